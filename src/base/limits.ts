@@ -1,0 +1,21 @@
+/** Sizes past which input is refused. docs/limits.md explains each one. */
+export const enum Limit {
+  SourceLength = 64_000_000,
+  IncludeDepth = 100,
+  Includes = 20_000,
+  MacroNesting = 200,
+  ExpandedTokens = 4_000_000,
+  TokenLength = 1024,
+  ExpressionNesting = 256,
+  // With the branches inside an expression, this stays under the 1,023 levels that SPIR-V allows.
+  StatementNesting = 750,
+  TypeNesting = 64,
+  Parameters = 255,
+  StructMembers = 16_383,
+  SwitchCases = 16_383,
+  // What fits in one instruction, after its opcode, type and result.
+  CompositeParts = 65_532,
+  BlockBytes = 0xffff_ffff,
+  IdBound = 4_194_303,
+  Diagnostics = 1000,
+}

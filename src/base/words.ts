@@ -1,0 +1,34 @@
+/** "1 argument", "2 arguments". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, i) => i);
+  for (let i = 1; i <= a.length; i++) {
+    const next = [i];
+    for (let j = 1; j <= b.length; j++) {
+      next.push(Math.min(row[j] + 1, next[j - 1] + 1, row[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length];
+}
+
+const LONGEST_SUGGESTION = 64;
+const MOST_CANDIDATES = 5000;
+
+/** "; did you mean 'x'?" for the candidate nearest to a misspelt word, or nothing if none is near. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  if (word.length > LONGEST_SUGGESTION) return '';
+  let best = '';
+  let distance = Math.min(2, Math.floor(word.length / 3)) + 1;
+  let budget = MOST_CANDIDATES;
+  for (const candidate of candidates) {
+    if (budget-- === 0) break;
+    if (candidate === word || Math.abs(candidate.length - word.length) >= distance) continue;
+    const edits = editDistance(word.toLowerCase(), candidate.toLowerCase());
+    if (edits < distance) [best, distance] = [candidate, edits];
+  }
+  return best && `; did you mean '${best}'?`;
+}

@@ -1,0 +1,69 @@
+import { SpvkitError } from '../base/error.js';
+import { Limit } from '../base/limits.js';
+import { instructionEntry } from './grammar.js';
+import { Instruction, type Module } from './module.js';
+
+export const MAGIC = 0x07230203;
+export const MAX_INSTRUCTION_WORDS = 0xffff;
+const HEADER_WORDS = 5;
+
+export function encodeModule(module: Module): Uint32Array {
+  const { instructions } = module;
+  let length = HEADER_WORDS;
+  for (let i = 0; i < instructions.length; i++) length += instructions[i].wordCount;
+  const words = new Uint32Array(length);
+  words.set([MAGIC, module.version, module.generator, module.bound, module.schema]);
+  let at = HEADER_WORDS;
+  for (let i = 0; i < instructions.length; i++) {
+    const { opcode, type, result, operands } = instructions[i];
+    const start = at++;
+    if (type !== 0) words[at++] = type;
+    if (result !== 0) words[at++] = result;
+    for (let j = 0; j < operands.length; j++) words[at++] = operands[j];
+    if (at - start > MAX_INSTRUCTION_WORDS) {
+      throw new SpvkitError(`an instruction needs ${at - start} words, but SPIR-V allows ${MAX_INSTRUCTION_WORDS}`);
+    }
+    words[start] = ((at - start) << 16) | opcode;
+  }
+  return words;
+}
+
+function swapBytes(word: number): number {
+  return ((word << 24) | ((word & 0xff00) << 8) | ((word >>> 8) & 0xff00) | (word >>> 24)) >>> 0;
+}
+
+function fail(offset: number, message: string): never {
+  throw new SpvkitError(`word ${offset}: ${message}`);
+}
+
+function decodeInstruction(words: Uint32Array, start: number, end: number): Instruction {
+  const opcode = words[start] & 0xffff;
+  const entry = instructionEntry(opcode);
+  let at = start + 1;
+  const takeId = (what: string): number => {
+    if (at === end) fail(start, `${entry?.names[0]} ends before its ${what}`);
+    return words[at++] || fail(at - 1, `the ${what} of ${entry?.names[0]} is 0, which is not an id`);
+  };
+  const type = entry?.hasType ? takeId('result type') : 0;
+  const result = entry?.hasResult ? takeId('result') : 0;
+  const operands: number[] = [];
+  while (at < end) operands.push(words[at++]);
+  return new Instruction(opcode, type, result, operands);
+}
+
+/** Reads a module in either byte order. */
+export function decodeModule(input: Uint32Array): Module {
+  const words = input[0] === swapBytes(MAGIC) ? input.map(swapBytes) : input;
+  if (words[0] !== MAGIC) fail(0, 'this is not SPIR-V: the magic number is missing');
+  if (words.length < HEADER_WORDS) fail(words.length, 'the module ends inside its header');
+  const [, version, generator, bound, schema] = words;
+  if (bound > Limit.IdBound) fail(3, `the id bound is ${bound}, over the limit of ${Limit.IdBound}`);
+  const instructions: Instruction[] = [];
+  for (let start = HEADER_WORDS, end = 0; start < words.length; start = end) {
+    end = start + (words[start] >>> 16);
+    if (end === start) fail(start, 'an instruction has a word count of 0');
+    if (end > words.length) fail(start, 'the module ends inside an instruction');
+    instructions.push(decodeInstruction(words, start, end));
+  }
+  return { version, generator, bound, schema, instructions };
+}

@@ -1,0 +1,91 @@
+import { Capability, OperandKind } from './generated/enums.js';
+import { enumerantEntry, type GrammarEntry, instructionEntry, isEnum, isMask, type OperandRule } from './grammar.js';
+import { stringEnd } from './literals.js';
+import type { Instruction } from './module.js';
+import type { Version } from './target.js';
+
+/** What a module asks of a device. The grammar decides, except where a caller has already made a choice. */
+export class Requirements {
+  readonly capabilities = new Set<Capability>();
+  readonly extensions = new Set<string>();
+  /** The declared capabilities and all that they imply. */
+  private readonly enabled = new Set<Capability>();
+  private readonly used = new Set<GrammarEntry>();
+
+  constructor(private readonly version: Version) {}
+
+  addCapability(capability: Capability): void {
+    this.capabilities.add(capability);
+    this.enable(capability);
+  }
+
+  has(capability: Capability): boolean {
+    return this.enabled.has(capability);
+  }
+
+  /** Adds whatever these instructions need that is not there yet. */
+  cover(instructions: readonly Instruction[]): void {
+    const entries: (GrammarEntry | undefined)[] = new Array(COMMON_OPCODES);
+    for (let i = 0; i < instructions.length; i++) {
+      const { opcode, operands } = instructions[i];
+      let entry = opcode < COMMON_OPCODES ? entries[opcode] : undefined;
+      if (!entry) {
+        entry = instructionEntry(opcode);
+        if (!entry) continue;
+        if (opcode < COMMON_OPCODES) entries[opcode] = entry;
+        this.used.add(entry);
+      }
+      if (entry.takesEnumerants) this.noteEnumerants(entry.operands, operands, 0);
+    }
+    // What leaves no choice comes first, since it may settle a choice that another entry leaves open.
+    for (const { capabilities } of this.used) if (capabilities.length === 1) this.enableOneOf(capabilities);
+    for (const { capabilities } of this.used) if (capabilities.length > 1) this.enableOneOf(capabilities);
+    for (const capability of this.enabled) this.provide(enumerantEntry(OperandKind.Capability, capability));
+    for (const entry of this.used) this.provide(entry);
+  }
+
+  private noteEnumerants(rules: readonly OperandRule[], words: readonly number[], start: number): number {
+    let at = start;
+    for (let i = 0; i < rules.length && at < words.length; i++) {
+      const { kind } = rules[i];
+      if (kind === OperandKind.LiteralString) at = stringEnd(words, at);
+      else if (!isEnum(kind)) at++;
+      else if (!isMask(kind)) at = this.noteEnumerant(kind, words[at], words, at + 1);
+      else for (let mask = words[at++]; mask !== 0; mask &= mask - 1) at = this.noteEnumerant(kind, mask & -mask, words, at);
+    }
+    return at;
+  }
+
+  private noteEnumerant(kind: OperandKind, value: number, words: readonly number[], at: number): number {
+    const entry = enumerantEntry(kind, value);
+    if (!entry) return at;
+    this.used.add(entry);
+    return this.noteEnumerants(entry.operands, words, at);
+  }
+
+  private enable(capability: Capability): void {
+    if (this.enabled.has(capability)) return;
+    this.enabled.add(capability);
+    for (const implied of enumerantEntry(OperandKind.Capability, capability)?.capabilities ?? []) {
+      // Tools that look for subgroup or non-uniform use expect these two by name.
+      if (implied === Capability.GroupNonUniform || implied === Capability.ShaderNonUniform) this.capabilities.add(implied);
+      this.enable(implied);
+    }
+  }
+
+  private enableOneOf(choices: readonly Capability[]): void {
+    if (choices.some((choice) => this.enabled.has(choice))) return;
+    const isCore = (choice: Capability): boolean =>
+      choice !== Capability.Kernel && (enumerantEntry(OperandKind.Capability, choice)?.version ?? 0) <= this.version;
+    this.addCapability(choices.find(isCore) ?? choices[0]);
+  }
+
+  private provide(entry: GrammarEntry | undefined): void {
+    if (!entry || entry.version <= this.version || entry.extensions.length === 0) return;
+    if (entry.extensions.some((name) => this.extensions.has(name))) return;
+    this.extensions.add(entry.extensions.find((name) => name.startsWith('SPV_KHR')) ?? entry.extensions[0]);
+  }
+}
+
+/** Opcodes below this are those of the core specification, dense enough for an array. */
+const COMMON_OPCODES = 512;
