@@ -6,6 +6,8 @@ export interface Span {
 
 export const NOWHERE: Span = { start: 0, end: 0 };
 
+export const COMMAND_LINE = '<command line>';
+
 /** From physical line `from` on, lines are numbered from `line` and belong to `fileName`. */
 interface Renumbering {
   readonly from: number;
@@ -36,6 +38,11 @@ export class SourceFile {
     readonly base: number,
     readonly includedAt: Span | null,
   ) {}
+
+  /** Whether the compiler made it up, as it does for the macros that a caller defines. */
+  get isSynthetic(): boolean {
+    return this.name === COMMAND_LINE;
+  }
 
   /** Applies `#line` to the lines after the one that holds `position`. */
   renumber(position: number, line: number, fileName: string | null): void {

@@ -1,0 +1,58 @@
+import { Direction, type FunctionDefinition, type Parameter } from '../semantics/program.js';
+import { Trait, type Type, TypeKind, VOID } from '../semantics/types.js';
+import { Op, StorageClass } from '../spirv/generated/enums.js';
+import { type Id, Instruction } from '../spirv/module.js';
+import { markPosition } from './debug.js';
+import type { Emitter } from './emitter.js';
+import { emitStatements } from './statements.js';
+
+export function functionId(emitter: Emitter, definition: FunctionDefinition): Id {
+  definition.id ||= emitter.newId();
+  return definition.id;
+}
+
+/** An array of resources cannot be copied. */
+export const isPassedByPointer = (type: Type): boolean => type.kind === TypeKind.Array && (type.traits & Trait.Opaque) !== 0;
+
+const isPointer = ({ direction, variable }: Parameter): boolean => direction !== Direction.In || isPassedByPointer(variable.type);
+
+function parameterType(emitter: Emitter, parameter: Parameter): Id {
+  const { type, storage } = parameter.variable;
+  emitter.computesWith |= type.traits;
+  const id = emitter.types.id(type);
+  return isPointer(parameter) ? emitter.types.pointer(storage, id) : id;
+}
+
+function bindParameter(emitter: Emitter, parameter: Parameter, id: Id): void {
+  const { variable } = parameter;
+  emitter.name(id, variable.name);
+  if (isPointer(parameter) || variable.type.kind === TypeKind.Reference) {
+    emitter.variables.markAliasing(id, variable.type, variable.access, isPointer(parameter));
+  }
+  if (variable.needsMemory && !isPointer(parameter) && variable.storage === StorageClass.Function) {
+    emitter.effect(Op.Store, [emitter.variables.pointer(variable), id]);
+  } else {
+    variable.id = id;
+  }
+}
+
+export function emitFunction(emitter: Emitter, definition: FunctionDefinition): void {
+  const { parameters, result } = definition;
+  const id = functionId(emitter, definition);
+  const resultType = emitter.types.id(result);
+  const parameterTypes = parameters.map((parameter) => parameterType(emitter, parameter));
+  const type = emitter.types.other(Op.TypeFunction, [resultType, ...parameterTypes]);
+  emitter.computesWith |= result.traits;
+  emitter.name(id, definition.name);
+  markPosition(emitter, definition.at);
+  emitter.code.push(new Instruction(Op.Function, resultType, id, [definition.control, type]));
+  const ids = parameterTypes.map((parameter) => emitter.value(Op.FunctionParameter, parameter, []));
+  emitter.startBody();
+  for (let i = 0; i < parameters.length; i++) bindParameter(emitter, parameters[i], ids[i]);
+  emitStatements(emitter, definition.body ?? []);
+  if (emitter.block !== 0) {
+    if (result === VOID) emitter.terminate(Op.Return, []);
+    else emitter.terminate(Op.ReturnValue, [emitter.value(Op.Undef, resultType, [])]);
+  }
+  emitter.endFunction();
+}

@@ -1,0 +1,45 @@
+import type { SourceMap } from '../base/source.js';
+import { defaultOf } from '../semantics/constants.js';
+import { construct } from '../semantics/operations.js';
+import type { EntryPoint, Program } from '../semantics/program.js';
+import { U32, vectorOf } from '../semantics/types.js';
+import { AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, MemoryModel, Op } from '../spirv/generated/enums.js';
+import { pushString } from '../spirv/literals.js';
+import { Instruction, type Module } from '../spirv/module.js';
+import { Version } from '../spirv/target.js';
+import { requireArithmetic } from './capabilities.js';
+import { emitSource } from './debug.js';
+import { Emitter } from './emitter.js';
+import { emitValue } from './expressions.js';
+import { emitFunction, functionId } from './functions.js';
+
+function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, modes }: EntryPoint): void {
+  const id = functionId(emitter, definition);
+  const add = (opcode: Op, operands: number[]): void => {
+    emitter.preamble.push(new Instruction(opcode, 0, 0, operands));
+  };
+  add(Op.EntryPoint, pushString([model, id], definition.name).concat(emitter.variables.interface));
+  for (const mode of modes) add(Op.ExecutionMode, [id, mode]);
+  const isSpecialised = workgroupSize.some(({ isSpec }) => isSpec);
+  if (isSpecialised && emitter.version >= Version.V1_6) {
+    add(Op.ExecutionModeId, [id, ExecutionMode.LocalSizeId, ...workgroupSize.map((size) => emitter.constants.id(size))]);
+    return;
+  }
+  add(Op.ExecutionMode, [id, ExecutionMode.LocalSize, ...workgroupSize.map((size) => Number(defaultOf(size).bits))]);
+  if (isSpecialised) emitter.decorate(emitValue(emitter, construct(vectorOf(U32, 3), workgroupSize)), Decoration.BuiltIn, BuiltIn.WorkgroupSize);
+}
+
+/** With `debugSources`, the module carries the source text and its lines. */
+export function emitProgram(program: Program, version: Version, debugSources: SourceMap | null): Module {
+  const { features } = program;
+  const emitter = new Emitter(version, features, debugSources);
+  emitter.require(Capability.Shader);
+  emitSource(emitter, program);
+  for (const spec of program.specConstants) emitter.constants.id(spec);
+  for (const definition of program.functions) emitFunction(emitter, definition);
+  const addressing = features.deviceAddresses ? AddressingModel.PhysicalStorageBuffer64 : AddressingModel.Logical;
+  emitter.preamble.push(new Instruction(Op.MemoryModel, 0, 0, [addressing, features.vulkanMemoryModel ? MemoryModel.Vulkan : MemoryModel.GLSL450]));
+  emitEntryPoint(emitter, program.entryPoint);
+  requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
+  return emitter.finish();
+}

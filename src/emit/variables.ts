@@ -1,0 +1,107 @@
+import type { Variable } from '../semantics/program.js';
+import type { Known } from '../semantics/tree.js';
+import { Access, innermost, type Type, TypeKind, U32 } from '../semantics/types.js';
+import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
+import type { Id } from '../spirv/module.js';
+import { Version } from '../spirv/target.js';
+import type { Emitter } from './emitter.js';
+import { accessDecorations } from './types.js';
+
+/** Declares each variable when it is first used, so that an unused one asks nothing of the device. */
+export class Variables {
+  /** What the entry point lists. */
+  readonly interface: Id[] = [];
+  private readonly tables = new Map<Id, Id>();
+  private readonly heapArrays = new Map<string, Id>();
+  private resourceHeap: Id = 0;
+
+  constructor(private readonly emitter: Emitter) {}
+
+  pointer(variable: Variable): Id {
+    if (variable.id) return variable.id;
+    const id = variable.storage === StorageClass.Function ? this.temporary(variable.type, variable.access) : this.global(variable);
+    this.emitter.name(id, variable.name);
+    variable.id = id;
+    return id;
+  }
+
+  temporary(type: Type, access = Access.None): Id {
+    const { emitter } = this;
+    emitter.computesWith |= type.traits;
+    const id = emitter.local(emitter.types.pointer(StorageClass.Function, emitter.types.id(type)), [StorageClass.Function]);
+    this.markAliasing(id, type, access, true);
+    return id;
+  }
+
+  /** A variable that holds a constant, for indexing it at run time without a copy at each use. */
+  table(constant: Known): Id {
+    const value = this.emitter.constants.id(constant);
+    let id = this.tables.get(value);
+    if (!id) {
+      id = this.declare(StorageClass.Private, this.emitter.types.id(constant.type), value);
+      this.tables.set(value, id);
+    }
+    return id;
+  }
+
+  /** Whatever holds a device address must say whether others may point to the same memory. */
+  markAliasing(id: Id, type: Type, access: Access, isPointer: boolean): void {
+    if (innermost(type).kind !== TypeKind.Reference) return;
+    const [restricted, aliased] = isPointer ? [Decoration.RestrictPointer, Decoration.AliasedPointer] : [Decoration.Restrict, Decoration.Aliased];
+    this.emitter.decorate(id, access & Access.Restrict ? restricted : aliased);
+  }
+
+  /** A pointer to the descriptor in slot `index`, when the heap is taken as an array of `descriptor`. */
+  heapSlot(descriptor: Id, stride: number, index: Id): Id {
+    const { emitter } = this;
+    const pointerType = emitter.types.other(Op.TypeUntypedPointerKHR, [StorageClass.UniformConstant]);
+    if (!this.resourceHeap) {
+      this.resourceHeap = emitter.global(Op.UntypedVariableKHR, pointerType, [StorageClass.UniformConstant]);
+      emitter.decorate(this.resourceHeap, Decoration.BuiltIn, BuiltIn.ResourceHeapEXT);
+      emitter.name(this.resourceHeap, 'resource_heap');
+      if (emitter.version >= Version.V1_4) this.interface.push(this.resourceHeap);
+    }
+    return emitter.value(Op.UntypedAccessChainKHR, pointerType, [this.heapArray(descriptor, stride), this.resourceHeap, index]);
+  }
+
+  private heapArray(descriptor: Id, stride: number): Id {
+    const { emitter } = this;
+    const key = `${descriptor} ${stride}`;
+    let id = this.heapArrays.get(key);
+    if (!id) {
+      const bytes = stride ? emitter.constants.uint(stride) : emitter.global(Op.ConstantSizeOfEXT, emitter.types.id(U32), [descriptor]);
+      id = emitter.global(Op.TypeRuntimeArray, 0, [descriptor]);
+      emitter.decorate(id, Decoration.ArrayStrideIdEXT, bytes, Op.DecorateId);
+      this.heapArrays.set(key, id);
+    }
+    return id;
+  }
+
+  private global(variable: Variable): Id {
+    const { emitter } = this;
+    const { type, storage, binding, builtIn, needs, initializer, access } = variable;
+    const isBuffer = innermost(type).block !== null;
+    if (!isBuffer) emitter.computesWith |= type.traits;
+    const typeId = isBuffer ? emitter.types.buffer(type, storage) : emitter.types.id(type);
+    const id = this.declare(emitter.storageClass(storage), typeId, initializer ? emitter.constants.id(initializer) : 0);
+    if (builtIn !== null) emitter.decorate(id, Decoration.BuiltIn, builtIn);
+    if (needs) emitter.need(needs);
+    this.markAliasing(id, type, access, true);
+    if (binding && !binding.inHeap) {
+      emitter.decorate(id, Decoration.DescriptorSet, binding.set);
+      emitter.decorate(id, Decoration.Binding, binding.binding);
+      if (type.isRuntimeSized) emitter.require(Capability.RuntimeDescriptorArray);
+      if (storage !== StorageClass.Uniform) {
+        for (const decoration of accessDecorations(access, emitter.features.vulkanMemoryModel)) emitter.decorate(id, decoration);
+      }
+    }
+    return id;
+  }
+
+  private declare(storage: StorageClass, type: Id, initializer: Id): Id {
+    const { emitter } = this;
+    const id = emitter.global(Op.Variable, emitter.types.pointer(storage, type), initializer ? [storage, initializer] : [storage]);
+    if (emitter.version >= Version.V1_4 || storage === StorageClass.Input) this.interface.push(id);
+    return id;
+  }
+}

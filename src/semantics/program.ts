@@ -1,0 +1,175 @@
+import {
+  type BuiltIn,
+  type ExecutionMode,
+  type ExecutionModel,
+  FunctionControl,
+  type SelectionControl,
+  type SourceLanguage,
+  StorageClass,
+} from '../spirv/generated/enums.js';
+import type { Id } from '../spirv/module.js';
+import { type Expression, Kind, type Known, type Needs, Reference, rootOf, type Spec } from './tree.js';
+import { Access, type Type } from './types.js';
+
+/** Where the host finds a resource. */
+export type Binding =
+  | { readonly inHeap: false; set: number; binding: number }
+  /** A stride of 0 stands for the size of the descriptor. */
+  | { readonly inHeap: true; readonly stride: number };
+
+export class Variable {
+  access = Access.None;
+  binding: Binding | null = null;
+  builtIn: BuiltIn | null = null;
+  needs: Needs | null = null;
+  /** What a module-scope variable holds from the start. */
+  initializer: Known | null = null;
+  /** Whether a local or a parameter needs an address. One that is set once and read whole is just a value. */
+  needsMemory = false;
+  /** The pointer to it, or without `needsMemory` its value. */
+  id: Id = 0;
+  reference: Reference;
+
+  constructor(
+    readonly name: string,
+    public type: Type,
+    readonly storage: StorageClass,
+    /** The position of its declaration. */
+    readonly at: number,
+  ) {
+    this.needsMemory = storage !== StorageClass.Function;
+    this.reference = new Reference(type, this);
+  }
+}
+
+/** Notes that an expression is used as a place. */
+export function keepInMemory(place: Expression): void {
+  const root = rootOf(place);
+  if (root.kind === Kind.Reference) root.variable.needsMemory = true;
+}
+
+export const enum Direction {
+  In = 1,
+  Out = 2,
+  InOut = In | Out,
+}
+
+export interface Parameter {
+  readonly variable: Variable;
+  readonly direction: Direction;
+}
+
+export class FunctionDefinition {
+  /** Null while there is only a prototype. */
+  body: Statement[] | null = null;
+  /** The functions that it calls or passes on, each with the position of its first mention. */
+  readonly callees = new Map<FunctionDefinition, number>();
+  control = FunctionControl.None;
+  hasPreciseResult = false;
+  id: Id = 0;
+
+  constructor(
+    readonly name: string,
+    readonly result: Type,
+    public parameters: readonly Parameter[],
+    public at: number,
+  ) {}
+}
+
+export const enum StatementKind {
+  Declare,
+  Evaluate,
+  If,
+  Loop,
+  Switch,
+  Break,
+  Continue,
+  Return,
+}
+
+// Scopes are a front end's business, so a block is just a list. `at` is a source position.
+export interface Declare {
+  readonly kind: StatementKind.Declare;
+  readonly at: number;
+  readonly variable: Variable;
+  readonly value: Expression;
+}
+
+export interface Evaluate {
+  readonly kind: StatementKind.Evaluate;
+  readonly at: number;
+  readonly value: Expression;
+}
+
+export interface If {
+  readonly kind: StatementKind.If;
+  readonly at: number;
+  readonly condition: Expression;
+  readonly whenTrue: readonly Statement[];
+  readonly whenFalse: readonly Statement[];
+  readonly control: SelectionControl;
+}
+
+export interface Loop {
+  readonly kind: StatementKind.Loop;
+  readonly at: number;
+  /** Tested before each pass, or with `testsLast` after it. */
+  readonly condition: Expression | null;
+  readonly testsLast: boolean;
+  readonly body: readonly Statement[];
+  readonly continuing: readonly Statement[];
+  /** The loop control mask and its operands. */
+  readonly control: readonly number[];
+}
+
+/** Control falls from the end of one case into the next. */
+export interface Case {
+  readonly values: Known[];
+  isDefault: boolean;
+  readonly body: Statement[];
+}
+
+export interface Switch {
+  readonly kind: StatementKind.Switch;
+  readonly at: number;
+  readonly selector: Expression;
+  readonly cases: readonly Case[];
+  readonly control: SelectionControl;
+}
+
+export interface Jump {
+  readonly kind: StatementKind.Break | StatementKind.Continue | StatementKind.Return;
+  readonly at: number;
+  readonly value: Expression | null;
+}
+
+export type Statement = Declare | Evaluate | If | Loop | Switch | Jump;
+
+export interface EntryPoint {
+  readonly model: ExecutionModel;
+  readonly definition: FunctionDefinition;
+  readonly workgroupSize: readonly Known[];
+  readonly modes: readonly ExecutionMode[];
+}
+
+/** Choices that hold for the whole module, and that any line of the source may make. */
+export class Features {
+  vulkanMemoryModel = false;
+  deviceAddresses = false;
+  descriptorHeap = false;
+  replicatedComposites = false;
+  /** Storage buffers get the `StorageBuffer` class even where the target's core lacks it. */
+  storageBufferClass = false;
+}
+
+export interface Program {
+  readonly entryPoint: EntryPoint;
+  /** All that go in the module. */
+  readonly functions: readonly FunctionDefinition[];
+  /** Those that stay even if nothing uses them. */
+  readonly specConstants: readonly Spec[];
+  readonly features: Features;
+  readonly language: SourceLanguage;
+  readonly languageVersion: number;
+  readonly languageExtensions: readonly string[];
+}

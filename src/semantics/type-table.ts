@@ -1,0 +1,75 @@
+import { Op } from '../spirv/generated/enums.js';
+import { type Constant, Kind, type Known, Spec, type Word } from './tree.js';
+import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32 } from './types.js';
+import { defaultOf, uint } from './constants.js';
+
+function keyOf(operand: Known | Word): string {
+  if (operand.kind === Kind.Spec) return `#${operand.serial}`;
+  if (operand.kind === Kind.Word) return `${operand.value}`;
+  return `${operand.type.id}:${operand.parts ? `(${operand.parts.map(keyOf)})` : operand.bits}`;
+}
+
+/** `4` and `4u` are the same size. */
+const canonical = (size: Known): Known => (size.isSpec || size.type === U32 || size.type.traits & Trait.Bool ? size : uint(Number(size.bits)));
+
+/** The types and specialisation constants of one compile. They share a table since each is part of the other. */
+export class TypeTable {
+  private nextId = FIRST_COMPILE_TYPE_ID;
+  private nextSerial = 0;
+  private readonly types = new Map<string, Type>();
+  private readonly specs = new Map<string, Spec>();
+
+  array(element: Type, length: Known): Type {
+    return this.parameterised(TypeKind.Array, element, [length]);
+  }
+
+  /** Each is a type of its own, since its uses settle its length. */
+  unsizedArray(element: Type): Type {
+    return new Type(this.nextId++, TypeKind.Array, '').of(element, 0, Trait.Unsized);
+  }
+
+  struct(name: string): Type {
+    return new Type(this.nextId++, TypeKind.Struct, name);
+  }
+
+  /** The block may still be empty, so that it can hold references to itself. */
+  reference(block: Type): Type {
+    const type = new Type(this.nextId++, TypeKind.Reference, block.name);
+    type.element = block;
+    type.traits = Trait.Reference;
+    return type;
+  }
+
+  /** An array, a cooperative type or a tensor. Tensor layouts and views have `VOID` elements. */
+  parameterised(kind: TypeKind, element: Type, sizes: readonly Known[]): Type {
+    const parameters = sizes.map(canonical);
+    let key = `${kind} ${element.id}`;
+    for (const parameter of parameters) key += parameter.isSpec ? ` #${parameter.serial}` : ` ${parameter.bits}`;
+    let type = this.types.get(key);
+    if (type) return type;
+    let traits = kind === TypeKind.Tensor ? Trait.Opaque : Trait.Cooperative;
+    if (kind === TypeKind.Array) traits = parameters[0].isSpec ? Trait.SpecSized : Trait.None;
+    type = new Type(this.nextId++, kind, '').of(element, Number(defaultOf(parameters[0]).bits), traits);
+    type.parameters = parameters;
+    type.table = this;
+    this.types.set(key, type);
+    return type;
+  }
+
+  specConstant(name: string, specId: number, value: Constant): Spec {
+    const spec = new Spec(value.type, Op.SpecConstant, [], value, this, this.nextSerial++);
+    spec.name = name;
+    spec.specId = specId;
+    return spec;
+  }
+
+  specOperation(type: Type, opcode: Op, operands: readonly (Known | Word)[], value: Constant): Spec {
+    const key = `${opcode} ${type.id} ${operands.map(keyOf)}`;
+    let spec = this.specs.get(key);
+    if (!spec) {
+      spec = new Spec(type, opcode, operands, value, this, this.nextSerial++);
+      this.specs.set(key, spec);
+    }
+    return spec;
+  }
+}
