@@ -96,8 +96,8 @@ function heapPlace(emitter: Emitter, variable: Variable, stride: number, index: 
   return new Place(pointer, storage, type, packingOf(type), access);
 }
 
-function dereferencedPlace(emitter: Emitter, { type, address }: Dereference): Place {
-  const place = new Place(emitValue(emitter, address), StorageClass.PhysicalStorageBuffer, type, packingOf(type), Access.None);
+function dereferencedPlace(emitter: Emitter, { type, address, access }: Dereference): Place {
+  const place = new Place(emitValue(emitter, address), StorageClass.PhysicalStorageBuffer, type, packingOf(type), access);
   place.offsetBits = type.block?.addressAlignment ?? 0;
   return place;
 }

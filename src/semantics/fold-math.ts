@@ -1,7 +1,7 @@
 // Constant folding of GLSL.std.450. The work is done in double precision and rounded once.
 import { decodeFloat, encodeFloat, roundHalfEven } from '../numeric/float.js';
 import { F16, type NumberFormat, type Scalar } from '../numeric/formats.js';
-import { wrap } from '../numeric/scalar.js';
+import { reinterpret, wrap } from '../numeric/scalar.js';
 import { GlslStd } from '../spirv/generated/enums.js';
 import { componentsOf, fromComponents, fromNumbers, numbersOf, uint } from './constants.js';
 import type { Constant } from './tree.js';
@@ -157,6 +157,9 @@ function foldIntegers(instruction: GlslStd, format: NumberFormat, [a, b = a, c =
 
 /** The value of an extended instruction on constants, or null where that is left to the device. */
 export function foldMath(instruction: GlslStd, type: Type, operands: readonly Constant[]): Constant | null {
+  if (instruction === GlslStd.PackDouble2x32 || instruction === GlslStd.UnpackDouble2x32) {
+    return fromComponents(type, reinterpret(operands[0].type.format, type.format, componentsOf(operands[0])));
+  }
   const lane = laneOf(instruction);
   if (lane) return packed(lane, type, operands[0]);
   if (!isFloat(type)) {

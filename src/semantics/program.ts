@@ -19,6 +19,8 @@ export type Binding =
 
 export class Variable {
   access = Access.None;
+  /** For a buffer reference, the qualifiers of what it points to. */
+  pointeeAccess = Access.None;
   binding: Binding | null = null;
   builtIn: BuiltIn | null = null;
   needs: Needs | null = null;

@@ -8,7 +8,7 @@ import type { Capability, Decoration, MemorySemantics, Op, Scope } from '../spir
 import type { Id } from '../spirv/module.js';
 import type { FunctionDefinition, Variable } from './program.js';
 import type { TypeTable } from './type-table.js';
-import { FUNCTION, STRING, type Type, VOID } from './types.js';
+import { type Access, FUNCTION, STRING, type Type, VOID } from './types.js';
 
 export const enum Kind {
   Constant,
@@ -121,6 +121,7 @@ export class Dereference {
   constructor(
     readonly type: Type,
     readonly address: Expression,
+    readonly access: Access,
   ) {}
 }
 

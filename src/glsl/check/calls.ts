@@ -1,0 +1,100 @@
+import type { Span } from '../../base/source.js';
+import { POISON } from '../../semantics/constants.js';
+import { Direction, type FunctionDefinition, keepInMemory } from '../../semantics/program.js';
+import { Call, type Expression, isKnown, Kind, Once, Output, once, sequence } from '../../semantics/tree.js';
+import { Access, ERROR, isBasic, Trait, type Type } from '../../semantics/types.js';
+import type { Builtin } from '../records.js';
+import { accessOf, checkWritable, read } from './access.js';
+import { BuiltinCall } from './builtin-call.js';
+import type { Context, Operand } from './context.js';
+import { convertValue, requireArithmetic } from './conversions.js';
+import { callIntrinsic } from './intrinsics.js';
+import { candidateNote, nearestCandidates, resolveCall } from './resolution.js';
+import type { Name, UserFunction } from './scopes.js';
+import type { Overload, Slot } from './signatures.js';
+import { typeName } from './type-names.js';
+
+/** Notes that the current function calls another, or passes it on. */
+export function mention(context: Context, callee: FunctionDefinition, span: Span): void {
+  const { callees } = context.currentFunction;
+  if (!callees.has(callee)) callees.set(callee, span.start);
+}
+
+function userArgument(context: Context, { variable, direction }: FunctionDefinition['parameters'][number], arg: Operand): Expression {
+  const { type } = variable;
+  if (type.traits & Trait.Opaque) {
+    const dropped = accessOf(arg.value) & ~variable.access & (Access.ReadOnly | Access.WriteOnly);
+    if (dropped) context.error(arg, `the parameter must be ${dropped & Access.ReadOnly ? 'readonly' : 'writeonly'}, as this argument is`);
+    keepInMemory(arg.value);
+  }
+  if (direction & Direction.In && read(context, arg.value, arg) === POISON) return POISON;
+  if (direction === Direction.In) return convertValue(context, arg.value, type);
+  if (!checkWritable(context, arg.value, arg)) return POISON;
+  const target = new Once(arg.value.type, arg.value);
+  const result = new Once(type, POISON);
+  return new Output(type, target, direction & Direction.In ? target : null, result, convertValue(context, result, target.type));
+}
+
+function callUser(context: Context, { definition, intrinsic }: UserFunction, args: readonly Operand[], name: Name): Expression {
+  context.sideEffects++;
+  if (intrinsic) return callIntrinsic(context, definition, intrinsic, args);
+  mention(context, definition, name);
+  const operands = args.map((arg, i) => userArgument(context, definition.parameters[i], arg));
+  return operands.includes(POISON) ? POISON : new Call(definition.result, definition, operands);
+}
+
+function builtinArgument(context: Context, name: string, slot: Slot | undefined, arg: Operand): Expression {
+  const { value } = arg;
+  if (slot?.passing === 'mem' || value.kind === Kind.Text || value.kind === Kind.FunctionName) return value;
+  if (slot?.passing === 'out') return checkWritable(context, value, arg) ? value : POISON;
+  if (read(context, value, arg) === POISON) return POISON;
+  if (isBasic(value.type)) requireArithmetic(context, value.type, arg, `'${name}' on`);
+  if (!slot) return value;
+  if ((slot.passing === 'const' && !isKnown(value)) || (slot.passing === 'literal' && value.kind !== Kind.Constant)) {
+    return context.error(arg, `this argument of '${name}' must be a constant${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`);
+  }
+  return typeof slot.type === 'string' ? value : convertValue(context, value, slot.type);
+}
+
+function callBuiltin(context: Context, builtin: Builtin, overload: Overload, name: Name, args: readonly Operand[], span: Span, hasEffects: boolean): Expression {
+  context.dialect.demand(builtin.gate, name, `'${name.text}'`);
+  const values = args.map((arg, i) => builtinArgument(context, name.text, overload.parameters[i], arg));
+  if (values.includes(POISON)) return POISON;
+  // A lowering may use the arguments in any order, so those that could affect each other are evaluated first.
+  const early: Expression[] = [];
+  for (let i = 0; hasEffects && values.length > 1 && i < values.length; i++) {
+    const passing = overload.parameters[i]?.passing ?? 'in';
+    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque)) early.push((values[i] = once(values[i])));
+  }
+  const result = builtin.lower(new BuiltinCall(context, name.text, values, args, overload.result, span));
+  return early.length === 0 || result === POISON ? result : sequence([...early, result]);
+}
+
+/** `hasEffects` says whether any argument assigns or calls. */
+export function call(
+  context: Context,
+  name: Name,
+  users: readonly UserFunction[],
+  builtins: readonly Builtin[],
+  args: readonly Operand[],
+  span: Span,
+  hasEffects: boolean,
+): Expression {
+  const { dialect } = context;
+  const types: Type[] = [];
+  for (let i = 0; i < args.length; i++) types.push(args[i].value.type);
+  if (types.includes(ERROR)) return POISON;
+  // What is behind an extension that is off must not get in the way, but may still be what was meant.
+  const open = builtins.length > 1 || users.length > 0 ? builtins.filter(({ gate }) => dialect.allows(gate)) : builtins;
+  let best = resolveCall(dialect, users, open, types);
+  if (best.length === 0 && open.length < builtins.length) best = resolveCall(dialect, users, builtins, types);
+  if (best.length === 1) {
+    const [{ builtin, user, overload }] = best;
+    return user ? callUser(context, user, args, name) : callBuiltin(context, builtin as Builtin, overload, name, args, span, hasEffects);
+  }
+  if (users.some(({ definition }) => definition.parameters.some(({ variable }) => variable.type.traits & Trait.Error))) return POISON;
+  const spelled = `${name.text}(${types.map(typeName).join(', ')})`;
+  if (best.length > 1) return context.error(span, `the call '${spelled}' is ambiguous`, best.slice(0, 4).map((each) => candidateNote(name.text, each)));
+  const shown = open.length > 0 || users.length > 0 ? open : builtins;
+  return context.error(span, `no overload fits the call '${spelled}'`, nearestCandidates(dialect, name.text, users, shown, types));
+}

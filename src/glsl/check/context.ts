@@ -1,0 +1,132 @@
+import type { Note, Reporter } from '../../base/diagnostics.js';
+import type { Span } from '../../base/source.js';
+import { POISON } from '../../semantics/constants.js';
+import { Packing } from '../../semantics/layout.js';
+import { Features, FunctionDefinition, type Statement, type Variable } from '../../semantics/program.js';
+import type { Expression, Spec } from '../../semantics/tree.js';
+import { TypeTable } from '../../semantics/type-table.js';
+import { type Type, VOID } from '../../semantics/types.js';
+import type { ExecutionMode } from '../../spirv/generated/enums.js';
+import { oldestTargetWith, type Version } from '../../spirv/target.js';
+import { type Lexicon, WordMap } from '../preprocess/lexicon.js';
+import type { Token } from '../preprocess/tokens.js';
+import { Meaning, type Predeclared } from '../records.js';
+import type { Registry } from '../registry.js';
+import { Dialect } from './dialect.js';
+import { Binding, type Name, Scopes } from './scopes.js';
+import { Workgroup } from './workgroup.js';
+
+/** An expression with its place in the source. */
+export interface Operand extends Span {
+  readonly value: Expression;
+}
+
+export interface CheckOptions {
+  readonly version: Version;
+  readonly autoMap: boolean;
+  readonly keepUncalled: boolean;
+}
+
+/** What a block gets where it does not say. */
+export interface BlockDefaults {
+  packing: Packing;
+  rowMajor: boolean;
+}
+
+/** Everything that is known about the shader up to the point that the parser has reached. */
+export class Context {
+  readonly types = new TypeTable();
+  readonly features = new Features();
+  readonly dialect: Dialect;
+  readonly scopes: Scopes;
+  readonly workgroup = new Workgroup(this);
+  readonly functions: FunctionDefinition[] = [];
+  /** Stands for the initialisers of globals, which run at the start of `main`. */
+  readonly startUp = new FunctionDefinition('', VOID, [], 0);
+  readonly startUpStatements: Statement[] = [];
+  currentFunction = this.startUp;
+  readonly specConstants: Spec[] = [];
+  readonly specIds = new Map<number, Span>();
+  readonly resources: Variable[] = [];
+  readonly uniformDefaults: BlockDefaults = { packing: Packing.Std140, rowMajor: false };
+  readonly bufferDefaults: BlockDefaults = { packing: Packing.Std430, rowMajor: false };
+  /** By storage and name. */
+  readonly blockNames = new Map<string, Span>();
+  /** Buffer references that are declared but not yet defined. */
+  readonly forwardReferences = new Map<Type, Span>();
+  readonly modes = new Set<ExecutionMode>();
+  pushConstants: Span | null = null;
+  usesPrecise = false;
+  /** Counts assignments and calls, so that a caller can tell whether some text had any. */
+  sideEffects = 0;
+  private readonly meanings: WordMap<Predeclared | false>;
+  private readonly values = new Map<Predeclared, Expression>();
+
+  constructor(
+    readonly reporter: Reporter,
+    readonly registry: Registry,
+    lexicon: Lexicon,
+    readonly options: CheckOptions,
+  ) {
+    this.dialect = new Dialect(registry, reporter, this.features);
+    this.scopes = new Scopes(lexicon);
+    this.meanings = new WordMap(lexicon);
+  }
+
+  /** Reports an error, and gives an expression that causes no more of them. */
+  error(span: Span, message: string, notes?: readonly Note[]): Expression {
+    this.reporter.error(span, message, notes);
+    return POISON;
+  }
+
+  requireTarget(version: Version, span: Span, what: string): void {
+    if (this.options.version < version) this.error(span, `${what} needs the target ${oldestTargetWith(version)} or later`);
+  }
+
+  /** What the language makes of a word, whether or not its extension is on. */
+  predeclared({ word, text }: Name | Token): Predeclared | null {
+    let meaning = this.meanings.get(word);
+    if (meaning === null) {
+      meaning = this.registry.names.get(text) ?? false;
+      this.meanings.set(word, meaning);
+    }
+    return meaning || null;
+  }
+
+  /** One node for all uses of a predeclared value, so that a builtin variable is declared once. */
+  valueOf(entry: Predeclared & { meaning: Meaning.Value }, span: Span): Expression {
+    let value = this.values.get(entry);
+    if (!value) {
+      value = entry.create(this, span);
+      this.values.set(entry, value);
+    }
+    return value;
+  }
+
+  /** Reports a name that a shader may not give to anything. */
+  checkName(name: Name): void {
+    const entry = this.predeclared(name);
+    const isKeyword = entry !== null && entry.meaning !== Meaning.Function && entry.meaning !== Meaning.Value && this.dialect.allows(entry.gate);
+    if (isKeyword) this.error(name, `'${name.text}' is a reserved word`);
+    else if (name.text.startsWith('gl_')) this.error(name, "names that start with 'gl_' are reserved");
+  }
+
+  bind(binding: Binding): void {
+    const { name } = binding;
+    this.checkName(name);
+    const earlier = this.scopes.findHere(name.word);
+    if (earlier && earlier.value !== POISON) {
+      this.error(name, `'${name.text}' is already declared`, [{ message: 'the earlier declaration is here', span: earlier.name }]);
+    }
+    this.scopes.add(binding);
+  }
+
+  bindValue(name: Name, value: Expression): void {
+    this.bind(new Binding(name, value, null, null));
+  }
+
+  /** Keeps later uses of a name from being reported too. */
+  poison(name: Name): void {
+    this.scopes.add(new Binding(name, POISON, null, null));
+  }
+}

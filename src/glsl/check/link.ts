@@ -1,0 +1,63 @@
+// What can only be checked once the whole shader has been read.
+import type { Span } from '../../base/source.js';
+import { markPrecise } from '../../semantics/precise.js';
+import type { FunctionDefinition, Program } from '../../semantics/program.js';
+import { ExecutionModel, SourceLanguage } from '../../spirv/generated/enums.js';
+import type { Context } from './context.js';
+import { assignBindings } from './resources.js';
+
+/** The functions that the roots lead to. Reports recursion, and calls of functions without a body. */
+function reachable(context: Context, roots: readonly FunctionDefinition[]): Set<FunctionDefinition> {
+  const reached = new Set<FunctionDefinition>();
+  const active = new Set<FunctionDefinition>();
+  const stack: { caller: FunctionDefinition; callees: Iterator<[FunctionDefinition, number]> }[] = [];
+  const enter = (caller: FunctionDefinition): void => {
+    reached.add(caller);
+    active.add(caller);
+    stack.push({ caller, callees: caller.callees.entries() });
+  };
+  for (const root of roots) {
+    if (!reached.has(root)) enter(root);
+    while (stack.length > 0) {
+      const { caller, callees } = stack[stack.length - 1];
+      const next = callees.next();
+      if (next.done) {
+        active.delete(caller);
+        stack.pop();
+        continue;
+      }
+      const [callee, at] = next.value;
+      const span = { start: at, end: at + callee.name.length };
+      if (active.has(callee)) context.error(span, `this call makes '${callee.name}' recursive, which a shader cannot be`);
+      else if (!callee.body) context.error(span, `the function '${callee.name}' has no body`);
+      else if (!reached.has(callee)) enter(callee);
+    }
+  }
+  return reached;
+}
+
+/** Null if there have been errors. `start` is where to report what the shader lacks. */
+export function link(context: Context, start: Span): Program | null {
+  const { functions, reporter, dialect, options } = context;
+  const main = functions.find(({ name }) => name === 'main');
+  if (reporter.errorCount > 0) return null;
+  if (!main) context.error(start, "the shader has no 'main' function");
+  for (const [reference, span] of context.forwardReferences) context.error(span, `the buffer reference '${reference.name}' is never defined`);
+  if (!main?.body) return null;
+  for (const [callee, at] of context.startUp.callees) main.callees.set(callee, at);
+  main.body = context.startUpStatements.concat(main.body);
+  const kept = reachable(context, options.keepUncalled ? functions : [main]);
+  if (reporter.errorCount > 0) return null;
+  if (options.autoMap) assignBindings(context.resources);
+  const keptFunctions = functions.filter((definition) => kept.has(definition));
+  if (context.usesPrecise) markPrecise(keptFunctions);
+  return {
+    entryPoint: { model: ExecutionModel.GLCompute, definition: main, workgroupSize: context.workgroup.size(), modes: [...context.modes] },
+    functions: keptFunctions,
+    specConstants: context.specConstants,
+    features: context.features,
+    language: dialect.isEs ? SourceLanguage.ESSL : SourceLanguage.GLSL,
+    languageVersion: dialect.version,
+    languageExtensions: [...dialect.requested].sort(),
+  };
+}

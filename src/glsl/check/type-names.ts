@@ -1,0 +1,57 @@
+import type { Known } from '../../semantics/tree.js';
+import { BOOL, F32, F64, I32, innermost, isFloat, isSigned, Trait, type Type, TypeKind, U32 } from '../../semantics/types.js';
+
+/** The name of a scalar, and what the names of its vectors and matrices start with. */
+export function scalarNames(scalar: Type): [name: string, prefix: string] {
+  // biome-ignore format: a table
+  switch (scalar) {
+    case BOOL: return ['bool', 'b'];
+    case I32: return ['int', 'i'];
+    case U32: return ['uint', 'u'];
+    case F32: return ['float', ''];
+    case F64: return ['double', 'd'];
+  }
+  const { name, width } = scalar.format;
+  if (name === 'bf16') return ['bfloat16_t', name];
+  if (scalar.traits & Trait.MlFloat) return [`float${name}_t`, `f${name}`];
+  return [`${isFloat(scalar) ? 'float' : isSigned(scalar) ? 'int' : 'uint'}${width}_t`, name];
+}
+
+function sizeName(size: Known | undefined): string {
+  if (!size) return '';
+  if (size.isSpec) return size.name || '...';
+  return size.type === BOOL ? `${size.bits === 1}` : `${size.bits}`;
+}
+
+function matrixParameters([scope, rows, columns, use]: readonly Known[]): string[] {
+  const named = (size: Known, names: readonly string[]): string => (!size.isSpec && names[Number(size.bits)]) || sizeName(size);
+  const scopes = ['', 'gl_ScopeDevice', 'gl_ScopeWorkgroup', 'gl_ScopeSubgroup'];
+  return [named(scope, scopes), sizeName(rows), sizeName(columns), named(use, ['gl_MatrixUseA', 'gl_MatrixUseB', 'gl_MatrixUseAccumulator'])];
+}
+
+function arrayName(type: Type): string {
+  let sizes = '';
+  for (let inner = type; inner.kind === TypeKind.Array; inner = inner.element) sizes += `[${sizeName(inner.parameters[0])}]`;
+  return typeName(innermost(type)) + sizes;
+}
+
+/** A type as a shader would write it. */
+export function typeName(type: Type): string {
+  const template = (name: string, parameters = type.parameters.map(sizeName)): string =>
+    `${name}<${(type.element.kind === TypeKind.Void ? parameters : [typeName(type.element), ...parameters]).join(', ')}>`;
+  // biome-ignore format: a table
+  switch (type.kind) {
+    case TypeKind.Scalar: return scalarNames(type)[0];
+    case TypeKind.Vector: return `${scalarNames(type.scalar)[1]}vec${type.length}`;
+    case TypeKind.Matrix: return `${scalarNames(type.scalar)[1]}mat${type.length}${type.element.length === type.length ? '' : `x${type.element.length}`}`;
+    case TypeKind.Array: return arrayName(type);
+    case TypeKind.CooperativeMatrix: return template('coopmat', matrixParameters(type.parameters));
+    case TypeKind.CooperativeVector: return template('coopvecNV');
+    case TypeKind.TensorLayout: return template('tensorLayoutNV');
+    case TypeKind.TensorView: return template('tensorViewNV');
+    case TypeKind.Tensor: return template('tensorARM');
+    default: return type.name || 'struct';
+  }
+}
+
+export const quoted = (type: Type): string => `'${typeName(type)}'`;

@@ -1,0 +1,34 @@
+import type { Reporter } from '../base/diagnostics.js';
+import type { SourceMap } from '../base/source.js';
+import type { Program } from '../semantics/program.js';
+import { type CheckOptions, Context } from './check/context.js';
+import { link } from './check/link.js';
+import { parseShader } from './parse/declarations.js';
+import { Parser } from './parse/parser.js';
+import { withLexicon } from './preprocess/lexicon.js';
+import { type IncludedFile, type IncludeResolver, Preprocessor } from './preprocess/preprocessor.js';
+import { sharedRegistry } from './registry.js';
+
+export type { IncludedFile, IncludeResolver };
+
+export interface GlslOptions extends CheckOptions {
+  readonly defines: Readonly<Record<string, string>>;
+  readonly include: IncludeResolver | undefined;
+}
+
+/** Reads and checks a GLSL compute shader. Null if it has errors. */
+export function readGlsl(main: IncludedFile, options: GlslOptions, sources: SourceMap, reporter: Reporter): Program | null {
+  return withLexicon((lexicon) => {
+    const registry = sharedRegistry();
+    const context = new Context(reporter, registry, lexicon, options);
+    const preprocessor = new Preprocessor(lexicon, sources, reporter, context.dialect, options.include);
+    const { base } = preprocessor.start(main, registry.macros, options.defines);
+    const top = { start: base, end: base + 1 };
+    const parser = new Parser(preprocessor, context);
+    parser.advance();
+    if (context.dialect.version === 0) reporter.fatal(top, "the shader must start with a #version line, such as '#version 450'");
+    if (context.dialect.version === 420) context.dialect.demand(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
+    parseShader(parser);
+    return link(context, top);
+  });
+}

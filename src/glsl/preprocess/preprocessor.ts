@@ -1,0 +1,270 @@
+import { Abandoned, type Reporter } from '../../base/diagnostics.js';
+import { Limit } from '../../base/limits.js';
+import { COMMAND_LINE, type SourceFile, type SourceMap, type Span } from '../../base/source.js';
+import { didYouMean } from '../../base/words.js';
+import { ConditionReader } from './condition.js';
+import { Definition, Expander } from './expander.js';
+import type { Lexicon } from './lexicon.js';
+import { Macro, parseMacro } from './macro.js';
+import { DIRECTIVE_NAMES, Directive, type Outline, type Segment } from './outline.js';
+import { END, type Token, TokenKind, textOf } from './tokens.js';
+
+export interface IncludedFile {
+  fileName: string;
+  source: string;
+}
+
+export type IncludeResolver = (name: string, includer: string) => IncludedFile | undefined;
+
+/** Hears the directives that concern the language and not the text. Tokens come at their positions. */
+export interface DirectiveListener {
+  readonly version: number;
+  readonly isEs: boolean;
+  /** Returns the `#define` lines that follow from the version. */
+  setVersion(operands: readonly Token[], directive: Span): string;
+  setExtension(operands: readonly Token[], directive: Span): void;
+  pragma(operands: readonly Token[]): void;
+}
+
+interface Reading {
+  readonly file: SourceFile;
+  readonly outline: Outline;
+  /** Whether it is the compiler's own text, which may define reserved names. */
+  readonly isPredefined: boolean;
+  index: number;
+}
+
+/** Follows directives and includes, and hands the text in between to the expander. */
+export class Preprocessor extends Expander {
+  private readonly readings: Reading[] = [];
+  private readonly includedOnce = new Set<string>();
+  private includes = 0;
+  private characters = 0;
+  private sourceNumber = 0;
+  private hasStarted = false;
+
+  constructor(
+    lexicon: Lexicon,
+    sources: SourceMap,
+    reporter: Reporter,
+    private readonly listener: DirectiveListener,
+    private readonly resolve: IncludeResolver | undefined,
+  ) {
+    super(lexicon, sources, reporter);
+  }
+
+  /** `predefined` is the compiler's `#define` lines, and `defines` the caller's macros. */
+  start(main: IncludedFile, predefined: string, defines: Readonly<Record<string, string>>): SourceFile {
+    this.run(`${predefined}#define __LINE__\n#define __FILE__\n#define __VERSION__\n`, true);
+    this.computeMacro('__LINE__', (position) => {
+      const { file, start } = this.sources.resolve({ start: position, end: position + 1 });
+      return file.locate(start).line;
+    });
+    this.computeMacro('__FILE__', () => this.sourceNumber);
+    this.computeMacro('__VERSION__', () => this.listener.version);
+    // One text each, so that a stray comment mark in one value cannot swallow the next.
+    for (const name in defines) this.run(`#define ${name} ${defines[name]}`, false);
+    this.hasStarted = false;
+    return this.open(main, null, false);
+  }
+
+  protected refill(): boolean {
+    const { readings } = this;
+    while (readings.length > 0) {
+      const reading = readings[readings.length - 1];
+      const { outline } = reading;
+      if (reading.index === outline.segments.length) {
+        readings.pop();
+        continue;
+      }
+      const segment = outline.segments[reading.index++];
+      if (segment.directive !== Directive.None) {
+        this.obey(segment, reading);
+        this.hasStarted = true;
+      } else if (outline.tokensOf(segment).length > 0) {
+        this.hasStarted = true;
+        this.read(outline.tokensOf(segment), reading.file.base);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private computeMacro(name: string, compute: (position: number) => number): void {
+    (this.macros.get(this.lexicon.wordOf(name)) as Definition).compute = compute;
+  }
+
+  /** Obeys a text of `#define` lines at once. */
+  private run(source: string, isPredefined: boolean): void {
+    this.open({ fileName: COMMAND_LINE, source }, null, isPredefined);
+    const reading = this.readings.pop() as Reading;
+    for (const segment of reading.outline.segments) if (segment.directive === Directive.Define) this.define(segment, reading);
+  }
+
+  private open({ fileName, source }: IncludedFile, includedAt: Span | null, isPredefined: boolean): SourceFile {
+    this.characters += source.length;
+    if (this.characters > Limit.SourceLength) {
+      this.reporter.fatal(includedAt ?? { start: 0, end: 0 }, `the source and its includes have more than ${Limit.SourceLength} characters`);
+    }
+    const file = this.sources.addFile(fileName, source, includedAt);
+    const outline = this.lexicon.outlineOf(file.text);
+    for (const problem of outline.problems) this.reporter.error(moved(problem, file.base), problem.message);
+    if (outline.problems.length > 0) throw new Abandoned();
+    this.readings.push({ file, outline, isPredefined, index: 0 });
+    return file;
+  }
+
+  private obey(segment: Segment, reading: Reading): void {
+    switch (segment.directive) {
+      case Directive.If:
+      case Directive.Ifdef:
+      case Directive.Ifndef:
+        this.chooseBranch(segment, reading);
+        break;
+      case Directive.Elif:
+      case Directive.Else:
+        // The branch that was chosen ends here.
+        for (let branch = segment; branch.directive !== Directive.Endif; branch = reading.outline.segments[reading.index]) reading.index = branch.next;
+        break;
+      case Directive.Endif:
+        this.expectNoMore(segment, reading, 0);
+        break;
+      case Directive.Define:
+        this.define(segment, reading);
+        break;
+      case Directive.Undef: {
+        const name = this.macroName(segment, reading);
+        if (name && this.mayDefine(name, reading)) this.macros.set(name.word, null);
+        break;
+      }
+      default:
+        this.obeyRare(segment, reading);
+    }
+  }
+
+  private obeyRare(segment: Segment, reading: Reading): void {
+    const { outline, file } = reading;
+    const head = headOf(segment, reading);
+    const operands = outline.tokensOf(segment).map((token) => token.moved(file.base));
+    switch (segment.directive) {
+      case Directive.Include:
+        this.include(operands, head, file);
+        break;
+      case Directive.Line:
+        this.renumber(segment, reading);
+        break;
+      case Directive.Error:
+        this.reporter.error(head, `#error ${textOf(operands)}`.trim());
+        break;
+      case Directive.Warning:
+        this.reporter.warning(head, `#warning ${textOf(operands)}`.trim());
+        break;
+      case Directive.Pragma:
+        if (operands[0]?.text === 'once') this.includedOnce.add(file.name);
+        else this.listener.pragma(operands);
+        break;
+      case Directive.Extension:
+        this.listener.setExtension(operands, head);
+        break;
+      case Directive.Version:
+        if (this.hasStarted) this.reporter.error(head, '#version must come before everything but comments');
+        this.run(this.listener.setVersion(operands, head), true);
+        break;
+      default: {
+        const name = /\w*$/.exec(outline.text.slice(segment.start, segment.body))?.[0] || operands[0]?.text;
+        if (name) this.reporter.error(head, `unknown directive '#${name}'${didYouMean(name, DIRECTIVE_NAMES)}`);
+      }
+    }
+  }
+
+  private chooseBranch(first: Segment, reading: Reading): void {
+    for (let branch = first; !this.holds(branch, reading); branch = reading.outline.segments[branch.next]) reading.index = branch.next + 1;
+  }
+
+  private holds(branch: Segment, reading: Reading): boolean {
+    const { directive } = branch;
+    if (directive === Directive.Else || directive === Directive.Endif) {
+      this.expectNoMore(branch, reading, 0);
+      return true;
+    }
+    if (directive === Directive.If || directive === Directive.Elif) return this.evaluate(branch, reading, (reader) => reader.expression() !== 0n);
+    const name = this.macroName(branch, reading);
+    return name !== null && (this.macros.get(name.word) !== null) === (directive === Directive.Ifdef);
+  }
+
+  private evaluate<Result>(segment: Segment, reading: Reading, read: (reader: ConditionReader) => Result): Result {
+    const head = headOf(segment, reading);
+    return this.within(reading.outline.tokensOf(segment), reading.file.base, head, () => {
+      const reader = new ConditionReader(this, head, this.listener.isEs);
+      const result = read(reader);
+      reader.expectEnd();
+      return result;
+    });
+  }
+
+  private macroName(segment: Segment, reading: Reading): Token | null {
+    const name = reading.outline.tokensOf(segment)[0] ?? END;
+    if (name.word >= 0) {
+      this.expectNoMore(segment, reading, 1);
+      return name;
+    }
+    this.reporter.error(headOf(segment, reading), 'expected the name of a macro');
+    return null;
+  }
+
+  private expectNoMore(segment: Segment, { outline, file }: Reading, count: number): void {
+    const tokens = outline.tokensOf(segment);
+    if (tokens.length > count) this.reporter.error(moved(tokens[count], file.base), `unexpected '${tokens[count].text}' at the end of the directive`);
+  }
+
+  private mayDefine(name: Token, { file, isPredefined }: Reading): boolean {
+    if (isPredefined || !(name.text.startsWith('GL_') || name.text === 'defined' || this.macros.get(name.word)?.compute)) return true;
+    this.reporter.error(moved(name, file.base), `the macro name '${name.text}' is reserved`);
+    return false;
+  }
+
+  private define(segment: Segment, reading: Reading): void {
+    const { outline, file, isPredefined } = reading;
+    segment.macro ??= parseMacro(outline.tokensOf(segment), outline.headOf(segment));
+    const { macro } = segment;
+    if (!(macro instanceof Macro)) {
+      this.reporter.error(moved(macro, file.base), macro.message);
+      return;
+    }
+    if (!this.mayDefine(macro.name, reading)) return;
+    const earlier = this.macros.get(macro.name.word);
+    if (earlier && !earlier.isPredefined && !earlier.macro.equals(macro)) {
+      const note = { message: 'the earlier definition is here', span: moved(earlier.macro.name, earlier.base) };
+      this.reporter.error(moved(macro.name, file.base), `the macro '${macro.name.text}' is already defined differently`, [note]);
+    }
+    this.macros.set(macro.name.word, new Definition(macro, file.base, isPredefined));
+  }
+
+  private renumber(segment: Segment, reading: Reading): void {
+    this.evaluate(segment, reading, (reader) => {
+      const line = Number(reader.expression());
+      const name = reader.token.kind === TokenKind.String ? reader.token.text.slice(1, -1) : null;
+      if (name !== null) reader.advance();
+      else if (reader.token !== END) this.sourceNumber = Number(reader.expression());
+      const end = reading.file.base + reading.outline.original(segment.end - 1);
+      if (line < 0 || line > 0x7fff_ffff) this.reporter.error(headOf(segment, reading), `${line} is not a line number`);
+      else if (!reader.hasFailed) reading.file.renumber(end, line, name);
+    });
+  }
+
+  private include(operands: readonly Token[], head: Span, includer: SourceFile): void {
+    const { reporter } = this;
+    const match = /^"(.*)"$|^<(.*)>$/.exec(textOf(operands));
+    if (!match) throw reporter.fatal(operands[0] ?? head, 'expected a file name in quotes or angle brackets');
+    const name = match[1] ?? match[2];
+    const span = { start: operands[0].start, end: operands[operands.length - 1].end };
+    if (this.readings.length > Limit.IncludeDepth) reporter.fatal(span, `includes are nested more than ${Limit.IncludeDepth} deep`);
+    if (++this.includes > Limit.Includes) reporter.fatal(span, `there are more than ${Limit.Includes} includes`);
+    if (!this.resolve) throw reporter.fatal(span, `cannot include '${name}' without the 'include' option`);
+    const found = this.resolve(name, includer.name) ?? reporter.fatal(span, `cannot find the include '${name}'`);
+    if (!this.includedOnce.has(found.fileName)) this.open(found, span, false);
+  }
+}
+
+const moved = ({ start, end }: Span, shift: number): Span => ({ start: start + shift, end: end + shift });
+const headOf = (segment: Segment, { outline, file }: Reading): Span => moved(outline.headOf(segment), file.base);

@@ -1,0 +1,59 @@
+// The shapes in which `builtins/` and `extensions/` state what the language predeclares.
+import type { Span } from '../base/source.js';
+import type { Expression } from '../semantics/tree.js';
+import type { Type } from '../semantics/types.js';
+import type { BuiltinCall } from './check/builtin-call.js';
+import type { Context } from './check/context.js';
+import type { QualifierRule } from './check/qualifiers.js';
+
+/** The extensions of which any one unlocks something. Null for what is always there. */
+export type Gate = readonly string[] | null;
+
+export const enum Meaning {
+  Type,
+  Template,
+  Qualifier,
+  Value,
+  Function,
+  /** A word that the language keeps for itself. */
+  Reserved,
+}
+
+export type Lowering = (call: BuiltinCall) => Expression;
+
+/** Overloads that share a lowering. `check/signatures.ts` describes the notation. */
+export interface Builtin {
+  readonly signatures: string;
+  readonly lower: Lowering;
+  readonly gate: Gate;
+}
+
+export interface TypeArgument extends Span {
+  readonly type: Type;
+  /** Null if the argument is a type. */
+  readonly value: Expression | null;
+}
+
+export type Instantiate = (context: Context, args: readonly TypeArgument[], span: Span) => Type;
+
+export type Predeclared = { readonly gate: Gate } & (
+  | { readonly meaning: Meaning.Type; readonly type: Type }
+  | { readonly meaning: Meaning.Template; readonly instantiate: Instantiate }
+  | { readonly meaning: Meaning.Qualifier; readonly rule: QualifierRule }
+  | { readonly meaning: Meaning.Value; readonly create: (context: Context, span: Span) => Expression }
+  | { readonly meaning: Meaning.Function; readonly builtins: readonly Builtin[] }
+  | { readonly meaning: Meaning.Reserved }
+);
+
+export interface Extension {
+  /** For the table in the docs. */
+  readonly summary: string;
+  readonly implies?: readonly string[];
+}
+
+/** One file's worth of the language. Functions of the same name in several families are overloads of each other. */
+export interface Family {
+  readonly title: string;
+  readonly extensions: Readonly<Record<string, Extension>>;
+  readonly names: Readonly<Record<string, Predeclared>>;
+}

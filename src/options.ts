@@ -1,0 +1,95 @@
+import { SpvkitError } from './base/error.js';
+import type { GlslOptions, IncludeResolver } from './glsl/index.js';
+import { DEFAULT_TARGET, TARGETS, type TargetEnv } from './spirv/target.js';
+
+// biome-ignore format: a table
+const STAGE_OF_ENDING = {
+  comp: 'compute', vert: 'vertex', frag: 'fragment', geom: 'geometry',
+  tesc: 'tessellation-control', tese: 'tessellation-evaluation', task: 'task', mesh: 'mesh',
+  rgen: 'ray-generation', rint: 'intersection', rahit: 'any-hit', rchit: 'closest-hit', rmiss: 'miss', rcall: 'callable',
+} as const;
+
+export type Stage = (typeof STAGE_OF_ENDING)[keyof typeof STAGE_OF_ENDING];
+export type Language = 'glsl' | 'wgsl';
+
+export const STAGES: readonly Stage[] = Object.values(STAGE_OF_ENDING);
+
+export interface CompileOptions {
+  /** Names the source in diagnostics. Its ending gives the default language and stage. */
+  fileName?: string;
+  language?: Language;
+  /** By default the stage that the file name ends in, or else `compute`. */
+  stage?: Stage;
+  entryPoint?: string;
+  /** By default `vulkan1.3`. */
+  targetEnv?: TargetEnv;
+  /** Macros, by name. A name may have a parameter list. */
+  defines?: Readonly<Record<string, string>>;
+  /** Finds the file that `includer` names in an `#include`. */
+  include?: IncludeResolver;
+  /** Give a free binding to each resource that has none. */
+  autoMap?: boolean;
+  /** Keep functions that nothing calls. */
+  keepUncalled?: boolean;
+  /** There is no optimiser yet, so this has no effect. */
+  optimize?: boolean;
+  /** Put the source text and line numbers in the module. */
+  debug?: boolean;
+}
+
+/** Options that have been checked, with their defaults filled in. */
+export interface Settings extends GlslOptions {
+  readonly fileName: string;
+  readonly language: Language;
+  readonly stage: Stage;
+  readonly entryPoint: string;
+  readonly debug: boolean;
+}
+
+function check(holds: boolean, message: string): void {
+  if (!holds) throw new SpvkitError(message);
+}
+
+function checkChoice(name: string, value: string, choices: readonly string[]): void {
+  if (!choices.includes(value)) throw new SpvkitError(`unknown ${name} '${value}'; it can be ${choices.join(', ')}`);
+}
+
+export function checkDefine(name: string, value: unknown): void {
+  check(/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name), `'${name}' is not the name of a macro`);
+  check(typeof value === 'string' && !/[\r\n]/.test(value), `the value of the macro '${name}' must be a string of one line`);
+}
+
+function checkedInclude(include: IncludeResolver): IncludeResolver {
+  check(typeof include === 'function', "the option 'include' must be a function");
+  return (name, includer) => {
+    const found = include(name, includer) ?? undefined;
+    check(!found || (typeof found.fileName === 'string' && typeof found.source === 'string'), "'include' must return { fileName, source } or undefined");
+    return found;
+  };
+}
+
+export function settingsFrom(options: CompileOptions): Settings {
+  check(typeof options === 'object' && options !== null, 'the options must be an object');
+  const { fileName = '<source>', targetEnv = DEFAULT_TARGET, defines = {}, entryPoint = 'main', include } = options;
+  check(typeof fileName === 'string', "the option 'fileName' must be a string");
+  check(typeof defines === 'object' && defines !== null && !Array.isArray(defines), "the option 'defines' must be an object");
+  const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
+  const implied = Object.hasOwn(STAGE_OF_ENDING, ending) ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING] : 'compute';
+  const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = implied } = options;
+  checkChoice('language', language, ['glsl', 'wgsl']);
+  checkChoice('stage', stage, STAGES);
+  checkChoice('target', targetEnv, Object.keys(TARGETS));
+  for (const name in defines) checkDefine(name, defines[name]);
+  return {
+    fileName,
+    language,
+    stage,
+    entryPoint,
+    version: TARGETS[targetEnv],
+    defines,
+    include: include && checkedInclude(include),
+    autoMap: Boolean(options.autoMap),
+    keepUncalled: Boolean(options.keepUncalled),
+    debug: Boolean(options.debug),
+  };
+}
