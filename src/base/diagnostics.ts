@@ -69,6 +69,12 @@ export class Reporter {
     throw new Abandoned();
   }
 
+  /** The file and line that a diagnostic at `span` would name. */
+  lineOf(span: Span): string {
+    const { fileName, line } = this.locate('note', span, '');
+    return `${fileName}:${line}`;
+  }
+
   private add(severity: Severity, span: Span, message: string, notes: readonly Note[]): void {
     const diagnostic = this.locate(severity, span, message);
     // A macro that uses a faulty argument twice would otherwise report it twice.

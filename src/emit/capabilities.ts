@@ -1,7 +1,7 @@
 // The capabilities that follow from types, which the grammar does not list.
 import { BF16, E2M1, E2M3, E3M2, E4M3, E5M2, F64, I64, MXINT8, Trait, type Type, U64, UE8M0 } from '../semantics/types.js';
 import { Capability, FPEncoding, StorageClass } from '../spirv/generated/enums.js';
-import type { Builder } from './builder.js';
+import type { Emitter } from './emitter.js';
 
 interface ScalarRule {
   readonly capability: Capability;
@@ -28,22 +28,23 @@ export function scalarRule(scalar: Type): ScalarRule | null {
 }
 
 /** For 16-bit and for 8-bit types. */
-function storageCapabilities(storage: StorageClass): [Capability, Capability] {
+function storageCapabilities({ usesBufferBlocks }: Emitter, storage: StorageClass): [Capability, Capability] {
   if (storage === StorageClass.Uniform) return [Capability.UniformAndStorageBuffer16BitAccess, Capability.UniformAndStorageBuffer8BitAccess];
   if (storage === StorageClass.PushConstant) return [Capability.StoragePushConstant16, Capability.StoragePushConstant8];
-  return [Capability.StorageBuffer16BitAccess, Capability.StorageBuffer8BitAccess];
+  // The capability for bytes in storage buffers does not reach to the old `BufferBlock` structs.
+  return [Capability.StorageBuffer16BitAccess, usesBufferBlocks ? Capability.UniformAndStorageBuffer8BitAccess : Capability.StorageBuffer8BitAccess];
 }
 
 /** Asks for what it takes to keep `block` in a buffer, and returns the narrow types that this covers. */
-export function requireStorage(builder: Builder, block: Type, storage: StorageClass): Trait {
-  const [for16Bits, for8Bits] = storageCapabilities(storage);
-  if (block.traits & (Trait.Float16 | Trait.Int16)) builder.require(for16Bits);
-  if (block.traits & Trait.Int8) builder.require(for8Bits);
+export function requireStorage(emitter: Emitter, block: Type, storage: StorageClass): Trait {
+  const [for16Bits, for8Bits] = storageCapabilities(emitter, storage);
+  if (block.traits & (Trait.Float16 | Trait.Int16)) emitter.require(for16Bits);
+  if (block.traits & Trait.Int8) emitter.require(for8Bits);
   return block.traits & Trait.Narrow;
 }
 
-export function requireArithmetic(builder: Builder, narrow: Trait): void {
-  if (narrow & Trait.Float16) builder.require(Capability.Float16);
-  if (narrow & Trait.Int16) builder.require(Capability.Int16);
-  if (narrow & Trait.Int8) builder.require(Capability.Int8);
+export function requireArithmetic(emitter: Emitter, narrow: Trait): void {
+  if (narrow & Trait.Float16) emitter.require(Capability.Float16);
+  if (narrow & Trait.Int16) emitter.require(Capability.Int16);
+  if (narrow & Trait.Int8) emitter.require(Capability.Int8);
 }

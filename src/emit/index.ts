@@ -35,6 +35,8 @@ export function emitProgram(program: Program, version: Version, debugSources: So
   const emitter = new Emitter(version, features, debugSources);
   emitter.require(Capability.Shader);
   emitSource(emitter, program);
+  // The workgroup's size must be defined before any matrix type that a workgroup shares.
+  for (const size of program.entryPoint.workgroupSize) if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
   for (const spec of program.specConstants) emitter.constants.id(spec);
   for (const definition of program.functions) emitFunction(emitter, definition);
   const addressing = features.deviceAddresses ? AddressingModel.PhysicalStorageBuffer64 : AddressingModel.Logical;

@@ -27,7 +27,7 @@ export function readGlsl(main: IncludedFile, options: GlslOptions, sources: Sour
     const parser = new Parser(preprocessor, context);
     parser.advance();
     if (context.dialect.version === 0) reporter.fatal(top, "the shader must start with a #version line, such as '#version 450'");
-    if (context.dialect.version === 420) context.dialect.demand(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
+    if (context.dialect.version === 420) context.dialect.require(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
     parseShader(parser);
     return link(context, top);
   });

@@ -2,7 +2,7 @@ import { Capability, OperandKind } from './generated/enums.js';
 import { enumerantEntry, type GrammarEntry, instructionEntry, isEnum, isMask, type OperandRule } from './grammar.js';
 import { stringEnd } from './literals.js';
 import type { Instruction } from './module.js';
-import type { Version } from './target.js';
+import { Version } from './target.js';
 
 /** What a module asks of a device. The grammar decides, except where a caller has already made a choice. */
 export class Requirements {
@@ -66,9 +66,11 @@ export class Requirements {
   private enable(capability: Capability): void {
     if (this.enabled.has(capability)) return;
     this.enabled.add(capability);
-    for (const implied of enumerantEntry(OperandKind.Capability, capability)?.capabilities ?? []) {
-      // Tools that look for subgroup or non-uniform use expect these two by name.
-      if (implied === Capability.GroupNonUniform || implied === Capability.ShaderNonUniform) this.capabilities.add(implied);
+    const entry = enumerantEntry(OperandKind.Capability, capability);
+    for (const implied of entry?.capabilities ?? []) {
+      // Beside the core capabilities that imply them, tools expect these two by name.
+      const isExpected = implied === Capability.GroupNonUniform || implied === Capability.ShaderNonUniform;
+      if (isExpected && entry?.version !== Version.Never) this.capabilities.add(implied);
       this.enable(implied);
     }
   }

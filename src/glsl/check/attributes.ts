@@ -87,10 +87,10 @@ export function selectionControl(context: Context, attributes: readonly Attribut
 export function applyFunctionAttributes(context: Context, attributes: readonly Attribute[]): void {
   for (const { name } of attributes) {
     if (name.text === 'subgroup_uniform_control_flow') {
-      context.dialect.demand(['GL_EXT_subgroup_uniform_control_flow'], name, `'${name.text}'`);
+      context.dialect.require(['GL_EXT_subgroup_uniform_control_flow'], name, `'${name.text}'`);
       context.modes.add(ExecutionMode.SubgroupUniformControlFlowKHR);
     } else if (name.text === 'maximally_reconverges') {
-      context.dialect.demand(['GL_EXT_maximal_reconvergence'], name, `'${name.text}'`);
+      context.dialect.require(['GL_EXT_maximal_reconvergence'], name, `'${name.text}'`);
       context.modes.add(ExecutionMode.MaximallyReconvergesKHR);
     } else {
       ignore(context, name, 'a function');

@@ -59,7 +59,7 @@ function layoutFrom(context: Context, qualifiers: Qualifiers, defaults: BlockDef
   const rules = qualifiers.layoutItem('std140', 'std430', 'scalar');
   const order = qualifiers.layoutItem('row_major', 'column_major');
   if (rules?.text === 'std430' && qualifiers.storage === Storage.Uniform && !qualifiers.layoutItem('push_constant')) {
-    context.dialect.demand(['GL_EXT_scalar_block_layout'], rules, "'std430' on a uniform block");
+    context.dialect.require(['GL_EXT_scalar_block_layout'], rules, "'std430' on a uniform block");
   }
   const stated = rules?.text === 'std140' ? Packing.Std140 : rules?.text === 'std430' ? Packing.Std430 : Packing.Scalar;
   return { packing: rules ? stated : defaults.packing, rowMajor: order ? order.text === 'row_major' : defaults.rowMajor };
@@ -130,11 +130,7 @@ function claimBlockName(context: Context, qualifiers: Qualifiers, name: Name): v
 }
 
 function storageOfBlock(context: Context, qualifiers: Qualifiers, type: Type, name: Name): StorageClass {
-  if (qualifiers.storage === Storage.Buffer) {
-    // 8-bit storage has no form in the old `BufferBlock` structs.
-    if (type.traits & (Trait.Int8 | Trait.MlFloat)) context.features.storageBufferClass = true;
-    return StorageClass.StorageBuffer;
-  }
+  if (qualifiers.storage === Storage.Buffer) return StorageClass.StorageBuffer;
   if (!qualifiers.layoutItem('push_constant')) return StorageClass.Uniform;
   if (context.pushConstants) context.error(name, 'a shader can have only one block of push constants', [{ message: 'the first is here', span: context.pushConstants }]);
   if (type.kind === TypeKind.Array) context.error(name, 'push constants cannot be an array of blocks');

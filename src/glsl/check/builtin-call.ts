@@ -39,7 +39,7 @@ export class BuiltinCall {
   }
 
   require(gate: Gate, what = `'${this.name}'`): void {
-    this.context.dialect.demand(gate, this.span, what);
+    this.context.dialect.require(gate, this.span, what);
   }
 
   /** The value of an integer argument, or null if it is not a plain constant. */

@@ -57,7 +57,7 @@ function builtinArgument(context: Context, name: string, slot: Slot | undefined,
 }
 
 function callBuiltin(context: Context, builtin: Builtin, overload: Overload, name: Name, args: readonly Operand[], span: Span, hasEffects: boolean): Expression {
-  context.dialect.demand(builtin.gate, name, `'${name.text}'`);
+  context.dialect.require(builtin.gate, name, `'${name.text}'`);
   const values = args.map((arg, i) => builtinArgument(context, name.text, overload.parameters[i], arg));
   if (values.includes(POISON)) return POISON;
   // A lowering may use the arguments in any order, so those that could affect each other are evaluated first.

@@ -98,7 +98,7 @@ export class Context {
     let value = this.values.get(entry);
     if (!value) {
       value = entry.create(this, span);
-      this.values.set(entry, value);
+      if (value !== POISON) this.values.set(entry, value);
     }
     return value;
   }

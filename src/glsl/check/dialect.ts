@@ -1,4 +1,4 @@
-import type { Note, Reporter } from '../../base/diagnostics.js';
+import type { Reporter } from '../../base/diagnostics.js';
 import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import type { Features } from '../../semantics/program.js';
@@ -9,6 +9,7 @@ import type { Gate } from '../records.js';
 import type { Registry } from '../registry.js';
 
 export const EXPLICIT_TYPES = 'GL_EXT_shader_explicit_arithmetic_types';
+export const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].map((type) => `${EXPLICIT_TYPES}_${type}`);
 
 const DESKTOP_VERSIONS = [420, 430, 440, 450, 460];
 const ES_VERSIONS = [310, 320];
@@ -35,6 +36,7 @@ export class Dialect implements DirectiveListener {
   /** Every extension that the source asks for. */
   readonly requested = new Set<string>();
   private readonly enabled = new Set<string>();
+  private readonly lastReported = new Map<string, string>();
 
   constructor(
     private readonly registry: Registry,
@@ -53,17 +55,16 @@ export class Dialect implements DirectiveListener {
     return false;
   }
 
-  /** Reports `what` unless the gate is open, and says whether it is. */
-  require(gate: Gate, span: Span, what: string): boolean {
-    if (!gate || this.allows(gate)) return true;
-    const note: Note = { message: `add '#extension ${gate[0]} : require' after the #version line` };
-    this.reporter.error(span, `${what} needs the extension ${gate[0]}`, [note]);
-    return false;
-  }
-
-  /** As `require`, but then carries on as if the line were there, so that it is asked for once. */
-  demand(gate: Gate, span: Span, what: string): void {
-    if (gate && !this.require(gate, span, what)) this.switchExtension(gate[0], true);
+  /** Reports `what` unless the gate is open. A missing extension gets one error a line, and one note in all. */
+  require(gate: Gate, span: Span, what: string): void {
+    if (!gate || this.allows(gate)) return;
+    const [name] = gate;
+    const line = this.reporter.lineOf(span);
+    const reportedOn = this.lastReported.get(name);
+    if (reportedOn === line) return;
+    this.lastReported.set(name, line);
+    const notes = reportedOn ? [] : [{ message: `add '#extension ${name} : require' after the #version line` }];
+    this.reporter.error(span, `${what} needs the extension ${name}`, notes);
   }
 
   setVersion([number, profile, extra]: readonly Token[], directive: Span): string {
@@ -99,6 +100,7 @@ export class Dialect implements DirectiveListener {
       if (behaviour.text === 'require') reporter.error(name, message);
       else reporter.warning(name, message);
     }
+    this.update();
   }
 
   pragma([name]: readonly Token[]): void {
@@ -112,16 +114,14 @@ export class Dialect implements DirectiveListener {
     if (isOn) this.enabled.add(name);
     else this.enabled.delete(name);
     for (const implied of extension?.implies ?? []) this.switchExtension(implied, isOn);
-    if (name.includes('_types') || name.includes('int64') || name.includes('conversions')) this.update();
   }
 
   private update(): void {
-    const has = (type: string): boolean => this.enabled.has(`${EXPLICIT_TYPES}_${type}`);
-    const hasAny = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].some(has);
-    this.storageOnly = (has('float16') ? 0 : Trait.Float16) | (has('int16') ? 0 : Trait.Int16) | (has('int8') ? 0 : Trait.Int8);
-    this.hasInt64 = has('int64') || this.enabled.has('GL_ARB_gpu_shader_int64');
-    this.hasDouble = !this.isEs || has('float64');
-    if (hasAny) this.conversions = Conversions.All;
+    const [int8, int16, int32, int64, float16, float32, float64] = SIZED_TYPES.map((name) => this.enabled.has(name));
+    this.storageOnly = (float16 ? 0 : Trait.Float16) | (int16 ? 0 : Trait.Int16) | (int8 ? 0 : Trait.Int8);
+    this.hasInt64 = int64 || this.enabled.has('GL_ARB_gpu_shader_int64');
+    this.hasDouble = !this.isEs || float64;
+    if (int8 || int16 || int32 || int64 || float16 || float32 || float64) this.conversions = Conversions.All;
     else this.conversions = this.isEs && !this.enabled.has('GL_EXT_shader_implicit_conversions') ? Conversions.None : Conversions.Wide;
   }
 }

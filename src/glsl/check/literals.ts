@@ -47,7 +47,7 @@ export function numberLiteral(context: Context, token: Token, span: Span): Expre
   if (type === I32 || type === U32 || type === F32) return literal;
   const gate = context.registry.names.get(scalarNames(type)[0])?.gate ?? null;
   // The first extension of a narrow type's gate is the one with arithmetic, which a literal needs.
-  context.dialect.demand(gate && type.traits & Trait.Narrow ? gate.slice(0, 1) : gate, span, `the number '${token.text}'`);
+  context.dialect.require(gate && type.traits & Trait.Narrow ? gate.slice(0, 1) : gate, span, `the number '${token.text}'`);
   return literal;
 }
 

@@ -33,7 +33,7 @@ export function valueNamed(context: Context, name: Name, binding: Binding | null
   }
   const entry = context.predeclared(name);
   if (entry?.meaning === Meaning.Value) {
-    context.dialect.demand(entry.gate, name, `'${name.text}'`);
+    context.dialect.require(entry.gate, name, `'${name.text}'`);
     return context.valueOf(entry, name);
   }
   if (entry?.meaning === Meaning.Function && context.dialect.allows(entry.gate)) return context.error(name, `the function '${name.text}' must be called`);

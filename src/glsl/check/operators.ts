@@ -21,7 +21,7 @@ import {
 import { Op } from '../../spirv/generated/enums.js';
 import { referenceArithmetic } from '../extensions/buffer-references.js';
 import { spellingOf, TokenKind } from '../preprocess/tokens.js';
-import { asValue, checkWritable, read } from './access.js';
+import { asValue, checkWritable } from './access.js';
 import type { Context } from './context.js';
 import { coerce, commonScalar, convertImplicitly, convertValue, requireArithmetic } from './conversions.js';
 import { quoted } from './type-names.js';
@@ -115,7 +115,7 @@ export function binary(context: Context, kind: TokenKind, left: Expression, righ
   const traits = a.traits | b.traits;
   if (traits & Trait.Error) return POISON;
   if (traits & context.dialect.storageOnly) requireArithmetic(context, a.traits & context.dialect.storageOnly ? a : b, span, `'${spellingOf(kind)}' on`);
-  if (kind > TokenKind.And) return apply(context, operatorOf(kind), left, right, span) ?? mismatch(context, kind, span, a, b);
+  if (kind < TokenKind.Or || kind > TokenKind.And) return apply(context, operatorOf(kind), left, right, span) ?? mismatch(context, kind, span, a, b);
   if (a !== BOOL || b !== BOOL) return mismatch(context, kind, span, a, b);
   if (kind === TokenKind.Xor) return componentwise(Operator.NotEqual, left, right);
   return shortCircuit(kind === TokenKind.And ? Op.LogicalAnd : Op.LogicalOr, left, right);
@@ -135,7 +135,8 @@ export function unary(context: Context, kind: TokenKind, operand: Expression, sp
 
 function update(context: Context, kind: TokenKind, target: Expression, operand: Expression, span: Span, yieldsOldValue: boolean): Expression {
   const { type } = target;
-  const current = new Once(type, read(context, target, span));
+  // Not through `read`: other compilers let a writeonly buffer be updated in place, and real kernels do it.
+  const current = new Once(type, target);
   const right = once(operand);
   const value = binary(context, kind, current, right, span);
   if (value.type === type) return new Update(type, current, right, value, yieldsOldValue);

@@ -163,7 +163,7 @@ export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Na
   const rule = LAYOUT_RULES[text];
   const reason = whyNotValue(text, rule, value);
   if (reason && value?.type !== ERROR) context.error(name, reason);
-  if (rule.gate) context.dialect.demand(rule.gate, name, `'${text}'`);
+  if (rule.gate) context.dialect.require(rule.gate, name, `'${text}'`);
   const number = !reason && value?.kind === Kind.Constant ? Number(value.bits) : (rule.least ?? 0);
   qualifiers.layout.push({ text, sites: rule.sites, value: number, start: name.start, end: name.end });
 }

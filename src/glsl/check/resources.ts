@@ -9,6 +9,14 @@ import type { Qualifiers } from './qualifiers.js';
 /** Stands for a binding that `assignBindings` is to choose. */
 const UNASSIGNED = -1;
 
+function missingBinding(context: Context, { storage }: Variable, span: Span): number {
+  if (context.options.autoMap) return UNASSIGNED;
+  // Other compilers accept a tensor without one.
+  if (storage === StorageClass.UniformConstant) context.reporter.warning(span, 'this tensor has no binding, so it gets binding 0');
+  else context.error(span, "a block needs a binding, as in 'layout(binding = 0)'");
+  return 0;
+}
+
 function bindResource(context: Context, variable: Variable, qualifiers: Qualifiers, span: Span): void {
   const slot = qualifiers.layoutItem('set', 'binding');
   const stride = qualifiers.layoutItem('descriptor_stride');
@@ -24,8 +32,7 @@ function bindResource(context: Context, variable: Variable, qualifiers: Qualifie
     variable.binding = { inHeap: true, stride: stride?.value ?? 0 };
     context.features.descriptorHeap = true;
   } else {
-    const binding = qualifiers.layoutItem('binding')?.value ?? UNASSIGNED;
-    if (binding === UNASSIGNED && !context.options.autoMap) context.error(span, "a resource needs a binding, as in 'layout(binding = 0)'");
+    const binding = qualifiers.layoutItem('binding')?.value ?? missingBinding(context, variable, span);
     variable.binding = { inHeap: false, set: qualifiers.layoutItem('set')?.value ?? 0, binding };
   }
 }

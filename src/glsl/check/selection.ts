@@ -40,7 +40,7 @@ export function index(context: Context, base: Expression, position: Expression, 
   if (isUnsized(type) && !type.isRuntimeSized) {
     const isResource = base.kind === Kind.Reference && base.variable.binding !== null;
     if (!isResource) return context.error(span, 'an array whose length is not declared can only have constant indices');
-    context.dialect.demand(['GL_EXT_nonuniform_qualifier'], span, 'a variable index into an unsized array of resources');
+    context.dialect.require(['GL_EXT_nonuniform_qualifier'], span, 'a variable index into an unsized array of resources');
     type.isRuntimeSized = true;
   }
   // SPIR-V takes every index as signed, so a narrow unsigned one must be widened first.

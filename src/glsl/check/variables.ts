@@ -98,7 +98,7 @@ function initialise(context: Context, variable: Variable, value: Expression, nam
   } else if (variable.storage === StorageClass.Workgroup && (value.kind !== Kind.Constant || value.parts || value.bits)) {
     context.error(name, "a shared variable can only be initialised with '{}'");
   } else if (isKnown(value)) {
-    if (variable.storage === StorageClass.Workgroup) context.dialect.demand(['GL_EXT_null_initializer'], name, 'an initialiser for shared memory');
+    if (variable.storage === StorageClass.Workgroup) context.dialect.require(['GL_EXT_null_initializer'], name, 'an initialiser for shared memory');
     variable.initializer = value;
   } else {
     if (context.dialect.isEs) context.error(name, 'in GLSL ES, the initialiser of a global variable must be constant');

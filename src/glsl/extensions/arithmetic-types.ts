@@ -1,13 +1,13 @@
 import { F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64 } from '../../semantics/types.js';
 import { bitcast, fn, matrices, scalarAndVectors } from '../builtins/define.js';
-import { EXPLICIT_TYPES } from '../check/dialect.js';
+import { EXPLICIT_TYPES, SIZED_TYPES } from '../check/dialect.js';
 import type { Family } from '../records.js';
 
 const STORAGE_16 = 'GL_EXT_shader_16bit_storage';
 const STORAGE_8 = 'GL_EXT_shader_8bit_storage';
 
 export function arithmeticTypes(): Family {
-  const all = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].map((type) => `${EXPLICIT_TYPES}_${type}`);
+  const all = SIZED_TYPES;
   const [int8, int16, int32, int64, float16, float32, float64] = all;
   const long = [int64, 'GL_ARB_gpu_shader_int64'];
   return {

@@ -25,7 +25,7 @@ export function convertReference(context: Context, type: Type, args: readonly Op
   const other = type.kind === TypeKind.Reference ? value.type : type;
   if (args.length > 1) return context.error(span, 'a buffer reference is made from one value');
   if (type === value.type) return value;
-  if (other === vectorOf(U32, 2)) context.dialect.demand([AS_UVEC2], span, "a buffer reference as a 'uvec2'");
+  if (other === vectorOf(U32, 2)) context.dialect.require([AS_UVEC2], span, "a buffer reference as a 'uvec2'");
   if (other.kind === TypeKind.Reference || other === vectorOf(U32, 2)) return new Operation(type, Op.Bitcast, [value]);
   if (type === U64) return addressOf(value);
   const address = type.kind === TypeKind.Reference && context.dialect.hasInt64 ? convertImplicitly(context, value, U64) : null;
@@ -36,7 +36,7 @@ export function convertReference(context: Context, type: Type, args: readonly Op
 /** How far one step moves a reference. */
 function strideOf(context: Context, type: Type, span: Span): Expression {
   const { element: struct } = type;
-  context.dialect.demand([ARITHMETIC], span, 'arithmetic on a buffer reference');
+  context.dialect.require([ARITHMETIC], span, 'arithmetic on a buffer reference');
   if (!struct.block) return context.error(span, `the size of ${quoted(type)} is not known before it is defined`);
   if (struct.traits & Trait.Unsized) return context.error(span, `${quoted(type)} ends in an array of unknown length, so it has no size to step by`);
   // As in C's `sizeof`, but the padding after the last member is up to the reference's alignment.

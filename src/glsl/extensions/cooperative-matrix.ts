@@ -9,7 +9,7 @@ import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import { quoted } from '../check/type-names.js';
 import type { Family, TypeArgument } from '../records.js';
-import { checkCount, componentArgument, differ, isNot, sizeArgument } from './type-arguments.js';
+import { checkCount, componentArgument, differ, isNot, same, sizeArgument } from './type-arguments.js';
 
 export const MATRICES = ['GL_KHR_cooperative_matrix'];
 export const MATRICES_2 = ['GL_NV_cooperative_matrix2'];
@@ -38,11 +38,11 @@ function matrixType(context: Context, args: readonly TypeArgument[], span: Span)
 export function checkMatrixConversion(context: Context, from: Type, to: Type, span: Span): boolean {
   const [a, b] = [shapeOf(from), shapeOf(to)];
   let reason: string | null = null;
-  if (a.scope !== b.scope || a.rows !== b.rows || a.columns !== b.columns) {
+  if (!same(a.scope, b.scope) || !same(a.rows, b.rows) || !same(a.columns, b.columns)) {
     reason = 'their scopes or sizes differ';
-  } else if (a.use !== b.use) {
+  } else if (!same(a.use, b.use)) {
     if (isNot(a.use, CooperativeMatrixUse.MatrixAccumulatorKHR)) reason = 'only an accumulator can change its use';
-    else context.dialect.demand(MATRICES_2, span, 'a conversion that changes the use of a matrix');
+    else context.dialect.require(MATRICES_2, span, 'a conversion that changes the use of a matrix');
   }
   if (reason) context.error(span, `${quoted(from)} does not convert to ${quoted(to)}, since ${reason}`);
   return reason === null;

@@ -1,7 +1,7 @@
 // Tensor addressing, reductions, per-element functions and transposition.
 import type { Span } from '../../base/source.js';
 import { counted } from '../../base/words.js';
-import { FALSE, POISON, uint } from '../../semantics/constants.js';
+import { defaultOf, FALSE, POISON, uint } from '../../semantics/constants.js';
 import { Direction, type FunctionDefinition } from '../../semantics/program.js';
 import { type Expression, isKnown, Kind, type Known, MemoryOperands, type Needs, Operation, Word } from '../../semantics/tree.js';
 import { Access, BOOL, ERROR, type Type, TypeKind, U32, VOID } from '../../semantics/types.js';
@@ -20,9 +20,11 @@ const MOST_DIMENSIONS = 5;
 const FROM_THIS_EXTENSION: Needs = { extensions: ['SPV_NV_cooperative_matrix2'] };
 
 function dimensionsArgument(context: Context, arg: TypeArgument): Known {
-  if (arg.value?.kind === Kind.Spec) context.error(arg, 'the number of dimensions cannot be a specialisation constant');
   const dimensions = sizeArgument(context, arg, 'the number of dimensions', 1, MOST_DIMENSIONS);
-  return dimensions.isSpec || Number(dimensions.bits) > MOST_DIMENSIONS ? uint(1) : dimensions;
+  const count = Number(defaultOf(dimensions).bits);
+  if (count >= 1 && count <= MOST_DIMENSIONS) return dimensions;
+  if (dimensions.isSpec) context.error(arg, `the number of dimensions must be from 1 to ${MOST_DIMENSIONS} by default`);
+  return uint(1);
 }
 
 function layoutType(context: Context, args: readonly TypeArgument[], span: Span): Type {
@@ -34,7 +36,7 @@ function layoutType(context: Context, args: readonly TypeArgument[], span: Span)
 
 function viewType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const dimensions = dimensionsArgument(context, args[0]);
-  const count = dimensions.isSpec ? 1 : Number(dimensions.bits);
+  const count = Number(defaultOf(dimensions).bits);
   if (!checkCount(context, args, 1, 2 + count, 'tensorViewNV<dimensions, hasDimensions, permutation...>', span)) return ERROR;
   const hasDimensions = args[1] ? args[1].value : FALSE;
   if (!hasDimensions || !isKnown(hasDimensions) || hasDimensions.type !== BOOL) return context.error(args[1], "the second parameter must be a constant 'bool'").type;
@@ -161,13 +163,13 @@ export function cooperativeMatrices2(): Family {
       ...constants('gl_CooperativeMatrixClampMode*NV', { Undefined: 0, Constant: 1, ClampToEdge: 2, Repeat: 3, MirrorRepeat: 4 }, MATRICES_2),
       ...constants('gl_CooperativeMatrixReduce*NV', { Row: 1, Column: 2, RowAndColumn: 3, '2x2': 4 }, MATRICES_2),
 
-      createTensorLayoutNV: fn('auto (const u32); auto (const u32, const u32)', creating(layoutType, Op.CreateTensorLayoutNV), MATRICES_2),
+      createTensorLayoutNV: fn('auto (any); auto (any, any)', creating(layoutType, Op.CreateTensorLayoutNV), MATRICES_2),
       setTensorLayoutBlockSizeNV: setter('tensorLayout', Op.TensorLayoutSetBlockSizeNV, 1),
       setTensorLayoutDimensionNV: setter('tensorLayout', Op.TensorLayoutSetDimensionNV, 1),
       setTensorLayoutStrideNV: setter('tensorLayout', Op.TensorLayoutSetStrideNV, 1),
       sliceTensorLayoutNV: setter('tensorLayout', Op.TensorLayoutSliceNV, 2),
       setTensorLayoutClampValueNV: setter('tensorLayout', Op.TensorLayoutSetClampValueNV, 0, 1),
-      createTensorViewNV: fn('auto (const u32, ...)', creating(viewType, Op.CreateTensorViewNV), MATRICES_2),
+      createTensorViewNV: fn('auto (any, ...)', creating(viewType, Op.CreateTensorViewNV), MATRICES_2),
       setTensorViewDimensionsNV: setter('tensorView', Op.TensorViewSetDimensionNV, 1),
       setTensorViewStrideNV: setter('tensorView', Op.TensorViewSetStrideNV, 1),
       setTensorViewClipNV: setter('tensorView', Op.TensorViewSetClipNV, 0, 4),

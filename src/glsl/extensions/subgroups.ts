@@ -12,6 +12,7 @@ import { type Extension, type Family, type Gate, type Lowering, type Predeclared
 
 const gateOf = (feature: string): Gate => [`GL_KHR_shader_subgroup_${feature}`];
 const PARTITIONED = 'GL_NV_shader_subgroup_partitioned';
+const GROUP_VOTE = 'GL_ARB_shader_group_vote';
 const EXTENDED_TYPES = 'GL_EXT_shader_subgroup_extended_types';
 const ANY = '<T: number bool>';
 
@@ -105,6 +106,16 @@ function variables(): Names {
   return names;
 }
 
+/** The votes of GLSL 4.60, which are older than subgroups in SPIR-V's core. */
+function votes(suffix: string, gate: Gate): Names {
+  const vote = (opcode: Op): Predeclared => fn('bool (bool)', ({ args }) => new Operation(BOOL, opcode, args), gate);
+  return {
+    [`anyInvocation${suffix}`]: vote(Op.SubgroupAnyKHR),
+    [`allInvocations${suffix}`]: vote(Op.SubgroupAllKHR),
+    [`allInvocationsEqual${suffix}`]: vote(Op.SubgroupAllEqualKHR),
+  };
+}
+
 function extensions(): Record<string, Extension> {
   const implies = ['GL_KHR_shader_subgroup_basic'];
   const extended = (type: string): Extension => ({ summary: `subgroup operations on \`${type}_t\``, implies: [`${EXPLICIT_TYPES}_${type}`] });
@@ -119,6 +130,7 @@ function extensions(): Record<string, Extension> {
     GL_KHR_shader_subgroup_quad: { summary: 'broadcasts and swaps within quads', implies },
     GL_KHR_shader_subgroup_rotate: { summary: '`subgroupRotate` and `subgroupClusteredRotate`', implies },
     [PARTITIONED]: { summary: 'reductions and scans over partitions', implies },
+    [GROUP_VOTE]: { summary: 'the older votes, such as `anyInvocationARB`' },
     [`${EXTENDED_TYPES}_int8`]: extended('int8'),
     [`${EXTENDED_TYPES}_int16`]: extended('int16'),
     [`${EXTENDED_TYPES}_int64`]: extended('int64'),
@@ -142,6 +154,8 @@ export function subgroups(): Family {
     names: {
       ...variables(),
       ...reductions(),
+      ...votes('', null),
+      ...votes('ARB', [GROUP_VOTE]),
       subgroupBarrier: barrier(() => controlBarrier(Scope.Subgroup, ALL_MEMORY)),
       subgroupMemoryBarrier: barrier(() => memoryBarrier(Scope.Subgroup, ALL_MEMORY)),
       subgroupMemoryBarrierBuffer: barrier(() => memoryBarrier(Scope.Subgroup, MemorySemantics.UniformMemory)),

@@ -16,8 +16,8 @@ const GATE = ['GL_ARM_tensors'];
 function tensorType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const element = checkCount(context, args, 2, 2, 'tensorARM<element, rank>', span) && componentArgument(context, args[0], true);
   if (!element) return ERROR;
-  if (element === BF16) context.dialect.demand([`${GATE}_bfloat16`], args[0], `a tensor of ${quoted(element)}`);
-  else if (element === E5M2 || element === E4M3) context.dialect.demand([`${GATE}_float_${element.name}`], args[0], `a tensor of ${quoted(element)}`);
+  if (element === BF16) context.dialect.require([`${GATE}_bfloat16`], args[0], `a tensor of ${quoted(element)}`);
+  else if (element === E5M2 || element === E4M3) context.dialect.require([`${GATE}_float_${element.name}`], args[0], `a tensor of ${quoted(element)}`);
   else if (element.traits & Trait.MlFloat) return context.error(args[0], `the components cannot be ${quoted(element)}`).type;
   return context.types.parameterised(TypeKind.Tensor, element, [sizeArgument(context, args[1], 'the rank', 1)]);
 }

@@ -32,4 +32,5 @@ export function sizeArgument(context: Context, arg: TypeArgument, what: string, 
 
 /** Whether two sizes are known to differ. With a specialisation constant, that is for the host to get right. */
 export const differ = (a: Known, b: Known): boolean => !a.isSpec && !b.isSpec && a.bits !== b.bits;
+export const same = (a: Known, b: Known): boolean => (a.isSpec || b.isSpec ? a === b : a.bits === b.bits);
 export const isNot = (size: Known, value: number): boolean => !size.isSpec && size.bits !== value;

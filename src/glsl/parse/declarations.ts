@@ -37,7 +37,7 @@ export function parseInitializer(parser: Parser, type: Type): Operand {
   parser.advance();
   const span = parser.spanFrom(start);
   const isNull = parts.length === 0 && !(type.traits & (Trait.Unsized | Trait.Opaque));
-  if (isNull) context.dialect.demand(['GL_EXT_null_initializer'], span, "'{}'");
+  if (isNull) context.dialect.require(['GL_EXT_null_initializer'], span, "'{}'");
   let value: Operand['value'] = POISON;
   if (type !== ERROR && isNull) value = zeroOf(type);
   else if (hasParts && parts.length > 0) value = fromParts(context, type, parts, span);

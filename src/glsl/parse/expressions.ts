@@ -56,7 +56,7 @@ function parseCall(parser: Parser, name: Name, binding: Binding | null): Express
   const { context } = parser;
   const entry = context.predeclared(name);
   if (!binding && entry && name.text === 'nonuniformEXT') {
-    context.dialect.demand(entry.gate, name, `'${name.text}'`);
+    context.dialect.require(entry.gate, name, `'${name.text}'`);
     return parseNonUniform(parser);
   }
   const builtins = entry?.meaning === Meaning.Function && !binding?.value ? entry.builtins : NONE;

@@ -85,7 +85,7 @@ export function parseQualifiers(parser: Parser): Qualifiers {
       continue;
     }
     const name = parser.takeName();
-    if (entry.gate) parser.context.dialect.demand(entry.gate, name, `'${name.text}'`);
+    if (entry.gate) parser.context.dialect.require(entry.gate, name, `'${name.text}'`);
     addWord(parser.context, qualifiers, name, entry.rule);
     if (name.text === 'spirv_instruction') qualifiers.instruction = parseInstruction(parser, name);
   }

@@ -239,7 +239,7 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
   const { context, kind, start: at } = parser;
   const keyword = parser.span();
   const hasAttributes = attributes.length > 0;
-  if (hasAttributes) context.dialect.demand(ATTRIBUTE_GATE, attributes[0].name, 'an attribute');
+  if (hasAttributes) context.dialect.require(ATTRIBUTE_GATE, attributes[0].name, 'an attribute');
   const isLoop = kind === TokenKind.For || kind === TokenKind.While || kind === TokenKind.Do;
   const isSelection = kind === TokenKind.If || kind === TokenKind.Switch;
   if (!isLoop && !isSelection && (hasAttributes || kind < TokenKind.Break)) parser.fail(hasAttributes ? 'a loop or a selection' : 'a statement');

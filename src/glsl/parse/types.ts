@@ -109,7 +109,7 @@ function parseNamedType(parser: Parser): Type {
     if (parser.at(TokenKind.Less)) parseTypeArguments(parser);
     return ERROR;
   }
-  if (entry.gate) context.dialect.demand(entry.gate, name, `the type '${name.text}'`);
+  if (entry.gate) context.dialect.require(entry.gate, name, `the type '${name.text}'`);
   if (entry.meaning === Meaning.Type) return entry.type;
   const args = parseTypeArguments(parser);
   return args.some(({ type }) => type.traits & Trait.Error) ? ERROR : entry.instantiate(context, args, parser.spanFrom(name.start));
