@@ -22,6 +22,7 @@ function whyUnsupported({ language, stage, entryPoint }: Settings): string | nul
 function translate(source: string, settings: Settings, sources: SourceMap, reporter: Reporter): Uint32Array | undefined {
   const reason = whyUnsupported(settings);
   if (reason) reporter.fatal(NOWHERE, reason);
+  if (settings.optimize) reporter.warning(NOWHERE, 'optimisation is not supported yet, so the module is left as compiled');
   const program = readGlsl({ fileName: settings.fileName, source }, settings, sources, reporter);
   if (!program) return undefined;
   const module = emitProgram(program, settings.version, settings.debug ? sources : null);

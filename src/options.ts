@@ -31,7 +31,7 @@ export interface CompileOptions {
   autoMap?: boolean;
   /** Keep functions that nothing calls. */
   keepUncalled?: boolean;
-  /** There is no optimiser yet, so this has no effect. */
+  /** There is no optimiser yet, so this only gives a warning. */
   optimize?: boolean;
   /** Put the source text and line numbers in the module. */
   debug?: boolean;
@@ -43,6 +43,7 @@ export interface Settings extends GlslOptions {
   readonly language: Language;
   readonly stage: Stage;
   readonly entryPoint: string;
+  readonly optimize: boolean;
   readonly debug: boolean;
 }
 
@@ -90,6 +91,7 @@ export function settingsFrom(options: CompileOptions): Settings {
     include: include && checkedInclude(include),
     autoMap: Boolean(options.autoMap),
     keepUncalled: Boolean(options.keepUncalled),
+    optimize: Boolean(options.optimize),
     debug: Boolean(options.debug),
   };
 }

@@ -123,10 +123,11 @@ function defineBlock(context: Context, block: Type, qualifiers: Qualifiers, decl
 
 function claimBlockName(context: Context, qualifiers: Qualifiers, name: Name): void {
   context.checkName(name);
-  const key = `${qualifiers.storage} ${name.text}`;
-  const earlier = context.blockNames.get(key);
-  if (earlier) context.error(name, `there is already a block '${name.text}'`, [{ message: 'the earlier one is here', span: earlier }]);
-  context.blockNames.set(key, name);
+  // A uniform and a buffer block may share a name. Nothing else at global scope may.
+  const earlier = context.blockNames.get(name.word);
+  const clash = earlier?.storage === qualifiers.storage ? earlier.name : context.scopes.findHere(name.word)?.name;
+  if (clash) context.reportClash(name, clash);
+  context.blockNames.set(name.word, { name, storage: qualifiers.storage });
 }
 
 function storageOfBlock(context: Context, qualifiers: Qualifiers, type: Type, name: Name): StorageClass {

@@ -13,6 +13,7 @@ import type { Token } from '../preprocess/tokens.js';
 import { Meaning, type Predeclared } from '../records.js';
 import type { Registry } from '../registry.js';
 import { Dialect } from './dialect.js';
+import type { Storage } from './qualifiers.js';
 import { Binding, type Name, Scopes } from './scopes.js';
 import { Workgroup } from './workgroup.js';
 
@@ -50,8 +51,8 @@ export class Context {
   readonly resources: Variable[] = [];
   readonly uniformDefaults: BlockDefaults = { packing: Packing.Std140, rowMajor: false };
   readonly bufferDefaults: BlockDefaults = { packing: Packing.Std430, rowMajor: false };
-  /** By storage and name. */
-  readonly blockNames = new Map<string, Span>();
+  /** By word. */
+  readonly blockNames = new Map<number, { readonly name: Name; readonly storage: Storage }>();
   /** Buffer references that are declared but not yet defined. */
   readonly forwardReferences = new Map<Type, Span>();
   readonly modes = new Set<ExecutionMode>();
@@ -111,13 +112,17 @@ export class Context {
     else if (name.text.startsWith('gl_')) this.error(name, "names that start with 'gl_' are reserved");
   }
 
+  reportClash(name: Name, earlier: Span): void {
+    this.error(name, `'${name.text}' is already declared`, [{ message: 'the earlier declaration is here', span: earlier }]);
+  }
+
   bind(binding: Binding): void {
     const { name } = binding;
     this.checkName(name);
     const earlier = this.scopes.findHere(name.word);
-    if (earlier && earlier.value !== POISON) {
-      this.error(name, `'${name.text}' is already declared`, [{ message: 'the earlier declaration is here', span: earlier.name }]);
-    }
+    const block = this.scopes.depth === 0 ? this.blockNames.get(name.word) : undefined;
+    if (earlier && earlier.value !== POISON) this.reportClash(name, earlier.name);
+    else if (block) this.reportClash(name, block.name);
     this.scopes.add(binding);
   }
 

@@ -39,7 +39,7 @@ function checkParameter(context: Context, declaration: ParameterDeclaration, isI
   requireArithmetic(context, type, declaration, 'a parameter of');
   const isResourceArray = type.kind === TypeKind.Array && type.traits & Trait.Opaque;
   const variable = new Variable(name?.text ?? '', type, isResourceArray ? StorageClass.UniformConstant : StorageClass.Function, declaration.start);
-  applyAccess(context, variable, qualifiers);
+  applyAccess(context, variable, qualifiers, true);
   if (direction !== Direction.In) variable.needsMemory = true;
   return { variable, direction };
 }

@@ -57,9 +57,9 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
   if (needsIntegers(operator) && !(isInteger(a) && isInteger(b))) return null;
   if (isShift(operator)) return b.length === 1 || b.length === a.length ? componentwise(operator, left, right) : null;
   if (operator >= Operator.Less && (a.kind !== TypeKind.Scalar || b.kind !== TypeKind.Scalar)) return null;
+  const scalar = a === b ? a.scalar : commonScalar(context, a.scalar, b.scalar);
+  if (!scalar || scalar.traits & Trait.MlFloat) return null;
   if (a === b && a.kind !== TypeKind.Matrix) return componentwise(operator, left, right);
-  const scalar = commonScalar(context, a.scalar, b.scalar);
-  if (!scalar) return null;
   const x = convertValue(context, left, reshaped(a, scalar));
   const y = convertValue(context, right, reshaped(b, scalar));
   if (a.kind === TypeKind.Scalar || b.kind === TypeKind.Scalar) return componentwise(operator, x, y);
@@ -69,6 +69,7 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
 
 function onCooperatives(context: Context, operator: Operator, left: Expression, right: Expression): Expression | null {
   const type = isCooperative(left.type) ? left.type : right.type;
+  if (type.traits & Trait.MlFloat) return null;
   if (left.type === right.type) {
     const isBitwise = operator > Operator.Modulo && operator <= Operator.Xor && type.kind === TypeKind.CooperativeVector && isInteger(type);
     return operator <= Operator.Divide || isBitwise ? componentwise(operator, left, right) : null;
@@ -97,7 +98,7 @@ function equality(context: Context, operator: Operator.Equal | Operator.NotEqual
 function apply(context: Context, operator: Operator, left: Expression, right: Expression, span: Span): Expression | null {
   if (operator === Operator.Equal || operator === Operator.NotEqual) return equality(context, operator, left, right, span);
   const [a, b] = [left.type, right.type];
-  if ((a.traits | b.traits) & NO_ARITHMETIC) return null;
+  if ((a.traits | b.traits) & Trait.Bool) return null;
   if (isBasic(a) && isBasic(b)) return onBasics(context, operator, left, right);
   if (isCooperative(a) || isCooperative(b)) return onCooperatives(context, operator, left, right);
   return referenceArithmetic(context, operator, left, right, span);

@@ -12,7 +12,7 @@ import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
 
 /** Memory qualifiers on a buffer reference are about what it points to, but for `restrict`. */
-export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers): void {
+export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers, isParameter = false): void {
   const { access } = qualifiers;
   variable.access = access;
   if (access & Access.NonUniform || variable.type.traits & Trait.Cooperative) variable.needsMemory = true;
@@ -20,7 +20,7 @@ export function applyAccess(context: Context, variable: Variable, qualifiers: Qu
   if (innermost(variable.type).kind === TypeKind.Reference) {
     variable.pointeeAccess = access & Access.Memory & ~Access.Restrict;
     variable.access &= ~variable.pointeeAccess;
-  } else if (variable.storage !== StorageClass.Workgroup || access & (Access.ReadOnly | Access.WriteOnly | Access.Restrict)) {
+  } else if (variable.storage !== StorageClass.Workgroup && !isParameter) {
     context.error(qualifiers.words[0], `memory qualifiers apply to buffers, tensors and references, not to ${quoted(variable.type)}`);
   }
 }

@@ -88,7 +88,7 @@ function parseFunction(parser: Parser, qualifiers: Qualifiers, result: Type, nam
   const hasBody = parser.at(TokenKind.LeftBrace) && context.scopes.depth === 0;
   if (!hasBody && !parser.at(TokenKind.Semicolon)) parser.fail(context.scopes.depth === 0 ? "'{' or ';'" : "';', since a function cannot be defined inside another");
   const definition = declareFunction(context, { qualifiers, result, name, parameters }, hasBody);
-  if (hasBody) parseFunctionBody(parser, definition, name);
+  if (hasBody) parseFunctionBody(parser, definition);
   else parser.advance();
 }
 

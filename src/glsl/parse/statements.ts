@@ -263,7 +263,7 @@ function parseStatement(parser: Parser, statements: Statement[]): void {
 }
 
 /** The scope of the parameters is open, and is closed here. */
-export function parseFunctionBody(parser: Parser, definition: FunctionDefinition, name: Span): void {
+export function parseFunctionBody(parser: Parser, definition: FunctionDefinition): void {
   const { context } = parser;
   const { errorCount } = context.reporter;
   context.currentFunction = definition;
@@ -273,5 +273,5 @@ export function parseFunctionBody(parser: Parser, definition: FunctionDefinition
   context.scopes.leave();
   context.currentFunction = context.startUp;
   const mustReturn = definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
-  if (mustReturn && !parser.hasReturn) context.error(name, `'${definition.name}' never returns its ${quoted(definition.result)}`);
+  if (mustReturn && !parser.hasReturn) context.error({ start: parser.previousEnd - 1, end: parser.previousEnd }, `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`);
 }

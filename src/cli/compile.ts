@@ -1,0 +1,123 @@
+import { statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { SpvkitError, type Stage, type TargetEnv } from '../index.js';
+import { FileError, SourceFiles, STANDARD_STREAM } from '../node/files.js';
+import { fileDiagnostic, type Job, runJob } from '../node/job.js';
+import { checkDefine, STAGES } from '../options.js';
+import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
+import { readManifest } from './manifest.js';
+import { type Format, Report } from './report.js';
+
+interface Flags {
+  output?: string;
+  define?: Record<string, string>;
+  includeDir?: string[];
+  targetEnv: TargetEnv;
+  stage?: Stage;
+  optimize?: boolean;
+  debug?: boolean;
+  autoMap?: boolean;
+  keepUncalled?: boolean;
+  format: Format;
+  manifest?: string;
+  root?: string;
+  threads?: number;
+}
+
+const MOST_THREADS = 256;
+
+function addDefine(text: string, defines: Record<string, string> = {}): Record<string, string> {
+  const [name, ...value] = text.split('=');
+  const definition = value.length > 0 ? value.join('=') : '1';
+  checkDefine(name, definition);
+  return { ...defines, [name]: definition };
+}
+
+function parseThreads(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST_THREADS) throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_THREADS}.`);
+  return Number(text);
+}
+
+function optionsOf({ define, targetEnv, stage, optimize, debug, autoMap, keepUncalled }: Flags): Job['options'] {
+  return { defines: define, targetEnv, stage, optimize, debug, autoMap, keepUncalled };
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return /[\\/]$/.test(path) || statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
+  const { output = '.' } = flags;
+  const isOneFile = inputs.length === 1 && !isFolder(output);
+  const taken = new Set(inputs.map((input) => resolve(input)));
+  return inputs.map((input) => {
+    const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
+    const path = isOneFile ? output : join(output, `${name}.spv`);
+    if (path !== STANDARD_STREAM && taken.has(resolve(path))) throw new SpvkitError(`the output for '${input}' would replace '${path}', which is an input or another output`);
+    taken.add(resolve(path));
+    return { name, input, output: path, options: optionsOf(flags) };
+  });
+}
+
+function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {
+  const isBatch = manifest !== undefined || inputs.length > 1;
+  if ((manifest === undefined) === (inputs.length === 0)) throw new SpvkitError('give either some files to compile or --manifest');
+  if (manifest !== undefined && output === undefined) throw new SpvkitError('--manifest needs an output folder: add -o FOLDER');
+  if (manifest === undefined && root !== undefined) throw new SpvkitError('--root applies only to --manifest');
+  if (isBatch && [output, ...inputs].includes(STANDARD_STREAM)) throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
+}
+
+async function compileBatch(inputs: readonly string[], flags: Flags): Promise<Report> {
+  const { manifest, root = '.', output: outputFolder = '.', includeDir: includeFolders = [], threads } = flags;
+  let planned: ReturnType<typeof readManifest>;
+  try {
+    planned = manifest === undefined ? { jobs: fileJobs(inputs, flags), errors: [] } : readManifest(manifest, { root, outputFolder, options: optionsOf(flags) });
+  } catch (failure) {
+    if (!(failure instanceof FileError)) throw failure;
+    planned = { jobs: [], errors: [fileDiagnostic(failure)] };
+  }
+  const report = new Report(flags.format, planned.jobs.length + planned.errors.length);
+  for (const error of planned.errors) report.addError(error);
+  // Loaded only here, since threads are a cost to the start of every other run.
+  const { runBatch } = await import('../node/batch.js');
+  await runBatch(planned.jobs, { includeFolders, threads, workerScript: process.argv[1], onOutcome: (job, outcome) => report.addOutcome(job, outcome) });
+  return report;
+}
+
+function compileOne(input: string, flags: Flags): Report {
+  const report = new Report(flags.format, null);
+  const [job] = fileJobs([input], flags);
+  report.addOutcome(job, runJob(job, new SourceFiles(flags.includeDir ?? [])));
+  return report;
+}
+
+export function addCompileCommand(program: Command): void {
+  program
+    .command('compile')
+    .description('compile GLSL compute shaders to SPIR-V')
+    .argument('[files...]', "the shaders, or '-' for standard input")
+    .option('-o, --output <path>', "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)")
+    .option('-D, --define <name[=value]>', 'define a macro; the value is 1 if left out', addDefine)
+    .option('-I, --include-dir <folder>', 'look here for includes that are not beside their includer', (folder: string, folders: string[] = []) => [...folders, folder])
+    .addOption(new Option('--target-env <target>', 'the Vulkan version to compile for').choices(Object.keys(TARGETS)).default(DEFAULT_TARGET))
+    .addOption(new Option('--stage <stage>', "the stage, if not the one that the file's name ends in; only compute is supported yet").choices(STAGES))
+    .option('-g, --debug', 'put the source and its line numbers in the module')
+    .option('-O, --optimize', 'not supported yet: gives a warning')
+    .option('--auto-map', 'give a free binding to each resource that has none')
+    .option('--keep-uncalled', 'keep functions that nothing calls')
+    .addOption(new Option('--format <format>', 'how to report').choices(['text', 'json']).default('text'))
+    .option('--manifest <file>', 'compile the variants that this file lists, one JSON object a line')
+    .option('--root <folder>', 'what the files in the manifest are relative to (default: this folder)')
+    .option('-j, --threads <count>', 'how many threads a batch uses (default: by its size and the cores)', parseThreads)
+    .action(async (inputs: string[], flags: Flags) => {
+      checkUsage(inputs, flags);
+      const report = inputs.length === 1 ? compileOne(inputs[0], flags) : await compileBatch(inputs, flags);
+      report.finish(flags.output === STANDARD_STREAM);
+      process.exitCode = report.hasFailures ? 1 : 0;
+    });
+}

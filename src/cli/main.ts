@@ -1,0 +1,24 @@
+import { isMainThread } from 'node:worker_threads';
+import { Command, CommanderError } from 'commander';
+import { SpvkitError } from '../index.js';
+import { addCompileCommand } from './compile.js';
+
+/** The build puts the package's version here. */
+declare const SPVKIT_VERSION: string;
+
+const WRONG_CALL = 2;
+
+async function main(): Promise<void> {
+  const program = new Command('spvkit').description('a shader toolchain for SPIR-V').version(SPVKIT_VERSION).exitOverride();
+  addCompileCommand(program);
+  try {
+    await program.parseAsync();
+  } catch (failure) {
+    if (failure instanceof SpvkitError) process.stderr.write(`error: ${failure.message}\n`);
+    else if (!(failure instanceof CommanderError)) throw failure;
+    process.exitCode = failure instanceof CommanderError && failure.exitCode === 0 ? 0 : WRONG_CALL;
+  }
+}
+
+if (isMainThread) main();
+else import('../node/batch.js').then(({ helpWithBatch }) => helpWithBatch());

@@ -1,0 +1,72 @@
+import { counted } from '../base/words.js';
+import { type Diagnostic, formatDiagnostics } from '../index.js';
+import type { Job, Outcome } from '../node/job.js';
+
+export type Format = 'text' | 'json';
+
+const PROGRESS_INTERVAL_MS = 100;
+const MOST_FAILURES_NAMED = 10;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Tells the user, or a tool, how the jobs went. */
+export class Report {
+  private readonly records: (Diagnostic & { variant?: string })[] = [];
+  private readonly failures: string[] = [];
+  private done = 0;
+  private lastProgress = 0;
+
+  constructor(
+    private readonly format: Format,
+    /** The number of jobs in a batch, or null for a single file. */
+    private readonly total: number | null,
+  ) {}
+
+  get hasFailures(): boolean {
+    return this.failures.length > 0;
+  }
+
+  /** For what went wrong before it could become a job. */
+  addError(error: Diagnostic): void {
+    this.show([error]);
+    this.failures.push(error.line ? `line ${error.line}` : `${error.fileName}`);
+  }
+
+  addOutcome({ name }: Job, { succeeded, diagnostics }: Outcome): void {
+    if (diagnostics.length > 0) this.show(diagnostics, this.total === null ? undefined : name);
+    if (succeeded) this.done++;
+    else this.failures.push(name);
+    if (this.total === null || !process.stderr.isTTY || performance.now() - this.lastProgress < PROGRESS_INTERVAL_MS) return;
+    this.lastProgress = performance.now();
+    process.stderr.write(`${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
+  }
+
+  /** `isStdoutTaken` says that the module has gone there. */
+  finish(isStdoutTaken: boolean): void {
+    this.clearProgress();
+    const { failures, done } = this;
+    if (this.format === 'json') {
+      (isStdoutTaken ? process.stderr : process.stdout).write(`${JSON.stringify({ compiled: done, failed: failures, diagnostics: this.records })}\n`);
+    } else if (this.total !== null && failures.length === 0) {
+      process.stdout.write(`compiled ${counted(done, 'shader')}\n`);
+    } else if (this.total !== null) {
+      const named = failures.length > MOST_FAILURES_NAMED ? [...failures.slice(0, MOST_FAILURES_NAMED), '...'] : failures;
+      this.print([{ severity: 'error', message: `compiled ${done} of ${counted(done + failures.length, 'shader')}; failed: ${named.join(', ')}` }]);
+    }
+  }
+
+  private show(diagnostics: readonly Diagnostic[], variant?: string): void {
+    if (this.format === 'json') this.records.push(...diagnostics.map((diagnostic) => ({ ...diagnostic, variant })));
+    else this.print(variant === undefined ? diagnostics : [{ severity: 'note', message: `while compiling '${variant}'` }, ...diagnostics]);
+  }
+
+  private print(diagnostics: readonly Diagnostic[]): void {
+    const { stderr } = process;
+    this.clearProgress();
+    stderr.write(formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
+  }
+
+  private clearProgress(): void {
+    if (this.lastProgress > 0) process.stderr.write(CLEAR_LINE);
+    this.lastProgress = 0;
+  }
+}

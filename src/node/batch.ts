@@ -1,0 +1,69 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
+import { SourceFiles } from './files.js';
+import { type Job, type Outcome, runJob } from './job.js';
+
+interface Batch {
+  readonly jobs: readonly Job[];
+  readonly includeFolders: readonly string[];
+  /** The index of the first job that no thread has claimed. */
+  readonly next: Int32Array;
+}
+
+/** Neighbouring variants share their files, so a thread takes several at a time. */
+const JOBS_PER_CLAIM = 16;
+/** A thread has to start and warm up, which takes as long as this many jobs do. */
+const JOBS_PER_THREAD = 150;
+/** Each thread has a heap of its own, so more than this cost memory faster than they save time. */
+const MOST_THREADS_BY_DEFAULT = 3;
+
+/** Runs some unclaimed jobs, and gives the index of the first with their outcomes. */
+function runSome({ jobs, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
+  const first = Atomics.add(next, 0, JOBS_PER_CLAIM);
+  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(job, files))];
+}
+
+/** What a worker thread does. */
+export function helpWithBatch(): void {
+  const batch = workerData as Batch;
+  const files = new SourceFiles(batch.includeFolders);
+  for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files)) parentPort?.postMessage(done);
+}
+
+export interface BatchOptions {
+  readonly includeFolders: readonly string[];
+  readonly threads: number | undefined;
+  /** A script that calls `helpWithBatch` when it is run as a worker. */
+  readonly workerScript: string;
+  /** Called for each job, in the order of the jobs whatever the order in which they end. */
+  readonly onOutcome: (job: Job, outcome: Outcome) => void;
+}
+
+export async function runBatch(jobs: readonly Job[], { includeFolders, threads, workerScript, onOutcome }: BatchOptions): Promise<void> {
+  const batch: Batch = { jobs, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
+  const finished = new Map<number, Outcome[]>();
+  let reported = 0;
+  const record = ([first, outcomes]: [number, Outcome[]]): void => {
+    finished.set(first, outcomes);
+    for (let ready = finished.get(reported); ready; ready = finished.get(reported)) {
+      finished.delete(reported);
+      for (const outcome of ready) onOutcome(jobs[reported++], outcome);
+    }
+  };
+  const worthwhile = Math.min(availableParallelism(), MOST_THREADS_BY_DEFAULT, Math.ceil(jobs.length / JOBS_PER_THREAD));
+  const count = Math.min(threads ?? worthwhile, Math.ceil(jobs.length / JOBS_PER_CLAIM));
+  const helpers = Array.from(
+    { length: Math.max(count - 1, 0) },
+    () => new Promise((resolve, reject) => new Worker(workerScript, { workerData: batch }).on('message', record).on('error', reject).on('exit', resolve)),
+  );
+  const work = async (): Promise<void> => {
+    const files = new SourceFiles(includeFolders);
+    for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files)) {
+      record(done);
+      // Lets the other threads' results in.
+      await setImmediate();
+    }
+  };
+  await Promise.all([work(), ...helpers]);
+}
