@@ -56,12 +56,18 @@ function timeCommands(folder, { file, targetEnv = 'vulkan1.3', defines = {} }, o
   return { glslc: median(pairs.map(([ms]) => ms)), spvkit: median(pairs.map(([, ms]) => ms)) };
 }
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { every: { type: 'string', default: '40' } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { every: { type: 'string', default: '40' } },
+});
 const [folder, manifest] = positionals;
 if (!folder || !manifest || !existsSync(folder) || !existsSync(manifest) || !(Number(values.every) >= 1)) stop(USAGE);
 if (!existsSync(COMMAND)) stop('run `npm run build` first');
 
-const variants = readFileSync(manifest, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+const variants = readFileSync(manifest, 'utf8')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
 const scratch = mkdtempSync(join(tmpdir(), 'spvkit-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 
@@ -71,10 +77,25 @@ const times = sample.map((variant) => timeCommands(folder, variant, join(scratch
 const glslc = mean(times.map((time) => time.glslc));
 const oneFile = mean(times.map((time) => time.spvkit));
 const worst = Math.min(...times.map((time) => time.glslc / time.spvkit));
-const batch = run(process.execPath, ['--require', PEAK_MEMORY, COMMAND, 'compile', '--manifest', manifest, '--root', folder, '-o', scratch]);
+const batch = run(process.execPath, [
+  '--require',
+  PEAK_MEMORY,
+  COMMAND,
+  'compile',
+  '--manifest',
+  manifest,
+  '--root',
+  folder,
+  '-o',
+  scratch,
+]);
 
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.version}`);
 console.log(`glslc, one process:  ${glslc.toFixed(1)} ms a variant (${sample.length} of ${variants.length} variants)`);
 console.log(`compile(), 1 thread: ${library.toFixed(2)} ms a variant, ${(glslc / library).toFixed(1)} times as fast`);
-console.log(`spvkit, one process: ${oneFile.toFixed(1)} ms a variant, ${(glslc / oneFile).toFixed(2)} times as fast (${worst.toFixed(2)} at worst)`);
-console.log(`spvkit, whole batch: ${(batch.ms / 1000).toFixed(1)} s, ${(Number(batch.stderr) / 1e6).toFixed(0)} MB at the peak`);
+console.log(
+  `spvkit, one process: ${oneFile.toFixed(1)} ms a variant, ${(glslc / oneFile).toFixed(2)} times as fast (${worst.toFixed(2)} at worst)`,
+);
+console.log(
+  `spvkit, whole batch: ${(batch.ms / 1000).toFixed(1)} s, ${(Number(batch.stderr) / 1e6).toFixed(0)} MB at the peak`,
+);

@@ -25,7 +25,8 @@ function enumOf(name, members) {
   return `export const enum ${name} {\n${lines.join('')}}\n`;
 }
 
-const membersOf = (entries) => entries.map((entry) => [entry.opname?.replace(/^Op/, '') ?? entry.enumerant, numberOf(entry)]);
+const membersOf = (entries) =>
+  entries.map((entry) => [entry.opname?.replace(/^Op/, '') ?? entry.enumerant, numberOf(entry)]);
 
 /** One line of a table; src/spirv/grammar.ts reads these fields in this order. */
 function rowOf(entry) {
@@ -54,7 +55,10 @@ write('enums', [
   enumOf('Op', membersOf(core.instructions)),
   enumOf('GlslStd', membersOf(read('extinst.glsl.std.450').instructions)),
   enumOf('DebugPrintf', membersOf(read('extinst.nonsemantic.debugprintf').instructions)),
-  enumOf('OperandKind', kinds.map(({ kind }, index) => [kind, index])),
+  enumOf(
+    'OperandKind',
+    kinds.map(({ kind }, index) => [kind, index]),
+  ),
   ...enumKinds.map(({ kind, enumerants }) => enumOf(kind, membersOf(enumerants))),
 ]);
 

@@ -19,16 +19,26 @@ function whyUnsupported({ language, stage, entryPoint }: Settings): string | nul
   return entryPoint === 'main' ? null : `the entry point of a GLSL shader is 'main', not '${entryPoint}'`;
 }
 
-function translate(source: string, settings: Settings, sources: SourceMap, reporter: Reporter): Uint32Array | undefined {
+function translate(
+  source: string,
+  settings: Settings,
+  sources: SourceMap,
+  reporter: Reporter,
+): Uint32Array | undefined {
   const reason = whyUnsupported(settings);
   if (reason) reporter.fatal(NOWHERE, reason);
-  if (settings.optimize) reporter.warning(NOWHERE, 'optimisation is not supported yet, so the module is left as compiled');
+  if (settings.optimize)
+    reporter.warning(NOWHERE, 'optimisation is not supported yet, so the module is left as compiled');
   const program = readGlsl({ fileName: settings.fileName, source }, settings, sources, reporter);
   if (!program) return undefined;
   const module = emitProgram(program, settings.version, settings.debug ? sources : null);
-  if (module.bound > Limit.IdBound) reporter.fatal(NOWHERE, `the module needs ${module.bound} ids, but SPIR-V allows ${Limit.IdBound}`);
+  if (module.bound > Limit.IdBound)
+    reporter.fatal(NOWHERE, `the module needs ${module.bound} ids, but SPIR-V allows ${Limit.IdBound}`);
   if (module.instructions.some(({ wordCount }) => wordCount > MAX_INSTRUCTION_WORDS)) {
-    reporter.fatal(NOWHERE, `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`);
+    reporter.fatal(
+      NOWHERE,
+      `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
+    );
   }
   return encodeModule(module);
 }
@@ -45,7 +55,8 @@ export function compile(source: string, options: CompileOptions = {}): CompileRe
     if (spirv) return { spirv, diagnostics };
   } catch (failure) {
     // The limits on nesting hold one at a time. Several near their ends, on a small stack, can still exhaust it.
-    if (failure instanceof RangeError && /stack/.test(failure.message)) diagnostics.push({ severity: 'error', message: 'the shader is nested too deeply' });
+    if (failure instanceof RangeError && /stack/.test(failure.message))
+      diagnostics.push({ severity: 'error', message: 'the shader is nested too deeply' });
     else if (!(failure instanceof Abandoned)) throw failure;
   }
   for (const diagnostic of diagnostics) diagnostic.fileName ??= settings.fileName;

@@ -57,14 +57,20 @@ function checkChoice(name: string, value: string, choices: readonly string[]): v
 
 export function checkDefine(name: string, value: unknown): void {
   check(/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name), `'${name}' is not the name of a macro`);
-  check(typeof value === 'string' && !/[\r\n]/.test(value), `the value of the macro '${name}' must be a string of one line`);
+  check(
+    typeof value === 'string' && !/[\r\n]/.test(value),
+    `the value of the macro '${name}' must be a string of one line`,
+  );
 }
 
 function checkedInclude(include: IncludeResolver): IncludeResolver {
   check(typeof include === 'function', "the option 'include' must be a function");
   return (name, includer) => {
     const found = include(name, includer) ?? undefined;
-    check(!found || (typeof found.fileName === 'string' && typeof found.source === 'string'), "'include' must return { fileName, source } or undefined");
+    check(
+      !found || (typeof found.fileName === 'string' && typeof found.source === 'string'),
+      "'include' must return { fileName, source } or undefined",
+    );
     return found;
   };
 }
@@ -73,9 +79,14 @@ export function settingsFrom(options: CompileOptions): Settings {
   check(typeof options === 'object' && options !== null, 'the options must be an object');
   const { fileName = '<source>', targetEnv = DEFAULT_TARGET, defines = {}, entryPoint = 'main', include } = options;
   check(typeof fileName === 'string', "the option 'fileName' must be a string");
-  check(typeof defines === 'object' && defines !== null && !Array.isArray(defines), "the option 'defines' must be an object");
+  check(
+    typeof defines === 'object' && defines !== null && !Array.isArray(defines),
+    "the option 'defines' must be an object",
+  );
   const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
-  const implied = Object.hasOwn(STAGE_OF_ENDING, ending) ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING] : 'compute';
+  const implied = Object.hasOwn(STAGE_OF_ENDING, ending)
+    ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING]
+    : 'compute';
   const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = implied } = options;
   checkChoice('language', language, ['glsl', 'wgsl']);
   checkChoice('stage', stage, STAGES);

@@ -35,7 +35,8 @@ function addDefine(text: string, defines: Record<string, string> = {}): Record<s
 }
 
 function parseThreads(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST_THREADS) throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_THREADS}.`);
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST_THREADS)
+    throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_THREADS}.`);
   return Number(text);
 }
 
@@ -58,7 +59,8 @@ function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
   return inputs.map((input) => {
     const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
     const path = isOneFile ? output : join(output, `${name}.spv`);
-    if (path !== STANDARD_STREAM && taken.has(resolve(path))) throw new SpvkitError(`the output for '${input}' would replace '${path}', which is an input or another output`);
+    if (path !== STANDARD_STREAM && taken.has(resolve(path)))
+      throw new SpvkitError(`the output for '${input}' would replace '${path}', which is an input or another output`);
     taken.add(resolve(path));
     return { name, input, output: path, options: optionsOf(flags) };
   });
@@ -66,17 +68,23 @@ function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
 
 function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {
   const isBatch = manifest !== undefined || inputs.length > 1;
-  if ((manifest === undefined) === (inputs.length === 0)) throw new SpvkitError('give either some files to compile or --manifest');
-  if (manifest !== undefined && output === undefined) throw new SpvkitError('--manifest needs an output folder: add -o FOLDER');
+  if ((manifest === undefined) === (inputs.length === 0))
+    throw new SpvkitError('give either some files to compile or --manifest');
+  if (manifest !== undefined && output === undefined)
+    throw new SpvkitError('--manifest needs an output folder: add -o FOLDER');
   if (manifest === undefined && root !== undefined) throw new SpvkitError('--root applies only to --manifest');
-  if (isBatch && [output, ...inputs].includes(STANDARD_STREAM)) throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
+  if (isBatch && [output, ...inputs].includes(STANDARD_STREAM))
+    throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
 }
 
 async function compileBatch(inputs: readonly string[], flags: Flags): Promise<Report> {
   const { manifest, root = '.', output: outputFolder = '.', includeDir: includeFolders = [], threads } = flags;
   let planned: ReturnType<typeof readManifest>;
   try {
-    planned = manifest === undefined ? { jobs: fileJobs(inputs, flags), errors: [] } : readManifest(manifest, { root, outputFolder, options: optionsOf(flags) });
+    planned =
+      manifest === undefined
+        ? { jobs: fileJobs(inputs, flags), errors: [] }
+        : readManifest(manifest, { root, outputFolder, options: optionsOf(flags) });
   } catch (failure) {
     if (!(failure instanceof FileError)) throw failure;
     planned = { jobs: [], errors: [fileDiagnostic(failure)] };
@@ -85,7 +93,12 @@ async function compileBatch(inputs: readonly string[], flags: Flags): Promise<Re
   for (const error of planned.errors) report.addError(error);
   // Loaded only here, since threads are a cost to the start of every other run.
   const { runBatch } = await import('../node/batch.js');
-  await runBatch(planned.jobs, { includeFolders, threads, workerScript: process.argv[1], onOutcome: (job, outcome) => report.addOutcome(job, outcome) });
+  await runBatch(planned.jobs, {
+    includeFolders,
+    threads,
+    workerScript: process.argv[1],
+    onOutcome: (job, outcome) => report.addOutcome(job, outcome),
+  });
   return report;
 }
 
@@ -101,11 +114,27 @@ export function addCompileCommand(program: Command): void {
     .command('compile')
     .description('compile GLSL compute shaders to SPIR-V')
     .argument('[files...]', "the shaders, or '-' for standard input")
-    .option('-o, --output <path>', "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)")
+    .option(
+      '-o, --output <path>',
+      "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)",
+    )
     .option('-D, --define <name[=value]>', 'define a macro; the value is 1 if left out', addDefine)
-    .option('-I, --include-dir <folder>', 'look here for includes that are not beside their includer', (folder: string, folders: string[] = []) => [...folders, folder])
-    .addOption(new Option('--target-env <target>', 'the Vulkan version to compile for').choices(Object.keys(TARGETS)).default(DEFAULT_TARGET))
-    .addOption(new Option('--stage <stage>', "the stage, if not the one that the file's name ends in; only compute is supported yet").choices(STAGES))
+    .option(
+      '-I, --include-dir <folder>',
+      'look here for includes that are not beside their includer',
+      (folder: string, folders: string[] = []) => [...folders, folder],
+    )
+    .addOption(
+      new Option('--target-env <target>', 'the Vulkan version to compile for')
+        .choices(Object.keys(TARGETS))
+        .default(DEFAULT_TARGET),
+    )
+    .addOption(
+      new Option(
+        '--stage <stage>',
+        "the stage, if not the one that the file's name ends in; only compute is supported yet",
+      ).choices(STAGES),
+    )
     .option('-g, --debug', 'put the source and its line numbers in the module')
     .option('-O, --optimize', 'not supported yet: gives a warning')
     .option('--auto-map', 'give a free binding to each resource that has none')

@@ -9,7 +9,10 @@ declare const SPVKIT_VERSION: string;
 const WRONG_CALL = 2;
 
 async function main(): Promise<void> {
-  const program = new Command('spvkit').description('a shader toolchain for SPIR-V').version(SPVKIT_VERSION).exitOverride();
+  const program = new Command('spvkit')
+    .description('a shader toolchain for SPIR-V')
+    .version(SPVKIT_VERSION)
+    .exitOverride();
   addCompileCommand(program);
   try {
     await program.parseAsync();

@@ -15,11 +15,13 @@ interface Defaults {
 
 function jobFrom(line: string, { root, outputFolder, options }: Defaults): Job {
   const variant = JSON.parse(line);
-  if (typeof variant?.name !== 'string' || typeof variant.file !== 'string' || !variant.name) throw new SpvkitError("a variant needs a 'name' and a 'file'");
+  if (typeof variant?.name !== 'string' || typeof variant.file !== 'string' || !variant.name)
+    throw new SpvkitError("a variant needs a 'name' and a 'file'");
   const { name, file, targetEnv = options.targetEnv, defines = {} } = variant;
   const unknown = Object.keys(variant).find((key) => !KEYS.includes(key));
   if (unknown) throw new SpvkitError(`unknown key '${unknown}'; a variant has ${KEYS.join(', ')}`);
-  if (isAbsolute(name) || normalize(name).split(sep).includes('..')) throw new SpvkitError(`the name '${name}' leads out of the output folder`);
+  if (isAbsolute(name) || normalize(name).split(sep).includes('..'))
+    throw new SpvkitError(`the name '${name}' leads out of the output folder`);
   settingsFrom({ targetEnv, defines });
   return {
     name,
@@ -44,7 +46,8 @@ export function readManifest(path: string, defaults: Defaults): { jobs: Job[]; e
       jobs.push(job);
     } catch (failure) {
       if (!(failure instanceof SpvkitError || failure instanceof SyntaxError)) throw failure;
-      const message = failure instanceof SyntaxError ? `this line is not one JSON object: ${failure.message}` : failure.message;
+      const message =
+        failure instanceof SyntaxError ? `this line is not one JSON object: ${failure.message}` : failure.message;
       errors.push({ severity: 'error', message, fileName: path, line: index + 1 });
     }
   }

@@ -35,7 +35,8 @@ export class Report {
     if (diagnostics.length > 0) this.show(diagnostics, this.total === null ? undefined : name);
     if (succeeded) this.done++;
     else this.failures.push(name);
-    if (this.total === null || !process.stderr.isTTY || performance.now() - this.lastProgress < PROGRESS_INTERVAL_MS) return;
+    if (this.total === null || !process.stderr.isTTY || performance.now() - this.lastProgress < PROGRESS_INTERVAL_MS)
+      return;
     this.lastProgress = performance.now();
     process.stderr.write(`${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
   }
@@ -45,18 +46,31 @@ export class Report {
     this.clearProgress();
     const { failures, done } = this;
     if (this.format === 'json') {
-      (isStdoutTaken ? process.stderr : process.stdout).write(`${JSON.stringify({ compiled: done, failed: failures, diagnostics: this.records })}\n`);
+      (isStdoutTaken ? process.stderr : process.stdout).write(
+        `${JSON.stringify({ compiled: done, failed: failures, diagnostics: this.records })}\n`,
+      );
     } else if (this.total !== null && failures.length === 0) {
       process.stdout.write(`compiled ${counted(done, 'shader')}\n`);
     } else if (this.total !== null) {
-      const named = failures.length > MOST_FAILURES_NAMED ? [...failures.slice(0, MOST_FAILURES_NAMED), '...'] : failures;
-      this.print([{ severity: 'error', message: `compiled ${done} of ${counted(done + failures.length, 'shader')}; failed: ${named.join(', ')}` }]);
+      const named =
+        failures.length > MOST_FAILURES_NAMED ? [...failures.slice(0, MOST_FAILURES_NAMED), '...'] : failures;
+      this.print([
+        {
+          severity: 'error',
+          message: `compiled ${done} of ${counted(done + failures.length, 'shader')}; failed: ${named.join(', ')}`,
+        },
+      ]);
     }
   }
 
   private show(diagnostics: readonly Diagnostic[], variant?: string): void {
     if (this.format === 'json') this.records.push(...diagnostics.map((diagnostic) => ({ ...diagnostic, variant })));
-    else this.print(variant === undefined ? diagnostics : [{ severity: 'note', message: `while compiling '${variant}'` }, ...diagnostics]);
+    else
+      this.print(
+        variant === undefined
+          ? diagnostics
+          : [{ severity: 'note', message: `while compiling '${variant}'` }, ...diagnostics],
+      );
   }
 
   private print(diagnostics: readonly Diagnostic[]): void {

@@ -50,7 +50,9 @@ export class Builder {
   }
 
   decorate(id: Id, decoration: Decoration, value?: number, opcode = Op.Decorate): void {
-    this.annotations.push(new Instruction(opcode, 0, 0, value === undefined ? [id, decoration] : [id, decoration, value]));
+    this.annotations.push(
+      new Instruction(opcode, 0, 0, value === undefined ? [id, decoration] : [id, decoration, value]),
+    );
   }
 
   decorateMember(struct: Id, index: number, decoration: Decoration, value?: number): void {
@@ -59,7 +61,8 @@ export class Builder {
   }
 
   instructionSet(name: string): Id {
-    if (name.startsWith('NonSemantic.') && this.version < Version.V1_6) this.requirements.extensions.add('SPV_KHR_non_semantic_info');
+    if (name.startsWith('NonSemantic.') && this.version < Version.V1_6)
+      this.requirements.extensions.add('SPV_KHR_non_semantic_info');
     return this.intern(this.imports, name);
   }
 
@@ -148,7 +151,9 @@ export class Builder {
     );
     requirements.cover(rest);
     const needs = [
-      ...[...requirements.capabilities].sort((a, b) => a - b).map((capability) => new Instruction(Op.Capability, 0, 0, [capability])),
+      ...[...requirements.capabilities]
+        .sort((a, b) => a - b)
+        .map((capability) => new Instruction(Op.Capability, 0, 0, [capability])),
       ...[...requirements.extensions].sort().map((name) => new Instruction(Op.Extension, 0, 0, pushString([], name))),
     ];
     // Generator 0 is what Khronos reserves for tools without a number of their own.

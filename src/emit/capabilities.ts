@@ -1,5 +1,19 @@
 // The capabilities that follow from types, which the grammar does not list.
-import { BF16, E2M1, E2M3, E3M2, E4M3, E5M2, F64, I64, MXINT8, Trait, type Type, U64, UE8M0 } from '../semantics/types.js';
+import {
+  BF16,
+  E2M1,
+  E2M3,
+  E3M2,
+  E4M3,
+  E5M2,
+  F64,
+  I64,
+  MXINT8,
+  Trait,
+  type Type,
+  U64,
+  UE8M0,
+} from '../semantics/types.js';
 import { Capability, FPEncoding, StorageClass } from '../spirv/generated/enums.js';
 import type { Emitter } from './emitter.js';
 
@@ -29,10 +43,14 @@ export function scalarRule(scalar: Type): ScalarRule | null {
 
 /** For 16-bit and for 8-bit types. */
 function storageCapabilities({ usesBufferBlocks }: Emitter, storage: StorageClass): [Capability, Capability] {
-  if (storage === StorageClass.Uniform) return [Capability.UniformAndStorageBuffer16BitAccess, Capability.UniformAndStorageBuffer8BitAccess];
+  if (storage === StorageClass.Uniform)
+    return [Capability.UniformAndStorageBuffer16BitAccess, Capability.UniformAndStorageBuffer8BitAccess];
   if (storage === StorageClass.PushConstant) return [Capability.StoragePushConstant16, Capability.StoragePushConstant8];
   // The capability for bytes in storage buffers does not reach to the old `BufferBlock` structs.
-  return [Capability.StorageBuffer16BitAccess, usesBufferBlocks ? Capability.UniformAndStorageBuffer8BitAccess : Capability.StorageBuffer8BitAccess];
+  return [
+    Capability.StorageBuffer16BitAccess,
+    usesBufferBlocks ? Capability.UniformAndStorageBuffer8BitAccess : Capability.StorageBuffer8BitAccess,
+  ];
 }
 
 /** Asks for what it takes to keep `block` in a buffer, and returns the narrow types that this covers. */

@@ -46,7 +46,10 @@ export class Constants {
     }
     let id = ids.get(bits);
     if (!id) {
-      id = type === BOOL ? this.declare(bits ? Op.ConstantTrue : Op.ConstantFalse, type, []) : this.declare(Op.Constant, type, scalarWords(bits));
+      id =
+        type === BOOL
+          ? this.declare(bits ? Op.ConstantTrue : Op.ConstantFalse, type, [])
+          : this.declare(Op.Constant, type, scalarWords(bits));
       ids.set(bits, id);
     }
     return id;

@@ -40,10 +40,13 @@ function emitText(emitter: Emitter, header: readonly number[], file: SourceFile)
 export function emitSource(emitter: Emitter, program: Program): void {
   const header = [program.language, program.languageVersion];
   if (emitter.debugSources) {
-    const files = new Map(emitter.debugSources.files.filter(({ isSynthetic }) => !isSynthetic).map((file) => [file.name, file]));
+    const files = new Map(
+      emitter.debugSources.files.filter(({ isSynthetic }) => !isSynthetic).map((file) => [file.name, file]),
+    );
     for (const file of files.values()) emitText(emitter, header, file);
   } else {
     emitter.sources.push(new Instruction(Op.Source, 0, 0, header));
   }
-  for (const name of program.languageExtensions) emitter.sources.push(new Instruction(Op.SourceExtension, 0, 0, pushString([], name)));
+  for (const name of program.languageExtensions)
+    emitter.sources.push(new Instruction(Op.SourceExtension, 0, 0, pushString([], name)));
 }

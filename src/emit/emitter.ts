@@ -37,7 +37,8 @@ export class Emitter extends Builder {
     readonly debugSources: SourceMap | null,
   ) {
     super(version);
-    const needsClass = features.storageBufferClass || features.vulkanMemoryModel || features.deviceAddresses || features.descriptorHeap;
+    const needsClass =
+      features.storageBufferClass || features.vulkanMemoryModel || features.deviceAddresses || features.descriptorHeap;
     this.usesBufferBlocks = version < Version.V1_3 && !needsClass;
   }
 

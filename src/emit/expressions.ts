@@ -13,7 +13,8 @@ import { emitPlace, isInMemory, type Place, pointerTo } from './places.js';
 /** Whether the way to this part passes through an index that only memory can take. */
 function needsAddress(part: Expression): boolean {
   for (let node = part; node.kind === Kind.Index || node.kind === Kind.Member; node = node.base) {
-    if (node.kind === Kind.Index && node.index.kind !== Kind.Constant && node.base.type.kind !== TypeKind.Vector) return true;
+    if (node.kind === Kind.Index && node.index.kind !== Kind.Constant && node.base.type.kind !== TypeKind.Vector)
+      return true;
   }
   return false;
 }
@@ -24,7 +25,8 @@ function emitPart(emitter: Emitter, node: Index | MemberOf): Id {
   const type = emitter.types.id(node.type);
   emitter.computesWith |= node.base.type.traits;
   if (node.kind === Kind.Member) return emitter.value(Op.CompositeExtract, type, [base, node.index]);
-  if (node.index.kind === Kind.Constant) return emitter.value(Op.CompositeExtract, type, [base, Number(node.index.bits)]);
+  if (node.index.kind === Kind.Constant)
+    return emitter.value(Op.CompositeExtract, type, [base, Number(node.index.bits)]);
   return emitter.value(Op.VectorExtractDynamic, type, [base, emitValue(emitter, node.index)]);
 }
 
@@ -42,7 +44,9 @@ function emitCall(emitter: Emitter, { type, callee, operands }: Call): Id {
   const outputs: { output: Output; place: Place; temporary: Id }[] = [];
   for (const operand of operands) {
     if (operand.kind !== Kind.Output) {
-      words.push(isPassedByPointer(operand.type) ? pointerTo(emitter, emitPlace(emitter, operand)) : emitValue(emitter, operand));
+      words.push(
+        isPassedByPointer(operand.type) ? pointerTo(emitter, emitPlace(emitter, operand)) : emitValue(emitter, operand),
+      );
       continue;
     }
     // The callee works on a copy, so that two arguments that are one variable do not disturb each other.
@@ -76,9 +80,12 @@ function isCheap(node: Expression, depth: number): boolean {
 
 function emitEager(emitter: Emitter, condition: Id, { type, whenTrue, whenFalse }: Conditional): Id {
   const typeId = emitter.types.id(type);
-  const isConstant = (side: Expression, bits: number | bigint): boolean => type === BOOL && side.kind === Kind.Constant && side.bits === bits;
-  if (isConstant(whenFalse, FALSE.bits)) return emitter.value(Op.LogicalAnd, typeId, [condition, emitValue(emitter, whenTrue)]);
-  if (isConstant(whenTrue, TRUE.bits)) return emitter.value(Op.LogicalOr, typeId, [condition, emitValue(emitter, whenFalse)]);
+  const isConstant = (side: Expression, bits: number | bigint): boolean =>
+    type === BOOL && side.kind === Kind.Constant && side.bits === bits;
+  if (isConstant(whenFalse, FALSE.bits))
+    return emitter.value(Op.LogicalAnd, typeId, [condition, emitValue(emitter, whenTrue)]);
+  if (isConstant(whenTrue, TRUE.bits))
+    return emitter.value(Op.LogicalOr, typeId, [condition, emitValue(emitter, whenFalse)]);
   return emitter.value(Op.Select, typeId, [condition, emitValue(emitter, whenTrue), emitValue(emitter, whenFalse)]);
 }
 

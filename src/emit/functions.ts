@@ -12,9 +12,11 @@ export function functionId(emitter: Emitter, definition: FunctionDefinition): Id
 }
 
 /** An array of resources cannot be copied. */
-export const isPassedByPointer = (type: Type): boolean => type.kind === TypeKind.Array && (type.traits & Trait.Opaque) !== 0;
+export const isPassedByPointer = (type: Type): boolean =>
+  type.kind === TypeKind.Array && (type.traits & Trait.Opaque) !== 0;
 
-const isPointer = ({ direction, variable }: Parameter): boolean => direction !== Direction.In || isPassedByPointer(variable.type);
+const isPointer = ({ direction, variable }: Parameter): boolean =>
+  direction !== Direction.In || isPassedByPointer(variable.type);
 
 function parameterType(emitter: Emitter, parameter: Parameter): Id {
   const { type, storage } = parameter.variable;

@@ -3,7 +3,15 @@ import { defaultOf } from '../semantics/constants.js';
 import { construct } from '../semantics/operations.js';
 import type { EntryPoint, Program } from '../semantics/program.js';
 import { U32, vectorOf } from '../semantics/types.js';
-import { AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, MemoryModel, Op } from '../spirv/generated/enums.js';
+import {
+  AddressingModel,
+  BuiltIn,
+  Capability,
+  Decoration,
+  ExecutionMode,
+  MemoryModel,
+  Op,
+} from '../spirv/generated/enums.js';
 import { pushString } from '../spirv/literals.js';
 import { Instruction, type Module } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
@@ -22,11 +30,20 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
   for (const mode of modes) add(Op.ExecutionMode, [id, mode]);
   const isSpecialised = workgroupSize.some(({ isSpec }) => isSpec);
   if (isSpecialised && emitter.version >= Version.V1_6) {
-    add(Op.ExecutionModeId, [id, ExecutionMode.LocalSizeId, ...workgroupSize.map((size) => emitter.constants.id(size))]);
+    add(Op.ExecutionModeId, [
+      id,
+      ExecutionMode.LocalSizeId,
+      ...workgroupSize.map((size) => emitter.constants.id(size)),
+    ]);
     return;
   }
   add(Op.ExecutionMode, [id, ExecutionMode.LocalSize, ...workgroupSize.map((size) => Number(defaultOf(size).bits))]);
-  if (isSpecialised) emitter.decorate(emitValue(emitter, construct(vectorOf(U32, 3), workgroupSize)), Decoration.BuiltIn, BuiltIn.WorkgroupSize);
+  if (isSpecialised)
+    emitter.decorate(
+      emitValue(emitter, construct(vectorOf(U32, 3), workgroupSize)),
+      Decoration.BuiltIn,
+      BuiltIn.WorkgroupSize,
+    );
 }
 
 /** With `debugSources`, the module carries the source text and its lines. */
@@ -36,11 +53,17 @@ export function emitProgram(program: Program, version: Version, debugSources: So
   emitter.require(Capability.Shader);
   emitSource(emitter, program);
   // The workgroup's size must be defined before any matrix type that a workgroup shares.
-  for (const size of program.entryPoint.workgroupSize) if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
+  for (const size of program.entryPoint.workgroupSize)
+    if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
   for (const spec of program.specConstants) emitter.constants.id(spec);
   for (const definition of program.functions) emitFunction(emitter, definition);
   const addressing = features.deviceAddresses ? AddressingModel.PhysicalStorageBuffer64 : AddressingModel.Logical;
-  emitter.preamble.push(new Instruction(Op.MemoryModel, 0, 0, [addressing, features.vulkanMemoryModel ? MemoryModel.Vulkan : MemoryModel.GLSL450]));
+  emitter.preamble.push(
+    new Instruction(Op.MemoryModel, 0, 0, [
+      addressing,
+      features.vulkanMemoryModel ? MemoryModel.Vulkan : MemoryModel.GLSL450,
+    ]),
+  );
   emitEntryPoint(emitter, program.entryPoint);
   requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
   return emitter.finish();

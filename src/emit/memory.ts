@@ -2,8 +2,27 @@
 // converted here on their way in and out.
 import { filled, zeroOf } from '../semantics/constants.js';
 import { largestScalar, Packing } from '../semantics/layout.js';
-import { Access, BOOL, isAggregate, isSpecSized, reshaped, Trait, type Type, TypeKind, U32, vectorOf } from '../semantics/types.js';
-import { Capability, Decoration, LoopControl, MemoryAccess, Op, Scope, StorageClass } from '../spirv/generated/enums.js';
+import {
+  Access,
+  BOOL,
+  isAggregate,
+  isSpecSized,
+  reshaped,
+  Trait,
+  type Type,
+  TypeKind,
+  U32,
+  vectorOf,
+} from '../semantics/types.js';
+import {
+  Capability,
+  Decoration,
+  LoopControl,
+  MemoryAccess,
+  Op,
+  Scope,
+  StorageClass,
+} from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
 import type { Emitter } from './emitter.js';
@@ -13,7 +32,8 @@ import { localPlace, type Place, pointerTo } from './places.js';
 const LONGEST_UNROLLED_COPY = 16;
 
 export function scopeId(emitter: Emitter, scope: Scope): Id {
-  if (scope === Scope.Device && emitter.features.vulkanMemoryModel) emitter.require(Capability.VulkanMemoryModelDeviceScope);
+  if (scope === Scope.Device && emitter.features.vulkanMemoryModel)
+    emitter.require(Capability.VulkanMemoryModelDeviceScope);
   return emitter.constants.uint(scope);
 }
 
@@ -41,13 +61,19 @@ function accessMask(emitter: Emitter, { storage, access }: Place, isWrite: boole
   if (access & Access.Volatile) mask |= MemoryAccess.Volatile;
   if (access & Access.NonPrivate) mask |= MemoryAccess.NonPrivatePointer;
   if (!(access & (Access.AnyCoherent | Access.Volatile))) return mask;
-  return mask | MemoryAccess.NonPrivatePointer | (isWrite ? MemoryAccess.MakePointerAvailable : MemoryAccess.MakePointerVisible);
+  return (
+    mask |
+    MemoryAccess.NonPrivatePointer |
+    (isWrite ? MemoryAccess.MakePointerAvailable : MemoryAccess.MakePointerVisible)
+  );
 }
 
 function pushMask(emitter: Emitter, words: number[], mask: MemoryAccess, place: Place): void {
   words.push(mask);
-  if (mask & MemoryAccess.Aligned) words.push(Math.max(place.offsetBits & -place.offsetBits, largestScalar(place.type)));
-  if (mask & (MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible)) words.push(scopeId(emitter, coherenceScope(place.access)));
+  if (mask & MemoryAccess.Aligned)
+    words.push(Math.max(place.offsetBits & -place.offsetBits, largestScalar(place.type)));
+  if (mask & (MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible))
+    words.push(scopeId(emitter, coherenceScope(place.access)));
 }
 
 export function pushMemoryOperands(emitter: Emitter, words: number[], place: Place, isWrite: boolean): void {
@@ -71,9 +97,12 @@ function storeAsStored(emitter: Emitter, place: Place, value: Id): void {
   emitter.effect(Op.Store, operands);
 }
 
-const partAt = (emitter: Emitter, place: Place, index: number): Place => place.copy().enter(emitter.constants.uint(index), index);
-const copiesLogically = (emitter: Emitter, type: Type): boolean => emitter.version >= Version.V1_4 && !(type.traits & Trait.Bool);
-const copiesByLoop = (type: Type): boolean => type.kind === TypeKind.Array && (type.length > LONGEST_UNROLLED_COPY || isSpecSized(type));
+const partAt = (emitter: Emitter, place: Place, index: number): Place =>
+  place.copy().enter(emitter.constants.uint(index), index);
+const copiesLogically = (emitter: Emitter, type: Type): boolean =>
+  emitter.version >= Version.V1_4 && !(type.traits & Trait.Bool);
+const copiesByLoop = (type: Type): boolean =>
+  type.kind === TypeKind.Array && (type.length > LONGEST_UNROLLED_COPY || isSpecSized(type));
 
 function copyElements(emitter: Emitter, target: Place, source: Place): void {
   const { types, constants } = emitter;
@@ -98,7 +127,8 @@ function copyElements(emitter: Emitter, target: Place, source: Place): void {
 function loadAggregate(emitter: Emitter, place: Place): Id {
   const { type } = place;
   emitter.computesWith |= type.traits;
-  if (copiesLogically(emitter, type)) return emitter.value(Op.CopyLogical, emitter.types.id(type), [loadAsStored(emitter, place)]);
+  if (copiesLogically(emitter, type))
+    return emitter.value(Op.CopyLogical, emitter.types.id(type), [loadAsStored(emitter, place)]);
   if (copiesByLoop(type)) {
     const copy = localPlace(emitter.variables.temporary(type), type);
     copyElements(emitter, copy, place);
@@ -135,7 +165,10 @@ function loadWhole(emitter: Emitter, place: Place): Id {
   if (isAggregate(type)) return loadAggregate(emitter, place);
   const value = loadAsStored(emitter, place);
   if (type.scalar !== BOOL) return value;
-  return emitter.value(Op.INotEqual, emitter.types.id(type), [value, emitter.constants.id(zeroOf(reshaped(type, U32)))]);
+  return emitter.value(Op.INotEqual, emitter.types.id(type), [
+    value,
+    emitter.constants.id(zeroOf(reshaped(type, U32))),
+  ]);
 }
 
 export function load(emitter: Emitter, place: Place): Id {
@@ -151,13 +184,25 @@ export function store(emitter: Emitter, place: Place, value: Id): void {
     // One store each, since another invocation may be writing the other components.
     emitter.computesWith |= type.traits;
     swizzle.forEach((component, i) => {
-      store(emitter, partAt(emitter, place, component), emitter.value(Op.CompositeExtract, types.id(type.scalar), [value, i]));
+      store(
+        emitter,
+        partAt(emitter, place, component),
+        emitter.value(Op.CompositeExtract, types.id(type.scalar), [value, i]),
+      );
     });
   } else if (place.packing !== Packing.None && isAggregate(type)) {
     storeAggregate(emitter, place, value);
   } else if (place.packing !== Packing.None && type.scalar === BOOL) {
     const stored = reshaped(type, U32);
-    storeAsStored(emitter, place, emitter.value(Op.Select, types.id(stored), [value, constants.id(filled(stored, 1)), constants.id(filled(stored, 0))]));
+    storeAsStored(
+      emitter,
+      place,
+      emitter.value(Op.Select, types.id(stored), [
+        value,
+        constants.id(filled(stored, 1)),
+        constants.id(filled(stored, 0)),
+      ]),
+    );
   } else {
     storeAsStored(emitter, place, value);
   }

@@ -35,7 +35,9 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
         if (place) pushMemoryOperands(emitter, words, place, operand.isWrite);
         break;
       case Kind.MemoryScope:
-        words.push(scopeId(emitter, operand.scope ?? (emitter.features.vulkanMemoryModel ? Scope.QueueFamily : Scope.Device)));
+        words.push(
+          scopeId(emitter, operand.scope ?? (emitter.features.vulkanMemoryModel ? Scope.QueueFamily : Scope.Device)),
+        );
         break;
       case Kind.Semantics:
         words.push(semanticsId(emitter, operand.semantics, place));
@@ -55,7 +57,11 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
     emitter.effect(opcode, words);
     return 0;
   }
-  if (opcode === Op.CompositeConstruct && emitter.constants.replicates(type, words) && operands[0].type === type.part(0)) {
+  if (
+    opcode === Op.CompositeConstruct &&
+    emitter.constants.replicates(type, words) &&
+    operands[0].type === type.part(0)
+  ) {
     opcode = Op.CompositeConstructReplicateEXT;
     words = [words[0]];
   }

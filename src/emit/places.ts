@@ -97,7 +97,13 @@ function heapPlace(emitter: Emitter, variable: Variable, stride: number, index: 
 }
 
 function dereferencedPlace(emitter: Emitter, { type, address, access }: Dereference): Place {
-  const place = new Place(emitValue(emitter, address), StorageClass.PhysicalStorageBuffer, type, packingOf(type), access);
+  const place = new Place(
+    emitValue(emitter, address),
+    StorageClass.PhysicalStorageBuffer,
+    type,
+    packingOf(type),
+    access,
+  );
   place.offsetBits = type.block?.addressAlignment ?? 0;
   return place;
 }
@@ -124,7 +130,8 @@ function indexedPlace(emitter: Emitter, { base, index, type }: Index): Place {
 /** A value that is in no memory is put in some. */
 function spilled(emitter: Emitter, value: Expression): Place {
   const { type } = value;
-  if (isKnown(value)) return new Place(emitter.variables.table(value), StorageClass.Private, type, Packing.None, Access.None);
+  if (isKnown(value))
+    return new Place(emitter.variables.table(value), StorageClass.Private, type, Packing.None, Access.None);
   const id = emitValue(emitter, value);
   const pointer = emitter.variables.temporary(type);
   emitter.effect(Op.Store, [pointer, id]);
@@ -134,7 +141,9 @@ function spilled(emitter: Emitter, value: Expression): Place {
 export function emitPlace(emitter: Emitter, expression: Expression): Place {
   switch (expression.kind) {
     case Kind.Reference:
-      return expression.variable.needsMemory ? variablePlace(emitter, expression.variable) : spilled(emitter, expression);
+      return expression.variable.needsMemory
+        ? variablePlace(emitter, expression.variable)
+        : spilled(emitter, expression);
     case Kind.Index:
       return indexedPlace(emitter, expression);
     case Kind.Member:

@@ -82,7 +82,9 @@ function emitSwitch(emitter: Emitter, { selector, cases, control }: Switch): voi
   const merge = newTarget(emitter);
   const labels = cases.map(() => emitter.newId());
   const fallback = labels[cases.findIndex(({ isDefault }) => isDefault)] ?? merge.label;
-  const targets = cases.flatMap(({ values }, i) => values.flatMap((value) => [...scalarWords(defaultOf(value).bits), labels[i]]));
+  const targets = cases.flatMap(({ values }, i) =>
+    values.flatMap((value) => [...scalarWords(defaultOf(value).bits), labels[i]]),
+  );
   const value = emitValue(emitter, selector);
   emitter.effect(Op.SelectionMerge, [merge.label, control]);
   emitter.terminate(Op.Switch, [value, fallback].concat(targets));

@@ -91,7 +91,8 @@ export class Types {
     if (packing === Packing.None) this.plain[type.id] = id;
     else this.packed.set(type.id * Packing.Count + packing, id);
     // A block may hold the struct that is being declared, so it waits until that is done.
-    if (this.nesting === 1) for (let next = this.pending.pop(); next; next = this.pending.pop()) this.completeReference(next);
+    if (this.nesting === 1)
+      for (let next = this.pending.pop(); next; next = this.pending.pop()) this.completeReference(next);
     this.nesting--;
     return id;
   }
@@ -152,24 +153,35 @@ export class Types {
     const { emitter } = this;
     if (type.isRuntimeSized) return emitter.global(Op.TypeRuntimeArray, 0, [element]);
     const [length] = type.parameters;
-    return emitter.global(Op.TypeArray, 0, [element, length ? emitter.constants.id(length) : emitter.constants.uint(Math.max(type.length, 1))]);
+    return emitter.global(Op.TypeArray, 0, [
+      element,
+      length ? emitter.constants.id(length) : emitter.constants.uint(Math.max(type.length, 1)),
+    ]);
   }
 
   private parameterised(opcode: Op, type: Type): Id {
     const { emitter } = this;
     emitter.computesWith |= type.traits;
     const component = type.element.kind === TypeKind.Void ? [] : [this.id(type.element)];
-    return emitter.global(opcode, 0, [...component, ...type.parameters.map((parameter) => emitter.constants.id(parameter))]);
+    return emitter.global(opcode, 0, [
+      ...component,
+      ...type.parameters.map((parameter) => emitter.constants.id(parameter)),
+    ]);
   }
 
   private struct(type: Type, packing: Packing): Id {
     const { emitter } = this;
     const { members, block } = type;
-    const id = emitter.global(Op.TypeStruct, 0, members.map((member, i) => this.idIn(member.type, memberPacking(type, i, packing))));
+    const id = emitter.global(
+      Op.TypeStruct,
+      0,
+      members.map((member, i) => this.idIn(member.type, memberPacking(type, i, packing))),
+    );
     emitter.name(id, type.name);
     for (let i = 0; i < members.length; i++) if (members[i].name) emitter.memberName(id, i, members[i].name);
     if (packing === Packing.None) return id;
-    if (block) emitter.decorate(id, block.isStorage && emitter.usesBufferBlocks ? Decoration.BufferBlock : Decoration.Block);
+    if (block)
+      emitter.decorate(id, block.isStorage && emitter.usesBufferBlocks ? Decoration.BufferBlock : Decoration.Block);
     const { offsets } = layoutOf(type, packing);
     members.forEach((member, i) => {
       emitter.decorateMember(id, i, Decoration.Offset, offsets[i]);
@@ -180,7 +192,8 @@ export class Types {
         emitter.decorateMember(id, i, Decoration.MatrixStride, layoutOf(matrix, matrixPacking).stride);
       }
       if (!block?.isStorage) return;
-      for (const decoration of accessDecorations(member.access, emitter.features.vulkanMemoryModel)) emitter.decorateMember(id, i, decoration);
+      for (const decoration of accessDecorations(member.access, emitter.features.vulkanMemoryModel))
+        emitter.decorateMember(id, i, decoration);
     });
     return id;
   }

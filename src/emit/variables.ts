@@ -19,7 +19,10 @@ export class Variables {
 
   pointer(variable: Variable): Id {
     if (variable.id) return variable.id;
-    const id = variable.storage === StorageClass.Function ? this.temporary(variable.type, variable.access) : this.global(variable);
+    const id =
+      variable.storage === StorageClass.Function
+        ? this.temporary(variable.type, variable.access)
+        : this.global(variable);
     this.emitter.name(id, variable.name);
     variable.id = id;
     return id;
@@ -28,7 +31,9 @@ export class Variables {
   temporary(type: Type, access = Access.None): Id {
     const { emitter } = this;
     emitter.computesWith |= type.traits;
-    const id = emitter.local(emitter.types.pointer(StorageClass.Function, emitter.types.id(type)), [StorageClass.Function]);
+    const id = emitter.local(emitter.types.pointer(StorageClass.Function, emitter.types.id(type)), [
+      StorageClass.Function,
+    ]);
     this.markAliasing(id, type, access, true);
     return id;
   }
@@ -47,7 +52,9 @@ export class Variables {
   /** Whatever holds a device address must say whether others may point to the same memory. */
   markAliasing(id: Id, type: Type, access: Access, isPointer: boolean): void {
     if (innermost(type).kind !== TypeKind.Reference) return;
-    const [restricted, aliased] = isPointer ? [Decoration.RestrictPointer, Decoration.AliasedPointer] : [Decoration.Restrict, Decoration.Aliased];
+    const [restricted, aliased] = isPointer
+      ? [Decoration.RestrictPointer, Decoration.AliasedPointer]
+      : [Decoration.Restrict, Decoration.Aliased];
     this.emitter.decorate(id, access & Access.Restrict ? restricted : aliased);
   }
 
@@ -61,7 +68,11 @@ export class Variables {
       emitter.name(this.resourceHeap, 'resource_heap');
       if (emitter.version >= Version.V1_4) this.interface.push(this.resourceHeap);
     }
-    return emitter.value(Op.UntypedAccessChainKHR, pointerType, [this.heapArray(descriptor, stride), this.resourceHeap, index]);
+    return emitter.value(Op.UntypedAccessChainKHR, pointerType, [
+      this.heapArray(descriptor, stride),
+      this.resourceHeap,
+      index,
+    ]);
   }
 
   private heapArray(descriptor: Id, stride: number): Id {
@@ -69,7 +80,9 @@ export class Variables {
     const key = `${descriptor} ${stride}`;
     let id = this.heapArrays.get(key);
     if (!id) {
-      const bytes = stride ? emitter.constants.uint(stride) : emitter.global(Op.ConstantSizeOfEXT, emitter.types.id(U32), [descriptor]);
+      const bytes = stride
+        ? emitter.constants.uint(stride)
+        : emitter.global(Op.ConstantSizeOfEXT, emitter.types.id(U32), [descriptor]);
       id = emitter.global(Op.TypeRuntimeArray, 0, [descriptor]);
       emitter.decorate(id, Decoration.ArrayStrideIdEXT, bytes, Op.DecorateId);
       this.heapArrays.set(key, id);
@@ -92,7 +105,8 @@ export class Variables {
       emitter.decorate(id, Decoration.Binding, binding.binding);
       if (type.isRuntimeSized) emitter.require(Capability.RuntimeDescriptorArray);
       if (storage !== StorageClass.Uniform) {
-        for (const decoration of accessDecorations(access, emitter.features.vulkanMemoryModel)) emitter.decorate(id, decoration);
+        for (const decoration of accessDecorations(access, emitter.features.vulkanMemoryModel))
+          emitter.decorate(id, decoration);
       }
     }
     return id;
@@ -100,7 +114,11 @@ export class Variables {
 
   private declare(storage: StorageClass, type: Id, initializer: Id): Id {
     const { emitter } = this;
-    const id = emitter.global(Op.Variable, emitter.types.pointer(storage, type), initializer ? [storage, initializer] : [storage]);
+    const id = emitter.global(
+      Op.Variable,
+      emitter.types.pointer(storage, type),
+      initializer ? [storage, initializer] : [storage],
+    );
     if (emitter.version >= Version.V1_4 || storage === StorageClass.Input) this.interface.push(id);
     return id;
   }

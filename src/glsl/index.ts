@@ -17,7 +17,12 @@ export interface GlslOptions extends CheckOptions {
 }
 
 /** Reads and checks a GLSL compute shader. Null if it has errors. */
-export function readGlsl(main: IncludedFile, options: GlslOptions, sources: SourceMap, reporter: Reporter): Program | null {
+export function readGlsl(
+  main: IncludedFile,
+  options: GlslOptions,
+  sources: SourceMap,
+  reporter: Reporter,
+): Program | null {
   return withLexicon((lexicon) => {
     const registry = sharedRegistry();
     const context = new Context(reporter, registry, lexicon, options);
@@ -26,8 +31,10 @@ export function readGlsl(main: IncludedFile, options: GlslOptions, sources: Sour
     const top = { start: base, end: base + 1 };
     const parser = new Parser(preprocessor, context);
     parser.advance();
-    if (context.dialect.version === 0) reporter.fatal(top, "the shader must start with a #version line, such as '#version 450'");
-    if (context.dialect.version === 420) context.dialect.require(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
+    if (context.dialect.version === 0)
+      reporter.fatal(top, "the shader must start with a #version line, such as '#version 450'");
+    if (context.dialect.version === 420)
+      context.dialect.require(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
     parseShader(parser);
     return link(context, top);
   });

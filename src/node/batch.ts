@@ -28,7 +28,8 @@ function runSome({ jobs, next }: Batch, files: SourceFiles): [first: number, out
 export function helpWithBatch(): void {
   const batch = workerData as Batch;
   const files = new SourceFiles(batch.includeFolders);
-  for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files)) parentPort?.postMessage(done);
+  for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files))
+    parentPort?.postMessage(done);
 }
 
 export interface BatchOptions {
@@ -40,7 +41,10 @@ export interface BatchOptions {
   readonly onOutcome: (job: Job, outcome: Outcome) => void;
 }
 
-export async function runBatch(jobs: readonly Job[], { includeFolders, threads, workerScript, onOutcome }: BatchOptions): Promise<void> {
+export async function runBatch(
+  jobs: readonly Job[],
+  { includeFolders, threads, workerScript, onOutcome }: BatchOptions,
+): Promise<void> {
   const batch: Batch = { jobs, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
   const finished = new Map<number, Outcome[]>();
   let reported = 0;
@@ -51,11 +55,18 @@ export async function runBatch(jobs: readonly Job[], { includeFolders, threads, 
       for (const outcome of ready) onOutcome(jobs[reported++], outcome);
     }
   };
-  const worthwhile = Math.min(availableParallelism(), MOST_THREADS_BY_DEFAULT, Math.ceil(jobs.length / JOBS_PER_THREAD));
+  const worthwhile = Math.min(
+    availableParallelism(),
+    MOST_THREADS_BY_DEFAULT,
+    Math.ceil(jobs.length / JOBS_PER_THREAD),
+  );
   const count = Math.min(threads ?? worthwhile, Math.ceil(jobs.length / JOBS_PER_CLAIM));
   const helpers = Array.from(
     { length: Math.max(count - 1, 0) },
-    () => new Promise((resolve, reject) => new Worker(workerScript, { workerData: batch }).on('message', record).on('error', reject).on('exit', resolve)),
+    () =>
+      new Promise((resolve, reject) =>
+        new Worker(workerScript, { workerData: batch }).on('message', record).on('error', reject).on('exit', resolve),
+      ),
   );
   const work = async (): Promise<void> => {
     const files = new SourceFiles(includeFolders);

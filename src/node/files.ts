@@ -70,7 +70,9 @@ export class SourceFiles {
   readonly include: IncludeResolver = (name, includer) => {
     const key = `${includer}\0${name}`;
     if (!this.includes.has(key)) {
-      const candidates = isAbsolute(name) ? [name] : [dirname(includer), ...this.includeFolders].map((folder) => join(folder, name));
+      const candidates = isAbsolute(name)
+        ? [name]
+        : [dirname(includer), ...this.includeFolders].map((folder) => join(folder, name));
       const fileName = candidates.find(isFile);
       this.includes.set(key, fileName === undefined ? undefined : { fileName, source: this.read(fileName) });
     }

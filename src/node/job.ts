@@ -16,7 +16,11 @@ export interface Outcome {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export const fileDiagnostic = ({ path, message }: FileError): Diagnostic => ({ severity: 'error', message, fileName: path });
+export const fileDiagnostic = ({ path, message }: FileError): Diagnostic => ({
+  severity: 'error',
+  message,
+  fileName: path,
+});
 
 const madeFolders = new Set<string>();
 
@@ -39,7 +43,11 @@ function write(path: string, spirv: Uint32Array): void {
 export function runJob({ input, output, options }: Job, files: SourceFiles): Outcome {
   let diagnostics: Diagnostic[] = [];
   try {
-    const result = compile(files.read(input), { ...options, fileName: input === STANDARD_STREAM ? '<stdin>' : input, include: files.include });
+    const result = compile(files.read(input), {
+      ...options,
+      fileName: input === STANDARD_STREAM ? '<stdin>' : input,
+      include: files.include,
+    });
     diagnostics = result.diagnostics;
     if (result.spirv) write(output, result.spirv);
     return { succeeded: result.spirv !== undefined, diagnostics };

@@ -104,7 +104,8 @@ export function roundFloat(format: NumberFormat, value: number): number {
  */
 function encodeExact(format: NumberFormat, nearest: number, fraction: () => [bigint, bigint]): Scalar {
   const magnitude = Math.abs(nearest);
-  if (format === F64 || magnitude > 1e40 || place(format, magnitude).steps % 1 !== 0.5) return encodeFloat(format, nearest);
+  if (format === F64 || magnitude > 1e40 || place(format, magnitude).steps % 1 !== 0.5)
+    return encodeFloat(format, nearest);
   // Midpoints of every narrower format are multiples of 2^-150, so this scaling leaves a whole number.
   const scale = 150;
   const [numerator, denominator] = fraction();

@@ -43,7 +43,14 @@ function integer(name: string, kind: NumberKind, width: number): NumberFormat {
   return { name, kind, width, fractionBits: 0, minExponent: 0, top: TopCodes.Finite, sign };
 }
 
-function float(name: string, width: number, fractionBits: number, minExponent: number, top: TopCodes, sign = Sign.Bit): NumberFormat {
+function float(
+  name: string,
+  width: number,
+  fractionBits: number,
+  minExponent: number,
+  top: TopCodes,
+  sign = Sign.Bit,
+): NumberFormat {
   return { name, kind: NumberKind.Float, width, fractionBits, minExponent, top, sign };
 }
 

@@ -38,7 +38,10 @@ export function convertScalar(from: NumberFormat, to: NumberFormat, value: Scala
 /** Reads the bits of `values` as values of another format. The first component holds the lowest bits. */
 export function reinterpret(from: NumberFormat, to: NumberFormat, values: readonly Scalar[]): Scalar[] {
   if (from.width === to.width) return values.map((value) => wrap(to, value));
-  const bits = values.reduceRight<bigint>((high, low) => (high << BigInt(from.width)) | BigInt.asUintN(from.width, BigInt(low)), 0n);
+  const bits = values.reduceRight<bigint>(
+    (high, low) => (high << BigInt(from.width)) | BigInt.asUintN(from.width, BigInt(low)),
+    0n,
+  );
   const length = (values.length * from.width) / to.width;
   return Array.from({ length }, (_, i) => wrap(to, bits >> BigInt(i * to.width)));
 }

@@ -50,7 +50,8 @@ export function componentwise(operator: Operator, left: Expression, right: Expre
   const isLeftScalar = left.type.kind === TypeKind.Scalar;
   const isRightScalar = right.type.kind === TypeKind.Scalar;
   const opcode = OPCODES[operator][left.type.format.kind];
-  if (isLeftScalar && isRightScalar) return operation(opcode, operator >= Operator.Less ? BOOL : left.type, [left, right]);
+  if (isLeftScalar && isRightScalar)
+    return operation(opcode, operator >= Operator.Less ? BOOL : left.type, [left, right]);
   const shape = isLeftScalar ? right.type : left.type;
   if (operator === Operator.Multiply && isLeftScalar !== isRightScalar) {
     const scaled = scale(shape, left, right);
@@ -59,9 +60,15 @@ export function componentwise(operator: Operator, left: Expression, right: Expre
   if (shape.kind === TypeKind.Matrix) {
     const [x, y] = [once(left), once(right)];
     const column = (value: Expression, i: number): Expression => (value.type === shape ? extract(value, i) : value);
-    return construct(shape, Array.from({ length: shape.length }, (_, i) => componentwise(operator, column(x, i), column(y, i))));
+    return construct(
+      shape,
+      Array.from({ length: shape.length }, (_, i) => componentwise(operator, column(x, i), column(y, i))),
+    );
   }
-  return operation(opcode, operator >= Operator.Less ? reshaped(shape, BOOL) : shape, [splat(left, shape), splat(right, shape)]);
+  return operation(opcode, operator >= Operator.Less ? reshaped(shape, BOOL) : shape, [
+    splat(left, shape),
+    splat(right, shape),
+  ]);
 }
 
 /** A product with a scalar, where SPIR-V has an instruction for it. That takes the scalar second. */
@@ -99,7 +106,11 @@ function joined(opcode: Op, tests: readonly Expression[]): Expression {
 }
 
 /** Compares two values of one type as wholes. */
-export function compareWhole(operator: Operator.Equal | Operator.NotEqual, left: Expression, right: Expression): Expression {
+export function compareWhole(
+  operator: Operator.Equal | Operator.NotEqual,
+  left: Expression,
+  right: Expression,
+): Expression {
   const { type } = left;
   const isEqual = operator === Operator.Equal;
   if (type.kind === TypeKind.Reference) {
@@ -113,5 +124,8 @@ export function compareWhole(operator: Operator.Equal | Operator.NotEqual, left:
     return isKnown(tests) ? joined(join, partsOf(tests)) : operation(isEqual ? Op.All : Op.Any, BOOL, [tests]);
   }
   const others = partsOf(right);
-  return joined(join, partsOf(left).map((part, i) => compareWhole(operator, part, others[i])));
+  return joined(
+    join,
+    partsOf(left).map((part, i) => compareWhole(operator, part, others[i])),
+  );
 }

@@ -41,7 +41,8 @@ export function componentsOf(constant: Constant): Scalar[] {
 export function fromComponents(type: Type, components: readonly Scalar[], start = 0): Constant {
   if (type.kind === TypeKind.Scalar) return new Constant(type, components[start], null);
   const parts: Constant[] = [];
-  for (let i = 0; i < type.length; i++) parts.push(fromComponents(type.element, components, start + i * type.element.length));
+  for (let i = 0; i < type.length; i++)
+    parts.push(fromComponents(type.element, components, start + i * type.element.length));
   return composite(type, parts);
 }
 
@@ -50,5 +51,8 @@ export function numbersOf(constant: Constant): number[] {
 }
 
 export function fromNumbers(type: Type, values: readonly number[]): Constant {
-  return fromComponents(type, values.map((value) => fromNumber(type.format, value)));
+  return fromComponents(
+    type,
+    values.map((value) => fromNumber(type.format, value)),
+  );
 }

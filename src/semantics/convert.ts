@@ -1,9 +1,21 @@
-import { Op } from '../spirv/generated/enums.js';
-import { filled, fromComponents, componentsOf, zeroOf } from './constants.js';
 import { convertScalar, wrap } from '../numeric/scalar.js';
+import { Op } from '../spirv/generated/enums.js';
+import { componentsOf, filled, fromComponents, zeroOf } from './constants.js';
 import { construct, operation, partsOf, select, splat } from './operations.js';
 import { Constant, type Expression, Kind } from './tree.js';
-import { BOOL, I32, integerOf, isBasic, isCooperative, isFloat, isSigned, reshaped, type Type, TypeKind, U32 } from './types.js';
+import {
+  BOOL,
+  I32,
+  integerOf,
+  isBasic,
+  isCooperative,
+  isFloat,
+  isSigned,
+  reshaped,
+  type Type,
+  TypeKind,
+  U32,
+} from './types.js';
 
 /** The one instruction between two numeric types. Integers of different widths must agree in sign. */
 export function conversionOpcode(from: Type, to: Type): Op {
@@ -29,9 +41,16 @@ export function convert(value: Expression, to: Type): Expression {
   if (from === to) return value;
   if (value.kind === Kind.Constant && isBasic(to)) {
     if (to.kind === TypeKind.Scalar) return new Constant(to, convertScalar(from.format, to.format, value.bits), null);
-    return fromComponents(to, componentsOf(value).map((bits) => convertScalar(from.format, to.format, bits)));
+    return fromComponents(
+      to,
+      componentsOf(value).map((bits) => convertScalar(from.format, to.format, bits)),
+    );
   }
-  if (to.kind === TypeKind.Matrix) return construct(to, partsOf(value).map((column) => convert(column, to.element)));
+  if (to.kind === TypeKind.Matrix)
+    return construct(
+      to,
+      partsOf(value).map((column) => convert(column, to.element)),
+    );
   if (from.scalar === BOOL) return select(value, filled(to, 1), filled(to, 0));
   if (to.scalar === BOOL) return operation(isFloat(from) ? Op.FUnordNotEqual : Op.INotEqual, to, [value, zeroOf(from)]);
   const opcode = conversionOpcode(from, to);

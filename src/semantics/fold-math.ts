@@ -146,8 +146,12 @@ function laneOf(instruction: GlslStd): Lane | null {
 function packed(lane: Lane, type: Type, operand: Constant): Constant {
   const width = 32 / Math.max(type.length, operand.type.length);
   const mask = 2 ** width - 1;
-  if (type.length === 1) return uint(numbersOf(operand).reduce((word, x, i) => word | ((lane.encode(x) & mask) << (i * width)), 0));
-  return fromNumbers(type, Array.from({ length: type.length }, (_, i) => lane.decode((Number(operand.bits) >>> (i * width)) & mask)));
+  if (type.length === 1)
+    return uint(numbersOf(operand).reduce((word, x, i) => word | ((lane.encode(x) & mask) << (i * width)), 0));
+  return fromNumbers(
+    type,
+    Array.from({ length: type.length }, (_, i) => lane.decode((Number(operand.bits) >>> (i * width)) & mask)),
+  );
 }
 
 function foldIntegers(instruction: GlslStd, format: NumberFormat, [a, b = a, c = a]: Scalar[][]): Scalar[] | null {
@@ -163,11 +167,15 @@ export function foldMath(instruction: GlslStd, type: Type, operands: readonly Co
   const lane = laneOf(instruction);
   if (lane) return packed(lane, type, operands[0]);
   if (!isFloat(type)) {
-    const results = isFloat(operands[0].type) ? null : foldIntegers(instruction, type.format, operands.map(componentsOf));
+    const results = isFloat(operands[0].type)
+      ? null
+      : foldIntegers(instruction, type.format, operands.map(componentsOf));
     return results && fromComponents(type, results);
   }
   const inputs = operands.map(numbersOf);
   const [a, b = a, c = a] = inputs;
   const results = onVectors(instruction, inputs) ?? a.map((x, i) => onFloats(instruction, x, b[i], c[i]));
-  return results.length === componentCount(type) && results.every((result) => result !== null) ? fromNumbers(type, results) : null;
+  return results.length === componentCount(type) && results.every((result) => result !== null)
+    ? fromNumbers(type, results)
+    : null;
 }

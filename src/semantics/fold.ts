@@ -29,7 +29,8 @@ function product(type: Type, left: Constant, right: Constant, inner: number): Co
   const results = Array.from({ length: (rows * b.length) / inner }, (_, at) => {
     const [column, row] = [Math.floor(at / rows), at % rows];
     let sum = -0;
-    for (let k = 0; k < inner; k++) sum = roundFloat(type.format, sum + roundFloat(type.format, a[k * rows + row] * b[column * inner + k]));
+    for (let k = 0; k < inner; k++)
+      sum = roundFloat(type.format, sum + roundFloat(type.format, a[k * rows + row] * b[column * inner + k]));
     return sum;
   });
   return fromNumbers(type, results);
@@ -38,12 +39,18 @@ function product(type: Type, left: Constant, right: Constant, inner: number): Co
 function transposed(type: Type, matrix: Constant): Constant {
   const components = componentsOf(matrix);
   const rows = type.element.length;
-  return fromComponents(type, components.map((_, at) => components[(at % rows) * type.length + Math.floor(at / rows)]));
+  return fromComponents(
+    type,
+    components.map((_, at) => components[(at % rows) * type.length + Math.floor(at / rows)]),
+  );
 }
 
 function selected(type: Type, [condition, whenTrue, whenFalse]: readonly Constant[]): Constant {
   if (condition.type.kind === TypeKind.Scalar) return condition.bits ? whenTrue : whenFalse;
-  return composite(type, componentsOf(condition).map((bit, i) => partOf(bit ? whenTrue : whenFalse, i)));
+  return composite(
+    type,
+    componentsOf(condition).map((bit, i) => partOf(bit ? whenTrue : whenFalse, i)),
+  );
 }
 
 function bitField(opcode: Op, type: Type, operands: readonly Constant[]): Constant | null {
@@ -56,18 +63,34 @@ function bitField(opcode: Op, type: Type, operands: readonly Constant[]): Consta
     if (opcode === Op.BitFieldUExtract) return BigInt.asUintN(count, base >> shift);
     return base ^ (BigInt.asUintN(count, (base >> shift) ^ BigInt(inserted[i])) << shift);
   };
-  return fromComponents(type, componentsOf(operands[0]).map((base, i) => wrap(type.format, apply(BigInt(base), i))));
+  return fromComponents(
+    type,
+    componentsOf(operands[0]).map((base, i) => wrap(type.format, apply(BigInt(base), i))),
+  );
 }
 
-function integerDot(type: Type, operands: readonly Constant[], signs: readonly boolean[], accumulates: boolean): Constant {
+function integerDot(
+  type: Type,
+  operands: readonly Constant[],
+  signs: readonly boolean[],
+  accumulates: boolean,
+): Constant {
   const [a, b] = signs.map((signed, i) => {
     const operand = operands[i];
     const isPacked = operand.type.kind === TypeKind.Scalar;
-    const lanes: Scalar[] = isPacked ? [0, 8, 16, 24].map((shift) => Number(operand.bits) >> shift) : componentsOf(operand);
-    return lanes.map((lane) => (signed ? BigInt.asIntN : BigInt.asUintN)(isPacked ? 8 : operand.type.format.width, BigInt(lane)));
+    const lanes: Scalar[] = isPacked
+      ? [0, 8, 16, 24].map((shift) => Number(operand.bits) >> shift)
+      : componentsOf(operand);
+    return lanes.map((lane) =>
+      (signed ? BigInt.asIntN : BigInt.asUintN)(isPacked ? 8 : operand.type.format.width, BigInt(lane)),
+    );
   });
   const sum = a.reduce((total, lane, i) => total + lane * b[i], 0n);
-  return new Constant(type, accumulates ? saturate(type.format, sum + BigInt(operands[2].bits)) : wrap(type.format, sum), null);
+  return new Constant(
+    type,
+    accumulates ? saturate(type.format, sum + BigInt(operands[2].bits)) : wrap(type.format, sum),
+    null,
+  );
 }
 
 /** The value of an instruction on constants, or null where that is left to the device. `words` are its literals. */

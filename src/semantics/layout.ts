@@ -77,7 +77,8 @@ function computeLayout(type: Type, packing: Packing): Layout {
     case TypeKind.Array:
       return repeated(layoutOf(type.element, packing), type.isRuntimeSized ? 0 : Math.max(type.length, 1), rules);
     case TypeKind.Matrix: {
-      const [vectors, length] = packing & Packing.RowMajor ? [type.element.length, type.length] : [type.length, type.element.length];
+      const [vectors, length] =
+        packing & Packing.RowMajor ? [type.element.length, type.length] : [type.length, type.element.length];
       return repeated(vectorLayout(type.scalar, length, rules), vectors, rules);
     }
     default:

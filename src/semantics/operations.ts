@@ -20,7 +20,17 @@ import {
   Swizzle,
   Word,
 } from './tree.js';
-import { BOOL, isBasic, isCooperative, isScalarOrVector, reshaped, Trait, type Type, TypeKind, vectorOf } from './types.js';
+import {
+  BOOL,
+  isBasic,
+  isCooperative,
+  isScalarOrVector,
+  reshaped,
+  Trait,
+  type Type,
+  TypeKind,
+  vectorOf,
+} from './types.js';
 
 const GLSL_STD = new InstructionSet('GLSL.std.450');
 const NO_WORDS: readonly number[] = [];
@@ -128,7 +138,11 @@ export function swizzle(base: Expression, components: readonly number[]): Expres
   const type = vectorOf(base.type.scalar, components.length);
   if (base.type.kind === TypeKind.Scalar) return splat(base, type);
   if (components.length === 1) return extract(base, components[0]);
-  if (base.kind === Kind.Swizzle) return swizzle(base.base, components.map((i) => base.components[i]));
+  if (base.kind === Kind.Swizzle)
+    return swizzle(
+      base.base,
+      components.map((i) => base.components[i]),
+    );
   if (isKnown(base)) return operation(Op.VectorShuffle, type, [base, base, ...components.map((i) => new Word(i))]);
   return new Swizzle(type, base, components);
 }

@@ -13,5 +13,7 @@ function isBetter(a: readonly number[], b: readonly number[]): boolean {
  * A call is ambiguous if there are several.
  */
 export function bestOverloads<Candidate>(viable: readonly Viable<Candidate>[]): Candidate[] {
-  return viable.filter(({ costs }) => !viable.some((other) => isBetter(other.costs, costs))).map(({ candidate }) => candidate);
+  return viable
+    .filter(({ costs }) => !viable.some((other) => isBetter(other.costs, costs)))
+    .map(({ candidate }) => candidate);
 }

@@ -79,7 +79,8 @@ class Flows {
       if (node.kind === Kind.Update) this.store(node.current.value, node.value);
       if (node.kind === Kind.Call) {
         node.operands.forEach((operand, i) => {
-          if (operand.kind === Kind.Output) this.store(operand.target.value, node.callee.parameters[i].variable.reference);
+          if (operand.kind === Kind.Output)
+            this.store(operand.target.value, node.callee.parameters[i].variable.reference);
         });
       }
       return childrenOf(node);
@@ -107,7 +108,8 @@ export function markPrecise(functions: readonly FunctionDefinition[]): void {
     return sources;
   };
   drain(flows.precise, new Set(), (node) => {
-    if (node.kind === Kind.Operation && CONTRACTIBLE.includes(node.opcode)) node.decoration ??= Decoration.NoContraction;
+    if (node.kind === Kind.Operation && CONTRACTIBLE.includes(node.opcode))
+      node.decoration ??= Decoration.NoContraction;
     if (node.kind === Kind.Reference) return take(node.variable);
     if (node.kind === Kind.Call) return [...node.operands, ...take(node.callee)];
     return node.kind === Kind.Index ? [node.base] : childrenOf(node);

@@ -338,7 +338,9 @@ export function isKnown(expression: Expression): expression is Known {
 
 /** For an expression that will be used more than once. */
 export function once(expression: Expression): Expression {
-  return expression.kind <= Kind.Spec || expression.kind === Kind.Once ? expression : new Once(expression.type, expression);
+  return expression.kind <= Kind.Spec || expression.kind === Kind.Once
+    ? expression
+    : new Once(expression.type, expression);
 }
 
 export function sequence(steps: Expression[]): Expression {

@@ -1,7 +1,7 @@
 import { Op } from '../spirv/generated/enums.js';
+import { defaultOf, uint } from './constants.js';
 import { type Constant, Kind, type Known, Spec, type Word } from './tree.js';
 import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32 } from './types.js';
-import { defaultOf, uint } from './constants.js';
 
 function keyOf(operand: Known | Word): string {
   if (operand.kind === Kind.Spec) return `#${operand.serial}`;
@@ -10,7 +10,8 @@ function keyOf(operand: Known | Word): string {
 }
 
 /** `4` and `4u` are the same size. */
-const canonical = (size: Known): Known => (size.isSpec || size.type === U32 || size.type.traits & Trait.Bool ? size : uint(Number(size.bits)));
+const canonical = (size: Known): Known =>
+  size.isSpec || size.type === U32 || size.type.traits & Trait.Bool ? size : uint(Number(size.bits));
 
 /** The types and specialisation constants of one compile. They share a table since each is part of the other. */
 export class TypeTable {

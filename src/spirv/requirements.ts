@@ -51,7 +51,9 @@ export class Requirements {
       if (kind === OperandKind.LiteralString) at = stringEnd(words, at);
       else if (!isEnum(kind)) at++;
       else if (!isMask(kind)) at = this.noteEnumerant(kind, words[at], words, at + 1);
-      else for (let mask = words[at++]; mask !== 0; mask &= mask - 1) at = this.noteEnumerant(kind, mask & -mask, words, at);
+      else
+        for (let mask = words[at++]; mask !== 0; mask &= mask - 1)
+          at = this.noteEnumerant(kind, mask & -mask, words, at);
     }
     return at;
   }

@@ -15,14 +15,23 @@ const SEMANTICS = 'literal i32, literal i32';
 
 function gateOf(opcode: Op, type: Type): Gate {
   if (!isFloat(type)) return type.format.width === 64 ? [INT64, 'GL_NV_shader_atomic_int64'] : null;
-  return type.format.width === 16 || opcode === Op.AtomicFMinEXT || opcode === Op.AtomicFMaxEXT ? [FLOAT2] : [FLOAT, FLOAT2];
+  return type.format.width === 16 || opcode === Op.AtomicFMinEXT || opcode === Op.AtomicFMaxEXT
+    ? [FLOAT2]
+    : [FLOAT, FLOAT2];
 }
 
 function needsOf(opcode: Op, type: Type): Needs | null {
-  const byWidth = (...capabilities: Capability[]): Needs => ({ capabilities: [capabilities[Math.log2(type.format.width / 16)]] });
-  if (opcode === Op.AtomicFAddEXT) return byWidth(Capability.AtomicFloat16AddEXT, Capability.AtomicFloat32AddEXT, Capability.AtomicFloat64AddEXT);
+  const byWidth = (...capabilities: Capability[]): Needs => ({
+    capabilities: [capabilities[Math.log2(type.format.width / 16)]],
+  });
+  if (opcode === Op.AtomicFAddEXT)
+    return byWidth(Capability.AtomicFloat16AddEXT, Capability.AtomicFloat32AddEXT, Capability.AtomicFloat64AddEXT);
   if (opcode === Op.AtomicFMinEXT || opcode === Op.AtomicFMaxEXT) {
-    return byWidth(Capability.AtomicFloat16MinMaxEXT, Capability.AtomicFloat32MinMaxEXT, Capability.AtomicFloat64MinMaxEXT);
+    return byWidth(
+      Capability.AtomicFloat16MinMaxEXT,
+      Capability.AtomicFloat32MinMaxEXT,
+      Capability.AtomicFloat64MinMaxEXT,
+    );
   }
   return type.format.width === 64 && !isFloat(type) ? { capabilities: [Capability.Int64Atomics] } : null;
 }
@@ -35,20 +44,33 @@ function atomic(call: BuiltinCall, opcode: Op, values: number, use: Use, ...orde
   call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
   const isExplicit = args.length > values + 1;
   const scope = isExplicit ? scopeOperand(call, values + 1) : new MemoryScope(null);
-  const semantics = orderings.map((ordering, i) => new Semantics(isExplicit ? semanticsOf(call, values + 2 + 2 * i, ordering) : MemorySemantics.Relaxed));
+  const semantics = orderings.map(
+    (ordering, i) =>
+      new Semantics(isExplicit ? semanticsOf(call, values + 2 + 2 * i, ordering) : MemorySemantics.Relaxed),
+  );
   // SPIR-V has the new value before the one to compare with.
-  return new Operation(call.type, opcode, [new Address(args[0]), scope, ...semantics, ...args.slice(1, values + 1).reverse()]).needing(needsOf(opcode, type));
+  return new Operation(call.type, opcode, [
+    new Address(args[0]),
+    scope,
+    ...semantics,
+    ...args.slice(1, values + 1).reverse(),
+  ]).needing(needsOf(opcode, type));
 }
 
 function modifying(types: string, signed: Op, unsigned = signed, float = signed): Predeclared {
-  const lower: Lowering = (call) => atomic(call, byKind(call.type, float, signed, unsigned), 1, Use.Read | Use.Write, Ordering.Any);
-  return overloaded(fn(`<T: ${types}> T (mem T, T)`, lower), fn(`<T: ${types}> T (mem T, T, literal i32, ${SEMANTICS})`, lower, MEMORY_MODEL));
+  const lower: Lowering = (call) =>
+    atomic(call, byKind(call.type, float, signed, unsigned), 1, Use.Read | Use.Write, Ordering.Any);
+  return overloaded(
+    fn(`<T: ${types}> T (mem T, T)`, lower),
+    fn(`<T: ${types}> T (mem T, T, literal i32, ${SEMANTICS})`, lower, MEMORY_MODEL),
+  );
 }
 
 export function atomics(): Family {
   const integers = 'u32 i32 u64 i64';
   const numbers = `${integers} real`;
-  const swap: Lowering = (call) => atomic(call, Op.AtomicCompareExchange, 2, Use.Read | Use.Write, Ordering.Any, Ordering.Load);
+  const swap: Lowering = (call) =>
+    atomic(call, Op.AtomicCompareExchange, 2, Use.Read | Use.Write, Ordering.Any, Ordering.Load);
   return {
     title: 'Atomics',
     extensions: {
@@ -69,8 +91,16 @@ export function atomics(): Family {
         fn(`<T: ${integers}> T (mem T, T, T)`, swap),
         fn(`<T: ${integers}> T (mem T, T, T, literal i32, ${SEMANTICS}, ${SEMANTICS})`, swap, MEMORY_MODEL),
       ),
-      atomicLoad: fn(`<T: ${numbers}> T (mem T, literal i32, ${SEMANTICS})`, (call) => atomic(call, Op.AtomicLoad, 0, Use.Read, Ordering.Load), MEMORY_MODEL),
-      atomicStore: fn(`<T: ${numbers}> void (mem T, T, literal i32, ${SEMANTICS})`, (call) => atomic(call, Op.AtomicStore, 1, Use.Write, Ordering.Store), MEMORY_MODEL),
+      atomicLoad: fn(
+        `<T: ${numbers}> T (mem T, literal i32, ${SEMANTICS})`,
+        (call) => atomic(call, Op.AtomicLoad, 0, Use.Read, Ordering.Load),
+        MEMORY_MODEL,
+      ),
+      atomicStore: fn(
+        `<T: ${numbers}> void (mem T, T, literal i32, ${SEMANTICS})`,
+        (call) => atomic(call, Op.AtomicStore, 1, Use.Write, Ordering.Store),
+        MEMORY_MODEL,
+      ),
     },
   };
 }

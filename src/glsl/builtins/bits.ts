@@ -30,7 +30,8 @@ const extendedProduct =
 function wordsOf(value: Expression): Expression[] {
   const { type } = value;
   const words = reshaped(type, U32);
-  if (type.format.width < 64) return [convert(convert(value, reshaped(type, integerOf(type.format.width, false))), words)];
+  if (type.format.width < 64)
+    return [convert(convert(value, reshaped(type, integerOf(type.format.width, false))), words)];
   const whole = once(convert(value, reshaped(type, U64)));
   return [convert(whole, words), convert(componentwise(Operator.ShiftRight, whole, filled(I32, 32)), words)];
 }
@@ -38,7 +39,10 @@ function wordsOf(value: Expression): Expression[] {
 function bitCount({ args: [value], type }: BuiltinCall): Expression {
   const words = value.type.format.width === 32 ? [value] : wordsOf(value);
   const counts = words.map((word) => operation(Op.BitCount, reshaped(type, I32), [word]));
-  return convert(counts.reduce((sum, count) => componentwise(Operator.Add, sum, count)), type);
+  return convert(
+    counts.reduce((sum, count) => componentwise(Operator.Add, sum, count)),
+    type,
+  );
 }
 
 /** A position in a 64-bit integer, from the positions in its halves, where -1 is none. */
@@ -58,9 +62,12 @@ function findLsb({ args: [value], type }: BuiltinCall): Expression {
 function findMsb({ args, type }: BuiltinCall): Expression {
   const value = once(args[0]);
   const positions = reshaped(type, I32);
-  if (value.type.format.width < 64) return convert(math(isSigned(value.type) ? GlslStd.FindSMsb : GlslStd.FindUMsb, positions, [asInt32(value)]), type);
+  if (value.type.format.width < 64)
+    return convert(math(isSigned(value.type) ? GlslStd.FindSMsb : GlslStd.FindUMsb, positions, [asInt32(value)]), type);
   // For a negative number, the highest zero is wanted.
-  const bits = isSigned(value.type) ? componentwise(Operator.Xor, value, componentwise(Operator.ShiftRight, value, filled(I32, 63))) : value;
+  const bits = isSigned(value.type)
+    ? componentwise(Operator.Xor, value, componentwise(Operator.ShiftRight, value, filled(I32, 63)))
+    : value;
   const [low, high] = wordsOf(bits).map((word) => math(GlslStd.FindUMsb, positions, [word]));
   return convert(positionIn(low, high, true), type);
 }
@@ -70,7 +77,11 @@ function reverse({ args: [value], type }: BuiltinCall): Expression {
   if (width === 32) return operation(Op.BitReverse, type, [value]);
   const [low, high] = wordsOf(value).map((word) => operation(Op.BitReverse, word.type, [word]));
   if (width < 32) return convert(componentwise(Operator.ShiftRight, low, filled(I32, 32 - width)), type);
-  return componentwise(Operator.Or, componentwise(Operator.ShiftLeft, convert(low, type), filled(I32, 32)), convert(high, type));
+  return componentwise(
+    Operator.Or,
+    componentwise(Operator.ShiftLeft, convert(low, type), filled(I32, 32)),
+    convert(high, type),
+  );
 }
 
 export function bits(): Family {
@@ -101,7 +112,9 @@ export function bits(): Family {
       usubBorrow: fn('u32[N] (u32[N], u32[N], out u32[N])', withCarry(Op.ISubBorrow)),
       umulExtended: fn('void (u32[N], u32[N], out u32[N], out u32[N])', extendedProduct(Op.UMulExtended)),
       imulExtended: fn('void (i32[N], i32[N], out i32[N], out i32[N])', extendedProduct(Op.SMulExtended)),
-      bitfieldExtract: fn('<T: i32 u32> T[N] (T[N], i32, i32)', ({ type, args }) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, args)),
+      bitfieldExtract: fn('<T: i32 u32> T[N] (T[N], i32, i32)', ({ type, args }) =>
+        operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, args),
+      ),
       bitfieldInsert: fn('<T: i32 u32> T[N] (T[N], T[N], i32, i32)', pure(Op.BitFieldInsert)),
       bitfieldReverse: fn('<T: integer> T[N] (T[N])', reverse),
       bitCount: fn(counting, bitCount),

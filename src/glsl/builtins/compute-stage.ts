@@ -8,14 +8,22 @@ import { LARGEST_WORKGROUP } from '../check/workgroup.js';
 import { type Family, Meaning } from '../records.js';
 import { constant, constants, fn, input } from './define.js';
 
-export const ALL_MEMORY = MemorySemantics.UniformMemory | MemorySemantics.WorkgroupMemory | MemorySemantics.AtomicCounterMemory | MemorySemantics.ImageMemory;
+export const ALL_MEMORY =
+  MemorySemantics.UniformMemory |
+  MemorySemantics.WorkgroupMemory |
+  MemorySemantics.AtomicCounterMemory |
+  MemorySemantics.ImageMemory;
 
 export function memoryBarrier(scope: Scope | null, memory: MemorySemantics): Operation {
   return new Operation(VOID, Op.MemoryBarrier, [new MemoryScope(scope), uint(memory | MemorySemantics.AcquireRelease)]);
 }
 
 export function controlBarrier(scope: Scope, memory: MemorySemantics): Operation {
-  return new Operation(VOID, Op.ControlBarrier, [uint(scope), uint(scope), uint(memory | MemorySemantics.AcquireRelease)]);
+  return new Operation(VOID, Op.ControlBarrier, [
+    uint(scope),
+    uint(scope),
+    uint(memory | MemorySemantics.AcquireRelease),
+  ]);
 }
 
 export function computeStage(): Family {
@@ -41,7 +49,17 @@ export function computeStage(): Family {
       // The least that GLSL lets an implementation have, as other offline compilers also say.
       gl_MaxComputeWorkGroupCount: constant(fromNumbers(ivec3, [65535, 65535, 65535])),
       gl_MaxComputeWorkGroupSize: constant(fromNumbers(ivec3, LARGEST_WORKGROUP)),
-      ...constants('gl_MaxCompute*', { UniformComponents: 1024, TextureImageUnits: 16, ImageUniforms: 8, AtomicCounters: 8, AtomicCounterBuffers: 1 }, null),
+      ...constants(
+        'gl_MaxCompute*',
+        {
+          UniformComponents: 1024,
+          TextureImageUnits: 16,
+          ImageUniforms: 8,
+          AtomicCounters: 8,
+          AtomicCounterBuffers: 1,
+        },
+        null,
+      ),
 
       barrier: fn('void ()', () => controlBarrier(Scope.Workgroup, MemorySemantics.WorkgroupMemory)),
       memoryBarrier: fn('void ()', () => memoryBarrier(null, ALL_MEMORY)),

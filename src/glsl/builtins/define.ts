@@ -20,18 +20,40 @@ export function fn(signatures: string, lower: Lowering, gate: Gate = null): Pred
 /** One function whose overloads are lowered in different ways, or are behind different extensions. */
 export function overloaded(...parts: Predeclared[]): Predeclared {
   const builtins = parts.flatMap((part) => (part.meaning === Meaning.Function ? part.builtins : []));
-  return { meaning: Meaning.Function, gate: builtins.some(({ gate }) => !gate) ? null : builtins.flatMap(({ gate }) => gate ?? []), builtins };
+  return {
+    meaning: Meaning.Function,
+    gate: builtins.some(({ gate }) => !gate) ? null : builtins.flatMap(({ gate }) => gate ?? []),
+    builtins,
+  };
 }
 
-export const constant = (value: Constant, gate: Gate = null): Predeclared => ({ meaning: Meaning.Value, gate, create: () => value });
-export const qualifier = (rule: QualifierRule, gate: Gate = null): Predeclared => ({ meaning: Meaning.Qualifier, gate, rule });
-export const template = (instantiate: Instantiate, gate: Gate): Predeclared => ({ meaning: Meaning.Template, gate, instantiate });
+export const constant = (value: Constant, gate: Gate = null): Predeclared => ({
+  meaning: Meaning.Value,
+  gate,
+  create: () => value,
+});
+export const qualifier = (rule: QualifierRule, gate: Gate = null): Predeclared => ({
+  meaning: Meaning.Qualifier,
+  gate,
+  rule,
+});
+export const template = (instantiate: Instantiate, gate: Gate): Predeclared => ({
+  meaning: Meaning.Template,
+  gate,
+  instantiate,
+});
 export const typeAlias = (type: Type, gate: Gate = null): Predeclared => ({ meaning: Meaning.Type, gate, type });
 
 /** Integer constants whose names fill the `*` of `pattern`. */
-export function constants(pattern: string, values: Readonly<Record<string, number>>, gate: Gate, isUnsigned = false): Names {
+export function constants(
+  pattern: string,
+  values: Readonly<Record<string, number>>,
+  gate: Gate,
+  isUnsigned = false,
+): Names {
   const names: Names = {};
-  for (const name in values) names[pattern.replace('*', name)] = constant((isUnsigned ? uint : int)(values[name]), gate);
+  for (const name in values)
+    names[pattern.replace('*', name)] = constant((isUnsigned ? uint : int)(values[name]), gate);
   return names;
 }
 
@@ -41,7 +63,12 @@ interface Conditions {
   readonly since?: Version;
 }
 
-export function input(name: string, type: Type, builtIn: BuiltIn, { gate = null, needs, since }: Conditions = {}): Predeclared {
+export function input(
+  name: string,
+  type: Type,
+  builtIn: BuiltIn,
+  { gate = null, needs, since }: Conditions = {},
+): Predeclared {
   return {
     meaning: Meaning.Value,
     gate,
@@ -57,7 +84,8 @@ export function input(name: string, type: Type, builtIn: BuiltIn, { gate = null,
 
 export function scalarAndVectors(scalar: Type, gate: Gate = null, [name, prefix] = scalarNames(scalar)): Names {
   const names: Names = { [name]: typeAlias(scalar, gate) };
-  for (let length = 2; length <= 4; length++) names[`${prefix}vec${length}`] = typeAlias(vectorOf(scalar, length), gate);
+  for (let length = 2; length <= 4; length++)
+    names[`${prefix}vec${length}`] = typeAlias(vectorOf(scalar, length), gate);
   return names;
 }
 
@@ -65,7 +93,8 @@ export function matrices(scalar: Type, gate: Gate = null, prefix = scalarNames(s
   const names: Names = {};
   for (let columns = 2; columns <= 4; columns++) {
     names[`${prefix}mat${columns}`] = typeAlias(matrixOf(scalar, columns, columns), gate);
-    for (let rows = 2; rows <= 4; rows++) names[`${prefix}mat${columns}x${rows}`] = typeAlias(matrixOf(scalar, columns, rows), gate);
+    for (let rows = 2; rows <= 4; rows++)
+      names[`${prefix}mat${columns}x${rows}`] = typeAlias(matrixOf(scalar, columns, rows), gate);
   }
   return names;
 }
@@ -92,7 +121,11 @@ export function byKind<Choice>(type: Type, float: Choice, signed: Choice, unsign
 export const stdEach =
   (float: GlslStd, signed = float, unsigned = float): Lowering =>
   ({ type, args }) =>
-    math(byKind(type, float, signed, unsigned), type, args.map((arg) => splat(arg, type)));
+    math(
+      byKind(type, float, signed, unsigned),
+      type,
+      args.map((arg) => splat(arg, type)),
+    );
 
 export const eachComponent =
   (operator: Operator): Lowering =>

@@ -9,7 +9,15 @@ const RESERVED =
   'filter sizeof cast namespace using attribute varying subroutine';
 
 /** Where a memory qualifier can stand. On a plain variable it takes a type that points to memory. */
-export const MEMORY_SITES = Site.BufferBlock | Site.BufferMember | Site.Resource | Site.Parameter | Site.Variable | Site.StructMember | Site.UniformBlock | Site.UniformMember;
+export const MEMORY_SITES =
+  Site.BufferBlock |
+  Site.BufferMember |
+  Site.Resource |
+  Site.Parameter |
+  Site.Variable |
+  Site.StructMember |
+  Site.UniformBlock |
+  Site.UniformMember;
 export const VALUE_SITES = Site.Variable | Site.BlockMember | Site.StructMember | Site.Parameter | Site.Result;
 
 export function keywords(): Family {
@@ -46,8 +54,14 @@ export function keywords(): Family {
       in: qualifier({ sites: Site.Parameter | Site.StageInput, storage: Storage.In }),
       out: qualifier({ sites: Site.Parameter, storage: Storage.Out }),
       inout: qualifier({ sites: Site.Parameter, storage: Storage.InOut }),
-      uniform: qualifier({ sites: Site.Resource | Site.UniformBlock | Site.UniformMember | Site.BlockDefaults, storage: Storage.Uniform }),
-      buffer: qualifier({ sites: Site.Resource | Site.BufferBlock | Site.BufferMember | Site.BlockDefaults, storage: Storage.Buffer }),
+      uniform: qualifier({
+        sites: Site.Resource | Site.UniformBlock | Site.UniformMember | Site.BlockDefaults,
+        storage: Storage.Uniform,
+      }),
+      buffer: qualifier({
+        sites: Site.Resource | Site.BufferBlock | Site.BufferMember | Site.BlockDefaults,
+        storage: Storage.Buffer,
+      }),
       shared: qualifier({ sites: Site.Shared, storage: Storage.Shared }),
       precise: qualifier({ sites: VALUE_SITES, access: Access.Precise }),
       coherent: qualifier({ sites: MEMORY_SITES, access: Access.Coherent }),

@@ -11,7 +11,8 @@ import { eachComponent, fn, overloaded, pure, std, stdEach } from './define.js';
 /** Devices have no transcendental functions of doubles. */
 const transcendental = (instruction: GlslStd): Predeclared => fn('<T: f32 f16> T[N] (T[N])', std(instruction));
 const real = (instruction: GlslStd): Predeclared => fn('<T: real> T[N] (T[N])', std(instruction));
-const relation = (operator: Operator, types = 'number'): Predeclared => fn(`<T: ${types}> bool[V] (T[V], T[V])`, eachComponent(operator));
+const relation = (operator: Operator, types = 'number'): Predeclared =>
+  fn(`<T: ${types}> bool[V] (T[V], T[V])`, eachComponent(operator));
 
 /** The struct in which an instruction gives two results. */
 export function pairOf({ context }: BuiltinCall, first: Type, second: Type): Type {
@@ -24,11 +25,15 @@ export function splitResult(call: BuiltinCall, results: Expression): Expression 
   return sequence([pair, call.output(call.args.length - 1, extract(pair, 1)), extract(pair, 0)]);
 }
 
-const modf = (call: BuiltinCall): Expression => splitResult(call, math(GlslStd.ModfStruct, pairOf(call, call.type, call.type), [call.args[0]]));
-const frexp = (call: BuiltinCall): Expression => splitResult(call, math(GlslStd.FrexpStruct, pairOf(call, call.type, reshaped(call.type, I32)), [call.args[0]]));
+const modf = (call: BuiltinCall): Expression =>
+  splitResult(call, math(GlslStd.ModfStruct, pairOf(call, call.type, call.type), [call.args[0]]));
+const frexp = (call: BuiltinCall): Expression =>
+  splitResult(call, math(GlslStd.FrexpStruct, pairOf(call, call.type, reshaped(call.type, I32)), [call.args[0]]));
 
 export function dot({ type, args }: BuiltinCall): Expression {
-  return args[0].type.kind === TypeKind.Scalar ? componentwise(Operator.Multiply, args[0], args[1]) : operation(Op.Dot, type, args);
+  return args[0].type.kind === TypeKind.Scalar
+    ? componentwise(Operator.Multiply, args[0], args[1])
+    : operation(Op.Dot, type, args);
 }
 
 export function mathematics(): Family {
@@ -71,7 +76,10 @@ export function mathematics(): Family {
       modf: fn('<T: real> T[N] (T[N], out T[N])', modf),
       min: fn(extremum, stdEach(GlslStd.FMin, GlslStd.SMin, GlslStd.UMin)),
       max: fn(extremum, stdEach(GlslStd.FMax, GlslStd.SMax, GlslStd.UMax)),
-      clamp: fn('<T: number> T[N] (T[N], T[N], T[N]); T[V] (T[V], T, T)', stdEach(GlslStd.FClamp, GlslStd.SClamp, GlslStd.UClamp)),
+      clamp: fn(
+        '<T: number> T[N] (T[N], T[N], T[N]); T[V] (T[V], T, T)',
+        stdEach(GlslStd.FClamp, GlslStd.SClamp, GlslStd.UClamp),
+      ),
       mix: overloaded(
         fn('<T: real> T[N] (T[N], T[N], T[N]); T[V] (T[V], T[V], T)', stdEach(GlslStd.FMix)),
         fn('<T: number bool> T[N] (T[N], T[N], bool[N])', ({ args }) => select(args[2], args[1], args[0])),

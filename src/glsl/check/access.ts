@@ -10,7 +10,8 @@ import { quoted } from './type-names.js';
 export const isPlace = ({ kind }: Expression): boolean => kind >= Kind.Reference && kind <= Kind.Dereference;
 
 /** Keeps an operation that happens to do nothing, such as `int(i)`, from being assigned to. */
-export const asValue = (expression: Expression): Expression => (isPlace(expression) ? sequence([expression]) : expression);
+export const asValue = (expression: Expression): Expression =>
+  isPlace(expression) ? sequence([expression]) : expression;
 
 export function accessOf(place: Expression): Access {
   let access = Access.None;
@@ -34,7 +35,8 @@ export function isInBuffer(place: Expression): boolean {
   return storage === StorageClass.StorageBuffer || storage === StorageClass.PhysicalStorageBuffer;
 }
 
-export const isInBufferOrShared = (place: Expression): boolean => isInBuffer(place) || storageOf(place) === StorageClass.Workgroup;
+export const isInBufferOrShared = (place: Expression): boolean =>
+  isInBuffer(place) || storageOf(place) === StorageClass.Workgroup;
 
 /** The innermost name on the way to a place. */
 function nameOf(place: Expression): string {
@@ -49,7 +51,8 @@ export function checkNotWriteOnly(context: Context, place: Expression, span: Spa
 }
 
 function whyNotWhole({ type }: Expression): string | null {
-  if (type.kind === TypeKind.Array && type.traits & Trait.Unsized) return 'an array of unknown length can only be used by its elements';
+  if (type.kind === TypeKind.Array && type.traits & Trait.Unsized)
+    return 'an array of unknown length can only be used by its elements';
   let inner = type;
   while (inner.kind === TypeKind.Array) inner = inner.element;
   return inner.block ? `the block ${quoted(inner)} can only be used by its members` : null;
@@ -58,8 +61,11 @@ function whyNotWhole({ type }: Expression): string | null {
 /** Checks an expression whose value is about to be used. */
 export function read(context: Context, expression: Expression, span: Span): Expression {
   if (!isPlace(expression)) {
-    if (expression.kind === Kind.FunctionName) return context.error(span, `the function '${expression.definition.name}' must be called`);
-    return expression.kind === Kind.Text ? context.error(span, 'a string can only be the argument of a function that takes one') : expression;
+    if (expression.kind === Kind.FunctionName)
+      return context.error(span, `the function '${expression.definition.name}' must be called`);
+    return expression.kind === Kind.Text
+      ? context.error(span, 'a string can only be the argument of a function that takes one')
+      : expression;
   }
   const { type } = expression;
   if (type.kind > TypeKind.Matrix) {
@@ -74,13 +80,21 @@ export function read(context: Context, expression: Expression, span: Span): Expr
 
 function whyNotWritable(place: Expression): string | null {
   const storage = storageOf(place);
-  if (storage === null) return isKnown(rootOf(place)) ? 'a constant cannot be changed' : 'only a variable, or a part of one, can be changed';
+  if (storage === null)
+    return isKnown(rootOf(place))
+      ? 'a constant cannot be changed'
+      : 'only a variable, or a part of one, can be changed';
   if (storage === StorageClass.Input) return `${nameOf(place)} is an input, so it cannot be changed`;
-  if (storage === StorageClass.Uniform || storage === StorageClass.PushConstant || storage === StorageClass.UniformConstant) {
+  if (
+    storage === StorageClass.Uniform ||
+    storage === StorageClass.PushConstant ||
+    storage === StorageClass.UniformConstant
+  ) {
     return `${nameOf(place)} is uniform, so it cannot be changed`;
   }
   const access = accessOf(place);
-  if (access & (Access.Const | Access.ReadOnly)) return `${nameOf(place)} is ${access & Access.Const ? 'const' : 'readonly'}, so it cannot be changed`;
+  if (access & (Access.Const | Access.ReadOnly))
+    return `${nameOf(place)} is ${access & Access.Const ? 'const' : 'readonly'}, so it cannot be changed`;
   if (place.kind === Kind.Swizzle && new Set(place.components).size < place.components.length) {
     return 'a swizzle that repeats a component cannot be assigned to';
   }

@@ -17,14 +17,22 @@ export function checkSize(context: Context, value: Expression, span: Span, what:
     return uint(least);
   }
   // An operation on specialisation constants is left to be judged once they are set.
-  const size = value.isSpec ? (value.opcode === Op.SpecConstant ? Number(value.value.bits) : least) : Number(value.bits);
+  const size = value.isSpec
+    ? value.opcode === Op.SpecConstant
+      ? Number(value.value.bits)
+      : least
+    : Number(value.bits);
   if (size >= least && size <= LARGEST_SIZE) return asInt32(value) as Known;
-  context.error(span, `${what} must be from ${least} to ${LARGEST_SIZE}, not ${size}${value.isSpec ? ' by default' : ''}`);
+  context.error(
+    span,
+    `${what} must be from ${least} to ${LARGEST_SIZE}, not ${size}${value.isSpec ? ' by default' : ''}`,
+  );
   return uint(least);
 }
 
 export function checkNesting(context: Context, type: Type, span: Span): Type {
-  if (type.depth > Limit.TypeNesting) context.reporter.fatal(span, `types are nested more than ${Limit.TypeNesting} deep`);
+  if (type.depth > Limit.TypeNesting)
+    context.reporter.fatal(span, `types are nested more than ${Limit.TypeNesting} deep`);
   return type;
 }
 
@@ -32,5 +40,9 @@ export function checkNesting(context: Context, type: Type, span: Span): Type {
 export function arrayOf(context: Context, element: Type, lengths: readonly (Known | null)[], span: Span): Type {
   if (element.traits & Trait.Error) return ERROR;
   if (element === VOID) return context.error(span, "there are no arrays of 'void'").type;
-  return lengths.reduceRight((inner, length) => checkNesting(context, length ? context.types.array(inner, length) : context.types.unsizedArray(inner), span), element);
+  return lengths.reduceRight(
+    (inner, length) =>
+      checkNesting(context, length ? context.types.array(inner, length) : context.types.unsizedArray(inner), span),
+    element,
+  );
 }

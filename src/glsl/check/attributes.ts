@@ -50,7 +50,8 @@ function hintValue(context: Context, { name, value }: Attribute, least: number |
     return 0;
   }
   const number = value?.kind === Kind.Constant && isIntegerScalar(value.type) ? Number(value.bits) : -1;
-  if (number < least && value?.type !== ERROR) context.error(name, `'${name.text}' needs a constant integer of at least ${least}`);
+  if (number < least && value?.type !== ERROR)
+    context.error(name, `'${name.text}' needs a constant integer of at least ${least}`);
   return number;
 }
 
@@ -67,7 +68,8 @@ export function loopControl(context: Context, attributes: readonly Attribute[]):
     }
     const value = hintValue(context, attribute, hint.least);
     const combined: LoopControl = mask | hint.control;
-    if (CONFLICTS.some((pair) => (combined & pair) === pair)) context.error(name, `'${name.text}' contradicts an earlier attribute`);
+    if (CONFLICTS.some((pair) => (combined & pair) === pair))
+      context.error(name, `'${name.text}' contradicts an earlier attribute`);
     else if ((hint.since ?? 0) <= context.options.version) mask = combined;
     if (hint.least !== undefined && mask & hint.control) operands[Math.log2(hint.control)] = value;
   }

@@ -56,7 +56,9 @@ export class BuiltinCall {
   /** Stores to an `out` argument. */
   output(index: number, value: Expression): Expression {
     const target = this.args[index];
-    return value === POISON ? POISON : effects(new Assign(target.type, target, convertValue(this.context, value, target.type)));
+    return value === POISON
+      ? POISON
+      : effects(new Assign(target.type, target, convertValue(this.context, value, target.type)));
   }
 
   /** Replaces an `out` argument with something made from its value. */
@@ -69,7 +71,10 @@ export class BuiltinCall {
   checkMemory(index: number, use: Use): boolean {
     const [place, span] = [this.args[index], this.spans[index]];
     if (!(use & Use.BufferOnly ? isInBuffer(place) : isInBufferOrShared(place))) {
-      this.fail(index, `this argument of '${this.name}' must be in a buffer${use & Use.BufferOnly ? '' : ' or in shared memory'}`);
+      this.fail(
+        index,
+        `this argument of '${this.name}' must be in a buffer${use & Use.BufferOnly ? '' : ' or in shared memory'}`,
+      );
       return false;
     }
     if (use & Use.Read) checkNotWriteOnly(this.context, place, span);

@@ -20,11 +20,19 @@ export function mention(context: Context, callee: FunctionDefinition, span: Span
   if (!callees.has(callee)) callees.set(callee, span.start);
 }
 
-function userArgument(context: Context, { variable, direction }: FunctionDefinition['parameters'][number], arg: Operand): Expression {
+function userArgument(
+  context: Context,
+  { variable, direction }: FunctionDefinition['parameters'][number],
+  arg: Operand,
+): Expression {
   const { type } = variable;
   if (type.traits & Trait.Opaque) {
     const dropped = accessOf(arg.value) & ~variable.access & (Access.ReadOnly | Access.WriteOnly);
-    if (dropped) context.error(arg, `the parameter must be ${dropped & Access.ReadOnly ? 'readonly' : 'writeonly'}, as this argument is`);
+    if (dropped)
+      context.error(
+        arg,
+        `the parameter must be ${dropped & Access.ReadOnly ? 'readonly' : 'writeonly'}, as this argument is`,
+      );
     keepInMemory(arg.value);
   }
   if (direction & Direction.In && read(context, arg.value, arg) === POISON) return POISON;
@@ -32,10 +40,21 @@ function userArgument(context: Context, { variable, direction }: FunctionDefinit
   if (!checkWritable(context, arg.value, arg)) return POISON;
   const target = new Once(arg.value.type, arg.value);
   const result = new Once(type, POISON);
-  return new Output(type, target, direction & Direction.In ? target : null, result, convertValue(context, result, target.type));
+  return new Output(
+    type,
+    target,
+    direction & Direction.In ? target : null,
+    result,
+    convertValue(context, result, target.type),
+  );
 }
 
-function callUser(context: Context, { definition, intrinsic }: UserFunction, args: readonly Operand[], name: Name): Expression {
+function callUser(
+  context: Context,
+  { definition, intrinsic }: UserFunction,
+  args: readonly Operand[],
+  name: Name,
+): Expression {
   context.sideEffects++;
   if (intrinsic) return callIntrinsic(context, definition, intrinsic, args);
   mention(context, definition, name);
@@ -51,12 +70,23 @@ function builtinArgument(context: Context, name: string, slot: Slot | undefined,
   if (isBasic(value.type)) requireArithmetic(context, value.type, arg, `'${name}' on`);
   if (!slot) return value;
   if ((slot.passing === 'const' && !isKnown(value)) || (slot.passing === 'literal' && value.kind !== Kind.Constant)) {
-    return context.error(arg, `this argument of '${name}' must be a constant${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`);
+    return context.error(
+      arg,
+      `this argument of '${name}' must be a constant${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`,
+    );
   }
   return typeof slot.type === 'string' ? value : convertValue(context, value, slot.type);
 }
 
-function callBuiltin(context: Context, builtin: Builtin, overload: Overload, name: Name, args: readonly Operand[], span: Span, hasEffects: boolean): Expression {
+function callBuiltin(
+  context: Context,
+  builtin: Builtin,
+  overload: Overload,
+  name: Name,
+  args: readonly Operand[],
+  span: Span,
+  hasEffects: boolean,
+): Expression {
   context.dialect.require(builtin.gate, name, `'${name.text}'`);
   const values = args.map((arg, i) => builtinArgument(context, name.text, overload.parameters[i], arg));
   if (values.includes(POISON)) return POISON;
@@ -64,7 +94,8 @@ function callBuiltin(context: Context, builtin: Builtin, overload: Overload, nam
   const early: Expression[] = [];
   for (let i = 0; hasEffects && values.length > 1 && i < values.length; i++) {
     const passing = overload.parameters[i]?.passing ?? 'in';
-    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque)) early.push((values[i] = once(values[i])));
+    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque))
+      early.push((values[i] = once(values[i])));
   }
   const result = builtin.lower(new BuiltinCall(context, name.text, values, args, overload.result, span));
   return early.length === 0 || result === POISON ? result : sequence([...early, result]);
@@ -90,11 +121,23 @@ export function call(
   if (best.length === 0 && open.length < builtins.length) best = resolveCall(dialect, users, builtins, types);
   if (best.length === 1) {
     const [{ builtin, user, overload }] = best;
-    return user ? callUser(context, user, args, name) : callBuiltin(context, builtin as Builtin, overload, name, args, span, hasEffects);
+    return user
+      ? callUser(context, user, args, name)
+      : callBuiltin(context, builtin as Builtin, overload, name, args, span, hasEffects);
   }
-  if (users.some(({ definition }) => definition.parameters.some(({ variable }) => variable.type.traits & Trait.Error))) return POISON;
+  if (users.some(({ definition }) => definition.parameters.some(({ variable }) => variable.type.traits & Trait.Error)))
+    return POISON;
   const spelled = `${name.text}(${types.map(typeName).join(', ')})`;
-  if (best.length > 1) return context.error(span, `the call '${spelled}' is ambiguous`, best.slice(0, 4).map((each) => candidateNote(name.text, each)));
+  if (best.length > 1)
+    return context.error(
+      span,
+      `the call '${spelled}' is ambiguous`,
+      best.slice(0, 4).map((each) => candidateNote(name.text, each)),
+    );
   const shown = open.length > 0 || users.length > 0 ? open : builtins;
-  return context.error(span, `no overload fits the call '${spelled}'`, nearestCandidates(dialect, name.text, users, shown, types));
+  return context.error(
+    span,
+    `no overload fits the call '${spelled}'`,
+    nearestCandidates(dialect, name.text, users, shown, types),
+  );
 }

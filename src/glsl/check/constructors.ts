@@ -28,7 +28,8 @@ import type { Context, Operand } from './context.js';
 import { coerce, convertValue, requireArithmetic, widened } from './conversions.js';
 import { quoted } from './type-names.js';
 
-const isMicroscaling = (scalar: Type): boolean => (scalar.traits & Trait.MlFloat) !== 0 && scalar !== BF16 && scalar !== E4M3 && scalar !== E5M2;
+const isMicroscaling = (scalar: Type): boolean =>
+  (scalar.traits & Trait.MlFloat) !== 0 && scalar !== BF16 && scalar !== E4M3 && scalar !== E5M2;
 
 function whyNotConvertible(value: Expression, to: Type): string | null {
   const from = value.type.scalar;
@@ -52,7 +53,9 @@ function assemble(context: Context, type: Type, parts: readonly Expression[]): E
 
 function restrictSpec(context: Context, value: Expression): Expression {
   if (value.kind !== Kind.Spec || value.opcode !== Op.CompositeConstruct) return value;
-  const isAllowed = (value.type.kind === TypeKind.Vector && !isFloat(value.type)) || context.dialect.allows(['GL_EXT_spec_constant_composites']);
+  const isAllowed =
+    (value.type.kind === TypeKind.Vector && !isFloat(value.type)) ||
+    context.dialect.allows(['GL_EXT_spec_constant_composites']);
   return isAllowed ? value : new Operation(value.type, Op.CompositeConstruct, value.operands);
 }
 
@@ -71,7 +74,8 @@ function gather(context: Context, type: Type, scalar: Type, args: readonly Opera
       return null;
     }
     const stored = arg.value.type;
-    const value = stored.traits & context.dialect.storageOnly ? convertValue(context, arg.value, widened(stored)) : arg.value;
+    const value =
+      stored.traits & context.dialect.storageOnly ? convertValue(context, arg.value, widened(stored)) : arg.value;
     for (const whole of stored.kind === TypeKind.Matrix ? partsOf(value) : [value]) {
       if (missing === 0) break;
       const piece = whole.type.length > missing ? swizzle(whole, [0, 1, 2].slice(0, missing)) : whole;
@@ -79,13 +83,18 @@ function gather(context: Context, type: Type, scalar: Type, args: readonly Opera
       pieces.push(convertExplicitly(context, piece, scalar, arg));
     }
   }
-  if (missing > 0) context.error(span, `${quoted(type)} needs ${counted(count, 'component')}, but the arguments have ${count - missing}`);
+  if (missing > 0)
+    context.error(
+      span,
+      `${quoted(type)} needs ${counted(count, 'component')}, but the arguments have ${count - missing}`,
+    );
   return missing > 0 || pieces.includes(POISON) ? null : pieces;
 }
 
 function buildVector(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const first = args[0].value;
-  if (args.length === 1 && first.type.kind === type.kind && first.type.length === type.length) return convertExplicitly(context, first, type.scalar, span);
+  if (args.length === 1 && first.type.kind === type.kind && first.type.length === type.length)
+    return convertExplicitly(context, first, type.scalar, span);
   if (type.traits & context.dialect.storageOnly && type.kind !== TypeKind.CooperativeVector) {
     const wide = buildVector(context, widened(type), args, span);
     return wide === POISON ? POISON : convertValue(context, wide, type);
@@ -94,25 +103,43 @@ function buildVector(context: Context, type: Type, args: readonly Operand[], spa
     const component = convertExplicitly(context, first, type.scalar, span);
     return component === POISON ? POISON : restrictSpec(context, splat(component, type));
   }
-  if (isSpecSized(type)) return context.error(span, `the length of ${quoted(type)} is not fixed, so it can only be made from one scalar`);
-  if (type.length > Limit.CompositeParts) return context.error(span, `a constructor can list at most ${Limit.CompositeParts} components`);
+  if (isSpecSized(type))
+    return context.error(span, `the length of ${quoted(type)} is not fixed, so it can only be made from one scalar`);
+  if (type.length > Limit.CompositeParts)
+    return context.error(span, `a constructor can list at most ${Limit.CompositeParts} components`);
   const pieces = gather(context, type, type.scalar, args, span);
   if (!pieces) return POISON;
   if (pieces.length === 1 && pieces[0].type === type) return pieces[0];
-  return assemble(context, type, type.kind !== TypeKind.Vector || pieces.every(isKnown) ? pieces.flatMap(scalarsOf) : pieces);
+  return assemble(
+    context,
+    type,
+    type.kind !== TypeKind.Vector || pieces.every(isKnown) ? pieces.flatMap(scalarsOf) : pieces,
+  );
 }
 
 function buildMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const { scalar, element: column } = type;
   const fromCells = (cell: (x: number, y: number) => Expression): Expression =>
-    assemble(context, type, Array.from({ length: type.length }, (_, x) => assemble(context, column, Array.from({ length: column.length }, (_, y) => cell(x, y)))));
+    assemble(
+      context,
+      type,
+      Array.from({ length: type.length }, (_, x) =>
+        assemble(
+          context,
+          column,
+          Array.from({ length: column.length }, (_, y) => cell(x, y)),
+        ),
+      ),
+    );
   const from = args[0].value.type;
   if (args.length === 1 && from.kind !== TypeKind.Vector) {
     const value = convertExplicitly(context, args[0].value, scalar, span);
     if (value === POISON || value.type === type) return value;
     const source = once(value);
     if (from.kind === TypeKind.Scalar) return fromCells((x, y) => (x === y ? source : filled(scalar, 0)));
-    return fromCells((x, y) => (x < from.length && y < from.element.length ? extract(extract(source, x), y) : filled(scalar, Number(x === y))));
+    return fromCells((x, y) =>
+      x < from.length && y < from.element.length ? extract(extract(source, x), y) : filled(scalar, Number(x === y)),
+    );
   }
   const matrix = args.find(({ value }) => value.type.kind === TypeKind.Matrix);
   if (matrix) return context.error(matrix, 'a matrix that is made from a matrix can have no other arguments');
@@ -126,18 +153,35 @@ function buildMatrix(context: Context, type: Type, args: readonly Operand[], spa
 /** The array type that `count` values of `first` give to one whose lengths may be left out. */
 export function inferArray(context: Context, type: Type, count: number, first: Type): Type {
   const { element } = type;
-  const inferred = element.traits & Trait.Unsized && first.kind === TypeKind.Array && element.kind === TypeKind.Array ? inferArray(context, element, first.length, first.element) : element;
+  const inferred =
+    element.traits & Trait.Unsized && first.kind === TypeKind.Array && element.kind === TypeKind.Array
+      ? inferArray(context, element, first.length, first.element)
+      : element;
   return context.types.array(inferred, isUnsized(type) ? uint(count) : type.parameters[0]);
 }
 
 /** An array or struct from its parts, or with braces also a vector or matrix. */
 export function fromParts(context: Context, declared: Type, args: readonly Operand[], span: Span): Expression {
   if (declared.traits & Trait.Error || args.some(({ value }) => value.type === ERROR)) return POISON;
-  const type = declared.kind === TypeKind.Array ? inferArray(context, declared, args.length, args[0].value.type) : declared;
-  const noun = type.kind === TypeKind.Struct ? 'member' : type.kind === TypeKind.Array ? 'element' : type.kind === TypeKind.Matrix ? 'column' : 'component';
-  if (isSpecSized(type)) return context.error(span, `the length of ${quoted(type)} is not fixed, so its ${noun}s cannot be listed`);
-  if (args.length !== type.length) return context.error(span, `${quoted(type)} has ${counted(type.length, noun)}, but ${args.length} ${args.length === 1 ? 'is' : 'are'} given`);
-  if (args.length > Limit.CompositeParts) return context.error(span, `a constructor can list at most ${Limit.CompositeParts} ${noun}s`);
+  const type =
+    declared.kind === TypeKind.Array ? inferArray(context, declared, args.length, args[0].value.type) : declared;
+  const noun =
+    type.kind === TypeKind.Struct
+      ? 'member'
+      : type.kind === TypeKind.Array
+        ? 'element'
+        : type.kind === TypeKind.Matrix
+          ? 'column'
+          : 'component';
+  if (isSpecSized(type))
+    return context.error(span, `the length of ${quoted(type)} is not fixed, so its ${noun}s cannot be listed`);
+  if (args.length !== type.length)
+    return context.error(
+      span,
+      `${quoted(type)} has ${counted(type.length, noun)}, but ${args.length} ${args.length === 1 ? 'is' : 'are'} given`,
+    );
+  if (args.length > Limit.CompositeParts)
+    return context.error(span, `a constructor can list at most ${Limit.CompositeParts} ${noun}s`);
   if (type.traits & Trait.Opaque) return context.error(span, `${quoted(type)} cannot be constructed`);
   requireArithmetic(context, type, span, 'a constructor of');
   const parts = args.map((arg, i) => coerce(context, arg.value, type.part(i), arg, `this ${noun}`));
@@ -146,8 +190,10 @@ export function fromParts(context: Context, declared: Type, args: readonly Opera
 
 function buildCooperativeMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const [{ value }] = args;
-  if (args.length === 1 && value.type.kind === TypeKind.CooperativeMatrix) return convertMatrix(context, value, type, span);
-  if (args.length > 1 || value.type.kind !== TypeKind.Scalar) return context.error(span, 'a cooperative matrix is made from one scalar or one cooperative matrix');
+  if (args.length === 1 && value.type.kind === TypeKind.CooperativeMatrix)
+    return convertMatrix(context, value, type, span);
+  if (args.length > 1 || value.type.kind !== TypeKind.Scalar)
+    return context.error(span, 'a cooperative matrix is made from one scalar or one cooperative matrix');
   const component = convertExplicitly(context, value, type.scalar, span);
   return component === POISON ? POISON : restrictSpec(context, splat(component, type));
 }
@@ -155,15 +201,24 @@ function buildCooperativeMatrix(context: Context, type: Type, args: readonly Ope
 function build(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const from = args[0].value.type;
   if (type.kind === TypeKind.Array || type.kind === TypeKind.Struct) return fromParts(context, type, args, span);
-  if (type.kind === TypeKind.Reference || (from.kind === TypeKind.Reference && args.length === 1)) return convertReference(context, type, args, span);
+  if (type.kind === TypeKind.Reference || (from.kind === TypeKind.Reference && args.length === 1))
+    return convertReference(context, type, args, span);
   if (type.kind === TypeKind.CooperativeMatrix) return buildCooperativeMatrix(context, type, args, span);
-  if (!isBasic(type) && type.kind !== TypeKind.CooperativeVector) return context.error(span, `${quoted(type)} has no constructor`);
-  if (type.kind === TypeKind.CooperativeVector && from.kind === type.kind && args.length === 1 && reshaped(from, type.scalar) === type) {
+  if (!isBasic(type) && type.kind !== TypeKind.CooperativeVector)
+    return context.error(span, `${quoted(type)} has no constructor`);
+  if (
+    type.kind === TypeKind.CooperativeVector &&
+    from.kind === type.kind &&
+    args.length === 1 &&
+    reshaped(from, type.scalar) === type
+  ) {
     return convertExplicitly(context, args[0].value, type.scalar, span);
   }
   const misfit = args.find(({ value }) => !isBasic(value.type));
   if (misfit) return context.error(misfit, `${quoted(type)} cannot be made from ${quoted(misfit.value.type)}`);
-  return type.kind === TypeKind.Matrix ? buildMatrix(context, type, args, span) : buildVector(context, type, args, span);
+  return type.kind === TypeKind.Matrix
+    ? buildMatrix(context, type, args, span)
+    : buildVector(context, type, args, span);
 }
 
 /** The arguments have been through `read`. */

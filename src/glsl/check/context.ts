@@ -81,7 +81,8 @@ export class Context {
   }
 
   requireTarget(version: Version, span: Span, what: string): void {
-    if (this.options.version < version) this.error(span, `${what} needs the target ${oldestTargetWith(version)} or later`);
+    if (this.options.version < version)
+      this.error(span, `${what} needs the target ${oldestTargetWith(version)} or later`);
   }
 
   /** What the language makes of a word, whether or not its extension is on. */
@@ -107,13 +108,19 @@ export class Context {
   /** Reports a name that a shader may not give to anything. */
   checkName(name: Name): void {
     const entry = this.predeclared(name);
-    const isKeyword = entry !== null && entry.meaning !== Meaning.Function && entry.meaning !== Meaning.Value && this.dialect.allows(entry.gate);
+    const isKeyword =
+      entry !== null &&
+      entry.meaning !== Meaning.Function &&
+      entry.meaning !== Meaning.Value &&
+      this.dialect.allows(entry.gate);
     if (isKeyword) this.error(name, `'${name.text}' is a reserved word`);
     else if (name.text.startsWith('gl_')) this.error(name, "names that start with 'gl_' are reserved");
   }
 
   reportClash(name: Name, earlier: Span): void {
-    this.error(name, `'${name.text}' is already declared`, [{ message: 'the earlier declaration is here', span: earlier }]);
+    this.error(name, `'${name.text}' is already declared`, [
+      { message: 'the earlier declaration is here', span: earlier },
+    ]);
   }
 
   bind(binding: Binding): void {

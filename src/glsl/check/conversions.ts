@@ -48,9 +48,12 @@ function scalarCost(from: Type, to: Type): number {
 /** How bad the implicit conversion is: 0 for none, or `IMPOSSIBLE`. */
 export function conversionCost({ conversions }: Dialect, from: Type, to: Type): number {
   if (from === to) return 0;
-  if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length) return IMPOSSIBLE;
+  if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length)
+    return IMPOSSIBLE;
   if (conversions === Conversions.All || from.traits & Trait.MlFloat) return scalarCost(from.scalar, to.scalar);
-  return conversions === Conversions.None || (from.traits | to.traits) & Trait.Narrow ? IMPOSSIBLE : scalarCost(from.scalar, to.scalar);
+  return conversions === Conversions.None || (from.traits | to.traits) & Trait.Narrow
+    ? IMPOSSIBLE
+    : scalarCost(from.scalar, to.scalar);
 }
 
 /** The 32-bit type through which a narrow one is converted when the device can only store it. */
@@ -67,7 +70,9 @@ export function convertValue(context: Context, value: Expression, to: Type): Exp
   if (!(to.traits & storageOnly)) return convert(wide, to);
   const source = convert(wide, widened(to));
   // Even a constant of such a type would need the arithmetic capability.
-  return source.kind <= Kind.Spec ? new Operation(to, isInteger(to) ? Op.SConvert : Op.FConvert, [source]) : convert(source, to);
+  return source.kind <= Kind.Spec
+    ? new Operation(to, isInteger(to) ? Op.SConvert : Op.FConvert, [source])
+    : convert(source, to);
 }
 
 /** Null if there is no implicit conversion. */

@@ -9,7 +9,9 @@ import type { Gate } from '../records.js';
 import type { Registry } from '../registry.js';
 
 export const EXPLICIT_TYPES = 'GL_EXT_shader_explicit_arithmetic_types';
-export const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].map((type) => `${EXPLICIT_TYPES}_${type}`);
+export const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].map(
+  (type) => `${EXPLICIT_TYPES}_${type}`,
+);
 
 const DESKTOP_VERSIONS = [420, 430, 440, 450, 460];
 const ES_VERSIONS = [310, 320];
@@ -72,10 +74,16 @@ export class Dialect implements DirectiveListener {
     this.isEs = profile?.text === 'es' || ES_VERSIONS.includes(version);
     this.version = version || 450;
     if (!(this.isEs ? ES_VERSIONS : DESKTOP_VERSIONS).includes(version)) {
-      this.reporter.fatal(number ?? directive, 'a compute shader needs a #version of 420, 430, 440, 450, 460, 310 es or 320 es');
+      this.reporter.fatal(
+        number ?? directive,
+        'a compute shader needs a #version of 420, 430, 440, 450, 460, 310 es or 320 es',
+      );
     }
     if (this.isEs ? profile?.text !== 'es' : profile && profile.text !== 'core') {
-      this.reporter.error(profile ?? number, `the profile of version ${version} for Vulkan is '${this.isEs ? 'es' : 'core'}'`);
+      this.reporter.error(
+        profile ?? number,
+        `the profile of version ${version} for Vulkan is '${this.isEs ? 'es' : 'core'}'`,
+      );
     }
     if (extra) this.reporter.error(extra, `unexpected '${extra.text}' at the end of the directive`);
     this.update();
@@ -89,7 +97,8 @@ export class Dialect implements DirectiveListener {
     } else if (!BEHAVIOURS.includes(behaviour.text)) {
       reporter.error(behaviour, "expected 'require', 'enable', 'warn' or 'disable'");
     } else if (name.text === 'all') {
-      if (BEHAVIOURS.indexOf(behaviour.text) < 2) reporter.error(behaviour, "the behaviour for 'all' can only be 'warn' or 'disable'");
+      if (BEHAVIOURS.indexOf(behaviour.text) < 2)
+        reporter.error(behaviour, "the behaviour for 'all' can only be 'warn' or 'disable'");
       else for (const each of registry.extensions.keys()) this.switchExtension(each, behaviour.text === 'warn');
     } else if (registry.extensions.has(name.text)) {
       if (behaviour.text !== 'disable') this.requested.add(name.text);
@@ -122,6 +131,8 @@ export class Dialect implements DirectiveListener {
     this.hasInt64 = int64 || this.enabled.has('GL_ARB_gpu_shader_int64');
     this.hasDouble = !this.isEs || float64;
     if (int8 || int16 || int32 || int64 || float16 || float32 || float64) this.conversions = Conversions.All;
-    else this.conversions = this.isEs && !this.enabled.has('GL_EXT_shader_implicit_conversions') ? Conversions.None : Conversions.Wide;
+    else
+      this.conversions =
+        this.isEs && !this.enabled.has('GL_EXT_shader_implicit_conversions') ? Conversions.None : Conversions.Wide;
   }
 }

@@ -29,16 +29,29 @@ export interface Prototype {
 function checkParameter(context: Context, declaration: ParameterDeclaration, isIntrinsic: boolean): Parameter {
   const { qualifiers, type, name } = declaration;
   checkSite(context, qualifiers, Site.Parameter);
-  const direction = qualifiers.storage === Storage.Out ? Direction.Out : qualifiers.storage === Storage.InOut ? Direction.InOut : Direction.In;
+  const direction =
+    qualifiers.storage === Storage.Out
+      ? Direction.Out
+      : qualifiers.storage === Storage.InOut
+        ? Direction.InOut
+        : Direction.In;
   if (type === VOID) context.error(declaration, "a parameter cannot be 'void'");
   if (type.traits & Trait.Unsized) context.error(declaration, 'an array that is a parameter needs a length');
-  if (direction !== Direction.In && qualifiers.access & Access.Const) context.error(declaration, "a 'const' parameter cannot be an output");
-  if (direction !== Direction.In && type.traits & Trait.Opaque) context.error(declaration, `${quoted(type)} cannot be an output`);
+  if (direction !== Direction.In && qualifiers.access & Access.Const)
+    context.error(declaration, "a 'const' parameter cannot be an output");
+  if (direction !== Direction.In && type.traits & Trait.Opaque)
+    context.error(declaration, `${quoted(type)} cannot be an output`);
   const form = qualifiers.word('spirv_by_reference') ?? qualifiers.word('spirv_literal');
-  if (form && !isIntrinsic) context.error(form, `'${form.text}' applies only to the parameters of a 'spirv_instruction'`);
+  if (form && !isIntrinsic)
+    context.error(form, `'${form.text}' applies only to the parameters of a 'spirv_instruction'`);
   requireArithmetic(context, type, declaration, 'a parameter of');
   const isResourceArray = type.kind === TypeKind.Array && type.traits & Trait.Opaque;
-  const variable = new Variable(name?.text ?? '', type, isResourceArray ? StorageClass.UniformConstant : StorageClass.Function, declaration.start);
+  const variable = new Variable(
+    name?.text ?? '',
+    type,
+    isResourceArray ? StorageClass.UniformConstant : StorageClass.Function,
+    declaration.start,
+  );
   applyAccess(context, variable, qualifiers, true);
   if (direction !== Direction.In) variable.needsMemory = true;
   return { variable, direction };
@@ -48,14 +61,21 @@ function checkResult(context: Context, { qualifiers, result, name, parameters }:
   checkSite(context, qualifiers, Site.Result);
   if (result.traits & (Trait.Opaque | Trait.Unsized)) context.error(name, `a function cannot return ${quoted(result)}`);
   requireArithmetic(context, result, name, 'a result of');
-  if (parameters.length > Limit.Parameters) context.error(name, `a function can have at most ${Limit.Parameters} parameters`);
-  if (name.text === 'main' && (result !== VOID || parameters.length > 0)) context.error(name, "the entry point must be 'void main()'");
+  if (parameters.length > Limit.Parameters)
+    context.error(name, `a function can have at most ${Limit.Parameters} parameters`);
+  if (name.text === 'main' && (result !== VOID || parameters.length > 0))
+    context.error(name, "the entry point must be 'void main()'");
   const predeclared = context.dialect.isEs ? context.predeclared(name) : null;
-  if (predeclared?.meaning === Meaning.Function && context.dialect.allows(predeclared.gate)) context.error(name, `GLSL ES does not let a shader overload '${name.text}'`);
+  if (predeclared?.meaning === Meaning.Function && context.dialect.allows(predeclared.gate))
+    context.error(name, `GLSL ES does not let a shader overload '${name.text}'`);
 }
 
 function formOf({ qualifiers }: ParameterDeclaration): OperandForm {
-  return qualifiers.word('spirv_by_reference') ? OperandForm.Pointer : qualifiers.word('spirv_literal') ? OperandForm.Literal : OperandForm.Value;
+  return qualifiers.word('spirv_by_reference')
+    ? OperandForm.Pointer
+    : qualifiers.word('spirv_literal')
+      ? OperandForm.Literal
+      : OperandForm.Value;
 }
 
 function overloadsOf(context: Context, name: Name): UserFunction[] {
@@ -66,12 +86,22 @@ function overloadsOf(context: Context, name: Name): UserFunction[] {
   return functions;
 }
 
-function matchPrototype(context: Context, earlier: FunctionDefinition, { result, name }: Prototype, parameters: readonly Parameter[]): void {
-  const notes = [{ message: 'the earlier declaration is here', span: { start: earlier.at, end: earlier.at + name.text.length } }];
-  if (earlier.result !== result) context.error(name, `'${name.text}' is already declared with the result ${quoted(earlier.result)}`, notes);
+function matchPrototype(
+  context: Context,
+  earlier: FunctionDefinition,
+  { result, name }: Prototype,
+  parameters: readonly Parameter[],
+): void {
+  const notes = [
+    { message: 'the earlier declaration is here', span: { start: earlier.at, end: earlier.at + name.text.length } },
+  ];
+  if (earlier.result !== result)
+    context.error(name, `'${name.text}' is already declared with the result ${quoted(earlier.result)}`, notes);
   const differs = ({ direction, variable }: Parameter, i: number): boolean =>
-    direction !== earlier.parameters[i].direction || ((variable.access ^ earlier.parameters[i].variable.access) & Access.Const) !== 0;
-  if (parameters.some(differs)) context.error(name, `'${name.text}' is already declared with other qualifiers on its parameters`, notes);
+    direction !== earlier.parameters[i].direction ||
+    ((variable.access ^ earlier.parameters[i].variable.access) & Access.Const) !== 0;
+  if (parameters.some(differs))
+    context.error(name, `'${name.text}' is already declared with other qualifiers on its parameters`, notes);
 }
 
 /** With `hasBody`, what is returned is ready for a body, and its parameters are in a new scope. */
@@ -82,17 +112,31 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
   const parameters = prototype.parameters.map((parameter) => checkParameter(context, parameter, instruction !== null));
   const overloads = overloadsOf(context, name);
   const hasSameTypes = ({ definition }: UserFunction): boolean =>
-    definition.parameters.length === parameters.length && parameters.every(({ variable }, i) => variable.type === definition.parameters[i].variable.type);
+    definition.parameters.length === parameters.length &&
+    parameters.every(({ variable }, i) => variable.type === definition.parameters[i].variable.type);
   let definition = overloads.find(hasSameTypes)?.definition;
   if (definition) matchPrototype(context, definition, prototype, parameters);
   if (hasBody && (definition?.body || instruction)) {
-    const notes = definition && [{ message: 'the earlier definition is here', span: { start: definition.at, end: definition.at + name.text.length } }];
-    context.error(name, instruction ? "a 'spirv_instruction' has no body" : `the function '${name.text}' already has a body`, notes);
+    const notes = definition && [
+      {
+        message: 'the earlier definition is here',
+        span: { start: definition.at, end: definition.at + name.text.length },
+      },
+    ];
+    context.error(
+      name,
+      instruction ? "a 'spirv_instruction' has no body" : `the function '${name.text}' already has a body`,
+      notes,
+    );
   }
   if (!definition || (hasBody && (definition.body || definition.result !== result))) {
     const isNew = !definition;
     definition = new FunctionDefinition(name.text, result, parameters, name.start);
-    if (isNew) overloads.push({ definition, intrinsic: instruction && { instruction, forms: prototype.parameters.map(formOf) } });
+    if (isNew)
+      overloads.push({
+        definition,
+        intrinsic: instruction && { instruction, forms: prototype.parameters.map(formOf) },
+      });
   }
   definition.hasPreciseResult ||= (qualifiers.access & Access.Precise) !== 0;
   if (!hasBody) return definition;
@@ -101,7 +145,11 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
   context.functions.push(definition);
   context.scopes.enter();
   prototype.parameters.forEach((parameter, i) => {
-    if (parameter.name) context.bindValue(parameter.name, parameter.type.traits & Trait.Error ? POISON : parameters[i].variable.reference);
+    if (parameter.name)
+      context.bindValue(
+        parameter.name,
+        parameter.type.traits & Trait.Error ? POISON : parameters[i].variable.reference,
+      );
   });
   return definition;
 }

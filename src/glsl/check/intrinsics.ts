@@ -28,7 +28,12 @@ export interface Intrinsic {
   readonly forms: readonly OperandForm[];
 }
 
-export function callIntrinsic(context: Context, definition: FunctionDefinition, { instruction, forms }: Intrinsic, args: readonly Operand[]): Expression {
+export function callIntrinsic(
+  context: Context,
+  definition: FunctionDefinition,
+  { instruction, forms }: Intrinsic,
+  args: readonly Operand[],
+): Expression {
   const operands = args.flatMap((arg, i): Expression[] => {
     const { type } = definition.parameters[i].variable;
     if (forms[i] === OperandForm.Pointer) {
@@ -41,11 +46,14 @@ export function callIntrinsic(context: Context, definition: FunctionDefinition, 
     if (read(context, arg.value, arg) === POISON) return [POISON];
     const value = convertValue(context, arg.value, type);
     if (forms[i] === OperandForm.Value) return [value];
-    if (value.kind !== Kind.Constant || value.type !== type.scalar) return [context.error(arg, "a 'spirv_literal' argument must be a scalar constant")];
+    if (value.kind !== Kind.Constant || value.type !== type.scalar)
+      return [context.error(arg, "a 'spirv_literal' argument must be a scalar constant")];
     return scalarWords(value.bits).map((word) => new Word(word));
   });
   if (operands.includes(POISON)) return POISON;
   const { id, set, needs } = instruction;
   if (set === null) return new Operation(definition.result, id, operands).needing(needs);
-  return new Operation(definition.result, Op.ExtInst, [new InstructionSet(set), new Word(id), ...operands]).needing(needs);
+  return new Operation(definition.result, Op.ExtInst, [new InstructionSet(set), new Word(id), ...operands]).needing(
+    needs,
+  );
 }

@@ -28,7 +28,8 @@ function reachable(context: Context, roots: readonly FunctionDefinition[]): Set<
       }
       const [callee, at] = next.value;
       const span = { start: at, end: at + callee.name.length };
-      if (active.has(callee)) context.error(span, `this call makes '${callee.name}' recursive, which a shader cannot be`);
+      if (active.has(callee))
+        context.error(span, `this call makes '${callee.name}' recursive, which a shader cannot be`);
       else if (!callee.body) context.error(span, `the function '${callee.name}' has no body`);
       else if (!reached.has(callee)) enter(callee);
     }
@@ -42,7 +43,8 @@ export function link(context: Context, start: Span): Program | null {
   const main = functions.find(({ name }) => name === 'main');
   if (reporter.errorCount > 0) return null;
   if (!main) context.error(start, "the shader has no 'main' function");
-  for (const [reference, span] of context.forwardReferences) context.error(span, `the buffer reference '${reference.name}' is never defined`);
+  for (const [reference, span] of context.forwardReferences)
+    context.error(span, `the buffer reference '${reference.name}' is never defined`);
   if (!main?.body) return null;
   for (const [callee, at] of context.startUp.callees) main.callees.set(callee, at);
   main.body = context.startUpStatements.concat(main.body);
@@ -52,7 +54,12 @@ export function link(context: Context, start: Span): Program | null {
   const keptFunctions = functions.filter((definition) => kept.has(definition));
   if (context.usesPrecise) markPrecise(keptFunctions);
   return {
-    entryPoint: { model: ExecutionModel.GLCompute, definition: main, workgroupSize: context.workgroup.size(), modes: [...context.modes] },
+    entryPoint: {
+      model: ExecutionModel.GLCompute,
+      definition: main,
+      workgroupSize: context.workgroup.size(),
+      modes: [...context.modes],
+    },
     functions: keptFunctions,
     specConstants: context.specConstants,
     features: context.features,

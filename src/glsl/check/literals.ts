@@ -3,7 +3,21 @@ import type { Span } from '../../base/source.js';
 import { floatFromDecimal } from '../../numeric/float.js';
 import { wrap } from '../../numeric/scalar.js';
 import { Constant, type Expression, Text } from '../../semantics/tree.js';
-import { E2M1, E2M3, E3M2, F16, F32, F64, I32, integerOf, MXINT8, Trait, type Type, U32, UE8M0 } from '../../semantics/types.js';
+import {
+  E2M1,
+  E2M3,
+  E3M2,
+  F16,
+  F32,
+  F64,
+  I32,
+  integerOf,
+  MXINT8,
+  Trait,
+  type Type,
+  U32,
+  UE8M0,
+} from '../../semantics/types.js';
 import type { Token } from '../preprocess/tokens.js';
 import type { Context } from './context.js';
 import { scalarNames } from './type-names.js';
@@ -36,7 +50,9 @@ function parseNumber(text: string): Constant | string {
   const float = FLOAT.exec(text);
   const type = float && floatType(float[2]);
   if (float && type) return new Constant(type, floatFromDecimal(type.format, float[1]), null);
-  return /^\d+(f|hf|lf)$/i.test(text) ? `a floating-point number needs a point or an exponent, as in '${text.replace(/\d+/, '$&.0')}'` : `'${text}' is not a number`;
+  return /^\d+(f|hf|lf)$/i.test(text)
+    ? `a floating-point number needs a point or an exponent, as in '${text.replace(/\d+/, '$&.0')}'`
+    : `'${text}' is not a number`;
 }
 
 export function numberLiteral(context: Context, token: Token, span: Span): Expression {
@@ -47,7 +63,11 @@ export function numberLiteral(context: Context, token: Token, span: Span): Expre
   if (type === I32 || type === U32 || type === F32) return literal;
   const gate = context.registry.names.get(scalarNames(type)[0])?.gate ?? null;
   // The first extension of a narrow type's gate is the one with arithmetic, which a literal needs.
-  context.dialect.require(gate && type.traits & Trait.Narrow ? gate.slice(0, 1) : gate, span, `the number '${token.text}'`);
+  context.dialect.require(
+    gate && type.traits & Trait.Narrow ? gate.slice(0, 1) : gate,
+    span,
+    `the number '${token.text}'`,
+  );
   return literal;
 }
 
@@ -60,7 +80,10 @@ function unescaped(escape: string): string {
 
 /** As in C, a zero ends the string. */
 export function stringValue(token: Token): string {
-  return token.text.slice(1, -1).replace(/\\(x[\da-fA-F]{1,2}|[0-7]{1,3}|.)/g, (_, escape: string) => unescaped(escape)).split('\0')[0];
+  return token.text
+    .slice(1, -1)
+    .replace(/\\(x[\da-fA-F]{1,2}|[0-7]{1,3}|.)/g, (_, escape: string) => unescaped(escape))
+    .split('\0')[0];
 }
 
 export const stringLiteral = (token: Token): Expression => new Text(stringValue(token));

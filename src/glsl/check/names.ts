@@ -27,7 +27,8 @@ export function undeclared(context: Context, name: Name, noun: string): Expressi
 export function valueNamed(context: Context, name: Name, binding: Binding | null): Expression {
   if (binding?.functions) {
     const [{ definition, intrinsic }] = binding.functions;
-    if (binding.functions.length > 1 || intrinsic) return context.error(name, `only a function with a body and no overloads can be named without a call`);
+    if (binding.functions.length > 1 || intrinsic)
+      return context.error(name, `only a function with a body and no overloads can be named without a call`);
     mention(context, definition, name);
     return new FunctionName(definition);
   }
@@ -36,7 +37,9 @@ export function valueNamed(context: Context, name: Name, binding: Binding | null
     context.dialect.require(entry.gate, name, `'${name.text}'`);
     return context.valueOf(entry, name);
   }
-  if (entry?.meaning === Meaning.Function && context.dialect.allows(entry.gate)) return context.error(name, `the function '${name.text}' must be called`);
-  if (entry?.meaning === Meaning.Qualifier && context.dialect.allows(entry.gate)) return context.error(name, `expected an expression, but '${name.text}' is a qualifier`);
+  if (entry?.meaning === Meaning.Function && context.dialect.allows(entry.gate))
+    return context.error(name, `the function '${name.text}' must be called`);
+  if (entry?.meaning === Meaning.Qualifier && context.dialect.allows(entry.gate))
+    return context.error(name, `expected an expression, but '${name.text}' is a qualifier`);
   return undeclared(context, name, 'name');
 }

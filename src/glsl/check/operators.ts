@@ -63,7 +63,8 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
   const x = convertValue(context, left, reshaped(a, scalar));
   const y = convertValue(context, right, reshaped(b, scalar));
   if (a.kind === TypeKind.Scalar || b.kind === TypeKind.Scalar) return componentwise(operator, x, y);
-  if (operator === Operator.Multiply && (a.kind === TypeKind.Matrix || b.kind === TypeKind.Matrix)) return matrixProduct(x, y);
+  if (operator === Operator.Multiply && (a.kind === TypeKind.Matrix || b.kind === TypeKind.Matrix))
+    return matrixProduct(x, y);
   return x.type === y.type ? componentwise(operator, x, y) : null;
 }
 
@@ -71,11 +72,17 @@ function onCooperatives(context: Context, operator: Operator, left: Expression, 
   const type = isCooperative(left.type) ? left.type : right.type;
   if (type.traits & Trait.MlFloat) return null;
   if (left.type === right.type) {
-    const isBitwise = operator > Operator.Modulo && operator <= Operator.Xor && type.kind === TypeKind.CooperativeVector && isInteger(type);
+    const isBitwise =
+      operator > Operator.Modulo &&
+      operator <= Operator.Xor &&
+      type.kind === TypeKind.CooperativeVector &&
+      isInteger(type);
     return operator <= Operator.Divide || isBitwise ? componentwise(operator, left, right) : null;
   }
   if (operator !== Operator.Multiply) return null;
-  const [x, y] = [left, right].map((side) => (side.type === type ? side : convertImplicitly(context, side, type.scalar)));
+  const [x, y] = [left, right].map((side) =>
+    side.type === type ? side : convertImplicitly(context, side, type.scalar),
+  );
   return x && y && componentwise(operator, x, y);
 }
 
@@ -83,20 +90,39 @@ function onCooperatives(context: Context, operator: Operator, left: Expression, 
 function scalarsIn(type: Type, counted = new Map<Type, number>()): number {
   if (!isAggregate(type)) return 1;
   if (type.kind === TypeKind.Array) return type.length * scalarsIn(type.element, counted);
-  if (!counted.has(type)) counted.set(type, type.members.reduce((sum, member) => sum + scalarsIn(member.type, counted), 0));
+  if (!counted.has(type))
+    counted.set(
+      type,
+      type.members.reduce((sum, member) => sum + scalarsIn(member.type, counted), 0),
+    );
   return counted.get(type) ?? 0;
 }
 
-function equality(context: Context, operator: Operator.Equal | Operator.NotEqual, left: Expression, right: Expression, span: Span): Expression | null {
+function equality(
+  context: Context,
+  operator: Operator.Equal | Operator.NotEqual,
+  left: Expression,
+  right: Expression,
+  span: Span,
+): Expression | null {
   const y = convertImplicitly(context, right, left.type);
   const x = y ? left : convertImplicitly(context, left, right.type);
-  if (!x || x.type === VOID || x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.SpecSized)) return null;
-  if (scalarsIn(x.type) > Limit.CompositeParts) return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
+  if (!x || x.type === VOID || x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.SpecSized))
+    return null;
+  if (scalarsIn(x.type) > Limit.CompositeParts)
+    return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
   return compareWhole(operator, x, y ?? right);
 }
 
-function apply(context: Context, operator: Operator, left: Expression, right: Expression, span: Span): Expression | null {
-  if (operator === Operator.Equal || operator === Operator.NotEqual) return equality(context, operator, left, right, span);
+function apply(
+  context: Context,
+  operator: Operator,
+  left: Expression,
+  right: Expression,
+  span: Span,
+): Expression | null {
+  if (operator === Operator.Equal || operator === Operator.NotEqual)
+    return equality(context, operator, left, right, span);
   const [a, b] = [left.type, right.type];
   if ((a.traits | b.traits) & Trait.Bool) return null;
   if (isBasic(a) && isBasic(b)) return onBasics(context, operator, left, right);
@@ -106,7 +132,9 @@ function apply(context: Context, operator: Operator, left: Expression, right: Ex
 
 function mismatch(context: Context, kind: TokenKind, span: Span, ...types: Type[]): Expression {
   const mlFloat = types.find(({ traits, scalar }) => traits & Trait.MlFloat && scalar.kind === TypeKind.Scalar);
-  const notes = mlFloat ? [{ message: `${quoted(mlFloat.scalar)} has no arithmetic; convert it to a wider type first` }] : [];
+  const notes = mlFloat
+    ? [{ message: `${quoted(mlFloat.scalar)} has no arithmetic; convert it to a wider type first` }]
+    : [];
   return context.error(span, `'${spellingOf(kind)}' cannot be applied to ${types.map(quoted).join(' and ')}`, notes);
 }
 
@@ -115,8 +143,10 @@ export function binary(context: Context, kind: TokenKind, left: Expression, righ
   const [a, b] = [left.type, right.type];
   const traits = a.traits | b.traits;
   if (traits & Trait.Error) return POISON;
-  if (traits & context.dialect.storageOnly) requireArithmetic(context, a.traits & context.dialect.storageOnly ? a : b, span, `'${spellingOf(kind)}' on`);
-  if (kind < TokenKind.Or || kind > TokenKind.And) return apply(context, operatorOf(kind), left, right, span) ?? mismatch(context, kind, span, a, b);
+  if (traits & context.dialect.storageOnly)
+    requireArithmetic(context, a.traits & context.dialect.storageOnly ? a : b, span, `'${spellingOf(kind)}' on`);
+  if (kind < TokenKind.Or || kind > TokenKind.And)
+    return apply(context, operatorOf(kind), left, right, span) ?? mismatch(context, kind, span, a, b);
   if (a !== BOOL || b !== BOOL) return mismatch(context, kind, span, a, b);
   if (kind === TokenKind.Xor) return componentwise(Operator.NotEqual, left, right);
   return shortCircuit(kind === TokenKind.And ? Op.LogicalAnd : Op.LogicalOr, left, right);
@@ -134,18 +164,36 @@ export function unary(context: Context, kind: TokenKind, operand: Expression, sp
   return kind === TokenKind.Tilde && hasBits ? operation(Op.Not, type, [operand]) : mismatch(context, kind, span, type);
 }
 
-function update(context: Context, kind: TokenKind, target: Expression, operand: Expression, span: Span, yieldsOldValue: boolean): Expression {
+function update(
+  context: Context,
+  kind: TokenKind,
+  target: Expression,
+  operand: Expression,
+  span: Span,
+  yieldsOldValue: boolean,
+): Expression {
   const { type } = target;
   // Not through `read`: other compilers let a writeonly buffer be updated in place, and real kernels do it.
   const current = new Once(type, target);
   const right = once(operand);
   const value = binary(context, kind, current, right, span);
   if (value.type === type) return new Update(type, current, right, value, yieldsOldValue);
-  return value.type === ERROR ? POISON : context.error(span, `'${spellingOf(kind)}' gives ${quoted(value.type)} here, which cannot be stored in ${quoted(type)}`);
+  return value.type === ERROR
+    ? POISON
+    : context.error(
+        span,
+        `'${spellingOf(kind)}' gives ${quoted(value.type)} here, which cannot be stored in ${quoted(type)}`,
+      );
 }
 
 /** `++` or `--`. */
-export function step(context: Context, kind: TokenKind, target: Expression, span: Span, isPostfix: boolean): Expression {
+export function step(
+  context: Context,
+  kind: TokenKind,
+  target: Expression,
+  span: Span,
+  isPostfix: boolean,
+): Expression {
   const { type } = target;
   if (!checkWritable(context, target, span)) return POISON;
   if (!isBasic(type) || type.traits & NO_ARITHMETIC) return mismatch(context, kind, span, type);
@@ -153,7 +201,14 @@ export function step(context: Context, kind: TokenKind, target: Expression, span
 }
 
 /** `span` is the operator's. */
-export function assignment(context: Context, kind: TokenKind, target: Expression, value: Expression, targetSpan: Span, span: Span): Expression {
+export function assignment(
+  context: Context,
+  kind: TokenKind,
+  target: Expression,
+  value: Expression,
+  targetSpan: Span,
+  span: Span,
+): Expression {
   if (!checkWritable(context, target, targetSpan) || value.type === ERROR) return POISON;
   if (kind !== TokenKind.Assign) return update(context, kind, target, value, span, false);
   if (isAggregate(target.type)) requireArithmetic(context, target.type, span, 'a copy of');
@@ -161,16 +216,29 @@ export function assignment(context: Context, kind: TokenKind, target: Expression
   return converted === POISON ? POISON : new Assign(target.type, target, converted);
 }
 
-export function ternary(context: Context, condition: Expression, whenTrue: Expression, whenFalse: Expression, span: Span): Expression {
+export function ternary(
+  context: Context,
+  condition: Expression,
+  whenTrue: Expression,
+  whenFalse: Expression,
+  span: Span,
+): Expression {
   if (condition.type === ERROR || whenTrue.type === ERROR || whenFalse.type === ERROR) return POISON;
   const y = convertImplicitly(context, whenFalse, whenTrue.type);
   const x = y ? whenTrue : convertImplicitly(context, whenTrue, whenFalse.type);
-  if (!x) return context.error(span, `the two sides of '?:' are ${quoted(whenTrue.type)} and ${quoted(whenFalse.type)}, which have no common type`);
-  if (x.type.traits & Trait.Opaque) return context.error(span, `'?:' cannot choose between values of ${quoted(x.type)}`);
+  if (!x)
+    return context.error(
+      span,
+      `the two sides of '?:' are ${quoted(whenTrue.type)} and ${quoted(whenFalse.type)}, which have no common type`,
+    );
+  if (x.type.traits & Trait.Opaque)
+    return context.error(span, `'?:' cannot choose between values of ${quoted(x.type)}`);
   requireArithmetic(context, x.type, span, "'?:' on");
   return conditional(condition, x, y ?? whenFalse);
 }
 
 export function checkCondition(context: Context, value: Expression, span: Span): Expression {
-  return value.type === BOOL || value.type === ERROR ? value : context.error(span, `a condition must be 'bool', not ${quoted(value.type)}`);
+  return value.type === BOOL || value.type === ERROR
+    ? value
+    : context.error(span, `a condition must be 'bool', not ${quoted(value.type)}`);
 }

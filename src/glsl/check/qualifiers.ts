@@ -82,15 +82,22 @@ export interface QualifierRule {
   readonly access?: Access;
 }
 
-export function addWord(context: Context, qualifiers: Qualifiers, name: Name, { sites, storage, access = Access.None }: QualifierRule): void {
+export function addWord(
+  context: Context,
+  qualifiers: Qualifiers,
+  name: Name,
+  { sites, storage, access = Access.None }: QualifierRule,
+): void {
   if (storage !== undefined) {
     const isInAndOut = qualifiers.storage + storage === Storage.InOut && qualifiers.storage !== Storage.None;
-    if (qualifiers.storage !== Storage.None && !isInAndOut) context.error(name, 'a declaration can have only one storage qualifier');
+    if (qualifiers.storage !== Storage.None && !isInAndOut)
+      context.error(name, 'a declaration can have only one storage qualifier');
     qualifiers.storage = isInAndOut ? Storage.InOut : storage;
   } else if (qualifiers.words.length > 0 && qualifiers.word(name.text)) {
     context.error(name, `'${name.text}' is repeated`);
   }
-  if (access & Access.AnyCoherent && qualifiers.access & Access.AnyCoherent & ~access) context.error(name, 'a declaration can have only one kind of coherence');
+  if (access & Access.AnyCoherent && qualifiers.access & Access.AnyCoherent & ~access)
+    context.error(name, 'a declaration can have only one kind of coherence');
   if (access & Access.Precise) context.usesPrecise = true;
   qualifiers.access |= access;
   qualifiers.words.push({ text: name.text, sites, value: 0, start: name.start, end: name.end });
@@ -170,7 +177,8 @@ export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Na
 
 function checkAll(context: Context, qualifiers: readonly Qualifier[], site: Site): void {
   for (let i = 0; i < qualifiers.length; i++) {
-    if (!(qualifiers[i].sites & site)) context.error(qualifiers[i], `'${qualifiers[i].text}' does not apply to ${SITE_NAMES[Math.log2(site)]}`);
+    if (!(qualifiers[i].sites & site))
+      context.error(qualifiers[i], `'${qualifiers[i].text}' does not apply to ${SITE_NAMES[Math.log2(site)]}`);
   }
 }
 

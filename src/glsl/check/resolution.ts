@@ -48,17 +48,29 @@ function fitsCount({ parameters, isVariadic }: Overload | Signature, count: numb
 function viableOf(dialect: Dialect, candidates: readonly Candidate[], args: readonly Type[]): Viable<Candidate>[] {
   return candidates
     .filter(({ overload }) => fitsCount(overload, args.length))
-    .map((candidate) => ({ candidate, costs: args.map((arg, i) => (i < candidate.overload.parameters.length ? slotCost(dialect, candidate.overload.parameters[i], arg) : 0)) }))
+    .map((candidate) => ({
+      candidate,
+      costs: args.map((arg, i) =>
+        i < candidate.overload.parameters.length ? slotCost(dialect, candidate.overload.parameters[i], arg) : 0,
+      ),
+    }))
     .filter(({ costs }) => !costs.includes(IMPOSSIBLE));
 }
 
-function builtinCandidates(dialect: Dialect, builtin: Builtin, signatures: readonly Signature[], args: readonly Type[]): Candidate[] {
+function builtinCandidates(
+  dialect: Dialect,
+  builtin: Builtin,
+  signatures: readonly Signature[],
+  args: readonly Type[],
+): Candidate[] {
   const isAvailable = (scalar: Type): boolean => {
     if (args.some((arg) => arg.scalar === scalar)) return true;
     if (scalar === F64) return dialect.hasDouble;
     return scalar.format.width === 64 && isInteger(scalar) ? dialect.hasInt64 : !(scalar.traits & dialect.storageOnly);
   };
-  return signatures.flatMap((signature) => overloadsFor(signature, args, isAvailable)).map((overload) => ({ overload, builtin, user: null }));
+  return signatures
+    .flatMap((signature) => overloadsFor(signature, args, isAvailable))
+    .map((overload) => ({ overload, builtin, user: null }));
 }
 
 /** The best overloads of a builtin. A type of the compile's own can only match by its kind, so that is all the key holds. */
@@ -78,12 +90,22 @@ function viableBuiltins(dialect: Dialect, builtin: Builtin, args: readonly Type[
 function userCandidate(user: UserFunction): Candidate {
   const { result, parameters } = user.definition;
   // An `inout` argument is converted both ways, and no implicit conversion has a way back.
-  const slots = parameters.map(({ direction, variable }): Slot => ({ type: variable.type, passing: direction === Direction.In ? 'in' : direction === Direction.Out ? 'out' : 'mem' }));
+  const slots = parameters.map(
+    ({ direction, variable }): Slot => ({
+      type: variable.type,
+      passing: direction === Direction.In ? 'in' : direction === Direction.Out ? 'out' : 'mem',
+    }),
+  );
   return { overload: { result, parameters: slots, isVariadic: false }, builtin: null, user };
 }
 
 /** None if nothing fits, and several if the call is ambiguous. */
-export function resolveCall(dialect: Dialect, users: readonly UserFunction[], builtins: readonly Builtin[], args: readonly Type[]): Candidate[] {
+export function resolveCall(
+  dialect: Dialect,
+  users: readonly UserFunction[],
+  builtins: readonly Builtin[],
+  args: readonly Type[],
+): Candidate[] {
   let viable = users.length > 0 ? viableOf(dialect, users.map(userCandidate), args) : [];
   if (builtins.length > 0) {
     let key = `${dialect.overloadKey}`;
@@ -96,28 +118,47 @@ export function resolveCall(dialect: Dialect, users: readonly UserFunction[], bu
   if (viable.length === 1) return [viable[0].candidate];
   const best = bestOverloads(viable);
   // Equal signatures are one overload, and the shader's own comes first.
-  return best.length > 1 && best.every(({ overload }) => spell('', overload) === spell('', best[0].overload)) ? [best[0]] : best;
+  return best.length > 1 && best.every(({ overload }) => spell('', overload) === spell('', best[0].overload))
+    ? [best[0]]
+    : best;
 }
 
 function spell(name: string, { parameters, isVariadic }: Overload): string {
-  const slots = parameters.map(({ passing, type }) => `${passing === 'out' ? 'out ' : ''}${typeof type === 'string' ? type : typeName(type)}`);
+  const slots = parameters.map(
+    ({ passing, type }) => `${passing === 'out' ? 'out ' : ''}${typeof type === 'string' ? type : typeName(type)}`,
+  );
   return `${name}(${[...slots, ...(isVariadic ? ['...'] : [])].join(', ')})`;
 }
 
 export function candidateNote(name: string, { overload, user }: Candidate, remark = ''): Note {
   const at = user?.definition.at;
-  return { message: `candidate: ${spell(name, overload)}${remark}`, span: at ? { start: at, end: at + name.length } : undefined };
+  return {
+    message: `candidate: ${spell(name, overload)}${remark}`,
+    span: at ? { start: at, end: at + name.length } : undefined,
+  };
 }
 
 /** Notes on the overloads that come nearest to fitting, with what keeps each from it. */
-export function nearestCandidates(dialect: Dialect, name: string, users: readonly UserFunction[], builtins: readonly Builtin[], args: readonly Type[]): Note[] {
-  const candidates = [...users.map(userCandidate), ...builtins.flatMap((builtin) => builtinCandidates(dialect, builtin, memoOf(builtin).signatures, args))];
+export function nearestCandidates(
+  dialect: Dialect,
+  name: string,
+  users: readonly UserFunction[],
+  builtins: readonly Builtin[],
+  args: readonly Type[],
+): Note[] {
+  const candidates = [
+    ...users.map(userCandidate),
+    ...builtins.flatMap((builtin) => builtinCandidates(dialect, builtin, memoOf(builtin).signatures, args)),
+  ];
   const scored = candidates.map((candidate) => {
     const { parameters } = candidate.overload;
     const costs = parameters.slice(0, args.length).map((slot, i) => slotCost(dialect, slot, args[i]));
     const surplus = fitsCount(candidate.overload, args.length) ? 0 : Math.abs(parameters.length - args.length);
     const distance = costs.reduce((sum, cost) => sum + (cost === IMPOSSIBLE ? 4 : Math.sign(cost)), surplus * 16);
-    const remark = surplus > 0 ? `, which takes ${parameters.length}` : `, whose parameter ${costs.indexOf(IMPOSSIBLE) + 1} does not fit`;
+    const remark =
+      surplus > 0
+        ? `, which takes ${parameters.length}`
+        : `, whose parameter ${costs.indexOf(IMPOSSIBLE) + 1} does not fit`;
     return { distance, note: candidateNote(name, candidate, remark) };
   });
   const notes = new Map(scored.sort((a, b) => a.distance - b.distance).map(({ note }) => [note.message, note]));

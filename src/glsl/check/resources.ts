@@ -12,7 +12,8 @@ const UNASSIGNED = -1;
 function missingBinding(context: Context, { storage }: Variable, span: Span): number {
   if (context.options.autoMap) return UNASSIGNED;
   // Other compilers accept a tensor without one.
-  if (storage === StorageClass.UniformConstant) context.reporter.warning(span, 'this tensor has no binding, so it gets binding 0');
+  if (storage === StorageClass.UniformConstant)
+    context.reporter.warning(span, 'this tensor has no binding, so it gets binding 0');
   else context.error(span, "a block needs a binding, as in 'layout(binding = 0)'");
   return 0;
 }
@@ -27,7 +28,8 @@ function bindResource(context: Context, variable: Variable, qualifiers: Qualifie
     if (misplaced) context.error(misplaced, `push constants have no '${misplaced.text}'`);
   } else if (heap) {
     if (slot) context.error(slot, `a resource in the descriptor heap has no '${slot.text}'`);
-    if (variable.type.kind !== TypeKind.Array) context.error(span, 'a resource in the descriptor heap must be declared as an array');
+    if (variable.type.kind !== TypeKind.Array)
+      context.error(span, 'a resource in the descriptor heap must be declared as an array');
     variable.type.isRuntimeSized ||= isUnsized(variable.type);
     variable.binding = { inHeap: true, stride: stride?.value ?? 0 };
     context.features.descriptorHeap = true;
@@ -37,10 +39,18 @@ function bindResource(context: Context, variable: Variable, qualifiers: Qualifie
   }
 }
 
-export function declareResource(context: Context, name: string, type: Type, storage: StorageClass, qualifiers: Qualifiers, span: Span): Variable {
+export function declareResource(
+  context: Context,
+  name: string,
+  type: Type,
+  storage: StorageClass,
+  qualifiers: Qualifiers,
+  span: Span,
+): Variable {
   const variable = new Variable(name, type, storage, span.start);
   variable.access = qualifiers.access & Access.Memory;
-  if (type.kind === TypeKind.Array && type.element.kind === TypeKind.Array) context.error(span, 'Vulkan has no arrays of arrays of resources');
+  if (type.kind === TypeKind.Array && type.element.kind === TypeKind.Array)
+    context.error(span, 'Vulkan has no arrays of arrays of resources');
   bindResource(context, variable, qualifiers, span);
   context.resources.push(variable);
   return variable;

@@ -4,8 +4,29 @@ import { didYouMean } from '../../base/words.js';
 import { int, POISON } from '../../semantics/constants.js';
 import { asInt32, convert } from '../../semantics/convert.js';
 import { extract, subscript, swizzle } from '../../semantics/operations.js';
-import { Address, Dereference, type Expression, Index, Kind, Operation, rootOf, TypeName, Word } from '../../semantics/tree.js';
-import { Access, ERROR, I32, isIntegerScalar, isScalarOrVector, isSpecSized, isUnsized, Trait, TypeKind, U32 } from '../../semantics/types.js';
+import {
+  Address,
+  Dereference,
+  type Expression,
+  Index,
+  Kind,
+  Operation,
+  rootOf,
+  TypeName,
+  Word,
+} from '../../semantics/tree.js';
+import {
+  Access,
+  ERROR,
+  I32,
+  isIntegerScalar,
+  isScalarOrVector,
+  isSpecSized,
+  isUnsized,
+  Trait,
+  TypeKind,
+  U32,
+} from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { indexReference } from '../extensions/buffer-references.js';
 import { read } from './access.js';
@@ -28,19 +49,31 @@ function indexByConstant(context: Context, base: Expression, position: number, s
   return new Index(type.element, base, int(position));
 }
 
-export function index(context: Context, base: Expression, position: Expression, baseSpan: Span, span: Span): Expression {
+export function index(
+  context: Context,
+  base: Expression,
+  position: Expression,
+  baseSpan: Span,
+  span: Span,
+): Expression {
   const { type } = base;
   if (type === ERROR || position.type === ERROR) return POISON;
-  if (!isIntegerScalar(position.type)) return context.error(span, `an index must be an integer, not ${quoted(position.type)}`);
+  if (!isIntegerScalar(position.type))
+    return context.error(span, `an index must be an integer, not ${quoted(position.type)}`);
   requireArithmetic(context, position.type, span, 'an index of');
   if (type.kind === TypeKind.Reference) return indexReference(context, read(context, base, baseSpan), position, span);
-  const isIndexable = type.kind >= TypeKind.Vector && type.kind <= TypeKind.CooperativeVector && type.kind !== TypeKind.Struct;
+  const isIndexable =
+    type.kind >= TypeKind.Vector && type.kind <= TypeKind.CooperativeVector && type.kind !== TypeKind.Struct;
   if (!isIndexable) return context.error(baseSpan, `${quoted(type)} cannot be indexed`);
   if (position.kind === Kind.Constant) return indexByConstant(context, base, Number(position.bits), span);
   if (isUnsized(type) && !type.isRuntimeSized) {
     const isResource = base.kind === Kind.Reference && base.variable.binding !== null;
     if (!isResource) return context.error(span, 'an array whose length is not declared can only have constant indices');
-    context.dialect.require(['GL_EXT_nonuniform_qualifier'], span, 'a variable index into an unsized array of resources');
+    context.dialect.require(
+      ['GL_EXT_nonuniform_qualifier'],
+      span,
+      'a variable index into an unsized array of resources',
+    );
     type.isRuntimeSized = true;
   }
   // SPIR-V takes every index as signed, so a narrow unsigned one must be widened first.
@@ -58,7 +91,10 @@ function swizzled(context: Context, base: Expression, name: Name): Expression {
     const component = set.indexOf(text[i]);
     if (component < 0 || component >= type.length) {
       const mixes = component < 0 && COMPONENT_SETS.some((letters) => letters.includes(text[i]));
-      return context.error(name, mixes && set ? `'${text}' mixes letters of different sets` : `${quoted(type)} has no component '${text[i]}'`);
+      return context.error(
+        name,
+        mixes && set ? `'${text}' mixes letters of different sets` : `${quoted(type)} has no component '${text[i]}'`,
+      );
     }
     components.push(component);
   }
@@ -74,18 +110,30 @@ export function member(context: Context, base: Expression, name: Name): Expressi
   let struct = base;
   if (type.kind === TypeKind.Reference) {
     const root = rootOf(base);
-    struct = new Dereference(type.element, read(context, base, name), root.kind === Kind.Reference ? root.variable.pointeeAccess : Access.None);
+    struct = new Dereference(
+      type.element,
+      read(context, base, name),
+      root.kind === Kind.Reference ? root.variable.pointeeAccess : Access.None,
+    );
   }
   if (struct.type.kind !== TypeKind.Struct) return context.error(name, `${quoted(type)} has no members`);
   const position = struct.type.memberIndex(name.text);
   if (position >= 0) return struct.type.part(position).traits & Trait.Error ? POISON : extract(struct, position);
   if (struct.type.traits & Trait.Error) return POISON;
-  return context.error(name, `${quoted(type)} has no member '${name.text}'${didYouMean(name.text, struct.type.members.map((each) => each.name))}`);
+  return context.error(
+    name,
+    `${quoted(type)} has no member '${name.text}'${didYouMean(
+      name.text,
+      struct.type.members.map((each) => each.name),
+    )}`,
+  );
 }
 
 function runtimeLength(context: Context, array: Expression, span: Span): Expression {
-  if (array.kind !== Kind.Member || !array.type.isRuntimeSized) return context.error(span, 'the length of this array is not declared');
-  if (array.base.kind === Kind.Dereference) return context.error(span, 'an array behind a buffer reference has no known length');
+  if (array.kind !== Kind.Member || !array.type.isRuntimeSized)
+    return context.error(span, 'the length of this array is not declared');
+  if (array.base.kind === Kind.Dereference)
+    return context.error(span, 'an array behind a buffer reference has no known length');
   return new Operation(U32, Op.ArrayLength, [new Address(array.base), new Word(array.index)]);
 }
 

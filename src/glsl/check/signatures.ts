@@ -65,14 +65,57 @@ const CLASSES: Readonly<Record<string, TypeKind | null>> = {
 export const isInClass = (type: Type, name: string): boolean => (CLASSES[name] ?? type.kind) === type.kind;
 
 function scalarNamed(name: string): Type {
-  const { BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, BF16, E5M2, E4M3, E3M2, E2M3, E2M1, UE8M0, MXINT8 } = types;
-  const scalars = [F32, I32, U32, BOOL, I8, U8, I16, U16, I64, U64, F16, F64, BF16, E5M2, E4M3, E3M2, E2M3, E2M1, UE8M0, MXINT8];
+  const {
+    BOOL,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F16,
+    F32,
+    F64,
+    BF16,
+    E5M2,
+    E4M3,
+    E3M2,
+    E2M3,
+    E2M1,
+    UE8M0,
+    MXINT8,
+  } = types;
+  const scalars = [
+    F32,
+    I32,
+    U32,
+    BOOL,
+    I8,
+    U8,
+    I16,
+    U16,
+    I64,
+    U64,
+    F16,
+    F64,
+    BF16,
+    E5M2,
+    E4M3,
+    E3M2,
+    E2M3,
+    E2M1,
+    UE8M0,
+    MXINT8,
+  ];
   const scalar = scalars.find((each) => each.name === name);
   if (!scalar) throw new Error(`a signature names the unknown type '${name}'`);
   return scalar;
 }
 
-const scalarsIn = (names: string): Type[] => names.split(' ').flatMap((name) => (name in SETS ? scalarsIn(SETS[name]) : [scalarNamed(name)]));
+const scalarsIn = (names: string): Type[] =>
+  names.split(' ').flatMap((name) => (name in SETS ? scalarsIn(SETS[name]) : [scalarNamed(name)]));
 
 function parsePattern(text: string): Pattern {
   const [, passing = 'in', base, sizes] = /^(?:(\w+) )?(\w+)(?:\[(\w+)\])?$/.exec(text) ?? [];
@@ -84,7 +127,10 @@ export function parseSignatures(text: string): Signature[] {
   const allVariables = (declared?.split(', ') ?? []).map((each) => [each[0], scalarsIn(each.slice(3))] as const);
   return rest.split('; ').map((signature) => {
     const [result, list] = signature.slice(0, -1).split(' (');
-    const parameters = list.split(', ').filter((each) => each !== '' && each !== '...').map(parsePattern);
+    const parameters = list
+      .split(', ')
+      .filter((each) => each !== '' && each !== '...')
+      .map(parsePattern);
     const variables = allVariables.filter(([name]) => parameters.some(({ base }) => base === name));
     return { variables, result: parsePattern(result), parameters, isVariadic: list.endsWith('...') };
   });
@@ -96,7 +142,11 @@ function sizesFor({ parameters }: Signature, args: readonly Type[]): Map<string,
   parameters.forEach((pattern, i) => {
     const arg = args[i];
     const isMatrix = arg?.kind === TypeKind.Matrix && pattern.sizes.length === 2;
-    const given = isMatrix ? [arg.length, arg.element.length] : arg?.kind === TypeKind.Vector && pattern.sizes.length === 1 ? [arg.length] : [];
+    const given = isMatrix
+      ? [arg.length, arg.element.length]
+      : arg?.kind === TypeKind.Vector && pattern.sizes.length === 1
+        ? [arg.length]
+        : [];
     pattern.sizes.forEach((name, j) => {
       if (!sizes.has(name)) sizes.set(name, given[j] ?? (name === 'N' ? 1 : 2));
     });
@@ -105,7 +155,11 @@ function sizesFor({ parameters }: Signature, args: readonly Type[]): Map<string,
 }
 
 /** Every overload of a signature that has the shapes of `args`, as far as it can have them. */
-export function overloadsFor(signature: Signature, args: readonly Type[], isAvailable: (scalar: Type) => boolean): Overload[] {
+export function overloadsFor(
+  signature: Signature,
+  args: readonly Type[],
+  isAvailable: (scalar: Type) => boolean,
+): Overload[] {
   const sizes = sizesFor(signature, args);
   let choices: Readonly<Record<string, Type>>[] = [{}];
   for (const [name, scalars] of signature.variables) {
@@ -120,7 +174,10 @@ export function overloadsFor(signature: Signature, args: readonly Type[], isAvai
     const { result, parameters, isVariadic } = signature;
     return {
       result: result.base === 'void' || result.base === 'auto' ? VOID : typeOf(result),
-      parameters: parameters.map((pattern) => ({ passing: pattern.passing, type: pattern.base in CLASSES ? pattern.base : typeOf(pattern) })),
+      parameters: parameters.map((pattern) => ({
+        passing: pattern.passing,
+        type: pattern.base in CLASSES ? pattern.base : typeOf(pattern),
+      })),
       isVariadic,
     };
   });

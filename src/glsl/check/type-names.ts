@@ -1,5 +1,17 @@
 import type { Known } from '../../semantics/tree.js';
-import { BOOL, F32, F64, I32, innermost, isFloat, isSigned, Trait, type Type, TypeKind, U32 } from '../../semantics/types.js';
+import {
+  BOOL,
+  F32,
+  F64,
+  I32,
+  innermost,
+  isFloat,
+  isSigned,
+  Trait,
+  type Type,
+  TypeKind,
+  U32,
+} from '../../semantics/types.js';
 
 /** The name of a scalar, and what the names of its vectors and matrices start with. */
 export function scalarNames(scalar: Type): [name: string, prefix: string] {
@@ -24,14 +36,21 @@ function sizeName(size: Known | undefined): string {
 }
 
 function matrixParameters([scope, rows, columns, use]: readonly Known[]): string[] {
-  const named = (size: Known, names: readonly string[]): string => (!size.isSpec && names[Number(size.bits)]) || sizeName(size);
+  const named = (size: Known, names: readonly string[]): string =>
+    (!size.isSpec && names[Number(size.bits)]) || sizeName(size);
   const scopes = ['', 'gl_ScopeDevice', 'gl_ScopeWorkgroup', 'gl_ScopeSubgroup'];
-  return [named(scope, scopes), sizeName(rows), sizeName(columns), named(use, ['gl_MatrixUseA', 'gl_MatrixUseB', 'gl_MatrixUseAccumulator'])];
+  return [
+    named(scope, scopes),
+    sizeName(rows),
+    sizeName(columns),
+    named(use, ['gl_MatrixUseA', 'gl_MatrixUseB', 'gl_MatrixUseAccumulator']),
+  ];
 }
 
 function arrayName(type: Type): string {
   let sizes = '';
-  for (let inner = type; inner.kind === TypeKind.Array; inner = inner.element) sizes += `[${sizeName(inner.parameters[0])}]`;
+  for (let inner = type; inner.kind === TypeKind.Array; inner = inner.element)
+    sizes += `[${sizeName(inner.parameters[0])}]`;
   return typeName(innermost(type)) + sizes;
 }
 

@@ -21,7 +21,10 @@ export function applyAccess(context: Context, variable: Variable, qualifiers: Qu
     variable.pointeeAccess = access & Access.Memory & ~Access.Restrict;
     variable.access &= ~variable.pointeeAccess;
   } else if (variable.storage !== StorageClass.Workgroup && !isParameter) {
-    context.error(qualifiers.words[0], `memory qualifiers apply to buffers, tensors and references, not to ${quoted(variable.type)}`);
+    context.error(
+      qualifiers.words[0],
+      `memory qualifiers apply to buffers, tensors and references, not to ${quoted(variable.type)}`,
+    );
   }
 }
 
@@ -32,7 +35,10 @@ function declareSpecConstant(context: Context, qualifiers: Qualifiers, name: Nam
     return context.error(name, 'a specialisation constant must be a scalar, with a default that is a plain constant');
   }
   const earlier = context.specIds.get(item.value);
-  if (earlier) context.error(item, `the constant_id ${item.value} is already in use`, [{ message: 'it is used here', span: earlier }]);
+  if (earlier)
+    context.error(item, `the constant_id ${item.value} is already in use`, [
+      { message: 'it is used here', span: earlier },
+    ]);
   context.specIds.set(item.value, item);
   return context.types.specConstant(name.text, item.value, value);
 }
@@ -43,27 +49,46 @@ function declareConstant(context: Context, qualifiers: Qualifiers, name: Name, i
   if (!isKnown(initial) && !isGlobal) return false;
   let value = initial;
   if (!isKnown(initial)) {
-    const isComposite = initial.kind === Kind.Operation && initial.opcode === Op.CompositeConstruct && initial.operands.every(isKnown);
-    if (isComposite) context.dialect.require(['GL_EXT_spec_constant_composites'], name, `a constant ${quoted(initial.type)} of specialisation constants`);
+    const isComposite =
+      initial.kind === Kind.Operation && initial.opcode === Op.CompositeConstruct && initial.operands.every(isKnown);
+    if (isComposite)
+      context.dialect.require(
+        ['GL_EXT_spec_constant_composites'],
+        name,
+        `a constant ${quoted(initial.type)} of specialisation constants`,
+      );
     else context.error(name, `the value of the global constant '${name.text}' must be a constant expression`);
     value = POISON;
   }
   if (qualifiers.layout.length > 0) value = declareSpecConstant(context, qualifiers, name, value);
   if (value.kind === Kind.Spec) {
     value.name ||= name.text;
-    if (isGlobal && (value.opcode === Op.SpecConstant || value.opcode === Op.CompositeConstruct)) context.specConstants.push(value);
+    if (isGlobal && (value.opcode === Op.SpecConstant || value.opcode === Op.CompositeConstruct))
+      context.specConstants.push(value);
   }
   context.bindValue(name, value);
   return true;
 }
 
-function declareUniform(context: Context, qualifiers: Qualifiers, type: Type, name: Name, initializer: Operand | null): void {
+function declareUniform(
+  context: Context,
+  qualifiers: Qualifiers,
+  type: Type,
+  name: Name,
+  initializer: Operand | null,
+): void {
   checkSite(context, qualifiers, Site.Resource);
   if (initializer) context.error(initializer, 'a uniform cannot have an initialiser in Vulkan');
   if (qualifiers.storage === Storage.Uniform && innermost(type).kind === TypeKind.Tensor) {
-    context.bindValue(name, declareResource(context, name.text, type, StorageClass.UniformConstant, qualifiers, name).reference);
+    context.bindValue(
+      name,
+      declareResource(context, name.text, type, StorageClass.UniformConstant, qualifiers, name).reference,
+    );
   } else {
-    context.error(name, `in Vulkan, a ${qualifiers.storage === Storage.Uniform ? 'uniform' : 'buffer variable'} of ${quoted(type)} must be inside a block`);
+    context.error(
+      name,
+      `in Vulkan, a ${qualifiers.storage === Storage.Uniform ? 'uniform' : 'buffer variable'} of ${quoted(type)} must be inside a block`,
+    );
     context.poison(name);
   }
 }
@@ -71,8 +96,10 @@ function declareUniform(context: Context, qualifiers: Qualifiers, type: Type, na
 function checkVariableType(context: Context, type: Type, storage: StorageClass, name: Name): void {
   if (type.traits === Trait.None) return;
   if (type.traits & Trait.Opaque) context.error(name, `a variable of ${quoted(type)} must be uniform`);
-  if (type.kind === TypeKind.Array && type.element.traits & Trait.Unsized) context.error(name, 'only the first length of an array can be left out');
-  if (storage === StorageClass.Workgroup && type.traits & (Trait.Cooperative | Trait.SubByte)) context.error(name, `${quoted(type)} cannot be in shared memory`);
+  if (type.kind === TypeKind.Array && type.element.traits & Trait.Unsized)
+    context.error(name, 'only the first length of an array can be left out');
+  if (storage === StorageClass.Workgroup && type.traits & (Trait.Cooperative | Trait.SubByte))
+    context.error(name, `${quoted(type)} cannot be in shared memory`);
   requireArithmetic(context, type, name, 'a variable of');
 }
 
@@ -83,7 +110,8 @@ function completeArray(context: Context, type: Type, name: Name): boolean {
   const { variable } = earlier;
   if (!isUnsized(variable.type) || variable.binding || variable.type.element !== type.element) return false;
   if (isUnsized(type)) return true;
-  if (type.length < variable.type.length) context.error(name, `'${name.text}' has already been used with the index ${variable.type.length - 1}`);
+  if (type.length < variable.type.length)
+    context.error(name, `'${name.text}' has already been used with the index ${variable.type.length - 1}`);
   variable.type = type;
   variable.reference = new Reference(type, variable);
   context.poison(name);
@@ -91,23 +119,44 @@ function completeArray(context: Context, type: Type, name: Name): boolean {
   return true;
 }
 
-function initialise(context: Context, variable: Variable, value: Expression, name: Name, statements: Statement[]): void {
+function initialise(
+  context: Context,
+  variable: Variable,
+  value: Expression,
+  name: Name,
+  statements: Statement[],
+): void {
   const at = name.start;
   if (variable.storage === StorageClass.Function) {
     statements.push({ kind: StatementKind.Declare, at, variable, value });
-  } else if (variable.storage === StorageClass.Workgroup && (value.kind !== Kind.Constant || value.parts || value.bits)) {
+  } else if (
+    variable.storage === StorageClass.Workgroup &&
+    (value.kind !== Kind.Constant || value.parts || value.bits)
+  ) {
     context.error(name, "a shared variable can only be initialised with '{}'");
   } else if (isKnown(value)) {
-    if (variable.storage === StorageClass.Workgroup) context.dialect.require(['GL_EXT_null_initializer'], name, 'an initialiser for shared memory');
+    if (variable.storage === StorageClass.Workgroup)
+      context.dialect.require(['GL_EXT_null_initializer'], name, 'an initialiser for shared memory');
     variable.initializer = value;
   } else {
     if (context.dialect.isEs) context.error(name, 'in GLSL ES, the initialiser of a global variable must be constant');
-    context.startUpStatements.push({ kind: StatementKind.Evaluate, at, value: new Assign(variable.type, variable.reference, value) });
+    context.startUpStatements.push({
+      kind: StatementKind.Evaluate,
+      at,
+      value: new Assign(variable.type, variable.reference, value),
+    });
   }
 }
 
 /** Declares one name. What it takes to initialise a local goes to `statements`. */
-export function declareVariable(context: Context, qualifiers: Qualifiers, declared: Type, name: Name, initializer: Operand | null, statements: Statement[]): void {
+export function declareVariable(
+  context: Context,
+  qualifiers: Qualifiers,
+  declared: Type,
+  name: Name,
+  initializer: Operand | null,
+  statements: Statement[],
+): void {
   const isGlobal = context.scopes.depth === 0;
   const isConst = (qualifiers.access & Access.Const) !== 0;
   if (declared === VOID) context.error(name, "a variable cannot be 'void'");
@@ -119,18 +168,35 @@ export function declareVariable(context: Context, qualifiers: Qualifiers, declar
     declareUniform(context, qualifiers, declared, name, initializer);
     return;
   }
-  const storage = !isGlobal ? StorageClass.Function : qualifiers.storage === Storage.Shared ? StorageClass.Workgroup : StorageClass.Private;
-  checkSite(context, qualifiers, !isGlobal ? Site.Local : storage === StorageClass.Workgroup ? Site.Shared : Site.Global);
+  const storage = !isGlobal
+    ? StorageClass.Function
+    : qualifiers.storage === Storage.Shared
+      ? StorageClass.Workgroup
+      : StorageClass.Private;
+  checkSite(
+    context,
+    qualifiers,
+    !isGlobal ? Site.Local : storage === StorageClass.Workgroup ? Site.Shared : Site.Global,
+  );
   const given = initializer?.value.type;
   const infers = declared.traits & Trait.Unsized && declared.kind === TypeKind.Array && given?.kind === TypeKind.Array;
-  const type = !infers ? declared : given.element === declared.element && isUnsized(declared) ? given : inferArray(context, declared, given.length, given.element);
-  const value = initializer && coerce(context, initializer.value, type, initializer, `the initialiser of '${name.text}'`);
+  const type = !infers
+    ? declared
+    : given.element === declared.element && isUnsized(declared)
+      ? given
+      : inferArray(context, declared, given.length, given.element);
+  const value =
+    initializer && coerce(context, initializer.value, type, initializer, `the initialiser of '${name.text}'`);
   if (isConst && !value) context.error(name, `the constant '${name.text}' needs a value`);
-  if (!isConst && qualifiers.layout.length > 0 && qualifiers.layoutItem('constant_id')) context.error(name, "a specialisation constant must be 'const'");
+  if (!isConst && qualifiers.layout.length > 0 && qualifiers.layoutItem('constant_id'))
+    context.error(name, "a specialisation constant must be 'const'");
   checkVariableType(context, type, storage, name);
   if ((isConst && !value) || (value?.type === ERROR && type.traits & Trait.Unsized)) {
     context.poison(name);
-  } else if (!(isConst && value && declareConstant(context, qualifiers, name, value)) && !(type.kind === TypeKind.Array && !value && completeArray(context, type, name))) {
+  } else if (
+    !(isConst && value && declareConstant(context, qualifiers, name, value)) &&
+    !(type.kind === TypeKind.Array && !value && completeArray(context, type, name))
+  ) {
     const variable = new Variable(name.text, type, storage, name.start);
     applyAccess(context, variable, qualifiers);
     if (isUnsized(type) && context.dialect.isEs) context.error(name, 'in GLSL ES, an array needs a length');

@@ -19,7 +19,8 @@ export class Workgroup {
   declare(qualifiers: Qualifiers): void {
     AXES.forEach((axis, i) => {
       const size = qualifiers.layoutItem(`local_size_${axis}`);
-      if (size && size.value > LARGEST_WORKGROUP[i]) this.context.error(size, `local_size_${axis} can be at most ${LARGEST_WORKGROUP[i]}`);
+      if (size && size.value > LARGEST_WORKGROUP[i])
+        this.context.error(size, `local_size_${axis} can be at most ${LARGEST_WORKGROUP[i]}`);
       for (const name of [`local_size_${axis}`, `local_size_${axis}_id`]) {
         const item = qualifiers.layoutItem(name);
         if (item) this.state(name, item.value, item);
@@ -39,7 +40,8 @@ export class Workgroup {
   private state(name: string, value: number, span: Span): void {
     const earlier = this.stated.get(name);
     if (earlier !== undefined && earlier !== value) this.context.error(span, `${name} is already ${earlier}`);
-    else if (earlier === undefined && this.settled) this.context.error(span, `${name} must be set before gl_WorkGroupSize is used`);
+    else if (earlier === undefined && this.settled)
+      this.context.error(span, `${name} must be set before gl_WorkGroupSize is used`);
     this.stated.set(name, value);
     this.isDeclared = true;
   }

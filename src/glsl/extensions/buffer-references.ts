@@ -28,9 +28,13 @@ export function convertReference(context: Context, type: Type, args: readonly Op
   if (other === vectorOf(U32, 2)) context.dialect.require([AS_UVEC2], span, "a buffer reference as a 'uvec2'");
   if (other.kind === TypeKind.Reference || other === vectorOf(U32, 2)) return new Operation(type, Op.Bitcast, [value]);
   if (type === U64) return addressOf(value);
-  const address = type.kind === TypeKind.Reference && context.dialect.hasInt64 ? convertImplicitly(context, value, U64) : null;
+  const address =
+    type.kind === TypeKind.Reference && context.dialect.hasInt64 ? convertImplicitly(context, value, U64) : null;
   if (address) return referenceTo(type, address);
-  return context.error(span, `a buffer reference converts to and from other references, 'uint64_t' and 'uvec2', not ${quoted(other)}`);
+  return context.error(
+    span,
+    `a buffer reference converts to and from other references, 'uint64_t' and 'uvec2', not ${quoted(other)}`,
+  );
 }
 
 /** How far one step moves a reference. */
@@ -38,15 +42,23 @@ function strideOf(context: Context, type: Type, span: Span): Expression {
   const { element: struct } = type;
   context.dialect.require([ARITHMETIC], span, 'arithmetic on a buffer reference');
   if (!struct.block) return context.error(span, `the size of ${quoted(type)} is not known before it is defined`);
-  if (struct.traits & Trait.Unsized) return context.error(span, `${quoted(type)} ends in an array of unknown length, so it has no size to step by`);
+  if (struct.traits & Trait.Unsized)
+    return context.error(span, `${quoted(type)} ends in an array of unknown length, so it has no size to step by`);
   // As in C's `sizeof`, but the padding after the last member is up to the reference's alignment.
   const last = struct.length - 1;
   const { packing, addressAlignment } = struct.block;
-  const end = layoutOf(struct, packing).offsets[last] + layoutOf(struct.part(last), memberPacking(struct, last, packing)).size;
+  const end =
+    layoutOf(struct, packing).offsets[last] + layoutOf(struct.part(last), memberPacking(struct, last, packing)).size;
   return filled(I64, roundUp(end, addressAlignment));
 }
 
-function stepped(context: Context, operator: Operator, reference: Expression, steps: Expression, span: Span): Expression {
+function stepped(
+  context: Context,
+  operator: Operator,
+  reference: Expression,
+  steps: Expression,
+  span: Span,
+): Expression {
   const stride = strideOf(context, reference.type, span);
   if (stride === POISON) return POISON;
   const bytes = componentwise(Operator.Multiply, convert(steps, U64), convert(stride, U64));
@@ -58,7 +70,13 @@ export function indexReference(context: Context, reference: Expression, index: E
 }
 
 /** Null if the operands are not ones that references have an operator for. */
-export function referenceArithmetic(context: Context, operator: Operator, left: Expression, right: Expression, span: Span): Expression | null {
+export function referenceArithmetic(
+  context: Context,
+  operator: Operator,
+  left: Expression,
+  right: Expression,
+  span: Span,
+): Expression | null {
   if (operator === Operator.Add && right.type.kind === TypeKind.Reference && isIntegerScalar(left.type)) {
     const steps = once(left);
     const sum = stepped(context, operator, right, steps, span);
@@ -69,7 +87,11 @@ export function referenceArithmetic(context: Context, operator: Operator, left: 
   if (operator !== Operator.Subtract || left.type !== right.type) return null;
   const stride = strideOf(context, left.type, span);
   if (stride === POISON) return POISON;
-  return componentwise(Operator.Divide, convert(componentwise(operator, addressOf(left), addressOf(right)), I64), stride);
+  return componentwise(
+    Operator.Divide,
+    convert(componentwise(operator, addressOf(left), addressOf(right)), I64),
+    stride,
+  );
 }
 
 export function bufferReferences(): Family {

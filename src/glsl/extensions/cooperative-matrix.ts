@@ -1,9 +1,35 @@
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
-import { Address, type Expression, Index, type Known, MemoryOperands, type Needs, Operation, Word } from '../../semantics/tree.js';
-import { ERROR, isFloat, isScalarOrVector, isSigned, reshaped, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { Capability, CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse, Op, Scope } from '../../spirv/generated/enums.js';
+import {
+  Address,
+  type Expression,
+  Index,
+  type Known,
+  MemoryOperands,
+  type Needs,
+  Operation,
+  Word,
+} from '../../semantics/tree.js';
+import {
+  ERROR,
+  isFloat,
+  isScalarOrVector,
+  isSigned,
+  reshaped,
+  Trait,
+  type Type,
+  TypeKind,
+  VOID,
+} from '../../semantics/types.js';
+import {
+  Capability,
+  CooperativeMatrixLayout,
+  CooperativeMatrixOperands,
+  CooperativeMatrixUse,
+  Op,
+  Scope,
+} from '../../spirv/generated/enums.js';
 import { constants, fn, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
@@ -16,14 +42,21 @@ export const MATRICES_2 = ['GL_NV_cooperative_matrix2'];
 const ARM_LAYOUTS = ['GL_ARM_cooperative_matrix_layouts'];
 
 /** The parameters of a cooperative matrix type, by name. */
-export function shapeOf({ parameters: [scope, rows, columns, use] }: Type): Record<'scope' | 'rows' | 'columns' | 'use', Known> {
+export function shapeOf({
+  parameters: [scope, rows, columns, use],
+}: Type): Record<'scope' | 'rows' | 'columns' | 'use', Known> {
   return { scope, rows, columns, use };
 }
 
-export const USE_CONVERSION: Needs = { capabilities: [Capability.CooperativeMatrixConversionsNV], extensions: ['SPV_NV_cooperative_matrix2'] };
+export const USE_CONVERSION: Needs = {
+  capabilities: [Capability.CooperativeMatrixConversionsNV],
+  extensions: ['SPV_NV_cooperative_matrix2'],
+};
 
 function matrixType(context: Context, args: readonly TypeArgument[], span: Span): Type {
-  const component = checkCount(context, args, 5, 5, 'coopmat<component, scope, rows, columns, use>', span) && componentArgument(context, args[0]);
+  const component =
+    checkCount(context, args, 5, 5, 'coopmat<component, scope, rows, columns, use>', span) &&
+    componentArgument(context, args[0]);
   if (!component) return ERROR;
   context.features.vulkanMemoryModel = true;
   return context.types.parameterised(TypeKind.CooperativeMatrix, component, [
@@ -55,23 +88,31 @@ export function convertMatrix(context: Context, value: Expression, to: Type, spa
   // Only a conversion to or from a float can change the use on the way.
   const isOneStep = from.scalar !== to.scalar && (isFloat(from) || isFloat(to));
   if (isOneStep) return new Operation(to, conversionOpcode(from, to), [value]).needing(USE_CONVERSION);
-  return new Operation(to, Op.CooperativeMatrixConvertUseEXT, [convert(value, reshaped(from, to.scalar))]).needing(USE_CONVERSION);
+  return new Operation(to, Op.CooperativeMatrixConvertUseEXT, [convert(value, reshaped(from, to.scalar))]).needing(
+    USE_CONVERSION,
+  );
 }
 
 /** The element that the argument after `buffer` picks from it. Null after an error. */
 export function elementAddress(call: BuiltinCall, buffer: number, use: Use): Address | null {
   const { args } = call;
-  return call.checkMemory(buffer, use) ? new Address(new Index(args[buffer].type.element, args[buffer], args[buffer + 1])) : null;
+  return call.checkMemory(buffer, use)
+    ? new Address(new Index(args[buffer].type.element, args[buffer], args[buffer + 1]))
+    : null;
 }
 
 /** Both take the matrix, the buffer, the element, the stride and the layout. */
 function transfer(call: BuiltinCall, isStore: boolean): Expression {
   const [matrix, buffer, , stride, layout] = call.args;
   const { element } = buffer.type;
-  if (!isScalarOrVector(element) || element.traits & Trait.Bool) return call.fail(1, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
+  if (!isScalarOrVector(element) || element.traits & Trait.Bool)
+    return call.fail(1, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
   const order = call.constant(4) ?? 0;
-  const isInterleaved = order === CooperativeMatrixLayout.RowBlockedInterleavedARM || order === CooperativeMatrixLayout.ColumnBlockedInterleavedARM;
-  if (!isInterleaved && order !== 0 && order !== 1) return call.fail(4, 'the layout must be one of the gl_CooperativeMatrixLayout constants');
+  const isInterleaved =
+    order === CooperativeMatrixLayout.RowBlockedInterleavedARM ||
+    order === CooperativeMatrixLayout.ColumnBlockedInterleavedARM;
+  if (!isInterleaved && order !== 0 && order !== 1)
+    return call.fail(4, 'the layout must be one of the gl_CooperativeMatrixLayout constants');
   const address = elementAddress(call, 1, isStore ? Use.Write : Use.Read);
   if (!address) return POISON;
   const needs = isInterleaved ? { capabilities: [Capability.CooperativeMatrixLayoutsARM] } : null;
@@ -84,19 +125,34 @@ function multiplyAdd(call: BuiltinCall): Expression {
   const matrices = call.args.slice(0, 3);
   const [a, b, c] = matrices.map(({ type }) => shapeOf(type));
   const misused = [a, b, c].findIndex(({ use }, i) => isNot(use, i));
-  if (misused >= 0) return call.fail(misused, `this matrix must have the use gl_MatrixUse${['A', 'B', 'Accumulator'][misused]}`);
-  if (differ(a.scope, b.scope) || differ(a.scope, c.scope)) return call.fail(-1, 'the three matrices must have one scope');
-  if (differ(a.columns, b.rows)) return call.fail(1, 'the second matrix must have as many rows as the first has columns');
-  if (differ(a.rows, c.rows) || differ(b.columns, c.columns)) return call.fail(2, 'the accumulator must have the rows of the first matrix and the columns of the second');
+  if (misused >= 0)
+    return call.fail(misused, `this matrix must have the use gl_MatrixUse${['A', 'B', 'Accumulator'][misused]}`);
+  if (differ(a.scope, b.scope) || differ(a.scope, c.scope))
+    return call.fail(-1, 'the three matrices must have one scope');
+  if (differ(a.columns, b.rows))
+    return call.fail(1, 'the second matrix must have as many rows as the first has columns');
+  if (differ(a.rows, c.rows) || differ(b.columns, c.columns))
+    return call.fail(2, 'the accumulator must have the rows of the first matrix and the columns of the second');
   const given = call.constant(3) ?? 0;
-  if (given & ~CooperativeMatrixOperands.SaturatingAccumulationKHR) return call.fail(3, 'the operands must be 0 or gl_MatrixOperandsSaturatingAccumulation');
+  if (given & ~CooperativeMatrixOperands.SaturatingAccumulationKHR)
+    return call.fail(3, 'the operands must be 0 or gl_MatrixOperandsSaturatingAccumulation');
   // The bits that mark signed components are in this order, with the result after the accumulator.
-  const mask = [...matrices, matrices[2]].reduce((bits, { type }, i) => (isSigned(type) ? bits | (1 << i) : bits), given);
-  return new Operation(matrices[2].type, Op.CooperativeMatrixMulAddKHR, mask ? [...matrices, new Word(mask)] : matrices);
+  const mask = [...matrices, matrices[2]].reduce(
+    (bits, { type }, i) => (isSigned(type) ? bits | (1 << i) : bits),
+    given,
+  );
+  return new Operation(
+    matrices[2].type,
+    Op.CooperativeMatrixMulAddKHR,
+    mask ? [...matrices, new Word(mask)] : matrices,
+  );
 }
 
 export function cooperativeMatrices(): Family {
-  const interleaved = { Row: CooperativeMatrixLayout.RowBlockedInterleavedARM, Column: CooperativeMatrixLayout.ColumnBlockedInterleavedARM };
+  const interleaved = {
+    Row: CooperativeMatrixLayout.RowBlockedInterleavedARM,
+    Column: CooperativeMatrixLayout.ColumnBlockedInterleavedARM,
+  };
   return {
     title: 'Machine learning',
     extensions: {
@@ -108,10 +164,18 @@ export function cooperativeMatrices(): Family {
       ...constants('gl_MatrixUse*', { A: 0, B: 1, Accumulator: 2 }, MATRICES),
       ...constants('gl_CooperativeMatrixLayout*', { RowMajor: 0, ColumnMajor: 1 }, MATRICES),
       ...constants('gl_CooperativeMatrixLayout*BlockedInterleavedARM', interleaved, [...ARM_LAYOUTS, ...MATRICES]),
-      ...constants('gl_MatrixOperands*', { SaturatingAccumulation: CooperativeMatrixOperands.SaturatingAccumulationKHR }, MATRICES),
+      ...constants(
+        'gl_MatrixOperands*',
+        { SaturatingAccumulation: CooperativeMatrixOperands.SaturatingAccumulationKHR },
+        MATRICES,
+      ),
       coopMatLoad: fn('void (out coopmat, mem array, u32, u32, const i32)', (call) => transfer(call, false), MATRICES),
       coopMatStore: fn('void (coopmat, mem array, u32, u32, const i32)', (call) => transfer(call, true), MATRICES),
-      coopMatMulAdd: fn('auto (coopmat, coopmat, coopmat); auto (coopmat, coopmat, coopmat, literal i32)', multiplyAdd, MATRICES),
+      coopMatMulAdd: fn(
+        'auto (coopmat, coopmat, coopmat); auto (coopmat, coopmat, coopmat, literal i32)',
+        multiplyAdd,
+        MATRICES,
+      ),
     },
   };
 }

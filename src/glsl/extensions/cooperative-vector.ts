@@ -2,8 +2,24 @@ import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { math } from '../../semantics/operations.js';
 import { Address, type Expression, isKnown, MemoryOperands, Operation, Word } from '../../semantics/tree.js';
-import { ERROR, isFloat, isScalarOrVector, isSigned, Trait, type Type, TypeKind, U32, VOID } from '../../semantics/types.js';
-import { ComponentType, CooperativeMatrixOperands, CooperativeVectorMatrixLayout, GlslStd, Op } from '../../spirv/generated/enums.js';
+import {
+  ERROR,
+  isFloat,
+  isScalarOrVector,
+  isSigned,
+  Trait,
+  type Type,
+  TypeKind,
+  U32,
+  VOID,
+} from '../../semantics/types.js';
+import {
+  ComponentType,
+  CooperativeMatrixOperands,
+  CooperativeVectorMatrixLayout,
+  GlslStd,
+  Op,
+} from '../../spirv/generated/enums.js';
 import { byKind, constants, fn, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
@@ -25,10 +41,13 @@ const INTERPRETATIONS = {
 };
 
 function vectorType(context: Context, args: readonly TypeArgument[], span: Span): Type {
-  const component = checkCount(context, args, 2, 2, 'coopvecNV<component, length>', span) && componentArgument(context, args[0]);
+  const component =
+    checkCount(context, args, 2, 2, 'coopvecNV<component, length>', span) && componentArgument(context, args[0]);
   if (!component) return ERROR;
   context.features.vulkanMemoryModel = true;
-  return context.types.parameterised(TypeKind.CooperativeVector, component, [sizeArgument(context, args[1], 'the length', 1)]);
+  return context.types.parameterised(TypeKind.CooperativeVector, component, [
+    sizeArgument(context, args[1], 'the length', 1),
+  ]);
 }
 
 /** These instructions point to a whole array, and take a byte offset into it. Null after an error. */
@@ -52,10 +71,14 @@ function checkSizes(call: BuiltinCall, first: number): boolean {
   const [result, input] = call.args;
   const [rows, columns] = call.args.slice(first);
   const interpretation = call.constant(2);
-  const isPacked = interpretation === ComponentType.SignedInt8PackedNV || interpretation === ComponentType.UnsignedInt8PackedNV;
-  if (isKnown(rows) && differ(rows, result.type.parameters[0])) call.fail(first, `M must be the length of the result, ${quoted(result.type)}`);
-  else if (interpretation !== null && !isPacked && isKnown(columns) && differ(columns, input.type.parameters[0])) call.fail(first + 1, `K must be the length of the input, ${quoted(input.type)}`);
-  else if (isPacked && (isFloat(input.type) || input.type.format.width !== 32)) call.fail(1, `a packed input must be a vector of ${quoted(U32)}`);
+  const isPacked =
+    interpretation === ComponentType.SignedInt8PackedNV || interpretation === ComponentType.UnsignedInt8PackedNV;
+  if (isKnown(rows) && differ(rows, result.type.parameters[0]))
+    call.fail(first, `M must be the length of the result, ${quoted(result.type)}`);
+  else if (interpretation !== null && !isPacked && isKnown(columns) && differ(columns, input.type.parameters[0]))
+    call.fail(first + 1, `K must be the length of the input, ${quoted(input.type)}`);
+  else if (isPacked && (isFloat(input.type) || input.type.format.width !== 32))
+    call.fail(1, `a packed input must be a vector of ${quoted(U32)}`);
   else return true;
   return false;
 }
@@ -64,9 +87,18 @@ function multiply(call: BuiltinCall, hasBias: boolean): Expression {
   const [{ type }, input] = call.args;
   const buffers = hasBias ? [3, 6] : [3];
   const sizes = hasBias ? 9 : 6;
-  const operands: (Expression | null)[] = call.args.map((arg, i) => (buffers.includes(i) ? arrayAddress(call, i, Use.Read | Use.BufferOnly) : arg)).slice(1);
-  if (!operands.every((operand) => operand !== null) || !checkEnumerants(call, sizes + 2, 2, ...buffers.map((i) => i + 2)) || !checkSizes(call, sizes)) return POISON;
-  const mask = (isSigned(input.type) ? CooperativeMatrixOperands.MatrixBSignedComponentsKHR : 0) | (isSigned(type) ? CooperativeMatrixOperands.MatrixResultSignedComponentsKHR : 0);
+  const operands: (Expression | null)[] = call.args
+    .map((arg, i) => (buffers.includes(i) ? arrayAddress(call, i, Use.Read | Use.BufferOnly) : arg))
+    .slice(1);
+  if (
+    !operands.every((operand) => operand !== null) ||
+    !checkEnumerants(call, sizes + 2, 2, ...buffers.map((i) => i + 2)) ||
+    !checkSizes(call, sizes)
+  )
+    return POISON;
+  const mask =
+    (isSigned(input.type) ? CooperativeMatrixOperands.MatrixBSignedComponentsKHR : 0) |
+    (isSigned(type) ? CooperativeMatrixOperands.MatrixResultSignedComponentsKHR : 0);
   const opcode = hasBias ? Op.CooperativeVectorMatrixMulAddNV : Op.CooperativeVectorMatrixMulNV;
   return call.output(0, new Operation(type, opcode, mask ? [...operands, new Word(mask)] : operands));
 }
@@ -74,21 +106,34 @@ function multiply(call: BuiltinCall, hasBias: boolean): Expression {
 function load(call: BuiltinCall): Expression {
   const [{ type }, , offset] = call.args;
   const address = arrayAddress(call, 1, Use.Read);
-  return address ? call.output(0, new Operation(type, Op.CooperativeVectorLoadNV, [address, offset, new MemoryOperands(false)])) : POISON;
+  return address
+    ? call.output(0, new Operation(type, Op.CooperativeVectorLoadNV, [address, offset, new MemoryOperands(false)]))
+    : POISON;
 }
 
 function store(call: BuiltinCall): Expression {
   const [vector, , offset] = call.args;
   const address = arrayAddress(call, 1, Use.Write);
-  return address ? new Operation(VOID, Op.CooperativeVectorStoreNV, [address, offset, vector, new MemoryOperands(true)]) : POISON;
+  return address
+    ? new Operation(VOID, Op.CooperativeVectorStoreNV, [address, offset, vector, new MemoryOperands(true)])
+    : POISON;
 }
 
 function accumulateOuterProduct(call: BuiltinCall): Expression {
   const [a, b, , offset, stride, layout, interpretation] = call.args;
-  if (a.type.scalar !== b.type.scalar) return call.fail(1, `both vectors must have the same component type, here ${quoted(a.type.scalar)}`);
+  if (a.type.scalar !== b.type.scalar)
+    return call.fail(1, `both vectors must have the same component type, here ${quoted(a.type.scalar)}`);
   const address = arrayAddress(call, 2, Use.Write | Use.BufferOnly);
   if (!address || !checkEnumerants(call, 5, 6)) return POISON;
-  return new Operation(VOID, Op.CooperativeVectorOuterProductAccumulateNV, [address, offset, a, b, layout, interpretation, stride]);
+  return new Operation(VOID, Op.CooperativeVectorOuterProductAccumulateNV, [
+    address,
+    offset,
+    a,
+    b,
+    layout,
+    interpretation,
+    stride,
+  ]);
 }
 
 function accumulateSum(call: BuiltinCall): Expression {
@@ -98,32 +143,52 @@ function accumulateSum(call: BuiltinCall): Expression {
 }
 
 /** A core function on cooperative vectors of one type. `widest` is the widest float that it takes. */
-function eachComponent(count: number, widest: number, float: GlslStd, signed: GlslStd | null = null, unsigned: GlslStd | null = null): Predeclared {
+function eachComponent(
+  count: number,
+  widest: number,
+  float: GlslStd,
+  signed: GlslStd | null = null,
+  unsigned: GlslStd | null = null,
+): Predeclared {
   const lower = (call: BuiltinCall): Expression => {
     const { type } = call.args[0];
     const misfit = call.args.findIndex((arg) => arg.type !== type);
     if (misfit >= 0) return call.fail(misfit, `this argument must be ${quoted(type)}, as the first is`);
-    const instruction = type.traits & Trait.MlFloat ? null : byKind(type, type.format.width > widest ? null : float, signed, unsigned);
-    return instruction === null ? call.fail(0, `'${call.name}' does not take components of ${quoted(type.scalar)}`) : math(instruction, type, call.args);
+    const instruction =
+      type.traits & Trait.MlFloat ? null : byKind(type, type.format.width > widest ? null : float, signed, unsigned);
+    return instruction === null
+      ? call.fail(0, `'${call.name}' does not take components of ${quoted(type.scalar)}`)
+      : math(instruction, type, call.args);
   };
   return fn(`auto (${new Array(count).fill('coopvec').join(', ')})`, lower, GATE);
 }
 
 export function cooperativeVectors(): Family {
   const operand = 'mem array, u32, const i32';
-  const product = (operands: string): string => `void (out coopvec, coopvec, const i32, ${operands}, const u32, const u32, const i32, const bool, u32)`;
+  const product = (operands: string): string =>
+    `void (out coopvec, coopvec, const i32, ${operands}, const u32, const u32, const i32, const bool, u32)`;
   return {
     title: 'Machine learning',
-    extensions: { [GATE[0]]: { summary: '`coopvecNV`: load, store, arithmetic, matrix products and the two training functions' } },
+    extensions: {
+      [GATE[0]]: { summary: '`coopvecNV`: load, store, arithmetic, matrix products and the two training functions' },
+    },
     names: {
       coopvecNV: template(vectorType, GATE),
       ...constants('gl_ComponentType*NV', INTERPRETATIONS, GATE),
-      ...constants('gl_CooperativeVectorMatrixLayout*NV', { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 }, GATE),
+      ...constants(
+        'gl_CooperativeVectorMatrixLayout*NV',
+        { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 },
+        GATE,
+      ),
       coopVecMatMulNV: fn(product(operand), (call) => multiply(call, false), GATE),
       coopVecMatMulAddNV: fn(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),
       coopVecLoadNV: fn('void (out coopvec, mem array, u32)', load, GATE),
       coopVecStoreNV: fn('void (coopvec, mem array, u32)', store, GATE),
-      coopVecOuterProductAccumulateNV: fn('void (coopvec, coopvec, mem array, u32, u32, const i32, const i32)', accumulateOuterProduct, GATE),
+      coopVecOuterProductAccumulateNV: fn(
+        'void (coopvec, coopvec, mem array, u32, u32, const i32, const i32)',
+        accumulateOuterProduct,
+        GATE,
+      ),
       coopVecReduceSumAccumulateNV: fn('void (coopvec, mem array, u32)', accumulateSum, GATE),
       fma: eachComponent(3, 64, GlslStd.Fma),
       exp: eachComponent(1, 32, GlslStd.Exp),

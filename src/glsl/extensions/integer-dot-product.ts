@@ -15,7 +15,9 @@ function inputCapability({ kind, length, format }: Type): Capability {
 
 function lower({ type, args: [a, b, ...accumulator] }: BuiltinCall): Expression {
   const signs = Number(isSigned(a.type)) + Number(isSigned(b.type));
-  const opcode = (accumulator.length > 0 ? [Op.UDotAccSat, Op.SUDotAccSat, Op.SDotAccSat] : [Op.UDot, Op.SUDot, Op.SDot])[signs];
+  const opcode = (
+    accumulator.length > 0 ? [Op.UDotAccSat, Op.SUDotAccSat, Op.SDotAccSat] : [Op.UDot, Op.SUDot, Op.SDot]
+  )[signs];
   // With mixed signs, the signed vector comes first.
   const vectors = signs === 1 && isSigned(b.type) ? [b, a] : [a, b];
   const packing = a.type.kind === TypeKind.Scalar ? [new Word(PackedVectorFormat.PackedVectorFormat4x8Bit)] : [];
@@ -37,7 +39,9 @@ function dotProduct(widths: readonly number[], shape: string, accumulates: boole
 export function integerDotProduct(): Family {
   return {
     title: 'Other',
-    extensions: { [GATE[0]]: { summary: 'dot products of integer vectors and of packed bytes, with saturating accumulation' } },
+    extensions: {
+      [GATE[0]]: { summary: 'dot products of integer vectors and of packed bytes, with saturating accumulation' },
+    },
     names: {
       dotEXT: dotProduct([8, 16, 32, 64], '[V]', false),
       dotAccSatEXT: dotProduct([8, 16, 32, 64], '[V]', true),

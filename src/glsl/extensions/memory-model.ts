@@ -25,19 +25,25 @@ const BOTH = MemorySemantics.AcquireRelease;
 const AVAILABLE = MemorySemantics.MakeAvailable;
 const VISIBLE = MemorySemantics.MakeVisible;
 const VOLATILE = MemorySemantics.Volatile;
-const STORAGE = MemorySemantics.UniformMemory | MemorySemantics.WorkgroupMemory | MemorySemantics.ImageMemory | MemorySemantics.OutputMemory;
+const STORAGE =
+  MemorySemantics.UniformMemory |
+  MemorySemantics.WorkgroupMemory |
+  MemorySemantics.ImageMemory |
+  MemorySemantics.OutputMemory;
 const ORDERS = ACQUIRE | RELEASE | BOTH;
 
 function whyNotSemantics(storage: number, semantics: number, ordering: Ordering): string | null {
   const order = semantics & ORDERS;
   if (storage & ~STORAGE) return 'the storage semantics must be made of gl_StorageSemantics constants';
-  if (semantics & ~(ORDERS | AVAILABLE | VISIBLE | VOLATILE)) return 'the semantics must be made of gl_Semantics constants';
+  if (semantics & ~(ORDERS | AVAILABLE | VISIBLE | VOLATILE))
+    return 'the semantics must be made of gl_Semantics constants';
   if (order & (order - 1)) return 'only one of acquire, release and acquire-release can be given';
   if (ordering === Ordering.Load && order & ~ACQUIRE) return 'an operation that only reads cannot release';
   if (ordering === Ordering.Store && order & ~RELEASE) return 'an operation that only writes cannot acquire';
   if (ordering === Ordering.MemoryBarrier && order === 0) return 'a memory barrier must acquire, release or both';
   if (order !== 0 && storage === 0) return 'to acquire or release, the storage semantics must name some memory';
-  if (order === 0 && storage !== 0) return 'relaxed semantics order no memory, so the storage semantics must be gl_StorageSemanticsNone';
+  if (order === 0 && storage !== 0)
+    return 'relaxed semantics order no memory, so the storage semantics must be gl_StorageSemanticsNone';
   if (semantics & AVAILABLE && !(order & ~ACQUIRE)) return 'gl_SemanticsMakeAvailable needs a release';
   if (semantics & VISIBLE && !(order & ~RELEASE)) return 'gl_SemanticsMakeVisible needs an acquire';
   return semantics & VOLATILE && ordering >= Ordering.MemoryBarrier ? 'only an atomic can be volatile' : null;
@@ -48,32 +54,54 @@ export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering
   const [storage, semantics] = [call.constant(index) ?? 0, call.constant(index + 1) ?? 0];
   const reason = whyNotSemantics(storage, semantics, ordering);
   if (reason) call.fail(index + 1, reason);
-  if (semantics & (AVAILABLE | VISIBLE | VOLATILE) || storage & MemorySemantics.OutputMemory) call.context.features.vulkanMemoryModel = true;
+  if (semantics & (AVAILABLE | VISIBLE | VOLATILE) || storage & MemorySemantics.OutputMemory)
+    call.context.features.vulkanMemoryModel = true;
   return storage | semantics;
 }
 
 export function scopeOperand(call: BuiltinCall, index: number): Expression {
   const scope = call.constant(index);
-  if (scope === null || scope < Scope.Device || scope > Scope.QueueFamily) return call.fail(index, 'a scope must be one of the gl_Scope constants');
+  if (scope === null || scope < Scope.Device || scope > Scope.QueueFamily)
+    return call.fail(index, 'a scope must be one of the gl_Scope constants');
   if (scope === Scope.QueueFamily) call.context.features.vulkanMemoryModel = true;
   return new MemoryScope(scope);
 }
 
 function controlBarrier(call: BuiltinCall): Expression {
   const execution = call.constant(0);
-  if (execution !== Scope.Workgroup && execution !== Scope.Subgroup) return call.fail(0, 'a barrier can only wait for a workgroup or a subgroup');
-  return new Operation(VOID, Op.ControlBarrier, [convert(call.args[0], U32), scopeOperand(call, 1), uint(semanticsOf(call, 2, Ordering.ControlBarrier))]);
+  if (execution !== Scope.Workgroup && execution !== Scope.Subgroup)
+    return call.fail(0, 'a barrier can only wait for a workgroup or a subgroup');
+  return new Operation(VOID, Op.ControlBarrier, [
+    convert(call.args[0], U32),
+    scopeOperand(call, 1),
+    uint(semanticsOf(call, 2, Ordering.ControlBarrier)),
+  ]);
 }
 
 export function memoryModel(): Family {
   const coherence = (access: Access): Predeclared => qualifier({ sites: MEMORY_SITES, access }, MEMORY_MODEL);
   // Cooperative matrices name their scope with these too.
-  const scopes = { Device: Scope.Device, Workgroup: Scope.Workgroup, Subgroup: Scope.Subgroup, Invocation: Scope.Invocation, QueueFamily: Scope.QueueFamily };
-  const storage = { None: 0, Buffer: MemorySemantics.UniformMemory, Shared: MemorySemantics.WorkgroupMemory, Image: MemorySemantics.ImageMemory, Output: MemorySemantics.OutputMemory };
+  const scopes = {
+    Device: Scope.Device,
+    Workgroup: Scope.Workgroup,
+    Subgroup: Scope.Subgroup,
+    Invocation: Scope.Invocation,
+    QueueFamily: Scope.QueueFamily,
+  };
+  const storage = {
+    None: 0,
+    Buffer: MemorySemantics.UniformMemory,
+    Shared: MemorySemantics.WorkgroupMemory,
+    Image: MemorySemantics.ImageMemory,
+    Output: MemorySemantics.OutputMemory,
+  };
   return {
     title: 'Memory',
     extensions: {
-      [MEMORY_MODEL[0]]: { summary: 'scopes and semantics on atomics and barriers, and scoped coherence; see also `#pragma use_vulkan_memory_model`' },
+      [MEMORY_MODEL[0]]: {
+        summary:
+          'scopes and semantics on atomics and barriers, and scoped coherence; see also `#pragma use_vulkan_memory_model`',
+      },
       GL_EXT_scalar_block_layout: { summary: '`layout(scalar)`, and `std430` on uniform blocks' },
       GL_EXT_nontemporal_keyword: { summary: 'the `nontemporal` qualifier on buffers' },
     },
@@ -85,12 +113,28 @@ export function memoryModel(): Family {
       nonprivate: coherence(Access.NonPrivate),
       nontemporal: qualifier({ sites: MEMORY_SITES, access: Access.Nontemporal }, ['GL_EXT_nontemporal_keyword']),
       ...constants('gl_Scope*', scopes, [...MEMORY_MODEL, 'GL_KHR_cooperative_matrix']),
-      ...constants('gl_Semantics*', { Relaxed: 0, Acquire: ACQUIRE, Release: RELEASE, AcquireRelease: BOTH, MakeAvailable: AVAILABLE, MakeVisible: VISIBLE, Volatile: VOLATILE }, MEMORY_MODEL),
+      ...constants(
+        'gl_Semantics*',
+        {
+          Relaxed: 0,
+          Acquire: ACQUIRE,
+          Release: RELEASE,
+          AcquireRelease: BOTH,
+          MakeAvailable: AVAILABLE,
+          MakeVisible: VISIBLE,
+          Volatile: VOLATILE,
+        },
+        MEMORY_MODEL,
+      ),
       ...constants('gl_StorageSemantics*', storage, MEMORY_MODEL),
       controlBarrier: fn('void (literal i32, literal i32, literal i32, literal i32)', controlBarrier, MEMORY_MODEL),
       memoryBarrier: fn(
         'void (literal i32, literal i32, literal i32)',
-        (call) => new Operation(VOID, Op.MemoryBarrier, [scopeOperand(call, 0), uint(semanticsOf(call, 1, Ordering.MemoryBarrier))]),
+        (call) =>
+          new Operation(VOID, Op.MemoryBarrier, [
+            scopeOperand(call, 0),
+            uint(semanticsOf(call, 1, Ordering.MemoryBarrier)),
+          ]),
         MEMORY_MODEL,
       ),
     },

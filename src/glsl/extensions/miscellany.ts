@@ -13,9 +13,16 @@ const INTRINSICS = ['GL_EXT_spirv_intrinsics'];
 const EXPECT = ['GL_EXT_expect_assume'];
 
 function debugPrintf(call: BuiltinCall): Expression {
-  const misfit = call.args.findIndex(({ type }, i) => i > 0 && !isScalarOrVector(type) && type.kind !== TypeKind.Reference);
-  if (misfit > 0) return call.fail(misfit, `only scalars and vectors can be printed, not ${quoted(call.args[misfit].type)}`);
-  return new Operation(VOID, Op.ExtInst, [new InstructionSet('NonSemantic.DebugPrintf'), new Word(DebugPrintf.DebugPrintf), ...call.args]);
+  const misfit = call.args.findIndex(
+    ({ type }, i) => i > 0 && !isScalarOrVector(type) && type.kind !== TypeKind.Reference,
+  );
+  if (misfit > 0)
+    return call.fail(misfit, `only scalars and vectors can be printed, not ${quoted(call.args[misfit].type)}`);
+  return new Operation(VOID, Op.ExtInst, [
+    new InstructionSet('NonSemantic.DebugPrintf'),
+    new Word(DebugPrintf.DebugPrintf),
+    ...call.args,
+  ]);
 }
 
 export function miscellany(): Family {
@@ -35,14 +42,21 @@ export function miscellany(): Family {
       [INTRINSICS[0]]: { summary: 'only `spirv_instruction`, with `spirv_by_reference` and `spirv_literal`' },
     },
     names: {
-      nonuniformEXT: qualifier({ sites: Site.Local | Site.Global | Site.Parameter | Site.Result, access: Access.NonUniform }, ['GL_EXT_nonuniform_qualifier']),
+      nonuniformEXT: qualifier(
+        { sites: Site.Local | Site.Global | Site.Parameter | Site.Result, access: Access.NonUniform },
+        ['GL_EXT_nonuniform_qualifier'],
+      ),
       spirv_instruction: qualifier({ sites: Site.Result }, INTRINSICS),
       spirv_by_reference: qualifier({ sites: Site.Parameter }, INTRINSICS),
       spirv_literal: qualifier({ sites: Site.Parameter }, INTRINSICS),
       debugPrintfEXT: fn('void (string, ...)', debugPrintf, ['GL_EXT_debug_printf']),
       gl_DeviceIndex: input('gl_DeviceIndex', I32, BuiltIn.DeviceIndex, { gate: ['GL_EXT_device_group'] }),
       assumeEXT: fn('void (bool)', ({ args }) => new Operation(VOID, Op.AssumeTrueKHR, args), EXPECT),
-      expectEXT: fn('<T: integer bool> T[N] (T[N], T[N])', ({ type, args }) => new Operation(type, Op.ExpectKHR, args), EXPECT),
+      expectEXT: fn(
+        '<T: integer bool> T[N] (T[N], T[N])',
+        ({ type, args }) => new Operation(type, Op.ExpectKHR, args),
+        EXPECT,
+      ),
     },
   };
 }

@@ -1,9 +1,23 @@
 // bfloat16, float8 and the microscaling types. Their conversions are in `check/`, as rules about `Trait.MlFloat`.
+
+import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { POISON } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
-import { BF16, E2M1, E2M3, E3M2, E4M3, E5M2, F32, MXINT8, reshaped, type Type, TypeKind, UE8M0 } from '../../semantics/types.js';
-import { componentwise, Operator } from '../../semantics/arithmetic.js';
+import {
+  BF16,
+  E2M1,
+  E2M3,
+  E3M2,
+  E4M3,
+  E5M2,
+  F32,
+  MXINT8,
+  reshaped,
+  type Type,
+  TypeKind,
+  UE8M0,
+} from '../../semantics/types.js';
 import { Capability, Decoration, Op } from '../../spirv/generated/enums.js';
 import { bitcast, fn, type Names, scalarAndVectors } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
@@ -31,7 +45,11 @@ function withPacking(scalar: Type, carriers: Readonly<Record<number, string>>): 
   const gate = gateOf(scalar);
   const { name } = scalar;
   const names = scalarAndVectors(scalar, gate);
-  names[`bitcastExtractf${name}EXT`] = fn(`${name}[N] (u8[N], u32)`, ({ type, args }) => new Operation(type, Op.BitcastExtractEXT, args), gate);
+  names[`bitcastExtractf${name}EXT`] = fn(
+    `${name}[N] (u8[N], u32)`,
+    ({ type, args }) => new Operation(type, Op.BitcastExtractEXT, args),
+    gate,
+  );
   for (const [length, carrier] of Object.entries(carriers)) {
     names[`packFloat${length}xf${name}EXT`] = fn(`${carrier} (${name}[${length}])`, bitcast, gate);
     names[`unpackFloat${length}xf${name}EXT`] = fn(`${name}[${length}] (${carrier})`, bitcast, gate);
@@ -40,19 +58,26 @@ function withPacking(scalar: Type, carriers: Readonly<Record<number, string>>): 
 }
 
 function bfloat16Dot({ type, args }: BuiltinCall): Expression {
-  if (args[0].type.kind === TypeKind.Vector) return new Operation(type, Op.Dot, args).needing({ capabilities: [Capability.BFloat16DotProductKHR] });
+  if (args[0].type.kind === TypeKind.Vector)
+    return new Operation(type, Op.Dot, args).needing({ capabilities: [Capability.BFloat16DotProductKHR] });
   return convert(componentwise(Operator.Multiply, convert(args[0], F32), convert(args[1], F32)), type);
 }
 
 function saturatedConvert(call: BuiltinCall): Expression {
   const [{ type }, value] = call.args;
-  if (type.scalar !== E5M2 && type.scalar !== E4M3) return call.fail(0, `only conversions to float8 saturate, and this is ${quoted(type)}`);
+  if (type.scalar !== E5M2 && type.scalar !== E4M3)
+    return call.fail(0, `only conversions to float8 saturate, and this is ${quoted(type)}`);
   const isMatrix = type.kind === TypeKind.CooperativeMatrix;
   if (isMatrix && !checkMatrixConversion(call.context, value.type, type, call.span)) return POISON;
   // An infinity saturates even within one type, for which there is no instruction.
   const source = value.type.scalar === type.scalar ? convert(value, reshaped(value.type, F32)) : value;
-  const conversion = new Operation(type, conversionOpcode(source.type, type), [source]).decorated(Decoration.SaturatedToLargestFloat8NormalConversionEXT);
-  return call.output(0, conversion.needing(isMatrix && reshaped(value.type, type.scalar) !== type ? USE_CONVERSION : null));
+  const conversion = new Operation(type, conversionOpcode(source.type, type), [source]).decorated(
+    Decoration.SaturatedToLargestFloat8NormalConversionEXT,
+  );
+  return call.output(
+    0,
+    conversion.needing(isMatrix && reshaped(value.type, type.scalar) !== type ? USE_CONVERSION : null),
+  );
 }
 
 export function mlFloats(): Family {

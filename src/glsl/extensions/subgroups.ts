@@ -8,7 +8,7 @@ import { byKind, fn, input, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
 import { quoted } from '../check/type-names.js';
-import { type Extension, type Family, type Gate, type Lowering, type Predeclared } from '../records.js';
+import type { Extension, Family, Gate, Lowering, Predeclared } from '../records.js';
 
 const gateOf = (feature: string): Gate => [`GL_KHR_shader_subgroup_${feature}`];
 const PARTITIONED = 'GL_NV_shader_subgroup_partitioned';
@@ -36,14 +36,17 @@ const clustered =
   (lower: Lowering): Lowering =>
   (call) => {
     const size = call.constant(call.args.length - 1);
-    return size !== null && (size === 0 || size & (size - 1)) ? call.fail(call.args.length - 1, 'the size of a cluster must be a power of two') : lower(call);
+    return size !== null && (size === 0 || size & (size - 1))
+      ? call.fail(call.args.length - 1, 'the size of a cluster must be a power of two')
+      : lower(call);
   };
 
 /** Until SPIR-V 1.5, the invocation to read from had to be a constant. */
 const broadcast =
   (opcode: Op): Lowering =>
   (call) => {
-    if (!isKnown(call.args[1])) call.context.requireTarget(Version.V1_5, call.span, `'${call.name}' from an invocation that is not a constant`);
+    if (!isKnown(call.args[1]))
+      call.context.requireTarget(Version.V1_5, call.span, `'${call.name}' from an invocation that is not a constant`);
     return across(opcode)(call);
   };
 
@@ -59,7 +62,10 @@ const REDUCTIONS: readonly (readonly [string, string, Op, Op, Op, Op])[] = [
   ['Xor', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseXor, Op.GroupNonUniformBitwiseXor, Op.GroupNonUniformLogicalXor],
 ];
 
-const PARTITION_NEEDS: Needs = { capabilities: [Capability.GroupNonUniformPartitionedEXT], extensions: ['SPV_NV_shader_subgroup_partitioned'] };
+const PARTITION_NEEDS: Needs = {
+  capabilities: [Capability.GroupNonUniformPartitionedEXT],
+  extensions: ['SPV_NV_shader_subgroup_partitioned'],
+};
 
 function reductions(): Names {
   const names: Names = {};
@@ -81,9 +87,21 @@ function reductions(): Names {
       clustered(reduce(GroupOperation.ClusteredReduce, { capabilities: [Capability.GroupNonUniformClustered] })),
       gateOf('clustered'),
     );
-    names[`subgroupPartitioned${name}NV`] = fn(inPartition, reduce(GroupOperation.PartitionedReduceEXT, PARTITION_NEEDS), [PARTITIONED]);
-    names[`subgroupPartitionedInclusive${name}NV`] = fn(inPartition, reduce(GroupOperation.PartitionedInclusiveScanEXT, PARTITION_NEEDS), [PARTITIONED]);
-    names[`subgroupPartitionedExclusive${name}NV`] = fn(inPartition, reduce(GroupOperation.PartitionedExclusiveScanEXT, PARTITION_NEEDS), [PARTITIONED]);
+    names[`subgroupPartitioned${name}NV`] = fn(
+      inPartition,
+      reduce(GroupOperation.PartitionedReduceEXT, PARTITION_NEEDS),
+      [PARTITIONED],
+    );
+    names[`subgroupPartitionedInclusive${name}NV`] = fn(
+      inPartition,
+      reduce(GroupOperation.PartitionedInclusiveScanEXT, PARTITION_NEEDS),
+      [PARTITIONED],
+    );
+    names[`subgroupPartitionedExclusive${name}NV`] = fn(
+      inPartition,
+      reduce(GroupOperation.PartitionedExclusiveScanEXT, PARTITION_NEEDS),
+      [PARTITIONED],
+    );
   }
   return names;
 }
@@ -92,7 +110,11 @@ function variables(): Names {
   const names: Names = {};
   const add = (name: string, builtIn: BuiltIn, isMask = false): void => {
     const needs = { capabilities: [isMask ? Capability.GroupNonUniformBallot : Capability.GroupNonUniform] };
-    names[name] = input(name, vectorOf(U32, isMask ? 4 : 1), builtIn, { gate: gateOf(isMask ? 'ballot' : 'basic'), needs, since: Version.V1_3 });
+    names[name] = input(name, vectorOf(U32, isMask ? 4 : 1), builtIn, {
+      gate: gateOf(isMask ? 'ballot' : 'basic'),
+      needs,
+      since: Version.V1_3,
+    });
   };
   add('gl_NumSubgroups', BuiltIn.NumSubgroups);
   add('gl_SubgroupID', BuiltIn.SubgroupId);
@@ -118,7 +140,10 @@ function votes(suffix: string, gate: Gate): Names {
 
 function extensions(): Record<string, Extension> {
   const implies = ['GL_KHR_shader_subgroup_basic'];
-  const extended = (type: string): Extension => ({ summary: `subgroup operations on \`${type}_t\``, implies: [`${EXPLICIT_TYPES}_${type}`] });
+  const extended = (type: string): Extension => ({
+    summary: `subgroup operations on \`${type}_t\``,
+    implies: [`${EXPLICIT_TYPES}_${type}`],
+  });
   return {
     GL_KHR_shader_subgroup_basic: { summary: 'subgroup sizes and ids, barriers and `subgroupElect`' },
     GL_KHR_shader_subgroup_vote: { summary: '`subgroupAll`, `subgroupAny` and `subgroupAllEqual`', implies },
@@ -139,14 +164,28 @@ function extensions(): Record<string, Extension> {
 }
 
 export function subgroups(): Family {
-  const [basic, vote, ballot, shuffle, relative, quad, rotate] = ['basic', 'vote', 'ballot', 'shuffle', 'shuffle_relative', 'quad', 'rotate'].map(gateOf);
+  const [basic, vote, ballot, shuffle, relative, quad, rotate] = [
+    'basic',
+    'vote',
+    'ballot',
+    'shuffle',
+    'shuffle_relative',
+    'quad',
+    'rotate',
+  ].map(gateOf);
   const barrier = (create: () => Operation): Predeclared =>
-    fn('void ()', (call) => {
-      call.context.requireTarget(Version.V1_3, call.span, `'${call.name}'`);
-      return create().needing({ capabilities: [Capability.GroupNonUniform] });
-    }, basic);
-  const count = (operation: GroupOperation): Predeclared => fn('u32 (u32[4])', across(Op.GroupNonUniformBallotBitCount, [new Word(operation)]), ballot);
-  const swap = (direction: number): Predeclared => fn(`${ANY} T[N] (T[N])`, across(Op.GroupNonUniformQuadSwap, [], [uint(direction)]), quad);
+    fn(
+      'void ()',
+      (call) => {
+        call.context.requireTarget(Version.V1_3, call.span, `'${call.name}'`);
+        return create().needing({ capabilities: [Capability.GroupNonUniform] });
+      },
+      basic,
+    );
+  const count = (operation: GroupOperation): Predeclared =>
+    fn('u32 (u32[4])', across(Op.GroupNonUniformBallotBitCount, [new Word(operation)]), ballot);
+  const swap = (direction: number): Predeclared =>
+    fn(`${ANY} T[N] (T[N])`, across(Op.GroupNonUniformQuadSwap, [], [uint(direction)]), quad);
   const fromLane = `${ANY} T[N] (T[N], u32)`;
   return {
     title: 'Subgroups',
@@ -180,12 +219,20 @@ export function subgroups(): Family {
       subgroupShuffleUp: fn(fromLane, across(Op.GroupNonUniformShuffleUp), relative),
       subgroupShuffleDown: fn(fromLane, across(Op.GroupNonUniformShuffleDown), relative),
       subgroupRotate: fn(fromLane, across(Op.GroupNonUniformRotateKHR), rotate),
-      subgroupClusteredRotate: fn(`${ANY} T[N] (T[N], u32, const u32)`, clustered(across(Op.GroupNonUniformRotateKHR)), rotate),
+      subgroupClusteredRotate: fn(
+        `${ANY} T[N] (T[N], u32, const u32)`,
+        clustered(across(Op.GroupNonUniformRotateKHR)),
+        rotate,
+      ),
       subgroupQuadBroadcast: fn(fromLane, broadcast(Op.GroupNonUniformQuadBroadcast), quad),
       subgroupQuadSwapHorizontal: swap(0),
       subgroupQuadSwapVertical: swap(1),
       subgroupQuadSwapDiagonal: swap(2),
-      subgroupPartitionNV: fn(`${ANY} u32[4] (T[N])`, (call) => instruction(call, Op.GroupNonUniformPartitionEXT, call.args).needing(PARTITION_NEEDS), [PARTITIONED]),
+      subgroupPartitionNV: fn(
+        `${ANY} u32[4] (T[N])`,
+        (call) => instruction(call, Op.GroupNonUniformPartitionEXT, call.args).needing(PARTITION_NEEDS),
+        [PARTITIONED],
+      ),
     },
   };
 }

@@ -8,7 +8,14 @@ import { quoted } from '../check/type-names.js';
 import type { TypeArgument } from '../records.js';
 
 /** `usage` is the type with a name for each parameter. */
-export function checkCount(context: Context, args: readonly TypeArgument[], least: number, most: number, usage: string, span: Span): boolean {
+export function checkCount(
+  context: Context,
+  args: readonly TypeArgument[],
+  least: number,
+  most: number,
+  usage: string,
+  span: Span,
+): boolean {
   if (args.length < least || args.length > most) context.error(span, `this type is written '${usage}'`);
   return args.length >= least && args.length <= most;
 }
@@ -17,16 +24,24 @@ export function checkCount(context: Context, args: readonly TypeArgument[], leas
 export function componentArgument(context: Context, arg: TypeArgument, allowsBool = false): Type | null {
   const { type } = arg;
   if (arg.value) context.error(arg, 'the first parameter must be the type of the components');
-  else if (type.kind !== TypeKind.Scalar || (type === BOOL && !allowsBool) || type.traits & Trait.SubByte) context.error(arg, `the components cannot be ${quoted(type)}`);
+  else if (type.kind !== TypeKind.Scalar || (type === BOOL && !allowsBool) || type.traits & Trait.SubByte)
+    context.error(arg, `the components cannot be ${quoted(type)}`);
   else return type;
   return null;
 }
 
-export function sizeArgument(context: Context, arg: TypeArgument, what: string, least: number, most = Number.POSITIVE_INFINITY): Known {
+export function sizeArgument(
+  context: Context,
+  arg: TypeArgument,
+  what: string,
+  least: number,
+  most = Number.POSITIVE_INFINITY,
+): Known {
   const value = arg.value ?? context.error(arg, `${what} must be a constant integer, not a type`);
   // The default of a specialisation constant is often just a placeholder.
   const size = checkSize(context, value, arg, what, value.kind === Kind.Spec ? 0 : least);
-  if (!size.isSpec && Number(size.bits) > most) context.error(arg, `${what} must be from ${least} to ${most}, not ${size.bits}`);
+  if (!size.isSpec && Number(size.bits) > most)
+    context.error(arg, `${what} must be from ${least} to ${most}, not ${size.bits}`);
   return size;
 }
 

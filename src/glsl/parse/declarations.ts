@@ -22,7 +22,8 @@ import { atType, parseArraySuffix, parseLengths, parseMembers, parseType } from 
 export function parseInitializer(parser: Parser, type: Type): Operand {
   if (!parser.at(TokenKind.LeftBrace)) return parseOperand(parser);
   const { context, start } = parser;
-  const hasParts = (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || type.kind === TypeKind.CooperativeVector;
+  const hasParts =
+    (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || type.kind === TypeKind.CooperativeVector;
   const parts: Operand[] = [];
   parser.advance();
   parser.openBraces++;
@@ -41,11 +42,18 @@ export function parseInitializer(parser: Parser, type: Type): Operand {
   let value: Operand['value'] = POISON;
   if (type !== ERROR && isNull) value = zeroOf(type);
   else if (hasParts && parts.length > 0) value = fromParts(context, type, parts, span);
-  else if (type !== ERROR) context.error(span, `${quoted(type)} cannot be initialised with ${parts.length > 0 ? 'a list' : "'{}'"}`);
+  else if (type !== ERROR)
+    context.error(span, `${quoted(type)} cannot be initialised with ${parts.length > 0 ? 'a list' : "'{}'"}`);
   return { value, start, end: span.end };
 }
 
-function parseVariables(parser: Parser, qualifiers: Qualifiers, base: Type, first: Name, statements: Statement[]): void {
+function parseVariables(
+  parser: Parser,
+  qualifiers: Qualifiers,
+  base: Type,
+  first: Name,
+  statements: Statement[],
+): void {
   for (let name = first; ; name = parser.takeName()) {
     try {
       const type = parseArraySuffix(parser, base);
@@ -86,7 +94,8 @@ function parseFunction(parser: Parser, qualifiers: Qualifiers, result: Type, nam
   }
   applyFunctionAttributes(context, parseAttributes(parser));
   const hasBody = parser.at(TokenKind.LeftBrace) && context.scopes.depth === 0;
-  if (!hasBody && !parser.at(TokenKind.Semicolon)) parser.fail(context.scopes.depth === 0 ? "'{' or ';'" : "';', since a function cannot be defined inside another");
+  if (!hasBody && !parser.at(TokenKind.Semicolon))
+    parser.fail(context.scopes.depth === 0 ? "'{' or ';'" : "';', since a function cannot be defined inside another");
   const definition = declareFunction(context, { qualifiers, result, name, parameters }, hasBody);
   if (hasBody) parseFunctionBody(parser, definition);
   else parser.advance();
@@ -95,7 +104,9 @@ function parseFunction(parser: Parser, qualifiers: Qualifiers, result: Type, nam
 function whyNoBlock(depth: number, storage: Storage): string | null {
   if (depth > 0) return 'a block must be declared outside functions';
   if (storage === Storage.Shared) return 'blocks in shared memory (GL_EXT_shared_memory_block) are not supported yet';
-  return storage === Storage.Uniform || storage === Storage.Buffer ? null : "a block in a compute shader must be 'uniform' or 'buffer'";
+  return storage === Storage.Uniform || storage === Storage.Buffer
+    ? null
+    : "a block in a compute shader must be 'uniform' or 'buffer'";
 }
 
 function parseBlock(parser: Parser, qualifiers: Qualifiers): void {
@@ -120,8 +131,10 @@ function applyStandalone(parser: Parser, qualifiers: Qualifiers): void {
   const { context } = parser;
   const span = qualifiers.words[0] ?? qualifiers.layout[0] ?? parser.span();
   if (context.scopes.depth > 0) context.error(span, 'these qualifiers declare nothing');
-  else if (qualifiers.storage === Storage.Uniform || qualifiers.storage === Storage.Buffer) setBlockDefaults(context, qualifiers);
-  else if (qualifiers.storage !== Storage.In) context.error(span, "qualifiers on their own must be for 'in', 'uniform' or 'buffer'");
+  else if (qualifiers.storage === Storage.Uniform || qualifiers.storage === Storage.Buffer)
+    setBlockDefaults(context, qualifiers);
+  else if (qualifiers.storage !== Storage.In)
+    context.error(span, "qualifiers on their own must be for 'in', 'uniform' or 'buffer'");
   else checkSite(context, qualifiers, Site.StageInput);
   if (qualifiers.storage === Storage.In) context.workgroup.declare(qualifiers);
 }
@@ -155,8 +168,14 @@ function parseUntyped(parser: Parser, qualifiers: Qualifiers): boolean {
   }
   if (!parser.at(TokenKind.Identifier)) return false;
   const next = parser.peek();
-  if (next === TokenKind.LeftBrace || (next === TokenKind.Semicolon && qualifiers.layoutItem('buffer_reference'))) parseBlock(parser, qualifiers);
-  else if (qualifiers.access === Access.Precise && (next === TokenKind.Semicolon || next === TokenKind.Comma) && !atType(parser)) parseRequalification(parser);
+  if (next === TokenKind.LeftBrace || (next === TokenKind.Semicolon && qualifiers.layoutItem('buffer_reference')))
+    parseBlock(parser, qualifiers);
+  else if (
+    qualifiers.access === Access.Precise &&
+    (next === TokenKind.Semicolon || next === TokenKind.Comma) &&
+    !atType(parser)
+  )
+    parseRequalification(parser);
   else return false;
   return true;
 }

@@ -66,7 +66,15 @@ function parseCall(parser: Parser, name: Name, binding: Binding | null): Express
   const { sideEffects } = context;
   const args = parseArguments(parser, false);
   if (!isCallable) return POISON;
-  return call(context, name, binding?.functions ?? NONE, builtins, args, parser.spanFrom(name.start), context.sideEffects > sideEffects);
+  return call(
+    context,
+    name,
+    binding?.functions ?? NONE,
+    builtins,
+    args,
+    parser.spanFrom(name.start),
+    context.sideEffects > sideEffects,
+  );
 }
 
 function parseNamed(parser: Parser): Expression {
@@ -147,14 +155,16 @@ function parsePostfix(parser: Parser): Expression {
 
 function parseUnary(parser: Parser): Expression {
   const { kind, start, context } = parser;
-  const isPrefix = (kind >= TokenKind.Bang && kind <= TokenKind.Decrement) || kind === TokenKind.Minus || kind === TokenKind.Plus;
+  const isPrefix =
+    (kind >= TokenKind.Bang && kind <= TokenKind.Decrement) || kind === TokenKind.Minus || kind === TokenKind.Plus;
   if (!isPrefix) return parsePostfix(parser);
   parser.advance();
   parser.nestExpression();
   const operandStart = parser.start;
   const operand = parseUnary(parser);
   parser.expressionDepth--;
-  if (kind === TokenKind.Increment || kind === TokenKind.Decrement) return step(context, kind, operand, parser.spanFrom(start), false);
+  if (kind === TokenKind.Increment || kind === TokenKind.Decrement)
+    return step(context, kind, operand, parser.spanFrom(start), false);
   return unary(context, kind, readFrom(parser, operandStart, operand), parser.spanFrom(start));
 }
 
@@ -171,7 +181,13 @@ export function parseBinary(parser: Parser, lowest: number): Expression {
     const { kind } = parser;
     const span = parser.span();
     parser.advance();
-    left = binary(parser.context, kind, left, readFrom(parser, parser.start, parseBinary(parser, precedence + 1)), span);
+    left = binary(
+      parser.context,
+      kind,
+      left,
+      readFrom(parser, parser.start, parseBinary(parser, precedence + 1)),
+      span,
+    );
     if (count % LONGEST_CHAIN === 0 && !isKnown(left)) {
       left = once(left);
       steps ??= [];
@@ -202,7 +218,14 @@ function parseAssignment(parser: Parser): Expression {
     const targetSpan = parser.spanFrom(start);
     const span = parser.span();
     parser.advance();
-    value = assignment(parser.context, kind, value, readFrom(parser, parser.start, parseAssignment(parser)), targetSpan, span);
+    value = assignment(
+      parser.context,
+      kind,
+      value,
+      readFrom(parser, parser.start, parseAssignment(parser)),
+      targetSpan,
+      span,
+    );
   }
   parser.expressionDepth--;
   return value;

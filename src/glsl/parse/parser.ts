@@ -17,7 +17,9 @@ function describe({ kind, text }: Token): string {
   if (text === '\\') return 'a backslash that is not the last character of its line';
   const code = text.codePointAt(0) ?? 0;
   if (code === 0 || code === 0xfffd) return 'bytes that are not UTF-8 text';
-  return code > 0x20 && code < 0x7f ? `'${text}'` : `the character U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+  return code > 0x20 && code < 0x7f
+    ? `'${text}'`
+    : `the character U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
 }
 
 /**
@@ -83,7 +85,10 @@ export class Parser {
   expect(kind: TokenKind): void {
     if (this.kind === kind) this.advance();
     else if (kind !== TokenKind.Semicolon) this.fail(`'${spellingOf(kind)}'`);
-    else this.fail("';'", [{ message: 'the statement could end here', span: { start: this.previousEnd - 1, end: this.previousEnd } }]);
+    else
+      this.fail("';'", [
+        { message: 'the statement could end here', span: { start: this.previousEnd - 1, end: this.previousEnd } },
+      ]);
   }
 
   /** The span of the token. */
@@ -99,7 +104,8 @@ export class Parser {
   takeName(what = 'a name'): Name {
     if (this.kind !== TokenKind.Identifier) this.fail(what);
     const name = { text: this.token.text, word: this.token.word, start: this.start, end: this.end };
-    if (name.text.length > Limit.TokenLength) this.context.reporter.fatal(name, `a name can have at most ${Limit.TokenLength} characters`);
+    if (name.text.length > Limit.TokenLength)
+      this.context.reporter.fatal(name, `a name can have at most ${Limit.TokenLength} characters`);
     this.advance();
     return name;
   }
@@ -111,7 +117,8 @@ export class Parser {
   }
 
   fail(expected: string, notes: readonly Note[] = []): never {
-    if (!this.isRecovering) this.context.error(this.span(), `expected ${expected}, but found ${describe(this.token)}`, notes);
+    if (!this.isRecovering)
+      this.context.error(this.span(), `expected ${expected}, but found ${describe(this.token)}`, notes);
     throw this.kind === TokenKind.End ? new Abandoned() : new SyntaxFailure();
   }
 
@@ -126,7 +133,14 @@ export class Parser {
     } catch (failure) {
       if (!(failure instanceof SyntaxFailure)) throw failure;
       scopes.leave(depth);
-      Object.assign(this, { statementDepth, loopDepth, switchDepth, expressionDepth: 0, pendingType: null, isRecovering: true });
+      Object.assign(this, {
+        statementDepth,
+        loopDepth,
+        switchDepth,
+        expressionDepth: 0,
+        pendingType: null,
+        isRecovering: true,
+      });
       if (this.start === start && this.at(TokenKind.RightBrace)) this.advance();
       else this.skipRest();
     }
@@ -151,7 +165,8 @@ export class Parser {
       if (parentheses > 0 && kind === TokenKind.LeftParen) parentheses++;
       if (parentheses > 0 && kind === TokenKind.RightParen) parentheses--;
       if (braces > 0 || parentheses > 0) continue;
-      if (kind === TokenKind.Semicolon || (kind === TokenKind.RightBrace && endsAtBrace && !this.at(TokenKind.Else))) return;
+      if (kind === TokenKind.Semicolon || (kind === TokenKind.RightBrace && endsAtBrace && !this.at(TokenKind.Else)))
+        return;
     }
   }
 }

@@ -1,6 +1,6 @@
-import type { Capability } from '../../spirv/generated/enums.js';
 import { Kind } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar } from '../../semantics/types.js';
+import type { Capability } from '../../spirv/generated/enums.js';
 import type { Attribute } from '../check/attributes.js';
 import type { Instruction } from '../check/intrinsics.js';
 import { stringValue } from '../check/literals.js';
@@ -19,7 +19,8 @@ function qualifierAt(parser: Parser): { readonly rule: QualifierRule; readonly g
   return token.text === 'nonuniformEXT' && parser.peek() === TokenKind.LeftParen ? null : entry;
 }
 
-export const atQualifier = (parser: Parser): boolean => parser.kind === TokenKind.Layout || qualifierAt(parser) !== null;
+export const atQualifier = (parser: Parser): boolean =>
+  parser.kind === TokenKind.Layout || qualifierAt(parser) !== null;
 
 /** One or more items between commas, up to and with `closing`. */
 function parseList<Item>(parser: Parser, opening: TokenKind, closing: TokenKind, parseItem: () => Item): Item[] {
@@ -35,7 +36,12 @@ function parseLayout(parser: Parser, qualifiers: Qualifiers): void {
   parser.advance();
   parseList(parser, TokenKind.LeftParen, TokenKind.RightParen, () => {
     const name = parser.takeName('a layout qualifier');
-    addLayoutItem(parser.context, qualifiers, name, parser.accept(TokenKind.Assign) ? parseOperand(parser).value : null);
+    addLayoutItem(
+      parser.context,
+      qualifiers,
+      name,
+      parser.accept(TokenKind.Assign) ? parseOperand(parser).value : null,
+    );
   });
 }
 
@@ -50,7 +56,8 @@ function parseNumberOf(parser: Parser, what: string): number {
   const operand = parseOperand(parser);
   const { value } = operand;
   const number = value.kind === Kind.Constant && isIntegerScalar(value.type) ? Number(value.bits) : -1;
-  if ((number < 0 || number > 0x7fff_ffff) && value.type !== ERROR) parser.context.error(operand, `expected the number of ${what}`);
+  if ((number < 0 || number > 0x7fff_ffff) && value.type !== ERROR)
+    parser.context.error(operand, `expected the number of ${what}`);
   return number;
 }
 
@@ -60,10 +67,12 @@ function parseInstruction(parser: Parser, keyword: Name): Instruction {
   let set: string | null = null;
   let extensions: string[] = [];
   let capabilities: Capability[] = [];
-  const parseBracketed = <Item>(parseItem: () => Item): Item[] => parseList(parser, TokenKind.LeftBracket, TokenKind.RightBracket, parseItem);
+  const parseBracketed = <Item>(parseItem: () => Item): Item[] =>
+    parseList(parser, TokenKind.LeftBracket, TokenKind.RightBracket, parseItem);
   parseList(parser, TokenKind.LeftParen, TokenKind.RightParen, () => {
     const key = parser.token.text;
-    if (!['id', 'set', 'extensions', 'capabilities'].includes(key)) parser.fail("'id', 'set', 'extensions' or 'capabilities'");
+    if (!['id', 'set', 'extensions', 'capabilities'].includes(key))
+      parser.fail("'id', 'set', 'extensions' or 'capabilities'");
     parser.advance();
     parser.expect(TokenKind.Assign);
     if (key === 'id') id = Math.max(0, parseNumberOf(parser, 'an instruction'));

@@ -105,12 +105,25 @@ function parseLoopCondition(parser: Parser, body: Statement[]): Expression | nul
   declareVariable(context, qualifiers, type, name, parseInitializer(parser, type), body);
   const condition = checkCondition(context, context.scopes.find(name.word)?.value ?? POISON, name);
   const whenFalse: Statement[] = [{ kind: StatementKind.Break, at, value: null }];
-  body.push({ kind: StatementKind.If, at, condition, whenTrue: NO_STATEMENTS, whenFalse, control: SelectionControl.None });
+  body.push({
+    kind: StatementKind.If,
+    at,
+    condition,
+    whenTrue: NO_STATEMENTS,
+    whenFalse,
+    control: SelectionControl.None,
+  });
   return null;
 }
 
 /** `for` or `while`, after its keyword. The initialiser of a `for` goes to `statements` ahead of the loop. */
-function parseLoop(parser: Parser, isFor: boolean, at: number, control: readonly number[], statements: Statement[]): void {
+function parseLoop(
+  parser: Parser,
+  isFor: boolean,
+  at: number,
+  control: readonly number[],
+  statements: Statement[],
+): void {
   const body: Statement[] = [];
   const continuing: Statement[] = [];
   nest(parser);
@@ -119,7 +132,8 @@ function parseLoop(parser: Parser, isFor: boolean, at: number, control: readonly
   if (isFor) parseSimple(parser, statements);
   const condition = isFor && parser.at(TokenKind.Semicolon) ? null : parseLoopCondition(parser, body);
   if (isFor) parser.expect(TokenKind.Semicolon);
-  if (isFor && !parser.at(TokenKind.RightParen)) continuing.push({ kind: StatementKind.Evaluate, at: parser.start, value: parseExpression(parser) });
+  if (isFor && !parser.at(TokenKind.RightParen))
+    continuing.push({ kind: StatementKind.Evaluate, at: parser.start, value: parseExpression(parser) });
   parser.expect(TokenKind.RightParen);
   parser.openParentheses = 0;
   parser.loopDepth++;
@@ -155,7 +169,10 @@ function parseCaseValue(parser: Parser, selectorType: Type): Constant {
   const value = parseValue(parser);
   if (value.type === ERROR || selectorType === ERROR) return POISON;
   if (value.kind === Kind.Constant && isIntegerScalar(value.type)) return convert(value, selectorType) as Constant;
-  context.error(parser.spanFrom(start), `a case must be a constant integer${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`);
+  context.error(
+    parser.spanFrom(start),
+    `a case must be a constant integer${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`,
+  );
   return POISON;
 }
 
@@ -177,9 +194,11 @@ function parseCaseItem(parser: Parser, cases: Cases): void {
   if (value) current.values.push(value);
   else current.isDefault = true;
   const earlier = cases.labels.get(value && value.bits);
-  if (earlier && value !== POISON) context.error(span, 'the switch already has this label', [{ message: 'the earlier one is here', span: earlier }]);
+  if (earlier && value !== POISON)
+    context.error(span, 'the switch already has this label', [{ message: 'the earlier one is here', span: earlier }]);
   if (value !== POISON) cases.labels.set(value && value.bits, span);
-  if (cases.labels.size > Limit.SwitchCases) context.reporter.fatal(span, `a switch can have at most ${Limit.SwitchCases} cases`);
+  if (cases.labels.size > Limit.SwitchCases)
+    context.reporter.fatal(span, `a switch can have at most ${Limit.SwitchCases} cases`);
   parser.expect(TokenKind.Colon);
 }
 
@@ -189,7 +208,8 @@ function parseSwitch(parser: Parser, at: number, control: SelectionControl): Sta
   const { start } = parser;
   let selector = parseValue(parser);
   const span = parser.spanFrom(start);
-  if (!isIntegerScalar(selector.type) && selector.type !== ERROR) selector = context.error(span, `a switch needs an integer, not ${quoted(selector.type)}`);
+  if (!isIntegerScalar(selector.type) && selector.type !== ERROR)
+    selector = context.error(span, `a switch needs an integer, not ${quoted(selector.type)}`);
   requireArithmetic(context, selector.type, span, 'a switch on');
   parser.expect(TokenKind.RightParen);
   parser.expect(TokenKind.LeftBrace);
@@ -205,7 +225,8 @@ function parseSwitch(parser: Parser, at: number, control: SelectionControl): Sta
   unnest(parser);
   parser.advance();
   // A later case can see these variables without having passed their declarations.
-  for (const { body } of cases.all) for (const statement of body) if (statement.kind === StatementKind.Declare) statement.variable.needsMemory = true;
+  for (const { body } of cases.all)
+    for (const statement of body) if (statement.kind === StatementKind.Declare) statement.variable.needsMemory = true;
   return { kind: StatementKind.Switch, at, selector, cases: cases.all, control };
 }
 
@@ -217,7 +238,8 @@ function parseReturn(parser: Parser, keyword: Span): Statement {
   if (!parser.at(TokenKind.Semicolon)) {
     value = parseValue(parser);
     if (result !== VOID) value = coerce(context, value, result, parser.spanFrom(start), `the result of '${name}'`);
-    else if (value.type !== ERROR) context.error(parser.spanFrom(start), `'${name}' is 'void', so it cannot return a value`);
+    else if (value.type !== ERROR)
+      context.error(parser.spanFrom(start), `'${name}' is 'void', so it cannot return a value`);
   } else if (result !== VOID && result !== ERROR) {
     context.error(keyword, `'${name}' must return ${quoted(result)}`);
   }
@@ -227,7 +249,10 @@ function parseReturn(parser: Parser, keyword: Span): Statement {
 
 function parseJump(parser: Parser, isBreak: boolean, keyword: Span): Statement {
   if (parser.loopDepth + (isBreak ? parser.switchDepth : 0) === 0) {
-    parser.context.error(keyword, isBreak ? "'break' must be inside a loop or a switch" : "'continue' must be inside a loop");
+    parser.context.error(
+      keyword,
+      isBreak ? "'break' must be inside a loop or a switch" : "'continue' must be inside a loop",
+    );
   }
   parser.expect(TokenKind.Semicolon);
   return { kind: isBreak ? StatementKind.Break : StatementKind.Continue, at: keyword.start, value: null };
@@ -242,7 +267,8 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
   if (hasAttributes) context.dialect.require(ATTRIBUTE_GATE, attributes[0].name, 'an attribute');
   const isLoop = kind === TokenKind.For || kind === TokenKind.While || kind === TokenKind.Do;
   const isSelection = kind === TokenKind.If || kind === TokenKind.Switch;
-  if (!isLoop && !isSelection && (hasAttributes || kind < TokenKind.Break)) parser.fail(hasAttributes ? 'a loop or a selection' : 'a statement');
+  if (!isLoop && !isSelection && (hasAttributes || kind < TokenKind.Break))
+    parser.fail(hasAttributes ? 'a loop or a selection' : 'a statement');
   parser.advance();
   if (isLoop) {
     const control = hasAttributes ? loopControl(context, attributes) : NO_LOOP_CONTROL;
@@ -251,13 +277,16 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
   } else if (isSelection) {
     statements.push((kind === TokenKind.If ? parseIf : parseSwitch)(parser, at, selectionControl(context, attributes)));
   } else {
-    statements.push(kind === TokenKind.Return ? parseReturn(parser, keyword) : parseJump(parser, kind === TokenKind.Break, keyword));
+    statements.push(
+      kind === TokenKind.Return ? parseReturn(parser, keyword) : parseJump(parser, kind === TokenKind.Break, keyword),
+    );
   }
 }
 
 function parseStatement(parser: Parser, statements: Statement[]): void {
   const attributes = parseAttributes(parser);
-  if (attributes.length > 0 || (parser.kind >= TokenKind.If && parser.kind <= TokenKind.Return)) parseControlFlow(parser, attributes, statements);
+  if (attributes.length > 0 || (parser.kind >= TokenKind.If && parser.kind <= TokenKind.Return))
+    parseControlFlow(parser, attributes, statements);
   else if (parser.at(TokenKind.LeftBrace)) parseScoped(parser, statements);
   else parseSimple(parser, statements);
 }
@@ -272,6 +301,11 @@ export function parseFunctionBody(parser: Parser, definition: FunctionDefinition
   parseBraced(parser, definition.body);
   context.scopes.leave();
   context.currentFunction = context.startUp;
-  const mustReturn = definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
-  if (mustReturn && !parser.hasReturn) context.error({ start: parser.previousEnd - 1, end: parser.previousEnd }, `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`);
+  const mustReturn =
+    definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
+  if (mustReturn && !parser.hasReturn)
+    context.error(
+      { start: parser.previousEnd - 1, end: parser.previousEnd },
+      `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`,
+    );
 }

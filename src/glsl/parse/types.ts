@@ -40,17 +40,21 @@ export function parseArraySuffix(parser: Parser, element: Type): Type {
   const { start } = parser;
   const { errorCount } = parser.context.reporter;
   const lengths = parseLengths(parser);
-  return parser.context.reporter.errorCount > errorCount ? ERROR : arrayOf(parser.context, element, lengths, parser.spanFrom(start));
+  return parser.context.reporter.errorCount > errorCount
+    ? ERROR
+    : arrayOf(parser.context, element, lengths, parser.spanFrom(start));
 }
 
 /** From `{` to `}`. */
 export function parseMembers(parser: Parser): MemberDeclaration[] {
   const members: MemberDeclaration[] = [];
   parser.expect(TokenKind.LeftBrace);
-  if (++parser.openBraces > Limit.TypeNesting) parser.context.reporter.fatal(parser.span(), `types are nested more than ${Limit.TypeNesting} deep`);
+  if (++parser.openBraces > Limit.TypeNesting)
+    parser.context.reporter.fatal(parser.span(), `types are nested more than ${Limit.TypeNesting} deep`);
   do {
     const qualifiers = parseQualifiers(parser);
-    if (parser.at(TokenKind.Struct)) parser.context.error(parser.span(), 'a struct cannot be defined inside a struct or a block');
+    if (parser.at(TokenKind.Struct))
+      parser.context.error(parser.span(), 'a struct cannot be defined inside a struct or a block');
     const base = parseType(parser);
     do {
       const name = parser.takeName('the name of a member');
@@ -112,7 +116,9 @@ function parseNamedType(parser: Parser): Type {
   if (entry.gate) context.dialect.require(entry.gate, name, `the type '${name.text}'`);
   if (entry.meaning === Meaning.Type) return entry.type;
   const args = parseTypeArguments(parser);
-  return args.some(({ type }) => type.traits & Trait.Error) ? ERROR : entry.instantiate(context, args, parser.spanFrom(name.start));
+  return args.some(({ type }) => type.traits & Trait.Error)
+    ? ERROR
+    : entry.instantiate(context, args, parser.spanFrom(name.start));
 }
 
 export function parseType(parser: Parser): Type {

@@ -49,13 +49,18 @@ export class ConditionReader {
   /** `matters` is false on the side of `&&` or `||` that is not evaluated. */
   expression(lowest = 1, matters = true): bigint {
     let value = this.unary(matters);
-    for (let precedence = precedenceOf(this.token.kind); precedence >= lowest; precedence = precedenceOf(this.token.kind)) {
+    for (
+      let precedence = precedenceOf(this.token.kind);
+      precedence >= lowest;
+      precedence = precedenceOf(this.token.kind)
+    ) {
       const { kind } = this.token;
       const span = this.input.spanOf(this.token);
       const isSettled = kind === TokenKind.Or ? value !== 0n : kind === TokenKind.And && value === 0n;
       this.advance();
       const right = this.expression(precedence + 1, matters && !isSettled);
-      if (matters && right === 0n && (kind === TokenKind.Slash || kind === TokenKind.Percent)) this.fail('division by zero', span);
+      if (matters && right === 0n && (kind === TokenKind.Slash || kind === TokenKind.Percent))
+        this.fail('division by zero', span);
       const result = apply(kind, value, right);
       value = typeof result === 'boolean' ? truth(result) : BigInt.asIntN(64, result);
     }
@@ -79,28 +84,41 @@ export class ConditionReader {
   private unary(matters: boolean): bigint {
     const { kind, word, text } = this.token;
     if (word >= 0 || kind === TokenKind.Number) {
-      const value = word < 0 ? this.integer(text) : text === 'defined' ? this.defined() : this.undefinedName(text, matters);
+      const value =
+        word < 0 ? this.integer(text) : text === 'defined' ? this.defined() : this.undefinedName(text, matters);
       this.advance();
       return value;
     }
-    const isPrefix = kind === TokenKind.Plus || kind === TokenKind.Minus || kind === TokenKind.Tilde || kind === TokenKind.Bang;
+    const isPrefix =
+      kind === TokenKind.Plus || kind === TokenKind.Minus || kind === TokenKind.Tilde || kind === TokenKind.Bang;
     if (!isPrefix && kind !== TokenKind.LeftParen) return this.fail('expected an integer expression');
-    if (++this.depth > Limit.ExpressionNesting) this.input.reporter.fatal(this.directive, `the expression is nested more than ${Limit.ExpressionNesting} deep`);
+    if (++this.depth > Limit.ExpressionNesting)
+      this.input.reporter.fatal(this.directive, `the expression is nested more than ${Limit.ExpressionNesting} deep`);
     this.advance();
     const value = isPrefix ? this.unary(matters) : this.expression(1, matters);
     this.depth--;
-    if (isPrefix) return kind === TokenKind.Minus ? -value : kind === TokenKind.Tilde ? ~value : kind === TokenKind.Bang ? truth(value === 0n) : value;
+    if (isPrefix)
+      return kind === TokenKind.Minus
+        ? -value
+        : kind === TokenKind.Tilde
+          ? ~value
+          : kind === TokenKind.Bang
+            ? truth(value === 0n)
+            : value;
     if (this.token.kind !== TokenKind.RightParen) return this.fail("expected ')'");
     this.advance();
     return value;
   }
 
   private undefinedName(name: string, matters: boolean): bigint {
-    return this.isStrict && matters ? this.fail(`the macro '${name}' is not defined, which GLSL ES does not allow here`) : 0n;
+    return this.isStrict && matters
+      ? this.fail(`the macro '${name}' is not defined, which GLSL ES does not allow here`)
+      : 0n;
   }
 
   private integer(text: string): bigint {
-    const digits = text.length <= Limit.TokenLength && /^(0[xX][\da-fA-F]+|0[0-7]*|[1-9]\d*)[uU]?[lL]?$/.exec(text)?.[1];
+    const digits =
+      text.length <= Limit.TokenLength && /^(0[xX][\da-fA-F]+|0[0-7]*|[1-9]\d*)[uU]?[lL]?$/.exec(text)?.[1];
     if (!digits) return this.fail(`'${text}' is not an integer`);
     return BigInt.asIntN(64, BigInt(digits.replace(/^0(?=\d)/, '0o')));
   }

@@ -94,13 +94,15 @@ export abstract class Expander {
   /** The rest of the tokens, expanded and at their positions. */
   rest(): Token[] {
     const tokens: Token[] = [];
-    for (let token = this.next(); token !== END; token = this.next()) tokens.push(this.shift === 0 ? token : token.moved(this.shift));
+    for (let token = this.next(); token !== END; token = this.next())
+      tokens.push(this.shift === 0 ? token : token.moved(this.shift));
     return tokens;
   }
 
   private interrupt(tokens: readonly Token[], shift: number, by: Definition | null, span: Span): void {
     this.count(tokens.length, span);
-    if (this.frames.length === Limit.MacroNesting) this.reporter.fatal(span, `macros are nested more than ${Limit.MacroNesting} deep`);
+    if (this.frames.length === Limit.MacroNesting)
+      this.reporter.fatal(span, `macros are nested more than ${Limit.MacroNesting} deep`);
     this.frames.push({ tokens: this.tokens, index: this.index, shift: this.shift, by });
     if (by) by.isExpanding = true;
     this.read(tokens, shift);
@@ -116,7 +118,8 @@ export abstract class Expander {
 
   private count(tokens: number, span: Span): void {
     this.expandedTokens += tokens + 1;
-    if (this.expandedTokens > Limit.ExpandedTokens) this.reporter.fatal(span, `macros expand to more than ${Limit.ExpandedTokens} tokens`);
+    if (this.expandedTokens > Limit.ExpandedTokens)
+      this.reporter.fatal(span, `macros expand to more than ${Limit.ExpandedTokens} tokens`);
   }
 
   /** Starts reading the macro's expansion, or returns the token that stands in its place. */
@@ -124,7 +127,8 @@ export abstract class Expander {
     if (definition.isExpanding) return painted(name.moved(0));
     const { macro, base, compute } = definition;
     let call = this.spanOf(name);
-    if (compute) return new Token(TokenKind.Number, `${compute(call.start)}`, -1, name.start, name.end, name.followsSpace);
+    if (compute)
+      return new Token(TokenKind.Number, `${compute(call.start)}`, -1, name.start, name.end, name.followsSpace);
     let args: Token[][] = [];
     if (macro.parameters) {
       const opening = this.nextUnexpanded();
@@ -136,7 +140,8 @@ export abstract class Expander {
       call = { start: call.start, end: this.readArguments(args, name, call) };
       this.fitArguments(args, macro.parameters.size, name, call);
     }
-    const shift = base + this.sources.addExpansion(name.text, { start: macro.span.start + base, end: macro.span.end + base }, call);
+    const shift =
+      base + this.sources.addExpansion(name.text, { start: macro.span.start + base, end: macro.span.end + base }, call);
     if (macro.isPlain) this.interrupt(macro.body, shift, definition, call);
     else this.interrupt(this.substitute(macro, args, shift, call), 0, definition, call);
     return null;
@@ -153,14 +158,17 @@ export abstract class Expander {
         args.push([]);
       } else {
         const moved = token.moved(this.shift);
-        args[args.length - 1].push(token.word >= 0 && this.macros.get(token.word)?.isExpanding ? painted(moved) : moved);
+        args[args.length - 1].push(
+          token.word >= 0 && this.macros.get(token.word)?.isExpanding ? painted(moved) : moved,
+        );
       }
     }
   }
 
   private fitArguments(args: Token[][], expected: number, name: Token, call: Span): void {
     const given = args.length === 1 && args[0].length === 0 && expected !== 1 ? 0 : args.length;
-    if (given !== expected) this.reporter.fatal(call, `the macro '${name.text}' takes ${counted(expected, 'argument')}, not ${given}`);
+    if (given !== expected)
+      this.reporter.fatal(call, `the macro '${name.text}' takes ${counted(expected, 'argument')}, not ${given}`);
   }
 
   private substitute({ body, slots, parameters }: Macro, args: readonly Token[][], shift: number, call: Span): Token[] {
@@ -175,7 +183,9 @@ export abstract class Expander {
       const slot = slots[i];
       let tokens: readonly Token[];
       if (parameters && body[i].kind === TokenKind.Hash && slots[i + 1] >= 0) {
-        tokens = [new Token(TokenKind.String, JSON.stringify(textOf(args[slots[++i]])), -1, call.start, call.end, true)];
+        tokens = [
+          new Token(TokenKind.String, JSON.stringify(textOf(args[slots[++i]])), -1, call.start, call.end, true),
+        ];
       } else if (slot < 0) {
         tokens = [body[i].moved(shift)];
       } else if (pastes || (i + 1 < body.length && body[i + 1].kind === TokenKind.Paste)) {
@@ -198,9 +208,11 @@ export abstract class Expander {
 
   private paste(left: Token, right: Token): Token[] {
     const text = left.text + right.text;
-    if (text.length > Limit.TokenLength) this.reporter.fatal(left, `pasting makes a token of more than ${Limit.TokenLength} characters`);
+    if (text.length > Limit.TokenLength)
+      this.reporter.fatal(left, `pasting makes a token of more than ${Limit.TokenLength} characters`);
     const tokens = scan(text, 0, text.length, this.lexicon);
-    if (tokens.length === 1 && tokens[0].text === text) return [new Token(tokens[0].kind, text, tokens[0].word, left.start, left.end, left.followsSpace)];
+    if (tokens.length === 1 && tokens[0].text === text)
+      return [new Token(tokens[0].kind, text, tokens[0].word, left.start, left.end, left.followsSpace)];
     this.reporter.error(left, `pasting '${left.text}' and '${right.text}' does not give one token`);
     return [left, right];
   }

@@ -13,7 +13,9 @@ const FILE_OVERHEAD = 500;
 export class Lexicon {
   /** Keywords come first, in the order of their kinds. */
   readonly spellings = KEYWORDS.split(' ');
-  readonly punctuators = new Map(PUNCTUATORS.split(' ').map((text, i): [string, TokenKind] => [text, TokenKind.LeftParen + i]));
+  readonly punctuators = new Map(
+    PUNCTUATORS.split(' ').map((text, i): [string, TokenKind] => [text, TokenKind.LeftParen + i]),
+  );
   private readonly words = new Map(this.spellings.map((text, word) => [text, word]));
   private readonly outlines = new Map<string, Outline>();
   private characters = 0;

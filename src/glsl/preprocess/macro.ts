@@ -42,8 +42,10 @@ export function parseMacro(tokens: readonly Token[], head: Span): Macro | Proble
       const [parameter, separator] = [tokens[at + 1], tokens[at + 2]];
       if (parameter?.kind === TokenKind.Dot) return problem(parameter, 'GLSL has no variadic macros');
       if (!parameter || parameter.word < 0) return problem(parameter ?? tokens[at], 'expected the name of a parameter');
-      if (parameters.has(parameter.word)) return problem(parameter, `the macro already has a parameter '${parameter.text}'`);
-      if (separator?.kind !== TokenKind.Comma && separator?.kind !== TokenKind.RightParen) return problem(separator ?? parameter, "expected ',' or ')'");
+      if (parameters.has(parameter.word))
+        return problem(parameter, `the macro already has a parameter '${parameter.text}'`);
+      if (separator?.kind !== TokenKind.Comma && separator?.kind !== TokenKind.RightParen)
+        return problem(separator ?? parameter, "expected ',' or ')'");
       parameters.set(parameter.word, parameters.size);
       at += 2;
     }

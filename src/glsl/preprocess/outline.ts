@@ -106,7 +106,8 @@ export class Outline {
         this.checkClosed(match);
         if (this.startsLine(index, blankUntil)) blankUntil = LANDMARK.lastIndex;
       } else if (this.startsLine(index, blankUntil)) {
-        if (index > textStart + 1 || textStart === 0) segments.push(new Segment(Directive.None, textStart, textStart, index));
+        if (index > textStart + 1 || textStart === 0)
+          segments.push(new Segment(Directive.None, textStart, textStart, index));
         textStart = this.addDirective(index);
         LANDMARK.lastIndex = textStart;
       }
@@ -127,7 +128,8 @@ export class Outline {
     const known = DIRECTIVE_NAMES.indexOf(NAME.exec(text)?.[1] ?? '');
     LINE_LANDMARK.lastIndex = NAME.lastIndex;
     let match = LINE_LANDMARK.exec(text);
-    for (; match && (match[0][0] === '/' || match[0][0] === '"'); match = LINE_LANDMARK.exec(text)) this.checkClosed(match);
+    for (; match && (match[0][0] === '/' || match[0][0] === '"'); match = LINE_LANDMARK.exec(text))
+      this.checkClosed(match);
     const end = match?.index ?? text.length;
     this.segments.push(new Segment(known < 0 ? Directive.Unknown : Directive.If + known, start, NAME.lastIndex, end));
     return end;
@@ -151,7 +153,8 @@ export class Outline {
         const name = DIRECTIVE_NAMES[directive - Directive.If];
         const previous = open.pop();
         if (!previous) report(segment, `#${name} has no #if before it`);
-        else if (previous.directive === Directive.Else && directive !== Directive.Endif) report(segment, `#${name} comes after #else`);
+        else if (previous.directive === Directive.Else && directive !== Directive.Endif)
+          report(segment, `#${name} comes after #else`);
         if (!previous) return;
         previous.next = index;
       }

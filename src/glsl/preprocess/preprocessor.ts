@@ -98,13 +98,17 @@ export class Preprocessor extends Expander {
   private run(source: string, isPredefined: boolean): void {
     this.open({ fileName: COMMAND_LINE, source }, null, isPredefined);
     const reading = this.readings.pop() as Reading;
-    for (const segment of reading.outline.segments) if (segment.directive === Directive.Define) this.define(segment, reading);
+    for (const segment of reading.outline.segments)
+      if (segment.directive === Directive.Define) this.define(segment, reading);
   }
 
   private open({ fileName, source }: IncludedFile, includedAt: Span | null, isPredefined: boolean): SourceFile {
     this.characters += source.length;
     if (this.characters > Limit.SourceLength) {
-      this.reporter.fatal(includedAt ?? { start: 0, end: 0 }, `the source and its includes have more than ${Limit.SourceLength} characters`);
+      this.reporter.fatal(
+        includedAt ?? { start: 0, end: 0 },
+        `the source and its includes have more than ${Limit.SourceLength} characters`,
+      );
     }
     const file = this.sources.addFile(fileName, source, includedAt);
     const outline = this.lexicon.outlineOf(file.text);
@@ -124,7 +128,12 @@ export class Preprocessor extends Expander {
       case Directive.Elif:
       case Directive.Else:
         // The branch that was chosen ends here.
-        for (let branch = segment; branch.directive !== Directive.Endif; branch = reading.outline.segments[reading.index]) reading.index = branch.next;
+        for (
+          let branch = segment;
+          branch.directive !== Directive.Endif;
+          branch = reading.outline.segments[reading.index]
+        )
+          reading.index = branch.next;
         break;
       case Directive.Endif:
         this.expectNoMore(segment, reading, 0);
@@ -178,7 +187,8 @@ export class Preprocessor extends Expander {
   }
 
   private chooseBranch(first: Segment, reading: Reading): void {
-    for (let branch = first; !this.holds(branch, reading); branch = reading.outline.segments[branch.next]) reading.index = branch.next + 1;
+    for (let branch = first; !this.holds(branch, reading); branch = reading.outline.segments[branch.next])
+      reading.index = branch.next + 1;
   }
 
   private holds(branch: Segment, reading: Reading): boolean {
@@ -187,7 +197,8 @@ export class Preprocessor extends Expander {
       this.expectNoMore(branch, reading, 0);
       return true;
     }
-    if (directive === Directive.If || directive === Directive.Elif) return this.evaluate(branch, reading, (reader) => reader.expression() !== 0n);
+    if (directive === Directive.If || directive === Directive.Elif)
+      return this.evaluate(branch, reading, (reader) => reader.expression() !== 0n);
     const name = this.macroName(branch, reading);
     return name !== null && (this.macros.get(name.word) !== null) === (directive === Directive.Ifdef);
   }
@@ -214,11 +225,19 @@ export class Preprocessor extends Expander {
 
   private expectNoMore(segment: Segment, { outline, file }: Reading, count: number): void {
     const tokens = outline.tokensOf(segment);
-    if (tokens.length > count) this.reporter.error(moved(tokens[count], file.base), `unexpected '${tokens[count].text}' at the end of the directive`);
+    if (tokens.length > count)
+      this.reporter.error(
+        moved(tokens[count], file.base),
+        `unexpected '${tokens[count].text}' at the end of the directive`,
+      );
   }
 
   private mayDefine(name: Token, { file, isPredefined }: Reading): boolean {
-    if (isPredefined || !(name.text.startsWith('GL_') || name.text === 'defined' || this.macros.get(name.word)?.compute)) return true;
+    if (
+      isPredefined ||
+      !(name.text.startsWith('GL_') || name.text === 'defined' || this.macros.get(name.word)?.compute)
+    )
+      return true;
     this.reporter.error(moved(name, file.base), `the macro name '${name.text}' is reserved`);
     return false;
   }
@@ -235,7 +254,11 @@ export class Preprocessor extends Expander {
     const earlier = this.macros.get(macro.name.word);
     if (earlier && !earlier.isPredefined && !earlier.macro.equals(macro)) {
       const note = { message: 'the earlier definition is here', span: moved(earlier.macro.name, earlier.base) };
-      this.reporter.error(moved(macro.name, file.base), `the macro '${macro.name.text}' is already defined differently`, [note]);
+      this.reporter.error(
+        moved(macro.name, file.base),
+        `the macro '${macro.name.text}' is already defined differently`,
+        [note],
+      );
     }
     this.macros.set(macro.name.word, new Definition(macro, file.base, isPredefined));
   }
@@ -258,7 +281,8 @@ export class Preprocessor extends Expander {
     if (!match) throw reporter.fatal(operands[0] ?? head, 'expected a file name in quotes or angle brackets');
     const name = match[1] ?? match[2];
     const span = { start: operands[0].start, end: operands[operands.length - 1].end };
-    if (this.readings.length > Limit.IncludeDepth) reporter.fatal(span, `includes are nested more than ${Limit.IncludeDepth} deep`);
+    if (this.readings.length > Limit.IncludeDepth)
+      reporter.fatal(span, `includes are nested more than ${Limit.IncludeDepth} deep`);
     if (++this.includes > Limit.Includes) reporter.fatal(span, `there are more than ${Limit.Includes} includes`);
     if (!this.resolve) throw reporter.fatal(span, `cannot include '${name}' without the 'include' option`);
     const found = this.resolve(name, includer.name) ?? reporter.fatal(span, `cannot find the include '${name}'`);

@@ -8,7 +8,8 @@ const enum Char {
 }
 
 const isDigit = (code: number): boolean => code >= Char.Zero && code <= Char.Nine;
-const isLetter = (code: number): boolean => ((code | Char.ToLower) >= Char.A && (code | Char.ToLower) <= Char.Z) || code === Char.Underscore;
+const isLetter = (code: number): boolean =>
+  ((code | Char.ToLower) >= Char.A && (code | Char.ToLower) <= Char.Z) || code === Char.Underscore;
 const isLineBreak = (code: number): boolean => code === Char.LineFeed || code === Char.Return;
 
 function wordEnd(text: string, start: number, end: number): number {
