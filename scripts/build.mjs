@@ -7,16 +7,41 @@ const commanderLicence = readFileSync('node_modules/commander/LICENSE', 'utf8');
 // Folding syntax turns constants into literals. Names and line breaks stay, so that a profile can be read.
 const shared = { bundle: true, target: 'es2022', minifySyntax: true, logLevel: 'warning' };
 
+/** commander loads this module for subcommands that are other programs. We have none, and loading takes 3 ms. */
+const lazyChildProcess = {
+  name: 'lazy child_process',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, namespace }) =>
+      namespace === 'lazy' ? { external: true } : { path, namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `exports.spawn = (...args) => require('${path}').spawn(...args);`,
+    }));
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 await build({ ...shared, entryPoints: ['src/index.ts'], format: 'esm', outfile: 'dist/index.js' });
-// CommonJS, since Node starts it some milliseconds sooner than a module.
+// The command is one function, which src/cli/launch compiles through V8's code cache.
 await build({
   ...shared,
   entryPoints: ['src/cli/main.ts'],
   platform: 'node',
-  format: 'cjs',
-  outfile: 'dist/spvkit.cjs',
+  format: 'iife',
+  globalName: 'command',
+  outfile: 'dist/command.js',
+  plugins: [lazyChildProcess],
   define: { SPVKIT_VERSION: JSON.stringify(version) },
+  banner: { js: '(function (require) {' },
+  footer: { js: `return command;\n})\n/* This file includes commander:\n\n${commanderLicence}*/` },
+});
+// CommonJS, since Node starts it some milliseconds sooner than a module.
+await build({
+  ...shared,
+  entryPoints: ['src/cli/launch/spvkit.ts', 'src/cli/launch/worker.ts'],
+  platform: 'node',
+  format: 'cjs',
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
   banner: { js: '#!/usr/bin/env node' },
-  footer: { js: `/* This file includes commander:\n\n${commanderLicence}*/` },
 });

@@ -77,7 +77,7 @@ function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags
     throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
 }
 
-async function compileBatch(inputs: readonly string[], flags: Flags): Promise<Report> {
+async function compileBatch(inputs: readonly string[], flags: Flags, workerScript: string): Promise<Report> {
   const { manifest, root = '.', output: outputFolder = '.', includeDir: includeFolders = [], threads } = flags;
   let planned: ReturnType<typeof readManifest>;
   try {
@@ -96,7 +96,7 @@ async function compileBatch(inputs: readonly string[], flags: Flags): Promise<Re
   await runBatch(planned.jobs, {
     includeFolders,
     threads,
-    workerScript: process.argv[1],
+    workerScript,
     onOutcome: (job, outcome) => report.addOutcome(job, outcome),
   });
   return report;
@@ -109,7 +109,7 @@ function compileOne(input: string, flags: Flags): Report {
   return report;
 }
 
-export function addCompileCommand(program: Command): void {
+export function addCompileCommand(program: Command, workerScript: string): void {
   program
     .command('compile')
     .description('compile GLSL compute shaders to SPIR-V')
@@ -145,7 +145,8 @@ export function addCompileCommand(program: Command): void {
     .option('-j, --threads <count>', 'how many threads a batch uses (default: by its size and the cores)', parseThreads)
     .action(async (inputs: string[], flags: Flags) => {
       checkUsage(inputs, flags);
-      const report = inputs.length === 1 ? compileOne(inputs[0], flags) : await compileBatch(inputs, flags);
+      const report =
+        inputs.length === 1 ? compileOne(inputs[0], flags) : await compileBatch(inputs, flags, workerScript);
       report.finish(flags.output === STANDARD_STREAM);
       process.exitCode = report.hasFailures ? 1 : 0;
     });

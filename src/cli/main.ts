@@ -1,4 +1,3 @@
-import { isMainThread } from 'node:worker_threads';
 import { Command, CommanderError } from 'commander';
 import { SpvkitError } from '../index.js';
 import { addCompileCommand } from './compile.js';
@@ -8,12 +7,13 @@ declare const SPVKIT_VERSION: string;
 
 const WRONG_CALL = 2;
 
-async function main(): Promise<void> {
+/** `workerScript` calls `serveAsWorker`. */
+export async function main(workerScript: string): Promise<void> {
   const program = new Command('spvkit')
     .description('a shader toolchain for SPIR-V')
     .version(SPVKIT_VERSION)
     .exitOverride();
-  addCompileCommand(program);
+  addCompileCommand(program, workerScript);
   try {
     await program.parseAsync();
   } catch (failure) {
@@ -23,5 +23,6 @@ async function main(): Promise<void> {
   }
 }
 
-if (isMainThread) main();
-else import('../node/batch.js').then(({ helpWithBatch }) => helpWithBatch());
+export async function serveAsWorker(): Promise<void> {
+  (await import('../node/batch.js')).helpWithBatch();
+}

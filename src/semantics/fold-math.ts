@@ -42,7 +42,9 @@ function onFloats(instruction: GlslStd, x: number, y: number, z: number): number
     case GlslStd.Log2: return Math.log2(x);
     case GlslStd.Sqrt: return Math.sqrt(x);
     case GlslStd.InverseSqrt: return 1 / Math.sqrt(x);
+    // biome-ignore lint/complexity/useMathMinMax: GLSL's definition, which differs for NaN and -0
     case GlslStd.FMin: return y < x ? y : x;
+    // biome-ignore lint/complexity/useMathMinMax: as above
     case GlslStd.FMax: return x < y ? y : x;
     case GlslStd.FClamp: return clamp(x, y, z);
     case GlslStd.FMix: return x * (1 - z) + y * z;

@@ -94,8 +94,10 @@ function callBuiltin(
   const early: Expression[] = [];
   for (let i = 0; hasEffects && values.length > 1 && i < values.length; i++) {
     const passing = overload.parameters[i]?.passing ?? 'in';
-    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque))
-      early.push((values[i] = once(values[i])));
+    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque)) {
+      values[i] = once(values[i]);
+      early.push(values[i]);
+    }
   }
   const result = builtin.lower(new BuiltinCall(context, name.text, values, args, overload.result, span));
   return early.length === 0 || result === POISON ? result : sequence([...early, result]);

@@ -73,16 +73,16 @@ export function numberLiteral(context: Context, token: Token, span: Span): Expre
 
 const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-function unescaped(escape: string): string {
-  if (/^x./.test(escape)) return String.fromCharCode(Number.parseInt(escape.slice(1), 16));
-  return /^[0-7]/.test(escape) ? String.fromCharCode(Number.parseInt(escape, 8)) : (ESCAPES[escape] ?? escape);
+function unescaped(sequence: string): string {
+  if (/^x./.test(sequence)) return String.fromCharCode(Number.parseInt(sequence.slice(1), 16));
+  return /^[0-7]/.test(sequence) ? String.fromCharCode(Number.parseInt(sequence, 8)) : (ESCAPES[sequence] ?? sequence);
 }
 
 /** As in C, a zero ends the string. */
 export function stringValue(token: Token): string {
   return token.text
     .slice(1, -1)
-    .replace(/\\(x[\da-fA-F]{1,2}|[0-7]{1,3}|.)/g, (_, escape: string) => unescaped(escape))
+    .replace(/\\(x[\da-fA-F]{1,2}|[0-7]{1,3}|.)/g, (_, sequence: string) => unescaped(sequence))
     .split('\0')[0];
 }
 

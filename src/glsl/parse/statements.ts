@@ -193,10 +193,11 @@ function parseCaseItem(parser: Parser, cases: Cases): void {
   const current = cases.all[cases.all.length - 1];
   if (value) current.values.push(value);
   else current.isDefault = true;
-  const earlier = cases.labels.get(value && value.bits);
+  const label = value ? value.bits : null;
+  const earlier = cases.labels.get(label);
   if (earlier && value !== POISON)
     context.error(span, 'the switch already has this label', [{ message: 'the earlier one is here', span: earlier }]);
-  if (value !== POISON) cases.labels.set(value && value.bits, span);
+  if (value !== POISON) cases.labels.set(label, span);
   if (cases.labels.size > Limit.SwitchCases)
     context.reporter.fatal(span, `a switch can have at most ${Limit.SwitchCases} cases`);
   parser.expect(TokenKind.Colon);

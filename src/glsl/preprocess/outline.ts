@@ -43,7 +43,7 @@ export class Segment {
 const COMMENT = String.raw`//[^\r\n]*|/\*[^]*?(?:\*/|$)`;
 const QUOTED = String.raw`"(?:[^"\\\r\n]|\\.)*"?`;
 const LANDMARK = new RegExp(`${COMMENT}|${QUOTED}|#`, 'g');
-const NAME = /(?:[ \t\f\v]|\/\*[^]*?\*\/)*(\w*)/y;
+const NAME = /(?:[ \t\f\v]|\/\*.*?\*\/)*(\w*)/sy;
 const LINE_LANDMARK = new RegExp(`${COMMENT}|${QUOTED}|[\\r\\n]|$`, 'g');
 
 /**

@@ -1,0 +1,3 @@
+import { loadCommand } from './bundle.js';
+
+loadCommand().main(`${__dirname}/worker.cjs`);
