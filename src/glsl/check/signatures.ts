@@ -9,8 +9,7 @@
 //
 // Before a parameter: `out`; `mem`, a place that is used where it lies; `const`, a constant or specialisation
 // constant; and `literal`, a constant.
-import * as types from '../../semantics/types.js';
-import { matrixOf, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
+import { matrixOf, SCALARS, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
 
 export type Passing = 'in' | 'out' | 'mem' | 'const' | 'literal';
 
@@ -65,51 +64,7 @@ const CLASSES: Readonly<Record<string, TypeKind | null>> = {
 export const isInClass = (type: Type, name: string): boolean => (CLASSES[name] ?? type.kind) === type.kind;
 
 function scalarNamed(name: string): Type {
-  const {
-    BOOL,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F16,
-    F32,
-    F64,
-    BF16,
-    E5M2,
-    E4M3,
-    E3M2,
-    E2M3,
-    E2M1,
-    UE8M0,
-    MXINT8,
-  } = types;
-  const scalars = [
-    F32,
-    I32,
-    U32,
-    BOOL,
-    I8,
-    U8,
-    I16,
-    U16,
-    I64,
-    U64,
-    F16,
-    F64,
-    BF16,
-    E5M2,
-    E4M3,
-    E3M2,
-    E2M3,
-    E2M1,
-    UE8M0,
-    MXINT8,
-  ];
-  const scalar = scalars.find((each) => each.name === name);
+  const scalar = SCALARS.find((each) => each.name === name);
   if (!scalar) throw new Error(`a signature names the unknown type '${name}'`);
   return scalar;
 }

@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { compile } from '../../src/index.ts';
+import { build, messages, shader } from '../support/shaders.js';
+
+const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+
+test.each([
+  ['parentheses', shader(`o[0] = ${'('.repeat(5000)}1${')'.repeat(5000)};`), /nested more than 256/],
+  ['unary operators', shader(`o[0] = ${'~'.repeat(5000)}1;`), /nested more than 256/],
+  ['blocks', shader(`${'{'.repeat(5000)}${'}'.repeat(5000)}`), /nested more than 750/],
+  ['array dimensions', shader(`int a${'[1]'.repeat(5000)};`), /64/],
+  [
+    'a chain of macros',
+    shader('M999;', { globals: lines(999, (i) => `#define M${i + 1} M${i}`) }),
+    /nested more than 200/,
+  ],
+  [
+    'doubling macros',
+    shader('M60', { globals: `#define M0\n${lines(60, (i) => `#define M${i + 1} M${i} M${i}`)}` }),
+    /more than 4000000 tokens/,
+  ],
+  ['a file that includes itself', shader('', { globals: '#include "self"' }), /nested more than 100/],
+  [
+    'a vast block',
+    shader('a[0] = vec4(0);', { globals: 'layout(binding = 1) buffer B { vec4 a[2000000000]; int b; };' }),
+    /bytes/,
+  ],
+])('%s past the limit is refused', (_, source, message) => {
+  const include = (fileName) => ({ fileName, source: '#include "self"' });
+  expect(messages(source, { include })).toEqual([expect.stringMatching(message)]);
+});
+
+test.each([
+  ['a long sum', shader(`o[0] = o[1]${' + o[1]'.repeat(20_000)};`), 'IAdd', 20_000],
+  [
+    'a ladder of else if',
+    shader(`${lines(500, (i) => `if (o[0] == ${i}) o[1] = ${i}; else`)} ;`),
+    'SelectionMerge',
+    500,
+  ],
+  [
+    'a chain of calls',
+    shader('f5000();', { globals: `void f0() {}\n${lines(5000, (i) => `void f${i + 1}() { f${i}(); }`)}` }),
+    'FunctionCall',
+    5001,
+  ],
+])('%s compiles', (_, source, opcode, count) => {
+  expect(build(source).all(opcode)).toHaveLength(count);
+});
+
+test('an edited example gives a module or a located error', () => {
+  const examples = readdirSync('examples')
+    .filter((name) => name.endsWith('.comp'))
+    .map((name) => readFileSync(`examples/${name}`, 'utf8').split(/(\w+|\S)/));
+  const edit = fc.tuple(fc.nat(), fc.nat(), fc.boolean());
+  fc.assert(
+    fc.property(fc.constantFrom(...examples), fc.array(edit, { minLength: 1, maxLength: 3 }), (original, edits) => {
+      const parts = [...original];
+      for (const [at, from, deletes] of edits) parts[at % parts.length] = deletes ? '' : original[from % parts.length];
+      const source = parts.join('');
+      const { spirv, diagnostics } = compile(source);
+      if (spirv) build(source);
+      else expect(diagnostics.find(({ severity }) => severity === 'error').line).toBeGreaterThan(0);
+    }),
+    { numRuns: 1500 },
+  );
+});
