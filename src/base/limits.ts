@@ -11,6 +11,7 @@ export const enum Limit {
   StatementNesting = 750,
   TypeNesting = 64,
   Parameters = 255,
+  Overloads = 1000,
   StructMembers = 16_383,
   SwitchCases = 16_383,
   // What fits in one instruction, after its opcode, type and result.

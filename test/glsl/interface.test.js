@@ -85,9 +85,14 @@ test.each([
   expect([module.version, module.extensions]).toEqual([version, extensions]);
 });
 
-test('a feature that the target lacks is named', () => {
-  const source = shader('o[0] = gl_SubgroupSize;', { extensions: 'KHR_shader_subgroup_basic' });
-  expect(messages(source, { targetEnv: 'vulkan1.0' })).toEqual([expect.stringContaining('vulkan1.1')]);
+test.each([
+  ['KHR_shader_subgroup_basic', 'o[0] = gl_SubgroupSize;'],
+  ['NV_cooperative_vector', 'coopvecNV<float, 4> v;'],
+  ['', '#pragma use_vulkan_memory_model'],
+])('names the target that %s %s needs', (extensions, body) => {
+  expect(messages(shader(body, { extensions }), { targetEnv: 'vulkan1.0' })).toEqual([
+    expect.stringContaining('vulkan1.1'),
+  ]);
 });
 
 test('specialisation constants size arrays and workgroups', () => {

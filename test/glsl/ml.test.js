@@ -23,7 +23,7 @@ test.each(readdirSync('examples').filter((name) => name.endsWith('.comp')))(
 describe('cooperative matrices', () => {
   const kernel = (body, globals = '') =>
     shader(body, {
-      extensions: `${MATRICES} ${ARITHMETIC} EXT_bfloat16 EXT_float_e4m3 EXT_buffer_reference NV_cooperative_matrix2 NV_cooperative_matrix_decode_vector`,
+      extensions: `${MATRICES} ${ARITHMETIC} EXT_bfloat16 EXT_float_e4m3 EXT_buffer_reference NV_cooperative_matrix2 NV_cooperative_matrix_decode_vector ARM_cooperative_matrix_layouts`,
       globals: `#define M(T, use) coopmat<T, gl_ScopeSubgroup, 16, 16, gl_MatrixUse##use>\n#define Sum M(float, Accumulator)\n${globals}`,
     });
 
@@ -87,6 +87,11 @@ describe('cooperative matrices', () => {
     ['M(bfloat16_t, A) a; a *= bfloat16_t(2);', /bfloat16/],
     ['M(floate4m3_t, A) a; a + a;', /floate4m3/],
     ['Sum s; float local[256]; coopMatStore(s, local, 0, 16, 0);', /buffer/],
+    ['Sum s; coopMatStore(s, o, 0, 3, gl_CooperativeMatrixLayoutRowBlockedInterleavedARM);', /1, 2 or 4/],
+    [
+      'M(int8_t, A) a; coopMatLoad(a, o, 0, 2, gl_CooperativeMatrixLayoutRowBlockedInterleavedARM);',
+      /blocks of 4 by 32/,
+    ],
     ['', /shared/, 'shared Sum s;'],
     [
       'Sum s; coopMatReduceNV(s, s, gl_CooperativeMatrixReduceRowNV, f);',

@@ -35,6 +35,8 @@ export class Dialect implements DirectiveListener {
   hasInt64 = false;
   hasDouble = true;
   conversions = Conversions.Wide;
+  /** The first thing that needs the Vulkan memory model. */
+  memoryModelUse: Span | null = null;
   /** Every extension that the source asks for. */
   readonly requested = new Set<string>();
   private readonly enabled = new Set<string>();
@@ -113,9 +115,14 @@ export class Dialect implements DirectiveListener {
   }
 
   pragma([name]: readonly Token[]): void {
-    if (name?.text === 'use_vulkan_memory_model') this.features.vulkanMemoryModel = true;
+    if (name?.text === 'use_vulkan_memory_model') this.useVulkanMemoryModel(name);
     if (name?.text === 'use_replicated_composites') this.features.replicatedComposites = true;
     if (name?.text === 'use_storage_buffer') this.features.storageBufferClass = true;
+  }
+
+  useVulkanMemoryModel(span: Span): void {
+    this.features.vulkanMemoryModel = true;
+    this.memoryModelUse ??= span;
   }
 
   private switchExtension(name: string, isOn: boolean): void {

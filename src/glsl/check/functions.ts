@@ -111,6 +111,8 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
   checkResult(context, prototype);
   const parameters = prototype.parameters.map((parameter) => checkParameter(context, parameter, instruction !== null));
   const overloads = overloadsOf(context, name);
+  if (overloads.length > Limit.Overloads)
+    context.reporter.fatal(name, `'${name.text}' has more than ${Limit.Overloads} overloads`);
   const hasSameTypes = ({ definition }: UserFunction): boolean =>
     definition.parameters.length === parameters.length &&
     parameters.every(({ variable }, i) => variable.type === definition.parameters[i].variable.type);

@@ -3,6 +3,7 @@ import type { Span } from '../../base/source.js';
 import { markPrecise } from '../../semantics/precise.js';
 import type { FunctionDefinition, Program } from '../../semantics/program.js';
 import { ExecutionModel, SourceLanguage } from '../../spirv/generated/enums.js';
+import { Version } from '../../spirv/target.js';
 import type { Context } from './context.js';
 import { assignBindings } from './resources.js';
 
@@ -42,6 +43,8 @@ export function link(context: Context, start: Span): Program | null {
   const { functions, reporter, dialect, options } = context;
   const main = functions.find(({ name }) => name === 'main');
   if (reporter.errorCount > 0) return null;
+  if (dialect.memoryModelUse)
+    context.requireTarget(Version.V1_3, dialect.memoryModelUse, 'this uses the Vulkan memory model, which');
   if (!main) context.error(start, "the shader has no 'main' function");
   for (const [reference, span] of context.forwardReferences)
     context.error(span, `the buffer reference '${reference.name}' is never defined`);

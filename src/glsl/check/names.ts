@@ -7,6 +7,9 @@ import { mention } from './calls.js';
 import type { Context } from './context.js';
 import type { Binding, Name } from './scopes.js';
 
+/** Each suggestion compares the name with all the others. */
+const MOST_SUGGESTIONS = 50;
+
 function* knownNames(context: Context): Iterable<string> {
   yield* context.scopes.visibleNames();
   for (const [name, { meaning }] of context.registry.names) if (meaning !== Meaning.Reserved) yield name;
@@ -18,7 +21,7 @@ export function undeclared(context: Context, name: Name, noun: string): Expressi
   let message = `unknown ${noun} '${name.text}'`;
   if (context.predeclared(name)?.meaning === Meaning.Reserved) message = `'${name.text}' is a reserved word`;
   else if (feature) message = `'${name.text}' belongs to ${feature}`;
-  else message += didYouMean(name.text, knownNames(context));
+  else if (context.reporter.errorCount < MOST_SUGGESTIONS) message += didYouMean(name.text, knownNames(context));
   context.poison(name);
   return context.error(name, message);
 }

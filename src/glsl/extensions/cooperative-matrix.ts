@@ -58,7 +58,7 @@ function matrixType(context: Context, args: readonly TypeArgument[], span: Span)
     checkCount(context, args, 5, 5, 'coopmat<component, scope, rows, columns, use>', span) &&
     componentArgument(context, args[0]);
   if (!component) return ERROR;
-  context.features.vulkanMemoryModel = true;
+  context.dialect.useVulkanMemoryModel(span);
   return context.types.parameterised(TypeKind.CooperativeMatrix, component, [
     sizeArgument(context, args[1], 'the scope', Scope.Workgroup, Scope.Subgroup),
     sizeArgument(context, args[2], 'the number of rows', 1),
@@ -101,6 +101,17 @@ export function elementAddress(call: BuiltinCall, buffer: number, use: Use): Add
     : null;
 }
 
+function whyNotInterleaved(matrix: Type, order: CooperativeMatrixLayout, stride: number): string | null {
+  if (![1, 2, 4].includes(stride)) return 'the stride of an interleaved layout must be 1, 2 or 4';
+  const byRows = order === CooperativeMatrixLayout.RowBlockedInterleavedARM;
+  const [height, width] = [4 * (byRows ? 1 : stride), (128 / matrix.format.width) * (byRows ? stride : 1)];
+  const { rows, columns } = shapeOf(matrix);
+  const fills = (size: Known, block: number): boolean => size.isSpec || Number(size.bits) % block === 0;
+  return fills(rows, height) && fills(columns, width)
+    ? null
+    : `with this stride, the matrix must be made of whole blocks of ${height} by ${width}`;
+}
+
 /** Both take the matrix, the buffer, the element, the stride and the layout. */
 function transfer(call: BuiltinCall, isStore: boolean): Expression {
   const [matrix, buffer, , stride, layout] = call.args;
@@ -113,6 +124,8 @@ function transfer(call: BuiltinCall, isStore: boolean): Expression {
     order === CooperativeMatrixLayout.ColumnBlockedInterleavedARM;
   if (!isInterleaved && order !== 0 && order !== 1)
     return call.fail(4, 'the layout must be one of the gl_CooperativeMatrixLayout constants');
+  const reason = isInterleaved && whyNotInterleaved(matrix.type, order, call.constant(3) ?? 1);
+  if (reason) return call.fail(3, reason);
   const address = elementAddress(call, 1, isStore ? Use.Write : Use.Read);
   if (!address) return POISON;
   const needs = isInterleaved ? { capabilities: [Capability.CooperativeMatrixLayoutsARM] } : null;

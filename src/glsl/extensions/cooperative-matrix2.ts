@@ -47,7 +47,7 @@ function layoutType(context: Context, args: readonly TypeArgument[], span: Span)
   const mode = args[1]
     ? sizeArgument(context, args[1], 'the clamp mode', 0, TensorClampMode.RepeatMirrored)
     : uint(TensorClampMode.Undefined);
-  context.features.vulkanMemoryModel = true;
+  context.dialect.useVulkanMemoryModel(span);
   return context.types.parameterised(TypeKind.TensorLayout, VOID, [dimensionsArgument(context, args[0]), mode]);
 }
 
@@ -64,7 +64,7 @@ function viewType(context: Context, args: readonly TypeArgument[], span: Span): 
   );
   if (new Set(order.map((each) => (each.isSpec ? each : each.bits))).size < count)
     context.error(span, 'the permutation must name each dimension once');
-  context.features.vulkanMemoryModel = true;
+  context.dialect.useVulkanMemoryModel(span);
   return context.types.parameterised(TypeKind.TensorView, VOID, [dimensions, hasDimensions, ...order]);
 }
 

@@ -44,7 +44,7 @@ function vectorType(context: Context, args: readonly TypeArgument[], span: Span)
   const component =
     checkCount(context, args, 2, 2, 'coopvecNV<component, length>', span) && componentArgument(context, args[0]);
   if (!component) return ERROR;
-  context.features.vulkanMemoryModel = true;
+  context.dialect.useVulkanMemoryModel(span);
   return context.types.parameterised(TypeKind.CooperativeVector, component, [
     sizeArgument(context, args[1], 'the length', 1),
   ]);

@@ -55,7 +55,7 @@ export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering
   const reason = whyNotSemantics(storage, semantics, ordering);
   if (reason) call.fail(index + 1, reason);
   if (semantics & (AVAILABLE | VISIBLE | VOLATILE) || storage & MemorySemantics.OutputMemory)
-    call.context.features.vulkanMemoryModel = true;
+    call.context.dialect.useVulkanMemoryModel(call.span);
   return storage | semantics;
 }
 
@@ -63,7 +63,7 @@ export function scopeOperand(call: BuiltinCall, index: number): Expression {
   const scope = call.constant(index);
   if (scope === null || scope < Scope.Device || scope > Scope.QueueFamily)
     return call.fail(index, 'a scope must be one of the gl_Scope constants');
-  if (scope === Scope.QueueFamily) call.context.features.vulkanMemoryModel = true;
+  if (scope === Scope.QueueFamily) call.context.dialect.useVulkanMemoryModel(call.span);
   return new MemoryScope(scope);
 }
 
