@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { SpvkitError, type Stage, type TargetEnv } from '../index.js';
-import { FileError, SourceFiles, STANDARD_STREAM } from '../node/files.js';
+import { FileError, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
 import { fileDiagnostic, type Job, runJob } from '../node/job.js';
 import { checkDefine, STAGES } from '../options.js';
 import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
@@ -26,6 +26,7 @@ interface Flags {
 }
 
 const MOST_THREADS = 256;
+const SHORT_RUN_BYTES = 500_000;
 
 function addDefine(text: string, defines: Record<string, string> = {}): Record<string, string> {
   const [name, ...value] = text.split('=');
@@ -44,13 +45,7 @@ function optionsOf({ define, targetEnv, stage, optimize, debug, autoMap, keepUnc
   return { defines: define, targetEnv, stage, optimize, debug, autoMap, keepUncalled };
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return /[\\/]$/.test(path) || statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
 
 function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
   const { output = '.' } = flags;
@@ -105,6 +100,8 @@ async function compileBatch(inputs: readonly string[], flags: Flags, workerScrip
 function compileOne(input: string, flags: Flags): Report {
   const report = new Report(flags.format, null);
   const [job] = fileJobs([input], flags);
+  // A short run ends before V8's optimising compiler has paid for itself.
+  if (input !== STANDARD_STREAM && (statOf(input)?.size ?? 0) < SHORT_RUN_BYTES) setFlagsFromString('--no-turbofan');
   report.addOutcome(job, runJob(job, new SourceFiles(flags.includeDir ?? [])));
   return report;
 }

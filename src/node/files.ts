@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type { IncludedFile, IncludeResolver } from '../index.js';
@@ -45,11 +45,12 @@ export function replaceFile(path: string, content: Uint8Array): void {
   }
 }
 
-function isFile(path: string): boolean {
+/** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
+export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path).isFile();
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -73,7 +74,7 @@ export class SourceFiles {
       const candidates = isAbsolute(name)
         ? [name]
         : [dirname(includer), ...this.includeFolders].map((folder) => join(folder, name));
-      const fileName = candidates.find(isFile);
+      const fileName = candidates.find((path) => statOf(path)?.isFile());
       this.includes.set(key, fileName === undefined ? undefined : { fileName, source: this.read(fileName) });
     }
     return this.includes.get(key);

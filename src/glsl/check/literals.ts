@@ -22,6 +22,7 @@ import type { Token } from '../preprocess/tokens.js';
 import type { Context } from './context.js';
 import { scalarNames } from './type-names.js';
 
+const SMALL_INTEGER = /^(?:0|[1-9]\d{0,8}|0x[\da-f]{1,8})$/i;
 const INTEGER = /^(0x[\da-f]+|\d+)(u?)([sl]?)$/i;
 const FLOAT = /^((?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+)(\w*)$/i;
 
@@ -37,6 +38,8 @@ function floatType(suffix: string): Type | null {
 
 /** The value, or what is wrong with the text. */
 function parseNumber(text: string): Constant | string {
+  // Nearly every number is one of these, and tables hold thousands.
+  if (SMALL_INTEGER.test(text)) return new Constant(I32, Number(text) | 0, null);
   if (text.length > Limit.TokenLength) return `a number can have at most ${Limit.TokenLength} characters`;
   const integer = INTEGER.exec(text);
   if (integer) {
