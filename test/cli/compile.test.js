@@ -112,6 +112,6 @@ test('a code cache that V8 rejects is made again', () => {
   expect(compileOnce()).toEqual(moduleWith(1));
   const cache = `dist/${list('dist').find((name) => name.endsWith('.cache'))}`;
   writeFileSync(join(folder, cache), 'stale');
-  expect(compileOnce()).toEqual(moduleWith(1));
+  expect([compileOnce(), compileOnce()]).toEqual([moduleWith(1), moduleWith(1)]);
   expect(read(cache).length).toBeGreaterThan(100_000);
 });

@@ -1,5 +1,5 @@
 // Parsing the command's code takes longer than compiling most shaders. So V8's bytecode is kept beside the bundle.
-import { accessSync, constants, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import type * as Command from '../main.js';
 
@@ -34,8 +34,9 @@ function compileAndCache(source: string): Script {
 export function loadCommand(): typeof Command {
   const source = readFileSync(filename, 'utf8');
   const cachedData = attempt(() => readFileSync(cacheFile));
-  const cached = cachedData && new Script(source, { filename, cachedData });
-  const usable = cached?.cachedDataRejected === false ? cached : attempt(() => compileAndCache(source));
-  const script = usable ?? cached ?? new Script(source, { filename });
+  const script =
+    (cachedData ? undefined : attempt(() => compileAndCache(source))) ?? new Script(source, { filename, cachedData });
+  // This process has now compiled the source lazily, so it is for the next one to make a new cache.
+  if (script.cachedDataRejected) attempt(() => rmSync(cacheFile));
   return (script.runInThisContext() as Bundle)(require);
 }
