@@ -10,14 +10,39 @@ if (!folder) {
 }
 const read = (name) => JSON.parse(readFileSync(join(folder, `${name}.grammar.json`), 'utf8'));
 const core = read('spirv.core');
-const kinds = core.operand_kinds;
-const enumKinds = kinds.filter((kind) => kind.enumerants);
+const enumKinds = core.operand_kinds.filter((kind) => kind.enumerants);
+
+/** The file of each extended instruction set, by the name that imports it. A final dot stands before a version. */
+const SET_FILES = {
+  'GLSL.std.450': 'glsl.std.450',
+  'OpenCL.std': 'opencl.std.100',
+  SPV_AMD_gcn_shader: 'spv-amd-gcn-shader',
+  SPV_AMD_shader_ballot: 'spv-amd-shader-ballot',
+  SPV_AMD_shader_explicit_vertex_parameter: 'spv-amd-shader-explicit-vertex-parameter',
+  SPV_AMD_shader_trinary_minmax: 'spv-amd-shader-trinary-minmax',
+  DebugInfo: 'debuginfo',
+  'OpenCL.DebugInfo.100': 'opencl.debuginfo.100',
+  'NonSemantic.Shader.DebugInfo.': 'nonsemantic.shader.debuginfo',
+  'NonSemantic.Graph.DebugInfo.': 'nonsemantic.graph.debuginfo',
+  'NonSemantic.ClspvReflection.': 'nonsemantic.clspvreflection',
+  'NonSemantic.VkspReflection.': 'nonsemantic.vkspreflection',
+  'NonSemantic.DebugPrintf': 'nonsemantic.debugprintf',
+  'NonSemantic.DebugBreak': 'nonsemantic.debugbreak',
+  'TOSA.001000.1': 'tosa.001000.1',
+  'Arm.MotionEngine.100': 'arm.motion-engine.100',
+  'Arm.ExperimentalMLOperations.': 'arm.experimental-ml-operations',
+};
+const sets = Object.entries(SET_FILES).map(([name, file]) => ({ name, ...read(`extinst.${file}`) }));
+
+// The operand kinds of the sets follow the core's. A non-semantic set has only ids for operands.
+const ownKinds = (set) => (set.name.startsWith('NonSemantic.') ? [] : (set.operand_kinds ?? []));
+const kinds = [...core.operand_kinds, ...sets.flatMap((set) => ownKinds(set).map((kind) => ({ ...kind, set })))];
 const capabilities = kinds.find(({ kind }) => kind === 'Capability').enumerants;
 
 const namesOf = (entry) => [entry.opname ?? entry.enumerant, ...(entry.aliases ?? [])];
 const numberOf = (entry) => Number(entry.opcode ?? entry.value);
 const capabilityNumber = (name) => capabilities.find((entry) => namesOf(entry).includes(name)).value;
-const kindNumber = (name) => kinds.findIndex(({ kind }) => kind === name);
+const kindNumber = (name, set) => kinds.findIndex((kind) => kind.kind === name && (kind.set ?? set) === set);
 
 function enumOf(name, members) {
   const identifier = (text) => (/^\d/.test(text) ? `_${text}` : text);
@@ -29,21 +54,29 @@ const membersOf = (entries) =>
   entries.map((entry) => [entry.opname?.replace(/^Op/, '') ?? entry.enumerant, numberOf(entry)]);
 
 /** One line of a table; src/spirv/grammar.ts reads these fields in this order. */
-function rowOf(entry) {
+function rowOf(entry, set) {
   const operands = entry.operands ?? entry.parameters ?? [];
   const fields = [
     numberOf(entry),
     namesOf(entry),
-    operands.map(({ kind, quantifier }) => `${kindNumber(kind)}${quantifier ?? ''}`),
+    operands.map(({ kind, quantifier }) => `${kindNumber(kind, set)}${quantifier ?? ''}`),
     (entry.capabilities ?? []).map(capabilityNumber),
     (entry.extensions ?? []).map((name) => name.replace('SPV_', '')),
-    entry.version === 'None' ? '-' : (entry.version ?? '1.0').slice(2).replace('0', ''),
+    entry.version === 'None' ? '-' : `${set ? '' : (entry.version ?? '')}`.slice(2).replace('0', ''),
     entry.lastVersion?.slice(2) ?? '',
   ];
   return fields.join('|').replace(/\|+$/, '');
 }
 
-const tableOf = (entries) => `\`\n${entries.map(rowOf).join('\n')}\n\``;
+const tableOf = (entries, set) => `\`\n${entries.map((entry) => rowOf(entry, set)).join('\n')}\n\``;
+
+function generators() {
+  const registry = readFileSync(join(folder, 'spir-v.xml'), 'utf8');
+  const rows = registry.matchAll(/<id value="(\d+)"\s+vendor="([^"]*)"(?:\s+tool="([^"]*)")?/g);
+  const names = [];
+  for (const [, value, vendor, tool] of rows) names[value] = tool ? `${vendor} ${tool}` : vendor;
+  return names;
+}
 
 function write(name, parts) {
   const version = `${core.major_version}.${core.minor_version} revision ${core.revision}`;
@@ -57,7 +90,7 @@ write('enums', [
   enumOf('DebugPrintf', membersOf(read('extinst.nonsemantic.debugprintf').instructions)),
   enumOf(
     'OperandKind',
-    kinds.map(({ kind }, index) => [kind, index]),
+    core.operand_kinds.map(({ kind }, index) => [kind, index]),
   ),
   ...enumKinds.map(({ kind, enumerants }) => enumOf(kind, membersOf(enumerants))),
 ]);
@@ -67,5 +100,17 @@ write('tables', [
   `export const CATEGORIES: string = '${kinds.map(({ category }) => category[0]).join('')}';\n`,
   `export const INSTRUCTIONS: string = ${tableOf(core.instructions)};\n`,
   '/** Indexed by operand kind. */',
-  `export const ENUMERANTS: readonly string[] = [\n${kinds.map(({ kind, enumerants }) => `// ${kind}\n${enumerants ? tableOf(enumerants) : "''"},\n`).join('')}];\n`,
+  `export const ENUMERANTS: readonly string[] = [\n${kinds.map(({ kind, enumerants, set }) => `// ${kind}\n${enumerants ? tableOf(enumerants, set) : "''"},\n`).join('')}];\n`,
+]);
+
+write('names', [
+  '/** Indexed by operand kind. */',
+  `export const KIND_NAMES: readonly string[] = ${JSON.stringify(kinds.map(({ kind }) => kind))};\n`,
+  "/** Indexed by the upper half of a header's generator word. */",
+  `export const GENERATORS: readonly string[] = ${JSON.stringify(generators(), null, 2)};\n`,
+]);
+
+write('sets', [
+  '/** By the name that imports each set. A final dot stands before a version. */',
+  `export const EXTENDED_SETS: Readonly<Record<string, string>> = {\n${sets.map((set) => `'${set.name}': ${tableOf(set.instructions, set)},\n`).join('')}};\n`,
 ]);

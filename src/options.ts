@@ -1,4 +1,4 @@
-import { SpvkitError } from './base/error.js';
+import { check, checkChoice, checkOptions } from './base/checks.js';
 import type { GlslOptions, IncludeResolver } from './glsl/index.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from './spirv/target.js';
 
@@ -47,14 +47,6 @@ export interface Settings extends GlslOptions {
   readonly debug: boolean;
 }
 
-function check(holds: boolean, message: string): void {
-  if (!holds) throw new SpvkitError(message);
-}
-
-function checkChoice(name: string, value: string, choices: readonly string[]): void {
-  if (!choices.includes(value)) throw new SpvkitError(`unknown ${name} '${value}'; it can be ${choices.join(', ')}`);
-}
-
 export function checkDefine(name: string, value: unknown): void {
   check(/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name), `'${name}' is not the name of a macro`);
   check(
@@ -76,7 +68,7 @@ function checkedInclude(include: IncludeResolver): IncludeResolver {
 }
 
 export function settingsFrom(options: CompileOptions): Settings {
-  check(typeof options === 'object' && options !== null, 'the options must be an object');
+  checkOptions(options);
   const { fileName = '<source>', targetEnv = DEFAULT_TARGET, defines = {}, entryPoint = 'main', include } = options;
   check(typeof fileName === 'string', "the option 'fileName' must be a string");
   check(

@@ -1,6 +1,8 @@
 /** Sizes past which input is refused. docs/limits.md explains each one. */
 export const enum Limit {
   SourceLength = 64_000_000,
+  // Just under the longest string that V8 can make.
+  ListingLength = 500_000_000,
   IncludeDepth = 100,
   Includes = 20_000,
   MacroNesting = 200,

@@ -1,11 +1,11 @@
 import { SpvkitError } from '../base/error.js';
 import { Limit } from '../base/limits.js';
-import { instructionEntry } from './grammar.js';
+import { instructionEntry, opcodeName } from './grammar.js';
 import { Instruction, type Module } from './module.js';
 
 export const MAGIC = 0x07230203;
 export const MAX_INSTRUCTION_WORDS = 0xffff;
-const HEADER_WORDS = 5;
+export const HEADER_WORDS = 5;
 
 export function encodeModule(module: Module): Uint32Array {
   const { instructions } = module;
@@ -36,19 +36,33 @@ function fail(offset: number, message: string): never {
   throw new SpvkitError(`word ${offset}: ${message}`);
 }
 
+function takeId(words: Uint32Array, start: number, at: number, what: string): number {
+  const isThere = at < start + (words[start] >>> 16);
+  if (isThere && words[at] !== 0) return words[at];
+  const name = opcodeName(words[start] & 0xffff);
+  return isThere
+    ? fail(at, `the ${what} of ${name} is 0, which is not an id`)
+    : fail(start, `${name} ends before its ${what}`);
+}
+
 function decodeInstruction(words: Uint32Array, start: number, end: number): Instruction {
   const opcode = words[start] & 0xffff;
   const entry = instructionEntry(opcode);
   let at = start + 1;
-  const takeId = (what: string): number => {
-    if (at === end) fail(start, `${entry?.names[0]} ends before its ${what}`);
-    return words[at++] || fail(at - 1, `the ${what} of ${entry?.names[0]} is 0, which is not an id`);
-  };
-  const type = entry?.hasType ? takeId('result type') : 0;
-  const result = entry?.hasResult ? takeId('result') : 0;
-  const operands: number[] = [];
-  while (at < end) operands.push(words[at++]);
+  const type = entry?.hasType ? takeId(words, start, at++, 'result type') : 0;
+  const result = entry?.hasResult ? takeId(words, start, at++, 'result') : 0;
+  const operands = new Array<number>(end - at);
+  for (let i = 0; at < end; i++) operands[i] = words[at++];
   return new Instruction(opcode, type, result, operands);
+}
+
+/** Where each instruction starts in the binary form. */
+export function wordOffsets({ instructions }: Module): number[] {
+  let end = HEADER_WORDS;
+  return instructions.map(({ wordCount }) => {
+    end += wordCount;
+    return end - wordCount;
+  });
 }
 
 /** Reads a module in either byte order. */

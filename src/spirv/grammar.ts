@@ -32,6 +32,7 @@ export interface GrammarEntry {
 }
 
 export const isMask = (kind: OperandKind): boolean => CATEGORIES[kind] === 'B';
+export const isId = (kind: OperandKind): boolean => kind >= OperandKind.IdResultType && kind <= OperandKind.IdRef;
 export const isEnum = (kind: OperandKind): boolean => CATEGORIES[kind] === 'V' || isMask(kind);
 
 function parseRule(text: string): OperandRule {
@@ -60,8 +61,9 @@ function parseRow(row: string): GrammarEntry {
 }
 
 /** A generated table with one row a line. A row is found and parsed when it is first asked for. */
-class Table {
+export class Table {
   private readonly entries = new Map<number, GrammarEntry>();
+  private values: Map<string, number> | null = null;
 
   constructor(private readonly rows: string) {}
 
@@ -74,17 +76,39 @@ class Table {
     this.entries.set(value, entry);
     return entry;
   }
+
+  /** The value of every name and alias. */
+  get names(): ReadonlyMap<string, number> {
+    if (this.values) return this.values;
+    this.values = new Map();
+    for (const [, value, names] of this.rows.matchAll(/^(\d+)\|([^|\n]*)/gm)) {
+      for (const name of names.split(',')) this.values.set(name, Number(value));
+    }
+    return this.values;
+  }
 }
 
-const instructions = new Table(INSTRUCTIONS);
+export const instructionTable: Table = new Table(INSTRUCTIONS);
 const enumerants: Table[] = [];
 
 export function instructionEntry(opcode: Op): GrammarEntry | undefined {
-  return instructions.get(opcode);
+  return instructionTable.get(opcode);
+}
+
+export function enumerantTable(kind: OperandKind): Table {
+  enumerants[kind] ??= new Table(ENUMERANTS[kind]);
+  return enumerants[kind];
 }
 
 /** For a mask, `value` is one bit. */
 export function enumerantEntry(kind: OperandKind, value: number): GrammarEntry | undefined {
-  enumerants[kind] ??= new Table(ENUMERANTS[kind]);
-  return enumerants[kind].get(value);
+  return enumerantTable(kind).get(value);
+}
+
+export function opcodeName(opcode: Op): string {
+  return instructionEntry(opcode)?.names[0] ?? `opcode ${opcode}`;
+}
+
+export function enumerantName(kind: OperandKind, value: number): string {
+  return enumerantEntry(kind, value)?.names[0] ?? `${value}`;
 }

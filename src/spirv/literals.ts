@@ -29,11 +29,34 @@ export function pushString(words: number[], text: string): number[] {
   return words;
 }
 
+const hasZeroByte = (word: number): boolean => ((word - 0x01010101) & ~word & 0x80808080) !== 0;
+
 /** The index after the literal string that starts at `start`. */
 export function stringEnd(words: readonly number[], start: number): number {
   let at = start;
-  while (at < words.length && words[at] >>> 24 !== 0) at++;
+  while (at < words.length && !hasZeroByte(words[at])) at++;
   return at + 1;
+}
+
+const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { ignoreBOM: true });
+
+export function readString(words: readonly number[], start: number): string {
+  let text = '';
+  for (let at = start; at < words.length; at++) {
+    const word = words[at];
+    if ((word & 0x80808080) !== 0) return decodeString(words, start);
+    for (let shift = 0; shift < 32; shift += 8) {
+      const code = (word >>> shift) & 0xff;
+      if (code === 0) return text;
+      text += String.fromCharCode(code);
+    }
+  }
+  return text;
+}
+
+function decodeString(words: readonly number[], start: number): string {
+  const bytes = new Uint8Array(Uint32Array.from(words.slice(start, stringEnd(words, start))).buffer);
+  return decoder.decode(bytes.includes(0) ? bytes.subarray(0, bytes.indexOf(0)) : bytes);
 }
 
 /** A number as literal words, lowest first. Narrow signed integers are sign-extended, as SPIR-V asks. */

@@ -24,6 +24,22 @@ export const TARGETS: Readonly<Record<TargetEnv, Version>> = {
   'vulkan1.4': Version.V1_6,
 };
 
+/** A Vulkan target, or a SPIR-V version with no client's rules. */
+export type Environment = TargetEnv | `spv1.${0 | 1 | 2 | 3 | 4 | 5 | 6}`;
+
+export const ENVIRONMENTS: Readonly<Record<Environment, Version>> = {
+  ...TARGETS,
+  'spv1.0': Version.V1_0,
+  'spv1.1': Version.V1_1,
+  'spv1.2': Version.V1_2,
+  'spv1.3': Version.V1_3,
+  'spv1.4': Version.V1_4,
+  'spv1.5': Version.V1_5,
+  'spv1.6': Version.V1_6,
+};
+
+export const versionName = (version: Version): string => `${(version >>> 16) & 0xff}.${(version >>> 8) & 0xff}`;
+
 export function oldestTargetWith(version: Version): string {
   return Object.entries(TARGETS).filter(([, newest]) => newest >= version)[0][0];
 }

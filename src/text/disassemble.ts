@@ -1,0 +1,53 @@
+import { check, checkChoice, checkOptions, checkWords } from '../base/checks.js';
+import { SpvkitError } from '../base/error.js';
+import { Limit } from '../base/limits.js';
+import { decodeModule, wordOffsets } from '../spirv/binary.js';
+import { Definitions } from '../spirv/definitions.js';
+import { OperandFault } from '../spirv/operands.js';
+import { GlslangPrinter, printHeader as printGlslangHeader } from './glslang/printer.js';
+import { printHeader } from './tools/header.js';
+import { ToolsPrinter } from './tools/printer.js';
+
+export type Dialect = 'spirv-tools' | 'glslang';
+
+export const DIALECTS: readonly Dialect[] = ['spirv-tools', 'glslang'];
+
+export interface DisassembleOptions {
+  /** By default `spirv-tools`, which is what `spirv-dis` prints. `glslang` is what `glslang -H` prints. */
+  dialect?: Dialect;
+  /** Start with the comments that give the module's header. True by default. */
+  header?: boolean;
+  /** Number the ids instead of naming them. This and the next two apply to `spirv-tools` alone. */
+  rawIds?: boolean;
+  /** Line the opcodes up. True by default. */
+  indent?: boolean;
+  /** Use ANSI colours. */
+  color?: boolean;
+}
+
+/** Lists a module, valid or not, in either byte order. Words that do not fit the grammar throw a `SpvkitError`. */
+export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}): string {
+  checkWords(spirv);
+  checkOptions(options);
+  const { dialect = 'spirv-tools', header = true, rawIds = false, indent = true, color = false } = options;
+  checkChoice('dialect', dialect, DIALECTS);
+  const module = decodeModule(spirv);
+  const definitions = Definitions.of(module);
+  const isGlslang = dialect === 'glslang';
+  let text = header ? (isGlslang ? printGlslangHeader : printHeader)(module) : '';
+  try {
+    const printer = isGlslang
+      ? new GlslangPrinter(module, definitions)
+      : new ToolsPrinter(module, definitions, { rawIds, indent, color });
+    for (const instruction of module.instructions) {
+      text += `${printer.print(instruction)}\n`;
+      check(text.length <= Limit.ListingLength, 'the listing would be longer than a string can be');
+    }
+  } catch (failure) {
+    if (!(failure instanceof OperandFault)) throw failure;
+    throw new SpvkitError(
+      `word ${wordOffsets(module)[module.instructions.indexOf(failure.instruction)]}: ${failure.message}`,
+    );
+  }
+  return text;
+}
