@@ -7,3 +7,4 @@ export type { CompileOptions, Language, Stage } from './options.js';
 export type { Environment, TargetEnv } from './spirv/target.js';
 export { type AssembleOptions, type AssembleResult, assemble } from './text/assemble.js';
 export { type Dialect, type DisassembleOptions, disassemble } from './text/disassemble.js';
+export { type ValidateOptions, validate } from './validate/index.js';

@@ -18,6 +18,8 @@ export interface Diagnostic {
   line?: number;
   /** Counted from 1, in UTF-16 code units. */
   column?: number;
+  /** For a finding in a module: where its instruction starts. The excerpt is then that instruction. */
+  wordOffset?: number;
   excerpt?: Excerpt;
   notes?: Diagnostic[];
 }
@@ -33,7 +35,7 @@ export class Abandoned {}
 const WINDOW = 120;
 const CHAIN_END = 3;
 
-function excerptOf(line: string, start: number, length: number): Excerpt {
+export function excerptOf(line: string, start: number, length: number): Excerpt {
   const from = line.length <= WINDOW ? 0 : Math.max(0, Math.min(start - WINDOW / 3, line.length - WINDOW));
   const shown = line.slice(from, from + WINDOW);
   const before = from > 0 ? '...' : '';

@@ -12,6 +12,8 @@ export const enum Limit {
   // With the branches inside an expression, this stays under the 1,023 levels that SPIR-V allows.
   StatementNesting = 750,
   TypeNesting = 64,
+  // In a module, where arrays of arrays have no limit of their own.
+  ModuleTypeNesting = 1000,
   Parameters = 255,
   Overloads = 1000,
   StructMembers = 16_383,

@@ -32,3 +32,8 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   }
   return best && `; did you mean '${best}'?`;
 }
+
+/** `a, b or c` */
+export function listed(items: readonly string[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} or ${items.at(-1)}`;
+}

@@ -52,11 +52,59 @@ export class Definitions {
     return this.sets.get(id);
   }
 
+  /** The value, read as unsigned, of an integer constant that no specialisation can change. */
+  integer(id: Id): number | undefined {
+    const constant = this.table[id];
+    if (!constant || this.table[constant.type]?.opcode !== Op.TypeInt) return undefined;
+    if (constant.opcode === Op.ConstantNull) return 0;
+    const { opcode, operands } = constant;
+    return opcode === Op.Constant ? operands[0] + (operands.length > 1 ? operands[1] * 2 ** 32 : 0) : undefined;
+  }
+
   /** The integer or float type that says how to read the literals of a constant or a switch. */
   literalType({ opcode, type, operands }: Instruction): Instruction | undefined {
     const found = this.table[opcode === Op.Switch ? (this.table[operands[0]]?.type ?? 0) : type];
     const isNumber = found?.opcode === Op.TypeInt || (found?.opcode === Op.TypeFloat && opcode !== Op.Switch);
     return isNumber && found.operands[0] > 0 ? found : undefined;
+  }
+}
+
+export function isSpecConstant(opcode: Op): boolean {
+  return (
+    (opcode >= Op.SpecConstantTrue && opcode <= Op.SpecConstantOp) ||
+    opcode === Op.SpecConstantCompositeReplicateEXT ||
+    opcode === Op.SpecConstantStringAMDX ||
+    opcode === Op.SpecConstantDataKHR
+  );
+}
+
+/** Specialisation constants included. */
+export function isConstant(opcode: Op): boolean {
+  return (
+    (opcode >= Op.ConstantTrue && opcode <= Op.ConstantNull) ||
+    isSpecConstant(opcode) ||
+    opcode === Op.ConstantCompositeReplicateEXT ||
+    opcode === Op.ConstantSizeOfEXT ||
+    opcode === Op.ConstantStringAMDX ||
+    opcode === Op.ConstantDataKHR ||
+    opcode === Op.ConstantFunctionPointerINTEL
+  );
+}
+
+export const isVariable = (opcode: Op): boolean => opcode === Op.Variable || opcode === Op.UntypedVariableKHR;
+
+/** The pointer that an access chain or a copy starts from, or 0 for any other instruction. */
+export function basePointerOf({ opcode, operands }: Instruction): Id {
+  // biome-ignore format: a table
+  switch (opcode) {
+    case Op.AccessChain: case Op.InBoundsAccessChain: case Op.PtrAccessChain: case Op.InBoundsPtrAccessChain:
+    case Op.RawAccessChainNV: case Op.CopyObject:
+      return operands[0] ?? 0;
+    case Op.UntypedAccessChainKHR: case Op.UntypedInBoundsAccessChainKHR: case Op.UntypedPtrAccessChainKHR:
+    case Op.UntypedInBoundsPtrAccessChainKHR:
+      return operands[1] ?? 0;
+    default:
+      return 0;
   }
 }
 
