@@ -76,7 +76,7 @@ export const countsAgree = (a: number, b: number): boolean => a === b || a === U
 export function likeResult(base: Shape): Shape {
   return shape(
     `${base.text}, with as many components as the result`,
-    (type, v) => base.test(type, v) && countsAgree(type.count, v.result.count),
+    (type, v) => base.test(type, v) && type.count === v.result.count,
   );
 }
 
@@ -109,7 +109,7 @@ export const AS_WIDE = shape("of integers as wide and as many as the result's", 
   if (type === result) return true;
   if (type.kind !== Kind.Int || type.width !== result.width || type.isCooperativeMatrix || result.isCooperativeMatrix)
     return false;
-  return countsAgree(type.count, result.count);
+  return type.count === result.count;
 });
 export const COMPONENT = shape("of the type of the result's components", (type, v) => type === v.result.scalar);
 

@@ -107,6 +107,10 @@ export class Validator {
     this.opcode = instruction.opcode;
     this.operands = instruction.operands;
     this.result = this.types.get(instruction.type);
+    this.attempt(rule);
+  }
+
+  private attempt(rule: Rule): void {
     try {
       rule(this);
     } catch (failure) {
@@ -140,8 +144,14 @@ export class Validator {
   advise(rule: Rule): void {
     const { isAdvisory } = this;
     this.isAdvisory = true;
-    this.apply(this.instruction, rule);
+    this.attempt(rule);
     this.isAdvisory = isAdvisory;
+  }
+
+  /** `advise` where spirv-val happens not to apply a rule, and the rule itself elsewhere. */
+  enforceIf(isEnforced: boolean, rule: Rule): void {
+    if (isEnforced) rule(this);
+    else this.advise(rule);
   }
 
   /** Reports a fault of the current instruction, with the id `culprit` underlined, and ends the rule. */

@@ -55,6 +55,7 @@ const OLDEST_VERSIONS: Readonly<Record<string, Version>> = {
   SPV_KHR_vulkan_memory_model: Version.V1_3,
   SPV_QCOM_cooperative_matrix_conversion: Version.V1_3,
   SPV_KHR_workgroup_memory_explicit_layout: Version.V1_4,
+  SPV_KHR_opacity_micromap: Version.V1_4,
   SPV_EXT_mesh_shader: Version.V1_4,
   SPV_NV_shader_invocation_reorder: Version.V1_4,
   SPV_EXT_shader_invocation_reorder: Version.V1_4,
@@ -84,6 +85,12 @@ function checkMemoryModel(v: Validator): void {
     v.fail('Vulkan takes only the addressing models Logical and PhysicalStorageBuffer64');
 }
 
+function checkBindlessMode(v: Validator): void {
+  if (v.operands[0] !== Capability.BindlessTextureNV || !v.claim('bindless')) return;
+  if (!v.module.instructions.some(({ opcode }) => opcode === Op.SamplerImageAddressingModeNV))
+    v.fail('this capability needs an OpSamplerImageAddressingModeNV');
+}
+
 function checkBindlessWidth(v: Validator): void {
   if (v.operands[0] !== 32 && v.operands[0] !== 64) v.fail('the width must be 32 or 64');
 }
@@ -96,5 +103,6 @@ export const annotationRules = (): RuleTable => [
   [checkExtension, Op.Extension],
   [checkImport, Op.ExtInstImport],
   [checkMemoryModel, Op.MemoryModel],
+  [checkBindlessMode, Op.Capability],
   [checkBindlessWidth, Op.SamplerImageAddressingModeNV],
 ];

@@ -2,6 +2,7 @@
 import { Capability, Op } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { Kind, type Type } from '../../spirv/types.js';
+import { checkMatrixArithmetic } from '../ml/cooperative-matrix.js';
 import {
   AS_WIDE,
   BOOL,
@@ -28,6 +29,13 @@ import type { Rule, RuleTable, Validator } from '../validator.js';
 import { isComposite } from './composites.js';
 
 const FLOAT_VECTOR = vector(0, Kind.Float);
+
+/** Arithmetic that cooperative matrices also have. */
+function componentWise(result: Shape, operand: Shape): Rule {
+  const onVectors = signature(result, operand, operand);
+  return (v) =>
+    v.result.isCooperativeMatrix && result.test(v.result.scalar, v) ? checkMatrixArithmetic(v) : onVectors(v);
+}
 
 function wantProduct(v: Validator, isRight: boolean): void {
   if (!isRight)
@@ -123,11 +131,11 @@ function checkSelect(v: Validator): void {
 
 // biome-ignore format: a table
 export const arithmeticRules = (): RuleTable => [
-  [signature(orMatrix(FLOATS), SAME, SAME), Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv],
+  [componentWise(FLOATS, SAME), Op.FNegate, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv],
   [signature(FLOATS, SAME, SAME, SAME), Op.FRem, Op.FMod, Op.FmaKHR, Op.ArithmeticFenceEXT],
-  [signature(orMatrix(INTS), AS_WIDE, AS_WIDE), Op.SNegate, Op.IAdd, Op.ISub, Op.IMul, Op.SDiv],
+  [componentWise(INTS, AS_WIDE), Op.SNegate, Op.IAdd, Op.ISub, Op.IMul, Op.SDiv],
   [signature(INTS, AS_WIDE, AS_WIDE), Op.SRem, Op.SMod, Op.Not, Op.BitwiseOr, Op.BitwiseXor, Op.BitwiseAnd],
-  [signature(orMatrix(unsigned(INTS)), SAME, SAME), Op.UDiv],
+  [componentWise(unsigned(INTS), SAME), Op.UDiv],
   [signature(unsigned(INTS), SAME, SAME), Op.UMod],
   [signature(FLOAT_VECTOR, SAME, COMPONENT), Op.VectorTimesScalar],
   [signature(orMatrix(MATRIX, Kind.Number), SAME, COMPONENT), Op.MatrixTimesScalar],

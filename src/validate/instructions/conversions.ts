@@ -48,7 +48,8 @@ function checkAddressable(v: Validator, pointer: Type, integer: Type): void {
   if (model !== AddressingModel.PhysicalStorageBuffer64) return;
   if (pointer.storage !== StorageClass.PhysicalStorageBuffer)
     v.fail('only a pointer to PhysicalStorageBuffer memory has an address');
-  if (v.isVulkan && integer.width * integer.count !== 64) v.fail('an address has 64 bits');
+  if (v.isVulkan && integer.width * integer.count !== 64)
+    v.enforceIf(v.opcode !== Op.Bitcast, () => v.fail('an address has 64 bits'));
 }
 
 function checkPointerCast(v: Validator, pointer: Type, other: Type): void {
@@ -74,7 +75,7 @@ function checkBitcast(v: Validator): void {
   else if (from.isPointer) checkPointerCast(v, from, to);
   else if (to.isCooperativeMatrix || from.isCooperativeMatrix) {
     checkMatrixConversion(v);
-    if (to.width !== from.width) v.reject(0, "must have components as wide as the result's");
+    if (to.width !== from.width) v.advise(() => v.reject(0, "must have components as wide as the result's"));
   } else {
     if ((to.opcode === Op.TypeVectorIdEXT) !== (from.opcode === Op.TypeVectorIdEXT) && !v.has(Capability.LongVectorEXT))
       v.fail('a cooperative vector can only be cast to another');

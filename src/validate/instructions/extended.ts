@@ -1,5 +1,5 @@
 // Extended instruction sets. Of the sets for ML graphs and OpenCL, only the grammar is checked.
-import { GlslStd, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { DebugPrintf, GlslStd, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { DEBUG_INFO } from '../../spirv/source-lines.js';
 import { Kind, NO_TYPE } from '../../spirv/types.js';
 import {
@@ -73,6 +73,11 @@ function interpolation(...operands: Shape[]): Rule {
   };
 }
 
+function checkPrintf(v: Validator): void {
+  if (v.result.opcode !== Op.TypeVoid) v.fail('the result must be void', v.result.id);
+  if (v.definition(2).opcode !== Op.String) v.reject(2, 'is not an OpString');
+}
+
 // biome-ignore format: a table
 const glslRows = (): (readonly [Rule, ...GlslStd[]])[] => [
   [extended(FLOATS, SAME, SAME, SAME),
@@ -111,6 +116,7 @@ export function extendedRules(): RuleTable {
     if (v.opcode === Op.ExtInstWithForwardRefsKHR && !set?.isNonSemantic) v.reject(0, 'must be a non-semantic set');
     if (set?.family === 'GLSL.std.450') glsl.get(v.operands[1])?.(v);
     else if (set?.family === DEBUG_INFO) checkDebugInfo(v, set);
+    else if (set?.family === 'NonSemantic.DebugPrintf' && v.operands[1] === DebugPrintf.DebugPrintf) checkPrintf(v);
     else if (set?.isNonSemantic && v.result.opcode !== Op.TypeVoid)
       v.advise(() => v.fail('the result of a non-semantic instruction must be void', v.result.id));
   };

@@ -1,6 +1,6 @@
 // Instructions that belong to one stage of the graphics pipeline.
-import { ExecutionMode, ExecutionModel, Op, StorageClass } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { ExecutionMode, ExecutionModel, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
+import { enumerantName, opcodeName } from '../../spirv/grammar.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Kind } from '../../spirv/types.js';
 import {
@@ -32,6 +32,22 @@ export function demandDerivatives(v: Validator): void {
   v.demand(opcodeName(v.opcode), Stage.Fragment | Stage.Grouped, lacksDerivatives);
 }
 
+function checkDerivative(v: Validator): void {
+  v.wantResult(v.hasExtension('SPV_AMD_gpu_shader_half_float') ? several(Kind.Float, 16, 32) : several(Kind.Float, 32));
+  v.want(0, SAME);
+  demandDerivatives(v);
+}
+
+function checkMeshCounts(v: Validator): void {
+  const counts = [v.integer(0) ?? 0, v.integer(1) ?? 0];
+  for (const [i, mode] of [ExecutionMode.OutputVertices, ExecutionMode.OutputPrimitivesEXT].entries()) {
+    const lack = `${enumerantName(OperandKind.ExecutionMode, mode)} of at least ${counts[i]}`;
+    v.demand(`a mesh of ${counts[i]} ${i === 0 ? 'vertices' : 'primitives'}`, Stage.All, (entry) =>
+      (entry.mode(mode)?.[0] ?? counts[i]) < counts[i] ? lack : undefined,
+    );
+  }
+}
+
 function lacksInterlock(entry: EntryPoint): string | undefined {
   return range(ExecutionMode.PixelInterlockOrderedEXT, ExecutionMode.ShadingRateInterlockUnorderedEXT).some((mode) =>
     entry.mode(mode),
@@ -48,8 +64,7 @@ function checkPayload(v: Validator): void {
 
 // biome-ignore format: a table
 export const graphicsRules = (): RuleTable => [
-  [signature(several(Kind.Float, 32), SAME), ...range(Op.DPdx, Op.FwidthCoarse)],
-  [demandDerivatives, ...range(Op.DPdx, Op.FwidthCoarse)],
+  [checkDerivative, ...range(Op.DPdx, Op.FwidthCoarse)],
   [onlyIn(Stage.Fragment),
     Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation, Op.IsHelperInvocationEXT, Op.ColorAttachmentReadEXT,
     Op.DepthAttachmentReadEXT, Op.StencilAttachmentReadEXT],
@@ -63,6 +78,7 @@ export const graphicsRules = (): RuleTable => [
   [onlyIn(Stage.TaskEXT), Op.EmitMeshTasksEXT],
   [onlyIn(Stage.MeshEXT), Op.SetMeshOutputsEXT],
   [signature(null, UINT32, UINT32, UINT32), Op.EmitMeshTasksEXT, Op.SetMeshOutputsEXT],
+  [checkMeshCounts, Op.SetMeshOutputsEXT],
   [checkPayload, Op.EmitMeshTasksEXT],
   [advisory(signature(null, INT32, INT32)), Op.WritePackedPrimitiveIndices4x8NV],
 ];

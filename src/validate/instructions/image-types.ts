@@ -11,7 +11,7 @@ import {
 import { enumerantName } from '../../spirv/grammar.js';
 import { Version } from '../../spirv/target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../spirv/types.js';
-import { BOOL, FLOATS, INT, INT32, INTS, NUMBERS, ofOpcode, range, signature, vector } from '../shapes.js';
+import { BOOL, FLOATS, INT, INT32, INTS, NUMBERS, ofOpcode, POINTER, range, signature, vector } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 import { demandDerivatives } from './graphics.js';
 import { declared } from './types.js';
@@ -102,7 +102,8 @@ const ATOMIC_FORMATS = [ImageFormat.R64i, ImageFormat.R64ui, ImageFormat.R32f, I
 
 function checkTexelPointer(v: Validator): void {
   const isTyped = v.opcode === Op.ImageTexelPointer;
-  const { storage, element, id } = v.wantResult(isTyped ? TYPED_POINTER : UNTYPED_POINTER);
+  const { storage, element, id } = v.wantResult(isTyped ? TYPED_POINTER : POINTER);
+  if (!isTyped) v.advise(() => v.wantResult(UNTYPED_POINTER));
   if (storage !== StorageClass.Image) v.fail('the result must point to Image memory', id);
   const at = isTyped ? 0 : 1;
   const pointer = v.want(at, isTyped ? TYPED_POINTER : UNTYPED_POINTER);

@@ -1,6 +1,15 @@
 // Sampling, fetching, gathering, reading and writing texels.
 import { isConstant } from '../../spirv/definitions.js';
-import { Capability, Dim, ImageFormat, ImageOperands, Op } from '../../spirv/generated/enums.js';
+import {
+  Capability,
+  Dim,
+  GatherModes,
+  ImageFormat,
+  ImageOperands,
+  Op,
+  OperandKind,
+} from '../../spirv/generated/enums.js';
+import { enumerantName } from '../../spirv/grammar.js';
 import { Kind, type Type } from '../../spirv/types.js';
 import { array, FLOAT32, INT, INT32, NUMBER, NUMBERS, range, type Shape, several, vector } from '../shapes.js';
 import { Stage } from '../stages.js';
@@ -20,12 +29,15 @@ const enum Does {
   Compare = 1 << 6,
   Project = 1 << 7,
   Sparse = 1 << 8,
+  /** A gather with a choice of patterns. */
+  Patterned = 1 << 9,
   Sample = Implicit | Explicit | Gather,
   Address = Fetch | Read | Write,
 }
 
 const FLOATS32 = several(Kind.Float, 32);
 const INTS32 = several(Kind.Int, 32);
+const NUMBERS32 = several(Kind.Number, 32);
 const FOUR_NUMBERS = vector(4, Kind.Number);
 const OFFSETS = ImageOperands.ConstOffset | ImageOperands.Offset | ImageOperands.ConstOffsets | ImageOperands.Offsets;
 
@@ -139,7 +151,7 @@ function checkStorageImage(
   if (sampled === 1) v.reject(0, 'is not a storage image');
   if (dim === Dim.TileImageDataEXT || (dim === Dim.SubpassData && does !== Does.Read))
     v.reject(0, 'is an attachment, which this cannot access');
-  if (dim === Dim.SubpassData) v.demand('reading an input attachment', Stage.Fragment);
+  if (dim === Dim.SubpassData) checkAttachmentCoordinate(v);
   else if (v.isVulkan && format === ImageFormat.Unknown) {
     v.need(
       does & Does.Write ? Capability.StorageImageWriteWithoutFormat : Capability.StorageImageReadWithoutFormat,
@@ -168,6 +180,38 @@ function checkKindOfImage(v: Validator, does: number, image: Image): void {
   if (does & (Does.Read | Does.Write)) checkStorageImage(v, does, image);
 }
 
+function checkGatherMode(v: Validator): void {
+  v.want(3, INT32);
+  const mode = v.integer(3);
+  if (mode === undefined) return;
+  if (mode > GatherModes.GatherV2QCOM) v.reject(3, 'is not a gather mode');
+  v.need(
+    mode === GatherModes.Gather4x1QCOM ? Capability.ImageGatherLinearQCOM : Capability.ImageGatherExtendedModesQCOM,
+    'this gather mode',
+  );
+}
+
+function checkSign(v: Validator, texel: Type, { format }: Image, mask: number): void {
+  const extension = mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend);
+  if (extension && texel.kind !== Kind.Int)
+    v.enforceIf(texel === v.result, () => v.fail('only integer texels can be extended'));
+  if (extension & ImageOperands.ZeroExtend && texel.isSigned && texel === v.result)
+    v.fail('ZeroExtend gives unsigned texels');
+  if (!v.isVulkan || texel.kind !== Kind.Int || format === ImageFormat.Unknown) return;
+  const name = enumerantName(OperandKind.ImageFormat, format);
+  if (name.endsWith('ui') === (extension ? (extension & ImageOperands.SignExtend) !== 0 : texel.isSigned))
+    v.fail(`the texels must be ${name.endsWith('ui') ? 'unsigned' : 'signed'}, as the format ${name} is`);
+}
+
+function checkAttachmentCoordinate(v: Validator): void {
+  const { opcode, operands } = v.definition(1);
+  const isZero =
+    opcode === Op.ConstantNull ||
+    (opcode === Op.ConstantComposite && operands.every((id) => v.definitions.integer(id) === 0));
+  if (v.isVulkan && !isZero) v.reject(1, 'must be the constant (0, 0) for an input attachment');
+  v.demand('reading an input attachment', Stage.Fragment);
+}
+
 function texelAccess(does: number): Rule {
   return (v) => {
     const texel = texelType(v, does);
@@ -177,13 +221,18 @@ function texelAccess(does: number): Rule {
     checkKindOfImage(v, does, image);
     const hasLayer = image.isArrayed && !(image.dim === Dim.Cube && does & Does.Address);
     const count = image.axes + (hasLayer || does & Does.Project ? 1 : 0);
-    const coordinate = does & Does.Address ? INTS32 : v.isShader ? FLOATS32 : NUMBERS;
-    if (v.want(1, coordinate).count < count) v.reject(1, `must have at least ${count} components`);
+    const takesEither = (does & (Does.Read | Does.Write)) !== 0 || (does & ~Does.Sparse) === Does.Explicit;
+    if (takesEither) v.want(1, NUMBERS32);
+    if (v.isShader || !takesEither) v.enforceIf(!takesEither, () => v.want(1, does & Does.Address ? INTS32 : FLOATS32));
+    if (v.type(1).count < count) v.reject(1, `must have at least ${count} components`);
     if (does & Does.Compare) v.want(2, FLOAT32);
-    else if (does & Does.Gather && v.isVulkan) v.wantConstant(2, INT32);
+    else if (does & Does.Gather && v.isVulkan && !(does & Does.Patterned)) v.wantConstant(2, INT32);
     else if (does & Does.Gather) v.want(2, INT32);
     if (does & Does.Implicit) demandDerivatives(v);
-    new OperandWalk(v, does, image, does & (Does.Compare | Does.Gather | Does.Write) ? 3 : 2).check();
+    if (does & Does.Patterned) checkGatherMode(v);
+    const at = does & Does.Patterned ? 4 : does & (Does.Compare | Does.Gather | Does.Write) ? 3 : 2;
+    new OperandWalk(v, does, image, at).check();
+    checkSign(v, texel, image, v.operands[at] ?? 0);
   };
 }
 
@@ -200,6 +249,7 @@ const ACCESSES: readonly (readonly [does: number, plain: Op, sparse?: Op])[] = [
   [Does.Fetch, Op.ImageFetch, Op.ImageSparseFetch],
   [Does.Gather, Op.ImageGather, Op.ImageSparseGather],
   [Does.Gather | Does.Compare, Op.ImageDrefGather, Op.ImageSparseDrefGather],
+  [Does.Gather | Does.Patterned, Op.ImageGatherQCOM],
   [Does.Read, Op.ImageRead, Op.ImageSparseRead],
   [Does.Write, Op.ImageWrite],
 ];

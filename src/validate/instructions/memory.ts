@@ -1,21 +1,12 @@
 // Loads, stores and copies.
-import { Decoration, MemoryAccess, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { Holds, NO_TYPE, type Type } from '../../spirv/types.js';
 import { checkHeapLoad } from '../ml/descriptor-heaps.js';
 import { INT, POINTER, VALUE } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { RuleTable, Validator } from '../validator.js';
-import { Access, checkMemoryOperands } from './scopes.js';
-
-function checkPhysicalAlignment(v: Validator, at: number, pointer: Type, data: Type): void {
-  if (pointer.storage !== StorageClass.PhysicalStorageBuffer) return;
-  if (!((v.operands[at] ?? 0) & MemoryAccess.Aligned))
-    v.fail('an access through a PhysicalStorageBuffer pointer needs the operand Aligned');
-  const needed = Math.ceil(data.widestScalar / 8);
-  if (v.isVulkan && v.operands[at + 1] < needed)
-    v.fail(`the alignment must be at least ${needed}, the size of the largest scalar`);
-}
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from './scopes.js';
 
 function checkAccess(v: Validator, at: number, pointer: Type, data: Type, access: Access): void {
   checkMemoryOperands(v, at, pointer, access);

@@ -86,19 +86,21 @@ export function rayRules(): RuleTable {
   const attributes = variableIn(StorageClass.HitObjectAttributeNV, StorageClass.HitObjectAttributeEXT);
   const ray = [VEC3, FLOAT32, VEC3, FLOAT32];
   const trace = [scene, flags, INT32, INT32, INT32, INT32, ...ray];
-  const record = [hit, scene, INT32, INT32, INT32, INT32, INT32];
+  const traceHit = [scene, INT32, UINT32, UINT32, UINT32, UINT32, ...ray];
+  const record = [hit, scene, INT32, INT32, INT32, UINT32, UINT32];
   const fromQuery = (result: Shape): Rule => takes(result, query, intersection);
   const fromHit = (result: Shape): Rule => takes(result, hit);
   const onHitObjects: RuleTable = [
-    [takes(null, hit, ...trace, payload, INT32, INT32), Op.HitObjectTraceRayNV, Op.HitObjectTraceRayEXT, Op.HitObjectTraceReorderExecuteEXT],
-    [takes(null, hit, ...trace, FLOAT32, payload, INT32, INT32), Op.HitObjectTraceRayMotionNV, Op.HitObjectTraceRayMotionEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
-    [takes(null, ...record, INT32, ...ray, attributes), Op.HitObjectRecordHitNV],
-    [takes(null, ...record, INT32, ...ray, FLOAT32, attributes), Op.HitObjectRecordHitMotionNV],
+    [takes(null, hit, ...traceHit, payload, INT32, INT32), Op.HitObjectTraceRayNV, Op.HitObjectTraceRayEXT, Op.HitObjectTraceReorderExecuteEXT],
+    [takes(null, hit, ...traceHit, FLOAT32, payload, INT32, INT32), Op.HitObjectTraceRayMotionNV, Op.HitObjectTraceRayMotionEXT, Op.HitObjectTraceMotionReorderExecuteEXT],
+    [takes(null, ...record, UINT32, ...ray, attributes), Op.HitObjectRecordHitNV],
+    [advisory(takes(null, ...record, UINT32, ...ray, FLOAT32, attributes)), Op.HitObjectRecordHitMotionNV],
     [takes(null, ...record, ...ray, attributes), Op.HitObjectRecordHitWithIndexNV],
-    [takes(null, ...record, ...ray, FLOAT32, attributes), Op.HitObjectRecordHitWithIndexMotionNV],
-    [takes(null, hit, INT32, ...ray, FLOAT32), Op.HitObjectRecordMissNV, Op.HitObjectRecordMissMotionNV],
-    [takes(null, hit, flags, INT32, ...ray, FLOAT32), Op.HitObjectRecordMissEXT, Op.HitObjectRecordMissMotionEXT],
-    [takes(null, hit, query, INT32, attributes, INT32), Op.HitObjectRecordFromQueryEXT],
+    [advisory(takes(null, ...record, ...ray, FLOAT32, attributes)), Op.HitObjectRecordHitWithIndexMotionNV],
+    [takes(null, hit, UINT32, ...ray), Op.HitObjectRecordMissNV],
+    [advisory(takes(null, hit, UINT32, ...ray, FLOAT32)), Op.HitObjectRecordMissMotionNV],
+    [takes(null, hit, INT32, UINT32, ...ray, FLOAT32), Op.HitObjectRecordMissEXT, Op.HitObjectRecordMissMotionEXT],
+    [takes(null, hit, query, INT32, attributes, UINT32), Op.HitObjectRecordFromQueryEXT],
     [takes(null, hit, INT32, INT32),
       Op.HitObjectRecordEmptyNV, Op.HitObjectRecordEmptyEXT, Op.HitObjectSetShaderBindingTableRecordIndexEXT, Op.ReorderThreadWithHitObjectNV,
       Op.ReorderThreadWithHitObjectEXT],
@@ -131,6 +133,8 @@ export function rayRules(): RuleTable {
     [advisory(takes(null, ...trace, INT32)), Op.TraceNV],
     [advisory(takes(null, ...trace, FLOAT32, INT32)), Op.TraceMotionNV],
     [takes(null, UINT32, variableIn(StorageClass.CallableDataKHR, StorageClass.IncomingCallableDataKHR)), Op.ExecuteCallableKHR],
+    [advisory(signature(VEC3, scene, INT32, INT32, INT32, vector(2, Kind.Int, 32))), Op.FetchMicroTriangleVertexPositionNV],
+    [advisory(signature(VEC2, scene, INT32, INT32, INT32, vector(2, Kind.Int, 32))), Op.FetchMicroTriangleVertexBarycentricNV],
     [signature(BOOL, FLOAT32, UINT32), Op.ReportIntersectionKHR],
     [signature(scene, unsigned(either(scalar(Kind.Int, 64), vector(2, Kind.Int, 32)))), Op.ConvertUToAccelerationStructureKHR],
     [onlyIn(Stage.Tracing), Op.TraceRayKHR, ...onHitObjects.flatMap(([, ...opcodes]) => opcodes)],

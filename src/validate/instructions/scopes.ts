@@ -167,3 +167,13 @@ export function checkMemoryOperands(v: Validator, at: number, pointer: Type, acc
     Number((mask & MemoryAccess.NoAliasINTELMask) !== 0)
   );
 }
+
+/** The memory operands start at operand `at`. */
+export function checkPhysicalAlignment(v: Validator, at: number, pointer: Type, data: Type): void {
+  if (pointer.storage !== StorageClass.PhysicalStorageBuffer) return;
+  if (!((v.operands[at] ?? 0) & MemoryAccess.Aligned))
+    v.fail('an access through a PhysicalStorageBuffer pointer needs the operand Aligned');
+  const needed = Math.ceil(data.widestScalar / 8);
+  if (v.isVulkan && v.operands[at + 1] < needed)
+    v.fail(`the alignment must be at least ${needed}, the size of the largest scalar`);
+}

@@ -34,7 +34,8 @@ function scoped(result: Shape, ...operands: (Shape | null)[]): Rule {
 
 function checkClusterSize(v: Validator, i: number): void {
   const size = v.wantConstant(i, UINT);
-  if (size !== undefined && (size === 0 || size & (size - 1))) v.advise(() => v.reject(i, 'must be a power of two'));
+  if (size !== undefined && (size === 0 || size & (size - 1)))
+    v.enforceIf(v.opcode === Op.GroupNonUniformRotateKHR, () => v.reject(i, 'must be a power of two'));
 }
 
 function checkOperation(v: Validator): void {

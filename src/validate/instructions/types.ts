@@ -31,7 +31,7 @@ function checkInteger(v: Validator): void {
   } else if (width === 64) v.need(Capability.Int64, 'a 64-bit integer');
   else if (width !== 32 && !v.has(Capability.ArbitraryPrecisionIntegersALTERA))
     v.fail(`an integer has 8, 16, 32 or 64 bits, not ${width}`);
-  if (signedness > 1) v.fail(`the signedness must be 0 or 1, not ${signedness}`);
+  if (signedness > 1) v.enforceIf(width === 32, () => v.fail(`the signedness must be 0 or 1, not ${signedness}`));
   if (signedness === 1 && v.has(Capability.Kernel)) v.fail('with the capability Kernel, the signedness must be 0');
 }
 

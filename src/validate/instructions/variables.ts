@@ -1,5 +1,5 @@
 import { isConstant, isVariable } from '../../spirv/definitions.js';
-import { AddressingModel, Capability, Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { Capability, Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { Holds, NO_TYPE, type Type } from '../../spirv/types.js';
 import { checkVariablePointer, isLogical } from '../module/uses.js';
 import { ofOpcode } from '../shapes.js';
@@ -65,6 +65,12 @@ function checkNarrowStorage(v: Validator, storage: StorageClass, data: Type): vo
     if (narrow & holds) v.need(capability, `${what} in ${v.storageName(storage)} memory`);
 }
 
+function firstPointerIn(data: Type): Type {
+  let type = data;
+  while (!type.isPointer) type = type.members.find(({ holds }) => holds & Holds.LogicalPointer) ?? type.element;
+  return type;
+}
+
 function checkContents(v: Validator, storage: StorageClass, data: Type): void {
   const { holds } = data;
   const refuse = (what: string): never =>
@@ -78,8 +84,9 @@ function checkContents(v: Validator, storage: StorageClass, data: Type): void {
     if (!(isInterface && isBuiltIn)) refuse('a boolean');
   }
   if (holds & v.storageOnly) checkNarrowStorage(v, storage, data);
-  if (isLogical(v, data) && v.outline.addressingModel !== AddressingModel.Physical64) {
-    checkVariablePointer(v, data);
+  const pointer = holds & Holds.LogicalPointer ? firstPointerIn(data) : NO_TYPE;
+  if (isLogical(v, pointer)) {
+    checkVariablePointer(v, pointer);
     if (!isPrivate) refuse('a logical pointer');
   }
   if (isPrivate) return;
@@ -141,11 +148,17 @@ function checkVariable(v: Validator): void {
     if (needsType) v.fail(`an untyped variable in ${v.storageName(storage)} memory needs a data type`);
     return;
   }
-  if (data.opcode === Op.TypeVoid) v.fail('a variable cannot hold void', pointer.id);
+  if (data.opcode === Op.TypeVoid) v.advise(() => v.fail('a variable cannot hold void', pointer.id));
   if (v.operands.length > (isTyped ? 1 : 2)) checkInitialiser(v, v.operands.length - 1, storage, data);
   if (data.holds !== 0) checkContents(v, storage, data);
   if (!v.isVulkan) return;
   if (storage !== StorageClass.Function) checkResourceType(v, storage, data);
+  if (
+    storage !== StorageClass.Input &&
+    storage !== StorageClass.Output &&
+    v.decorations.onAnyMember(data.id, Decoration.Invariant)
+  )
+    v.fail('only inputs and outputs can have Invariant members');
   if (data.holds & Holds.RuntimeArray) checkRuntimeArrays(v, storage, data);
 }
 

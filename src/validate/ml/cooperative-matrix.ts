@@ -12,7 +12,7 @@ import {
 } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../spirv/types.js';
-import { Access, checkMemoryOperands } from '../instructions/scopes.js';
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../instructions/scopes.js';
 import { declared } from '../instructions/types.js';
 import { BOOL, INT, INT32, NUMBERS, ofOpcode, type Shape, UINT32, unsigned, vector } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
@@ -60,11 +60,9 @@ function checkType(v: Validator): void {
   if (component.holds & Holds.Float8) v.need(Capability.Float8CooperativeMatrixEXT, 'a cooperative matrix of float8');
   for (let i = 1; i < v.operands.length; i++) v.wantConstant(i, INT);
   const { scope, rows, columns, use = 0 } = matrixOf(v, declared(v));
-  if (isForKhr(v)) {
-    if (v.isVulkan && differ(scope, Scope.Workgroup) && scope !== Scope.Subgroup)
-      v.reject(1, 'must be the scope Workgroup or Subgroup');
-    if (scope === Scope.Workgroup) checkWorkgroupSizeIsKnown(v);
-  }
+  if (v.isVulkan && differ(scope, Scope.Workgroup) && scope !== Scope.Subgroup)
+    v.reject(1, 'must be the scope Workgroup or Subgroup');
+  if (isForKhr(v) && scope === Scope.Workgroup) checkWorkgroupSizeIsKnown(v);
   v.advise(() => {
     for (let i = 1; i < v.operands.length; i++) v.want(i, INT32);
     if (rows === 0 || columns === 0) v.fail('a matrix needs at least one row and one column');
@@ -75,7 +73,7 @@ function checkType(v: Validator): void {
 export const MATRIX_MEMORY = [StorageClass.Workgroup, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
 
 function checkBlockedLayout(v: Validator, type: Type, stride: number, isByRow: boolean): void {
-  v.need(Capability.CooperativeMatrixLayoutsARM, 'a blocked layout');
+  v.advise(() => v.need(Capability.CooperativeMatrixLayoutsARM, 'a blocked layout'));
   if (stride >= v.operands.length) v.fail('a blocked layout needs a stride');
   const group = v.wantConstant(stride, INT);
   if (group === undefined) return;
@@ -93,11 +91,9 @@ function checkLayout(v: Validator, type: Type, at: number): void {
     v.fail('a row-major or column-major layout needs a stride');
   if (layout === undefined || layout <= CooperativeMatrixLayout.ColumnMajorKHR) return;
   const isByRow = layout === CooperativeMatrixLayout.RowBlockedInterleavedARM;
-  v.advise(() => {
-    if (!isByRow && layout !== CooperativeMatrixLayout.ColumnBlockedInterleavedARM)
-      v.reject(at, 'is not a layout of a cooperative matrix');
+  if (isByRow || layout === CooperativeMatrixLayout.ColumnBlockedInterleavedARM)
     checkBlockedLayout(v, type, at + 1, isByRow);
-  });
+  else v.advise(() => v.reject(at, 'is not a layout of a cooperative matrix'));
 }
 
 function checkTransfer(v: Validator): void {
@@ -115,6 +111,7 @@ function checkTransfer(v: Validator): void {
     v.wantConstant(at + 1, BOOL);
   }
   checkMemoryOperands(v, at + 2, pointer, isLoad ? Access.Read : Access.Write);
+  checkPhysicalAlignment(v, at + 2, pointer, type);
 }
 
 function checkMultiply(v: Validator): void {
@@ -127,12 +124,11 @@ function checkMultiply(v: Validator): void {
   if (disagree(b.columns, c.columns, result.columns))
     v.fail('B, C and the result must have the same number of columns');
   if (differ(a.columns, b.rows)) v.fail(`A has ${a.columns} columns, but B has ${b.rows} rows`);
-  if (!isForKhr(v)) return;
+  for (const [i, { use }] of [a, b, c].entries())
+    if (differ(use, i)) v.reject(i, `must have the use ${['MatrixA', 'MatrixB', 'MatrixAccumulator'][i]}`);
+  if (differ(result.use, CooperativeMatrixUse.MatrixAccumulatorKHR))
+    v.fail('the result must have the use MatrixAccumulator', v.result.id);
   v.advise(() => {
-    for (const [i, { use }] of [a, b, c].entries())
-      if (differ(use, i)) v.reject(i, `must have the use ${['MatrixA', 'MatrixB', 'MatrixAccumulator'][i]}`);
-    if (differ(result.use, CooperativeMatrixUse.MatrixAccumulatorKHR))
-      v.fail('the result must have the use MatrixAccumulator', v.result.id);
     const mask = v.operands[3] ?? 0;
     if (
       types.some(
@@ -174,6 +170,25 @@ export function checkMatrixConversion(v: Validator): void {
     (differ(from.use, CooperativeMatrixUse.MatrixAccumulatorKHR) || differ(to.use, CooperativeMatrixUse.MatrixBKHR))
   )
     v.fail('a transposition goes from the use MatrixAccumulator to MatrixB');
+}
+
+/** The operands of component-wise arithmetic have the result's type. */
+export function checkMatrixArithmetic(v: Validator): void {
+  for (let i = 0; i < v.operands.length; i++) {
+    const type = v.type(i);
+    if (type === v.result) continue;
+    const [own, wanted] = [type, v.result].map((each) => Object.values(matrixOf(v, each)));
+    const maySpecialiseAlike =
+      type.opcode === v.result.opcode &&
+      type.scalar === v.result.scalar &&
+      !own.some((value, at) => differ(value, wanted[at]));
+    const areBothNV =
+      type.opcode === Op.TypeCooperativeMatrixNV &&
+      v.result.opcode === type.opcode &&
+      type.scalar === v.result.scalar &&
+      v.opcode !== Op.UDiv;
+    v.enforceIf(!maySpecialiseAlike && !areBothNV, () => v.wantType(i, v.result));
+  }
 }
 
 function checkConvertUse(v: Validator): void {

@@ -7,9 +7,10 @@ import {
   OperandKind,
   StorageClass,
 } from '../../spirv/generated/enums.js';
+
 import { enumerantEntry } from '../../spirv/grammar.js';
 import { Kind, NO_TYPE, type Type } from '../../spirv/types.js';
-import { Access, checkMemoryOperands } from '../instructions/scopes.js';
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../instructions/scopes.js';
 import { advisory, BOOL, countsAgree, INT32, INT32_OR_64, NUMBERS, shape, UINT32 } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 
@@ -33,14 +34,12 @@ function checkPlace(v: Validator, i: number): Type {
   return pointer;
 }
 
-function checkLoad(v: Validator): void {
-  v.wantResult(VECTOR);
-  checkMemoryOperands(v, 2, checkPlace(v, 0), Access.Read);
-}
-
-function checkStore(v: Validator): void {
-  v.want(2, VECTOR);
-  checkMemoryOperands(v, 3, checkPlace(v, 0), Access.Write);
+function checkTransfer(v: Validator): void {
+  const isLoad = v.opcode === Op.CooperativeVectorLoadNV;
+  const vector = isLoad ? v.wantResult(VECTOR) : v.want(2, VECTOR);
+  const [pointer, at] = [checkPlace(v, 0), isLoad ? 2 : 3];
+  checkMemoryOperands(v, at, pointer, isLoad ? Access.Read : Access.Write);
+  checkPhysicalAlignment(v, at, pointer, vector);
 }
 
 function enumerant(v: Validator, i: number, kind: OperandKind, what: string): number | undefined {
@@ -56,7 +55,8 @@ const interpretation = (v: Validator, i: number): number | undefined =>
 function checkLayout(v: Validator, i: number, stride: number): boolean {
   const layout = enumerant(v, i, OperandKind.CooperativeVectorMatrixLayout, 'a layout of a matrix');
   const isPlain = layout !== undefined && layout <= CooperativeVectorMatrixLayout.ColumnMajorNV;
-  if (stride < v.operands.length) v.want(stride, INT32);
+  if (stride < v.operands.length)
+    v.enforceIf(v.opcode === Op.CooperativeVectorOuterProductAccumulateNV, () => v.want(stride, INT32));
   else if (isPlain) v.advise(() => v.fail('a row-major or column-major layout needs a stride'));
   return isPlain;
 }
@@ -110,8 +110,7 @@ function checkMemoryModel(v: Validator): void {
 
 export const cooperativeVectorRules = (): RuleTable => [
   [advisory(checkMemoryModel), Op.Capability],
-  [checkLoad, Op.CooperativeVectorLoadNV],
-  [checkStore, Op.CooperativeVectorStoreNV],
+  [checkTransfer, Op.CooperativeVectorLoadNV, Op.CooperativeVectorStoreNV],
   [checkMultiply, Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV],
   [checkOuterProduct, Op.CooperativeVectorOuterProductAccumulateNV],
   [checkReduceSum, Op.CooperativeVectorReduceSumAccumulateNV],

@@ -10,8 +10,9 @@ function checkIntegers(v: Validator): void {
   const isMixed = opcode === Op.SUDot || opcode === Op.SUDotAccSat;
   const result = v.wantResult(isUnsigned ? unsigned(INT) : INT);
   const [left, right] = [v.want(0, INTS), v.want(1, INTS)];
-  if (!isMixed || left.isScalar || left.width !== right.width || !countsAgree(left.count, right.count))
-    v.wantType(1, left);
+  const isAlike =
+    left.width === right.width && countsAgree(left.count, right.count) && left.isScalar === right.isScalar;
+  if (!isMixed || !isAlike) v.enforceIf(!isAlike || left.isVector, () => v.wantType(1, left));
   const accumulates = opcode >= Op.SDotAccSat;
   if (accumulates) v.want(2, SAME);
   const hasFormat = v.operands.length > (accumulates ? 3 : 2);

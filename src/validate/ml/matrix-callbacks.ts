@@ -31,6 +31,7 @@ function checkReduce(v: Validator): void {
   if ([from, to].some(({ use }) => differ(use, CooperativeMatrixUse.MatrixAccumulatorKHR)))
     v.fail('both matrices must have the use MatrixAccumulator');
   const mode = v.operands[1];
+  if (mode === 0) v.fail('the mode must be Row, Column, both or 2x2');
   if (mode & CooperativeMatrixReduce._2x2) {
     if (mode !== CooperativeMatrixReduce._2x2) v.fail('2x2 cannot be combined with Row or Column');
     if (differ(from.rows, to.rows && 2 * to.rows) || differ(from.columns, to.columns && 2 * to.columns))

@@ -66,8 +66,7 @@ class LayoutCheck {
   private mayHaveLayout(storage: StorageClass): boolean {
     const { v } = this;
     if (storage === StorageClass.Function || storage === StorageClass.Private) return v.version <= Version.V1_4;
-    if (storage === StorageClass.Workgroup) return v.has(Capability.WorkgroupMemoryExplicitLayoutKHR);
-    return storage !== StorageClass.UniformConstant;
+    return storage !== StorageClass.UniformConstant && storage !== StorageClass.Workgroup;
   }
 
   private hasLayout(type: Type): boolean {
@@ -219,7 +218,7 @@ export function checkBlockLayouts(v: Validator): void {
       case Op.Variable: case Op.UntypedVariableKHR: {
         const data = opcode === Op.Variable ? result.element : v.types.get(operands[1] ?? 0);
         checkBlockDecoration(v, data, operands[0]);
-        return check.visit(data, operands[0]);
+        return v.enforceIf(operands[0] !== StorageClass.ShaderRecordBufferKHR, () => check.visit(data, operands[0]));
       }
       case Op.TypePointer: return operands[0] === StorageClass.PhysicalStorageBuffer && check.visit(v.types.get(operands[1]), operands[0]);
       case Op.BufferPointerEXT: return check.visit(result.element, result.storage);

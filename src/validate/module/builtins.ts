@@ -155,7 +155,10 @@ function checkMeshOutput(
   const isMarked =
     v.decorations.has(target, Decoration.PerPrimitiveEXT, member) ||
     v.decorations.has(v.instruction.result, Decoration.PerPrimitiveEXT);
-  if (isPerPrimitive && !isMarked) v.fail(`${nameOf(builtIn)} must be PerPrimitiveEXT`);
+  if (isPerPrimitive && !isMarked)
+    v.enforceIf(!v.decorations.onAnyMember(target, Decoration.PerPrimitiveEXT), () =>
+      v.fail(`${nameOf(builtIn)} must be PerPrimitiveEXT`),
+    );
   const [count] = entry.mode(ExecutionMode.OutputPrimitivesEXT) ?? [];
   if ((mode !== undefined || isPerPrimitive) && (!data.isArray || (data.count >= 0 && data.count !== count)))
     v.fail(`${nameOf(builtIn)} must be in an array of ${count}, one for each primitive`);
@@ -172,16 +175,15 @@ function checkUse(v: Validator, entry: EntryPoint, applied: Applied, seen: Set<s
   const rule = ruleOf(builtIn);
   if (!rule) return;
   const stages = isInput ? rule.inputOf : storage === StorageClass.Output ? rule.outputOf : None;
+  const isUsed = v.usedVariables.get(entry)?.has(v.instruction.result) === true;
   if (!(stages & stage))
-    v.fail(`${describeEntry(entry)} cannot have ${nameOf(builtIn)} in ${v.storageName(storage)} memory`);
+    v.enforceIf(isUsed || stage !== Stage.Control, () =>
+      v.fail(`${describeEntry(entry)} cannot have ${nameOf(builtIn)} in ${v.storageName(storage)} memory`),
+    );
   if (applied.member === WHOLE && !rule.shape.test(element, v) && !isArrayed(v, entry, applied.target))
     v.fail(`${nameOf(builtIn)} must be ${rule.shape.text}`);
   if (stage === Stage.MeshEXT && !isInput) checkMeshOutput(v, entry, applied, element);
-  if (
-    builtIn === BuiltIn.FragDepth &&
-    v.usedVariables.get(entry)?.has(v.instruction.result) &&
-    !entry.mode(ExecutionMode.DepthReplacing)
-  )
+  if (builtIn === BuiltIn.FragDepth && isUsed && !entry.mode(ExecutionMode.DepthReplacing))
     v.fail(`${nameOf(builtIn)} needs the mode DepthReplacing`);
   const isRouting =
     (builtIn === BuiltIn.Layer || builtIn === BuiltIn.ViewportIndex) && stage & (Stage.Vertex | Stage.Evaluation);
@@ -212,7 +214,7 @@ export function checkBuiltIns(v: Validator): void {
   if (v.findings.errorCount > errorCount) return;
   for (const entry of v.outline.entryPoints) {
     const seen = new Set<string>();
-    for (const id of new Set(entry.interface)) {
+    for (const id of entry.interface) {
       for (const applied of builtInsOf(v, id))
         v.apply(v.definitions.get(id) as Instruction, () => checkUse(v, entry, applied, seen));
     }

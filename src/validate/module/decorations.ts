@@ -65,12 +65,12 @@ const checkBuiltInTarget: Check = (v, { definition: { opcode }, member, paramete
   return !isVariable(opcode) && 'a variable or a member';
 };
 
-const checkNonWritable: Check = (v, { member, type, definition }) => {
+const checkAccessLimit: Check = (v, { kind, member, type, definition }) => {
   if (member !== WHOLE || type.opcode === Op.TypeUntypedPointerKHR || definition.opcode === Op.RawAccessChainNV)
     return false;
   const { storage, element } = type;
   const { opcode, instruction } = element.innermost;
-  if (storage === StorageClass.Function || storage === StorageClass.Private)
+  if (kind === Decoration.NonWritable && (storage === StorageClass.Function || storage === StorageClass.Private))
     return (
       !(v.version >= Version.V1_4 && isVariable(definition.opcode)) &&
       'a buffer, a storage image or a tensor before SPIR-V 1.4'
@@ -81,7 +81,7 @@ const checkNonWritable: Check = (v, { member, type, definition }) => {
     !isBuffer &&
     opcode !== Op.TypeTensorARM &&
     !(opcode === Op.TypeImage && instruction.operands[5] === 2) &&
-    'a buffer, a storage image, a tensor or a private variable'
+    'a buffer, a storage image or a tensor'
   );
 };
 
@@ -164,11 +164,11 @@ const rows = (): (readonly [Check, ...Decoration[]])[] => [
   [inStorage(StorageClass.UniformConstant), Decoration.InputAttachmentIndex],
   [inStorage(StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.TileAttachmentQCOM), Decoration.Binding, Decoration.DescriptorSet],
   [(v, { kind }) => v.isVulkan && v.fail(`Vulkan does not have ${nameOf(kind)}`), Decoration.GLSLShared, Decoration.GLSLPacked],
-  [(_, { definition, member }) => member === WHOLE && definition.type === 0 && definition.opcode !== Op.TypeStruct && 'a value or a member', Decoration.RelaxedPrecision],
+  [(_, { definition, member }) => member === WHOLE && definition.type === 0 && 'a value or a member', Decoration.RelaxedPrecision],
   [onOpcode('an integer operation that can wrap', Op.IAdd, Op.ISub, Op.IMul, Op.ShiftLeftLogical, Op.SNegate, Op.ExtInst), Decoration.NoSignedWrap, Decoration.NoUnsignedWrap],
   [outsideVulkanModel, Decoration.Coherent, Decoration.Volatile],
   [checkBuiltInTarget, Decoration.BuiltIn],
-  [checkNonWritable, Decoration.NonWritable],
+  [checkAccessLimit, Decoration.NonWritable, Decoration.NonReadable],
   [checkComponent, Decoration.Component],
   [checkUniform, Decoration.Uniform, Decoration.UniformId],
   [checkRounding, Decoration.FPRoundingMode],

@@ -58,13 +58,10 @@ const NARROW_STORAGE = [
 export const hasNarrowStorage = (v: Validator): boolean => NARROW_STORAGE.some((capability) => v.has(capability));
 
 function checkVulkanCapability(v: Validator, entry: GrammarEntry, what: string): void {
-  if (hasExtension(v, entry)) return;
-  // This target takes the newer SPIR-V through an extension, which brings no capabilities.
-  const newest = v.target === 'vulkan1.1spv1.4' ? Version.V1_3 : v.targetVersion;
-  if (entry.version <= newest && capabilityProvisions(entry.value).length > 0) return;
-  v.fail(
-    `${v.target} does not have ${what}${entry.extensions.length > 0 ? ` without ${entry.extensions.join(' or ')}` : ''}`,
-  );
+  if (hasExtension(v, entry) || (entry.version <= v.targetVersion && capabilityProvisions(entry.value).length > 0))
+    return;
+  const way = entry.extensions.length > 0 ? ` without ${entry.extensions.join(' or ')}` : '';
+  v.enforceIf(v.target !== 'vulkan1.1spv1.4', () => v.fail(`${v.target} does not have ${what}${way}`));
 }
 
 function checkEnumerant(v: Validator, kind: OperandKind, value: number, passed: Set<GrammarEntry>): void {

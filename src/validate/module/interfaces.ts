@@ -1,4 +1,5 @@
 // Vulkan's rules for what an entry point shares with the pipeline: locations, interpolation and bindings.
+import { isVariable } from '../../spirv/definitions.js';
 import { Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
 import { enumerantName } from '../../spirv/grammar.js';
 import type { Id, Instruction } from '../../spirv/module.js';
@@ -60,7 +61,12 @@ function checkLocations(v: Validator, entry: EntryPoint, id: Id, locations: Loca
   const { decorations } = v;
   const { storage, element } = v.result;
   const type = element.isArray && isArrayed(v, entry, id) ? element.element : element;
-  if (decorations.has(id, Decoration.BuiltIn) || decorations.has(element.innermost.id, Decoration.BuiltIn, 0)) return;
+  if (decorations.has(id, Decoration.BuiltIn)) return;
+  if (decorations.has(element.innermost.id, Decoration.BuiltIn, 0)) {
+    if (!decorations.has(element.innermost.id, Decoration.Block))
+      v.enforceIf(!element.isArray, () => v.fail('a struct of built-ins must be decorated Block'));
+    return;
+  }
   const location = decorations.value(id, Decoration.Location);
   const space = `${storage} ${decorations.value(id, Decoration.Index) ?? 0} ${decorations.has(id, Decoration.Patch)}`;
   if (location !== undefined) {
@@ -90,7 +96,9 @@ function checkInterpolation(v: Validator, stage: Stage, id: Id): void {
     v.fail('PerVertexKHR is for an array that is a fragment input');
   const isExact = element.kind === Kind.Int || (element.kind === Kind.Float && element.width === 64);
   if (stage === Stage.Fragment && isInput && isExact && !v.decorations.has(id, Decoration.Flat))
-    v.fail('a fragment input of integers or doubles must be Flat');
+    v.enforceIf(element.kind === Kind.Int || element.isScalar, () =>
+      v.fail('a fragment input of integers or doubles must be Flat'),
+    );
 }
 
 function checkBinding(v: Validator, id: Id): void {
@@ -112,14 +120,24 @@ const BOUND: readonly (StorageClass | undefined)[] = [
 
 export function checkInterfaces(v: Validator): void {
   if (!v.isVulkan) return;
-  for (const [entry, used] of v.usedVariables) {
+  for (const instruction of v.module.instructions) {
+    if (isVariable(instruction.opcode) && BOUND.includes(instruction.operands[0]))
+      v.apply(instruction, () => checkBinding(v, instruction.result));
+  }
+  for (const entry of v.outline.entryPoints) {
     const stage = stageOf(entry.model);
     const locations = new Locations(v);
-    for (const id of new Set([...entry.interface, ...used])) {
+    for (const id of new Set(entry.interface)) {
       v.apply(v.definitions.get(id) as Instruction, () => {
         const { storage, element } = v.result;
-        if (BOUND.includes(storage) && used.has(id)) checkBinding(v, id);
+
         if (storage !== StorageClass.Input && storage !== StorageClass.Output) return;
+        if (
+          storage === StorageClass.Input &&
+          stage !== Stage.MeshNV &&
+          v.decorations.onAnyMember(element.innermost.id, Decoration.Offset)
+        )
+          v.fail('the members of an input cannot have offsets');
         if (element.holds & Holds.PhysicalPointer) v.fail('an input or an output cannot hold a pointer');
         checkInterpolation(v, stage, id);
         if (stage & (Stage.Vertex | Stage.Tessellation | Stage.Geometry | Stage.Fragment))

@@ -101,7 +101,7 @@ function checkWorkgroupSize(v: Validator, entry: EntryPoint): void {
   const ids = builtIn?.opcode === Op.ConstantComposite ? builtIn.operands : undefined;
   const byMode = entry.mode(Mode.LocalSize) ?? entry.mode(Mode.LocalSizeId)?.map((id) => v.definitions.integer(id));
   const byBuiltIn = ids?.map((id) => v.definitions.integer(id));
-  if (byMode?.includes(0) || byBuiltIn?.includes(0)) v.fail('a workgroup must have at least one invocation');
+  if ((builtIn ? byBuiltIn : byMode)?.includes(0)) v.fail('a workgroup must have at least one invocation');
   if (!v.isVulkan || !(stageOf(entry.model) & Stage.Grouped)) return;
   if (!builtIn && !byMode && !entry.mode(Mode.TileShadingRateQCOM))
     v.fail('this entry point needs LocalSize, LocalSizeId or a constant that is the built-in WorkgroupSize');

@@ -1,6 +1,7 @@
 // What may be done with a value of a given sort, whichever instruction does it.
 import { isConstant } from '../../spirv/definitions.js';
 import { AddressingModel, Capability, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { opcodeName } from '../../spirv/grammar.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import { Holds, NO_TYPE, type Type } from '../../spirv/types.js';
 import type { Validator } from '../validator.js';
@@ -82,8 +83,10 @@ function checkEncodedFloat(v: Validator, id: Id, type: Type): void {
 
 function takesLogicalPointers(opcode: Op): boolean {
   if (opcode >= Op.AtomicLoad && opcode <= Op.AtomicXor) return true;
-  // Extensions say for each of their instructions what its pointers are, and so do the rules here.
-  if (opcode > Op.PtrDiff) return opcode !== Op.ExpectKHR && opcode !== Op.CompositeConstructReplicateEXT;
+  if (opcode > Op.PtrDiff)
+    return /Untyped|Pointer|AccessChain|Load|Store|Atomic|Ray|Hit|TraceMotion|CallableKHR|CooperativeVector|Payload|MeshTasks|INTEL/.test(
+      opcodeName(opcode),
+    );
   // biome-ignore format: a table
   switch (opcode) {
     case Op.Load: case Op.Store: case Op.AccessChain: case Op.InBoundsAccessChain: case Op.PtrAccessChain: case Op.FunctionCall:
@@ -173,7 +176,7 @@ export function checkUses(v: Validator, { ids, starts }: Uses): void {
     checkUse(v, ids[i], v.definitions.get(ids[i]) as Instruction);
   const { result, opcode } = v;
   if (result.holds === 0) {
-    if (result.opcode === Op.TypeFunction) v.fail('a value cannot have a function type', result.id);
+    if (result.opcode === Op.TypeFunction && !v.isCommentary) v.fail('a value cannot have a function type', result.id);
   } else if (isLogical(v, result)) {
     if (!givesLogicalPointers(v)) v.fail('the result of this cannot be a logical pointer', result.id);
   } else if (result.holds & v.storageOnly && isConstant(opcode) && opcode !== Op.SpecConstantOp) {
