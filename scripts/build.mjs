@@ -22,14 +22,14 @@ const lazyChildProcess = {
 
 rmSync('dist', { recursive: true, force: true });
 await build({ ...shared, entryPoints: ['src/index.ts'], format: 'esm', outfile: 'dist/index.js' });
-// The command is one function, which src/cli/launch compiles through V8's code cache.
+// Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
 await build({
   ...shared,
-  entryPoints: ['src/cli/main.ts'],
+  entryPoints: ['src/cli/bundles/compile.ts', 'src/cli/bundles/modules.ts'],
   platform: 'node',
   format: 'iife',
   globalName: 'command',
-  outfile: 'dist/command.js',
+  outdir: 'dist',
   plugins: [lazyChildProcess],
   define: { SPVKIT_VERSION: JSON.stringify(version) },
   banner: { js: '(function (require) {' },

@@ -10,7 +10,7 @@ type Paint = (style: string, text: string) => string;
 const STYLES: Record<Severity, string> = { error: '1;31', warning: '1;35', note: '1;36' };
 
 /** Keeps a shader's text from steering the terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replaceAll('\t', '    ').replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
 }
 

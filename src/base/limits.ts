@@ -14,6 +14,8 @@ export const enum Limit {
   TypeNesting = 64,
   // In a module, where arrays of arrays have no limit of their own.
   ModuleTypeNesting = 1000,
+  // Types share parts, so a small module can describe a vast tree.
+  ReflectedMembers = 1_000_000,
   Parameters = 255,
   Overloads = 1000,
   StructMembers = 16_383,

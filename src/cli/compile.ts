@@ -2,12 +2,12 @@ import { basename, join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { SpvkitError, type Stage, type TargetEnv } from '../index.js';
-import { FileError, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
-import { fileDiagnostic, type Job, runJob } from '../node/job.js';
+import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
+import { type Job, runJob } from '../node/job.js';
 import { checkDefine, STAGES } from '../options.js';
 import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
 import { readManifest } from './manifest.js';
-import { type Format, Report } from './report.js';
+import { type Format, formatOption, Report } from './report.js';
 
 interface Flags {
   output?: string;
@@ -136,7 +136,7 @@ export function addCompileCommand(program: Command, workerScript: string): void 
     .option('-O, --optimize', 'not supported yet: gives a warning')
     .option('--auto-map', 'give a free binding to each resource that has none')
     .option('--keep-uncalled', 'keep functions that nothing calls')
-    .addOption(new Option('--format <format>', 'how to report').choices(['text', 'json']).default('text'))
+    .addOption(formatOption())
     .option('--manifest <file>', 'compile the variants that this file lists, one JSON object a line')
     .option('--root <folder>', 'what the files in the manifest are relative to (default: this folder)')
     .option('-j, --threads <count>', 'how many threads a batch uses (default: by its size and the cores)', parseThreads)

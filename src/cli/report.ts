@@ -1,8 +1,18 @@
+import { Option } from 'commander';
 import { counted } from '../base/words.js';
 import { type Diagnostic, formatDiagnostics } from '../index.js';
 import type { Job, Outcome } from '../node/job.js';
 
 export type Format = 'text' | 'json';
+
+export const formatOption = (): Option =>
+  new Option('--format <format>', 'how to report').choices(['text', 'json']).default('text');
+
+export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length === 0) return;
+  const { stderr } = process;
+  stderr.write(formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
+}
 
 const PROGRESS_INTERVAL_MS = 100;
 const MOST_FAILURES_NAMED = 10;
@@ -74,9 +84,8 @@ export class Report {
   }
 
   private print(diagnostics: readonly Diagnostic[]): void {
-    const { stderr } = process;
     this.clearProgress();
-    stderr.write(formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
+    printDiagnostics(diagnostics);
   }
 
   private clearProgress(): void {

@@ -1,7 +1,17 @@
-import { readFileSync, realpathSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import type { IncludedFile, IncludeResolver } from '../index.js';
+import { type Diagnostic, type IncludedFile, type IncludeResolver, SpvkitError } from '../index.js';
+import { hasMagic } from '../spirv/binary.js';
 
 export const STANDARD_STREAM = '-';
 
@@ -17,16 +27,36 @@ export class FileError extends Error {
   }
 }
 
-export function readText(path: string): string {
+export const fileDiagnostic = ({ path, message }: FileError): Diagnostic => ({
+  severity: 'error',
+  message,
+  fileName: displayName(path),
+});
+
+export const displayName = (path: string): string => (path === STANDARD_STREAM ? '<stdin>' : path);
+
+function read<Content>(path: string, decode: (bytes: Buffer) => Content): Content {
   try {
-    return readFileSync(path === STANDARD_STREAM ? 0 : path, 'utf8');
+    return decode(readFileSync(path === STANDARD_STREAM ? 0 : path));
   } catch (cause) {
     throw new FileError(path, 'read', cause);
   }
 }
 
+export const readText = (path: string): string => read(path, (bytes) => bytes.toString());
+
+/** A binary module. */
+export function readWords(path: string): Uint32Array {
+  const bytes = read(path, (content) => new Uint8Array(content));
+  const words = new Uint32Array(bytes.buffer, 0, bytes.length >>> 2);
+  // What is no module at all gets the decoder's message, whatever its length.
+  if (bytes.length % 4 !== 0 && hasMagic(words))
+    throw new SpvkitError(`word ${words.length}: the module ends inside a word`);
+  return words;
+}
+
 /** Leaves the file as it was unless all of `content` is written. */
-export function replaceFile(path: string, content: Uint8Array): void {
+function replaceFile(path: string, content: string | Uint8Array): void {
   let temporary: string | undefined;
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
@@ -43,6 +73,31 @@ export function replaceFile(path: string, content: Uint8Array): void {
     if (temporary) rmSync(temporary, { force: true });
     throw new FileError(path, 'write', cause);
   }
+}
+
+const madeFolders = new Set<string>();
+
+/** Writes a file, in a folder that is made if need be, or standard output. */
+export function writeOutput(path: string, content: string | Uint32Array): void {
+  const data =
+    typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  if (path === STANDARD_STREAM) {
+    // A reader such as `head` may stop early, which is no fault of ours.
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') process.stderr.write(`error: cannot write to standard output: ${error.message}\n`);
+      process.exit(error.code === 'EPIPE' ? 0 : 1);
+    });
+    process.stdout.write(data);
+    return;
+  }
+  const folder = dirname(path);
+  try {
+    if (!madeFolders.has(folder)) mkdirSync(folder, { recursive: true });
+  } catch (cause) {
+    throw new FileError(path, 'make a folder for', cause);
+  }
+  madeFolders.add(folder);
+  replaceFile(path, data);
 }
 
 /** Undefined for any path that cannot be looked at. Reading or writing it then says why. */

@@ -65,6 +65,13 @@ export function wordOffsets({ instructions }: Module): number[] {
   });
 }
 
+/** Says where in the binary form an instruction's words do not fit the grammar. */
+export function errorAt(module: Module, instruction: Instruction, message: string): SpvkitError {
+  return new SpvkitError(`word ${wordOffsets(module)[module.instructions.indexOf(instruction)]}: ${message}`);
+}
+
+export const hasMagic = (words: Uint32Array): boolean => words[0] === MAGIC || words[0] === swapBytes(MAGIC);
+
 /** Reads a module in either byte order. */
 export function decodeModule(input: Uint32Array): Module {
   const words = input[0] === swapBytes(MAGIC) ? input.map(swapBytes) : input;

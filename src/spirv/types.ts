@@ -1,4 +1,4 @@
-import type { NumberFormat } from '../numeric/formats.js';
+import { BOOL, I8, I16, I32, I64, type NumberFormat, U8, U16, U32, U64 } from '../numeric/formats.js';
 import { type Definitions, floatFormat, idTable } from './definitions.js';
 import { FPEncoding, Op, StorageClass } from './generated/enums.js';
 import { instructionEntry } from './grammar.js';
@@ -45,6 +45,13 @@ export const enum Holds {
 
 /** The count of something whose length is not known before specialisation, or before it runs. */
 export const UNKNOWN_COUNT = -1;
+
+const INTEGER_FORMATS: Readonly<Record<number, readonly NumberFormat[]>> = {
+  8: [U8, I8],
+  16: [U16, I16],
+  32: [U32, I32],
+  64: [U64, I64],
+};
 
 /** A type instruction, with its operands followed and its derived facts at hand. */
 export class Type {
@@ -98,9 +105,14 @@ export class Type {
     return this.kind === Kind.Int && this.scalar.instruction.operands[1] !== 0;
   }
 
-  /** Of a float scalar. */
+  /** Of a scalar. */
   get format(): NumberFormat | undefined {
-    return this.opcode === Op.TypeFloat ? floatFormat(this.instruction) : undefined;
+    if (this.opcode === Op.TypeInt) return INTEGER_FORMATS[this.width]?.[Number(this.isSigned)];
+    return this.opcode === Op.TypeFloat
+      ? floatFormat(this.instruction)
+      : this.opcode === Op.TypeBool
+        ? BOOL
+        : undefined;
   }
 
   /** What is left when every level of array is taken off. */

@@ -14,7 +14,8 @@ export interface Provision {
   extensions: string[];
 }
 
-function parseProvision(text: string): Provision {
+/** `Struct.member@providers`, as the generated table has them. */
+export function parseProvision(text: string): Provision {
   const [member, list] = text.split('@');
   const providers = list.split(',');
   const version = providers.find((name) => /^\d/.test(name));

@@ -1,7 +1,7 @@
 import { check, checkChoice, checkOptions, checkWords } from '../base/checks.js';
-import { SpvkitError } from '../base/error.js';
+
 import { Limit } from '../base/limits.js';
-import { decodeModule, wordOffsets } from '../spirv/binary.js';
+import { decodeModule, errorAt } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';
 import { OperandFault } from '../spirv/operands.js';
 import { GlslangPrinter, printHeader as printGlslangHeader } from './glslang/printer.js';
@@ -45,9 +45,7 @@ export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}
     }
   } catch (failure) {
     if (!(failure instanceof OperandFault)) throw failure;
-    throw new SpvkitError(
-      `word ${wordOffsets(module)[module.instructions.indexOf(failure.instruction)]}: ${failure.message}`,
-    );
+    throw errorAt(module, failure.instruction, failure.message);
   }
   return text;
 }

@@ -1,13 +1,13 @@
 // Parsing the command's code takes longer than compiling most shaders. So V8's bytecode is kept beside the bundle.
 import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
-import type * as Command from '../main.js';
+import type * as Compile from '../bundles/compile.js';
+import type * as Modules from '../bundles/modules.js';
 
-/** The build wraps the bundle in a function of this type. */
-type Bundle = (load: NodeJS.Require) => typeof Command;
-
-const filename = `${__dirname}/command.js`;
-const cacheFile = `${__dirname}/command-${process.versions.v8}-${process.arch}.cache`;
+interface Bundles {
+  compile: typeof Compile;
+  modules: typeof Modules;
+}
 
 /** The cache only saves time, so a file system that refuses it is no error. */
 function attempt<Result>(action: () => Result): Result | undefined {
@@ -18,7 +18,7 @@ function attempt<Result>(action: () => Result): Result | undefined {
   }
 }
 
-function compileAndCache(source: string): Script {
+function compileAndCache(source: string, filename: string, cacheFile: string): Script {
   accessSync(__dirname, constants.W_OK);
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
   // Left lazy, V8 would compile and cache only the top level.
@@ -31,12 +31,16 @@ function compileAndCache(source: string): Script {
   return script;
 }
 
-export function loadCommand(): typeof Command {
+export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+  const filename = `${__dirname}/${name}.js`;
+  const cacheFile = `${__dirname}/${name}-${process.versions.v8}-${process.arch}.cache`;
   const source = readFileSync(filename, 'utf8');
   const cachedData = attempt(() => readFileSync(cacheFile));
   const script =
-    (cachedData ? undefined : attempt(() => compileAndCache(source))) ?? new Script(source, { filename, cachedData });
+    (cachedData ? undefined : attempt(() => compileAndCache(source, filename, cacheFile))) ??
+    new Script(source, { filename, cachedData });
   // This process has now compiled the source lazily, so it is for the next one to make a new cache.
   if (script.cachedDataRejected) attempt(() => rmSync(cacheFile));
-  return (script.runInThisContext() as Bundle)(require);
+  // The build wraps each bundle in a function.
+  return (script.runInThisContext() as (load: NodeJS.Require) => Bundles[Name])(require);
 }

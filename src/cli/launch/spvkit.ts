@@ -1,3 +1,5 @@
-import { loadCommand } from './bundle.js';
+import { loadBundle } from './bundle.js';
 
-loadCommand().main(`${__dirname}/worker.cjs`);
+const [first, second] = process.argv.slice(2);
+if ((first === 'help' ? second : first) === 'compile') loadBundle('compile').main(`${__dirname}/worker.cjs`);
+else loadBundle('modules').main();

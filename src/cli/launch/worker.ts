@@ -1,3 +1,3 @@
-import { loadCommand } from './bundle.js';
+import { loadBundle } from './bundle.js';
 
-loadCommand().serveAsWorker();
+loadBundle('compile').serveAsWorker();

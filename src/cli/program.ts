@@ -1,19 +1,17 @@
 import { Command, CommanderError } from 'commander';
 import { SpvkitError } from '../index.js';
-import { addCompileCommand } from './compile.js';
 
 /** The build puts the package's version here. */
 declare const SPVKIT_VERSION: string;
 
 const WRONG_CALL = 2;
 
-/** `workerScript` calls `serveAsWorker`. */
-export async function main(workerScript: string): Promise<void> {
+export async function runProgram(addCommands: (program: Command) => void): Promise<void> {
   const program = new Command('spvkit')
     .description('a shader toolchain for SPIR-V')
     .version(SPVKIT_VERSION)
     .exitOverride();
-  addCompileCommand(program, workerScript);
+  addCommands(program);
   try {
     await program.parseAsync();
   } catch (failure) {
@@ -21,8 +19,4 @@ export async function main(workerScript: string): Promise<void> {
     else if (!(failure instanceof CommanderError)) throw failure;
     process.exitCode = failure instanceof CommanderError && failure.exitCode === 0 ? 0 : WRONG_CALL;
   }
-}
-
-export async function serveAsWorker(): Promise<void> {
-  (await import('../node/batch.js')).helpWithBatch();
 }

@@ -1,0 +1,171 @@
+// The commands that work on a module or its listing: dis, as, val and reflect.
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import {
+  type AssembleOptions,
+  assemble,
+  type Diagnostic,
+  type DisassembleOptions,
+  disassemble,
+  reflect,
+  type SpecValues,
+  SpvkitError,
+  type ValidateOptions,
+  validate,
+} from '../index.js';
+import {
+  displayName,
+  FileError,
+  fileDiagnostic,
+  readText,
+  readWords,
+  STANDARD_STREAM,
+  writeOutput,
+} from '../node/files.js';
+import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
+import { DIALECTS } from '../text/disassemble.js';
+import { reflectionTable } from './reflection-table.js';
+import { type Format, formatOption, printDiagnostics } from './report.js';
+
+interface Common {
+  output?: string;
+  format?: Format;
+}
+
+const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+
+/** Runs a tool on one input. The flags are sound by now, so whatever it throws is a fault of that input. */
+function attempt(input: string, tool: () => Diagnostic[]): Diagnostic[] {
+  try {
+    return tool();
+  } catch (failure) {
+    if (failure instanceof FileError) return [fileDiagnostic(failure)];
+    if (failure instanceof SpvkitError)
+      return [{ severity: 'error', message: failure.message, fileName: displayName(input) }];
+    throw failure;
+  }
+}
+
+function finish(diagnostics: Diagnostic[], { format, output }: Common): void {
+  if (format !== 'json') printDiagnostics(diagnostics);
+  else process[output === STANDARD_STREAM ? 'stderr' : 'stdout'].write(`${JSON.stringify({ diagnostics })}\n`);
+  process.exitCode = diagnostics.some(isError) ? 1 : 0;
+}
+
+/** For a tool that makes one output of one input. */
+function convert(
+  input: string,
+  flags: Common,
+  tool: () => { content?: string | Uint32Array; diagnostics?: Diagnostic[] },
+): void {
+  const { output = STANDARD_STREAM } = flags;
+  if (output !== STANDARD_STREAM && resolve(output) === resolve(input))
+    throw new SpvkitError(`the output would replace the input '${input}'`);
+  const run = (): Diagnostic[] => {
+    const { content, diagnostics = [] } = tool();
+    if (content !== undefined) writeOutput(output, content);
+    return diagnostics;
+  };
+  finish(attempt(input, run), flags);
+}
+
+function addSpec(text: string, spec: SpecValues = {}): SpecValues {
+  const [, key, value] = /^([^=]+)=(true|false|[-+.\d].*)$/.exec(text) ?? [];
+  const isBoolean = value === 'true' || value === 'false';
+  if (!isBoolean && Number.isNaN(Number(value)))
+    throw new InvalidArgumentError('It must be an id or a name, then =, then a number, true or false.');
+  return { ...spec, [key]: isBoolean ? value === 'true' : /^-?\d+$/.test(value) ? BigInt(value) : Number(value) };
+}
+
+const targetOption = (description: string): Option =>
+  new Option('--target-env <target>', description).choices(Object.keys(ENVIRONMENTS));
+
+function addDisassemble(program: Command): void {
+  program
+    .command('dis')
+    .description('list a module as text')
+    .argument('<file>', "the module, or '-' for standard input")
+    .option('-o, --output <file>', 'the file to write (default: standard output)')
+    .addOption(
+      new Option('--dialect <dialect>', 'as spirv-dis prints it, or as glslang -H does')
+        .choices(DIALECTS)
+        .default('spirv-tools'),
+    )
+    .option('--raw-id', 'number the ids instead of naming them')
+    .option('--no-header', 'leave out the comments at the top')
+    .option('--no-indent', 'do not line up the opcodes')
+    .option('--color', 'use colour (default: on a terminal)')
+    .option('--no-color', 'use no colour')
+    .action((input: string, flags: Common & DisassembleOptions & { rawId?: boolean }) => {
+      const isTerminal =
+        (flags.output ?? STANDARD_STREAM) === STANDARD_STREAM && process.stdout.isTTY && process.stdout.hasColors();
+      convert(input, flags, () => ({
+        content: disassemble(readWords(input), { ...flags, rawIds: flags.rawId, color: flags.color ?? isTerminal }),
+      }));
+    });
+}
+
+function addAssemble(program: Command): void {
+  program
+    .command('as')
+    .description('turn a listing in either dialect into a module')
+    .argument('<file>', "the listing, or '-' for standard input")
+    .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
+    .addOption(targetOption("gives the version of SPIR-V (default: the listing's, or else 1.6)"))
+    .option('--preserve-numeric-ids', 'give %7 the number 7')
+    .addOption(formatOption())
+    .action((input: string, flags: Common & AssembleOptions) =>
+      convert(input, flags, () => {
+        const { spirv, diagnostics } = assemble(readText(input), { ...flags, fileName: displayName(input) });
+        return { content: spirv, diagnostics };
+      }),
+    );
+}
+
+function addValidate(program: Command): void {
+  program
+    .command('val')
+    .description('check modules against the rules of SPIR-V and Vulkan')
+    .argument('<files...>', "the modules, or '-' for standard input")
+    .addOption(targetOption("whose rules apply; spv1.x leaves out Vulkan's").default(DEFAULT_TARGET))
+    .option('--relax-block-layout', 'a vector need only be aligned as its component is')
+    .option('--uniform-buffer-standard-layout', 'uniform buffers may use std430')
+    .option('--scalar-block-layout', 'buffers and push constants may use scalar layout')
+    .option('--workgroup-scalar-block-layout', 'workgroup blocks may use scalar layout')
+    .option('--skip-block-layout', 'do not check the values of offsets and strides')
+    .option('--allow-localsizeid', 'LocalSizeId may be used before Vulkan 1.3')
+    .option('--allow-offset-texture-operand', 'any texture offset may vary')
+    .option('--allow-vulkan-32-bit-bitwise', 'bit fields may have any width')
+    .addOption(formatOption())
+    .action((inputs: string[], flags: Common & ValidateOptions & { allowLocalsizeid?: boolean }) => {
+      const options = { ...flags, allowLocalSizeId: flags.allowLocalsizeid };
+      finish(
+        inputs.flatMap((input) =>
+          attempt(input, () => validate(readWords(input), { ...options, fileName: displayName(input) })),
+        ),
+        flags,
+      );
+    });
+}
+
+function addReflect(program: Command): void {
+  program
+    .command('reflect')
+    .description("describe a module's interface, and what a device needs to load it")
+    .argument('<file>', "the module, or '-' for standard input")
+    .option('-o, --output <file>', 'the file to write (default: standard output)')
+    .option('--spec <key=value>', 'set a specialisation constant, by id or by name', addSpec)
+    .addOption(formatOption())
+    .action((input: string, { output, format, spec }: Common & { spec?: SpecValues }) =>
+      convert(input, { output }, () => {
+        const reflection = reflect(readWords(input), { spec });
+        return {
+          content: format === 'json' ? `${JSON.stringify(reflection, null, 2)}\n` : reflectionTable(reflection),
+        };
+      }),
+    );
+}
+
+export function addModuleCommands(program: Command): void {
+  for (const add of [addDisassemble, addAssemble, addValidate, addReflect]) add(program);
+}

@@ -1,0 +1,44 @@
+import { checkOptions, checkWords } from '../base/checks.js';
+import { decodeModule } from '../spirv/binary.js';
+import type { SpecValues } from '../spirv/constants.js';
+import { OperandKind } from '../spirv/generated/enums.js';
+import { enumerantName } from '../spirv/grammar.js';
+import { versionName } from '../spirv/target.js';
+import { deviceNeedsOf } from './device.js';
+import { entryPointsOf } from './entry-points.js';
+import { matricesOf, productsOf, tensorsOf, vectorsOf } from './ml.js';
+import type { Reflection } from './reflection.js';
+import { bindingsOf, heapsOf, pushConstantsOf, specConstantsOf } from './resources.js';
+import { Subject } from './subject.js';
+import { TypeDescriber } from './types.js';
+
+export interface ReflectOptions {
+  /** Values for specialisation constants, by id or by name. The others keep their defaults. */
+  spec?: SpecValues;
+}
+
+/** Describes a module's interface. It does not validate: only words that do not fit the grammar throw. */
+export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Reflection {
+  checkWords(spirv);
+  checkOptions(options);
+  const subject = new Subject(decodeModule(spirv), options.spec ?? {});
+  const describer = new TypeDescriber(subject);
+  const { outline, module } = subject;
+  return {
+    version: versionName(module.version),
+    capabilities: [...outline.declaredCapabilities].map((capability) =>
+      enumerantName(OperandKind.Capability, capability),
+    ),
+    extensions: [...outline.extensions],
+    entryPoints: entryPointsOf(subject, describer),
+    bindings: bindingsOf(subject, describer),
+    pushConstants: pushConstantsOf(subject, describer),
+    specConstants: specConstantsOf(subject),
+    cooperativeMatrices: matricesOf(subject),
+    matrixProducts: productsOf(subject),
+    cooperativeVectors: vectorsOf(subject),
+    tensors: tensorsOf(subject),
+    heaps: heapsOf(subject),
+    vulkan: deviceNeedsOf(subject),
+  };
+}
