@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { compile, formatDiagnostics } from '../../src/index.ts';
+import { compile, formatDiagnostics, validate } from '../../src/index.ts';
 import { Inspector } from './inspector.js';
 
 export const ARITHMETIC = 'EXT_shader_explicit_arithmetic_types';
@@ -14,10 +14,15 @@ export function shader(body, { globals = '', extensions = '' } = {}) {
   return `#version 460\n${lines.join('')}layout(binding = 0) buffer Out { uint o[]; };\n${globals}\nvoid main() {\n${body}\n}\n`;
 }
 
-/** Compiles a shader that must have no errors. */
+/** Compiles a shader that must have no errors, to a module that must be valid. */
 export function build(source, options) {
   const { spirv, diagnostics } = compile(source, options);
   if (!spirv) expect.fail(formatDiagnostics(diagnostics));
+  expect(
+    formatDiagnostics(
+      validate(spirv, { targetEnv: options?.targetEnv, scalarBlockLayout: /scalar|std430/.test(source) }),
+    ),
+  ).toBe('');
   return new Inspector(spirv);
 }
 

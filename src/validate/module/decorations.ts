@@ -113,9 +113,11 @@ const checkFastMath: Check = (v, { parameters: [mask] }) => {
   );
 };
 
-const checkSaturation: Check = (_, { definition: { opcode }, type }) =>
-  !(type.holds & Holds.Float8 && (opcode === Op.FConvert || opcode === Op.ConvertSToF || opcode === Op.ConvertUToF)) &&
-  'a conversion to float8';
+const checkSaturation: Check = (v, { definition: { opcode }, type, target }) => {
+  if (opcode !== Op.FConvert && opcode !== Op.ConvertSToF && opcode !== Op.ConvertUToF) return 'a conversion';
+  if (!(type.holds & Holds.Float8)) v.advise(() => v.fail('only a conversion to float8 saturates', target));
+  return false;
+};
 
 const checkTranspose: Check = (_, { definition: { opcode }, type }) =>
   !(

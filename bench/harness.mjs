@@ -1,0 +1,25 @@
+import { spawnSync } from 'node:child_process';
+
+// With this set, Node reads the certificates at every start.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+
+export function stop(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+export function run(program, args) {
+  const start = performance.now();
+  const { status, stderr, error } = spawnSync(program, args, { env, encoding: 'utf8' });
+  if (status !== 0) stop(`${program} failed: ${error?.message ?? stderr}`);
+  return { ms: performance.now() - start, stderr };
+}
+
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The arguments that glslc and spvkit both take for a variant of the manifest. */
+export function variantArguments(folder, { file, targetEnv = 'vulkan1.3', defines = {} }, output) {
+  const macros = Object.entries(defines).map(([name, value]) => `-D${name}=${value}`);
+  return [`${folder}/${file}`, `--target-env=${targetEnv}`, ...macros, '-o', output];
+}

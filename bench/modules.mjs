@@ -1,0 +1,42 @@
+// Validating, disassembling and assembling glslc's modules, against SPIRV-Tools.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { mean, run, stop, variantArguments } from './harness.mjs';
+
+const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
+
+export function raceModuleTools({ library: { assemble, disassemble, validate }, folder, sample, scratch }) {
+  const output = join(scratch, 'output');
+  const modules = sample.map((variant, i) => {
+    const [binary, text] = [join(scratch, `${i}.spv`), join(scratch, `${i}.spvasm`)];
+    run('glslc', ['-fshader-stage=compute', ...variantArguments(folder, variant, binary)]);
+    run('spirv-dis', [binary, '-o', text]);
+    return { binary, text, targetEnv: variant.targetEnv ?? 'vulkan1.3' };
+  });
+  const races = {
+    validate: {
+      native: ({ binary, targetEnv }) => run('spirv-val', [binary, '--target-env', targetEnv, '--scalar-block-layout']),
+      ours: ({ binary, targetEnv }) =>
+        validate(wordsOf(binary), { targetEnv, scalarBlockLayout: true }).some(
+          ({ severity }) => severity === 'error',
+        ) && stop(`${binary} was refused`),
+    },
+    disassemble: {
+      native: ({ binary }) => run('spirv-dis', [binary, '-o', output]),
+      ours: ({ binary }) => writeFileSync(output, disassemble(wordsOf(binary))),
+    },
+    assemble: {
+      native: ({ text, targetEnv }) => run('spirv-as', [text, '--target-env', targetEnv, '-o', output]),
+      ours: ({ text, targetEnv }) => writeFileSync(output, assemble(readFileSync(text, 'utf8'), { targetEnv }).spirv),
+    },
+  };
+  for (const [name, { native, ours }] of Object.entries(races)) {
+    const start = performance.now();
+    for (const module of modules) ours(module);
+    const own = (performance.now() - start) / modules.length;
+    const peer = mean(modules.map((module) => native(module).ms));
+    console.log(
+      `${`${name}():`.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast (${modules.length} modules)`,
+    );
+  }
+}

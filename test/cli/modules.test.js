@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { disassemble, reflect } from '../../src/index.ts';
+import { bytesOf, workspace } from '../support/command.js';
+import { assembled, listing } from '../support/modules.js';
+import { build, shader } from '../support/shaders.js';
+
+const globals =
+  'layout(constant_id = 0) const uint N = 2; shared uint s[N]; layout(binding = 1, scalar) buffer V { vec3 v[]; };';
+const { words } = build(shader('o[0] = s[0] + uint(v[0].x);', { globals, extensions: 'EXT_scalar_block_layout' }));
+const FILES = { 'my kernel.spv': bytesOf(words), 'cut.spv': bytesOf(words).subarray(0, 42), 'old.spv': 'earlier' };
+
+test('dis and as are inverses, through files and streams', () => {
+  const { run, read } = workspace(FILES);
+  expect(run(['dis', 'my kernel.spv'])).toMatchObject({ status: 0, stdout: disassemble(words), stderr: '' });
+  expect(run(['dis', '-', '--raw-id', '--no-header', '--no-indent'], { input: bytesOf(words) }).stdout).toBe(
+    disassemble(words, { rawIds: true, header: false, indent: false }),
+  );
+  run(['dis', 'my kernel.spv', '--dialect', 'glslang', '-o', 'k.txt']);
+  expect(run(['as', 'k.txt'])).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(read('out.spv')).toEqual(bytesOf(words));
+});
+
+test('val takes layout flags and several files', () => {
+  const { run } = workspace({ ...FILES, 'plain.spv': bytesOf(assembled(listing({}))) });
+  expect(run(['val', 'my kernel.spv', 'plain.spv', '--scalar-block-layout'])).toMatchObject({
+    status: 0,
+    stdout: '',
+    stderr: '',
+  });
+  const { status, stdout } = run(['val', 'my kernel.spv', 'missing.spv', '--format', 'json']);
+  expect([status, JSON.parse(stdout).diagnostics]).toMatchObject([
+    1,
+    [{ fileName: 'my kernel.spv', message: expect.stringContaining('stride of 12') }, { fileName: 'missing.spv' }],
+  ]);
+});
+
+test('reflect prints a table or JSON', () => {
+  const { run } = workspace(FILES);
+  expect(run(['reflect', 'my kernel.spv', '--spec', 'N=16']).stdout).toContain('  main  compute  1 x 1 x 1  64\n');
+  expect(JSON.parse(run(['reflect', 'my kernel.spv', '--format', 'json']).stdout)).toEqual(reflect(words));
+});
+
+test.each([
+  [['dis', 'cut.spv', '-o', 'old.spv'], 1, 'cut.spv: error: word 10: the module ends inside a word\n'],
+  [['reflect', 'old.spv'], 1, 'old.spv: error: word 0: this is not SPIR-V: the magic number is missing\n'],
+  [
+    ['as', 'my kernel.spv', '-o', 'old.spv'],
+    1,
+    'my kernel.spv: error: this is already a binary module, not a listing\n',
+  ],
+  [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output would replace the input 'old.spv'\n"],
+  [['reflect', 'my kernel.spv', '--spec', 'N'], 2, expect.stringContaining('a number, true or false')],
+])('%j fails and loses nothing', (args, status, stderr) => {
+  const { run, read } = workspace(FILES);
+  expect(run(args)).toMatchObject({ status, stderr });
+  expect(read('old.spv').toString()).toBe('earlier');
+});
