@@ -19,7 +19,9 @@ export function encodeModule(module: Module): Uint32Array {
     const start = at++;
     if (type !== 0) words[at++] = type;
     if (result !== 0) words[at++] = result;
-    for (let j = 0; j < operands.length; j++) words[at++] = operands[j];
+    // Not a loop: after one array with a large literal, V8 would convert every array that a loop reads to doubles.
+    words.set(operands, at);
+    at += operands.length;
     if (at - start > MAX_INSTRUCTION_WORDS) {
       throw new SpvkitError(`an instruction needs ${at - start} words, but SPIR-V allows ${MAX_INSTRUCTION_WORDS}`);
     }

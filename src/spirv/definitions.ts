@@ -22,7 +22,7 @@ import type { Id, Instruction, Module } from './module.js';
  * it still work, as the keys of a sparse array.
  */
 export function idTable<Value>({ bound, instructions }: Module): (Value | undefined)[] {
-  return new Array(Math.min(bound, 16 * instructions.length + 1024));
+  return new Array(Math.min(bound, 16 * instructions.length + 1024)).fill(undefined);
 }
 
 /** Finds the instruction that defines an id. Where a faulty module has several, that is the first. */

@@ -91,8 +91,13 @@ export class Table {
 export const instructionTable: Table = new Table(INSTRUCTIONS);
 const enumerants: Table[] = [];
 
+/** Core opcodes are small and dense, and an array is faster than the table's map. */
+const coreEntries = new Array<GrammarEntry | undefined>(512).fill(undefined);
+
 export function instructionEntry(opcode: Op): GrammarEntry | undefined {
-  return instructionTable.get(opcode);
+  if (opcode >= coreEntries.length) return instructionTable.get(opcode);
+  coreEntries[opcode] ??= instructionTable.get(opcode);
+  return coreEntries[opcode];
 }
 
 export function enumerantTable(kind: OperandKind): Table {

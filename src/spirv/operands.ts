@@ -1,6 +1,6 @@
 import { counted } from '../base/words.js';
 import { type Definitions, literalWordCount } from './definitions.js';
-import { OperandKind } from './generated/enums.js';
+import { Op, OperandKind } from './generated/enums.js';
 import { KIND_NAMES } from './generated/names.js';
 import {
   enumerantEntry,
@@ -13,7 +13,7 @@ import {
   Quantity,
 } from './grammar.js';
 import { stringEnd } from './literals.js';
-import type { Instruction } from './module.js';
+import { Instruction } from './module.js';
 
 /** Why an instruction's words do not fit the grammar. */
 export class OperandFault {
@@ -46,7 +46,7 @@ export class Operands {
   readonly kinds: OperandKind[] = [];
   /** Where each operand starts among the instruction's `operands`. */
   readonly starts: number[] = [];
-  private instruction!: Instruction;
+  private instruction = new Instruction(Op.Nop, 0, 0, []);
   private at = 0;
 
   constructor(private readonly definitions: Definitions) {}

@@ -6,6 +6,7 @@ import { floatFormat, literalWordCount } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
 import { scalarWords } from '../spirv/literals.js';
 import type { Instruction } from '../spirv/module.js';
+import { plainNumber } from './scanner.js';
 
 /** What C's `%g` prints. Unlike JavaScript's own methods, it rounds a tie to even. */
 function general(magnitude: number, precision: number): string {
@@ -58,6 +59,8 @@ export function parseFloatBits(format: NumberFormat, text: string): Scalar | und
 
 /** Reads decimal, hexadecimal and octal as C does. Hexadecimal may give the bits of a negative number. */
 export function parseInteger(text: string, width: number, isSigned: boolean): Scalar | undefined {
+  const plain = width === 32 ? plainNumber(text) : -1;
+  if (plain >= 0 && plain <= 0x7fffffff) return plain;
   const match = /^([+-]?)(?:(0x[\da-f]{1,32})|0([0-7]{1,32})|(0|[1-9]\d{0,31}))$/i.exec(text);
   if (!match) return undefined;
   const [, sign, hex, octal, decimal] = match;

@@ -47,6 +47,7 @@ export abstract class Reader {
   private readonly forwardUses = new Map<Id, Span>();
   private readonly isOneLine: boolean;
   private openFunction: Span | null = null;
+  private isAfterFunction = false;
   private largestId = 0;
   private restIsListing: boolean | undefined;
 
@@ -100,7 +101,7 @@ export abstract class Reader {
 
   /** Whether the module is over, and what follows is no listing. */
   private atProse(): boolean {
-    return this.instructions.at(-1)?.opcode === Op.FunctionEnd && !this.atInstruction() && !this.hasMoreListing();
+    return this.isAfterFunction && !this.atInstruction() && !this.hasMoreListing();
   }
 
   private hasMoreListing(): boolean {
@@ -117,7 +118,8 @@ export abstract class Reader {
     const { instruction } = this;
     const { opcode, wordCount } = instruction;
     if (opcode === Op.Function) this.openFunction = this.span(start, this.scanner.previousEnd);
-    if (opcode === Op.FunctionEnd) this.openFunction = null;
+    this.isAfterFunction = opcode === Op.FunctionEnd;
+    if (this.isAfterFunction) this.openFunction = null;
     this.definitions.add(instruction);
     this.instructions.push(instruction);
     if (wordCount > MAX_INSTRUCTION_WORDS)
@@ -179,14 +181,20 @@ export abstract class Reader {
 
   /** `name` starts with 'Op'. */
   protected startInstruction(name: string): GrammarEntry {
+    const { record } = this.scanner;
+    const entry = record.entry ?? this.findInstruction(name);
+    this.instruction = new Instruction(entry.value, 0, 0, []);
+    return entry;
+  }
+
+  private findInstruction(name: string): GrammarEntry {
     const vocabulary = opcodeVocabulary();
     let opcode = vocabulary.exact(name);
     if (opcode === undefined) {
       const meaning = vocabulary.find(name) ?? this.fail(`${this.found()} is not an instruction${this.opcodeHint()}`);
       this.noteGuess(meaning.guess);
       opcode = meaning.value;
-    }
-    this.instruction = new Instruction(opcode, 0, 0, []);
+    } else this.scanner.record.entry = instructionEntry(opcode);
     return instructionEntry(opcode) as GrammarEntry;
   }
 

@@ -58,7 +58,7 @@ export class Validator {
   /** The structs that have a block among their members, at any depth. */
   readonly blockHolders = new Set<Type>();
 
-  instruction!: Instruction;
+  instruction: Instruction = NO_TYPE.instruction;
   opcode = Op.Nop;
   operands: readonly number[] = [];
   /** The result type. */
@@ -69,7 +69,7 @@ export class Validator {
   block: Block | undefined = undefined;
   private isAdvisory = false;
   private readonly claimed = new Set<string>();
-  private places: Map<Instruction, number> | undefined;
+  private places: Map<Instruction, number> | undefined = undefined;
   private readonly origins = new Map<Instruction, Instruction>();
 
   constructor(
@@ -135,9 +135,14 @@ export class Validator {
       if (instruction.opcode === Op.Function) this.body = this.functions.get(instruction.result) ?? null;
       else if (instruction.opcode === Op.Label) this.block = this.functions.blockOf(instruction.result);
       this.apply(instruction, rule);
-      if (instruction.opcode === Op.FunctionEnd) [this.body, this.block] = [null, undefined];
+      if (instruction.opcode === Op.FunctionEnd) this.leaveFunction();
     }
+    this.leaveFunction();
+  }
+
+  private leaveFunction(): void {
     this.body = null;
+    this.block = undefined;
   }
 
   /** For rules of the specifications that spirv-val lets pass. Breaking one is a warning. */

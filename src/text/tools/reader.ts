@@ -8,7 +8,7 @@ import { instructionEntry } from '../../spirv/grammar.js';
 import { type Id, Instruction } from '../../spirv/module.js';
 import { describeNumberType, parseFloatBits, parseInteger, parseLiteral } from '../numbers.js';
 import { type Listing, Reader } from '../reader.js';
-import { plainNumber, Token } from '../scanner.js';
+import { plainNumber, Token, type Word } from '../scanner.js';
 import { opcodeVocabulary } from '../vocabulary.js';
 
 const PERCENT = 0x25;
@@ -43,17 +43,16 @@ export class ToolsReader extends Reader {
   }
 
   protected atInstruction(): boolean {
-    const { token, word } = this.scanner;
+    const { token, word, first, record } = this.scanner;
+    if (record.entry) return true;
     if (token !== Token.Word) return token === Token.End;
-    const first = word.charCodeAt(0);
     if (first === PERCENT) return this.atResult();
     if (first === BANG) return this.scanner.start === this.rawEnd;
     return first === 0x4f && word.charCodeAt(1) === 0x70 && word.charCodeAt(2) >= 0x41 && word.charCodeAt(2) <= 0x5a;
   }
 
   private atResult(): boolean {
-    const { scanner } = this;
-    return scanner.text.charCodeAt(scanner.skipBlanks(scanner.end)) === EQUALS;
+    return this.scanner.peek() === EQUALS;
   }
 
   protected opcodeHint(): string {
@@ -74,13 +73,13 @@ export class ToolsReader extends Reader {
   protected readInstruction(): void {
     const { scanner } = this;
     this.isRaw = false;
-    const { word: result, start } = scanner;
-    const hasResult = result.charCodeAt(0) === PERCENT;
+    const { word: result, record, start } = scanner;
+    const hasResult = scanner.first === PERCENT;
     if (hasResult) {
       scanner.next();
       if (scanner.word !== '=') this.fail(`expected '=' after the result '${result}', not ${this.found()}`);
       scanner.next();
-    } else if (result.charCodeAt(0) === BANG) {
+    } else if (scanner.first === BANG) {
       this.readRawInstruction();
       return;
     }
@@ -92,14 +91,15 @@ export class ToolsReader extends Reader {
           : `${entry.names[0]} needs a result, as in '%name = ${entry.names[0]}'`,
       );
     scanner.next();
-    if (entry.hasType) this.instruction.type = scanner.word.charCodeAt(0) === BANG ? this.readRawWord() : this.readId();
-    if (hasResult) this.instruction.result = this.idOf(result, start, true);
+    if (entry.hasType) this.instruction.type = scanner.first === BANG ? this.readRawWord() : this.readId();
+    if (hasResult) this.instruction.result = this.idOf(record, start, true);
     this.readOperands(entry.operands);
-    if (this.isRaw || scanner.word.charCodeAt(0) === BANG) this.readRawOperands();
+    if (this.isRaw || scanner.first === BANG) this.readRawOperands();
   }
 
   protected override readOperand(kind: OperandKind): void {
-    if (this.scanner.word.charCodeAt(0) === BANG) this.readRawOperands();
+    if (this.scanner.first === BANG) this.readRawOperands();
+    else if (kind === OperandKind.IdRef && !this.isRaw) this.instruction.operands.push(this.readId());
     else if (!this.isRaw) super.readOperand(kind);
   }
 
@@ -136,16 +136,21 @@ export class ToolsReader extends Reader {
 
   protected readId(): Id {
     const { scanner } = this;
-    if (scanner.word.charCodeAt(0) !== PERCENT || this.atResult()) this.expected('an id');
-    const id = this.idOf(scanner.word, scanner.start, false);
+    if (scanner.first !== PERCENT || this.atResult()) this.expected('an id');
+    const id = this.idOf(scanner.record, scanner.start, false);
     scanner.next();
     return id;
   }
 
-  private idOf(name: string, start: number, isResult: boolean): Id {
-    const number = plainNumber(name, 1);
-    const known = number >= 0 ? this.byNumber[number] : this.ids.get(name);
-    return this.noteId(known ?? this.newId(name, number, start), isResult, start, start + name.length);
+  private idOf(word: Word, start: number, isResult: boolean): Id {
+    const name = word.text;
+    if (word.isDefined && !isResult) return word.id;
+    if (word.id === 0) {
+      const number = plainNumber(name, 1);
+      word.id = (number >= 0 ? this.byNumber[number] : this.ids.get(name)) ?? this.newId(name, number, start);
+    }
+    word.isDefined = this.definitions.get(word.id) !== undefined;
+    return this.noteId(word.id, isResult, start, start + name.length);
   }
 
   private newId(name: string, number: number, start: number): Id {
