@@ -1,12 +1,12 @@
 // Validating, disassembling and assembling glslc's modules, against SPIRV-Tools.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { mean, run, stop, variantArguments } from './harness.mjs';
 
 const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
 
 export function raceModuleTools({ library: { assemble, disassemble, validate }, folder, sample, scratch }) {
-  const output = join(scratch, 'output');
   const modules = sample.map((variant, i) => {
     const [binary, text] = [join(scratch, `${i}.spv`), join(scratch, `${i}.spvasm`)];
     run('glslc', ['-fshader-stage=compute', ...variantArguments(folder, variant, binary)]);
@@ -22,12 +22,13 @@ export function raceModuleTools({ library: { assemble, disassemble, validate }, 
         ) && stop(`${binary} was refused`),
     },
     disassemble: {
-      native: ({ binary }) => run('spirv-dis', [binary, '-o', output]),
-      ours: ({ binary }) => writeFileSync(output, disassemble(wordsOf(binary))),
+      native: ({ binary }) => run('spirv-dis', [binary, '-o', devNull]),
+      ours: ({ binary }) => Buffer.from(disassemble(wordsOf(binary))),
     },
     assemble: {
-      native: ({ text, targetEnv }) => run('spirv-as', [text, '--target-env', targetEnv, '-o', output]),
-      ours: ({ text, targetEnv }) => writeFileSync(output, assemble(readFileSync(text, 'utf8'), { targetEnv }).spirv),
+      native: ({ text, targetEnv }) => run('spirv-as', [text, '--target-env', targetEnv, '-o', devNull]),
+      ours: ({ text, targetEnv }) =>
+        assemble(readFileSync(text, 'utf8'), { targetEnv }).spirv ?? stop(`${text} was refused`),
     },
   };
   for (const [name, { native, ours }] of Object.entries(races)) {

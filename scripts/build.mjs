@@ -25,7 +25,7 @@ await build({ ...shared, entryPoints: ['src/index.ts'], format: 'esm', outfile: 
 // Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
 await build({
   ...shared,
-  entryPoints: ['src/cli/bundles/compile.ts', 'src/cli/bundles/modules.ts'],
+  entryPoints: ['src/cli/bundles/*.ts'],
   platform: 'node',
   format: 'iife',
   globalName: 'command',

@@ -1,7 +1,7 @@
 export type { Diagnostic, Excerpt, Severity } from './base/diagnostics.js';
 export { SpvkitError } from './base/error.js';
 export { type FormatOptions, formatDiagnostics } from './base/format.js';
-export { type CompileResult, compile } from './compile.js';
+export { compile } from './compile.js';
 export type { IncludedFile, IncludeResolver } from './glsl/index.js';
 export type { CompileOptions, Language, Stage } from './options.js';
 export { type ReflectOptions, reflect } from './reflect/index.js';
@@ -11,4 +11,5 @@ export type { Environment, TargetEnv } from './spirv/target.js';
 export type { Provision } from './spirv/vulkan.js';
 export { type AssembleOptions, type AssembleResult, assemble } from './text/assemble.js';
 export { type Dialect, type DisassembleOptions, disassemble } from './text/disassemble.js';
+export type { CompileResult } from './translate.js';
 export { type ValidateOptions, validate } from './validate/index.js';

@@ -12,6 +12,7 @@ const STAGE_OF_ENDING = {
 export type Stage = (typeof STAGE_OF_ENDING)[keyof typeof STAGE_OF_ENDING];
 export type Language = 'glsl' | 'wgsl';
 
+export const LANGUAGES: readonly Language[] = ['glsl', 'wgsl'];
 export const STAGES: readonly Stage[] = Object.values(STAGE_OF_ENDING);
 
 export interface CompileOptions {
@@ -20,6 +21,7 @@ export interface CompileOptions {
   language?: Language;
   /** By default the stage that the file name ends in, or else `compute`. */
   stage?: Stage;
+  /** For WGSL: compile only this one. By default all are in the module. */
   entryPoint?: string;
   /** By default `vulkan1.3`. */
   targetEnv?: TargetEnv;
@@ -31,6 +33,8 @@ export interface CompileOptions {
   autoMap?: boolean;
   /** Keep functions that nothing calls. */
   keepUncalled?: boolean;
+  /** For WGSL: keep every index inside its array. True by default. */
+  clampIndices?: boolean;
   /** There is no optimiser yet, so this only gives a warning. */
   optimize?: boolean;
   /** Put the source text and line numbers in the module. */
@@ -42,7 +46,8 @@ export interface Settings extends GlslOptions {
   readonly fileName: string;
   readonly language: Language;
   readonly stage: Stage;
-  readonly entryPoint: string;
+  readonly entryPoint: string | undefined;
+  readonly clampIndices: boolean;
   readonly optimize: boolean;
   readonly debug: boolean;
 }
@@ -69,18 +74,26 @@ function checkedInclude(include: IncludeResolver): IncludeResolver {
 
 export function settingsFrom(options: CompileOptions): Settings {
   checkOptions(options);
-  const { fileName = '<source>', targetEnv = DEFAULT_TARGET, defines = {}, entryPoint = 'main', include } = options;
+  const {
+    fileName = '<source>',
+    targetEnv = DEFAULT_TARGET,
+    defines = {},
+    entryPoint,
+    clampIndices = true,
+    include,
+  } = options;
   check(typeof fileName === 'string', "the option 'fileName' must be a string");
   check(
     typeof defines === 'object' && defines !== null && !Array.isArray(defines),
     "the option 'defines' must be an object",
   );
+  check(entryPoint === undefined || typeof entryPoint === 'string', "the option 'entryPoint' must be a string");
   const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
   const implied = Object.hasOwn(STAGE_OF_ENDING, ending)
     ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING]
     : 'compute';
   const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = implied } = options;
-  checkChoice('language', language, ['glsl', 'wgsl']);
+  checkChoice('language', language, LANGUAGES);
   checkChoice('stage', stage, STAGES);
   checkChoice('target', targetEnv, Object.keys(TARGETS));
   for (const name in defines) checkDefine(name, defines[name]);
@@ -89,6 +102,7 @@ export function settingsFrom(options: CompileOptions): Settings {
     language,
     stage,
     entryPoint,
+    clampIndices: Boolean(clampIndices),
     version: TARGETS[targetEnv],
     defines,
     include: include && checkedInclude(include),

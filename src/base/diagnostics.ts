@@ -66,6 +66,10 @@ export class Reporter {
     if (this.diagnostics.length < Limit.Diagnostics) this.add('warning', span, message, notes);
   }
 
+  note(span: Span, message: string, notes: readonly Note[] = []): void {
+    if (this.diagnostics.length < Limit.Diagnostics) this.add('note', span, message, notes);
+  }
+
   fatal(span: Span, message: string, notes: readonly Note[] = []): never {
     this.error(span, message, notes);
     throw new Abandoned();

@@ -17,11 +17,15 @@ export const enum Limit {
   // Types share parts, so a small module can describe a vast tree.
   ReflectedMembers = 1_000_000,
   Parameters = 255,
+  // Copies of functions, one for each variable that a pointer argument leads into.
+  FunctionInstances = 20_000,
   Overloads = 1000,
   StructMembers = 16_383,
   SwitchCases = 16_383,
   // What fits in one instruction, after its opcode, type and result.
   CompositeParts = 65_532,
+  // Before SPIR-V 1.4, a struct is copied to and from a buffer part by part.
+  CopiedParts = 1_000_000,
   BlockBytes = 0xffff_ffff,
   IdBound = 4_194_303,
   Diagnostics = 1000,

@@ -1,10 +1,11 @@
 import { basename, join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { SpvkitError, type Stage, type TargetEnv } from '../index.js';
+import { SpvkitError } from '../base/error.js';
+import type { Language, Stage, TargetEnv } from '../index.js';
 import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
-import { type Job, runJob } from '../node/job.js';
-import { checkDefine, STAGES } from '../options.js';
+import { type Compiler, type Job, runJob } from '../node/job.js';
+import { checkDefine, LANGUAGES, STAGES } from '../options.js';
 import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
 import { readManifest } from './manifest.js';
 import { type Format, formatOption, Report } from './report.js';
@@ -14,7 +15,10 @@ interface Flags {
   define?: Record<string, string>;
   includeDir?: string[];
   targetEnv: TargetEnv;
+  language?: Language;
   stage?: Stage;
+  entryPoint?: string;
+  clampIndices: boolean;
   optimize?: boolean;
   debug?: boolean;
   autoMap?: boolean;
@@ -41,8 +45,20 @@ function parseThreads(text: string): number {
   return Number(text);
 }
 
-function optionsOf({ define, targetEnv, stage, optimize, debug, autoMap, keepUncalled }: Flags): Job['options'] {
-  return { defines: define, targetEnv, stage, optimize, debug, autoMap, keepUncalled };
+function optionsOf(flags: Flags): Job['options'] {
+  const {
+    define: defines,
+    targetEnv,
+    language,
+    stage,
+    entryPoint,
+    clampIndices,
+    optimize,
+    debug,
+    autoMap,
+    keepUncalled,
+  } = flags;
+  return { defines, targetEnv, language, stage, entryPoint, clampIndices, optimize, debug, autoMap, keepUncalled };
 }
 
 const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
@@ -72,7 +88,12 @@ function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags
     throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
 }
 
-async function compileBatch(inputs: readonly string[], flags: Flags, workerScript: string): Promise<Report> {
+async function compileBatch(
+  compile: Compiler,
+  inputs: readonly string[],
+  flags: Flags,
+  workerScript: string,
+): Promise<Report> {
   const { manifest, root = '.', output: outputFolder = '.', includeDir: includeFolders = [], threads } = flags;
   let planned: ReturnType<typeof readManifest>;
   try {
@@ -89,6 +110,7 @@ async function compileBatch(inputs: readonly string[], flags: Flags, workerScrip
   // Loaded only here, since threads are a cost to the start of every other run.
   const { runBatch } = await import('../node/batch.js');
   await runBatch(planned.jobs, {
+    compile,
     includeFolders,
     threads,
     workerScript,
@@ -97,19 +119,19 @@ async function compileBatch(inputs: readonly string[], flags: Flags, workerScrip
   return report;
 }
 
-function compileOne(input: string, flags: Flags): Report {
+function compileOne(compile: Compiler, input: string, flags: Flags): Report {
   const report = new Report(flags.format, null);
   const [job] = fileJobs([input], flags);
   // A short run ends before V8's optimising compiler has paid for itself.
   if (input !== STANDARD_STREAM && (statOf(input)?.size ?? 0) < SHORT_RUN_BYTES) setFlagsFromString('--no-turbofan');
-  report.addOutcome(job, runJob(job, new SourceFiles(flags.includeDir ?? [])));
+  report.addOutcome(job, runJob(compile, job, new SourceFiles(flags.includeDir ?? [])));
   return report;
 }
 
-export function addCompileCommand(program: Command, workerScript: string): void {
+export function addCompileCommand(program: Command, compile: Compiler, workerScript: string): void {
   program
     .command('compile')
-    .description('compile GLSL compute shaders to SPIR-V')
+    .description('compile WGSL, or GLSL compute shaders, to SPIR-V')
     .argument('[files...]', "the shaders, or '-' for standard input")
     .option(
       '-o, --output <path>',
@@ -127,11 +149,18 @@ export function addCompileCommand(program: Command, workerScript: string): void 
         .default(DEFAULT_TARGET),
     )
     .addOption(
+      new Option('--language <language>', "the language, if not the one that the file's name ends in").choices(
+        LANGUAGES,
+      ),
+    )
+    .addOption(
       new Option(
         '--stage <stage>',
-        "the stage, if not the one that the file's name ends in; only compute is supported yet",
+        "GLSL: the stage, if not the one that the file's name ends in; only compute is supported yet",
       ).choices(STAGES),
     )
+    .option('-e, --entry-point <name>', 'WGSL: compile only this entry point')
+    .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
     .option('-g, --debug', 'put the source and its line numbers in the module')
     .option('-O, --optimize', 'not supported yet: gives a warning')
     .option('--auto-map', 'give a free binding to each resource that has none')
@@ -143,7 +172,9 @@ export function addCompileCommand(program: Command, workerScript: string): void 
     .action(async (inputs: string[], flags: Flags) => {
       checkUsage(inputs, flags);
       const report =
-        inputs.length === 1 ? compileOne(inputs[0], flags) : await compileBatch(inputs, flags, workerScript);
+        inputs.length === 1
+          ? compileOne(compile, inputs[0], flags)
+          : await compileBatch(compile, inputs, flags, workerScript);
       report.finish(flags.output === STANDARD_STREAM);
       process.exitCode = report.hasFailures ? 1 : 0;
     });

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { SpvkitError } from '../index.js';
+import { SpvkitError } from '../base/error.js';
 
 /** The build puts the package's version here. */
 declare const SPVKIT_VERSION: string;

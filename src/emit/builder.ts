@@ -8,8 +8,9 @@ import { Version } from '../spirv/target.js';
 export class Builder {
   bound = 1;
   readonly requirements: Requirements;
-  /** The memory model, entry points and execution modes. */
+  /** The memory model and the entry points. */
   readonly preamble: Instruction[] = [];
+  readonly modes: Instruction[] = [];
   readonly sources: Instruction[] = [];
   readonly code: Instruction[] = [];
   /** The block that instructions go to, or 0 where control cannot reach. */
@@ -142,6 +143,7 @@ export class Builder {
       Array.from(ids, ([text, id]) => new Instruction(opcode, 0, id, pushString([], text)));
     const rest = named(Op.ExtInstImport, this.imports).concat(
       this.preamble,
+      this.modes,
       named(Op.String, this.strings),
       this.sources,
       this.names,

@@ -25,6 +25,8 @@ export class Emitter extends Builder {
   computesWith = Trait.None;
   /** The values that may differ between invocations where a descriptor index usually does not. */
   readonly nonUniform = new Set<Id>();
+  /** A module has only one constant that is the built-in `WorkgroupSize`. */
+  hasSizeBuiltIn = false;
   breakTarget: JumpTarget | null = null;
   continueTarget: JumpTarget | null = null;
   /** Whether storage buffers are written the old way, as `BufferBlock` structs in the `Uniform` class. */

@@ -43,6 +43,10 @@ function emitCall(emitter: Emitter, { type, callee, operands }: Call): Id {
   const words = [functionId(emitter, callee)];
   const outputs: { output: Output; place: Place; temporary: Id }[] = [];
   for (const operand of operands) {
+    if (operand.kind === Kind.Address) {
+      words.push(pointerTo(emitter, emitPlace(emitter, operand.place)));
+      continue;
+    }
     if (operand.kind !== Kind.Output) {
       words.push(
         isPassedByPointer(operand.type) ? pointerTo(emitter, emitPlace(emitter, operand)) : emitValue(emitter, operand),

@@ -21,13 +21,14 @@ import { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { emitFunction, functionId } from './functions.js';
 
-function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, modes }: EntryPoint): void {
+function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, modes, variables }: EntryPoint): void {
   const id = functionId(emitter, definition);
   const add = (opcode: Op, operands: number[]): void => {
-    emitter.preamble.push(new Instruction(opcode, 0, 0, operands));
+    (opcode === Op.EntryPoint ? emitter.preamble : emitter.modes).push(new Instruction(opcode, 0, 0, operands));
   };
-  add(Op.EntryPoint, pushString([model, id], definition.name).concat(emitter.variables.interface));
+  add(Op.EntryPoint, pushString([model, id], definition.name).concat(emitter.variables.interfaceOf(variables)));
   for (const mode of modes) add(Op.ExecutionMode, [id, mode]);
+  if (workgroupSize.length === 0) return;
   const isSpecialised = workgroupSize.some(({ isSpec }) => isSpec);
   if (isSpecialised && emitter.version >= Version.V1_6) {
     add(Op.ExecutionModeId, [
@@ -38,12 +39,13 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
     return;
   }
   add(Op.ExecutionMode, [id, ExecutionMode.LocalSize, ...workgroupSize.map((size) => Number(defaultOf(size).bits))]);
-  if (isSpecialised)
-    emitter.decorate(
-      emitValue(emitter, construct(vectorOf(U32, 3), workgroupSize)),
-      Decoration.BuiltIn,
-      BuiltIn.WorkgroupSize,
-    );
+  if (!isSpecialised || emitter.hasSizeBuiltIn) return;
+  emitter.hasSizeBuiltIn = true;
+  emitter.decorate(
+    emitValue(emitter, construct(vectorOf(workgroupSize[0].type, 3), workgroupSize)),
+    Decoration.BuiltIn,
+    BuiltIn.WorkgroupSize,
+  );
 }
 
 /** With `debugSources`, the module carries the source text and its lines. */
@@ -53,7 +55,7 @@ export function emitProgram(program: Program, version: Version, debugSources: So
   emitter.require(Capability.Shader);
   emitSource(emitter, program);
   // The workgroup's size must be defined before any matrix type that a workgroup shares.
-  for (const size of program.entryPoint.workgroupSize)
+  for (const size of program.entryPoints.flatMap(({ workgroupSize }) => workgroupSize))
     if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
   for (const spec of program.specConstants) emitter.constants.id(spec);
   for (const definition of program.functions) emitFunction(emitter, definition);
@@ -64,7 +66,7 @@ export function emitProgram(program: Program, version: Version, debugSources: So
       features.vulkanMemoryModel ? MemoryModel.Vulkan : MemoryModel.GLSL450,
     ]),
   );
-  emitEntryPoint(emitter, program.entryPoint);
+  for (const entryPoint of program.entryPoints) emitEntryPoint(emitter, entryPoint);
   requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
   return emitter.finish();
 }

@@ -1,3 +1,4 @@
+import { defaultOf } from '../semantics/constants.js';
 import { layoutOf, memberPacking, Packing } from '../semantics/layout.js';
 import {
   Access,
@@ -12,10 +13,12 @@ import {
   TypeKind,
   U32,
 } from '../semantics/types.js';
-import { Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
+import { Capability, Decoration, Dim, Op, StorageClass } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { requireStorage, scalarRule } from './capabilities.js';
 import type { Emitter } from './emitter.js';
+
+const IMAGE_OPERANDS = 6;
 
 /** The Vulkan memory model says on each access what the older one says in decorations. */
 export function accessDecorations(access: Access, vulkanMemoryModel: boolean): Decoration[] {
@@ -133,6 +136,14 @@ export class Types {
         return this.parameterised(Op.TypeTensorViewNV, type);
       case TypeKind.Tensor:
         return this.parameterised(Op.TypeTensorARM, type);
+      case TypeKind.Image:
+        return this.image(type);
+      case TypeKind.Sampler:
+        return this.other(Op.TypeSampler, []);
+      case TypeKind.SampledImage:
+        return this.other(Op.TypeSampledImage, [this.id(type.element)]);
+      case TypeKind.Atomic:
+        return this.id(type.element);
       default:
         return emitter.global(Op.TypeVoid, 0, []);
     }
@@ -157,6 +168,15 @@ export class Types {
       element,
       length ? emitter.constants.id(length) : emitter.constants.uint(Math.max(type.length, 1)),
     ]);
+  }
+
+  private image({ element, parameters }: Type): Id {
+    const operands = parameters.slice(0, IMAGE_OPERANDS).map((parameter) => Number(defaultOf(parameter).bits));
+    const [dim, , arrayed, , sampled] = operands;
+    if (dim === Dim._1D && sampled === 2) this.emitter.require(Capability.Image1D);
+    if (dim === Dim.Cube && arrayed)
+      this.emitter.require(sampled === 2 ? Capability.ImageCubeArray : Capability.SampledCubeArray);
+    return this.other(Op.TypeImage, [this.id(element), ...operands]);
   }
 
   private parameterised(opcode: Op, type: Type): Id {

@@ -9,8 +9,8 @@ import { accessDecorations } from './types.js';
 
 /** Declares each variable when it is first used, so that an unused one asks nothing of the device. */
 export class Variables {
-  /** What the entry point lists. */
-  readonly interface: Id[] = [];
+  /** Those that an entry point must list if it uses them. */
+  private readonly listed = new Set<Id>();
   private readonly tables = new Map<Id, Id>();
   private readonly heapArrays = new Map<string, Id>();
   private resourceHeap: Id = 0;
@@ -26,6 +26,14 @@ export class Variables {
     this.emitter.name(id, variable.name);
     variable.id = id;
     return id;
+  }
+
+  /** What an entry point lists, given the variables that it reaches, or null for all. */
+  interfaceOf(variables: readonly Variable[] | null): Id[] {
+    if (!variables) return [...this.listed];
+    return [...variables.map((variable) => this.pointer(variable)), ...this.tables.values()].filter((id) =>
+      this.listed.has(id),
+    );
   }
 
   temporary(type: Type, access = Access.None): Id {
@@ -66,7 +74,7 @@ export class Variables {
       this.resourceHeap = emitter.global(Op.UntypedVariableKHR, pointerType, [StorageClass.UniformConstant]);
       emitter.decorate(this.resourceHeap, Decoration.BuiltIn, BuiltIn.ResourceHeapEXT);
       emitter.name(this.resourceHeap, 'resource_heap');
-      if (emitter.version >= Version.V1_4) this.interface.push(this.resourceHeap);
+      if (emitter.version >= Version.V1_4) this.listed.add(this.resourceHeap);
     }
     return emitter.value(Op.UntypedAccessChainKHR, pointerType, [
       this.heapArray(descriptor, stride),
@@ -98,6 +106,7 @@ export class Variables {
     const typeId = isBuffer ? emitter.types.buffer(type, storage) : emitter.types.id(type);
     const id = this.declare(emitter.storageClass(storage), typeId, initializer ? emitter.constants.id(initializer) : 0);
     if (builtIn !== null) emitter.decorate(id, Decoration.BuiltIn, builtIn);
+    for (const [decoration, value] of variable.decorations ?? []) emitter.decorate(id, decoration, value);
     if (needs) emitter.need(needs);
     this.markAliasing(id, type, access, true);
     if (binding && !binding.inHeap) {
@@ -119,7 +128,8 @@ export class Variables {
       emitter.types.pointer(storage, type),
       initializer ? [storage, initializer] : [storage],
     );
-    if (emitter.version >= Version.V1_4 || storage === StorageClass.Input) this.interface.push(id);
+    if (emitter.version >= Version.V1_4 || storage === StorageClass.Input || storage === StorageClass.Output)
+      this.listed.add(id);
     return id;
   }
 }

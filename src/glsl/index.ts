@@ -1,5 +1,5 @@
 import type { Reporter } from '../base/diagnostics.js';
-import type { SourceMap } from '../base/source.js';
+import { NOWHERE, type SourceMap } from '../base/source.js';
 import type { Program } from '../semantics/program.js';
 import { type CheckOptions, Context } from './check/context.js';
 import { link } from './check/link.js';
@@ -14,6 +14,8 @@ export type { IncludedFile, IncludeResolver };
 export interface GlslOptions extends CheckOptions {
   readonly defines: Readonly<Record<string, string>>;
   readonly include: IncludeResolver | undefined;
+  readonly stage: string;
+  readonly entryPoint: string | undefined;
 }
 
 /** Reads and checks a GLSL compute shader. Null if it has errors. */
@@ -23,6 +25,9 @@ export function readGlsl(
   sources: SourceMap,
   reporter: Reporter,
 ): Program | null {
+  const { stage, entryPoint = 'main' } = options;
+  if (stage !== 'compute') reporter.fatal(NOWHERE, `${stage} shaders are not supported yet; only compute shaders are`);
+  if (entryPoint !== 'main') reporter.fatal(NOWHERE, `the entry point of a GLSL shader is 'main', not '${entryPoint}'`);
   return withLexicon((lexicon) => {
     const registry = sharedRegistry();
     const context = new Context(reporter, registry, lexicon, options);

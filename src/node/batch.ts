@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { SourceFiles } from './files.js';
-import { type Job, type Outcome, runJob } from './job.js';
+import { type Compiler, type Job, type Outcome, runJob } from './job.js';
 
 interface Batch {
   readonly jobs: readonly Job[];
@@ -19,20 +19,21 @@ const JOBS_PER_THREAD = 150;
 const MOST_THREADS_BY_DEFAULT = 3;
 
 /** Runs some unclaimed jobs, and gives the index of the first with their outcomes. */
-function runSome({ jobs, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
+function runSome(compile: Compiler, { jobs, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
   const first = Atomics.add(next, 0, JOBS_PER_CLAIM);
-  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(job, files))];
+  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(compile, job, files))];
 }
 
 /** What a worker thread does. */
-export function helpWithBatch(): void {
+export function helpWithBatch(compile: Compiler): void {
   const batch = workerData as Batch;
   const files = new SourceFiles(batch.includeFolders);
-  for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files))
+  for (let done = runSome(compile, batch, files); done[1].length > 0; done = runSome(compile, batch, files))
     parentPort?.postMessage(done);
 }
 
 export interface BatchOptions {
+  readonly compile: Compiler;
   readonly includeFolders: readonly string[];
   readonly threads: number | undefined;
   /** A script that calls `helpWithBatch` when it is run as a worker. */
@@ -43,7 +44,7 @@ export interface BatchOptions {
 
 export async function runBatch(
   jobs: readonly Job[],
-  { includeFolders, threads, workerScript, onOutcome }: BatchOptions,
+  { compile, includeFolders, threads, workerScript, onOutcome }: BatchOptions,
 ): Promise<void> {
   const batch: Batch = { jobs, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
   const finished = new Map<number, Outcome[]>();
@@ -70,7 +71,7 @@ export async function runBatch(
   );
   const work = async (): Promise<void> => {
     const files = new SourceFiles(includeFolders);
-    for (let done = runSome(batch, files); done[1].length > 0; done = runSome(batch, files)) {
+    for (let done = runSome(compile, batch, files); done[1].length > 0; done = runSome(compile, batch, files)) {
       record(done);
       // Lets the other threads' results in.
       await setImmediate();

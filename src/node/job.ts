@@ -1,4 +1,4 @@
-import { type CompileOptions, compile, type Diagnostic } from '../index.js';
+import type { CompileOptions, CompileResult, Diagnostic } from '../index.js';
 import { displayName, FileError, fileDiagnostic, type SourceFiles, writeOutput } from './files.js';
 
 /** One shader to compile. It is plain data, so that it can go to another thread. */
@@ -14,7 +14,9 @@ export interface Outcome {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function runJob({ input, output, options }: Job, files: SourceFiles): Outcome {
+export type Compiler = (source: string, options: CompileOptions) => CompileResult;
+
+export function runJob(compile: Compiler, { input, output, options }: Job, files: SourceFiles): Outcome {
   let diagnostics: Diagnostic[] = [];
   try {
     const result = compile(files.read(input), {

@@ -55,14 +55,14 @@ function repeated(element: Layout, count: number, rules: Packing): Layout {
 function structLayout(type: Type, packing: Packing): Layout {
   const rules = packing & Packing.Rules;
   const offsets: number[] = [];
-  let alignment = rules === Packing.Std140 ? VEC4_BYTES : 1;
+  let alignment = Math.max(rules === Packing.Std140 ? VEC4_BYTES : 1, type.leastAlignment);
   let next = 0;
   let end = 0;
   type.members.forEach((member, index) => {
     const layout = layoutOf(member.type, memberPacking(type, index, packing));
     const offset = roundUp(member.offset >= 0 ? member.offset : next, Math.max(layout.alignment, member.align));
     offsets.push(offset);
-    next = offset + layout.size;
+    next = offset + Math.max(layout.size, member.size);
     end = Math.max(end, next);
     alignment = Math.max(alignment, layout.alignment);
   });

@@ -83,9 +83,15 @@ export function math(instruction: GlslStd, type: Type, operands: readonly Expres
   return value ?? new Operation(type, Op.ExtInst, [GLSL_STD, new Word(instruction), ...operands]);
 }
 
-/** `parts` are the composite's direct parts. A cooperative type may have one, which fills it. */
+/** `parts` are the composite's direct parts, or for a vector also shorter vectors. A cooperative type may have one, which fills it. */
 export function construct(type: Type, parts: readonly Expression[]): Expression {
-  return operation(Op.CompositeConstruct, type, parts);
+  // An instruction can take vectors whole, but a constant needs its components.
+  const needsCutting = type.kind === TypeKind.Vector && parts.length < type.length && parts.every(isKnown);
+  return operation(
+    Op.CompositeConstruct,
+    type,
+    needsCutting ? parts.flatMap((part) => (part.type.kind === TypeKind.Vector ? partsOf(part) : part)) : parts,
+  );
 }
 
 /** Repeats a scalar through a vector or a cooperative type. Any other value is left as it is. */

@@ -1,5 +1,6 @@
 import {
   type BuiltIn,
+  type Decoration,
   type ExecutionMode,
   type ExecutionModel,
   FunctionControl,
@@ -23,6 +24,8 @@ export class Variable {
   pointeeAccess = Access.None;
   binding: Binding | null = null;
   builtIn: BuiltIn | null = null;
+  /** Of an input or an output: its location and how it is interpolated. */
+  decorations: readonly (readonly [Decoration, number?])[] | null = null;
   needs: Needs | null = null;
   /** What a module-scope variable holds from the start. */
   initializer: Known | null = null;
@@ -150,8 +153,11 @@ export type Statement = Declare | Evaluate | If | Loop | Switch | Jump;
 export interface EntryPoint {
   readonly model: ExecutionModel;
   readonly definition: FunctionDefinition;
+  /** Empty for a stage without workgroups. */
   readonly workgroupSize: readonly Known[];
   readonly modes: readonly ExecutionMode[];
+  /** Those of the module that it reaches. Null stands for all that any function does. */
+  readonly variables: readonly Variable[] | null;
 }
 
 /** Choices that hold for the whole module, and that any line of the source may make. */
@@ -165,7 +171,7 @@ export class Features {
 }
 
 export interface Program {
-  readonly entryPoint: EntryPoint;
+  readonly entryPoints: readonly EntryPoint[];
   /** All that go in the module. */
   readonly functions: readonly FunctionDefinition[];
   /** Those that stay even if nothing uses them. */

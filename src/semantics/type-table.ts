@@ -13,6 +13,13 @@ function keyOf(operand: Known | Word): string {
 const canonical = (size: Known): Known =>
   size.isSpec || size.type === U32 || size.type.traits & Trait.Bool ? size : uint(Number(size.bits));
 
+function ownTraits(kind: TypeKind, parameters: readonly Known[]): Trait {
+  if (kind === TypeKind.Array) return parameters[0].isSpec ? Trait.SpecSized : Trait.None;
+  if (kind === TypeKind.Atomic) return Trait.Atomic;
+  if (kind === TypeKind.Pointer) return Trait.Pointer;
+  return kind >= TypeKind.Tensor ? Trait.Opaque : Trait.Cooperative;
+}
+
 /** The types and specialisation constants of one compile. They share a table since each is part of the other. */
 export class TypeTable {
   private nextId = FIRST_COMPILE_TYPE_ID;
@@ -29,6 +36,14 @@ export class TypeTable {
     return new Type(this.nextId++, TypeKind.Array, '').of(element, 0, Trait.Unsized);
   }
 
+  runtimeArray(element: Type): Type {
+    const key = `runtime ${element.id}`;
+    const type = this.types.get(key) ?? this.unsizedArray(element);
+    type.isRuntimeSized = true;
+    this.types.set(key, type);
+    return type;
+  }
+
   struct(name: string): Type {
     return new Type(this.nextId++, TypeKind.Struct, name);
   }
@@ -41,16 +56,15 @@ export class TypeTable {
     return type;
   }
 
-  /** An array, a cooperative type or a tensor. Tensor layouts and views have `VOID` elements. */
+  /** Any type that its element and some sizes define. Tensor layouts, views and samplers have `VOID` elements. */
   parameterised(kind: TypeKind, element: Type, sizes: readonly Known[]): Type {
     const parameters = sizes.map(canonical);
     let key = `${kind} ${element.id}`;
     for (const parameter of parameters) key += parameter.isSpec ? ` #${parameter.serial}` : ` ${parameter.bits}`;
     let type = this.types.get(key);
     if (type) return type;
-    let traits = kind === TypeKind.Tensor ? Trait.Opaque : Trait.Cooperative;
-    if (kind === TypeKind.Array) traits = parameters[0].isSpec ? Trait.SpecSized : Trait.None;
-    type = new Type(this.nextId++, kind, '').of(element, Number(defaultOf(parameters[0]).bits), traits);
+    const length = kind >= TypeKind.Image ? 1 : Number(defaultOf(parameters[0]).bits);
+    type = new Type(this.nextId++, kind, '').of(element, length, ownTraits(kind, parameters));
     type.parameters = parameters;
     type.table = this;
     this.types.set(key, type);

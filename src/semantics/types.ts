@@ -20,6 +20,14 @@ export const enum TypeKind {
   TensorLayout,
   TensorView,
   Tensor,
+  /** Its parameters are the operands of `OpTypeImage`, and then whatever else sets it apart in the source. */
+  Image,
+  Sampler,
+  SampledImage,
+  /** An integer that only atomic operations can touch. */
+  Atomic,
+  /** Exists only in a front end, which turns each use into the place that it names. */
+  Pointer,
   Function,
   String,
 }
@@ -45,6 +53,8 @@ export const enum Trait {
   SpecSized = 1 << 10,
   Unsized = 1 << 11,
   Error = 1 << 12,
+  Atomic = 1 << 13,
+  Pointer = 1 << 14,
 }
 
 /** Qualifiers of a variable or member that apply to everything inside it. */
@@ -75,6 +85,8 @@ export class Member {
   offset = -1;
   /** The least alignment that the source asks for. */
   align = 1;
+  /** The least size that the source asks for. */
+  size = 0;
 
   constructor(
     readonly name: string,
@@ -110,6 +122,8 @@ export class Type {
   block: BlockInfo | null = null;
   traits = Trait.None;
   depth = 0;
+  /** Of a struct, where the source raises it. */
+  leastAlignment = 1;
   /** For an unsized array: whether the bound resource gives its length. Otherwise its largest index does. */
   isRuntimeSized = false;
   /** For a parameterised type, the table in which its relatives are found. */

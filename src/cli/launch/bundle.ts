@@ -2,10 +2,12 @@
 import { accessSync, constants, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import type * as Compile from '../bundles/compile.js';
+import type * as Glsl from '../bundles/glsl.js';
 import type * as Modules from '../bundles/modules.js';
 
 interface Bundles {
   compile: typeof Compile;
+  glsl: typeof Glsl;
   modules: typeof Modules;
 }
 

@@ -1,5 +1,7 @@
 import { loadBundle } from './bundle.js';
 
-const [first, second] = process.argv.slice(2);
-if ((first === 'help' ? second : first) === 'compile') loadBundle('compile').main(`${__dirname}/worker.cjs`);
-else loadBundle('modules').main();
+const words = process.argv.slice(2);
+// A shader is WGSL by its file's ending or by `--language`, and a manifest can name any file.
+const mayBeWgsl = words.some((word) => /(^|[.=])wgsl(\.glsl)?$|^--manifest/.test(word));
+if ((words[0] === 'help' ? words[1] : words[0]) !== 'compile') loadBundle('modules').main();
+else loadBundle(mayBeWgsl ? 'compile' : 'glsl').main(`${__dirname}/worker.cjs`);

@@ -57,12 +57,15 @@ export function link(context: Context, start: Span): Program | null {
   const keptFunctions = functions.filter((definition) => kept.has(definition));
   if (context.usesPrecise) markPrecise(keptFunctions);
   return {
-    entryPoint: {
-      model: ExecutionModel.GLCompute,
-      definition: main,
-      workgroupSize: context.workgroup.size(),
-      modes: [...context.modes],
-    },
+    entryPoints: [
+      {
+        model: ExecutionModel.GLCompute,
+        definition: main,
+        workgroupSize: context.workgroup.size(),
+        modes: [...context.modes],
+        variables: null,
+      },
+    ],
     functions: keptFunctions,
     specConstants: context.specConstants,
     features: context.features,
