@@ -2,7 +2,7 @@ import type { SourceMap } from '../base/source.js';
 import { defaultOf } from '../semantics/constants.js';
 import { construct } from '../semantics/operations.js';
 import type { EntryPoint, Program } from '../semantics/program.js';
-import { U32, vectorOf } from '../semantics/types.js';
+import { vectorOf } from '../semantics/types.js';
 import {
   AddressingModel,
   BuiltIn,

@@ -115,3 +115,13 @@ test('a code cache that V8 rejects is made again', () => {
   expect([compileOnce(), compileOnce()]).toEqual([moduleWith(1), moduleWith(1)]);
   expect(read(cache).length).toBeGreaterThan(100_000);
 });
+
+test('WGSL is known by its ending, by --language, or in a manifest', () => {
+  const source = '@compute @workgroup_size(1) fn a() {} @compute @workgroup_size(2) fn b() {}';
+  const { run, read } = workspace({ 'k.wgsl': source, 'list.jsonl': '{"name": "k", "file": "k.wgsl"}' });
+  const expected = bytesOf(build(source, { language: 'wgsl', entryPoint: 'b' }).words);
+  expect(run(['compile', 'k.wgsl', '-e', 'b', '-o', '-']).bytes).toEqual(expected);
+  expect(run(['compile', '-', '--language=wgsl', '-e', 'b', '-o', '-'], { input: source }).bytes).toEqual(expected);
+  run(['compile', '--manifest', 'list.jsonl', '-e', 'b', '-o', 'out']);
+  expect(read('out/k.spv')).toEqual(expected);
+});

@@ -3,8 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compile } from '../../src/index.ts';
 import { build, messages, shader } from '../support/shaders.js';
-
-const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
+import { editsOf, lines } from '../support/sources.js';
 
 test.each([
   ['parentheses', shader(`o[0] = ${'('.repeat(5000)}1${')'.repeat(5000)};`), /nested more than 256/],
@@ -53,13 +52,9 @@ test.each([
 test('an edited example gives a module or a located error', () => {
   const examples = readdirSync('examples')
     .filter((name) => name.endsWith('.comp'))
-    .map((name) => readFileSync(`examples/${name}`, 'utf8').split(/(\w+|\S)/));
-  const edit = fc.tuple(fc.nat(), fc.nat(), fc.boolean());
+    .map((name) => readFileSync(`examples/${name}`, 'utf8'));
   fc.assert(
-    fc.property(fc.constantFrom(...examples), fc.array(edit, { minLength: 1, maxLength: 3 }), (original, edits) => {
-      const parts = [...original];
-      for (const [at, from, deletes] of edits) parts[at % parts.length] = deletes ? '' : original[from % parts.length];
-      const source = parts.join('');
+    fc.property(editsOf(examples), (source) => {
       const { spirv, diagnostics } = compile(source);
       if (spirv) build(source);
       else expect(diagnostics.find(({ severity }) => severity === 'error').line).toBeGreaterThan(0);

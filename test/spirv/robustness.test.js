@@ -7,9 +7,10 @@ import { assembled } from '../support/modules.js';
 import { build } from '../support/shaders.js';
 
 const DIALECTS = ['spirv-tools', 'glslang'];
-const modules = readdirSync('examples').map(
-  (fileName) => build(readFileSync(`examples/${fileName}`, 'utf8'), { fileName }).words,
-);
+// glslang has no name for WGSL as a source language, so its dialect cannot hold those examples.
+const modules = readdirSync('examples')
+  .filter((name) => name.endsWith('.comp'))
+  .map((fileName) => build(readFileSync(`examples/${fileName}`, 'utf8'), { fileName }).words);
 
 const word = fc.oneof(fc.nat(120), fc.nat(7000), fc.nat(0xffffffff));
 const damagedModule = fc

@@ -18,14 +18,18 @@ import {
 } from '../../src/numeric/formats.ts';
 import { reinterpret, wrap } from '../../src/numeric/scalar.ts';
 import { evaluate } from '../../src/spirv/evaluate.ts';
-import { Decoration, FPEncoding, Op, StorageClass } from '../../src/spirv/generated/enums.ts';
+import { Decoration, FPEncoding, GlslStd, Op, StorageClass } from '../../src/spirv/generated/enums.ts';
 import { build, shader } from './shaders.js';
 
 const INTEGERS = { 8: [U8, I8], 16: [U16, I16], 32: [U32, I32], 64: [U64, I64] };
 const FLOATS = { 16: F16, 32: F32, 64: F64 };
 const ENCODED = { [FPEncoding.BFloat16KHR]: BF16, [FPEncoding.Float8E4M3EXT]: E4M3, [FPEncoding.Float8E5M2EXT]: E5M2 };
 const RUNTIME_LENGTH = 32;
-const IGNORED = [Op.Label, Op.LoopMerge, Op.SelectionMerge, Op.Line, Op.NoLine];
+/** What memory holds before it is written. */
+const JUNK = 85;
+const IGNORED = [Op.Label, Op.LoopMerge, Op.SelectionMerge, Op.Line, Op.NoLine, Op.ControlBarrier];
+const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+const INTEGER_MATH = { UMin: Math.min, SMin: Math.min, UMax: Math.max, SMax: Math.max, UClamp: clamp, SClamp: clamp };
 
 const partAt = (value, path) => path.reduce((part, index) => part[index], value);
 const replaced = (whole, [index, ...rest], part) =>
@@ -55,13 +59,13 @@ class Interpreter {
     return this.format(this.module.definitions.get(id).type);
   }
 
-  zero(type) {
+  zero(type, bits = 0) {
     const { opcode, operands } = this.module.definitions.get(type);
-    if (opcode === Op.TypeStruct) return operands.map((member) => this.zero(member));
-    if (opcode <= Op.TypeFloat) return wrap(this.format(type), 0);
+    if (opcode === Op.TypeStruct) return operands.map((member) => this.zero(member, bits));
+    if (opcode <= Op.TypeFloat) return wrap(this.format(type), bits);
     const length =
       opcode === Op.TypeRuntimeArray ? RUNTIME_LENGTH : opcode === Op.TypeArray ? this.value(operands[1]) : operands[1];
-    return new Array(length).fill(this.zero(operands[0]));
+    return new Array(length).fill(this.zero(operands[0], bits));
   }
 
   compute({ opcode, type, operands }) {
@@ -77,7 +81,7 @@ class Interpreter {
       case Op.SpecConstantOp: return this.compute({ opcode: operands[0], type, operands: operands.slice(1) });
       case Op.ConstantComposite: case Op.SpecConstantComposite: case Op.CompositeConstruct:
         return declared.opcode === Op.TypeVector ? from(0).flat() : from(0);
-      case Op.Variable: return { cell: { content: operands[1] ? at(1) : this.zero(declared.operands[1]) }, path: [] };
+      case Op.Variable: return { cell: { content: operands[1] ? at(1) : this.zero(declared.operands[1], operands[0] === StorageClass.Input ? 0 : JUNK) }, path: [] };
       case Op.AccessChain: return { cell: at(0).cell, path: [...at(0).path, ...from(1)] };
       case Op.Load: return partAt(at(0).cell.content, at(0).path);
       case Op.Store: at(0).cell.content = replaced(at(0).cell.content, at(0).path, at(1)); return undefined;
@@ -89,6 +93,8 @@ class Interpreter {
       case Op.Select: return Array.isArray(at(0)) ? at(0).map((holds, i) => at(holds ? 1 : 2)[i]) : at(at(0) ? 1 : 2);
       case Op.Any: return Number(at(0).some(Boolean));
       case Op.All: return Number(at(0).every(Boolean));
+      case Op.ArrayLength: return RUNTIME_LENGTH;
+      case Op.ExtInst: return INTEGER_MATH[GlslStd[operands[1]]](...from(2));
       case Op.FunctionCall: return this.call(operands[0], from(1));
       case Op.Bitcast: {
         const parts = reinterpret(this.formatOf(operands[0]), this.format(type), [at(0)].flat());
@@ -128,9 +134,8 @@ class Interpreter {
   }
 }
 
-/** The first `count` words of `o` after `body` has run. They start as `input`, and then zeros. */
-export function results(count, body, { input = [], options, ...parts } = {}) {
-  const module = build(shader(body, parts), options);
+/** The words at binding 0 after the module has run. They start as `input`, and then zeros. */
+export function run(module, input = []) {
   const interpreter = new Interpreter(module);
   const isBuffer = ({ operands }) => [StorageClass.StorageBuffer, StorageClass.Uniform].includes(operands[0]);
   const isOutput = ({ result }) =>
@@ -138,5 +143,9 @@ export function results(count, body, { input = [], options, ...parts } = {}) {
   const { cell } = interpreter.value(module.all('Variable').filter(isBuffer).find(isOutput).result);
   cell.content = [cell.content[0].map((_, i) => input[i] ?? 0)];
   interpreter.call(module.all('EntryPoint')[0].operands[1], []);
-  return cell.content[0].slice(0, count);
+  return cell.content[0];
 }
+
+/** The first `count` words of `o` after `body` has run. */
+export const results = (count, body, { input, options, ...parts } = {}) =>
+  run(build(shader(body, parts), options), input).slice(0, count);

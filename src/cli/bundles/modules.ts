@@ -4,7 +4,7 @@ import { runProgram } from '../program.js';
 
 export function main(): Promise<void> {
   return runProgram((program) => {
-    program.command('compile').description('compile GLSL compute shaders to SPIR-V');
+    program.command('compile').description('compile WGSL, or GLSL compute shaders, to SPIR-V');
     addModuleCommands(program);
   });
 }
