@@ -3,6 +3,7 @@ export { SpvkitError } from './base/error.js';
 export { type FormatOptions, formatDiagnostics } from './base/format.js';
 export { compile } from './compile.js';
 export type { IncludedFile, IncludeResolver } from './glsl/index.js';
+export { type OptimizeOptions, optimize } from './optimize/index.js';
 export type { CompileOptions, Language, Stage } from './options.js';
 export { type ReflectOptions, reflect } from './reflect/index.js';
 export type * from './reflect/reflection.js';

@@ -35,7 +35,7 @@ export interface CompileOptions {
   keepUncalled?: boolean;
   /** For WGSL: keep every index inside its array. True by default. */
   clampIndices?: boolean;
-  /** There is no optimiser yet, so this only gives a warning. */
+  /** Optimise the module. Names stay, and so do lines with `debug`. */
   optimize?: boolean;
   /** Put the source text and line numbers in the module. */
   debug?: boolean;

@@ -4,6 +4,7 @@ import { Limit } from './base/limits.js';
 import { NOWHERE, SourceMap } from './base/source.js';
 import { emitProgram } from './emit/index.js';
 import type { IncludedFile } from './glsl/index.js';
+import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom } from './options.js';
 import type { Program } from './semantics/program.js';
 import { encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
@@ -32,8 +33,6 @@ function translate(
   sources: SourceMap,
   reporter: Reporter,
 ): Uint32Array | undefined {
-  if (settings.optimize)
-    reporter.warning(NOWHERE, 'optimisation is not supported yet, so the module is left as compiled');
   const program = read({ fileName: settings.fileName, source }, settings, sources, reporter);
   if (!program) return undefined;
   const module = emitProgram(program, settings.version, settings.debug ? sources : null);
@@ -45,7 +44,7 @@ function translate(
       `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
     );
   }
-  return encodeModule(module);
+  return encodeModule(settings.optimize ? optimizeModule(module) : module);
 }
 
 export function compileWith(frontEnds: FrontEnds, source: string, options: CompileOptions): CompileResult {

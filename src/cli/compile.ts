@@ -162,7 +162,7 @@ export function addCompileCommand(program: Command, compile: Compiler, workerScr
     .option('-e, --entry-point <name>', 'WGSL: compile only this entry point')
     .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
     .option('-g, --debug', 'put the source and its line numbers in the module')
-    .option('-O, --optimize', 'not supported yet: gives a warning')
+    .option('-O, --optimize', 'optimise the module')
     .option('--auto-map', 'give a free binding to each resource that has none')
     .option('--keep-uncalled', 'keep functions that nothing calls')
     .addOption(formatOption())

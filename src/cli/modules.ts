@@ -1,4 +1,4 @@
-// The commands that work on a module or its listing: dis, as, val and reflect.
+// The commands that work on a module or its listing: dis, as, val, opt and reflect.
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
@@ -7,6 +7,8 @@ import {
   type Diagnostic,
   type DisassembleOptions,
   disassemble,
+  type OptimizeOptions,
+  optimize,
   reflect,
   type SpecValues,
   SpvkitError,
@@ -148,6 +150,22 @@ function addValidate(program: Command): void {
     });
 }
 
+function addOptimize(program: Command): void {
+  program
+    .command('opt')
+    .description('make a module smaller, with the same results and interface')
+    .argument('<file>', "the module, or '-' for standard input")
+    .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
+    .option('--spec <key=value>', 'freeze a specialisation constant, by id or by name', addSpec)
+    .option('--strip-debug', 'remove names, source text and lines')
+    .option('-O', 'accepted as by spirv-opt; the passes always run')
+    .addOption(targetOption('whose rules the module must keep').default(DEFAULT_TARGET))
+    .addOption(formatOption())
+    .action((input: string, flags: Common & OptimizeOptions) =>
+      convert(input, flags, () => ({ content: optimize(readWords(input), flags) })),
+    );
+}
+
 function addReflect(program: Command): void {
   program
     .command('reflect')
@@ -167,5 +185,5 @@ function addReflect(program: Command): void {
 }
 
 export function addModuleCommands(program: Command): void {
-  for (const add of [addDisassemble, addAssemble, addValidate, addReflect]) add(program);
+  for (const add of [addDisassemble, addAssemble, addValidate, addOptimize, addReflect]) add(program);
 }

@@ -23,8 +23,8 @@ export class Requirements {
     return this.enabled.has(capability);
   }
 
-  /** Adds whatever these instructions need that is not there yet. */
-  cover(instructions: readonly Instruction[]): void {
+  /** The opcodes and enumerants that have been used, with those of these instructions. */
+  entriesIn(instructions: readonly Instruction[]): ReadonlySet<GrammarEntry> {
     const entries: (GrammarEntry | undefined)[] = new Array(COMMON_OPCODES);
     for (let i = 0; i < instructions.length; i++) {
       const { opcode, operands } = instructions[i];
@@ -37,6 +37,12 @@ export class Requirements {
       }
       if (entry.takesEnumerants) this.noteEnumerants(entry.operands, operands, 0);
     }
+    return this.used;
+  }
+
+  /** Adds whatever these instructions need that is not there yet. */
+  cover(instructions: readonly Instruction[]): void {
+    this.entriesIn(instructions);
     // What leaves no choice comes first, since it may settle a choice that another entry leaves open.
     for (const { capabilities } of this.used) if (capabilities.length === 1) this.enableOneOf(capabilities);
     for (const { capabilities } of this.used) if (capabilities.length > 1) this.enableOneOf(capabilities);

@@ -151,7 +151,11 @@ export class Types {
     private readonly definitions: Definitions,
   ) {
     this.table = idTable(module);
-    for (const instruction of module.instructions) {
+    this.addAll(module.instructions);
+  }
+
+  addAll(instructions: readonly Instruction[]): void {
+    for (const instruction of instructions) {
       const { opcode, type, result, operands } = instruction;
       if (opcode === Op.TypeForwardPointer) this.announce(operands[0]);
       else if (type === 0 && result !== 0 && opcode !== Op.Label && declaresType(opcode)) this.add(instruction);
@@ -174,7 +178,7 @@ export class Types {
     this.describe(this.table[id]);
   }
 
-  private add(instruction: Instruction): void {
+  add(instruction: Instruction): void {
     if (this.definitions.get(instruction.result) !== instruction) return;
     const type = this.table[instruction.result] ?? new Type(instruction);
     this.describe(type);

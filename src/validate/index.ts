@@ -2,6 +2,7 @@ import { checkChoice, checkOptions, checkWords } from '../base/checks.js';
 import { Abandoned, type Diagnostic } from '../base/diagnostics.js';
 import { SpvkitError } from '../base/error.js';
 import { decodeModule } from '../spirv/binary.js';
+import type { Module } from '../spirv/module.js';
 import { ENVIRONMENTS } from '../spirv/target.js';
 import { checkGraphs } from './ml/graphs.js';
 import { checkCallbacks } from './ml/matrix-callbacks.js';
@@ -45,15 +46,11 @@ function runPhases(v: Validator): void {
   checkBlockLayouts(v);
 }
 
-/** What is wrong with a module, in either byte order. It is valid if no diagnostic is an error. */
-export function validate(spirv: Uint32Array, options: ValidateOptions = {}): Diagnostic[] {
-  checkWords(spirv);
-  checkOptions(options);
-  const { targetEnv, fileName } = options;
-  if (targetEnv !== undefined) checkChoice('target', targetEnv, Object.keys(ENVIRONMENTS));
+function findingsOf(read: () => Module, options: ValidateOptions): Diagnostic[] {
+  const { fileName } = options;
   let diagnostics: Diagnostic[] = [];
   try {
-    const validator = new Validator(decodeModule(spirv), options, rulesByOpcode());
+    const validator = new Validator(read(), options, rulesByOpcode());
     diagnostics = validator.findings.diagnostics;
     runPhases(validator);
   } catch (failure) {
@@ -62,4 +59,16 @@ export function validate(spirv: Uint32Array, options: ValidateOptions = {}): Dia
     else if (!(failure instanceof Abandoned)) throw failure;
   }
   return diagnostics;
+}
+
+export const validateModule = (module: Module, options: ValidateOptions): Diagnostic[] =>
+  findingsOf(() => module, options);
+
+/** What is wrong with a module, in either byte order. It is valid if no diagnostic is an error. */
+export function validate(spirv: Uint32Array, options: ValidateOptions = {}): Diagnostic[] {
+  checkWords(spirv);
+  checkOptions(options);
+  const { targetEnv } = options;
+  if (targetEnv !== undefined) checkChoice('target', targetEnv, Object.keys(ENVIRONMENTS));
+  return findingsOf(() => decodeModule(spirv), options);
 }

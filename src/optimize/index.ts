@@ -1,0 +1,54 @@
+import { checkChoice, checkOptions, checkWords } from '../base/checks.js';
+import { SpvkitError } from '../base/error.js';
+import { decodeModule, encodeModule } from '../spirv/binary.js';
+import type { SpecValues } from '../spirv/constants.js';
+import type { Module } from '../spirv/module.js';
+import { ENVIRONMENTS, type Environment } from '../spirv/target.js';
+import { validateModule } from '../validate/index.js';
+import { loadUnit } from './ir/load.js';
+import { storeUnit } from './ir/store.js';
+import { reduceDebugInfo, stripDebug } from './passes/debug.js';
+import { specialise } from './passes/specialise.js';
+import { optimizeModule } from './pipeline.js';
+
+export interface OptimizeOptions {
+  /** Specialisation constants to freeze. */
+  spec?: SpecValues;
+  /** Remove names, source text and lines. */
+  stripDebug?: boolean;
+  /** Whose rules the module must keep. By default `vulkan1.3`. */
+  targetEnv?: Environment;
+}
+
+/** The passes lean on none of the rules that a device feature can lift. */
+const FEATURES = {
+  scalarBlockLayout: true,
+  workgroupScalarBlockLayout: true,
+  allowLocalSizeId: true,
+  allowOffsetTextureOperand: true,
+  allowVulkan32BitBitwise: true,
+};
+
+function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
+  const error = validateModule(module, { ...FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
+  if (error)
+    throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? `\n  ${error.excerpt.text.trim()}` : ''}`);
+}
+
+/** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
+export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uint32Array {
+  checkWords(spirv);
+  checkOptions(options);
+  const { spec, targetEnv } = options;
+  if (targetEnv !== undefined) checkChoice('target', targetEnv, Object.keys(ENVIRONMENTS));
+  let module = decodeModule(spirv);
+  requireValid(module, targetEnv, 'the module is invalid');
+  module = reduceDebugInfo(module);
+  if (spec !== undefined) {
+    const unit = loadUnit(module);
+    specialise(unit, spec);
+    module = storeUnit(unit);
+    requireValid(module, targetEnv, "the values in 'spec' make the module invalid");
+  }
+  return encodeModule(optimizeModule(options.stripDebug ? stripDebug(module) : module));
+}

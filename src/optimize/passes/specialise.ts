@@ -1,0 +1,45 @@
+import type { Scalar } from '../../numeric/formats.js';
+import { chosenValues, type SpecValues } from '../../spirv/constants.js';
+import { Decorations } from '../../spirv/decorations.js';
+import { Decoration, Op } from '../../spirv/generated/enums.js';
+import type { Id } from '../../spirv/module.js';
+import { Names } from '../../spirv/names.js';
+import type { Node } from '../ir/node.js';
+import { isFixed, Pool } from '../ir/pool.js';
+import type { Unit } from '../ir/unit.js';
+import { simplifyAlgebra } from '../rules/algebra.js';
+import { simplifyComposites } from '../rules/composites.js';
+import { foldConstants } from '../rules/constants.js';
+import type { Rule } from '../rules/rule.js';
+
+/** The constant that a specialisation constant has become, or 0. */
+function frozen(unit: Unit, node: Node, chosen: Scalar | undefined, rules: readonly Rule[]): Id {
+  const { opcode, type, ids, operands } = node;
+  if (chosen !== undefined) return unit.pool.scalar(unit.types.get(type), chosen);
+  if (opcode !== Op.SpecConstantOp || !ids.every((at) => isFixed(unit.node(operands[at])))) return 0;
+  const operation = unit.value(operands[0], type, operands.slice(1));
+  return rules.reduce((same, rule) => same || rule(operation), 0);
+}
+
+/** Freezes the given specialisation constants, and those that follow from them alone. Types must then be read again. */
+export function specialise(unit: Unit, spec: SpecValues): void {
+  const { module, globals } = unit;
+  const chosen = chosenValues(spec, unit.types, new Decorations(module), new Names(module));
+  const walk = { unit, isAvailable: () => true, mayBranch: () => true };
+  const rules = [foldConstants, simplifyComposites, simplifyAlgebra].map((make) => make(walk));
+  // The constants that folding makes must come before their first use, so the list is built again.
+  unit.globals = [];
+  unit.pool = new Pool(unit);
+  for (const node of globals) {
+    const constant = unit.find(frozen(unit, node, chosen.get(node.result), rules));
+    const hasFixedParts = (): boolean => node.operands.every((part) => isFixed(unit.node(part)));
+    if (constant && isFixed(constant)) {
+      unit.rewrite(node, constant.opcode, constant.operands.slice());
+      const specId = node.decoration(Decoration.SpecId);
+      node.notes = node.notes.filter((note) => note !== specId);
+    } else if (node.opcode === Op.SpecConstantComposite && hasFixedParts()) node.opcode = Op.ConstantComposite;
+    else if (node.opcode === Op.SpecConstantCompositeReplicateEXT && hasFixedParts())
+      node.opcode = Op.ConstantCompositeReplicateEXT;
+    unit.pool.add(node);
+  }
+}
