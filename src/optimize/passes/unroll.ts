@@ -9,8 +9,12 @@ import { analyseFlow, continueOf, incoming, mergeOf, substitute } from '../ir/fl
 import { type Block, type Node, type Routine, sizeOf } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 import { foldScalar } from '../rules/constants.js';
+import { returns } from './single-return.js';
 
 const MOST_ROUNDS = 1024;
+const MOST_INSTRUCTIONS = 16_384;
+/** Copies of an inner loop or a return gain little, so such a loop must be small. A larger one keeps its hint for the driver. */
+const MOST_WITH_CONTROL = 256;
 /** How many operations may lie between the counter and the test. */
 const MOST_DEPTH = 6;
 
@@ -105,6 +109,12 @@ class Loop {
   }
 }
 
+function isWorthwhile(unit: Unit, blocks: readonly Block[], rounds: number): boolean {
+  const size = rounds * sizeOf(blocks);
+  const keepsControl = blocks.some((block, i) => i > 0 && (block.isLoop || returns(block)));
+  return size <= (keepsControl ? MOST_WITH_CONTROL : MOST_INSTRUCTIONS) && unit.mayGrowBy(size);
+}
+
 const asksToBeUnrolled = (block: Block): boolean =>
   block.isLoop && block.isReachable && ((block.merge as Node).operands[2] & LoopControl.Unroll) !== 0;
 
@@ -118,7 +128,7 @@ export function unrollLoops(unit: Unit, routine: Routine): void {
     if (open.at(-1)?.[0].exit === block) {
       const [loop, start] = open.pop() as [Loop, number];
       const rounds = loop.countRounds();
-      if (rounds !== undefined && unit.mayGrowBy(rounds * sizeOf(done.slice(start))))
+      if (rounds !== undefined && isWorthwhile(unit, done.slice(start), rounds))
         for (const copy of loop.unroll(done.splice(start), rounds)) done.push(copy);
     }
     const loop = asksToBeUnrolled(block) && !meetings.has(block.label) ? new Loop(unit, block) : undefined;
