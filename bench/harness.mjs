@@ -16,6 +16,7 @@ export function run(program, args) {
 }
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+export const geometricMean = (values) => Math.exp(mean(values.map(Math.log)));
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The arguments that glslc and spvkit both take for a variant of the manifest. */

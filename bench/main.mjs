@@ -6,9 +6,10 @@ import { parseArgs } from 'node:util';
 import { raceCompilers } from './compile.mjs';
 import { stop } from './harness.mjs';
 import { raceModuleTools } from './modules.mjs';
+import { raceOptimisers } from './optimize.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
-const RACES = { compile: raceCompilers, modules: raceModuleTools };
+const RACES = { compile: raceCompilers, modules: raceModuleTools, optimize: raceOptimisers };
 const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER]`;
 
 const { positionals, values } = parseArgs({

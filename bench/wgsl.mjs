@@ -1,7 +1,7 @@
 // WGSL to SPIR-V, against Tint's front end alone, which runs inside the npm package `webgpu`.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { median, stop } from './harness.mjs';
+import { geometricMean, median, stop } from './harness.mjs';
 
 const WARM_UP_MS = 1500;
 const ROUNDS = 15;
@@ -37,7 +37,7 @@ export async function raceWgsl({ library: { compile }, wgslFolder }) {
     ratios.push(peer / own);
     console.log(`  ${name.padEnd(46)} ${own.toFixed(2)} ms against ${peer.toFixed(2)} ms`);
   }
-  const ratio = ratios.reduce((product, each) => product * each, 1) ** (1 / ratios.length);
+  const ratio = geometricMean(ratios);
   console.log(`${'WGSL:'.padEnd(20)} ${ratio.toFixed(2)} times as fast, as the geometric mean`);
   device.destroy();
   // Dawn frees its objects when their owner is collected, so the owner must outlive the race.

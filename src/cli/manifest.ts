@@ -17,12 +17,13 @@ function jobFrom(line: string, { root, outputFolder, options }: Defaults): Job {
   const variant = JSON.parse(line);
   if (typeof variant?.name !== 'string' || typeof variant.file !== 'string' || !variant.name)
     throw new SpvkitError("a variant needs a 'name' and a 'file'");
-  const { name, file, targetEnv = options.targetEnv, optimize = options.optimize, defines = {} } = variant;
+  const { name, file, targetEnv = options.targetEnv, defines = {} } = variant;
   const unknown = Object.keys(variant).find((key) => !KEYS.includes(key));
   if (unknown) throw new SpvkitError(`unknown key '${unknown}'; a variant has ${KEYS.join(', ')}`);
   if (isAbsolute(name) || normalize(name).split(sep).includes('..'))
     throw new SpvkitError(`the name '${name}' leads out of the output folder`);
   settingsFrom({ targetEnv, defines });
+  const optimize = options.optimize || Boolean(variant.optimize);
   return {
     name,
     input: isAbsolute(file) ? file : join(root, file),

@@ -6,7 +6,7 @@ import { build, shader } from '../support/shaders.js';
 
 const GOOD = shader('o[0] = N;', { globals: '#ifndef N\n#define N 1\n#endif' });
 const BAD = shader('missing;');
-const moduleWith = (N, targetEnv) => bytesOf(build(GOOD, { defines: { N: `${N}` }, targetEnv }).words);
+const moduleWith = (N, options) => bytesOf(build(GOOD, { defines: { N: `${N}` }, ...options }).words);
 const manifestOf = (variants) => variants.map((variant) => JSON.stringify(variant)).join('\r\n');
 
 test("writes the library's module, silently", () => {
@@ -16,7 +16,7 @@ test("writes the library's module, silently", () => {
     stdout: '',
     stderr: '',
   });
-  expect(read('my kernel.comp.spv')).toEqual(moduleWith(5, 'vulkan1.1'));
+  expect(read('my kernel.comp.spv')).toEqual(moduleWith(5, { targetEnv: 'vulkan1.1' }));
 });
 
 test('- is a standard stream', () => {
@@ -81,7 +81,7 @@ test('threads give each variant of a manifest its own module', () => {
   const variants = Array.from({ length: 600 }, (_, i) => ({
     name: `v${i}`,
     file: 'k.comp',
-    optimize: true,
+    optimize: i % 2 === 0,
     defines: { N: `${i}` },
   }));
   const { run, read } = workspace({ 'shaders/k.comp': GOOD, list: manifestOf(variants) });
@@ -89,7 +89,9 @@ test('threads give each variant of a manifest its own module', () => {
     status: 0,
     stderr: '',
   });
-  expect(variants.filter(({ name }, i) => !read(`out/${name}.spv`).equals(moduleWith(i)))).toEqual([]);
+  expect(
+    variants.filter(({ name }, i) => !read(`out/${name}.spv`).equals(moduleWith(i, { optimize: i % 2 === 0 }))),
+  ).toEqual([]);
 });
 
 test('a batch carries on past bad variants and bad lines, and sums up', () => {

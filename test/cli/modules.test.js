@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { disassemble, reflect } from '../../src/index.ts';
+import { disassemble, optimize, reflect } from '../../src/index.ts';
 import { bytesOf, workspace } from '../support/command.js';
 import { assembled, listing } from '../support/modules.js';
 import { build, shader } from '../support/shaders.js';
@@ -54,4 +54,13 @@ test.each([
   const { run, read } = workspace(FILES);
   expect(run(args)).toMatchObject({ status, stderr });
   expect(read('old.spv').toString()).toBe('earlier');
+});
+
+test('opt freezes constants and strips names, and leaves its output alone when it fails', () => {
+  const { words } = build(shader('o[0] = N;', { globals: 'layout(constant_id = 0) const uint N = 1;' }));
+  const { run, read } = workspace({ 'k.spv': bytesOf(words), 'bad.spv': bytesOf(words.slice(0, -1)) });
+  const expected = bytesOf(optimize(words, { spec: { N: 4 }, stripDebug: true }));
+  expect(run(['opt', 'k.spv', '--spec', 'N=4', '--strip-debug']).stderr).toBe('');
+  expect(run(['opt', 'bad.spv'])).toMatchObject({ status: 1, stderr: expect.stringContaining('invalid') });
+  expect(read('out.spv')).toEqual(expected);
 });

@@ -93,6 +93,7 @@ class Interpreter {
       case Op.Select: return Array.isArray(at(0)) ? at(0).map((holds, i) => at(holds ? 1 : 2)[i]) : at(at(0) ? 1 : 2);
       case Op.Any: return Number(at(0).some(Boolean));
       case Op.All: return Number(at(0).every(Boolean));
+            case Op.VectorInsertDynamic: return at(0).with(at(2), at(1));
       case Op.ArrayLength: return RUNTIME_LENGTH;
       case Op.ExtInst: return INTEGER_MATH[GlslStd[operands[1]]](...from(2));
       case Op.FunctionCall: return this.call(operands[0], from(1));
@@ -113,6 +114,8 @@ class Interpreter {
   call(id, args) {
     let block = 0;
     let previous = 0;
+    // The phis of a block all read before any is written.
+    let replacedByPhis;
     for (let at = this.places.get(id) + 1; ; at++) {
       const instruction = this.module.instructions[at];
       const { opcode, result, operands } = instruction;
@@ -121,14 +124,18 @@ class Interpreter {
       };
       const pairWith = (side, key, first) =>
         operands.findIndex((word, i) => i >= first && i % 2 === side && word === key);
-      if (opcode === Op.Label) [previous, block] = [block, result];
+      if (opcode === Op.Label) [previous, block, replacedByPhis] = [block, result, new Map()];
       if (opcode === Op.Return) return undefined;
       if (opcode === Op.ReturnValue) return this.value(operands[0]);
       if (opcode === Op.Branch) jump(operands[0]);
       else if (opcode === Op.BranchConditional) jump(operands[this.value(operands[0]) ? 1 : 2]);
       else if (opcode === Op.Switch) jump(operands[Math.max(pairWith(0, this.value(operands[0]) >>> 0, 2), 0) + 1]);
-      else if (opcode === Op.Phi) this.values.set(result, this.value(operands[pairWith(1, previous, 0) - 1]));
-      else if (opcode === Op.FunctionParameter) this.values.set(result, args.shift());
+      else if (opcode === Op.Phi) {
+        const source = operands[pairWith(1, previous, 0) - 1];
+        const value = replacedByPhis.get(source) ?? this.value(source);
+        replacedByPhis.set(result, this.values.get(result));
+        this.values.set(result, value);
+      } else if (opcode === Op.FunctionParameter) this.values.set(result, args.shift());
       else if (!IGNORED.includes(opcode)) this.values.set(result, this.compute(instruction));
     }
   }

@@ -1,3 +1,4 @@
+import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import { dominatorsOf } from '../ir/flow.js';
 import type { Block, Node, Routine } from '../ir/node.js';
@@ -17,8 +18,8 @@ export interface Walk {
 export type RuleMaker = (walk: Walk) => Rule;
 
 /** Where a branch goes if its condition is a constant. */
-export function takenBranch({ pool, types }: Unit, { ids, operands }: Node): Id | undefined {
-  if (ids.length < 2) return undefined;
+export function takenBranch({ pool, types }: Unit, { opcode, ids, operands }: Node): Id | undefined {
+  if (opcode !== Op.BranchConditional && opcode !== Op.Switch) return undefined;
   const value = pool.scalarOf(operands[0]);
   if (value === undefined) return undefined;
   const { width } = types.of(operands[0]);
