@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
 // With this set, Node reads the certificates at every start.
 const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
@@ -18,6 +19,18 @@ export function run(program, args) {
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const geometricMean = (values) => Math.exp(mean(values.map(Math.log)));
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
+
+const WARM_UP_CALLS = 300;
+
+/** Milliseconds for each item. The untimed calls let a small sample stand for a whole build, where V8's warm-up is a small part. */
+export function warmTime(items, action) {
+  for (let i = 0; i < WARM_UP_CALLS; i++) action(items[i % items.length]);
+  const start = performance.now();
+  for (const item of items) action(item);
+  return (performance.now() - start) / items.length;
+}
 
 /** The arguments that glslc and spvkit both take for a variant of the manifest. */
 export function variantArguments(folder, { file, targetEnv = 'vulkan1.3', defines = {} }, output) {

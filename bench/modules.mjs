@@ -2,9 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { mean, run, stop, variantArguments } from './harness.mjs';
-
-const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
+import { mean, run, stop, variantArguments, warmTime, wordsOf } from './harness.mjs';
 
 export function raceModuleTools({ library: { assemble, disassemble, validate }, folder, sample, scratch }) {
   const modules = sample.map((variant, i) => {
@@ -32,9 +30,7 @@ export function raceModuleTools({ library: { assemble, disassemble, validate }, 
     },
   };
   for (const [name, { native, ours }] of Object.entries(races)) {
-    const start = performance.now();
-    for (const module of modules) ours(module);
-    const own = (performance.now() - start) / modules.length;
+    const own = warmTime(modules, ours);
     const peer = mean(modules.map((module) => native(module).ms));
     console.log(
       `${`${name}():`.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast (${modules.length} modules)`,
