@@ -22,14 +22,25 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 
 export const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
 
+// Untimed calls let a small sample stand for a whole build, where V8's warm-up is a small part.
 const WARM_UP_CALLS = 300;
+// A shared machine changes speed from second to second, so the two sides take turns.
+const TURN = 25;
 
-/** Milliseconds for each item. The untimed calls let a small sample stand for a whole build, where V8's warm-up is a small part. */
-export function warmTime(items, action) {
-  for (let i = 0; i < WARM_UP_CALLS; i++) action(items[i % items.length]);
-  const start = performance.now();
-  for (const item of items) action(item);
-  return (performance.now() - start) / items.length;
+/** Times a call of the library against a native command on each item, and says how they compare. */
+export function race(name, items, ours, native) {
+  for (let i = 0; i < WARM_UP_CALLS; i++) ours(items[i % items.length]);
+  let [own, peer] = [0, 0];
+  for (let first = 0; first < items.length; first += TURN) {
+    const turn = items.slice(first, first + TURN);
+    const start = performance.now();
+    for (const item of turn) ours(item);
+    own += (performance.now() - start) / items.length;
+    for (const item of turn) peer += native(item).ms / items.length;
+  }
+  console.log(
+    `${`${name}():`.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast (${items.length} modules)`,
+  );
 }
 
 /** The arguments that glslc and spvkit both take for a variant of the manifest. */

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { mean, run, stop, variantArguments, warmTime, wordsOf } from './harness.mjs';
+import { race, run, stop, variantArguments, wordsOf } from './harness.mjs';
 
 export function raceModuleTools({ library: { assemble, disassemble, validate }, folder, sample, scratch }) {
   const modules = sample.map((variant, i) => {
@@ -29,11 +29,5 @@ export function raceModuleTools({ library: { assemble, disassemble, validate }, 
         assemble(readFileSync(text, 'utf8'), { targetEnv }).spirv ?? stop(`${text} was refused`),
     },
   };
-  for (const [name, { native, ours }] of Object.entries(races)) {
-    const own = warmTime(modules, ours);
-    const peer = mean(modules.map((module) => native(module).ms));
-    console.log(
-      `${`${name}():`.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast (${modules.length} modules)`,
-    );
-  }
+  for (const [name, { native, ours }] of Object.entries(races)) race(name, modules, ours, native);
 }

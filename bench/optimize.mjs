@@ -1,7 +1,7 @@
 // Optimising glslc's plain modules, against spirv-opt, for the variants that the manifest optimises.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { geometricMean, mean, run, variantArguments, warmTime, wordsOf } from './harness.mjs';
+import { geometricMean, race, run, variantArguments, wordsOf } from './harness.mjs';
 
 export function raceOptimisers({ library: { optimize }, folder, sample, scratch }) {
   const paths = sample
@@ -12,10 +12,7 @@ export function raceOptimisers({ library: { optimize }, folder, sample, scratch 
       return path;
     });
   const ours = (path) => optimize(wordsOf(path), { stripDebug: true });
-  const own = warmTime(paths, ours);
-  const peer = mean(paths.map((path) => run('spirv-opt', ['-O', '--strip-debug', path, '-o', `${path}.native`]).ms));
+  race('optimize', paths, ours, (path) => run('spirv-opt', ['-O', '--strip-debug', path, '-o', `${path}.native`]));
   const size = geometricMean(paths.map((path) => ours(path).byteLength / statSync(`${path}.native`).size));
-  console.log(
-    `${'optimize():'.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast, ${size.toFixed(3)} times the size (${paths.length} modules)`,
-  );
+  console.log(`${'optimised size:'.padEnd(20)} ${size.toFixed(3)} times spirv-opt's, as the geometric mean`);
 }
