@@ -7,7 +7,7 @@ import type { IncludedFile } from './glsl/index.js';
 import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom } from './options.js';
 import type { Program } from './semantics/program.js';
-import { encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
+import { decodeModule, encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
 
 export interface CompileResult {
   /** Present exactly when no diagnostic is an error. */
@@ -44,7 +44,9 @@ function translate(
       `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
     );
   }
-  return encodeModule(settings.optimize ? optimizeModule(module) : module);
+  const words = encodeModule(module);
+  // The optimiser edits operands in place, and the emitter's instructions may share theirs.
+  return settings.optimize ? encodeModule(optimizeModule(decodeModule(words))) : words;
 }
 
 export function compileWith(frontEnds: FrontEnds, source: string, options: CompileOptions): CompileResult {

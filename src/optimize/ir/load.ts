@@ -30,6 +30,12 @@ function sectionOf(opcode: Op): Section {
   }
 }
 
+const ON_MEMBER: Readonly<Record<number, Op>> = {
+  [Op.Decorate]: Op.MemberDecorate,
+  [Op.DecorateString]: Op.MemberDecorateString,
+  [Op.DecorateId]: Op.MemberDecorateIdEXT,
+};
+
 /** Gives each node its names and decorations. Those of a group go to each of its targets. */
 function attachNotes(unit: Unit, notes: readonly Instruction[]): void {
   const attach = (opcode: Op, operands: number[]): void =>
@@ -46,12 +52,6 @@ function attachNotes(unit: Unit, notes: readonly Instruction[]): void {
     else attach(ON_MEMBER[opcode] ?? opcode, [target, member, kind, ...parameters]);
   }
 }
-
-const ON_MEMBER: Readonly<Record<number, Op>> = {
-  [Op.Decorate]: Op.MemberDecorate,
-  [Op.DecorateString]: Op.MemberDecorateString,
-  [Op.DecorateId]: Op.MemberDecorateIdEXT,
-};
 
 function addToBlock(routine: Routine, block: Block, node: Node): void {
   const { opcode } = node;

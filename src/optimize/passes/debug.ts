@@ -41,11 +41,9 @@ export function reduceDebugInfo(module: Module): Module {
     return file ? new Instruction(Op.Line, 0, 0, [file, line, column]) : [];
   });
   const afterStrings =
-    instructions.findLastIndex(({ opcode }) => opcode === Op.String || DEBUG_SOURCE.includes(opcode)) + 1;
+    instructions.findLastIndex(({ opcode }) => [Op.String, Op.Source, Op.SourceContinued].includes(opcode)) + 1;
   return {
     ...module,
     instructions: instructions.slice(0, afterStrings).concat(sources, instructions.slice(afterStrings)),
   };
 }
-
-const DEBUG_SOURCE: readonly Op[] = [Op.Source, Op.SourceContinued];

@@ -1,4 +1,5 @@
 // Turns local variables into values and phis, by dominance frontiers.
+import { Limit } from '../../base/limits.js';
 import type { Dominators } from '../../spirv/dominators.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
@@ -182,7 +183,8 @@ class Renamer {
 }
 
 export function promoteVariables(unit: Unit, routine: Routine): void {
-  if (routine.variables.length === 0) return;
+  const fitsPhis = routine.blocks.every(({ predecessors }) => 2 * predecessors.length <= Limit.CompositeParts);
+  if (routine.variables.length === 0 || !fitsPhis) return;
   const dominators = dominatorsOf(routine);
   const places = findPlaces(unit, routine, dominators);
   if (places.size === 0) return;

@@ -40,6 +40,7 @@ class Loop {
       next.predecessors.length === 1 &&
       (end === header || (end.parent === header && !end.merge && end.successors.length === 1));
     const exits = exit.predecessors.filter(({ index }) => index < exit.index);
+    if (header.phis.some(({ isPinned }) => isPinned)) return false;
     const testsFirst = header.successors.length === 2 && exits.length === 1 && exits[0] === header;
     return (
       header.predecessors.length === 2 &&
