@@ -107,6 +107,8 @@ async function compileBatch(
   }
   const report = new Report(flags.format, planned.jobs.length + planned.errors.length);
   for (const error of planned.errors) report.addError(error);
+  // The optimiser leaves much garbage, and V8 would let each heap grow fourfold before collecting it.
+  setFlagsFromString('--heap-growing-percent=100');
   // Loaded only here, since threads are a cost to the start of every other run.
   const { runBatch } = await import('../node/batch.js');
   await runBatch(planned.jobs, {

@@ -1,13 +1,11 @@
 import { SpvkitError } from '../base/error.js';
 import { Limit } from '../base/limits.js';
-import { Op } from './generated/enums.js';
 import { instructionEntry, opcodeName } from './grammar.js';
 import { Instruction, type Module } from './module.js';
 
 export const MAGIC = 0x07230203;
 export const MAX_INSTRUCTION_WORDS = 0xffff;
 export const HEADER_WORDS = 5;
-const SHORT_LIST = 8;
 
 export function encodeModule(module: Module): Uint32Array {
   const { instructions } = module;
@@ -21,11 +19,9 @@ export function encodeModule(module: Module): Uint32Array {
     const start = at++;
     if (type !== 0) words[at++] = type;
     if (result !== 0) words[at++] = result;
-    // After one array with a large literal, V8 would convert every array that the loop reads to doubles.
-    if (opcode === Op.Constant || opcode < Op.TypeVoid || operands.length > SHORT_LIST) {
-      words.set(operands, at);
-      at += operands.length;
-    } else for (let j = 0; j < operands.length; j++) words[at++] = operands[j];
+    // Not a loop: after one array with a large literal, V8 would convert every array that a loop reads to doubles.
+    words.set(operands, at);
+    at += operands.length;
     if (at - start > MAX_INSTRUCTION_WORDS) {
       throw new SpvkitError(`an instruction needs ${at - start} words, but SPIR-V allows ${MAX_INSTRUCTION_WORDS}`);
     }

@@ -32,7 +32,6 @@ export interface Listing {
 /** Unwinds to the next instruction, after an error has been reported. */
 class Skip {}
 
-const CHARACTERS_PER_ID = 32;
 const LINE_BREAK = /[\r\n]|$/g;
 const LINE_END = /[^\r\n"]{0,200}\r/y;
 const MORE_LISTING = /^[ \t|`>]*(%\w+ +=|Op[A-Z]\w+( +%|\s*$)|\d+(\(\S*\))?: |(Label|Return|FunctionEnd)\b)/m;
@@ -41,7 +40,7 @@ const MORE_LISTING = /^[ \t|`>]*(%\w+ +=|Op[A-Z]\w+( +%|\s*$)|\d+(\(\S*\))?: |(L
 export abstract class Reader {
   readonly instructions: Instruction[] = [];
   protected readonly scanner: Scanner;
-  protected readonly definitions: Definitions;
+  protected readonly definitions = new Definitions();
   /** The instruction that is being read. */
   protected instruction = new Instruction(Op.Nop, 0, 0, []);
   /** Each id that was used before any definition, and where. */
@@ -56,7 +55,6 @@ export abstract class Reader {
     protected readonly listing: Listing,
     protected readonly reporter: Reporter,
   ) {
-    this.definitions = new Definitions(this.idTable());
     this.scanner = new Scanner(listing.text, (start) => this.commentEnd(start));
     this.isOneLine = !/[\r\n]/.test(listing.text.slice(Math.max(listing.start - 1, 0)).trimEnd());
   }
@@ -74,11 +72,6 @@ export abstract class Reader {
   protected abstract opcodeHint(): string;
   /** Reports a sign that part of the listing is missing. */
   protected abstract reportLoss(span: Span, message: string): void;
-
-  /** With room for the likely ids, since V8 makes a slow table of an array that is first written far from its start. */
-  protected idTable<Value>(): (Value | undefined)[] {
-    return new Array(Math.min(Math.ceil(this.listing.text.length / CHARACTERS_PER_ID), Limit.IdBound));
-  }
 
   get bound(): number {
     return this.largestId + 1;
@@ -230,8 +223,8 @@ export abstract class Reader {
     return value;
   }
 
-  protected readOperands(rules: readonly OperandRule[], from = 0): void {
-    for (let i = from; i < rules.length; i++) {
+  protected readOperands(rules: readonly OperandRule[]): void {
+    for (let i = 0; i < rules.length; i++) {
       const { kind, quantity } = rules[i];
       if (quantity === Quantity.Any) while (!this.atInstruction()) this.readOperand(kind);
       else if (quantity === Quantity.One || !this.atInstruction()) this.readOperand(kind);

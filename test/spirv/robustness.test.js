@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { assemble, disassemble, reflect, SpvkitError, validate } from '../../src/index.ts';
+import { assemble, disassemble, optimize, reflect, SpvkitError, validate } from '../../src/index.ts';
 import { decodeModule, encodeModule } from '../../src/spirv/binary.ts';
 import { assembled } from '../support/modules.js';
 import { build } from '../support/shaders.js';
@@ -52,6 +52,17 @@ test('no damaged binary makes a tool throw a foreign error', () => {
   const property = fc.property(damagedModule, (words) => {
     orRefusal(() => JSON.stringify(reflect(words)));
     for (const dialect of DIALECTS) orRefusal(() => disassemble(words, { dialect }));
+  });
+  fc.assert(property, { numRuns: 500 });
+});
+
+test('a damaged binary is refused by the optimiser, or comes out valid', () => {
+  const property = fc.property(damagedModule, (words) => {
+    const optimised = orRefusal(() => optimize(words));
+    if (optimised)
+      expect(validate(optimised, { scalarBlockLayout: true }).filter(({ severity }) => severity === 'error')).toEqual(
+        [],
+      );
   });
   fc.assert(property, { numRuns: 500 });
 });

@@ -4,7 +4,7 @@ import { didYouMean } from '../../base/words.js';
 import { F32 } from '../../numeric/formats.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { type Op, OperandKind } from '../../spirv/generated/enums.js';
-import { instructionEntry, type OperandRule, Quantity } from '../../spirv/grammar.js';
+import { instructionEntry } from '../../spirv/grammar.js';
 import { type Id, Instruction } from '../../spirv/module.js';
 import { describeNumberType, parseFloatBits, parseInteger, parseLiteral } from '../numbers.js';
 import { type Listing, Reader } from '../reader.js';
@@ -21,7 +21,7 @@ const CURLY_STRING_STOP = /["”\\]/g;
 /** Reads what spirv-as reads, and numbers ids as it does. */
 export class ToolsReader extends Reader {
   /** The id of each name that is a number, and of each other name. */
-  private readonly byNumber: (Id | undefined)[] = this.idTable();
+  private readonly byNumber: (Id | undefined)[] = [];
   private readonly ids = new Map<string, Id>();
   private lastId = 0;
   /** After a raw word such as `!17`, the rest of an instruction is read without the grammar. */
@@ -93,21 +93,8 @@ export class ToolsReader extends Reader {
     scanner.next();
     if (entry.hasType) this.instruction.type = scanner.first === BANG ? this.readRawWord() : this.readId();
     if (hasResult) this.instruction.result = this.idOf(record, start, true);
-    this.readOperands(entry.operands, this.readFirstIds(entry.operands));
+    this.readOperands(entry.operands);
     if (this.isRaw || scanner.first === BANG) this.readRawOperands();
-  }
-
-  /** Most instructions are one or two ids, and an array that is made whole is far smaller than one that has grown. */
-  private readFirstIds(rules: readonly OperandRule[]): number {
-    if (!this.atIdFor(rules, 0)) return 0;
-    const first = this.readId();
-    this.instruction.operands = this.atIdFor(rules, 1) ? [first, this.readId()] : [first];
-    return this.instruction.operands.length;
-  }
-
-  private atIdFor(rules: readonly OperandRule[], index: number): boolean {
-    if (index >= rules.length || this.scanner.first !== PERCENT) return false;
-    return rules[index].kind === OperandKind.IdRef && rules[index].quantity === Quantity.One;
   }
 
   protected override readOperand(kind: OperandKind): void {
