@@ -107,3 +107,10 @@ test('inlining stops short of the nesting that SPIR-V allows', () => {
   const globals = `void f0() { o[0]++; }\n${lines(1500, (i) => `void f${i + 1}() { if (o[1] > ${i}) f${i}(); }`)}`;
   expect(build(shader('f1500();', { globals }), { optimize: true }).all('Function')).toHaveLength(2);
 });
+
+test('a value goes round a loop from a switch that can return', () => {
+  const globals = `uint f(uint n) { uint sum = 1;
+    for (uint i = 0; i < n; i++) switch (o[i]) { case 9: return sum; default: sum = sum * 2 + i; }
+    return sum + 100; }`;
+  expect(run(optimised(wordsOf('o[4] = f(2); o[5] = f(4);', { globals })), [0, 0, 9]).slice(4, 6)).toEqual([105, 5]);
+});

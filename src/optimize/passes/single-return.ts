@@ -52,13 +52,14 @@ class Rewriter {
       limits.push(
         !scope ? Number.POSITIVE_INFINITY : left.has(scope) ? mergeOf(unit, scope).index : limits[scope.index],
       );
-      block.forEachNode((node) => {
-        const { opcode, result, ids, operands } = node;
+      block.forEachNode(({ result }) => ends.set(result, limits[block.index]));
+    }
+    for (const block of routine.blocks) {
+      block.forEachNode(({ opcode, ids, operands }) => {
         for (const at of ids) {
           const { index } = opcode === Op.Phi && at % 2 === 0 ? unit.block(operands[at + 1]) : block;
           if (index >= (ends.get(operands[at]) ?? Number.POSITIVE_INFINITY)) escaping.add(unit.node(operands[at]));
         }
-        if (result !== 0) ends.set(result, limits[block.index]);
       });
     }
     return escaping;
