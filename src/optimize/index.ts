@@ -32,7 +32,7 @@ const FEATURES = {
 function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
   const error = validateModule(module, { ...FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
   if (error)
-    throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? `\n  ${error.excerpt.text.trim()}` : ''}`);
+    throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
 }
 
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
