@@ -8,6 +8,7 @@ import { type Compiler, type Job, runJob } from '../node/job.js';
 import { checkDefine, LANGUAGES, STAGES } from '../options.js';
 import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
 import { readManifest } from './manifest.js';
+import { COMPILE_SUMMARY } from './program.js';
 import { type Format, formatOption, Report } from './report.js';
 
 interface Flags {
@@ -133,7 +134,7 @@ function compileOne(compile: Compiler, input: string, flags: Flags): Report {
 export function addCompileCommand(program: Command, compile: Compiler, workerScript: string): void {
   program
     .command('compile')
-    .description('compile WGSL, or GLSL compute shaders, to SPIR-V')
+    .description(COMPILE_SUMMARY)
     .argument('[files...]', "the shaders, or '-' for standard input")
     .option(
       '-o, --output <path>',

@@ -6,6 +6,9 @@ declare const SPVKIT_VERSION: string;
 
 const WRONG_CALL = 2;
 
+/** Here, since a bundle without the compiler lists it too. */
+export const COMPILE_SUMMARY = 'compile WGSL, or GLSL compute shaders, to SPIR-V';
+
 export async function runProgram(addCommands: (program: Command) => void): Promise<void> {
   const program = new Command('spvkit')
     .description('a shader toolchain for SPIR-V')

@@ -25,7 +25,7 @@ import { numberValues } from './rules/numbering.js';
 import { removePhis } from './rules/phis.js';
 import { applyRules } from './rules/rule.js';
 
-export type Pass = (unit: Unit, routine: Routine) => void;
+type Pass = (unit: Unit, routine: Routine) => void;
 
 /** Called after each step that leaves a whole module. */
 export type Observer = (unit: Unit, step: string) => void;
@@ -52,7 +52,7 @@ function shrink(unit: Unit, routine: Routine, observe?: Observer): void {
   }
 }
 
-export const definedRoutines = (unit: Unit): Routine[] => unit.routines.filter(({ blocks }) => blocks.length > 0);
+const definedRoutines = (unit: Unit): Routine[] => unit.routines.filter(({ blocks }) => blocks.length > 0);
 
 /** Takes a valid module, whose instructions it uses up. */
 export function optimizeModule(module: Module, observe?: Observer): Module {

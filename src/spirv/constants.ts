@@ -142,7 +142,5 @@ function eachPart({ count }: Type, part: (index: number) => Value): Value {
 function inserted(part: Value, whole: Value, type: Type, [index, ...rest]: readonly number[]): Value {
   if (index === undefined) return part;
   if (type.depth === 0 || type.depth > Limit.ModuleTypeNesting) return undefined;
-  return eachPart(type, (i) =>
-    i === index ? inserted(part, partOf(whole, i), type.members[i] ?? type.element, rest) : partOf(whole, i),
-  );
+  return eachPart(type, (i) => (i === index ? inserted(part, partOf(whole, i), type.part(i), rest) : partOf(whole, i)));
 }

@@ -35,10 +35,17 @@ export class EntryPoint {
   }
 }
 
+export function withImplied(declared: Iterable<Capability>): Set<Capability> {
+  const all = new Set(declared);
+  for (const capability of all)
+    for (const implied of enumerantEntry(OperandKind.Capability, capability)?.capabilities ?? []) all.add(implied);
+  return all;
+}
+
 export class Outline {
   readonly declaredCapabilities = new Set<Capability>();
   /** The declared ones and all that they imply. */
-  readonly capabilities = new Set<Capability>();
+  readonly capabilities: Set<Capability>;
   readonly extensions = new Set<string>();
   readonly entryPoints: EntryPoint[] = [];
   /** All `OpExecutionMode` and `OpExecutionModeId` instructions. */
@@ -58,10 +65,6 @@ export class Outline {
       else if (opcode === Op.ExecutionMode || opcode === Op.ExecutionModeId) this.modes.push(instruction);
     }
     for (const mode of this.modes) modesOf(mode.operands[0]).push(mode);
-    for (const capability of this.declaredCapabilities) this.capabilities.add(capability);
-    for (const capability of this.capabilities) {
-      for (const implied of enumerantEntry(OperandKind.Capability, capability)?.capabilities ?? [])
-        this.capabilities.add(implied);
-    }
+    this.capabilities = withImplied(this.declaredCapabilities);
   }
 }

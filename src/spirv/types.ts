@@ -115,6 +115,11 @@ export class Type {
         : undefined;
   }
 
+  /** The type of a member, or of any component, column or element. */
+  part(index: number): Type {
+    return this.members[index] ?? this.element;
+  }
+
   /** What is left when every level of array is taken off. */
   get innermost(): Type {
     let type: Type = this;

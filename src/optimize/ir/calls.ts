@@ -2,31 +2,22 @@ import { Decoration, Op } from '../../spirv/generated/enums.js';
 import type { Node, Routine } from './node.js';
 import type { Unit } from './unit.js';
 
-type Named = (routine: Routine) => Routine[];
-
-function collector(unit: Unit): (found: Routine[]) => (node: Node) => void {
-  const byId = new Map(unit.routines.map((routine) => [routine.id, routine]));
-  return (found) =>
-    ({ ids, operands }) => {
-      for (let i = 0; i < ids.length; i++)
-        if (unit.find(operands[ids[i]])?.opcode === Op.Function) found.push(byId.get(operands[ids[i]]) as Routine);
-    };
+function addNamed(unit: Unit, { ids, operands }: Node, found: Routine[]): void {
+  for (let i = 0; i < ids.length; i++)
+    if (unit.find(operands[ids[i]])?.opcode === Op.Function) found.push(unit.routine(operands[ids[i]]));
 }
 
-/** Gives the functions that one calls or has as operands, once for each time. */
-export function functionsNamedBy(unit: Unit): Named {
-  const into = collector(unit);
-  return (routine) => {
-    const found: Routine[] = [];
-    routine.forEachNode(into(found));
-    return found;
-  };
+/** The functions that one calls or has as operands, once for each time. */
+export function functionsNamedBy(unit: Unit, routine: Routine): Routine[] {
+  const found: Routine[] = [];
+  routine.forEachNode((node) => addNamed(unit, node, found));
+  return found;
 }
 
 /** Entry points, linked functions, and whatever else is named from outside any function. */
 export function rootFunctions(unit: Unit): Set<Routine> {
   const found = unit.routines.filter(({ header }) => header.decoration(Decoration.LinkageAttributes));
-  [...unit.preamble, ...unit.globals, ...unit.trailer].forEach(collector(unit)(found));
+  for (const node of [...unit.preamble, ...unit.globals, ...unit.trailer]) addNamed(unit, node, found);
   return new Set(found);
 }
 
@@ -37,7 +28,7 @@ export interface CallOrder {
   readonly uses: Map<Routine, number>;
 }
 
-export function calleesFirst(roots: Iterable<Routine>, named: Named): CallOrder {
+export function calleesFirst(unit: Unit, roots: Iterable<Routine>): CallOrder {
   const found: CallOrder = { order: [], recursive: new Set(), uses: new Map() };
   const open = new Set<Routine>();
   const path: [Routine | null, Routine[]][] = [[null, [...roots]]];
@@ -48,7 +39,7 @@ export function calleesFirst(roots: Iterable<Routine>, named: Named): CallOrder 
       if (open.has(callee)) found.recursive.add(callee);
       if (!found.uses.has(callee)) {
         open.add(callee);
-        path.push([callee, named(callee)]);
+        path.push([callee, functionsNamedBy(unit, callee)]);
       }
       found.uses.set(callee, (found.uses.get(callee) ?? 0) + 1);
     } else {

@@ -11,6 +11,16 @@ export const continueOf = (unit: Unit, header: Block): Block => unit.block((head
 export const dominatorsOf = ({ blocks }: Routine): Dominators =>
   new Dominators(blocks.map(({ successors }) => successors.map(({ index }) => index)));
 
+/** The merge blocks and continue targets, where invocations meet again. */
+export function meetingsOf(unit: Unit, { blocks }: Routine): Set<Block> {
+  const meetings = new Set<Block>();
+  for (const block of blocks) {
+    if (block.merge) meetings.add(mergeOf(unit, block));
+    if (block.isLoop) meetings.add(continueOf(unit, block));
+  }
+  return meetings;
+}
+
 /** The value that a phi has when control comes from `label`. */
 export function incoming({ operands }: Node, label: Id): Id {
   let at = 1;

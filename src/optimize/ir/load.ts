@@ -3,13 +3,12 @@ import { isVariable } from '../../spirv/definitions.js';
 import { endsBlock } from '../../spirv/functions.js';
 import { Decoration, Op } from '../../spirv/generated/enums.js';
 import type { Instruction, Module } from '../../spirv/module.js';
-import { type Block, type Node, Routine } from './node.js';
+import type { Block, Node, Routine } from './node.js';
 import { Unit } from './unit.js';
 
 const enum Section {
   Preamble,
   Note,
-  Group,
   Code,
 }
 
@@ -22,9 +21,8 @@ function sectionOf(opcode: Op): Section {
       return Section.Preamble;
     case Op.Name: case Op.MemberName: case Op.Decorate: case Op.DecorateId: case Op.DecorateString: case Op.MemberDecorate:
     case Op.MemberDecorateString: case Op.MemberDecorateIdEXT:
-      return Section.Note;
     case Op.DecorationGroup: case Op.GroupDecorate: case Op.GroupMemberDecorate:
-      return Section.Group;
+      return Section.Note;
     default:
       return Section.Code;
   }
@@ -37,14 +35,14 @@ const ON_MEMBER: Readonly<Record<number, Op>> = {
 };
 
 /** Gives each node its names and decorations. Those of a group go to each of its targets. */
-function attachNotes(unit: Unit, notes: readonly Instruction[]): void {
+function attachNotes(unit: Unit, notes: Instruction[]): void {
   const attach = (opcode: Op, operands: number[]): void =>
     unit.find(operands[0])?.addNote(unit.effect(opcode, operands));
   for (const { opcode, operands } of notes)
     if (opcode === Op.Name || opcode === Op.MemberName) attach(opcode, operands);
   for (const { kind, target, member, parameters, instruction } of new Decorations({
     ...unit.module,
-    instructions: [...notes],
+    instructions: notes,
   }).all) {
     const { opcode } = instruction;
     if (kind === Decoration.Volatile || kind === Decoration.Coherent) unit.hasVolatileMemory = true;
@@ -74,7 +72,7 @@ export function loadUnit(module: Module): Unit {
   for (const instruction of module.instructions) {
     const { opcode, type, result, operands } = instruction;
     const section = routine ? Section.Code : sectionOf(opcode);
-    if (section === Section.Note || section === Section.Group) notes.push(instruction);
+    if (section === Section.Note) notes.push(instruction);
     else if (opcode === Op.Line || opcode === Op.NoLine) line = opcode === Op.Line ? instruction : null;
     else if (opcode === Op.FunctionEnd) routine = block = line = null;
     else if (opcode === Op.Label && routine) {
@@ -83,10 +81,8 @@ export function loadUnit(module: Module): Unit {
     } else {
       const node = unit.make(opcode, type, result, operands, line);
       isPastGlobals ||= opcode === Op.Function || opcode === Op.GraphARM || opcode === Op.GraphEntryPointARM;
-      if (opcode === Op.Function) {
-        routine = new Routine(node);
-        unit.routines.push(routine);
-      } else if (!routine)
+      if (opcode === Op.Function) routine = unit.addRoutine(node);
+      else if (!routine)
         (section === Section.Preamble ? unit.preamble : isPastGlobals ? unit.trailer : globals).push(node);
       else if (opcode === Op.FunctionParameter) routine.parameters.push(node);
       else if (opcode === Op.Undef) globals.push(node);

@@ -5,7 +5,7 @@ import { Operands } from '../../spirv/operands.js';
 import { Outline } from '../../spirv/outline.js';
 import { Types } from '../../spirv/types.js';
 import { idPositions } from './id-positions.js';
-import { Block, Node, type Routine } from './node.js';
+import { Block, Node, Routine } from './node.js';
 import { Pool } from './pool.js';
 
 /** Inlining and unrolling may copy this many times a module's instructions, within the two bounds. */
@@ -36,6 +36,7 @@ export class Unit {
   private readonly nodes: (Node | undefined)[];
   private readonly blocks: (Block | undefined)[];
   private readonly replacements: (Id | undefined)[];
+  private readonly routinesById = new Map<Id, Routine>();
   private readonly reader: Operands;
 
   /** `loadUnit` fills it. */
@@ -82,6 +83,17 @@ export class Unit {
 
   block(label: Id): Block {
     return this.blocks[label] as Block;
+  }
+
+  routine(id: Id): Routine {
+    return this.routinesById.get(id) as Routine;
+  }
+
+  addRoutine(header: Node): Routine {
+    const routine = new Routine(header);
+    this.routines.push(routine);
+    this.routinesById.set(routine.id, routine);
+    return routine;
   }
 
   make(opcode: Op, type: Id, result: Id, operands: number[], line: Instruction | null = null): Node {

@@ -1,8 +1,10 @@
 // Only the capabilities named here are ever removed, since the grammar does not hold every reason to need one.
+
 import { Capability, Op, OperandKind } from '../../spirv/generated/enums.js';
 import { enumerantEntry, type GrammarEntry } from '../../spirv/grammar.js';
 import { readString } from '../../spirv/literals.js';
 import { Instruction, type Module } from '../../spirv/module.js';
+import { withImplied } from '../../spirv/outline.js';
 import { Requirements } from '../../spirv/requirements.js';
 
 const INT16 = `${Op.TypeInt} 16`;
@@ -49,8 +51,7 @@ export function removeCapabilities(module: Module): Module {
   const kept = [...new Set([...declared, ...implied.filter((capability) => capability !== Capability.Shader)])].filter(
     (capability) => !unneeded.has(capability),
   );
-  const enabled = new Set(kept);
-  for (const capability of enabled) for (const other of entryOf(capability).capabilities) enabled.add(other);
+  const enabled = withImplied(kept);
   const extensions = new Set(removed.flatMap((capability) => entryOf(capability).extensions));
   for (const entry of [...used, ...[...enabled].map(entryOf)])
     for (const name of entry.extensions) extensions.delete(name);

@@ -1,18 +1,14 @@
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { isPlainAccess, isRemovable, rootOf } from '../ir/effects.js';
+import { Liveness } from '../ir/liveness.js';
 import type { Node, Routine } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 
 /** Removes values that no effect depends on, and stores to locals that nothing reads. */
 export function removeDeadCode(unit: Unit, routine: Routine): void {
-  const walk = unit.newWalk();
-  const pending: Node[] = [];
+  const liveness = new Liveness(unit);
+  const { keep, isLive } = liveness;
   const storesTo = new Map<Node, Node[]>();
-  const keep = (node: Node | undefined): void => {
-    if (!node || node.mark === walk) return;
-    node.mark = walk;
-    pending.push(node);
-  };
   for (const variable of routine.variables)
     if (!variable.isPinned && variable.operands[0] === StorageClass.Function) storesTo.set(variable, []);
   for (const { body, terminator } of routine.blocks) {
@@ -23,14 +19,11 @@ export function removeDeadCode(unit: Unit, routine: Routine): void {
     }
     keep(terminator);
   }
-  while (pending.length > 0) {
-    const node = pending.pop() as Node;
-    const { opcode, ids, operands } = node;
-    for (let i = 0; i < ids.length; i++) keep(unit.find(operands[ids[i]]));
-    if (opcode === Op.Variable) for (const store of storesTo.get(node) ?? []) keep(store);
-  }
+  liveness.spread((node) => {
+    if (node.opcode === Op.Variable) storesTo.get(node)?.forEach(keep);
+  });
   const sweep = (nodes: Node[]): Node[] => {
-    const kept = nodes.filter(({ mark }) => mark === walk);
+    const kept = nodes.filter(isLive);
     unit.changes += nodes.length - kept.length;
     return kept;
   };

@@ -3,6 +3,7 @@ import { Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { stringEnd } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
 import { declaresType } from '../../spirv/types.js';
+import { Liveness } from '../ir/liveness.js';
 import type { Node } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 
@@ -39,32 +40,23 @@ function isOptional(node: Node): boolean {
 
 /** Removes the functions, variables, constants, types, strings and imports that nothing uses. */
 export function removeDeadGlobals(unit: Unit): void {
-  const walk = unit.newWalk();
-  const routines = new Map(unit.routines.map((routine) => [routine.header, routine]));
-  const pending: Node[] = [];
-  const keep = (node: Node | undefined): void => {
-    if (!node || node.mark === walk) return;
-    node.mark = walk;
-    pending.push(node);
-  };
+  const liveness = new Liveness(unit);
+  const { keep, isLive } = liveness;
   for (const node of [...unit.preamble, ...unit.globals, ...unit.trailer]) {
     if (node.opcode === Op.EntryPoint) keep(unit.node(node.operands[1]));
     else if (!isOptional(node)) keep(node);
   }
-  for (const header of routines.keys()) if (header.decoration(Decoration.LinkageAttributes)) keep(header);
-  while (pending.length > 0) {
-    const node = pending.pop() as Node;
-    const { opcode, type, ids, operands, notes, line } = node;
+  for (const { header } of unit.routines) if (header.decoration(Decoration.LinkageAttributes)) keep(header);
+  liveness.spread(({ opcode, type, result, notes, line }) => {
     if (type !== 0) keep(unit.node(type));
     if (line) keep(unit.node(line.operands[0]));
-    for (let i = 0; i < ids.length; i++) keep(unit.find(operands[ids[i]]));
     for (const note of notes) for (let i = 1; i < note.ids.length; i++) keep(unit.find(note.operands[note.ids[i]]));
-    if (opcode === Op.Function) routines.get(node)?.forEachNode(keep);
-  }
-  const isUsed = (id: Id): boolean => unit.node(id).mark === walk;
-  unit.preamble = unit.preamble.filter(({ opcode, mark }) => mark === walk || opcode === Op.EntryPoint);
-  unit.globals = unit.globals.filter(({ opcode, operands, mark }) =>
-    opcode === Op.TypeForwardPointer ? isUsed(operands[0]) : mark === walk,
+    if (opcode === Op.Function) unit.routine(result).forEachNode(keep);
+  });
+  const isUsed = (id: Id): boolean => isLive(unit.node(id));
+  unit.preamble = unit.preamble.filter((node) => isLive(node) || node.opcode === Op.EntryPoint);
+  unit.globals = unit.globals.filter((node) =>
+    node.opcode === Op.TypeForwardPointer ? isUsed(node.operands[0]) : isLive(node),
   );
   unit.routines = unit.routines.filter(({ id }) => isUsed(id));
   pruneInterfaces(unit, isUsed);

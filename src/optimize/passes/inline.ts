@@ -19,14 +19,12 @@ interface Inlinable {
 }
 
 class Inliner {
-  private readonly routines: ReadonlyMap<Id, Routine>;
   private readonly inlinable = new Map<Id, Inlinable | null>();
 
   constructor(
     private readonly unit: Unit,
     recursive: Iterable<Routine>,
   ) {
-    this.routines = new Map(unit.routines.map((routine) => [routine.id, routine]));
     for (const { id } of recursive) this.inlinable.set(id, null);
   }
 
@@ -48,7 +46,7 @@ class Inliner {
 
   private calleeAt({ opcode, operands: [id] }: Node, site: Block): Routine | undefined {
     if (opcode !== Op.FunctionCall) return undefined;
-    if (!this.inlinable.has(id)) this.inlinable.set(id, this.examine(this.routines.get(id) as Routine));
+    if (!this.inlinable.has(id)) this.inlinable.set(id, this.examine(this.unit.routine(id)));
     const callee = this.inlinable.get(id);
     if (!callee || site.depth + callee.depth > MOST_DEPTH || (site.isInContinue && !callee.alwaysReturns))
       return undefined;
@@ -158,18 +156,17 @@ class Inliner {
  * through `shrink` first. One with a single call does not, so that a long chain of them is copied only once.
  */
 export function inlineCalls(unit: Unit, shrink: (routine: Routine) => void): void {
-  const named = functionsNamedBy(unit);
-  const { order, recursive, uses } = calleesFirst(rootFunctions(unit), named);
+  const kept = rootFunctions(unit);
+  const { order, recursive, uses } = calleesFirst(unit, kept);
   const inliner = new Inliner(unit, recursive);
   for (const routine of order) {
     if ((uses.get(routine) ?? 0) < 2 || routine.blocks.length === 0) continue;
     inliner.expand(routine);
     shrink(routine);
   }
-  const kept = rootFunctions(unit);
   for (const routine of kept) {
     inliner.expand(routine);
-    for (const callee of named(routine)) kept.add(callee);
+    for (const callee of functionsNamedBy(unit, routine)) kept.add(callee);
   }
   unit.routines = unit.routines.filter((routine) => kept.has(routine));
 }

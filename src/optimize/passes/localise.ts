@@ -35,12 +35,14 @@ export function localiseVariables(unit: Unit): void {
       const isAccess = at === 0 && (node.opcode === Op.Load || node.opcode === Op.Store || isChain(node));
       used.canMove &&= isAccess && (used.user ?? routine) === routine;
       used.user = routine;
-      if (isChain(node)) privates.set(node.result, used).get(node.result)?.pointers.push(node);
+      if (!isChain(node)) continue;
+      privates.set(node.result, used);
+      used.pointers.push(node);
     }
   };
   for (const routine of unit.routines) routine.forEachNode((node) => noteUses(node, routine));
   for (const node of [...unit.globals, ...unit.trailer]) noteUses(node, null);
-  const called = new Set(unit.routines.flatMap(functionsNamedBy(unit)));
+  const called = new Set(unit.routines.flatMap((routine) => functionsNamedBy(unit, routine)));
   const entryPoints = new Set(unit.outline.entryPoints.map((entryPoint) => entryPoint.function));
   const moved = new Set<Id>();
   for (const { pointers, user, canMove } of variables) {

@@ -1,17 +1,13 @@
 import { Op } from '../../spirv/generated/enums.js';
-import { analyseFlow, continueOf, mergeOf } from '../ir/flow.js';
-import type { Block, Routine } from '../ir/node.js';
+import { analyseFlow, meetingsOf } from '../ir/flow.js';
+import type { Routine } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 
 /** Joins each block to the one before it, where nothing else leads to it. */
 export function mergeBlocks(unit: Unit, routine: Routine): void {
   const { changes } = unit;
-  // Invocations meet again at these, so code cannot move above them.
-  const meetings = new Set<Block>();
-  for (const block of routine.blocks) {
-    if (block.merge) meetings.add(mergeOf(unit, block));
-    if (block.isLoop) meetings.add(continueOf(unit, block));
-  }
+  // Code cannot move above the place where invocations meet.
+  const meetings = meetingsOf(unit, routine);
   const absorbed = unit.newWalk();
   for (const block of routine.blocks) {
     while (block.isReachable && block.mark !== absorbed && block.terminator.opcode === Op.Branch) {

@@ -44,11 +44,10 @@ function findAggregates(unit: Unit, routine: Routine): Map<Id, Aggregate> {
 export function splitAggregates(unit: Unit, routine: Routine): void {
   const aggregates = findAggregates(unit, routine);
   if (aggregates.size === 0) return;
-  const partTypes = ({ type }: Aggregate): Id[] =>
-    Array.from({ length: type.count }, (_, i) => (type.members[i] ?? type.element).id);
+  const partTypes = ({ type }: Aggregate): Id[] => Array.from({ length: type.count }, (_, i) => type.part(i).id);
   const part = ({ parts, type, variable }: Aggregate, index: number): Id => {
     if (!parts[index]) {
-      const pointer = unit.pool.pointer(StorageClass.Function, (type.members[index] ?? type.element).id);
+      const pointer = unit.pool.pointer(StorageClass.Function, type.part(index).id);
       parts[index] = unit.value(Op.Variable, pointer, [StorageClass.Function], variable.line);
       routine.variables.push(parts[index]);
     }

@@ -5,7 +5,7 @@ import { LoopControl, Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import { Kind } from '../../spirv/types.js';
 import { Cloner } from '../ir/clone.js';
-import { analyseFlow, continueOf, incoming, mergeOf, substitute } from '../ir/flow.js';
+import { analyseFlow, continueOf, incoming, meetingsOf, mergeOf, substitute } from '../ir/flow.js';
 import { type Block, type Node, type Routine, sizeOf } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 import { foldScalar } from '../rules/constants.js';
@@ -120,9 +120,10 @@ const asksToBeUnrolled = (block: Block): boolean =>
   block.isLoop && block.isReachable && ((block.merge as Node).operands[2] & LoopControl.Unroll) !== 0;
 
 export function unrollLoops(unit: Unit, routine: Routine): void {
+  if (!routine.blocks.some(asksToBeUnrolled)) return;
   const { changes } = unit;
   const open: [loop: Loop, start: number][] = [];
-  const meetings = new Set(routine.blocks.flatMap(({ merge }) => merge?.operands.slice(0, merge.ids.length) ?? []));
+  const meetings = meetingsOf(unit, routine);
   const done: Block[] = [];
   // A loop is taken at its end, so the loops inside it are already unrolled.
   for (const block of routine.blocks) {
@@ -132,7 +133,7 @@ export function unrollLoops(unit: Unit, routine: Routine): void {
       if (rounds !== undefined && isWorthwhile(unit, done.slice(start), rounds))
         for (const copy of loop.unroll(done.splice(start), rounds)) done.push(copy);
     }
-    const loop = asksToBeUnrolled(block) && !meetings.has(block.label) ? new Loop(unit, block) : undefined;
+    const loop = asksToBeUnrolled(block) && !meetings.has(block) ? new Loop(unit, block) : undefined;
     if (loop?.isSimple) open.push([loop, done.length]);
     done.push(block);
   }

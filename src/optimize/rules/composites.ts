@@ -13,8 +13,6 @@ const UNDEFINED_COMPONENT = 0xffff_ffff;
 /** A part of a value, by the indices that lead to it. */
 type Part = readonly [whole: Id, path: readonly number[]];
 
-const partType = (type: Type, index: number): Type => type.members[index] ?? type.element;
-
 /** The same part in one of the operands that a value is made of. */
 function stepBack(unit: Unit, [whole, path]: Part): Part | undefined {
   const node = unit.node(whole);
@@ -25,7 +23,7 @@ function stepBack(unit: Unit, [whole, path]: Part): Part | undefined {
   switch (opcode) {
     case Op.Undef:
     case Op.ConstantNull: {
-      const part = partType(type, index);
+      const part = type.part(index);
       if (!unit.pool.canHold(part) || part.isPointer) return undefined;
       return [opcode === Op.Undef ? unit.pool.undefined(part.id) : unit.pool.zero(part), rest];
     }
