@@ -29,4 +29,12 @@ export const enum Limit {
   BlockBytes = 0xffff_ffff,
   IdBound = 4_194_303,
   Diagnostics = 1000,
+  KernelOperations = 2_000_000,
+  // A SPIR-V construct is up to three regions.
+  KernelNesting = 1500,
+  WorkgroupInvocations = 65_536,
+  WorkgroupBytes = 1 << 30,
+  Workgroups = 0x7fff_ffff,
+  BufferBytes = 0x7fff_0000,
+  PrintedBytes = 1 << 24,
 }

@@ -29,7 +29,7 @@ const FEATURES = {
   allowVulkan32BitBitwise: true,
 };
 
-function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
+export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
   const error = validateModule(module, { ...FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
   if (error)
     throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);

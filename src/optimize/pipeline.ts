@@ -54,9 +54,7 @@ function shrink(unit: Unit, routine: Routine, observe?: Observer): void {
 
 const definedRoutines = (unit: Unit): Routine[] => unit.routines.filter(({ blocks }) => blocks.length > 0);
 
-/** Takes a valid module, whose instructions it uses up. */
-export function optimizeModule(module: Module, observe?: Observer): Module {
-  const unit = loadUnit(module);
+export function optimizeUnit(unit: Unit, observe?: Observer): void {
   // The passes lean on structured control flow, which only shaders have.
   if (unit.outline.capabilities.has(Capability.Shader)) {
     for (const routine of definedRoutines(unit)) analyseFlow(unit, routine);
@@ -71,5 +69,11 @@ export function optimizeModule(module: Module, observe?: Observer): Module {
   }
   removeDeadGlobals(unit);
   observe?.(unit, removeDeadGlobals.name);
+}
+
+/** Takes a valid module, whose instructions it uses up. */
+export function optimizeModule(module: Module, observe?: Observer): Module {
+  const unit = loadUnit(module);
+  optimizeUnit(unit, observe);
   return compactIds(removeCapabilities(storeUnit(unit)));
 }

@@ -20,13 +20,11 @@ type Value = Scalar | undefined | readonly Value[];
 const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
 const partOf = (value: Value, index: number): Value => (isList(value) ? value[value.length === 1 ? 0 : index] : value);
 
-function scalarFrom(format: NumberFormat, given: unknown, key: string): Scalar {
+/** `name` says whose value it is, for an error. */
+export function scalarFrom(format: NumberFormat, given: unknown, name: string): Scalar {
   const isNumber = typeof given === 'number' || typeof given === 'bigint';
-  check(
-    isNumber || typeof given === 'boolean',
-    `the value of the specialisation constant '${key}' must be a number or a boolean`,
-  );
-  const problem = `the specialisation constant '${key}' has type ${format.name}, which cannot hold ${given}`;
+  check(isNumber || typeof given === 'boolean', `the value of ${name} must be a number or a boolean`);
+  const problem = `${name} has type ${format.name}, which cannot hold ${given}`;
   if (format.kind === NumberKind.Float) {
     check(isNumber, problem);
     return fromNumber(format, Number(given));
@@ -55,7 +53,7 @@ export function chosenValues(spec: SpecValues, types: Types, decorations: Decora
     const numbers = [...(targets.get(key) ?? [])].map((id) => `${decorations.value(id, Decoration.SpecId)}`);
     for (const id of new Set(numbers.flatMap((number) => [...(targets.get(number) ?? [])]))) {
       const { format } = types.of(id);
-      if (format) chosen.set(id, scalarFrom(format, given, key));
+      if (format) chosen.set(id, scalarFrom(format, given, `the specialisation constant '${key}'`));
     }
   }
   return chosen;

@@ -1,5 +1,5 @@
 import type { Scalar } from '../../numeric/formats.js';
-import { chosenValues, type SpecValues } from '../../spirv/constants.js';
+import { chosenValues, literalValue, type SpecValues } from '../../spirv/constants.js';
 import { Decorations } from '../../spirv/decorations.js';
 import { Decoration, Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
@@ -21,8 +21,11 @@ function frozen(unit: Unit, node: Node, chosen: Scalar | undefined, rules: reado
   return rules.reduce((same, rule) => same || rule(operation), 0);
 }
 
-/** Freezes the given specialisation constants, and those that follow from them alone. Types must then be read again. */
-export function specialise(unit: Unit, spec: SpecValues): void {
+/**
+ * Freezes the given specialisation constants, with `freezesAll` the others at their defaults, and those that follow from
+ * them alone. Types must then be read again.
+ */
+export function specialise(unit: Unit, spec: SpecValues, freezesAll = false): void {
   const { module, globals } = unit;
   const chosen = chosenValues(spec, unit.types, new Decorations(module), new Names(module));
   const walk = { unit, isAvailable: () => true, mayBranch: () => true };
@@ -31,7 +34,10 @@ export function specialise(unit: Unit, spec: SpecValues): void {
   unit.globals = [];
   unit.pool = new Pool(unit);
   for (const node of globals) {
-    const constant = unit.find(frozen(unit, node, chosen.get(node.result), rules));
+    const { format } = unit.types.get(node.type);
+    const takesDefault = freezesAll && format && node.opcode >= Op.SpecConstantTrue && node.opcode <= Op.SpecConstant;
+    const value = chosen.get(node.result) ?? (takesDefault ? literalValue(node, format) : undefined);
+    const constant = unit.find(frozen(unit, node, value, rules));
     const hasFixedParts = (): boolean => node.operands.every((part) => isFixed(unit.node(part)));
     if (constant && isFixed(constant)) {
       unit.rewrite(node, constant.opcode, constant.operands.slice());

@@ -1,4 +1,4 @@
-// Unrolls, wholly, a loop that asks for it, is left only by the test at its top, and has a known count.
+// Unrolls, wholly, a loop that is left only by the test at its top, and has a known count.
 import type { Scalar } from '../../numeric/formats.js';
 import { reinterpret } from '../../numeric/scalar.js';
 import { LoopControl, Op } from '../../spirv/generated/enums.js';
@@ -12,7 +12,6 @@ import { foldScalar } from '../rules/constants.js';
 import { returns } from './single-return.js';
 
 const MOST_ROUNDS = 1024;
-const MOST_INSTRUCTIONS = 16_384;
 /** Copies of an inner loop or a return gain little, so such a loop must be small. A larger one keeps its hint for the driver. */
 const MOST_WITH_CONTROL = 256;
 /** How many operations may lie between the counter and the test. */
@@ -110,17 +109,22 @@ class Loop {
   }
 }
 
+/** How many instructions a loop may become. */
+const allowance = ({ unrolling }: Unit, { merge }: Block): number => {
+  const control = (merge as Node).operands[2];
+  return control & LoopControl.Unroll ? unrolling.asked : control & LoopControl.DontUnroll ? 0 : unrolling.unasked;
+};
+
 function isWorthwhile(unit: Unit, blocks: readonly Block[], rounds: number): boolean {
   const size = rounds * sizeOf(blocks);
+  const most = allowance(unit, blocks[0]);
   const keepsControl = blocks.some((block, i) => i > 0 && (block.isLoop || returns(block)));
-  return size <= (keepsControl ? MOST_WITH_CONTROL : MOST_INSTRUCTIONS) && unit.mayGrowBy(size);
+  return size <= (keepsControl ? Math.min(most, MOST_WITH_CONTROL) : most) && unit.mayGrowBy(size);
 }
 
-const asksToBeUnrolled = (block: Block): boolean =>
-  block.isLoop && block.isReachable && ((block.merge as Node).operands[2] & LoopControl.Unroll) !== 0;
-
 export function unrollLoops(unit: Unit, routine: Routine): void {
-  if (!routine.blocks.some(asksToBeUnrolled)) return;
+  const isCandidate = (block: Block): boolean => block.isLoop && block.isReachable && allowance(unit, block) > 0;
+  if (!routine.blocks.some(isCandidate)) return;
   const { changes } = unit;
   const open: [loop: Loop, start: number][] = [];
   const meetings = meetingsOf(unit, routine);
@@ -133,7 +137,7 @@ export function unrollLoops(unit: Unit, routine: Routine): void {
       if (rounds !== undefined && isWorthwhile(unit, done.slice(start), rounds))
         for (const copy of loop.unroll(done.splice(start), rounds)) done.push(copy);
     }
-    const loop = asksToBeUnrolled(block) && !meetings.has(block) ? new Loop(unit, block) : undefined;
+    const loop = isCandidate(block) && !meetings.has(block) ? new Loop(unit, block) : undefined;
     if (loop?.isSimple) open.push([loop, done.length]);
     done.push(block);
   }

@@ -1,0 +1,133 @@
+import { NO_RESULT, ValueType, Wasm } from '../../wasm/opcodes.js';
+import {
+  bytesOf,
+  Code,
+  type Grid,
+  isExit,
+  isValue,
+  Parameter,
+  type Region,
+  type Statement,
+  type Value,
+} from '../ir/nodes.js';
+import { encodeOperation, encodeSet } from './arithmetic.js';
+import { scalarLoad, scalarStore } from './instructions.js';
+import { type Lifetimes, lifetimesOf } from './lifetimes.js';
+import { encodeLoad } from './loads.js';
+import type { Registers } from './registers.js';
+import { encodeAtomic, encodeStore } from './stores.js';
+
+/** Where in the frame the groups of lanes keep values. */
+export interface Records {
+  readonly offset: number;
+  readonly bytes: number;
+}
+
+class StatementEncoder {
+  private position = -1;
+  private depth = 0;
+  private readonly depths = new Map<Region, number>();
+  private readonly lanesRecord: number;
+  private readonly subgroupRecord: number;
+
+  constructor(
+    private readonly r: Registers,
+    private readonly grid: Grid,
+    private readonly records: Records,
+    private readonly lifetimes: Lifetimes,
+    private readonly atLoopTop: () => void,
+  ) {
+    this.lanesRecord = r.local(ValueType.I32);
+    this.subgroupRecord = r.local(ValueType.I32);
+  }
+
+  /** `tail` is the region whose end follows these statements directly. */
+  list(statements: readonly Statement[], tail: Region | null): void {
+    const { r, lifetimes } = this;
+    for (let i = 0; i < statements.length; i++) {
+      const statement = statements[i];
+      const position = ++this.position;
+      lifetimes.births[position]?.forEach(r.allocate);
+      if (isValue(statement)) this.value(statement);
+      else if (!isExit(statement)) this.region(statement);
+      else if (statement.to !== tail)
+        r.out.op(Wasm.Br).unsigned(this.depth - (this.depths.get(statement.to) as number));
+      lifetimes.deaths[position]?.forEach(r.release);
+    }
+  }
+
+  private region(region: Region): void {
+    const { out } = this.r;
+    const { code, args, body } = region;
+    if (code === Code.ForEach) {
+      this.forEach(region);
+      return;
+    }
+    if (code === Code.If) this.r.scalar(args[0]);
+    out.op(code === Code.If ? Wasm.If : code === Code.Loop ? Wasm.Loop : Wasm.Block).byte(NO_RESULT);
+    this.depths.set(region, ++this.depth);
+    if (code === Code.Loop) this.atLoopTop();
+    this.list(body, code === Code.Loop ? null : region);
+    this.depth--;
+    out.op(Wasm.End);
+  }
+
+  private forEach({ step, width, body }: Region): void {
+    const { r, grid, records } = this;
+    const { out } = r;
+    const [first, record] =
+      step > grid.lanes ? [r.firstInSubgroup, this.subgroupRecord] : [r.firstLane, this.lanesRecord];
+    const isInSubgroup = width < grid.padded;
+    if (isInSubgroup) out.get(r.firstInSubgroup).set(first).get(this.subgroupRecord).set(record);
+    else out.i32(0).set(first).get(Parameter.Frame).i32(records.offset).op(Wasm.I32Add).set(record);
+    out.op(Wasm.Loop).byte(NO_RESULT);
+    this.depth++;
+    this.list(body, null);
+    this.depth--;
+    out
+      .get(record)
+      .i32((records.bytes * step) / grid.lanes)
+      .op(Wasm.I32Add)
+      .set(record);
+    out.get(first).i32(step).op(Wasm.I32Add).tee(first);
+    if (isInSubgroup) out.i32(width - 1).op(Wasm.I32And);
+    else out.i32(width).op(Wasm.I32Ne);
+    out.op(Wasm.BrIf).byte(0).op(Wasm.End);
+  }
+
+  private transfer(value: Value, slot: number, isSpill: boolean): void {
+    const { r } = this;
+    const isVector = r.typeOf(value) === ValueType.V128;
+    const bytes = isVector ? 16 : bytesOf(value.repr);
+    value.locals?.forEach((local, part) => {
+      const offset = slot + part * bytes;
+      r.out.get(value.reach > r.lanes ? this.subgroupRecord : this.lanesRecord);
+      if (isSpill) r.out.get(local).access(isVector ? Wasm.V128Store : scalarStore(value.repr, bytes), offset);
+      else r.out.access(isVector ? Wasm.V128Load : scalarLoad(value.repr, bytes), offset).set(local);
+    });
+  }
+
+  private value(value: Value): void {
+    const { r } = this;
+    // biome-ignore format: a table
+    switch (value.code) {
+      case Code.Load: case Code.LoadFixed: encodeLoad(r, value); break;
+      case Code.Store: encodeStore(r, value); break;
+      case Code.Atomic: encodeAtomic(r, value); break;
+      case Code.Set: encodeSet(r, value.target as Value, value.args[0]); break;
+      case Code.Spill: this.transfer(value.args[0], value.literal, true); break;
+      case Code.Reload: this.transfer(value, value.literal, false); break;
+      default: encodeOperation(r, value);
+    }
+  }
+}
+
+export function encodeStatements(
+  r: Registers,
+  statements: readonly Statement[],
+  grid: Grid,
+  records: Records,
+  atLoopTop: () => void,
+): void {
+  new StatementEncoder(r, grid, records, lifetimesOf(statements), atLoopTop).list(statements, null);
+}

@@ -1,0 +1,357 @@
+import { SpvkitError } from '../../base/error.js';
+import { Limit } from '../../base/limits.js';
+import { MOST_OFFSET } from '../memory-map.js';
+import {
+  type AtomicKind,
+  assignment,
+  bytesOf,
+  Code,
+  Exit,
+  type Grid,
+  isExit,
+  Parameter,
+  Region,
+  Repr,
+  Value,
+} from './nodes.js';
+import { Operations } from './operations.js';
+import { upperBound } from './simplify.js';
+
+/** Where a memory access goes. */
+export interface Access {
+  readonly address: Value;
+  /** The access happens only where this is true. */
+  readonly guard: Value;
+  readonly isPrivate: boolean;
+}
+
+/** The end of a block, or the top of a loop. */
+export interface Label {
+  readonly region: Region;
+  readonly variables: Value[];
+  /** For each variable, the one value that every exit has given it, if there is one. */
+  readonly sameValues: (Value | null)[];
+}
+
+/** Builds a kernel. Equal operations are shared, and each goes outside the loops in which it does not change. */
+export class Builder extends Operations {
+  /** What is the same for a whole workgroup. It runs before the root. */
+  readonly prologue: Value[] = [];
+  readonly root = new Region(Code.Once, null);
+  readonly table = this.leaf(Code.Parameter, Parameter.Table);
+  readonly frame = this.leaf(Code.Parameter, Parameter.Frame);
+  readonly group = [Parameter.GroupX, Parameter.GroupY, Parameter.GroupZ].map((axis) =>
+    this.leaf(Code.Parameter, axis),
+  );
+  readonly invocation: Value;
+  /** The index of the first invocation in this one's span. */
+  readonly spanStart: Value;
+  private current = this.root;
+  private readonly known = new Map<number, Value>();
+  private readonly escapes = new Map<Value, Value>();
+  private readonly leavingExits = new Map<Region, [exit: Exit, lastId: number][]>();
+
+  constructor(readonly grid: Grid) {
+    super();
+    const { lanes, span, padded } = grid;
+    this.invocation = padded === 1 ? this.i32(0) : this.index(Code.Invocation, padded - 1, lanes);
+    if (span === padded) this.spanStart = this.i32(0);
+    else if (span > lanes) this.spanStart = this.index(Code.Subgroup, padded - span, span);
+    else this.spanStart = this.and(this.invocation, -span);
+  }
+
+  private leaf(code: Code, literal: number): Value {
+    const value = new Value(code, Repr.I32, []);
+    value.id = ++this.count;
+    value.literal = literal;
+    return value;
+  }
+
+  private index(code: Code, most: number, reach: number): Value {
+    const value = this.leaf(code, 0);
+    value.region = this.root;
+    value.most = most;
+    value.reach = reach;
+    value.zeros = Math.log2(reach);
+    value.stride = code === Code.Invocation ? 1 : 0;
+    return value;
+  }
+
+  private make(code: Code, repr: Repr, args: Value[], region: Region | null): Value {
+    if (++this.count > Limit.KernelOperations)
+      throw new SpvkitError(`with its calls inlined, the kernel has more than ${Limit.KernelOperations} operations`);
+    const value = new Value(code, repr, args);
+    value.id = this.count;
+    value.region = region;
+    value.loop = region?.loop ?? null;
+    return value;
+  }
+
+  /** A value from a loop that has ended is the one that it had when the invocation left. */
+  protected visible(given: Value): Value {
+    let value = given;
+    while (value.loop && !value.loop.isOpen) value = this.escapes.get(value) ?? this.escape(value, value.loop);
+    return value;
+  }
+
+  private escape(value: Value, loop: Region): Value {
+    const variable = this.make(Code.Variable, value.repr, [], loop);
+    variable.loop = loop.parent?.loop ?? null;
+    // It takes the value's place in the order, so that the exits of an outer loop can carry it on.
+    variable.mark = value.mark || value.id;
+    for (const [{ from }, lastId] of this.leavingExits.get(loop) ?? [])
+      if (lastId >= variable.mark) from.body.splice(-1, 0, assignment(variable, value));
+    this.escapes.set(value, variable);
+    return variable;
+  }
+
+  protected pure(code: Code, repr: Repr, args: Value[], literal = 0, bytes = 0): Value {
+    let hash = code + 64 * repr + 512 * literal;
+    let loop: Region | null = null;
+    let isFixed = true;
+    for (let i = 0; i < args.length; i++) {
+      const arg = this.visible(args[i]);
+      args[i] = arg;
+      hash = (Math.imul(hash, 0x9e3779b1) + arg.id) & 0x3fff_ffff;
+      if (arg.region) isFixed = false;
+      if (arg.loop && arg.loop.depth > (loop?.depth ?? 0)) loop = arg.loop;
+    }
+    const same = this.known.get(hash);
+    const isAlike = same?.code === code && same.repr === repr && same.literal === literal && same.bytes === bytes;
+    if (isAlike && same.region?.isOpen !== false && args.every((arg, i) => arg === same.args[i])) return same;
+
+    let region = this.current;
+    while (region.loop !== loop) region = region.loop?.parent as Region;
+    const value = this.make(code, repr, args, isFixed ? null : region);
+    value.literal = literal;
+    value.bytes = bytes;
+    if (repr === Repr.I32) value.most = upperBound(code, args);
+    (value.region?.body ?? this.prologue).push(value);
+    this.known.set(hash, value);
+    return value;
+  }
+
+  private ordered(code: Code, repr: Repr, args: Value[], literal = 0, bytes = 0): Value {
+    const value = this.make(
+      code,
+      repr,
+      args.map((arg) => this.visible(arg)),
+      this.current,
+    );
+    value.literal = literal;
+    value.bytes = bytes;
+    this.current.body.push(value);
+    return value;
+  }
+
+  private accessMemory(
+    code: Code,
+    repr: Repr,
+    bytes: number,
+    { address, guard, isPrivate }: Access,
+    values: Value[],
+  ): Value {
+    if (guard.is(0)) return this.bits(repr, 0);
+    const [base, offset] = address.args;
+    const hasOffset =
+      code !== Code.Atomic && address.code === Code.Add && offset.isConstant && offset.most <= MOST_OFFSET;
+    const args = [hasOffset ? base : address, ...values];
+    if (!guard.is(1)) args.push(guard);
+    const literal = hasOffset ? offset.literal : 0;
+    const value =
+      code === Code.LoadFixed
+        ? this.pure(code, repr, args, literal, bytes)
+        : this.ordered(code, repr, args, literal, bytes);
+    value.isPrivate = isPrivate;
+    if (bytes < 4 && code !== Code.Atomic) value.most = 2 ** (8 * bytes) - 1;
+    return value;
+  }
+
+  /** An address in the frame that is known to be valid. */
+  inFrame(offset: Value): Access {
+    return { address: this.add(this.frame, offset), guard: this.bool(true), isPrivate: true };
+  }
+
+  load(repr: Repr, access: Access, bytes = bytesOf(repr)): Value {
+    return this.accessMemory(Code.Load, repr, bytes, access, []);
+  }
+
+  loadFixed(repr: Repr, access: Access, bytes = bytesOf(repr)): Value {
+    return this.accessMemory(Code.LoadFixed, repr, bytes, access, []);
+  }
+
+  store(access: Access, value: Value, bytes = bytesOf(value.repr)): void {
+    this.accessMemory(Code.Store, Repr.None, bytes, access, [value]);
+  }
+
+  /** Gives the integer that was there before, or zero where the guard fails. */
+  atomic(kind: AtomicKind, access: Access, bytes: number, value: Value, expected = value): Value {
+    const aligned = { ...access, address: this.and(access.address, -bytes) };
+    const old = this.accessMemory(Code.Atomic, value.repr, bytes, aligned, [value, expected]);
+    if (!old.isConstant) old.literal = kind;
+    return this.select(access.guard, old, 0);
+  }
+
+  sync(width: number): void {
+    if (width > this.grid.lanes) this.ordered(Code.Sync, Repr.None, []).width = width;
+  }
+
+  publish(offset: number, value: Value, filler: Value): void {
+    this.ordered(Code.Publish, Repr.None, [value, filler], offset, bytesOf(value.repr));
+    this.sync(this.grid.span);
+  }
+
+  ballot(condition: Value, word: number): Value {
+    if (32 * word >= this.grid.span) return this.i32(0);
+    const value = this.ordered(Code.Ballot, Repr.I32, [condition], word);
+    this.sync(this.grid.span);
+    return value;
+  }
+
+  /** Whether the code being built can be reached. */
+  get isAlive(): boolean {
+    const last = this.current.body.at(-1);
+    if (last instanceof Region && last.code !== Code.Once)
+      return last.code === Code.If || (last.code === Code.Block && last.exits.length > 0);
+    return !last || !isExit(last);
+  }
+
+  private open(code: Code, args: Value[] = []): Region {
+    if (this.current.depth === Limit.KernelNesting)
+      throw new SpvkitError(`with its calls inlined, the kernel nests more than ${Limit.KernelNesting} regions`);
+    this.current = new Region(code, this.current, args);
+    return this.current;
+  }
+
+  /** Ends the innermost region. */
+  close(): void {
+    const { current } = this;
+    current.isOpen = false;
+    this.current = current.parent as Region;
+    this.current.body.push(current);
+  }
+
+  private label(region: Region, reprs: readonly Repr[]): Label {
+    const variables = reprs.map((repr) => this.make(Code.Variable, repr, [], region));
+    return { region, variables, sameValues: [] };
+  }
+
+  openBlock(reprs: readonly Repr[] = []): Label {
+    return this.label(this.open(Code.Block), reprs);
+  }
+
+  /** Gives the values that the block's exits carry. */
+  closeBlock({ variables, sameValues }: Label): Value[] {
+    this.close();
+    return variables.map((variable, i) =>
+      sameValues[i] === undefined ? this.bits(variable.repr, 0) : (sameValues[i] ?? variable),
+    );
+  }
+
+  /** The label's variables hold the values of each round. */
+  openLoop(initial: readonly Value[]): Label {
+    const before = this.current.body;
+    const values = initial.map((value) => this.visible(value));
+    const label = this.label(
+      this.open(Code.Loop),
+      values.map(({ repr }) => repr),
+    );
+    for (const [i, variable] of label.variables.entries()) before.push(assignment(variable, values[i]));
+    return label;
+  }
+
+  /** Its body must end in an exit. */
+  openIf(condition: Value): void {
+    this.open(Code.If, [this.visible(condition)]);
+  }
+
+  exit({ region, variables, sameValues }: Label, given: readonly Value[] = []): void {
+    const { current } = this;
+    // All variables change at once, so one that is read must be copied first.
+    const values = given.map((value, i) =>
+      value.code === Code.Variable && value.region === region && value !== variables[i]
+        ? this.ordered(Code.Copy, value.repr, [value])
+        : this.visible(value),
+    );
+    values.forEach((value, i) => {
+      sameValues[i] = region.exits.length === 0 || sameValues[i] === value ? value : null;
+      if (value !== variables[i]) current.body.push(assignment(variables[i], value));
+    });
+    const exit = new Exit(current, region);
+    current.body.push(exit);
+    region.exits.push(exit);
+    for (let loop = current.loop; loop && loop.depth > region.depth; loop = loop.parent?.loop ?? null) {
+      if (!this.leavingExits.has(loop)) this.leavingExits.set(loop, []);
+      this.leavingExits.get(loop)?.push([exit, this.count]);
+    }
+  }
+
+  exitIf(condition: Value, label: Label, values: readonly Value[] = []): void {
+    if (condition.is(0)) return;
+    this.openIf(condition);
+    this.exit(label, values);
+    this.close();
+  }
+
+  /** Runs `then` only where the condition holds, and gives its values there and `otherwise` elsewhere. */
+  choose(condition: Value, then: () => readonly Value[], otherwise: readonly Value[]): readonly Value[] {
+    if (condition.isConstant) return condition.is(0) ? otherwise : then();
+    const end = this.openBlock(otherwise.map(({ repr }) => repr));
+    this.exitIf(this.not(condition), end, otherwise);
+    this.exit(end, then());
+    return this.closeBlock(end);
+  }
+
+  when(condition: Value, then: () => void): void {
+    this.choose(condition, () => {
+      then();
+      return [];
+    }, []);
+  }
+
+  /** Carries values through `count` rounds, of which each turn of the loop does `unroll`. */
+  fold(
+    count: number,
+    initial: readonly Value[],
+    round: (i: Value, values: readonly Value[]) => readonly Value[],
+    unroll = 1,
+  ): readonly Value[] {
+    const rounds = (first: Value, length: number, start: readonly Value[]): readonly Value[] => {
+      let values = start;
+      for (let i = 0; i < length; i++) values = round(this.add(first, i), values);
+      return values;
+    };
+    if (count <= unroll) return rounds(this.i32(0), count, initial);
+    const whole = count - (count % unroll);
+    const end = this.openBlock(initial.map(({ repr }) => repr));
+    const top = this.openLoop([this.i32(0), ...initial]);
+    const [counter, ...carried] = top.variables;
+    counter.most = whole - unroll;
+    const values = rounds(counter, unroll, carried);
+    const next = this.add(counter, unroll);
+    this.exitIf(this.eq(next, whole), end, values);
+    this.exit(top, [next, ...values]);
+    this.close();
+    return rounds(this.i32(whole), count - whole, this.closeBlock(end));
+  }
+
+  repeat(count: number, round: (i: Value) => void, unroll = 1): void {
+    this.fold(
+      count,
+      [],
+      (i) => {
+        round(i);
+        return [];
+      },
+      unroll,
+    );
+  }
+
+  /** Runs uniform code once for the subgroup. */
+  once<Result>(body: () => Result): Result {
+    this.open(Code.Once).width = this.grid.span;
+    const result = body();
+    this.close();
+    return result;
+  }
+}

@@ -1,0 +1,158 @@
+import { Code, constant, isFloat, isWide, Repr, type Value } from './nodes.js';
+import { simplify } from './simplify.js';
+
+/** A number stands for a constant of the other operand's type. */
+export type Operand = Value | number;
+
+const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+
+/** The pure operations of the IR. The builder decides where they go. */
+export abstract class Operations {
+  protected count = 0;
+  private readonly constants = Array.from({ length: Repr.F64 + 1 }, () => new Map<number | string, Value>());
+
+  /** The value as the code being built may use it. What is known of a value in a loop may not hold after it. */
+  protected abstract visible(value: Value): Value;
+
+  protected abstract pure(code: Code, repr: Repr, args: Value[]): Value;
+
+  /** The constant with these bits. */
+  bits(repr: Repr, low: number, high = 0): Value {
+    const key = isWide(repr) ? `${low | 0} ${high | 0}` : low | 0;
+    let value = this.constants[repr].get(key);
+    if (!value) {
+      value = constant(repr, low, high);
+      value.id = ++this.count;
+      this.constants[repr].set(key, value);
+    }
+    return value;
+  }
+
+  bits64(repr: Repr, bits: bigint): Value {
+    return this.bits(repr, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)));
+  }
+
+  number(repr: Repr, value: number): Value {
+    if (repr === Repr.I64) return this.bits64(repr, BigInt(value));
+    if (!isFloat(repr)) return this.bits(repr, value);
+    if (repr === Repr.F32) scratch.setFloat32(0, value, true);
+    else scratch.setFloat64(0, value, true);
+    return this.bits(repr, scratch.getInt32(0, true), repr === Repr.F32 ? 0 : scratch.getInt32(4, true));
+  }
+
+  i32(value: Operand): Value {
+    return typeof value === 'number' ? this.bits(Repr.I32, value) : value;
+  }
+
+  bool(value: boolean): Value {
+    return this.bits(Repr.Bool, Number(value));
+  }
+
+  /** An operand as a value. Two numbers are 32-bit integers. */
+  private beside(operand: Operand, other: Operand): Value {
+    return typeof operand === 'number'
+      ? this.number(typeof other === 'number' ? Repr.I32 : other.repr, operand)
+      : this.visible(operand);
+  }
+
+  binary(code: Code, left: Operand, right: Operand): Value {
+    const x = this.beside(left, right);
+    const y = this.beside(right, left);
+    const isComparison = code >= Code.Eq && code <= Code.LeU;
+    return simplify(this, code, x, y) ?? this.pure(code, isComparison ? Repr.Bool : x.repr, [x, y]);
+  }
+
+  unary(code: Code, x: Value): Value {
+    return this.pure(code, x.repr, [x]);
+  }
+
+  select(condition: Value, whenTrue: Operand, whenFalse: Operand): Value {
+    const x = this.beside(whenTrue, whenFalse);
+    const y = this.beside(whenFalse, whenTrue);
+    if (condition.isConstant || x === y) return condition.is(0) ? y : x;
+    if (condition.code === Code.Not) return this.select(condition.args[0], y, x);
+    return this.pure(Code.Select, x.repr, [condition, x, y]);
+  }
+
+  not(x: Value): Value {
+    if (x.repr !== Repr.Bool) return this.xor(x, -1);
+    return x.isConstant ? this.bool(x.is(0)) : x.code === Code.Not ? x.args[0] : this.unary(Code.Not, x);
+  }
+
+  bitcast(x: Value, repr: Repr): Value {
+    if (x.repr === repr) return x;
+    if (x.isConstant) return this.bits(repr, x.literal, x.high);
+    return x.code === Code.Bitcast ? x.args[0] : this.pure(Code.Bitcast, repr, [x]);
+  }
+
+  /** The bits of a float, as an integer of its size. */
+  asInteger(x: Value): Value {
+    return this.bitcast(x, isWide(x.repr) ? Repr.I64 : Repr.I32);
+  }
+
+  convert(x: Value, repr: Repr, isSigned = true): Value {
+    if (x.repr === repr) return x;
+    const isIntegral = !isFloat(x.repr) && !isFloat(repr);
+    if (isIntegral && x.isConstant)
+      return this.bits(repr, x.literal, repr === Repr.I64 && isSigned ? x.literal >> 31 : 0);
+    const wasWidened = (x.code === Code.Convert || x.code === Code.ConvertU) && x.args[0].repr === repr;
+    if (isIntegral && repr === Repr.I32 && wasWidened) return x.args[0];
+    // Processors convert signed integers faster.
+    const needsUnsigned = !isSigned && !(x.repr === Repr.I32 && x.most < 2 ** 31);
+    return this.pure(needsUnsigned ? Code.ConvertU : Code.Convert, repr, [x]);
+  }
+
+  /** An integer divisor of 0, or one that overflows, counts as 1. */
+  divide(code: Code, left: Operand, right: Operand): Value {
+    const x = this.beside(left, right);
+    const y = this.beside(right, left);
+    if (isFloat(x.repr) || (y.isConstant && y.literal > 0)) return this.binary(code, x, y);
+    if (code === Code.DivU || code === Code.RemU) return this.binary(code, x, this.maxU(y, 1));
+    const overflows = this.and(this.eq(x, -(2 ** (isWide(x.repr) ? 63 : 31))), this.eq(y, -1));
+    return this.binary(code, x, this.select(this.or(this.eq(y, 0), overflows), 1, y));
+  }
+
+  neg(x: Value): Value {
+    return isFloat(x.repr) ? this.unary(Code.Neg, x) : this.sub(0, x);
+  }
+
+  abs(x: Value): Value {
+    return isFloat(x.repr) ? this.unary(Code.Abs, x) : this.max(x, this.neg(x));
+  }
+
+  clamp(x: Value, least: Operand, most: Operand): Value {
+    return this.min(this.max(x, least), most);
+  }
+
+  isNan(x: Value): Value {
+    return this.ne(x, x);
+  }
+
+  readonly add = this.operator(Code.Add);
+  readonly sub = this.operator(Code.Sub);
+  readonly mul = this.operator(Code.Mul);
+  readonly and = this.operator(Code.And);
+  readonly or = this.operator(Code.Or);
+  readonly xor = this.operator(Code.Xor);
+  readonly shl = this.operator(Code.Shl);
+  readonly shr = this.operator(Code.Shr);
+  readonly shrU = this.operator(Code.ShrU);
+  readonly eq = this.operator(Code.Eq);
+  readonly ne = this.operator(Code.Ne);
+  readonly lt = this.operator(Code.Lt);
+  readonly ltU = this.operator(Code.LtU);
+  readonly le = this.operator(Code.Le);
+  readonly leU = this.operator(Code.LeU);
+  readonly min = this.operator(Code.Min);
+  readonly max = this.operator(Code.Max);
+  readonly minU = this.operator(Code.MinU);
+  readonly maxU = this.operator(Code.MaxU);
+  readonly div = this.operator(Code.Div);
+  readonly divU = this.operator(Code.DivU);
+  readonly rem = this.operator(Code.Rem);
+  readonly remU = this.operator(Code.RemU);
+
+  private operator(code: Code): (x: Operand, y: Operand) => Value {
+    return code >= Code.Div ? (x, y) => this.divide(code, x, y) : (x, y) => this.binary(code, x, y);
+  }
+}

@@ -1,0 +1,86 @@
+// From SPIR-V to WebAssembly: specialise, optimise, lower, vectorise, encode.
+import { check } from '../base/checks.js';
+import { didYouMean, listed } from '../base/words.js';
+import { requireValid } from '../optimize/index.js';
+import { loadUnit } from '../optimize/ir/load.js';
+import { storeUnit } from '../optimize/ir/store.js';
+import { reduceDebugInfo } from '../optimize/passes/debug.js';
+import { specialise } from '../optimize/passes/specialise.js';
+import { optimizeUnit } from '../optimize/pipeline.js';
+import { decodeModule } from '../spirv/binary.js';
+import type { SpecValues } from '../spirv/constants.js';
+import { Decorations } from '../spirv/decorations.js';
+import { isSpecConstant } from '../spirv/definitions.js';
+import { ExecutionModel, Op } from '../spirv/generated/enums.js';
+import type { Module } from '../spirv/module.js';
+import { type EntryPoint, Outline } from '../spirv/outline.js';
+import { encodeKernel } from './codegen/index.js';
+import { lowerKernel, type Source } from './lower/index.js';
+import type { Plan } from './lower/plan.js';
+import { FRAME_MARGIN } from './memory-map.js';
+import { vectorise } from './vectorise/index.js';
+
+/** Everything beside the module that a kernel's code depends on. */
+export interface Variant {
+  readonly entryPoint: string | undefined;
+  readonly spec: SpecValues;
+  readonly subgroupSize: number;
+  readonly isInterruptible: boolean;
+  /** Whether threads can share the engine's memory. */
+  readonly isShared: boolean;
+}
+
+export interface Translation {
+  readonly wasm: Uint8Array<ArrayBuffer>;
+  readonly plan: Plan;
+  readonly entryPoint: string;
+  readonly invocations: number;
+}
+
+/** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
+const UNROLLING = { asked: 2048, unasked: 384 };
+
+function chooseEntryPoint(module: Module, name: string | undefined): EntryPoint {
+  const all = new Outline(module).entryPoints.filter(({ model }) => model === ExecutionModel.GLCompute);
+  const names = all.map((entry) => entry.name);
+  check(all.length > 0, 'the module has no compute entry point');
+  check(
+    name !== undefined || all.length === 1,
+    `the module has several compute entry points, so choose one of ${listed(names)}`,
+  );
+  const index = name === undefined ? 0 : names.indexOf(name);
+  check(index >= 0, `the module has no compute entry point '${name}'${didYouMean(name ?? '', names)}`);
+  return all[index];
+}
+
+function prepare(spirv: Uint32Array, { entryPoint, spec }: Variant): Source {
+  let module = decodeModule(spirv);
+  requireValid(module, 'vulkan1.4', 'the module is invalid');
+  const entry = chooseEntryPoint(module, entryPoint);
+  const isKept = ({ opcode, operands }: Module['instructions'][number]): boolean =>
+    opcode === Op.EntryPoint
+      ? operands === entry.instruction.operands
+      : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
+  module = reduceDebugInfo({ ...module, instructions: module.instructions.filter(isKept) });
+  if (Object.keys(spec).length > 0 || module.instructions.some(({ opcode }) => isSpecConstant(opcode))) {
+    const unit = loadUnit(module);
+    specialise(unit, spec, true);
+    module = storeUnit(unit);
+  }
+  const decorations = new Decorations(module);
+  const unit = loadUnit(module);
+  unit.unrolling = UNROLLING;
+  optimizeUnit(unit);
+  return { unit, entry, decorations };
+}
+
+export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
+  const source = prepare(spirv, variant);
+  const { b, plan, workgroup } = lowerKernel(source, variant.subgroupSize);
+  const { grid } = b;
+  const { statements, recordBytes } = vectorise(b);
+  const records = { offset: plan.inFrame((recordBytes * grid.padded) / grid.lanes), bytes: recordBytes };
+  plan.inFrame(FRAME_MARGIN);
+  const wasm = encodeKernel(statements, { ...variant, grid, records, zeroed: plan.zeroed });
+  return { wasm, plan, entryPoint: source.entry.name, invocations: workgroup.invocations };
+}

@@ -1,0 +1,100 @@
+// Lowers an optimised entry point to the kernel IR.
+import { check } from '../../base/checks.js';
+import { Limit } from '../../base/limits.js';
+import type { Unit } from '../../optimize/ir/unit.js';
+import type { Decorations } from '../../spirv/decorations.js';
+import { BuiltIn, Decoration, ExecutionMode, Op, Scope } from '../../spirv/generated/enums.js';
+import { opcodeName } from '../../spirv/grammar.js';
+import { Layouts } from '../../spirv/layout.js';
+import type { EntryPoint } from '../../spirv/outline.js';
+import { Builder } from '../ir/builder.js';
+import type { Value } from '../ir/nodes.js';
+import { Floats } from '../math/floats.js';
+import { Anatomy } from './anatomy.js';
+import { inlineRoutine } from './flow.js';
+import { Lowering } from './lowering.js';
+import { allRules } from './registry.js';
+import { placeGlobals } from './variables.js';
+import { gridOf, type Workgroup } from './workgroup.js';
+
+export interface Source {
+  readonly unit: Unit;
+  readonly entry: EntryPoint;
+  readonly decorations: Decorations;
+}
+
+/** Whether the invocations of a subgroup ever wait for each other. What the engine cannot run is refused here, by its name. */
+function survey({ routines, definitions }: Unit): boolean {
+  const rules = allRules();
+  const opcodes = new Set<Op>();
+  let hasBarrier = false;
+  for (const { body } of routines.flatMap(({ blocks }) => blocks)) {
+    for (const { opcode, operands } of body) {
+      opcodes.add(opcode);
+      const isBarrier = opcode === Op.ControlBarrier || opcode === Op.ControlBarrierWaitEXT;
+      hasBarrier ||= isBarrier && definitions.integer(operands[0]) !== Scope.Workgroup;
+    }
+  }
+  const missing = [...opcodes].filter((opcode) => !rules[opcode]).map(opcodeName);
+  check(missing.length === 0, `the engine cannot run ${missing.join(', ')}`);
+  return (
+    hasBarrier ||
+    [...opcodes].some((opcode) => /^Op(Group|Subgroup|CooperativeMatrix)|CoopMat/.test(opcodeName(opcode)))
+  );
+}
+
+function loweringFor({ unit, entry, decorations }: Source, workgroup: Workgroup, usesSubgroups: boolean): Lowering {
+  const widthsWith = (mode: ExecutionMode): Set<number> =>
+    new Set(entry.modes.filter(({ operands }) => operands[1] === mode).map(({ operands }) => operands[2]));
+  const controls = {
+    towardsZero: widthsWith(ExecutionMode.RoundingModeRTZ),
+    flushed: widthsWith(ExecutionMode.DenormFlushToZero),
+  };
+  const b = new Builder(gridOf(workgroup, usesSubgroups));
+  const layouts = new Layouts(decorations, (id) => (id === 0 ? undefined : l.integer(id)));
+  const anatomy = new Anatomy(layouts, workgroup, (id) => l.integer(id), unit.pool.scalarType(Op.TypeInt, [32, 0]));
+  const l: Lowering = new Lowering({
+    unit,
+    b,
+    anatomy,
+    workgroup,
+    floats: new Floats(b, controls),
+    rules: allRules(),
+    inline: inlineRoutine,
+  });
+  if (controls.towardsZero.has(64)) l.refuse('RoundingModeRTZ on 64-bit floats');
+  return l;
+}
+
+function workgroupOf(source: Source, subgroupSize: number): Workgroup {
+  const { unit, entry } = source;
+  const builtIn = unit.globals.find(
+    (node) => node.decoration(Decoration.BuiltIn)?.operands[2] === BuiltIn.WorkgroupSize && node.opcode !== Op.Variable,
+  );
+  let size = builtIn ? undefined : entry.mode(ExecutionMode.LocalSize);
+  if (!size) {
+    const l = loweringFor(source, { size: [1, 1, 1], invocations: 1, subgroupSize }, false);
+    size = builtIn
+      ? (l.get(builtIn.result) as Value[]).map(({ most }) => most)
+      : (entry.mode(ExecutionMode.LocalSizeId) ?? []).map((id) => l.integer(id));
+  }
+  const invocations = size.reduce((product, length) => product * length, 1);
+  check(
+    size.length === 3 && invocations >= 1 && invocations <= Limit.WorkgroupInvocations,
+    `the workgroup size is ${size.join(' x ')}, but a workgroup must have 1 to ${Limit.WorkgroupInvocations} invocations`,
+  );
+  return { size, invocations, subgroupSize };
+}
+
+export function lowerKernel(source: Source, subgroupSize: number): Lowering {
+  const workgroup = workgroupOf(source, subgroupSize);
+  const l = loweringFor(source, workgroup, survey(source.unit));
+  const { b } = l;
+  const end = b.openBlock();
+  b.exitIf(b.not(b.ltU(b.invocation, workgroup.invocations)), end);
+  placeGlobals(l);
+  l.call(source.entry.function, []);
+  b.exit(end);
+  b.closeBlock(end);
+  return l;
+}

@@ -1,0 +1,137 @@
+import { SpvkitError } from '../../base/error.js';
+import type { Node, Routine } from '../../optimize/ir/node.js';
+import type { Unit } from '../../optimize/ir/unit.js';
+import type { Op } from '../../spirv/generated/enums.js';
+import { opcodeName } from '../../spirv/grammar.js';
+import { readString } from '../../spirv/literals.js';
+import type { Id } from '../../spirv/module.js';
+import type { Type } from '../../spirv/types.js';
+import type { Builder } from '../ir/builder.js';
+import { Repr, type Value } from '../ir/nodes.js';
+import { signExtend } from '../math/bits.js';
+import type { Floats } from '../math/floats.js';
+import type { Anatomy } from './anatomy.js';
+import { Plan } from './plan.js';
+import { type Data, Pointer } from './pointer.js';
+import type { Workgroup } from './workgroup.js';
+
+/** An instruction as a rule sees it. An extended instruction has lost its set and number, and `OpSpecConstantOp` its opcode. */
+export interface Site {
+  readonly node: Node;
+  readonly type: Type;
+  readonly operands: readonly number[];
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: an instruction without a result has a rule that returns nothing
+export type Rule = (l: Lowering, site: Site) => Data | void;
+export type Rules = Readonly<Record<number, Rule>>;
+
+export interface Subject {
+  readonly unit: Unit;
+  readonly b: Builder;
+  readonly floats: Floats;
+  readonly anatomy: Anatomy;
+  readonly workgroup: Workgroup;
+  readonly rules: Rules;
+  /** Builds a function's body where the builder stands, and gives its result. */
+  readonly inline: (l: Lowering, routine: Routine, args: readonly Data[]) => Data;
+}
+
+/** The state of turning one entry point into the kernel IR. */
+export class Lowering {
+  readonly unit: Unit;
+  readonly b: Builder;
+  readonly floats: Floats;
+  readonly anatomy: Anatomy;
+  readonly workgroup: Workgroup;
+  readonly plan = new Plan();
+  /** The instruction being lowered. */
+  node: Node | null = null;
+  /** All shared variables, which lie together so that a variable pointer can lead into any. */
+  shared = { start: 0, size: 0 };
+  private readonly data: (Data | undefined)[] = [];
+  private readonly memos = new Map<unknown, unknown>();
+
+  constructor(private readonly subject: Subject) {
+    ({ unit: this.unit, b: this.b, floats: this.floats, anatomy: this.anatomy, workgroup: this.workgroup } = subject);
+  }
+
+  /** What `make` gives, made once. */
+  memo<Result>(make: (l: Lowering) => Result): Result {
+    if (!this.memos.has(make)) this.memos.set(make, make(this));
+    return this.memos.get(make) as Result;
+  }
+
+  refuse(what: string): never {
+    const [file, line] = this.node?.line?.operands ?? [];
+    const place = file ? `${readString(this.unit.node(file).operands, 0)}:${line}: ` : '';
+    throw new SpvkitError(`${place}the engine cannot run ${what}`);
+  }
+
+  apply(opcode: Op, site: Site): Data | undefined {
+    return (this.subject.rules[opcode] ?? this.refuse(opcodeName(opcode)))(this, site) as Data | undefined;
+  }
+
+  private compute(node: Node): Data | undefined {
+    return this.apply(node.opcode, { node, type: this.unit.types.get(node.type), operands: node.operands });
+  }
+
+  lower(node: Node): void {
+    this.node = node;
+    const data = this.compute(node);
+    if (data) this.data[node.result] = data;
+  }
+
+  call(routine: Id, args: readonly Data[]): Data {
+    const { node } = this;
+    const result = this.subject.inline(this, this.unit.routine(routine), args);
+    this.node = node;
+    return result;
+  }
+
+  set(id: Id, data: Data): void {
+    this.data[id] = data;
+  }
+
+  /** Constants and the module's variables are lowered at their first use. */
+  get(given: Id): Data {
+    const id = this.unit.resolve(given);
+    const known = this.data[id];
+    if (known) return known;
+    const { frameBytes } = this.plan;
+    const data = this.compute(this.unit.node(id)) as Data;
+    // A constant that had to be built in the frame is good only where it was built.
+    if (!(data instanceof Pointer) || frameBytes === this.plan.frameBytes) this.data[id] = data;
+    return data;
+  }
+
+  typeOf(id: Id): Type {
+    return this.unit.types.of(id);
+  }
+
+  value(id: Id): Value {
+    return this.get(id) as Value;
+  }
+
+  pointer(id: Id): Pointer {
+    return this.get(id) as Pointer;
+  }
+
+  /** An integer of any width as 32 bits. One that does not fit becomes all ones. */
+  word(value: Value): Value {
+    return value.repr === Repr.I64
+      ? this.b.convert(value.isConstant && value.high === 0 ? value : this.b.minU(value, 0xffff_ffff), Repr.I32)
+      : value;
+  }
+
+  /** An index, which SPIR-V reads as signed. */
+  index(id: Id): Value {
+    return this.word(signExtend(this.b, this.value(id), this.typeOf(id).width));
+  }
+
+  /** The value of an integer or boolean constant. */
+  integer(id: Id): number {
+    const value = this.value(id);
+    return value.isConstant ? value.literal >>> 0 : this.refuse('a size or a mode that does not fold to a constant');
+  }
+}

@@ -1,0 +1,120 @@
+// Which invocation holds which element of a cooperative matrix, and how it gets at the others.
+import type { Id } from '../../../spirv/module.js';
+import type { Type } from '../../../spirv/types.js';
+import { bytesOf, type Repr, type Value } from '../../ir/nodes.js';
+import { reprOf } from '../../math/floats.js';
+import { formatOf, type MatrixShape } from '../anatomy.js';
+import { generate, partOf } from '../data.js';
+import type { Lowering } from '../lowering.js';
+import { MOST_UNROLLED } from '../memory.js';
+import type { Data } from '../pointer.js';
+import { ownLane } from '../subgroups.js';
+
+/** One of an invocation's parts of a matrix. */
+export interface Element {
+  readonly index: Value;
+  readonly row: Value;
+  readonly column: Value;
+  /** False for padding. */
+  readonly exists: Value;
+}
+
+export class Elements {
+  readonly shape: MatrixShape;
+  /** How many invocations share the matrix. It is a constant unless the last subgroup is short. */
+  readonly owners: Value;
+  private readonly lane: Value;
+  private readonly scopeWidth: number;
+
+  constructor(
+    private readonly l: Lowering,
+    readonly type: Type,
+  ) {
+    const { b } = l;
+    const { invocations, subgroupSize } = l.workgroup;
+    this.shape = l.anatomy.matrix(type);
+    const isEveryone = this.shape.isWorkgroup || invocations <= subgroupSize;
+    this.lane = isEveryone ? b.invocation : ownLane(l);
+    this.scopeWidth = isEveryone ? b.grid.padded : b.grid.span;
+    if (isEveryone || invocations % subgroupSize === 0) this.owners = b.i32(isEveryone ? invocations : subgroupSize);
+    else this.owners = b.minU(b.sub(invocations, b.spanStart), subgroupSize);
+  }
+
+  /** The quotients are spelt out where they can be, so that a row is seen to be uniform and a column consecutive. */
+  at(index: Value): Element {
+    const { lane, owners } = this;
+    const { b } = this.l;
+    const { rows, columns, length } = this.shape;
+    const count = owners.isConstant ? owners.literal : Number.NaN;
+    const linear = b.add(b.mul(index, owners), lane);
+    let [row, column] = [b.divU(linear, columns), b.remU(linear, columns)];
+    if (count % columns === 0)
+      [row, column] = [b.add(b.mul(index, count / columns), b.divU(lane, columns)), b.remU(lane, columns)];
+    else if (columns % count === 0)
+      [row, column] = [b.divU(index, columns / count), b.add(b.mul(b.remU(index, columns / count), count), lane)];
+    return { index, row, column, exists: length * count === rows * columns ? b.bool(true) : b.ltU(row, rows) };
+  }
+
+  forEach(visit: (element: Element) => void): void {
+    const { length } = this.shape;
+    this.l.b.repeat(length, (index) => visit(this.at(index)), length <= MOST_UNROLLED ? length : 1);
+  }
+
+  /** Has each number below `count` visited by one of the owners. */
+  shareOut(count: number, visit: (item: Value) => void): void {
+    const { b } = this.l;
+    const { rows, columns, length } = this.shape;
+    const fewestOwners = this.owners.isConstant ? this.owners.literal : Math.ceil((rows * columns) / length);
+    b.repeat(Math.ceil(count / fewestOwners), (round) => {
+      const item = b.add(b.mul(round, this.owners), this.lane);
+      b.when(b.ltU(item, count), () => visit(item));
+    });
+  }
+
+  /** A matrix of this type. `compute` is not called for padding, which is zero. */
+  make(compute: (element: Element) => Value, unroll?: number): Data {
+    const { l } = this;
+    const zero = l.b.bits(reprOf(formatOf(this.type)), 0);
+    const part = (element: Element): Value => l.b.choose(element.exists, () => [compute(element)], [zero])[0];
+    return generate(l, this.type, (index) => part(this.at(index)), unroll);
+  }
+
+  valueOf(id: Id, { index }: Element): Value {
+    return partOf(this.l, this.type, this.l.get(id), index) as Value;
+  }
+
+  sync(): void {
+    this.l.b.sync(this.scopeWidth);
+  }
+
+  /** An array for each group of invocations that shares a matrix. */
+  scratch(repr: Repr, count: number): Scratch {
+    const { b, plan } = this.l;
+    const bytes = bytesOf(repr);
+    const copies = b.grid.padded / this.scopeWidth;
+    const first = copies === 1 ? b.i32(0) : b.mul(b.divU(b.spanStart, this.scopeWidth), count * bytes);
+    const start = b.add(first, plan.inFrame(copies * count * bytes));
+    const access = (index: Value) => ({ ...b.inFrame(b.add(start, b.mul(index, bytes))), guard: b.ltU(index, count) });
+    return { get: (index) => b.load(repr, access(index)), set: (index, value) => b.store(access(index), value) };
+  }
+
+  /** Lays a matrix out by rows, where all its owners can read it after the next `sync`. */
+  share(
+    id: Id,
+    repr: Repr = reprOf(formatOf(this.type)),
+    prepare = (value: Value): Value => value,
+  ): (row: Value, column: Value) => Value {
+    const { b } = this.l;
+    const { rows, columns } = this.shape;
+    const scratch = this.scratch(repr, rows * columns);
+    this.forEach((element) =>
+      scratch.set(b.add(b.mul(element.index, this.owners), this.lane), prepare(this.valueOf(id, element))),
+    );
+    return (row, column) => scratch.get(b.add(b.mul(row, columns), column));
+  }
+}
+
+export interface Scratch {
+  get(index: Value): Value;
+  set(index: Value, value: Value): void;
+}

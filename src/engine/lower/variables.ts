@@ -1,0 +1,174 @@
+// Gives each variable its place.
+import { U32 } from '../../numeric/formats.js';
+import { isChain } from '../../optimize/ir/effects.js';
+import type { Node } from '../../optimize/ir/node.js';
+import { isConstant, isVariable } from '../../spirv/definitions.js';
+import { BuiltIn, Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
+import { enumerantName } from '../../spirv/grammar.js';
+import { roundUp } from '../../spirv/layout.js';
+import type { Id } from '../../spirv/module.js';
+import type { Type } from '../../spirv/types.js';
+import { Table } from '../memory-map.js';
+import { allocateLocal } from './access.js';
+import { formatOf } from './anatomy.js';
+import { constantTable } from './constants.js';
+import { numbersOf } from './data.js';
+import type { Lowering, Rules } from './lowering.js';
+import { readNumber, write } from './memory.js';
+import type { TensorType } from './plan.js';
+import { Pointer, Space } from './pointer.js';
+import { builtInWords } from './workgroup.js';
+
+export function heldBy({ unit }: Lowering, { opcode, type, operands }: Node): Type {
+  return opcode === Op.Variable ? unit.types.get(type).element : unit.types.get(operands[1] ?? 0);
+}
+
+const initialiserOf = ({ opcode, operands }: Node): Id | undefined => operands[opcode === Op.Variable ? 1 : 2];
+const isOwn = ({ opcode, operands: [storage] }: Node): boolean =>
+  isVariable(opcode) && (storage === StorageClass.Function || storage === StorageClass.Private);
+
+/** The variables that are only ever given one constant, which is how compilers index a table. All invocations share it. */
+function findTables({ unit }: Lowering): Map<Id, Id> {
+  const held = new Map<Id, Id | undefined>();
+  const roots = new Map<Id, Id>();
+  const declare = (node: Node): void => {
+    if (!isOwn(node)) return;
+    held.set(node.result, initialiserOf(node));
+    roots.set(node.result, node.result);
+  };
+  const use = (node: Node): void => {
+    const { opcode, ids, operands } = node;
+    declare(node);
+    for (const at of ids) {
+      const root = roots.get(operands[at]);
+      if (!root || (at === 0 && opcode === Op.Load)) continue;
+      const isSame = opcode === Op.Store && operands[0] === root && (held.get(root) ?? operands[1]) === operands[1];
+      if (at === 0 && isChain(node)) roots.set(node.result, root);
+      else held.set(root, isSame ? operands[1] : 0);
+    }
+  };
+  unit.globals.forEach(declare);
+  for (const routine of unit.routines) routine.forEachNode(use);
+  return new Map(
+    [...held].filter((pair): pair is [Id, Id] => Boolean(pair[1]) && isConstant(unit.node(pair[1] as Id).opcode)),
+  );
+}
+
+function ownVariable(l: Lowering, variable: Node): Pointer {
+  const constant = l.memo(findTables).get(variable.result);
+  const table = constant && constantTable(l, constant);
+  if (table) return new Pointer({ ...table.extent, variable });
+  const type = heldBy(l, variable);
+  const pointer = allocateLocal(l, l.anatomy.words(type), { variable });
+  const initial = initialiserOf(variable);
+  if (initial) write(l, pointer, type, l.get(initial));
+  return pointer;
+}
+
+/** The buffer that a descriptor names. */
+export function followDescriptor(
+  l: Lowering,
+  descriptor: Pointer,
+  storage: StorageClass | undefined,
+  block: Type,
+): Pointer {
+  const isFixed = storage === StorageClass.Uniform && !l.unit.find(block.id)?.decoration(Decoration.BufferBlock);
+  const { variable } = descriptor.extent;
+  return new Pointer({
+    space: Space.Buffer,
+    start: 0,
+    size: 0,
+    buffer: readNumber(l, descriptor, U32),
+    isFixed,
+    variable,
+  });
+}
+
+function tensorType(l: Lowering, { element, instruction }: Type): TensorType {
+  const [, rank, shape] = instruction.operands;
+  return {
+    format: formatOf(element),
+    rank: rank && l.integer(rank),
+    shape: shape ? numbersOf(l, shape).map(({ literal }) => literal) : undefined,
+  };
+}
+
+function binding(l: Lowering, variable: Node): Pointer {
+  const [storage] = variable.operands;
+  const builtIn = variable.decoration(Decoration.BuiltIn)?.operands[2];
+  if (builtIn === BuiltIn.ResourceHeapEXT) {
+    l.plan.usesHeap = true;
+    return new Pointer({ space: Space.Descriptors, start: Table.Heap, size: 0, variable });
+  }
+  const type = heldBy(l, variable);
+  const isBuffer = storage !== StorageClass.UniformConstant;
+  if (!isBuffer && type.innermost.opcode !== Op.TypeTensorARM) l.refuse('images, samplers or acceleration structures');
+  const at = l.plan.inTable(8);
+  const [set, number] = [Decoration.DescriptorSet, Decoration.Binding].map(
+    (kind) => variable.decoration(kind)?.operands[2] ?? 0,
+  );
+  l.plan.slots.push({
+    variable: variable.result,
+    key: `${set}.${number}`,
+    count: type.isArray ? l.anatomy.count(type) : undefined,
+    leastBytes: l.anatomy.layouts.size(type.innermost),
+    tensor: isBuffer ? undefined : tensorType(l, type.innermost),
+    at,
+    isWritten: false,
+  });
+  const descriptors = new Pointer({ space: Space.Descriptors, start: at, size: 0, variable });
+  return isBuffer && !type.isArray ? followDescriptor(l, descriptors, storage, type) : descriptors;
+}
+
+function pushConstants(l: Lowering, variable: Node): Pointer {
+  const bytes = l.anatomy.layouts.size(heldBy(l, variable));
+  l.plan.push = { at: l.plan.inTable(bytes), bytes, offsetsRead: new Set() };
+  return new Pointer({ space: Space.Push, start: l.plan.push.at, size: bytes, variable });
+}
+
+function place(l: Lowering, variable: Node): Pointer {
+  const [storage] = variable.operands;
+  // biome-ignore format: a table
+  switch (storage) {
+    case StorageClass.Function: case StorageClass.Private: return ownVariable(l, variable);
+    case StorageClass.StorageBuffer: case StorageClass.Uniform: case StorageClass.UniformConstant: return binding(l, variable);
+    case StorageClass.PushConstant: return pushConstants(l, variable);
+    case StorageClass.Input:
+      return l.refuse(`the built-in ${enumerantName(OperandKind.BuiltIn, variable.decoration(Decoration.BuiltIn)?.operands[2] ?? -1)}`);
+    default: return l.refuse(`the storage class ${enumerantName(OperandKind.StorageClass, storage)}`);
+  }
+}
+
+/** Blocks overlap, and other variables follow one another. */
+function placeShared(l: Lowering, variables: readonly Node[]): void {
+  const start = l.plan.frameBytes;
+  let end = 0;
+  for (const variable of variables) {
+    const type = heldBy(l, variable);
+    const offset = l.unit.find(type.id)?.decoration(Decoration.Block) ? 0 : roundUp(end, 16);
+    const size = l.anatomy.roundedSize(type);
+    l.set(variable.result, new Pointer({ space: Space.Shared, start: start + offset, size, variable }));
+    end = Math.max(end, offset + size);
+  }
+  l.shared = { start: l.plan.inFrame(end, true), size: end };
+}
+
+/** Places what must exist before the entry point starts. Bindings wait for their first use. */
+export function placeGlobals(l: Lowering): void {
+  const variables = l.unit.globals.filter(({ opcode }) => isVariable(opcode));
+  placeShared(
+    l,
+    variables.filter(({ operands }) => operands[0] === StorageClass.Workgroup),
+  );
+  for (const variable of variables) {
+    const builtIn = variable.decoration(Decoration.BuiltIn)?.operands[2];
+    const values = builtIn === undefined ? undefined : builtInWords(l.b, l.workgroup, builtIn);
+    if (values) l.set(variable.result, new Pointer({ space: Space.Input, start: 0, size: 4 * values.length, values }));
+    else if (isOwn(variable)) l.lower(variable);
+  }
+}
+
+export const variableRules = (): Rules => ({
+  [Op.Variable]: (l, { node }) => place(l, node),
+  [Op.UntypedVariableKHR]: (l, { node }) => place(l, node),
+});

@@ -1,0 +1,66 @@
+// The size of a workgroup, and the built-in variables that follow from it.
+import { BuiltIn } from '../../spirv/generated/enums.js';
+import { roundUp } from '../../spirv/layout.js';
+import type { Builder } from '../ir/builder.js';
+import { type Grid, Repr, type Value } from '../ir/nodes.js';
+import { lowOnes } from '../math/bits.js';
+import { Table } from '../memory-map.js';
+
+export interface Workgroup {
+  readonly size: readonly number[];
+  readonly invocations: number;
+  readonly subgroupSize: number;
+}
+
+/** Two vectors of four hide each other's latency. */
+const MOST_LANES = 8;
+
+export function gridOf({ invocations, subgroupSize }: Workgroup, usesSubgroups: boolean): Grid {
+  const whole = invocations === 1 ? 1 : Math.max(4, 2 ** Math.ceil(Math.log2(invocations)));
+  const span = Math.min(whole, usesSubgroups ? subgroupSize : MOST_LANES);
+  const padded = roundUp(invocations, span);
+  return { lanes: Math.min(span, MOST_LANES), span: usesSubgroups ? span : padded, padded };
+}
+
+export function tableWord(b: Builder, offset: number): Value {
+  return b.loadFixed(Repr.I32, { address: b.add(b.table, offset), guard: b.bool(true), isPrivate: false });
+}
+
+export const laneOf = (b: Builder, { subgroupSize }: Workgroup): Value => b.and(b.invocation, subgroupSize - 1);
+
+/** The four words of a ballot with the lanes below `count`. */
+export const lanesBelow = (b: Builder, count: Value): Value[] =>
+  [0, 32, 64, 96].map((first) => lowOnes(b, b.max(b.sub(count, first), 0)));
+
+/** Undefined for a built-in that the engine lacks. */
+export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn): readonly Value[] | undefined {
+  const { size, invocations, subgroupSize } = workgroup;
+  const { invocation, grid } = b;
+  const row = b.divU(invocation, size[0]);
+  const local = [b.remU(invocation, size[0]), b.remU(row, size[1]), b.remU(b.divU(row, size[1]), size[2])];
+  const lane = laneOf(b, workgroup);
+  const between = (first: Value | number, end: Value | number): Value[] => {
+    const lower = lanesBelow(b, b.i32(first));
+    return lanesBelow(b, b.i32(end)).map((word, i) => b.xor(word, lower[i]));
+  };
+  // biome-ignore format: a table
+  switch (builtIn) {
+    case BuiltIn.NumWorkgroups: return [0, 4, 8].map((offset) => tableWord(b, Table.GroupCounts + offset));
+    case BuiltIn.WorkgroupSize: return size.map((length) => b.i32(length));
+    case BuiltIn.WorkgroupId: return b.group;
+    case BuiltIn.LocalInvocationId: return local;
+    case BuiltIn.GlobalInvocationId: return local.map((id, axis) => b.add(b.mul(b.group[axis], size[axis]), id));
+    case BuiltIn.LocalInvocationIndex: return [invocation];
+    case BuiltIn.SubgroupSize: return [b.i32(subgroupSize)];
+    case BuiltIn.NumSubgroups: return [b.i32(Math.ceil(invocations / subgroupSize))];
+    case BuiltIn.SubgroupId: return [b.divU(grid.span === subgroupSize ? b.spanStart : invocation, subgroupSize)];
+    case BuiltIn.SubgroupLocalInvocationId: return [lane];
+    case BuiltIn.SubgroupEqMask: return between(lane, b.add(lane, 1));
+    case BuiltIn.SubgroupGeMask: return between(lane, subgroupSize);
+    case BuiltIn.SubgroupGtMask: return between(b.add(lane, 1), subgroupSize);
+    case BuiltIn.SubgroupLeMask: return between(0, b.add(lane, 1));
+    case BuiltIn.SubgroupLtMask: return between(0, lane);
+    case BuiltIn.DeviceIndex: return [b.i32(0)];
+    default: return undefined;
+  }
+}

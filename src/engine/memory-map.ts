@@ -1,0 +1,37 @@
+// What the generated code and the host agree on.
+
+/** The memory starts with a vector for each mask of four lanes, all ones where a bit is set. So address 0 reads zero. */
+export const MASKS_ADDRESS = 0;
+/** A vector load may touch bytes this far from those of its valid lanes, so the memory has as much spare at each end. */
+export const LOAD_WINDOW = 0x1_0000;
+/** The largest constant that an access adds to its address. */
+export const MOST_OFFSET = 0x2_0000;
+/** A load that must not happen reads zeros from here, plus its offset. */
+export const ZEROS_ADDRESS: number = LOAD_WINDOW;
+export const RESERVED_BYTES: number = 2 * LOAD_WINDOW + MOST_OFFSET;
+
+/** A frame starts and ends with spare bytes. Stores that must not happen go to the first. */
+export const FRAME_MARGIN = 64;
+
+/** The first words of a dispatch's table. A span is two words: an address and a size in bytes. */
+export const enum Table {
+  GroupCounts = 0,
+  /** A span of `Entry`. A buffer's number is its index here, and the high word of its device address. */
+  Entries = 12,
+  /** A span of buffer numbers. */
+  Heap = 20,
+  /** A span whose first word counts the bytes that records have taken after it. */
+  Log = 28,
+  End = 48,
+}
+
+export const enum Entry {
+  Address = 0,
+  Size = 4,
+  /** For a tensor: the address of its sizes, one word for each dimension. */
+  Shape = 8,
+  Bytes = 16,
+}
+
+/** A descriptor is a buffer's number. */
+export const DESCRIPTOR_BYTES = 4;

@@ -1,0 +1,110 @@
+// A mask is a scalar with one bit for each lane of a group. Null stands for all lanes.
+import { assignment, Code, constant, type Grid, type Region, Repr, type Statement, Value } from '../ir/nodes.js';
+import { inferShape, sameFor } from './shapes.js';
+
+export type Mask = Value | null;
+
+/** Appends operations on masks to a list of statements. They run in every group of lanes, even an idle one. */
+export class Masks {
+  readonly all: Value;
+  readonly none: Value = constant(Repr.I32, 0);
+  private readonly known = new Map<Value, Value>();
+  private readonly learnt: Value[] = [];
+
+  constructor(
+    private readonly grid: Grid,
+    public out: Statement[],
+  ) {
+    this.all = constant(Repr.I32, 2 ** grid.lanes - 1);
+  }
+
+  emit(code: Code, repr: Repr, args: Value[]): Value {
+    const value = new Value(code, repr, args);
+    inferShape(value, this.grid);
+    this.out.push(value);
+    return value;
+  }
+
+  integer(code: Code, x: Value, y: Value | number): Value {
+    return this.emit(code, Repr.I32, [x, typeof y === 'number' ? constant(Repr.I32, y) : y]);
+  }
+
+  variable(reach: number, initial: Value): Value {
+    const variable = new Value(Code.Variable, Repr.I32, []);
+    variable.reach = reach;
+    this.set(variable, initial).width = reach;
+    return variable;
+  }
+
+  set(variable: Value, value: Value): Value {
+    const set = assignment(variable, value);
+    this.out.push(set);
+    return set;
+  }
+
+  both(mask: Mask, bits: Value): Value {
+    return mask ? this.integer(Code.And, mask, bits) : bits;
+  }
+
+  /** A scalar that is not zero if any of `width` invocations is in the mask. */
+  any(mask: Value, width: number): Value {
+    if (width === this.grid.lanes) return mask;
+    const found = this.variable(width, this.none);
+    this.set(found, this.integer(Code.Or, found, mask));
+    return found;
+  }
+
+  /** Has `fill` append to a region's new body. */
+  within(region: Region, fill: () => void): void {
+    const { out, learnt } = this;
+    const { length } = learnt;
+    region.body = this.out = [];
+    fill();
+    this.out = out;
+    while (learnt.length > length) this.known.delete(learnt.pop() as Value);
+  }
+
+  /** The lanes in which a condition holds. */
+  of(condition: Value, depth = 0): Value {
+    let bits = this.known.get(condition);
+    if (!bits) {
+      bits = this.compute(condition, depth);
+      this.known.set(condition, bits);
+      this.learnt.push(condition);
+    }
+    return bits;
+  }
+
+  /** Consecutive indices can be compared with a bound as scalars, so logic on such comparisons is done on masks. */
+  private compute(condition: Value, depth: number): Value {
+    const { code, args } = condition;
+    const { lanes } = this.grid;
+    if (condition.isConstant) return condition.is(0) ? this.none : this.all;
+    if (sameFor(condition) >= lanes) return this.emit(Code.Select, Repr.I32, [condition, this.all, this.none]);
+    const [x, y] = args;
+    if (code === Code.Not && depth < MOST_DEPTH) return this.integer(Code.Xor, this.of(x, depth + 1), this.all);
+    if ((code === Code.And || code === Code.Or) && depth < MOST_DEPTH)
+      return this.integer(code, this.of(x, depth + 1), this.of(y, depth + 1));
+    const isOrdering = code >= Code.Lt && code <= Code.LeU;
+    if (isOrdering && x.stride > 0 && sameFor(y) >= lanes) return this.compare(code, x, y);
+    if (isOrdering && y.stride > 0 && sameFor(x) >= lanes)
+      return this.integer(Code.Xor, this.compare(OPPOSITES[code] as Code, y, x), this.all);
+    return this.emit(Code.Bits, Repr.I32, [condition]);
+  }
+
+  private compare(code: Code, index: Value, bound: Value): Value {
+    const bits = this.emit(Code.CompareBits, Repr.I32, [index, bound]);
+    bits.literal = code;
+    return bits;
+  }
+}
+
+const MOST_DEPTH = 8;
+
+/** The comparison that fails, with its operands swapped, just where another holds. */
+const OPPOSITES: Partial<Record<Code, Code>> = {
+  [Code.Lt]: Code.Le,
+  [Code.Le]: Code.Lt,
+  [Code.LtU]: Code.LeU,
+  [Code.LeU]: Code.LtU,
+};

@@ -1,0 +1,95 @@
+// Keeps in memory the values that pass from one loop over invocations to another. Each group of lanes has a record,
+// and a subgroup's values are in that of its first group.
+import { bytesOf, Code, type Grid, isRegion, isValue, type Region, Repr, type Statement, Value } from '../ir/nodes.js';
+
+class Spiller {
+  recordBytes = 0;
+  private readonly homes = new Map<Value, Region>();
+  private readonly slots = new Map<Value, number>();
+  /** For each loop, its own copies of what is in memory. */
+  private readonly copies = new Map<Region, Map<Value, Value>>();
+  private overSubgroups: Region | null = null;
+  private overLanes: Region | null = null;
+
+  constructor(private readonly grid: Grid) {}
+
+  /** The loop in whose rounds a value differs. */
+  private loopOf({ code, reach }: Value): Region | null {
+    if (code < Code.Variable || reach >= this.grid.padded) return null;
+    return reach > this.grid.lanes ? this.overSubgroups : this.overLanes;
+  }
+
+  private enter(region: Region): void {
+    if (region.code !== Code.ForEach) return;
+    if (region.step > this.grid.lanes) this.overSubgroups = region;
+    else this.overLanes = region;
+  }
+
+  private readonly touch = (value: Value): void => {
+    const loop = this.loopOf(value);
+    if (!loop) return;
+    const home = this.homes.get(value);
+    if (!home) this.homes.set(value, loop);
+    else if (home !== loop && !this.slots.has(value)) {
+      const { lanes } = this.grid;
+      const bytes = bytesOf(value.repr) * (value.reach < lanes ? lanes : 1);
+      const slot = Math.ceil(this.recordBytes / Math.min(bytes, 16)) * Math.min(bytes, 16);
+      this.slots.set(value, slot);
+      this.recordBytes = slot + bytes;
+    }
+  };
+
+  find(region: Region): void {
+    this.enter(region);
+    for (const statement of region.body) {
+      statement.args.forEach(this.touch);
+      if (isRegion(statement)) this.find(statement);
+      else if (isValue(statement) && (statement.target || statement.repr !== Repr.None))
+        this.touch(statement.target ?? statement);
+    }
+  }
+
+  private local(value: Value): Value {
+    const slot = this.slots.get(value);
+    if (slot === undefined) return value;
+    const loop = this.loopOf(value) as Region;
+    if (value.code !== Code.Variable && this.homes.get(value) === loop) return value;
+    const copies = this.copies.get(loop) as Map<Value, Value>;
+    let copy = copies.get(value);
+    if (!copy) {
+      copy = new Value(Code.Reload, value.repr, []);
+      [copy.literal, copy.reach, copy.stride] = [slot, value.reach, value.stride];
+      copies.set(value, copy);
+    }
+    return copy;
+  }
+
+  rewrite(region: Region): void {
+    this.enter(region);
+    const copies = new Map<Value, Value>();
+    if (region.code === Code.ForEach) this.copies.set(region, copies);
+    const body: Statement[] = [];
+    for (const statement of region.body) {
+      const { args } = statement;
+      for (let i = 0; i < args.length; i++) args[i] = this.local(args[i]);
+      body.push(statement);
+      if (isRegion(statement)) this.rewrite(statement);
+      if (!isValue(statement)) continue;
+      const slot = this.slots.get(statement.target ?? statement);
+      if (slot === undefined) continue;
+      statement.target &&= this.local(statement.target);
+      const spill = new Value(Code.Spill, Repr.None, [statement.target ?? statement]);
+      spill.literal = slot;
+      body.push(spill);
+    }
+    region.body = [...copies.values(), ...body];
+  }
+}
+
+/** Gives the size of a record. */
+export function spillValues(root: Region, grid: Grid): number {
+  const spiller = new Spiller(grid);
+  spiller.find(root);
+  if (spiller.recordBytes > 0) spiller.rewrite(root);
+  return Math.ceil(spiller.recordBytes / 16) * 16;
+}

@@ -1,0 +1,69 @@
+// Cuts a kernel wherever invocations must meet. The code between two such places becomes a loop over the subgroups,
+// and within that over groups of lanes.
+import { Code, type Grid, isRegion, isValue, Region, type Statement, type Value, walk } from '../ir/nodes.js';
+import { Masks } from './masks.js';
+import { sameFor } from './shapes.js';
+
+class Splitter {
+  private runs = 0;
+
+  constructor(private readonly grid: Grid) {}
+
+  /** Skips statements for `width` invocations that are all idle. A subgroup is tested only if it acts as one. */
+  private skipIdle(run: readonly Statement[], width: number): Statement[] {
+    const masks = new Masks(this.grid, []);
+    for (let start = 0, end = 0; start < run.length; start = end) {
+      const { guard } = run[start];
+      while (end < run.length && run[end].guard === guard) end++;
+      const body = run.slice(start, end);
+      if (guard && (width === this.grid.lanes || body.some((statement) => statement.width === width))) {
+        const test = new Region(Code.If, null, [masks.any(guard, width)]);
+        test.width = width;
+        test.body = body;
+        masks.out.push(test);
+      } else for (const statement of body) masks.out.push(statement);
+    }
+    return masks.out;
+  }
+
+  split(statements: Statement[], width: number): Statement[] {
+    const { lanes, span } = this.grid;
+    if (width === lanes) return statements;
+    const out: Statement[] = [];
+    let run: Statement[] = [];
+    let mark = ++this.runs;
+    const endRun = (): void => {
+      if (run.length === 0) return;
+      const loop = new Region(Code.ForEach, null);
+      loop.width = width;
+      loop.step = width > span ? span : lanes;
+      loop.body = this.split(this.skipIdle(run, loop.step), loop.step);
+      out.push(loop);
+      run = [];
+      mark = ++this.runs;
+    };
+    const markAsInRun = (statement: Statement): void => {
+      if (isValue(statement)) (statement.target ?? statement).mark = mark;
+    };
+    const canGoFirst = (value: Value): boolean =>
+      value.code < Code.Div && sameFor(value) >= width && value.args.every((arg) => arg.mark !== mark);
+    for (const statement of statements) {
+      if (statement.width >= width) {
+        endRun();
+        if (isRegion(statement) && statement.code !== Code.Once) statement.body = this.split(statement.body, width);
+        if (statement.code !== Code.Sync) out.push(statement);
+      } else if (isValue(statement) && canGoFirst(statement)) out.push(statement);
+      else {
+        run.push(statement);
+        markAsInRun(statement);
+        if (isRegion(statement)) walk(statement.body, markAsInRun);
+      }
+    }
+    endRun();
+    return out;
+  }
+}
+
+export function splitAtSyncs(root: Region, grid: Grid): void {
+  root.body = new Splitter(grid).split(root.body, grid.padded);
+}

@@ -1,0 +1,80 @@
+import { type ValueType, Wasm } from './opcodes.js';
+import { Writer } from './writer.js';
+
+/** It takes 32-bit integers and returns nothing. */
+export interface WasmFunction {
+  readonly parameters: number;
+  readonly locals: readonly ValueType[];
+  readonly code: Uint8Array;
+  readonly exportedAs?: string;
+}
+
+/** A mutable global, with the words of its first value: one for an `i32`, four for a `v128`. */
+export interface WasmGlobal {
+  readonly type: ValueType;
+  readonly words: readonly number[];
+}
+
+export interface WasmModule {
+  /** Of the memory that it imports as `host.memory`. */
+  readonly isShared: boolean;
+  /** Functions of `host` without parameters. They are numbered before the module's own. */
+  readonly imports: readonly string[];
+  readonly globals: readonly WasmGlobal[];
+  readonly functions: readonly WasmFunction[];
+}
+
+export const PAGE_BYTES = 65_536;
+export const MOST_PAGES = 65_536;
+
+const enum Section {
+  Type = 1,
+  Import = 2,
+  Function = 3,
+  Global = 6,
+  Export = 7,
+  Code = 10,
+}
+
+const MAGIC = 0x6d736100;
+const FUNCTION_TYPE = 0x60;
+const I32 = 0x7f;
+const [FUNCTION, MEMORY] = [0, 2];
+const [BOUNDED, BOUNDED_AND_SHARED] = [1, 3];
+
+const ascii = (name: string): number[] => Array.from(name, (letter) => letter.charCodeAt(0));
+
+function bodyOf({ locals, code }: WasmFunction): Uint8Array {
+  const body = new Writer().unsigned(locals.length);
+  for (const type of locals) body.byte(1).byte(type);
+  return body.append(code).op(Wasm.End).bytes;
+}
+
+export function encodeWasm({ isShared, imports, globals, functions }: WasmModule): Uint8Array<ArrayBuffer> {
+  const module = new Writer().word(MAGIC).word(1);
+  const section = <Item>(id: Section, items: readonly Item[], write: (out: Writer, item: Item) => void): void => {
+    const content = new Writer().unsigned(items.length);
+    for (const item of items) write(content, item);
+    module.byte(id).sized(content.bytes);
+  };
+  const signatures = [0, ...functions.map(({ parameters }) => parameters)];
+  section(Section.Type, signatures, (out, count) => out.byte(FUNCTION_TYPE).sized(new Array(count).fill(I32)).byte(0));
+  section(Section.Import, ['memory', ...imports], (out, name) => {
+    out.sized(ascii('host')).sized(ascii(name));
+    if (name !== 'memory') out.append([FUNCTION, 0]);
+    else out.append([MEMORY, isShared ? BOUNDED_AND_SHARED : BOUNDED, 1]).unsigned(MOST_PAGES);
+  });
+  section(Section.Function, functions, (out, item) => out.unsigned(1 + functions.indexOf(item)));
+  section(Section.Global, globals, (out, { type, words }) => {
+    out.byte(type).byte(1);
+    if (words.length === 1) out.i32(words[0]);
+    else words.reduce((writer, word) => writer.word(word), out.op(Wasm.V128Const));
+    out.op(Wasm.End);
+  });
+  const exported = functions.filter(({ exportedAs }) => exportedAs);
+  section(Section.Export, exported, (out, item) =>
+    out.sized(ascii(item.exportedAs ?? '')).append([FUNCTION, imports.length + functions.indexOf(item)]),
+  );
+  section(Section.Code, functions, (out, item) => out.sized(bodyOf(item)));
+  return module.bytes;
+}
