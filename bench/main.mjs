@@ -1,23 +1,31 @@
-// Races spvkit against the native tools on a manifest of GLSL variants and a folder of WGSL. docs/performance.md gives the method.
+// Races spvkit against the native tools on a manifest of GLSL variants, a folder of WGSL and a folder of kernels.
+// docs/performance.md gives the method.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { raceCompilers } from './compile.mjs';
+import { raceEngine } from './engine.mjs';
 import { stop } from './harness.mjs';
 import { raceModuleTools } from './modules.mjs';
 import { raceOptimisers } from './optimize.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
 const RACES = { compile: raceCompilers, modules: raceModuleTools, optimize: raceOptimisers };
-const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER]`;
+const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME]]`;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { every: { type: 'string', default: '40' }, only: { type: 'string' }, wgsl: { type: 'string' } },
+  options: {
+    every: { type: 'string', default: '40' },
+    only: { type: 'string' },
+    wgsl: { type: 'string' },
+    kernels: { type: 'string' },
+    kernel: { type: 'string' },
+  },
 });
 const [folder, manifest] = positionals;
-const paths = values.wgsl ? [...positionals, values.wgsl] : positionals;
+const paths = [...positionals, values.wgsl, values.kernels].filter(Boolean);
 if (paths.length === 0 || !paths.every(existsSync) || (folder && !manifest) || !(Number(values.every) >= 1))
   stop(USAGE);
 if (values.only && !Object.hasOwn(RACES, values.only)) stop(USAGE);
@@ -25,19 +33,20 @@ if (!existsSync(new URL('../dist/index.js', import.meta.url))) stop('run `npm ru
 
 const library = await import('../dist/index.js');
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.version}`);
+const scratch = mkdtempSync(join(tmpdir(), 'spvkit-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true }));
 
 if (manifest) {
   const variants = readFileSync(manifest, 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  const scratch = mkdtempSync(join(tmpdir(), 'spvkit-bench-'));
-  process.on('exit', () => rmSync(scratch, { recursive: true }));
   const sample = variants.filter((_, i) => i % Number(values.every) === 0);
   for (const [name, race] of Object.entries(RACES)) {
     if (name === (values.only ?? name)) await race({ library, folder, manifest, variants, sample, scratch });
   }
 }
+if (values.kernels) await raceEngine({ library, kernelFolder: values.kernels, scratch, only: values.kernel });
 if (values.wgsl) {
   await raceWgsl({ library, wgslFolder: values.wgsl });
   // Dawn keeps the event loop alive.

@@ -55,7 +55,7 @@ export class Elements {
     return { index, row, column, exists: length * count === rows * columns ? b.bool(true) : b.ltU(row, rows) };
   }
 
-  forEach(visit: (element: Element) => void): void {
+  each(visit: (element: Element) => void): void {
     const { length } = this.shape;
     this.l.b.repeat(length, (index) => visit(this.at(index)), length <= MOST_UNROLLED ? length : 1);
   }
@@ -107,7 +107,7 @@ export class Elements {
     const { b } = this.l;
     const { rows, columns } = this.shape;
     const scratch = this.scratch(repr, rows * columns);
-    this.forEach((element) =>
+    this.each((element) =>
       scratch.set(b.add(b.mul(element.index, this.owners), this.lane), prepare(this.valueOf(id, element))),
     );
     return (row, column) => scratch.get(b.add(b.mul(row, columns), column));

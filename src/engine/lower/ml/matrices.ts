@@ -68,7 +68,7 @@ function store(l: Lowering, id: Id, layout: Layout): void {
   const put = (element: Element): void =>
     writeNumber(l, placeOf(l, layout, elements, element), formatOf(elements.type), elements.valueOf(id, element));
   elements.sync();
-  elements.forEach((element) => l.b.when(element.exists, () => put(element)));
+  elements.each((element) => l.b.when(element.exists, () => put(element)));
   elements.sync();
 }
 

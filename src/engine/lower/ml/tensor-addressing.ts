@@ -200,7 +200,7 @@ const store: Rule = (l, { operands }) => {
   const { elements } = transfer;
   const format = formatOf(elements.type);
   elements.sync();
-  elements.forEach((element) => {
+  elements.each((element) => {
     const { isKept, isInside, index } = transfer.locate(element, true);
     b.when(b.and(element.exists, b.and(isKept, isInside)), () =>
       writeNumber(
