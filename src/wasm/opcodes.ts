@@ -37,7 +37,7 @@ export const enum Wasm {
   I32TruncSatF32S = 0xfc00, I32TruncSatF64S = 0xfc02, I64TruncSatF32S = 0xfc04, I64TruncSatF64S = 0xfc06,
   MemoryFill = 0xfc0b,
 
-  V128Load = 0xfd00, V128Load16x4U = 0xfd04, V128Store = 0xfd0b, V128Const = 0xfd0c, I8x16Shuffle = 0xfd0d,
+  V128Load = 0xfd00, V128Load16x4U = 0xfd04, V128Load32Splat = 0xfd09, V128Store = 0xfd0b, V128Const = 0xfd0c, I8x16Shuffle = 0xfd0d,
   I32x4Splat = 0xfd11, F32x4Splat = 0xfd13, I32x4ExtractLane = 0xfd1b, I32x4ReplaceLane = 0xfd1c,
   F32x4ExtractLane = 0xfd1f, F32x4ReplaceLane = 0xfd20,
   I32x4Eq = 0xfd37, I32x4Ne = 0xfd38, I32x4LtS = 0xfd39, I32x4LtU = 0xfd3a, I32x4LeS = 0xfd3d, I32x4LeU = 0xfd3e,

@@ -79,13 +79,24 @@ function loadScattered(r: Registers, load: Value): void {
   }
 }
 
-function loadLane(r: Registers, { repr, bytes, literal, args: [address, guard] }: Value, lane: number): void {
+function loadLane(
+  r: Registers,
+  { repr, bytes, literal, args: [address, guard] }: Value,
+  lane: number,
+  code = scalarLoad(repr, bytes),
+): void {
   r.lane(address, lane);
   if (guard) {
     r.out.i32(ZEROS_ADDRESS);
     (guard.repr === Repr.Bool ? r.lane(guard, lane) : r.hasLane(guard, lane)).op(Wasm.Select);
   }
-  r.out.access(scalarLoad(repr, bytes), literal);
+  r.out.access(code, literal);
+}
+
+function loadEverywhere(r: Registers, load: Value): void {
+  loadLane(r, load, 0, Wasm.V128Load32Splat);
+  for (let part = 1; part < r.vectors; part++) r.out.tee(r.localOf(load, part));
+  r.define(load);
 }
 
 export function encodeLoad(r: Registers, load: Value): void {
@@ -93,6 +104,7 @@ export function encodeLoad(r: Registers, load: Value): void {
     loadLane(r, load, 0);
     r.define(load);
   } else if (isWide(load.repr)) r.defineByLane(load, (lane) => loadLane(r, load, lane));
+  else if (load.repr === Repr.F32 && load.args.every((arg) => r.isUniform(arg))) loadEverywhere(r, load);
   else if (readsWindow(load.args[0], r.lanes)) loadWindow(r, load);
   else loadScattered(r, load);
 }

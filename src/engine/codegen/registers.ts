@@ -5,6 +5,8 @@ import { Code, isWide, Parameter, Repr, type Value } from '../ir/nodes.js';
 import { MASKS_ADDRESS } from '../memory-map.js';
 import { scalarType } from './instructions.js';
 
+const SPARE_GLOBAL = 0;
+
 /**
  * Holds values in Wasm locals, and puts them on the stack in the form that an instruction needs. A value that is
  * uniform or has a stride is one scalar. Any other is a vector for each four lanes, or with 64 bits a scalar for each.
@@ -15,7 +17,7 @@ export class Registers {
   /** Runs at the function's start. */
   readonly entry = new Writer();
   readonly locals: ValueType[] = [];
-  readonly globals: WasmGlobal[] = [];
+  readonly globals: WasmGlobal[] = [{ type: ValueType.I32, words: [0] }];
   /** How many vectors hold a value. */
   readonly vectors: number;
   /** The index of the first invocation in the running group of lanes, and in the running subgroup. */
@@ -76,6 +78,12 @@ export class Registers {
   /** Takes a part of a value from the stack. */
   define(value: Value, part = 0): void {
     this.out.set(this.localOf(value, part));
+  }
+
+  /** V8 moves a pure operation down to its use, even into a loop. It cannot move one whose result goes through a global. */
+  pin(value: Value): void {
+    const local = this.localOf(value, 0);
+    this.out.get(local).op(Wasm.GlobalSet).byte(SPARE_GLOBAL).op(Wasm.GlobalGet).byte(SPARE_GLOBAL).set(local);
   }
 
   /** A uniform value, or the first lane of one with a stride. */

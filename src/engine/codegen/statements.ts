@@ -117,7 +117,9 @@ class StatementEncoder {
       case Code.Set: encodeSet(r, value.target as Value, value.args[0]); break;
       case Code.Spill: this.transfer(value.args[0], value.literal, true); break;
       case Code.Reload: this.transfer(value, value.literal, false); break;
-      default: encodeOperation(r, value);
+      default:
+        encodeOperation(r, value);
+        if (value.isPinned) r.pin(value);
     }
   }
 }

@@ -126,6 +126,8 @@ export class Value extends Step {
   bytes = 0;
   /** Whether a memory access is to the frame, which no other thread touches. */
   isPrivate = false;
+  /** Whether it was moved out of loops, and must stay there. */
+  isPinned = false;
   /** The variable of a `Set`. */
   target: Value | null = null;
   /** Where it is defined; for a variable, the region that it belongs to. Null if it is the same in a whole workgroup. */

@@ -9,7 +9,9 @@ import { DESCRIPTOR_BYTES } from '../memory-map.js';
 import type { Pointer } from './pointer.js';
 import type { Workgroup } from './workgroup.js';
 
-/** A composite with more words is stored. */
+/** Up to this many parts are handled one by one, and more by a loop. A cooperative matrix with more is stored. */
+export const MOST_UNROLLED = 4;
+/** Any other composite with more words is stored. */
 const MOST_WORDS_IN_REGISTERS = 64;
 
 export const formatOf = ({ scalar }: Type): NumberFormat => scalar.format as NumberFormat;
@@ -71,9 +73,11 @@ export class Anatomy {
   }
 
   isStored(type: Type): boolean {
-    return (
-      !type.isScalar && ((type.holds & Holds.CooperativeMatrix) !== 0 || this.words(type) > MOST_WORDS_IN_REGISTERS)
-    );
+    if (type.isScalar) return false;
+    if (type.isCooperativeMatrix) return this.count(type) > MOST_UNROLLED;
+    if (this.words(type) > MOST_WORDS_IN_REGISTERS) return true;
+    const parts = type.isArray ? [type.element] : type.members;
+    return (type.holds & Holds.CooperativeMatrix) !== 0 && parts.some((part) => this.isStored(part));
   }
 
   /** In memory, with the padding that the next of its kind would need. */

@@ -5,9 +5,9 @@ import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { reprOf } from '../math/floats.js';
-import { formatOf } from './anatomy.js';
+import { formatOf, MOST_UNROLLED } from './anatomy.js';
 import type { Lowering, Rule, Site } from './lowering.js';
-import { allocateFor, MOST_UNROLLED, pointerFrom, pointerWords, read, write } from './memory.js';
+import { allocateFor, pointerFrom, pointerWords, read, write } from './memory.js';
 import { type Data, Pointer, Space } from './pointer.js';
 
 /** The scalars of a value that is not stored. */

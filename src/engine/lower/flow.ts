@@ -83,7 +83,7 @@ class FunctionFlow {
   }
 
   private body({ body }: Block): void {
-    for (const node of body) this.l.lower(node);
+    this.l.lowerAll(body);
   }
 
   private phiTypes({ phis }: Block): Type[] {

@@ -50,6 +50,7 @@ export class Lowering {
   /** All shared variables, which lie together so that a variable pointer can lead into any. */
   shared = { start: 0, size: 0 };
   private readonly data: (Data | undefined)[] = [];
+  private blockMemos = new Map<string, unknown>();
   private readonly memos = new Map<unknown, unknown>();
 
   constructor(private readonly subject: Subject) {
@@ -60,6 +61,12 @@ export class Lowering {
   memo<Result>(make: (l: Lowering) => Result): Result {
     if (!this.memos.has(make)) this.memos.set(make, make(this));
     return this.memos.get(make) as Result;
+  }
+
+  /** What `make` gives, made once for the run of instructions that is being lowered. */
+  inThisBlock<Result>(key: string, make: () => Result): Result {
+    if (!this.blockMemos.has(key)) this.blockMemos.set(key, make());
+    return this.blockMemos.get(key) as Result;
   }
 
   refuse(what: string): never {
@@ -80,6 +87,13 @@ export class Lowering {
     this.node = node;
     const data = this.compute(node);
     if (data) this.data[node.result] = data;
+  }
+
+  lowerAll(body: readonly Node[]): void {
+    const outer = this.blockMemos;
+    this.blockMemos = new Map();
+    for (const node of body) this.lower(node);
+    this.blockMemos = outer;
   }
 
   call(routine: Id, args: readonly Data[]): Data {

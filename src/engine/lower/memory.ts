@@ -6,12 +6,9 @@ import { Repr, type Value } from '../ir/nodes.js';
 import { joinWords, splitWords } from '../math/bits.js';
 import { isNarrowFloat, reprOf } from '../math/floats.js';
 import { accessAt, allocateLocal, guardOf, loadAt, noteWrite, offsetOf } from './access.js';
-import { formatOf } from './anatomy.js';
+import { formatOf, MOST_UNROLLED } from './anatomy.js';
 import type { Lowering } from './lowering.js';
 import { type Data, Pointer, Space } from './pointer.js';
-
-/** Up to this many parts are handled one by one, and more by a loop. */
-export const MOST_UNROLLED = 4;
 
 export function bytesIn({ isInWords }: Pointer, { width, kind }: NumberFormat): number {
   return width === 64 ? 8 : isInWords || kind === NumberKind.Bool ? 4 : width / 8;

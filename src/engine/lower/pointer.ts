@@ -61,7 +61,7 @@ export class Pointer {
 }
 
 /**
- * What a SPIR-V id stands for: a scalar, the parts of a composite, or a pointer. A large composite and a cooperative
- * matrix are stored, and stand as a pointer to words that do not change.
+ * What a SPIR-V id stands for: a scalar, the parts of a composite, or a pointer. A large composite is stored, and
+ * stands as a pointer to words that do not change.
  */
 export type Data = Value | Pointer | readonly Data[];

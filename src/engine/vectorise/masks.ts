@@ -26,6 +26,7 @@ export class Masks {
   }
 
   integer(code: Code, x: Value, y: Value | number): Value {
+    if (code === Code.Xor && x.code === Code.Xor && x.args[1] === y) return x.args[0];
     return this.emit(code, Repr.I32, [x, typeof y === 'number' ? constant(Repr.I32, y) : y]);
   }
 

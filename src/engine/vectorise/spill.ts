@@ -1,6 +1,6 @@
 // Keeps in memory the values that pass from one loop over invocations to another. Each group of lanes has a record,
 // and a subgroup's values are in that of its first group.
-import { bytesOf, Code, type Grid, isRegion, isValue, type Region, Repr, type Statement, Value } from '../ir/nodes.js';
+import { bytesOf, Code, type Grid, isRegion, isValue, type Region, Repr, Value } from '../ir/nodes.js';
 
 class Spiller {
   recordBytes = 0;
@@ -49,7 +49,8 @@ class Spiller {
     }
   }
 
-  private local(value: Value): Value {
+  /** A copy is reloaded just before the statement of the loop's own body that first reads it. */
+  private local(value: Value, isRead: boolean): Value {
     const slot = this.slots.get(value);
     if (slot === undefined) return value;
     const loop = this.loopOf(value) as Region;
@@ -57,32 +58,35 @@ class Spiller {
     const copies = this.copies.get(loop) as Map<Value, Value>;
     let copy = copies.get(value);
     if (!copy) {
-      copy = new Value(Code.Reload, value.repr, []);
+      copy = new Value(Code.Variable, value.repr, []);
       [copy.literal, copy.reach, copy.stride] = [slot, value.reach, value.stride];
       copies.set(value, copy);
+    }
+    if (isRead && copy.code !== Code.Reload) {
+      copy.code = Code.Reload;
+      loop.body.push(copy);
     }
     return copy;
   }
 
   rewrite(region: Region): void {
     this.enter(region);
-    const copies = new Map<Value, Value>();
-    if (region.code === Code.ForEach) this.copies.set(region, copies);
-    const body: Statement[] = [];
-    for (const statement of region.body) {
+    if (region.code === Code.ForEach) this.copies.set(region, new Map());
+    const statements = region.body;
+    region.body = [];
+    for (const statement of statements) {
       const { args } = statement;
-      for (let i = 0; i < args.length; i++) args[i] = this.local(args[i]);
-      body.push(statement);
+      for (let i = 0; i < args.length; i++) args[i] = this.local(args[i], true);
       if (isRegion(statement)) this.rewrite(statement);
+      region.body.push(statement);
       if (!isValue(statement)) continue;
       const slot = this.slots.get(statement.target ?? statement);
       if (slot === undefined) continue;
-      statement.target &&= this.local(statement.target);
+      statement.target &&= this.local(statement.target, false);
       const spill = new Value(Code.Spill, Repr.None, [statement.target ?? statement]);
       spill.literal = slot;
-      body.push(spill);
+      region.body.push(spill);
     }
-    region.body = [...copies.values(), ...body];
   }
 }
 

@@ -3,10 +3,9 @@ import type { Id } from '../../../spirv/module.js';
 import type { Type } from '../../../spirv/types.js';
 import { bytesOf, type Repr, type Value } from '../../ir/nodes.js';
 import { reprOf } from '../../math/floats.js';
-import { formatOf, type MatrixShape } from '../anatomy.js';
+import { formatOf, type MatrixShape, MOST_UNROLLED } from '../anatomy.js';
 import { generate, partOf } from '../data.js';
 import type { Lowering } from '../lowering.js';
-import { MOST_UNROLLED } from '../memory.js';
 import type { Data } from '../pointer.js';
 import { ownLane } from '../subgroups.js';
 

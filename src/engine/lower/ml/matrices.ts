@@ -82,7 +82,6 @@ const greatestDivisor = (x: number, y: number): number => (y === 0 ? x : greates
 
 /** With eight lanes, this many rows fill the vector registers. */
 const MOST_ROWS_AT_ONCE = 4;
-const STEPS_AT_ONCE = 4;
 
 /** An invocation sums several of its elements at once, from one column, so that each value of B is loaded once for all. */
 function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number): Data {
@@ -91,9 +90,11 @@ function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number)
   const sum = new Sum(l, formatOf(type), formats);
   const widen = (value: Value, i: number): Value => sum.widen(value, formats[i], (flags & (1 << i)) !== 0);
   const [left, right, addend] = ids.map((id) => new Elements(l, l.typeOf(id)));
-  const [fromLeft, fromRight] = [left, right].map((matrix, i) =>
-    matrix.share(ids[i], sum.repr, (value) => widen(value, i)),
-  );
+  const [fromLeft, fromRight] = [left, right].map((matrix, i) => {
+    // A factor often serves several products in a row, and is then laid out once.
+    const key = `factor ${ids[i]} ${sum.repr} ${flags & (1 << i)}`;
+    return l.inThisBlock(key, () => matrix.share(ids[i], sum.repr, (value) => widen(value, i)));
+  });
   addend.sync();
 
   const {
@@ -105,8 +106,9 @@ function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number)
   while (height > 1 && length % (period * height) !== 0) height /= 2;
   const saturates = (flags & CooperativeMatrixOperands.SaturatingAccumulationKHR) !== 0;
   const isSigned = (flags & CooperativeMatrixOperands.MatrixResultSignedComponentsKHR) !== 0;
-  const result = allocateFor(l, type);
-  b.repeat(length / height, (tile) => {
+  const slot = l.anatomy.isStored(type) ? allocateFor(l, type) : undefined;
+  const parts: Value[] = [];
+  const sumTile = (tile: Value): void => {
     const first = b.add(b.mul(b.divU(tile, period), period * height), b.remU(tile, period));
     const elements = Array.from({ length: height }, (_, i) => addend.at(b.add(first, i * period)));
     const addends = elements.map((element) => widen(addend.valueOf(ids[2], element), 2));
@@ -114,18 +116,15 @@ function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number)
       const factor = fromRight(k, elements[0].column);
       return totals.map((total, i) => b.add(total, b.mul(fromLeft(elements[i].row, k), factor)));
     };
-    const totals = b.fold(
-      left.shape.columns,
-      saturates ? addends.map(() => b.bits(sum.repr, 0)) : addends,
-      step,
-      STEPS_AT_ONCE,
-    );
+    const totals = b.fold(left.shape.columns, saturates ? addends.map(() => b.bits(sum.repr, 0)) : addends, step);
     for (const [i, { index }] of elements.entries()) {
       const total = saturates ? sum.addSaturating(totals[i], addends[i], isSigned) : totals[i];
-      writeNumber(l, l.anatomy.step(result, type, index), formatOf(type), sum.finish(total, isSigned));
+      if (slot) writeNumber(l, l.anatomy.step(slot, type, index), formatOf(type), sum.finish(total, isSigned));
+      else parts[index.literal] = sum.finish(total, isSigned);
     }
-  });
-  return result;
+  };
+  b.repeat(length / height, sumTile, slot ? 1 : length);
+  return slot ?? parts;
 }
 
 /** `compute` gets the elements of `id` by their row and column. */
