@@ -3,7 +3,9 @@ import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const commanderLicence = readFileSync('node_modules/commander/LICENSE', 'utf8');
+const licences = ['commander', 'pngjs'].map(
+  (name) => `${name}:\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
+);
 // Folding syntax turns constants into literals. Names and line breaks stay, so that a profile can be read.
 const shared = { bundle: true, target: 'es2022', minifySyntax: true, logLevel: 'warning' };
 
@@ -33,7 +35,7 @@ await build({
   plugins: [lazyChildProcess],
   define: { SPVKIT_VERSION: JSON.stringify(version) },
   banner: { js: '(function (require) {' },
-  footer: { js: `return command;\n})\n/* This file includes commander:\n\n${commanderLicence}*/` },
+  footer: { js: `return command;\n})\n/* The command includes ${licences.join('\nAnd ')}*/` },
 });
 // CommonJS, since Node starts it some milliseconds sooner than a module.
 await build({

@@ -1,7 +1,7 @@
 // For the arguments of the public functions, whose callers may have no type checker.
 import { SpvkitError } from './error.js';
 
-export function check(holds: boolean, message: string): void {
+export function check(holds: boolean, message: string): asserts holds {
   if (!holds) throw new SpvkitError(message);
 }
 

@@ -34,6 +34,7 @@ export const enum Limit {
   KernelNesting = 1500,
   WorkgroupInvocations = 65_536,
   WorkgroupBytes = 1 << 30,
+  Threads = 256,
   Workgroups = 0x7fff_ffff,
   BufferBytes = 0x7fff_0000,
   PrintedBytes = 1 << 24,

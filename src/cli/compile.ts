@@ -1,22 +1,18 @@
 import { basename, join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { SpvkitError } from '../base/error.js';
-import type { Language, Stage, TargetEnv } from '../index.js';
+import type { Stage } from '../index.js';
 import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
 import { type Compiler, type Job, runJob } from '../node/job.js';
-import { checkDefine, LANGUAGES, STAGES } from '../options.js';
-import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
+import { STAGES } from '../options.js';
+import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
 import { readManifest } from './manifest.js';
 import { COMPILE_SUMMARY } from './program.js';
 import { type Format, formatOption, Report } from './report.js';
 
-interface Flags {
+interface Flags extends SourceFlags {
   output?: string;
-  define?: Record<string, string>;
-  includeDir?: string[];
-  targetEnv: TargetEnv;
-  language?: Language;
   stage?: Stage;
   entryPoint?: string;
   clampIndices: boolean;
@@ -30,21 +26,7 @@ interface Flags {
   threads?: number;
 }
 
-const MOST_THREADS = 256;
 const SHORT_RUN_BYTES = 500_000;
-
-function addDefine(text: string, defines: Record<string, string> = {}): Record<string, string> {
-  const [name, ...value] = text.split('=');
-  const definition = value.length > 0 ? value.join('=') : '1';
-  checkDefine(name, definition);
-  return { ...defines, [name]: definition };
-}
-
-function parseThreads(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST_THREADS)
-    throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_THREADS}.`);
-  return Number(text);
-}
 
 function optionsOf(flags: Flags): Job['options'] {
   const {
@@ -132,30 +114,15 @@ function compileOne(compile: Compiler, input: string, flags: Flags): Report {
 }
 
 export function addCompileCommand(program: Command, compile: Compiler, workerScript: string): void {
-  program
+  const command = program
     .command('compile')
     .description(COMPILE_SUMMARY)
     .argument('[files...]', "the shaders, or '-' for standard input")
     .option(
       '-o, --output <path>',
       "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)",
-    )
-    .option('-D, --define <name[=value]>', 'define a macro; the value is 1 if left out', addDefine)
-    .option(
-      '-I, --include-dir <folder>',
-      'look here for includes that are not beside their includer',
-      (folder: string, folders: string[] = []) => [...folders, folder],
-    )
-    .addOption(
-      new Option('--target-env <target>', 'the Vulkan version to compile for')
-        .choices(Object.keys(TARGETS))
-        .default(DEFAULT_TARGET),
-    )
-    .addOption(
-      new Option('--language <language>', "the language, if not the one that the file's name ends in").choices(
-        LANGUAGES,
-      ),
-    )
+    );
+  withSourceFlags(command)
     .addOption(
       new Option(
         '--stage <stage>',

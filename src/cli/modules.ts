@@ -1,6 +1,6 @@
 // The commands that work on a module or its listing: dis, as, val, opt and reflect.
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import {
   type AssembleOptions,
   assemble,
@@ -15,36 +15,24 @@ import {
   type ValidateOptions,
   validate,
 } from '../index.js';
-import {
-  displayName,
-  FileError,
-  fileDiagnostic,
-  readText,
-  readWords,
-  STANDARD_STREAM,
-  writeOutput,
-} from '../node/files.js';
+import { displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '../node/files.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
 import { DIALECTS } from '../text/disassemble.js';
+import { addSpec } from './flags.js';
 import { reflectionTable } from './reflection-table.js';
-import { type Format, formatOption, printDiagnostics } from './report.js';
+import { type Format, faultOf, formatOption, isError, printDiagnostics } from './report.js';
 
 interface Common {
   output?: string;
   format?: Format;
 }
 
-const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
-
 /** Runs a tool on one input. The flags are sound by now, so whatever it throws is a fault of that input. */
 function attempt(input: string, tool: () => Diagnostic[]): Diagnostic[] {
   try {
     return tool();
   } catch (failure) {
-    if (failure instanceof FileError) return [fileDiagnostic(failure)];
-    if (failure instanceof SpvkitError)
-      return [{ severity: 'error', message: failure.message, fileName: displayName(input) }];
-    throw failure;
+    return [faultOf(input, failure)];
   }
 }
 
@@ -69,14 +57,6 @@ function convert(
     return diagnostics;
   };
   finish(attempt(input, run), flags);
-}
-
-function addSpec(text: string, spec: SpecValues = {}): SpecValues {
-  const [, key, value] = /^([^=]+)=(true|false|[-+.\d].*)$/.exec(text) ?? [];
-  const isBoolean = value === 'true' || value === 'false';
-  if (!isBoolean && Number.isNaN(Number(value)))
-    throw new InvalidArgumentError('It must be an id or a name, then =, then a number, true or false.');
-  return { ...spec, [key]: isBoolean ? value === 'true' : /^-?\d+$/.test(value) ? BigInt(value) : Number(value) };
 }
 
 const targetOption = (description: string): Option =>

@@ -6,8 +6,10 @@ declare const SPVKIT_VERSION: string;
 
 const WRONG_CALL = 2;
 
-/** Here, since a bundle without the compiler lists it too. */
+/** Here, since a bundle without these commands lists them too. */
 export const COMPILE_SUMMARY = 'compile WGSL, or GLSL compute shaders, to SPIR-V';
+
+export const RUN_SUMMARY = 'run a compute kernel on the CPU';
 
 export async function runProgram(addCommands: (program: Command) => void): Promise<void> {
   const program = new Command('spvkit')

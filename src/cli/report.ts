@@ -1,6 +1,8 @@
 import { Option } from 'commander';
+import { SpvkitError } from '../base/error.js';
 import { counted } from '../base/words.js';
 import { type Diagnostic, formatDiagnostics } from '../index.js';
+import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import type { Job, Outcome } from '../node/job.js';
 
 export type Format = 'text' | 'json';
@@ -14,9 +16,18 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   stderr.write(formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
 }
 
+export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+
+/** What a tool threw, as a fault of its input. Anything else is ours, and is thrown on. */
+export function faultOf(input: string, failure: unknown): Diagnostic {
+  if (failure instanceof FileError) return fileDiagnostic(failure);
+  if (!(failure instanceof SpvkitError)) throw failure;
+  return { severity: 'error', message: failure.message, fileName: displayName(input) };
+}
+
 const PROGRESS_INTERVAL_MS = 100;
 const MOST_FAILURES_NAMED = 10;
-const CLEAR_LINE = '\r\x1b[K';
+export const CLEAR_LINE = '\r\x1b[K';
 
 /** Tells the user, or a tool, how the jobs went. */
 export class Report {

@@ -43,7 +43,6 @@ export interface RunOptions {
 
 export const SUBGROUP_SIZES: readonly number[] = [4, 8, 16, 32, 64, 128];
 export const DEFAULT_SUBGROUP_SIZE = 32;
-export const MOST_THREADS = 256;
 
 export const isRecord = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -88,8 +87,8 @@ export function checkRunOptions(options: RunOptions): void {
     `'subgroupSize' must be one of ${SUBGROUP_SIZES.join(', ')}`,
   );
   check(
-    Number.isInteger(threads) && threads >= 1 && threads <= MOST_THREADS,
-    `'threads' must be a whole number from 1 to ${MOST_THREADS}`,
+    Number.isInteger(threads) && threads >= 1 && threads <= Limit.Threads,
+    `'threads' must be a whole number from 1 to ${Limit.Threads}`,
   );
   check(typeof timeoutMs === 'number' && timeoutMs > 0, "'timeoutMs' must be a positive number");
   check(signal === undefined || typeof signal?.aborted === 'boolean', "'signal' must be an AbortSignal");

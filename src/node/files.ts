@@ -45,9 +45,10 @@ function read<Content>(path: string, decode: (bytes: Buffer) => Content): Conten
 
 export const readText = (path: string): string => read(path, (bytes) => bytes.toString());
 
+export const readBytes = (path: string): Uint8Array => read(path, (content) => new Uint8Array(content));
+
 /** A binary module. */
-export function readWords(path: string): Uint32Array {
-  const bytes = read(path, (content) => new Uint8Array(content));
+export function readWords(path: string, bytes: Uint8Array = readBytes(path)): Uint32Array {
   const words = new Uint32Array(bytes.buffer, 0, bytes.length >>> 2);
   // What is no module at all gets the decoder's message, whatever its length.
   if (bytes.length % 4 !== 0 && hasMagic(words))
@@ -78,7 +79,7 @@ function replaceFile(path: string, content: string | Uint8Array): void {
 const madeFolders = new Set<string>();
 
 /** Writes a file, in a folder that is made if need be, or standard output. */
-export function writeOutput(path: string, content: string | Uint32Array): void {
+export function writeOutput(path: string, content: string | ArrayBufferView): void {
   const data =
     typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
   if (path === STANDARD_STREAM) {

@@ -4,11 +4,13 @@ import { Script } from 'node:vm';
 import type * as Compile from '../bundles/compile.js';
 import type * as Glsl from '../bundles/glsl.js';
 import type * as Modules from '../bundles/modules.js';
+import type * as Run from '../bundles/run.js';
 
 interface Bundles {
   compile: typeof Compile;
   glsl: typeof Glsl;
   modules: typeof Modules;
+  run: typeof Run;
 }
 
 /** The cache only saves time, so a file system that refuses it is no error. */

@@ -3,5 +3,6 @@ import { loadBundle } from './bundle.js';
 const words = process.argv.slice(2);
 // A shader is WGSL by its file's ending or by `--language`, and a manifest can name any file.
 const mayBeWgsl = words.some((word) => /(^|[.=])wgsl(\.glsl)?$|^--manifest/.test(word));
-if ((words[0] === 'help' ? words[1] : words[0]) !== 'compile') loadBundle('modules').main();
+const command = words[0] === 'help' ? words[1] : words[0];
+if (command !== 'compile') loadBundle(command === 'run' ? 'run' : 'modules').main();
 else loadBundle(mayBeWgsl ? 'compile' : 'glsl').main(`${__dirname}/worker.cjs`);

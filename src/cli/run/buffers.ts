@@ -1,0 +1,131 @@
+// The buffers of one run, by the names that the flags give them.
+import { check } from '../../base/checks.js';
+import { listed } from '../../base/words.js';
+import { bindingName, keyOf, resolveKey } from '../../engine/runtime/resources.js';
+import type { PushValue, Reflection, Resource, RunOptions } from '../../index.js';
+import { formatNamed } from '../../numeric/formats.js';
+import { parseScalar } from '../flags.js';
+import { type Contents, rowOf } from './contents.js';
+import { loadSource, type Target } from './sources.js';
+
+/** The two sides of `NAME=VALUE`. */
+export type Pair = readonly [name: string, value: string];
+
+export interface Given extends Target {
+  /** What the terminal calls it. */
+  readonly name: string;
+  readonly contents: Contents;
+  readonly isOutput: boolean;
+}
+
+type PushRecord = Record<string, PushValue>;
+
+const MOST_SLOTS = 1_000_000;
+
+export class Buffers {
+  readonly all: Given[] = [];
+  private readonly bindings: Record<string, Resource | Resource[]> = {};
+  private heap: Resource[] | undefined;
+  private readonly push: PushRecord = Object.create(null);
+
+  constructor(
+    private readonly reflection: Reflection,
+    private readonly seed: number,
+  ) {}
+
+  private add(target: Target, name: string, source: string, isOutput: boolean): Contents {
+    check(!this.all.some(({ key }) => key === target.key), `${target.title} is given twice`);
+    const contents = loadSource(source, target, this.seed);
+    this.all.push({ ...target, type: contents.root.type, name, contents, isOutput });
+    return contents;
+  }
+
+  /** `NAME[i]` is an element of an array of descriptors, and `heap[i]` a slot of the resource heap. */
+  private parse(name: string): [key: string, index: string | undefined] {
+    const [, base, index] = /^(.*?)(?:\[(\d+)\])?$/s.exec(name) as RegExpExecArray;
+    check(Number(index ?? 0) < MOST_SLOTS, `the index in '${name}' must be below ${MOST_SLOTS}`);
+    const isHeap = base === 'heap' && index !== undefined && this.reflection.heaps.length > 0;
+    return [isHeap ? base : resolveKey(base, () => this.reflection), index];
+  }
+
+  bind([given, source]: Pair): void {
+    const [key, index] = this.parse(given);
+    const suffix = index === undefined ? '' : `[${index}]`;
+    if (key === 'heap') {
+      const { bytes, shape } = this.add(
+        { key: key + suffix, title: `slot ${index} of the resource heap`, type: undefined },
+        given,
+        source,
+        true,
+      );
+      this.heap ??= [];
+      this.heap[Number(index)] = { data: bytes, shape };
+      return;
+    }
+    const { bindings } = this.reflection;
+    const sharing = bindings.filter((binding) => keyOf(binding) === key);
+    const binding =
+      sharing.find(({ name, type }) => name === given || type.members?.some((member) => member.name === given)) ??
+      sharing[0];
+    check(binding !== undefined, `the module has no binding ${key}`);
+    const element = binding.kind === 'tensor' ? formatNamed(/<(\w+)/.exec(binding.type.name)?.[1]) : undefined;
+    const target = {
+      key: key + suffix,
+      title: bindingName(key, this.reflection) + suffix,
+      type: element ? rowOf(element) : binding.type,
+    };
+    const { bytes, shape } = this.add(
+      target,
+      (binding.name || key) + suffix,
+      source,
+      sharing.some(({ access }) => access !== 'read'),
+    );
+    const resource = element ? { data: bytes, shape } : bytes;
+    const earlier = this.bindings[key];
+    this.bindings[key] =
+      index === undefined ? resource : Object.assign(Array.isArray(earlier) ? earlier : [], { [index]: resource });
+  }
+
+  /** `a.b` is a member of a struct, and `@SOURCE` the address of a new buffer. */
+  setPush([path, text]: Pair): void {
+    const target = { key: `@${path}`, title: `the push constant '${path}'`, type: undefined };
+    const values = text.startsWith('@')
+      ? [this.add(target, path, text.slice(1), true).bytes]
+      : text.split(',').map((part) => parseScalar(part.trim()));
+    check(
+      values.every((value) => value !== undefined),
+      `${target.title} must be a number, a list of them, or @ and a buffer, not '${text}'`,
+    );
+    const names = path.split('.');
+    let record = this.push;
+    for (const name of names.slice(0, -1)) {
+      if (typeof record[name] !== 'object') record[name] = Object.create(null);
+      record = record[name] as PushRecord;
+    }
+    record[names[names.length - 1]] = (values.length === 1 ? values[0] : values) as PushValue;
+  }
+
+  /** Without a name, the one that the kernel can write. */
+  find(name: string): Given {
+    const outputs = this.all.filter(({ isOutput }) => isOutput);
+    if (name === '') {
+      check(
+        outputs.length === 1,
+        outputs.length === 0
+          ? 'no buffer can be written'
+          : `put a name and = before the file: ${listed(outputs.map((output) => output.name))}`,
+      );
+      return outputs[0];
+    }
+    const pointer = this.all.find(({ key }) => key === `@${name}`);
+    if (pointer) return pointer;
+    const [base, index] = this.parse(name);
+    const found = this.all.find(({ key }) => key === (index === undefined ? base : `${base}[${index}]`));
+    check(found !== undefined, `no buffer was given for '${name}'`);
+    return found;
+  }
+
+  get options(): Pick<RunOptions, 'bindings' | 'resourceHeap' | 'push'> {
+    return { bindings: this.bindings, resourceHeap: this.heap, push: this.push };
+  }
+}

@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { check } from '../../base/checks.js';
+import { SUBGROUP_SIZES } from '../../engine/options.js';
+import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
+import { RUN_SUMMARY } from '../program.js';
+import { formatOption } from '../report.js';
+import type { Pair } from './buffers.js';
+import { type Flags, runKernel } from './perform.js';
+
+const HELP = `
+A buffer's source is a .npy file, a file of raw bytes, a list such as 1,2,3, or
+zeros, ones, range or random with a size: zeros:256, random:16x16. A format may
+follow, for memory that no block describes: range:120:i32.
+
+Examples:
+  spvkit run scale.comp --groups 4 -b values=range:256 -p factor=2
+  spvkit run blur.wgsl --groups 32,32 -b source=in.npy -b target=zeros:256x256 -o out.png
+  spvkit run kernel.spv -b 0.0=in.npy -b 0.1=zeros:64 --expect out.npy --tolerance 1e-4`;
+
+function parseGroups(text: string): number[] {
+  if (!/^\d+([,x] ?\d+){0,2}$/.test(text))
+    throw new InvalidArgumentError('It must be one to three whole numbers, such as 64 or 8,8.');
+  const [x, y = 1, z = 1] = text.split(/[,x]/).map(Number);
+  return [x, y, z];
+}
+
+function addPair(needsName: boolean): (text: string, pairs?: Pair[]) => Pair[] {
+  return (text, pairs = []) => {
+    const [, name = '', value] = /^(?:([^=/\\]+)=)?(.*)$/s.exec(text) as RegExpExecArray;
+    if (value === '' || (needsName && name === ''))
+      throw new InvalidArgumentError('It must be a name, then =, then a value.');
+    return [...pairs, [name, value]];
+  };
+}
+
+function numberThat(holds: (value: number) => boolean, what: string): (text: string) => number {
+  return (text) => {
+    if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`It must be ${what}.`);
+    return Number(text);
+  };
+}
+
+export function addRunCommand(program: Command): void {
+  const command = program
+    .command('run')
+    .description(RUN_SUMMARY)
+    .argument('<file>', "GLSL, WGSL, a listing or a module, or '-' for standard input")
+    .option('--groups <x,y,z>', 'how many workgroups run', parseGroups, [1, 1, 1])
+    .option('-e, --entry-point <name>', 'the kernel, if there are several')
+    .option('-b, --bind <name=source>', 'a buffer or tensor, by name, by set.binding, or as heap[slot]', addPair(true))
+    .option(
+      '-p, --push <name=value>',
+      'a push constant: a number, a list, or @source for the address of a buffer',
+      addPair(true),
+    )
+    .option('--spec <key=value>', 'a specialisation constant, by id or by name', addSpec)
+    .option('--seed <number>', 'for random buffers', numberThat(Number.isSafeInteger, 'a whole number'), 1)
+    .option('-o, --output <[name=]file>', 'write a buffer as .npy, as .png or as raw bytes', addPair(false))
+    .option(
+      '--print <name>',
+      'show all of a buffer (default: the start of each that can be written)',
+      (name, names: string[] = []) => [...names, name],
+    )
+    .option('--expect <[name=]source>', 'fail unless a buffer ends with these values', addPair(false))
+    .option(
+      '--tolerance <number>',
+      'how far floats may differ; relative above 1',
+      numberThat((value) => value >= 0, 'a number, 0 or more'),
+      1e-5,
+    )
+    .addOption(
+      new Option('--subgroup-size <size>', 'invocations in a subgroup (default: 32)').choices(
+        SUBGROUP_SIZES.map(String),
+      ),
+    )
+    .option('-j, --threads <count>', 'how many threads run workgroups (default: all cores)', parseThreads)
+    .option(
+      '--timeout <seconds>',
+      'end a dispatch that takes longer',
+      numberThat((value) => value > 0, 'a positive number'),
+    );
+  withSourceFlags(command)
+    .addOption(formatOption())
+    .addHelpText('after', HELP)
+    .action((input: string, flags: Flags) => {
+      for (const [, path] of flags.output ?? [])
+        check(path === '-' || resolve(path) !== resolve(input), `the output would replace the input '${input}'`);
+      return runKernel(input, flags);
+    });
+}

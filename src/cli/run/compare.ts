@@ -1,0 +1,55 @@
+import type { Diagnostic } from '../../base/diagnostics.js';
+import { counted } from '../../base/words.js';
+import { NumberKind, type Scalar } from '../../numeric/formats.js';
+import { toNumber } from '../../numeric/scalar.js';
+import type { Contents } from './contents.js';
+import { textOf } from './show.js';
+
+const MOST_SHOWN = 5;
+
+function indexText(shape: readonly number[], index: number): string {
+  let rest = index;
+  const coordinates = shape.toReversed().map((size) => {
+    const coordinate = rest % size;
+    rest = Math.floor(rest / size);
+    return coordinate;
+  });
+  return `[${coordinates.reverse().join(', ')}]`;
+}
+
+/** Floats may differ by the tolerance, times the wanted value where that is above 1. Integers must be equal. */
+export function compareContents(
+  got: Contents,
+  wanted: Contents,
+  tolerance: number,
+  title: string,
+  source: string,
+): Diagnostic[] {
+  if (got.count !== wanted.count)
+    return [
+      { severity: 'error', message: `${title} has ${counted(got.count, 'value')}, but ${source} has ${wanted.count}` },
+    ];
+  const expected: Scalar[] = [];
+  wanted.forEachScalar((value) => expected.push(value));
+  const notes: Diagnostic[] = [];
+  let count = 0;
+  got.forEachScalar((value, format, i) => {
+    if (value === expected[i]) return;
+    const [x, y] = [toNumber(format, value), toNumber(format, expected[i])];
+    const isNear = Object.is(x, y) || (Number.isFinite(y) && Math.abs(x - y) <= tolerance * Math.max(1, Math.abs(y)));
+    if ((format.kind === NumberKind.Float && isNear) || ++count > MOST_SHOWN) return;
+    notes.push({
+      severity: 'note',
+      message: `${indexText(got.shape, i)} is ${textOf(format, value)}, not ${textOf(format, expected[i])}`,
+    });
+  });
+  return count === 0
+    ? []
+    : [
+        {
+          severity: 'error',
+          message: `${title} differs from ${source} in ${count} of ${counted(got.count, 'value')}`,
+          notes,
+        },
+      ];
+}

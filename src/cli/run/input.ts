@@ -1,0 +1,21 @@
+import { assemble, type CompileResult, compile } from '../../index.js';
+import { displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
+import { hasMagic } from '../../spirv/binary.js';
+import type { SourceFlags } from '../flags.js';
+
+/** The memory model's line, which every listing has in either dialect. */
+const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
+
+/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. */
+export function readKernel(path: string, flags: SourceFlags & { entryPoint?: string }): CompileResult {
+  const bytes = readBytes(path);
+  if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
+    return { spirv: readWords(path, bytes), diagnostics: [] };
+  const { define: defines, includeDir = [], targetEnv, language, entryPoint } = flags;
+  const [text, fileName] = [Buffer.from(bytes).toString(), displayName(path)];
+  const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/.test(path);
+  if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return assemble(text, { fileName });
+  const { include } = new SourceFiles(includeDir);
+  const onlyEntryPoint = (language ?? path).endsWith('wgsl') ? entryPoint : undefined;
+  return compile(text, { fileName, defines, include, targetEnv, language, entryPoint: onlyEntryPoint, debug: true });
+}

@@ -1,0 +1,132 @@
+// One run of the command: load, dispatch, compare, and only if all went well, write.
+import { printable } from '../../base/format.js';
+import { type Diagnostic, type RunOptions, reflect, run, type SpecValues } from '../../index.js';
+import { STANDARD_STREAM, writeOutput } from '../../node/files.js';
+import type { SourceFlags } from '../flags.js';
+import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
+import { Buffers, type Given, type Pair } from './buffers.js';
+import { compareContents } from './compare.js';
+import { readKernel } from './input.js';
+import { fileFor } from './results.js';
+import { jsonOf, showContents } from './show.js';
+import { loadSource } from './sources.js';
+
+export interface Flags extends SourceFlags {
+  groups: [number, number, number];
+  entryPoint?: string;
+  bind?: Pair[];
+  push?: Pair[];
+  spec?: SpecValues;
+  seed: number;
+  output?: Pair[];
+  print?: string[];
+  expect?: Pair[];
+  tolerance: number;
+  subgroupSize?: string;
+  threads?: number;
+  timeout?: number;
+  format: Format;
+}
+
+interface Outcome {
+  diagnostics: Diagnostic[];
+  printed: string[];
+  shown: Given[];
+  dispatchMs?: number;
+}
+
+const QUIET_MS = 500;
+
+async function withProgress<Result>(
+  action: (onProgress: RunOptions['onProgress']) => Promise<Result>,
+): Promise<Result> {
+  const { stderr } = process;
+  const start = performance.now();
+  let isShown = false;
+  const show = (done: number, total: number): void => {
+    isShown = performance.now() - start > QUIET_MS;
+    if (isShown) stderr.write(`${CLEAR_LINE}running ${done}/${total} workgroups`);
+  };
+  try {
+    return await action(stderr.isTTY ? show : undefined);
+  } finally {
+    if (isShown) stderr.write(CLEAR_LINE);
+  }
+}
+
+async function perform(input: string, flags: Flags, outcome: Outcome): Promise<void> {
+  const {
+    groups,
+    entryPoint,
+    spec,
+    seed,
+    threads,
+    timeout,
+    tolerance,
+    bind = [],
+    push = [],
+    output = [],
+    print = [],
+    expect = [],
+  } = flags;
+  const { spirv, diagnostics } = readKernel(input, flags);
+  outcome.diagnostics = diagnostics;
+  if (!spirv) return;
+  const buffers = new Buffers(reflect(spirv, { spec }), seed);
+  for (const pair of bind) buffers.bind(pair);
+  for (const pair of push) buffers.setPush(pair);
+  const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
+  const expected = expect.map(([name, source]) => ({
+    buffer: buffers.find(name),
+    source,
+    wanted: loadSource(source, buffers.find(name), seed),
+  }));
+  const isSilent = output.length + expect.length > 0;
+  const shown =
+    print.length > 0 || isSilent
+      ? print.map((name) => buffers.find(name))
+      : buffers.all.filter(({ isOutput }) => isOutput);
+
+  const subgroupSize = flags.subgroupSize === undefined ? undefined : Number(flags.subgroupSize);
+  const options = {
+    ...buffers.options,
+    groups,
+    entryPoint,
+    spec,
+    threads,
+    subgroupSize,
+    timeoutMs: timeout && 1000 * timeout,
+  };
+  const { printed, dispatchMs } = await withProgress((onProgress) => run(spirv, { ...options, onProgress }));
+  Object.assign(outcome, { printed, dispatchMs, shown });
+  for (const { buffer, source, wanted } of expected)
+    diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
+  if (diagnostics.some(isError)) return;
+  const files = outputs.map(({ buffer, path }) => [path, fileFor(path, buffer.contents, buffer.title)] as const);
+  for (const [path, content] of files) writeOutput(path, content);
+}
+
+function report({ diagnostics, printed, shown, dispatchMs }: Outcome, { format, print, output = [] }: Flags): void {
+  const isStdoutTaken = output.some(([, path]) => path === STANDARD_STREAM);
+  const say = (text: string): unknown =>
+    isStdoutTaken ? process.stderr.write(text) : writeOutput(STANDARD_STREAM, text);
+  if (format === 'json') {
+    const buffers = Object.fromEntries(shown.map(({ name, contents }) => [name, jsonOf(contents)]));
+    say(`${JSON.stringify({ diagnostics, dispatchMs, printed, buffers })}\n`);
+    return;
+  }
+  const lines = printed.flatMap((text) => text.replace(/\n$/, '').split('\n')).map((line) => `${printable(line)}\n`);
+  say([...lines, ...shown.map(({ name, contents }) => showContents(contents, name, print !== undefined))].join(''));
+  printDiagnostics(diagnostics);
+}
+
+export async function runKernel(input: string, flags: Flags): Promise<void> {
+  const outcome: Outcome = { diagnostics: [], printed: [], shown: [] };
+  try {
+    await perform(input, flags, outcome);
+  } catch (failure) {
+    outcome.diagnostics.push(faultOf(input, failure));
+  }
+  report(outcome, flags);
+  process.exitCode = outcome.diagnostics.some(isError) ? 1 : 0;
+}
