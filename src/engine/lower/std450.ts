@@ -6,6 +6,7 @@ import type { Builder } from '../ir/builder.js';
 import { Code, Repr, type Value } from '../ir/nodes.js';
 import { copySign, highestBit, lowestBit, signExtend, truncate } from '../math/bits.js';
 import * as elementary from '../math/elementary.js';
+import { exponentOf, ldexp } from '../math/exponents.js';
 import { reprOf } from '../math/floats.js';
 import { formatOf } from './anatomy.js';
 import { floatToInteger, reinterpret } from './conversions.js';
@@ -21,32 +22,6 @@ export const numberMin = (b: Builder, x: Value, y: Value): Value => b.select(b.i
 export const numberMax = (b: Builder, x: Value, y: Value): Value => b.select(b.isNan(x), y, b.max(x, y));
 
 const unary = (code: Code): Rule => exact((b, x) => b.unary(code, x));
-
-/** The bits after the point, and the bias of the exponent. */
-const layoutOf = ({ repr }: Value): [number, number] => (repr === Repr.F64 ? [52, 1023] : [23, 127]);
-
-/** In three steps, since the exponents of the operand and the result can be further apart than any one factor. */
-function ldexp(b: Builder, x: Value, exponent: Value): Value {
-  const [fractionBits, bias] = layoutOf(x);
-  const total = b.convert(b.clamp(exponent, 3 * (1 - bias), 3 * bias), Repr.I32);
-  const last = b.clamp(total, 1 - bias, bias);
-  const middle = b.clamp(b.sub(total, last), 1 - bias, bias);
-  const power = (n: Value): Value =>
-    b.bitcast(b.shl(b.convert(b.add(n, bias), b.asInteger(x).repr), fractionBits), x.repr);
-  return [b.sub(b.sub(total, last), middle), middle, last].reduce((value, n) => b.mul(value, power(n)), x);
-}
-
-function exponentOf(b: Builder, x: Value): Value {
-  const [fractionBits, bias] = layoutOf(x);
-  const size = b.abs(x);
-  const isTiny = b.lt(size, 2 ** (1 - bias));
-  const field = b.convert(
-    b.shrU(b.asInteger(b.select(isTiny, b.mul(size, 2 ** fractionBits), size)), fractionBits),
-    Repr.I32,
-  );
-  const isOrdinary = b.and(b.lt(0, size), b.lt(size, Infinity));
-  return b.select(isOrdinary, b.sub(field, b.select(isTiny, bias - 1 + fractionBits, bias - 1)), 0);
-}
 
 type Split = (b: Builder, x: Value, second: NumberFormat) => readonly Value[];
 

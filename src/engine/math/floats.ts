@@ -1,9 +1,11 @@
 // Rounding: to each format, in each mode, and once only.
 import { BF16, F32, F64, type NumberFormat, NumberKind } from '../../numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
+import type { Builder } from '../ir/builder.js';
 import { Code, Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 import { copySign } from './bits.js';
+import { exponentOf, ldexp } from './exponents.js';
 import { decodeNarrow, encodeNarrow, roundNarrow, roundsOutwards } from './narrow-floats.js';
 
 export function reprOf({ kind, width }: NumberFormat): Repr {
@@ -36,8 +38,8 @@ function oddSum(b: Operations, x: Value, y: Value): Value {
   return toOdd(b, sum, b.lt(outwards, 0), b.lt(0, outwards));
 }
 
-/** Exact, unless a part of the product overflows or underflows. */
-function fusedDouble(b: Operations, x: Value, y: Value, z: Value): Value {
+/** Two doubles whose sum rounds as `x * y + z` does, unless a part of the product overflows or underflows. */
+function fusedParts(b: Operations, x: Value, y: Value, z: Value): [sum: Value, rest: Value] {
   const halves = (value: Value): Value[] => {
     const scaled = b.mul(value, 2 ** 27 + 1);
     const high = b.sub(scaled, b.sub(scaled, value));
@@ -46,8 +48,35 @@ function fusedDouble(b: Operations, x: Value, y: Value, z: Value): Value {
   const product = b.mul(x, y);
   const parts = halves(x).flatMap((left) => halves(y).map((right) => b.mul(left, right)));
   const [sum, error] = twoSum(b, product, z);
-  const rest = oddSum(b, error, parts.reduce(b.add, b.neg(product)));
-  return b.select(b.lt(0, b.abs(rest)), b.add(sum, rest), sum);
+  return [sum, oddSum(b, error, parts.reduce(b.add, b.neg(product)))];
+}
+
+/** For finite factors of any size but zero: works on their significands, and scales the result. */
+function fusedByScaling(b: Operations, x: Value, y: Value, z: Value): Value {
+  const [ofX, ofY, ofZ] = [x, y, z].map((value) => exponentOf(b, value));
+  const scale = b.add(ofX, ofY);
+  // Of a term this many bits below the other, only the sign matters.
+  const far = 200;
+  const lead = b.sub(ofZ, scale);
+  const addend = ldexp(b, z, b.sub(b.max(lead, -far), ofZ));
+  const [nearest, lost] = twoSum(b, ...fusedParts(b, ldexp(b, x, b.neg(ofX)), ldexp(b, y, b.neg(ofY)), addend));
+  const result = ldexp(b, nearest, scale);
+  // A subnormal is rounded a second time, and what the first rounding lost must break a tie.
+  const cut = b.sub(nearest, ldexp(b, result, b.neg(scale)));
+  const isTie = b.eq(b.abs(cut), ldexp(b, b.number(Repr.F64, 1), b.sub(-1075, scale)));
+  const mended = b.add(result, copySign(b, b.number(Repr.F64, Number.MIN_VALUE), cut));
+  const isAddend = b.or(b.and(b.lt(far, lead), b.ne(z, 0)), b.not(b.lt(b.abs(z), Infinity)));
+  return b.select(isAddend, z, b.select(b.and(isTie, b.lt(0, b.mul(cut, lost))), mended, result));
+}
+
+function fusedDouble(b: Builder, x: Value, y: Value, z: Value): Value {
+  const [sum, rest] = fusedParts(b, x, y, z);
+  const usual = b.select(b.lt(0, b.abs(rest)), b.add(sum, rest), sum);
+  const within = (value: Value, low: number, high: number): Value =>
+    b.and(b.lt(low, b.abs(value)), b.lt(b.abs(value), high));
+  const areBoth = (low: number, high: number): Value => b.and(within(x, low, high), within(y, low, high));
+  const isExtreme = b.and(areBoth(0, Infinity), b.not(areBoth(2 ** -450, 2 ** 450)));
+  return b.choose(isExtreme, () => [fusedByScaling(b, x, y, z)], [usual])[0];
 }
 
 /** What an entry point's execution modes ask of the IEEE formats, by their widths. */
@@ -60,7 +89,7 @@ export class Floats {
   private readonly decoded = new Map<Value, readonly [NumberFormat, Value]>();
 
   constructor(
-    private readonly b: Operations,
+    private readonly b: Builder,
     private readonly controls: FloatControls,
   ) {}
 
