@@ -127,7 +127,8 @@ export function acosh(b: Operations, x: Value): Value {
 }
 
 export function atanh(b: Operations, x: Value): Value {
-  const size = b.abs(x);
+  // Beyond 1 the result is NaN, which a huge value would lose to rounding.
+  const size = b.min(b.abs(x), 2);
   return copySign(b, b.mul(inverseHyperbolic(b, b.div(b.add(size, size), b.sub(1, size)), size), 0.5), x);
 }
 
@@ -149,21 +150,40 @@ export const asin = (b: Operations, x: Value): Value => atan2(b, x, otherLeg(b, 
 export const acos = (b: Operations, x: Value): Value => atan2(b, otherLeg(b, x), x);
 export const atan = (b: Operations, x: Value): Value => atan2(b, x, b.number(Repr.F32, 1));
 
+/** The digits of 2 / pi in base 2^24. */
+const TWO_OVER_PI = [0xa2f983, 0x6e4e44, 0x1529fc, 0x2757d1, 0xf534dd, 0xc0db62, 0x95993c, 0x439041];
+
+/** What is left of x after a whole number of quarter turns, and the low bits of that number. */
+function reduceLargeAngle(b: Operations, x: Value): Value[] {
+  // The leading digits only add whole turns to a large x, so it takes four from further on.
+  const bySize = (choice: (skipped: number) => number): Value =>
+    [1, 2, 3, 4].reduce(
+      (smaller, skipped) => b.select(b.lt(b.abs(x), 2 ** (24 * skipped + 25)), smaller, choice(skipped)),
+      b.number(Repr.F32, choice(0)),
+    );
+  const double = (value: Value): Value => b.convert(value, Repr.F64);
+  const scaled = double(
+    b.mul(
+      x,
+      bySize((skipped) => 2 ** (-24 * skipped)),
+    ),
+  );
+  const [first, second, third, fourth] = [0, 1, 2, 3].map((i) =>
+    b.mul(scaled, double(bySize((skipped) => TWO_OVER_PI[skipped + i] * 2 ** (-24 * (i + 1))))),
+  );
+  const head = b.add(b.sub(first, b.mul(b.unary(Code.Nearest, b.mul(first, 0.25)), 4)), second);
+  const tail = b.add(third, fourth);
+  const whole = b.unary(Code.Nearest, b.add(head, tail));
+  return [b.convert(b.mul(b.add(b.sub(head, whole), tail), HALF_PI), Repr.F32), b.convert(whole, Repr.I32)];
+}
+
 /** The sine of x plus each number of quarter turns. */
 function sines(b: Builder, x: Value, turns: readonly number[]): Value[] {
   const [n, bits] = nearestInteger(b, b.mul(x, 1 / HALF_PI), 0);
   // The first two parts are short, so their multiples are exact.
   const [high, middle] = [201 / 128, 2029 / 2 ** 22];
   const quick = [high, middle, HALF_PI - high - middle].reduce((rest, part) => b.sub(rest, b.mul(n, part)), x);
-  const inDoubles = (): Value[] => {
-    const quarters = b.mul(b.convert(x, Repr.F64), 1 / HALF_PI);
-    const whole = b.unary(Code.Nearest, quarters);
-    return [
-      b.convert(b.mul(b.sub(quarters, whole), HALF_PI), Repr.F32),
-      b.convert(b.convert(whole, Repr.I64), Repr.I32),
-    ];
-  };
-  const [angle, quadrant] = b.choose(b.lt(8192, b.abs(x)), inDoubles, [quick, bits]);
+  const [angle, quadrant] = b.choose(b.lt(8192, b.abs(x)), () => reduceLargeAngle(b, x), [quick, bits]);
   const sine = oddSeries(b, angle, [-1 / 6, 1 / 120, -1 / 5040, 1 / 362_880]);
   const cosine = polynomial(b, b.mul(angle, angle), [1, -1 / 2, 1 / 24, -1 / 720, 1 / 40_320, -1 / 3_628_800]);
   return turns.map((more) => {
