@@ -7,25 +7,61 @@ import { theHeap } from './heap.js';
 
 const SPECIFIER = /%%|%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?l?(?:v[2-4])?l?([diouxXaAeEfFgG])l?/g;
 
-const exponential = (size: number, digits: number): string =>
-  size.toExponential(digits).replace(/(?<=e[+-])\d$/, '0$&');
-const fixed = (size: number, digits: number): string =>
-  size < 1e21 ? size.toFixed(digits) : BigInt(size) + (0).toFixed(digits).slice(1);
-
-function hexadecimal(size: number): string {
-  const exponent = size === 0 ? 0 : Math.floor(Math.log2(size));
-  return `0x${(size / 2 ** exponent).toString(16)}p${exponent < 0 ? '' : '+'}${exponent}`;
+/** A finite size is this integer times two to this power. */
+function binaryParts(size: number): [integer: bigint, power: number] {
+  const [bits] = new BigUint64Array(Float64Array.of(size).buffer);
+  const field = Number(bits >> 52n);
+  return [BigInt.asUintN(52, bits) | (field > 0 ? 1n << 52n : 0n), Math.max(field, 1) - 1075];
 }
 
-function magnitudeText(size: number, conversion: string, precision = 6): string {
+/** The integer nearest to `size * base ** power`. C takes a tie to the even one, which `toFixed` does not. */
+function roundScaled(size: number, base: bigint, power: number): bigint {
+  const [integer, twos] = binaryParts(size);
+  const factor = (sign: number): bigint =>
+    (base ** BigInt(Math.max(sign * power, 0))) << BigInt(Math.max(sign * twos, 0));
+  const [top, bottom] = [integer * factor(1), factor(-1)];
+  const whole = top / bottom;
+  return whole + BigInt(2n * (top % bottom) + (whole & 1n) > bottom);
+}
+
+function withPoint(text: string, digits: number): string {
+  const padded = text.padStart(digits + 1, '0');
+  return digits === 0 ? padded : `${padded.slice(0, -digits)}.${padded.slice(-digits)}`;
+}
+
+const exponentText = (exponent: number, length: number): string =>
+  (exponent < 0 ? '-' : '+') + String(Math.abs(exponent)).padStart(length, '0');
+
+const fixed = (size: number, digits: number): string => withPoint(String(roundScaled(size, 10n, digits)), digits);
+
+function exponential(size: number, digits: number): string {
+  const exponent = Number(size.toExponential(100).split('e')[1]);
+  const text = String(roundScaled(size, 10n, digits - exponent));
+  const carry = Number(text.length > digits + 1);
+  return `${withPoint(text.slice(0, digits + 1), digits)}e${exponentText(exponent + carry, 2)}`;
+}
+
+const withoutTrailingZeros = (text: string): string =>
+  text.replace(/(\.\w*?)0*([ep][+-]|$)/, (_, kept: string, rest: string) => (kept === '.' ? '' : kept) + rest);
+
+function hexadecimal(size: number, digits: number | undefined): string {
+  if (digits === undefined) return withoutTrailingZeros(hexadecimal(size, 13));
+  const exponent = size === 0 ? 0 : binaryParts(size)[1] + 52;
+  return `${withPoint(roundScaled(size, 2n, 4 * digits - exponent).toString(16), digits)}p${exponentText(exponent, 1)}`;
+}
+
+function magnitudeText(size: number, conversion: string, precision: number | undefined): string {
   if (!Number.isFinite(size)) return Number.isNaN(size) ? 'nan' : 'inf';
-  if (conversion !== 'g')
-    return conversion === 'a' ? hexadecimal(size) : (conversion === 'e' ? exponential : fixed)(size, precision);
-  const digits = Math.max(precision, 1) - 1;
-  const exponent = Number(size.toExponential(digits).split('e')[1]);
-  const text =
-    exponent < -4 || exponent > digits ? exponential(size, digits) : fixed(size, Math.min(digits - exponent, 100));
-  return text.replace(/(\.\d*?)0*(e|$)/, (_, kept: string, rest: string) => (kept === '.' ? '' : kept) + rest);
+  if (conversion === 'a') return hexadecimal(size, precision);
+  if (conversion !== 'g') return (conversion === 'e' ? exponential : fixed)(size, precision ?? 6);
+  const digits = Math.max(precision ?? 6, 1) - 1;
+  const text = exponential(size, digits);
+  const exponent = Number(text.split('e')[1]);
+  return withoutTrailingZeros(exponent < -4 || exponent > digits ? text : fixed(size, digits - exponent));
+}
+
+function integerText(size: bigint, conversion: string, precision = 1): string {
+  return (size === 0n ? '' : size.toString({ o: 8, x: 16 }[conversion] ?? 10)).padStart(precision, '0');
 }
 
 /** As C's `printf` writes it. */
@@ -46,13 +82,18 @@ function convert(
     : 0n;
   const isNegative = isInteger ? integer < 0 : number < 0 || Object.is(number, -0);
   const digits = isInteger
-    ? (isNegative ? -integer : integer).toString({ o: 8, x: 16 }[conversion] ?? 10).padStart(precision ?? 0, '0')
+    ? integerText(isNegative ? -integer : integer, conversion, precision)
     : magnitudeText(Math.abs(number), conversion, precision);
-  const sign = isNegative ? '-' : flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '';
-  const prefix = sign + (flags.includes('#') ? ({ o: '0', x: '0x' }[conversion] ?? '') : '');
+  const signFlag = 'oux'.includes(conversion) ? '' : (['+', ' '].find((flag) => flags.includes(flag)) ?? '');
+  const showsBase = flags.includes('#') && isInteger;
+  const isHexadecimal =
+    conversion === 'a' ? Number.isFinite(number) : conversion === 'x' && showsBase && integer !== 0n;
+  const base = isHexadecimal ? '0x' : conversion === 'o' && showsBase && digits[0] !== '0' ? '0' : '';
+  const prefix = (isNegative ? '-' : signFlag) + base;
+  const padsWithZeros = flags.includes('0') && (isInteger ? precision === undefined : Number.isFinite(number));
   const text = flags.includes('-')
     ? (prefix + digits).padEnd(width)
-    : (prefix + digits.padStart(flags.includes('0') ? width - prefix.length : 0, '0')).padStart(width);
+    : (prefix + digits.padStart(padsWithZeros ? width - prefix.length : 0, '0')).padStart(width);
   return letter === conversion ? text : text.toUpperCase();
 }
 
