@@ -6,6 +6,8 @@ import { MASKS_ADDRESS } from '../memory-map.js';
 import { scalarType } from './instructions.js';
 
 const SPARE_GLOBAL = 0;
+/** Each is live in the whole function, and V8 takes time for every live local at every branch. */
+const MOST_HELD_CONSTANTS = 256;
 
 /**
  * Holds values in Wasm locals, and puts them on the stack in the form that an instruction needs. A value that is
@@ -102,9 +104,10 @@ export class Registers {
 
   /** V8 builds a `v128.const` anew at each use. One that comes from a global stays in a register or on the stack. */
   constantVector(words: readonly number[]): Writer {
-    if (words.every((word) => word === 0)) return this.out.op(Wasm.V128Const).word(0).word(0).word(0).word(0);
     const key = words.join();
     let local = this.constants.get(key);
+    if (words.every((word) => word === 0) || (local === undefined && this.constants.size === MOST_HELD_CONSTANTS))
+      return words.reduce((out, word) => out.word(word), this.out.op(Wasm.V128Const));
     if (local === undefined) {
       local = this.local(ValueType.V128);
       this.constants.set(key, local);
