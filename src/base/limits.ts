@@ -32,6 +32,8 @@ export const enum Limit {
   KernelOperations = 2_000_000,
   // A SPIR-V construct is up to three regions.
   KernelNesting = 1500,
+  // Of the calls that the optimiser leaves. Each takes more of the stack than a region does.
+  KernelCalls = 128,
   WorkgroupInvocations = 65_536,
   WorkgroupBytes = 1 << 30,
   Threads = 256,

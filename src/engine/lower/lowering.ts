@@ -1,4 +1,5 @@
 import { SpvkitError } from '../../base/error.js';
+import { Limit } from '../../base/limits.js';
 import type { Node, Routine } from '../../optimize/ir/node.js';
 import type { Unit } from '../../optimize/ir/unit.js';
 import type { Op } from '../../spirv/generated/enums.js';
@@ -49,6 +50,7 @@ export class Lowering {
   node: Node | null = null;
   /** All shared variables, which lie together so that a variable pointer can lead into any. */
   shared = { start: 0, size: 0 };
+  private callDepth = 0;
   private readonly data: (Data | undefined)[] = [];
   private blockMemos = new Map<string, unknown>();
   private readonly memos = new Map<unknown, unknown>();
@@ -98,7 +100,9 @@ export class Lowering {
 
   call(routine: Id, args: readonly Data[]): Data {
     const { node } = this;
+    if (this.callDepth++ > Limit.KernelCalls) this.refuse(`calls that nest more than ${Limit.KernelCalls} deep`);
     const result = this.subject.inline(this, this.unit.routine(routine), args);
+    this.callDepth--;
     this.node = node;
     return result;
   }
