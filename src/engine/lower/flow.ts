@@ -165,7 +165,7 @@ class FunctionFlow {
     const { b, unit } = this.l;
     const [id, otherwise, ...cases] = block.terminator.operands;
     const selector = this.l.value(id);
-    const conditions = new Map<Block, Value>();
+    const literals = new Map<Block, Value[]>();
     for (let at = 0, size = selector.repr === Repr.I64 ? 2 : 1; at < cases.length; at += size + 1) {
       const literal = truncate(
         b,
@@ -173,15 +173,21 @@ class FunctionFlow {
         this.l.typeOf(id).width,
       );
       const target = unit.block(cases[at + size]);
-      conditions.set(target, b.or(conditions.get(target) ?? b.bool(false), b.eq(selector, literal)));
+      if (!literals.get(target)?.push(literal)) literals.set(target, [literal]);
     }
-    conditions.delete(unit.block(otherwise));
+    literals.delete(unit.block(otherwise));
     const isFallenInto = (target: Block): boolean =>
       !this.open.has(target) && target.predecessors.some((other) => other !== block && other.index < target.index);
     const fallenInto = block.successors.filter(isFallenInto).sort((x, y) => x.index - y.index);
     const nest = (count: number): Block | null => {
       if (count > 0) return this.upTo(fallenInto[count - 1], () => this.run(nest(count - 1)));
-      for (const [target, condition] of conditions) this.goToIf(condition, block, target);
+      // Each comparison is made just before its branch, so that they are not all live at once.
+      for (const [target, own] of literals)
+        this.goToIf(
+          own.reduce((found, literal) => b.or(found, b.eq(selector, literal)), b.bool(false)),
+          block,
+          target,
+        );
       return this.goTo(block, unit.block(otherwise));
     };
     return nest(fallenInto.length);
