@@ -1,11 +1,12 @@
 // Integer dot products, and those of narrow floats into wider sums.
 import { describe, expect, test } from 'vitest';
-import { compute, list, noise, stored, total, zeros } from '../support/ml.js';
 import { Capability, Op } from '../../src/spirv/generated/enums.ts';
+import { compute, list, noise, stored, total, zeros } from '../support/ml.js';
 
 const COUNT = 64;
 const integer = (isSigned, width) => `${isSigned ? '' : 'u'}int${width === 32 ? '' : `${width}_t`}`;
-const limitsOf = (isSigned, width) => (isSigned ? [-(2n ** BigInt(width - 1)), 2n ** BigInt(width - 1) - 1n] : [0n, 2n ** BigInt(width) - 1n]);
+const limitsOf = (isSigned, width) =>
+  isSigned ? [-(2n ** BigInt(width - 1)), 2n ** BigInt(width - 1) - 1n] : [0n, 2n ** BigInt(width) - 1n];
 
 /** Declares an instruction as the function `dotOf`, and applies it to each invocation's share of `a`, `b` and `c`. */
 async function applied({ opcode, needs, types, length, accumulates = true, isPacked = false }, values) {
@@ -14,7 +15,12 @@ async function applied({ opcode, needs, types, length, accumulates = true, isPac
     const vector = `${vectorOf(types[i], length)}(${list(length, (k) => `${name}[${length} * ME + ${k}]`)})`;
     return isPacked ? `pack32(u8vec4(${vector}))` : vector;
   };
-  const parameters = [`${vectors[0]} x`, `${vectors[1]} y`, accumulates && `${types[2]} z`, isPacked && 'spirv_literal int format'];
+  const parameters = [
+    `${vectors[0]} x`,
+    `${vectors[1]} y`,
+    accumulates && `${types[2]} z`,
+    isPacked && 'spirv_literal int format',
+  ];
   const operands = [operand('a', 0), operand('b', 1), accumulates && 'c[ME]', isPacked && '0'];
   const { c } = await compute(
     `c[ME] = dotOf(${operands.filter(Boolean)});`,
@@ -57,12 +63,16 @@ describe.each([
     const types = [...signs.map((sign) => integer(sign, width)), integer(isSigned, resultWidth)];
     const shape = { needs: INTEGER_NEEDS, types, length, isPacked };
     const sumsOf = (a, b) =>
-      list(COUNT, (me) => list(length, (k) => BigInt(a[length * me + k]) * BigInt(b[length * me + k])).reduce((x, y) => x + y));
+      list(COUNT, (me) =>
+        list(length, (k) => BigInt(a[length * me + k]) * BigInt(b[length * me + k])).reduce((x, y) => x + y),
+      );
 
     test('wraps', async () => {
       const [a, b] = [0, 1].map((i) => stored(types[i], noise(COUNT * length, i, -(2 ** 31), 2 ** 31)));
       const found = await applied({ ...shape, opcode: Op[name], accumulates: false }, [a, b, zeros(COUNT)]);
-      expect(found.map(BigInt)).toEqual(sumsOf(a, b).map((sum) => (isSigned ? BigInt.asIntN : BigInt.asUintN)(resultWidth, sum)));
+      expect(found.map(BigInt)).toEqual(
+        sumsOf(a, b).map((sum) => (isSigned ? BigInt.asIntN : BigInt.asUintN)(resultWidth, sum)),
+      );
     });
 
     // Only the last addition may overflow, so the factors are small enough for their products to fit.
@@ -72,7 +82,9 @@ describe.each([
       const [least, most] = limitsOf(isSigned, resultWidth);
       const c = noise(COUNT, 2, 0, 20).map((x, i) => [least + BigInt(x), most - BigInt(x), BigInt(x)][i % 3]);
       const found = await applied({ ...shape, opcode: Op[`${name}AccSat`] }, [a, b, c]);
-      const wanted = sumsOf(a, b).map((sum, i) => sum + c[i]).map((sum) => (sum < least ? least : sum > most ? most : sum));
+      const wanted = sumsOf(a, b)
+        .map((sum, i) => sum + c[i])
+        .map((sum) => (sum < least ? least : sum > most ? most : sum));
       expect(found.map(BigInt)).toEqual(wanted);
     });
   });
@@ -88,5 +100,10 @@ test.each([
   const [a, b, c] = types.map((type, i) => stored(type, noise(COUNT * (i < 2 ? length : 1), i, -150, 150)));
   const needs = `extensions = ["SPV_VALVE_mixed_float_dot_product"], capabilities = [${Capability[capability]}]`;
   const found = await applied({ opcode: Op[name], needs, types, length }, [a, b, c]);
-  expect(found).toEqual(stored(types[2], c.map((z, me) => z + total(length, (k) => a[length * me + k] * b[length * me + k]))));
+  expect(found).toEqual(
+    stored(
+      types[2],
+      c.map((z, me) => z + total(length, (k) => a[length * me + k] * b[length * me + k])),
+    ),
+  );
 });

@@ -2,7 +2,27 @@
 import { describe, expect, test } from 'vitest';
 import { run } from '../../src/index.ts';
 import { decodeFloat, encodeFloat, floatFromInteger } from '../../src/numeric/float.ts';
-import { BF16, E2M1, E2M3, E3M2, E4M3, E5M2, F16, F32, F64, I8, I32, I64, MXINT8, NumberKind, TopCodes, U8, U32, U64, UE8M0 } from '../../src/numeric/formats.ts';
+import {
+  BF16,
+  E2M1,
+  E2M3,
+  E3M2,
+  E4M3,
+  E5M2,
+  F16,
+  F32,
+  F64,
+  I8,
+  I32,
+  I64,
+  MXINT8,
+  NumberKind,
+  TopCodes,
+  U8,
+  U32,
+  U64,
+  UE8M0,
+} from '../../src/numeric/formats.ts';
 import { list, WORD_ARRAYS } from '../support/ml.js';
 import { assembled, listing } from '../support/modules.js';
 
@@ -50,7 +70,7 @@ async function mapped(from, to, inputs, body, { decoration, globals = '' } = {})
   const outputs = new WORD_ARRAYS[to.width](inputs.length);
   await run(assembled(text), {
     groups: [Math.ceil(inputs.length / 32), 1, 1],
-    bindings: { '0.0': WORD_ARRAYS[from.width].from(inputs), '0.1': outputs },
+    bindings: { '0.0': WORD_ARRAYS[from.width].from(inputs), 0.1: outputs },
     threads: 1,
   });
   return [...outputs];
@@ -58,7 +78,8 @@ async function mapped(from, to, inputs, body, { decoration, globals = '' } = {})
 
 /** A format of fewer than 8 bits cannot be stored, so it comes from a byte and goes to an `f32`. */
 async function converted(from, to, inputs, decoration) {
-  const opcode = from.kind === NumberKind.Float ? 'FConvert' : from.kind === NumberKind.Signed ? 'ConvertSToF' : 'ConvertUToF';
+  const opcode =
+    from.kind === NumberKind.Float ? 'FConvert' : from.kind === NumberKind.Signed ? 'ConvertSToF' : 'ConvertUToF';
   const target = to.width < 8 ? F32 : to;
   let body = `%y = Op${opcode} ${typeOf(to)} %x`;
   if (from.width < 8) body = `%small = OpBitcastExtractEXT ${typeOf(from)} %x %u0 %y = OpFConvert ${typeOf(to)} %small`;
@@ -69,7 +90,9 @@ async function converted(from, to, inputs, decoration) {
 
 /** Shows only the first few that differ. */
 function expectAll(inputs, found, wanted) {
-  const wrong = inputs.flatMap((input, i) => (Object.is(found[i], wanted(input)) ? [] : [[input, found[i], wanted(input)]]));
+  const wrong = inputs.flatMap((input, i) =>
+    Object.is(found[i], wanted(input)) ? [] : [[input, found[i], wanted(input)]],
+  );
   expect(wrong.slice(0, 5)).toEqual([]);
 }
 
@@ -78,22 +101,33 @@ const nearest = (format, x, saturates) => decodeFloat(format, encodeFloat(format
 
 /** The format's finite magnitudes in order, and the next that it would have with more range. */
 function ladder(format) {
-  const steps = codesOf(format).map((code) => decodeFloat(format, code)).filter((x) => x > 0 && x < Infinity);
+  const steps = codesOf(format)
+    .map((code) => decodeFloat(format, code))
+    .filter((x) => x > 0 && x < Infinity);
   return [0, ...steps, steps.at(-1) + 2 ** (Math.floor(Math.log2(steps.at(-1))) - format.fractionBits)];
 }
 
 /** Each value and each tie, with their neighbours in `wide`. Of 16 bits, some steps from the middle are left out. */
 function hardCases(format, wide) {
   const steps = ladder(format);
-  const points = steps.flatMap((x, i) => (i < 300 || i > steps.length - 300 || i % 61 === 0 ? [x, (x + (steps[i + 1] ?? 3 * x)) / 2] : []));
-  const around = (x) => [-1, 0, 1].map((step) => {
-    const bits = encodeFloat(wide, x);
-    return x === 0 && step < 0 ? 0 : decodeFloat(wide, wide === F64 ? bits + BigInt(step) : bits + step);
-  });
+  const points = steps.flatMap((x, i) =>
+    i < 300 || i > steps.length - 300 || i % 61 === 0 ? [x, (x + (steps[i + 1] ?? 3 * x)) / 2] : [],
+  );
+  const around = (x) =>
+    [-1, 0, 1].map((step) => {
+      const bits = encodeFloat(wide, x);
+      return x === 0 && step < 0 ? 0 : decodeFloat(wide, wide === F64 ? bits + BigInt(step) : bits + step);
+    });
   const magnitudes = [...points, 1e-42, 3.4e38, 1e300].flatMap(around).concat(Infinity);
   return [...magnitudes, ...magnitudes.map((x) => -x), Number.NaN];
 }
-const fromNumbers = (from, to, numbers, decoration) => converted(from, to, numbers.map((x) => encodeFloat(from, x)), decoration);
+const fromNumbers = (from, to, numbers, decoration) =>
+  converted(
+    from,
+    to,
+    numbers.map((x) => encodeFloat(from, x)),
+    decoration,
+  );
 
 /** What a directed rounding gives: the nearest value, or its neighbour if that is on the wrong side. */
 function directed(format, mode, x) {
@@ -123,11 +157,17 @@ describe.each(named(F16, BF16, E4M3, E5M2, UE8M0, MXINT8))('in memory, %s', (_, 
   const type = typeOf(format);
 
   test('keeps every bit, through a local array and a choice', async () => {
-    const found = await mapped(format, format, codes,
+    const found = await mapped(
+      format,
+      format,
+      codes,
       `%slot = OpBitwiseAnd %u32 %i %u1 %place = OpAccessChain %toOwn %own %slot OpStore %place %x
       %back = OpLoad ${type} %place %isSmall = OpULessThan %bool %slot %u2 %y = OpSelect ${type} %isSmall %back %zero`,
-      { globals: `%pair = OpTypeArray ${type} %u2 %toPair = OpTypePointer Private %pair %toOwn = OpTypePointer Private ${type}
-        %own = OpVariable %toPair Private %zero = OpConstantNull ${type}` });
+      {
+        globals: `%pair = OpTypeArray ${type} %u2 %toPair = OpTypePointer Private %pair %toOwn = OpTypePointer Private ${type}
+        %own = OpVariable %toPair Private %zero = OpConstantNull ${type}`,
+      },
+    );
     expectAll(codes, found, (code) => code);
   });
 
@@ -153,14 +193,18 @@ describe.each(named(F16, BF16, E4M3, E5M2))('rounding to %s', (_, format) => {
   test.each(['RTE', 'RTZ', 'RTP', 'RTN'])('follows %s', async (mode) => {
     for (const wide of [F32, F64]) {
       const numbers = hardCases(format, wide);
-      expectAll(numbers, await fromNumbers(wide, format, numbers, `FPRoundingMode ${mode}`), (x) => directed(format, mode, x));
+      expectAll(numbers, await fromNumbers(wide, format, numbers, `FPRoundingMode ${mode}`), (x) =>
+        directed(format, mode, x),
+      );
     }
   });
 
   test.each(named(I8, U8, I32, U32, I64, U64))('is done once from %s', async (_name, from) => {
     const wrap = from.kind === NumberKind.Signed ? BigInt.asIntN : BigInt.asUintN;
     const whole = hardCases(format, F32).filter((x) => Number.isInteger(x) && Math.abs(x) <= 2 ** 64);
-    const integers = [...new Set(whole.flatMap((x) => [-1n, 0n, 1n].map((step) => wrap(from.width, BigInt(x) + step))))];
+    const integers = [
+      ...new Set(whole.flatMap((x) => [-1n, 0n, 1n].map((step) => wrap(from.width, BigInt(x) + step)))),
+    ];
     const found = await converted(from, format, from.width === 64 ? integers : integers.map(Number));
     expectAll(integers, found, (x) => decodeFloat(format, floatFromInteger(format, x)));
   });
@@ -174,7 +218,9 @@ describe.each(named(E4M3, E5M2))('a saturated conversion to %s', (_, format) => 
 
   test.each(named(F16, BF16, format.top === TopCodes.Ieee ? E4M3 : E5M2))('from every %s', async (_name, from) => {
     const codes = codesOf(from);
-    expectAll(codes, await converted(from, format, codes, SATURATES), (code) => nearest(format, decodeFloat(from, code), true));
+    expectAll(codes, await converted(from, format, codes, SATURATES), (code) =>
+      nearest(format, decodeFloat(from, code), true),
+    );
   });
 
   test('from an integer', async () => {
@@ -185,6 +231,13 @@ describe.each(named(E4M3, E5M2))('a saturated conversion to %s', (_, format) => 
 
 test.each(named(E2M1, E2M3, E3M2))('%s is extracted at any offset', async (_, format) => {
   const words = list(27, (i) => Math.imul(i + 1, 0x9e37_79b9) >>> 0);
-  const found = await mapped(U32, F32, words, `%small = OpBitcastExtractEXT ${typeOf(format)} %x %i %y = OpFConvert %f32 %small`);
-  expect(found.map((bits) => decodeFloat(F32, bits))).toEqual(words.map((word, i) => decodeFloat(format, (word >>> i) % 2 ** format.width)));
+  const found = await mapped(
+    U32,
+    F32,
+    words,
+    `%small = OpBitcastExtractEXT ${typeOf(format)} %x %i %y = OpFConvert %f32 %small`,
+  );
+  expect(found.map((bits) => decodeFloat(F32, bits))).toEqual(
+    words.map((word, i) => decodeFloat(format, (word >>> i) % 2 ** format.width)),
+  );
 });

@@ -4,33 +4,41 @@ import { run } from '../../src/index.ts';
 import { compute, grid, list, noise, pack, unpack, zeros } from '../support/ml.js';
 import { assembled, listing } from '../support/modules.js';
 
-const extensions = 'ARM_tensors ARM_tensors_bfloat16 ARM_tensors_float_e4m3 EXT_descriptor_heap EXT_nonuniform_qualifier EXT_spec_constant_composites';
+const extensions =
+  'ARM_tensors ARM_tensors_bfloat16 ARM_tensors_float_e4m3 EXT_descriptor_heap EXT_nonuniform_qualifier EXT_spec_constant_composites';
 
 describe('a tensor', () => {
-  test.each(['int8_t', 'uint16_t', 'float16_t', 'bfloat16_t', 'floate4m3_t', 'float', 'double'])('of %s is read and written', async (type) => {
-    const given = noise(2 * 3 * 5, 1, 1, 15);
-    const target = pack(type, zeros(5 * 6));
-    await compute(
-      `${type} x;
+  test.each(['int8_t', 'uint16_t', 'float16_t', 'bfloat16_t', 'floate4m3_t', 'float', 'double'])(
+    'of %s is read and written',
+    async (type) => {
+      const given = noise(2 * 3 * 5, 1, 1, 15);
+      const target = pack(type, zeros(5 * 6));
+      await compute(
+        `${type} x;
       tensorReadARM(source, uint[](ME / 15, ME / 5 % 3, ME % 5), x);
       tensorWriteARM(target, uint[](ME % 5, ME / 5), x);`,
-      {},
-      {
-        extensions,
-        globals: `layout(binding = 1) uniform tensorARM<${type}, 3> source; layout(binding = 2) uniform tensorARM<${type}, 2> target;`,
-        bindings: { source: { data: pack(type, given), shape: [2, 3, 5] }, target: { data: target, shape: [5, 6] } },
-      },
-    );
-    expect(unpack(type, target)).toEqual(grid(5, 6, (y, x) => given[5 * x + y]));
-  });
+        {},
+        {
+          extensions,
+          globals: `layout(binding = 1) uniform tensorARM<${type}, 3> source; layout(binding = 2) uniform tensorARM<${type}, 2> target;`,
+          bindings: { source: { data: pack(type, given), shape: [2, 3, 5] }, target: { data: target, shape: [5, 6] } },
+        },
+      );
+      expect(unpack(type, target)).toEqual(grid(5, 6, (y, x) => given[5 * x + y]));
+    },
+  );
 
   test('of booleans has a byte for each', async () => {
     const data = Uint8Array.of(0, 1, 7, 0, 1);
-    await compute('bool x; tensorReadARM(t, uint[](ME), x); tensorWriteARM(t, uint[](ME), !x);', {}, {
-      extensions,
-      globals: 'layout(binding = 1) uniform tensorARM<bool, 1> t;',
-      bindings: { t: { data, shape: [5] } },
-    });
+    await compute(
+      'bool x; tensorReadARM(t, uint[](ME), x); tensorWriteARM(t, uint[](ME), !x);',
+      {},
+      {
+        extensions,
+        globals: 'layout(binding = 1) uniform tensorARM<bool, 1> t;',
+        bindings: { t: { data, shape: [5] } },
+      },
+    );
     expect([...data]).toEqual([1, 0, 0, 1, 0]);
   });
 
@@ -46,8 +54,12 @@ describe('a tensor', () => {
       {
         size: 4,
         extensions,
-        globals: 'layout(binding = 2) uniform tensorARM<int, 2> source; layout(binding = 3) uniform tensorARM<int, 2> target;',
-        bindings: { source: { data: Int32Array.from(given), shape: [3, 72] }, target: { data: target, shape: [3, 72] } },
+        globals:
+          'layout(binding = 2) uniform tensorARM<int, 2> source; layout(binding = 3) uniform tensorARM<int, 2> target;',
+        bindings: {
+          source: { data: Int32Array.from(given), shape: [3, 72] },
+          target: { data: target, shape: [3, 72] },
+        },
       },
     );
     expect(c).toEqual(grid(4, length, (me, i) => (me < 3 && 35 * me + i < 72 ? given[107 * me + i] : -1)));
@@ -56,16 +68,20 @@ describe('a tensor', () => {
 
   test('is picked from an array by each invocation, and passed to a function', async () => {
     const tensors = list(3, (i) => ({ data: Float32Array.from(noise((i + 1) * (i + 2), i)), shape: [i + 1, i + 2] }));
-    const { c } = await compute('c[ME] = summary(all[nonuniformEXT(ME % 3)]);', { c: ['float', zeros(32)] }, {
-      extensions,
-      globals: `layout(binding = 2) uniform tensorARM<float, 2> all[3];
+    const { c } = await compute(
+      'c[ME] = summary(all[nonuniformEXT(ME % 3)]);',
+      { c: ['float', zeros(32)] },
+      {
+        extensions,
+        globals: `layout(binding = 2) uniform tensorARM<float, 2> all[3];
         float summary(tensorARM<float, 2> t) {
           float last;
           tensorReadARM(t, uint[](tensorSizeARM(t, 0) - 1, tensorSizeARM(t, 1) - 1), last);
           return last + float(100 * tensorSizeARM(t, 1));
         }`,
-      bindings: { all: tensors },
-    });
+        bindings: { all: tensors },
+      },
+    );
     expect(c).toEqual(list(32, (me) => tensors[me % 3].data.at(-1) + 100 * tensors[me % 3].shape[1]));
   });
 });
@@ -81,11 +97,16 @@ describe('the resource heap', () => {
       {
         size: 3,
         extensions,
-        globals: 'layout(descriptor_heap) buffer Words { uint words[]; } buffers[]; layout(descriptor_heap) uniform tensorARM<uint, 1> tensors[];',
+        globals:
+          'layout(descriptor_heap) buffer Words { uint words[]; } buffers[]; layout(descriptor_heap) uniform tensorARM<uint, 1> tensors[];',
         resourceHeap: [...buffers, tensor],
       },
     );
-    expect(buffers.map((words) => [...words])).toEqual([[0, 12], [0, 0, 23], [0, 0, 0, 34]]);
+    expect(buffers.map((words) => [...words])).toEqual([
+      [0, 12],
+      [0, 0, 23],
+      [0, 0, 0, 34],
+    ]);
   });
 
   test('reads as zero and drops writes where it has nothing', async () => {
@@ -94,7 +115,12 @@ describe('the resource heap', () => {
       `const uint slot = nonuniformEXT(ME == 3 ? 0x40000000 : ME);
       c[ME] = buffers[slot].word + 1; buffers[slot].word = 9 + ME;`,
       { c: ['uint', zeros(4)] },
-      { size: 4, extensions, globals: 'layout(descriptor_heap) buffer Word { uint word; } buffers[];', resourceHeap: [first, null] },
+      {
+        size: 4,
+        extensions,
+        globals: 'layout(descriptor_heap) buffer Word { uint word; } buffers[];',
+        resourceHeap: [first, null],
+      },
     );
     expect([c, [...first]]).toEqual([[6, 1, 1, 1], [9]]);
   });
@@ -110,7 +136,11 @@ describe('the resource heap', () => {
       coopVecLoadNV(v, quads[0].values, 16);
       coopVecStoreNV(v, quads[1].values, 128);`,
       {},
-      { extensions, globals: 'layout(descriptor_heap) buffer Quads { vec4 values[]; } quads[];', resourceHeap: [source, target] },
+      {
+        extensions,
+        globals: 'layout(descriptor_heap) buffer Quads { vec4 values[]; } quads[];',
+        resourceHeap: [source, target],
+      },
     );
     expect([...target]).toEqual([...grid(8, 4, (x, y) => given[8 * y + x]), ...given.slice(4, 8)]);
   });
