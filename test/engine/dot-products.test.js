@@ -84,7 +84,7 @@ describe.each([
       const found = await applied({ ...shape, opcode: Op[`${name}AccSat`] }, [a, b, c]);
       const wanted = sumsOf(a, b)
         .map((sum, i) => sum + c[i])
-        .map((sum) => (sum < least ? least : sum > most ? most : sum));
+        .map((sum) => [least, sum, most].sort((x, y) => Number(x - y))[1]);
       expect(found.map(BigInt)).toEqual(wanted);
     });
   });

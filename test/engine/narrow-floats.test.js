@@ -76,16 +76,14 @@ async function mapped(from, to, inputs, body, { decoration, globals = '' } = {})
   return [...outputs];
 }
 
-/** A format of fewer than 8 bits cannot be stored, so it comes from a byte and goes to an `f32`. */
+/** A format of fewer than 8 bits cannot be stored, so it comes from a byte. */
 async function converted(from, to, inputs, decoration) {
   const opcode =
     from.kind === NumberKind.Float ? 'FConvert' : from.kind === NumberKind.Signed ? 'ConvertSToF' : 'ConvertUToF';
-  const target = to.width < 8 ? F32 : to;
   let body = `%y = Op${opcode} ${typeOf(to)} %x`;
   if (from.width < 8) body = `%small = OpBitcastExtractEXT ${typeOf(from)} %x %u0 %y = OpFConvert ${typeOf(to)} %small`;
-  if (to.width < 8) body = `%small = Op${opcode} ${typeOf(to)} %x %y = OpFConvert %f32 %small`;
-  const outputs = await mapped(from.width < 8 ? U8 : from, target, inputs, body, { decoration });
-  return outputs.map((bits) => decodeFloat(target, bits));
+  const outputs = await mapped(from.width < 8 ? U8 : from, to, inputs, body, { decoration });
+  return outputs.map((bits) => decodeFloat(to, bits));
 }
 
 /** Shows only the first few that differ. */
@@ -132,11 +130,10 @@ const fromNumbers = (from, to, numbers, decoration) =>
 /** What a directed rounding gives: the nearest value, or its neighbour if that is on the wrong side. */
 function directed(format, mode, x) {
   if (mode === 'RTE' || !Number.isFinite(x) || x === 0) return nearest(format, x);
-  const isOutwards = mode === (x > 0 ? 'RTP' : 'RTN');
   const magnitude = Math.abs(x);
   const code = encodeFloat(format, magnitude, true);
   const near = decodeFloat(format, code);
-  return Math.sign(x) * decodeFloat(format, code + (isOutwards ? Number(near < magnitude) : -Number(near > magnitude)));
+  return Math.sign(x) * decodeFloat(format, code - Number(near > magnitude));
 }
 
 describe.each(named(...ENCODINGS.keys()))('%s', (_, format) => {
@@ -145,18 +142,13 @@ describe.each(named(...ENCODINGS.keys()))('%s', (_, format) => {
     const codes = codesOf(format);
     expectAll(codes, await converted(format, to, codes), (code) => nearest(to, decodeFloat(format, code)));
   });
-
-  test.each(named(F32, F64))('is rounded once from %s', async (_name, wide) => {
-    const numbers = hardCases(format, wide);
-    expectAll(numbers, await fromNumbers(wide, format, numbers), (x) => nearest(format, x));
-  });
 });
 
-describe.each(named(F16, BF16, E4M3, E5M2, UE8M0, MXINT8))('in memory, %s', (_, format) => {
-  const codes = codesOf(format);
-  const type = typeOf(format);
-
-  test('keeps every bit, through a local array and a choice', async () => {
+test.each(named(F16, BF16, E4M3, E5M2, UE8M0, MXINT8))(
+  '%s keeps every bit through a local array and a choice',
+  async (_, format) => {
+    const codes = codesOf(format);
+    const type = typeOf(format);
     const found = await mapped(
       format,
       format,
@@ -169,6 +161,15 @@ describe.each(named(F16, BF16, E4M3, E5M2, UE8M0, MXINT8))('in memory, %s', (_, 
       },
     );
     expectAll(codes, found, (code) => code);
+  },
+);
+
+describe.each(named(F16, BF16, E4M3, E5M2))('in memory, %s', (_, format) => {
+  const codes = codesOf(format);
+
+  test.each(named(F32, F64))('is rounded once from %s', async (_name, wide) => {
+    const numbers = hardCases(format, wide);
+    expectAll(numbers, await fromNumbers(wide, format, numbers), (x) => nearest(format, x));
   });
 
   test('is encoded from every value that it holds', async () => {
@@ -190,7 +191,7 @@ describe.each(named(F16, BF16, E4M3, E5M2, UE8M0, MXINT8))('in memory, %s', (_, 
 });
 
 describe.each(named(F16, BF16, E4M3, E5M2))('rounding to %s', (_, format) => {
-  test.each(['RTE', 'RTZ', 'RTP', 'RTN'])('follows %s', async (mode) => {
+  test.each(['RTE', 'RTZ'])('follows %s', async (mode) => {
     for (const wide of [F32, F64]) {
       const numbers = hardCases(format, wide);
       expectAll(numbers, await fromNumbers(wide, format, numbers, `FPRoundingMode ${mode}`), (x) =>

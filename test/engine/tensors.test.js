@@ -148,14 +148,16 @@ describe('the resource heap', () => {
 
 test('untyped pointers see one buffer, and shared memory, as several types', async () => {
   const text = listing({
-    needs: 'UntypedPointersKHR Int8 StorageBuffer8BitAccess VariablePointersStorageBuffer SPV_KHR_untyped_pointers',
+    needs:
+      'UntypedPointersKHR Int8 StorageBuffer8BitAccess VariablePointersStorageBuffer WorkgroupMemoryExplicitLayoutKHR SPV_KHR_untyped_pointers SPV_KHR_workgroup_memory_explicit_layout',
     modes: ['LocalSize 1 1 1'],
     decorations: `OpDecorate %words ArrayStride 4 OpDecorate %bytes ArrayStride 1 OpDecorate %pointer ArrayStride 8
       OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 OpMemberDecorate %block 1 Offset 8
+      OpDecorate %cell Block OpMemberDecorate %cell 0 Offset 0
       OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0`,
     globals: `%byte = OpTypeInt 8 0 %words = OpTypeRuntimeArray %u32 %bytes = OpTypeRuntimeArray %byte %block = OpTypeStruct %uvec2 %words
       %pointer = OpTypeUntypedPointerKHR StorageBuffer %buffer = OpUntypedVariableKHR %pointer StorageBuffer %block
-      %toShared = OpTypeUntypedPointerKHR Workgroup %shared = OpUntypedVariableKHR %toShared Workgroup %f32`,
+      %cell = OpTypeStruct %f32 %toShared = OpTypeUntypedPointerKHR Workgroup %shared = OpUntypedVariableKHR %toShared Workgroup %cell`,
     body: `%second = OpUntypedAccessChainKHR %pointer %bytes %buffer %u1 %small = OpLoad %byte %second %wide = OpUConvert %u32 %small
       %a = OpUntypedAccessChainKHR %pointer %block %buffer %u1 %u0 OpStore %a %wide
       %b = OpUntypedPtrAccessChainKHR %pointer %uvec2 %a %u1 %u1
