@@ -18,7 +18,6 @@ interface Flags extends SourceFlags {
   clampIndices: boolean;
   optimize?: boolean;
   debug?: boolean;
-  autoMap?: boolean;
   keepUncalled?: boolean;
   format: Format;
   manifest?: string;
@@ -133,7 +132,6 @@ export function addCompileCommand(program: Command, compile: Compiler, workerScr
     .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
     .option('-g, --debug', 'put the source and its line numbers in the module')
     .option('-O, --optimize', 'optimise the module')
-    .option('--auto-map', 'give a free binding to each resource that has none')
     .option('--keep-uncalled', 'keep functions that nothing calls')
     .addOption(formatOption())
     .option('--manifest <file>', 'compile the variants that this file lists, one JSON object a line')

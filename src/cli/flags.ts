@@ -10,6 +10,7 @@ export interface SourceFlags {
   includeDir?: string[];
   targetEnv: TargetEnv;
   language?: Language;
+  autoMap?: boolean;
 }
 
 function addDefine(text: string, defines: Record<string, string> = {}): Record<string, string> {
@@ -48,6 +49,7 @@ export function withSourceFlags(command: Command): Command {
       'look here for includes that are not beside their includer',
       (folder: string, folders: string[] = []) => [...folders, folder],
     )
+    .option('--auto-map', 'give a free binding to each resource that has none')
     .addOption(
       new Option('--target-env <target>', 'the Vulkan version to compile for')
         .choices(Object.keys(TARGETS))

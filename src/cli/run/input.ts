@@ -11,11 +11,20 @@ export function readKernel(path: string, flags: SourceFlags & { entryPoint?: str
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
     return { spirv: readWords(path, bytes), diagnostics: [] };
-  const { define: defines, includeDir = [], targetEnv, language, entryPoint } = flags;
+  const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
   const [text, fileName] = [Buffer.from(bytes).toString(), displayName(path)];
   const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/.test(path);
   if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return assemble(text, { fileName });
   const { include } = new SourceFiles(includeDir);
   const onlyEntryPoint = (language ?? path).endsWith('wgsl') ? entryPoint : undefined;
-  return compile(text, { fileName, defines, include, targetEnv, language, entryPoint: onlyEntryPoint, debug: true });
+  return compile(text, {
+    fileName,
+    defines,
+    include,
+    targetEnv,
+    language,
+    autoMap,
+    entryPoint: onlyEntryPoint,
+    debug: true,
+  });
 }
