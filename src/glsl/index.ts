@@ -14,7 +14,6 @@ export type { IncludedFile, IncludeResolver };
 export interface GlslOptions extends CheckOptions {
   readonly defines: Readonly<Record<string, string>>;
   readonly include: IncludeResolver | undefined;
-  readonly stage: string;
   readonly entryPoint: string | undefined;
 }
 
@@ -25,14 +24,13 @@ export function readGlsl(
   sources: SourceMap,
   reporter: Reporter,
 ): Program | null {
-  const { stage, entryPoint = 'main' } = options;
-  if (stage !== 'compute') reporter.fatal(NOWHERE, `${stage} shaders are not supported yet; only compute shaders are`);
+  const { entryPoint = 'main' } = options;
   if (entryPoint !== 'main') reporter.fatal(NOWHERE, `the entry point of a GLSL shader is 'main', not '${entryPoint}'`);
   return withLexicon((lexicon) => {
     const registry = sharedRegistry();
     const context = new Context(reporter, registry, lexicon, options);
     const preprocessor = new Preprocessor(lexicon, sources, reporter, context.dialect, options.include);
-    const { base } = preprocessor.start(main, registry.macros, options.defines);
+    const { base } = preprocessor.start(main, `${registry.macros}#define ${context.stage.macro} 1\n`, options.defines);
     const top = { start: base, end: base + 1 };
     const parser = new Parser(preprocessor, context);
     parser.advance();

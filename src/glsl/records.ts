@@ -51,9 +51,18 @@ export interface Extension {
   readonly implies?: readonly string[];
 }
 
+export type NameTable = Readonly<Record<string, Predeclared>>;
+
+/** Names that most shaders never use. They are made when a word that `pattern` matches is first looked up. */
+export interface LazyNames {
+  /** Must match every one of the names, and should match few other words. */
+  readonly pattern: RegExp;
+  readonly create: () => NameTable;
+}
+
 /** One file's worth of the language. Functions of the same name in several families are overloads of each other. */
 export interface Family {
   readonly title: string;
   readonly extensions: Readonly<Record<string, Extension>>;
-  readonly names: Readonly<Record<string, Predeclared>>;
+  readonly names: NameTable | LazyNames;
 }

@@ -8,13 +8,14 @@ import { bufferReferences } from './extensions/buffer-references.js';
 import { cooperativeMatrices } from './extensions/cooperative-matrix.js';
 import { cooperativeMatrices2 } from './extensions/cooperative-matrix2.js';
 import { cooperativeVectors } from './extensions/cooperative-vector.js';
+import { FUNCTION_FAMILIES } from './extensions/function-families.js';
 import { integerDotProduct } from './extensions/integer-dot-product.js';
 import { memoryModel } from './extensions/memory-model.js';
 import { miscellany } from './extensions/miscellany.js';
 import { mlFloats } from './extensions/ml-floats.js';
 import { subgroups } from './extensions/subgroups.js';
 import { tensors } from './extensions/tensors.js';
-import { type Extension, type Family, Meaning, type Predeclared } from './records.js';
+import { type Extension, type Family, type LazyNames, Meaning, type NameTable, type Predeclared } from './records.js';
 
 export function families(): Family[] {
   return [
@@ -34,6 +35,7 @@ export function families(): Family[] {
     bufferReferences,
     integerDotProduct,
     miscellany,
+    ...FUNCTION_FAMILIES,
   ].map((family) => family());
 }
 
@@ -43,19 +45,55 @@ function merged(earlier: Predeclared | undefined, later: Predeclared): Predeclar
   return { meaning: Meaning.Function, gate, builtins: [...earlier.builtins, ...later.builtins] };
 }
 
+const isLazy = (names: NameTable | LazyNames): names is LazyNames => names.pattern instanceof RegExp;
+
 /** Every predeclared name and every extension. */
 export class Registry {
-  readonly names = new Map<string, Predeclared>();
   readonly extensions = new Map<string, Extension>();
   /** The macros that every shader starts with. */
   readonly macros: string;
+  private readonly eager = new Map<string, Predeclared>();
+  private readonly lazy: LazyNames[] = [];
+  private readonly tables = new Map<LazyNames, NameTable>();
+  private readonly anyLazy: RegExp;
+  /** The names that lazy families have a part in, as far as they have been looked up. */
+  private readonly found = new Map<string, Predeclared>();
 
   constructor() {
     for (const { names, extensions } of families()) {
-      for (const name in names) this.names.set(name, merged(this.names.get(name), names[name]));
+      if (isLazy(names)) this.lazy.push(names);
+      else for (const name in names) this.eager.set(name, merged(this.eager.get(name), names[name]));
       for (const name in extensions) this.extensions.set(name, extensions[name]);
     }
-    this.macros = `#define VULKAN 100\n#define GL_COMPUTE_SHADER 1\n${Array.from(this.extensions.keys(), (name) => `#define ${name} 1\n`).join('')}`;
+    this.anyLazy = new RegExp(this.lazy.map(({ pattern }) => pattern.source).join('|'));
+    this.macros = `#define VULKAN 100\n${Array.from(this.extensions.keys(), (name) => `#define ${name} 1\n`).join('')}`;
+  }
+
+  /** The answer does not depend on what has been looked up before. */
+  find(name: string): Predeclared | undefined {
+    let entry = this.eager.get(name);
+    const canChange = !entry || entry.meaning === Meaning.Function || entry.meaning === Meaning.Reserved;
+    if (!canChange || !this.anyLazy.test(name)) return entry;
+    const known = this.found.get(name);
+    if (known) return known;
+    for (const names of this.lazy) {
+      const table = names.pattern.test(name) ? this.tableOf(names) : null;
+      if (table && Object.hasOwn(table, name)) entry = merged(entry, table[name]);
+    }
+    if (entry) this.found.set(name, entry);
+    return entry;
+  }
+
+  /** Everything, which takes making every lazy family. */
+  get names(): Map<string, Predeclared> {
+    const all = [...this.eager.keys(), ...this.lazy.flatMap((names) => Object.keys(this.tableOf(names)))];
+    return new Map(all.map((name) => [name, this.find(name) as Predeclared]));
+  }
+
+  private tableOf(names: LazyNames): NameTable {
+    const table = this.tables.get(names) ?? names.create();
+    this.tables.set(names, table);
+    return table;
   }
 }
 

@@ -1,6 +1,6 @@
 // Shorthands for writing records.
 import { componentwise, type Operator } from '../../semantics/arithmetic.js';
-import { int, uint } from '../../semantics/constants.js';
+import { int, POISON, uint } from '../../semantics/constants.js';
 import { math, operation, splat } from '../../semantics/operations.js';
 import { Variable } from '../../semantics/program.js';
 import type { Constant, Needs } from '../../semantics/tree.js';
@@ -10,12 +10,19 @@ import type { Version } from '../../spirv/target.js';
 import type { QualifierRule } from '../check/qualifiers.js';
 import { scalarNames } from '../check/type-names.js';
 import { type Gate, type Instantiate, type Lowering, Meaning, type Predeclared } from '../records.js';
+import type { Stages } from '../stages.js';
 
 export type Names = Record<string, Predeclared>;
 
 export function fn(signatures: string, lower: Lowering, gate: Gate = null): Predeclared {
   return { meaning: Meaning.Function, gate, builtins: [{ signatures, lower, gate }] };
 }
+
+/** A lowering that is an error in any other stage. */
+export const onlyIn =
+  (stages: Stages, lower: Lowering): Lowering =>
+  (call) =>
+    call.context.requireStage(stages, call.span, `'${call.name}'`) ? lower(call) : POISON;
 
 /** One function whose overloads are lowered in different ways, or are behind different extensions. */
 export function overloaded(...parts: Predeclared[]): Predeclared {

@@ -6,12 +6,13 @@ import { Features, FunctionDefinition, type Statement, type Variable } from '../
 import type { Expression, Spec } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import { type Type, VOID } from '../../semantics/types.js';
-import type { ExecutionMode } from '../../spirv/generated/enums.js';
+import { ExecutionMode } from '../../spirv/generated/enums.js';
 import { oldestTargetWith, type Version } from '../../spirv/target.js';
 import { type Lexicon, WordMap } from '../preprocess/lexicon.js';
 import type { Token } from '../preprocess/tokens.js';
 import { Meaning, type Predeclared } from '../records.js';
 import type { Registry } from '../registry.js';
+import { describeStages, type StageRecord, Stages, stageNamed } from '../stages.js';
 import { Dialect } from './dialect.js';
 import type { Storage } from './qualifiers.js';
 import { Binding, type Name, Scopes } from './scopes.js';
@@ -24,6 +25,7 @@ export interface Operand extends Span {
 
 export interface CheckOptions {
   readonly version: Version;
+  readonly stage: string;
   readonly autoMap: boolean;
   readonly keepUncalled: boolean;
 }
@@ -38,6 +40,7 @@ export interface BlockDefaults {
 export class Context {
   readonly types = new TypeTable();
   readonly features = new Features();
+  readonly stage: StageRecord;
   readonly dialect: Dialect;
   readonly scopes: Scopes;
   readonly workgroup = new Workgroup(this);
@@ -69,6 +72,7 @@ export class Context {
     lexicon: Lexicon,
     readonly options: CheckOptions,
   ) {
+    this.stage = stageNamed(options.stage);
     this.dialect = new Dialect(registry, reporter, this.features);
     this.scopes = new Scopes(lexicon);
     this.meanings = new WordMap(lexicon);
@@ -85,11 +89,27 @@ export class Context {
       this.error(span, `${what} needs the target ${oldestTargetWith(version)} or later`);
   }
 
+  /** Reports `what` unless the shader is of one of these stages, and says whether it is. */
+  requireStage(stages: Stages, span: Span, what: string): boolean {
+    if (stages & this.stage.bit) return true;
+    this.error(span, `${what} is only for ${describeStages(stages)}, and this is ${this.stage.noun}`);
+    return false;
+  }
+
+  /** Whether invocations come in groups of four that can take differences, as implicit levels of detail need. */
+  get hasDerivatives(): boolean {
+    return (
+      this.stage.bit === Stages.Fragment ||
+      this.modes.has(ExecutionMode.DerivativeGroupQuadsKHR) ||
+      this.modes.has(ExecutionMode.DerivativeGroupLinearKHR)
+    );
+  }
+
   /** What the language makes of a word, whether or not its extension is on. */
   predeclared({ word, text }: Name | Token): Predeclared | null {
     let meaning = this.meanings.get(word);
     if (meaning === null) {
-      meaning = this.registry.names.get(text) ?? false;
+      meaning = this.registry.find(text) ?? false;
       this.meanings.set(word, meaning);
     }
     return meaning || null;

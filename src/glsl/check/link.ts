@@ -2,7 +2,7 @@
 import type { Span } from '../../base/source.js';
 import { markPrecise } from '../../semantics/precise.js';
 import type { FunctionDefinition, Program } from '../../semantics/program.js';
-import { ExecutionModel, SourceLanguage } from '../../spirv/generated/enums.js';
+import { SourceLanguage } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import type { Context } from './context.js';
 import { assignBindings } from './resources.js';
@@ -59,7 +59,7 @@ export function link(context: Context, start: Span): Program | null {
   return {
     entryPoints: [
       {
-        model: ExecutionModel.GLCompute,
+        model: context.stage.model,
         definition: main,
         workgroupSize: context.workgroup.size(),
         modes: [...context.modes],

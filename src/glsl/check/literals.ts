@@ -64,7 +64,7 @@ export function numberLiteral(context: Context, token: Token, span: Span): Expre
   token.literal = literal;
   const { type } = literal;
   if (type === I32 || type === U32 || type === F32) return literal;
-  const gate = context.registry.names.get(scalarNames(type)[0])?.gate ?? null;
+  const gate = context.registry.find(scalarNames(type)[0])?.gate ?? null;
   // The first extension of a narrow type's gate is the one with arithmetic, which a literal needs.
   context.dialect.require(
     gate && type.traits & Trait.Narrow ? gate.slice(0, 1) : gate,
