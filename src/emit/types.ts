@@ -1,4 +1,3 @@
-import { defaultOf } from '../semantics/constants.js';
 import { layoutOf, memberPacking, Packing } from '../semantics/layout.js';
 import {
   Access,
@@ -13,12 +12,11 @@ import {
   TypeKind,
   U32,
 } from '../semantics/types.js';
-import { Capability, Decoration, Dim, Op, StorageClass } from '../spirv/generated/enums.js';
+import { Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { requireStorage, scalarRule } from './capabilities.js';
 import type { Emitter } from './emitter.js';
-
-const IMAGE_OPERANDS = 6;
+import { handleType } from './handles.js';
 
 /** The Vulkan memory model says on each access what the older one says in decorations. */
 export function accessDecorations(access: Access, vulkanMemoryModel: boolean): Decoration[] {
@@ -47,6 +45,7 @@ export class Types {
   constructor(private readonly emitter: Emitter) {}
 
   id(type: Type): Id {
+    if (type.id < 0) return handleType(this.emitter, type);
     const { plain } = this;
     while (plain.length <= type.id) plain.push(0);
     return plain[type.id] || this.declare(type, Packing.None);
@@ -137,11 +136,9 @@ export class Types {
       case TypeKind.Tensor:
         return this.parameterised(Op.TypeTensorARM, type);
       case TypeKind.Image:
-        return this.image(type);
       case TypeKind.Sampler:
-        return this.other(Op.TypeSampler, []);
       case TypeKind.SampledImage:
-        return this.other(Op.TypeSampledImage, [this.id(type.element)]);
+        return handleType(emitter, type);
       case TypeKind.Atomic:
         return this.id(type.element);
       default:
@@ -168,15 +165,6 @@ export class Types {
       element,
       length ? emitter.constants.id(length) : emitter.constants.uint(Math.max(type.length, 1)),
     ]);
-  }
-
-  private image({ element, parameters }: Type): Id {
-    const operands = parameters.slice(0, IMAGE_OPERANDS).map((parameter) => Number(defaultOf(parameter).bits));
-    const [dim, , arrayed, , sampled] = operands;
-    if (dim === Dim._1D && sampled === 2) this.emitter.require(Capability.Image1D);
-    if (dim === Dim.Cube && arrayed)
-      this.emitter.require(sampled === 2 ? Capability.ImageCubeArray : Capability.SampledCubeArray);
-    return this.other(Op.TypeImage, [this.id(element), ...operands]);
   }
 
   private parameterised(opcode: Op, type: Type): Id {

@@ -24,6 +24,9 @@ export const enum TypeKind {
   Image,
   Sampler,
   SampledImage,
+  AccelerationStructure,
+  RayQuery,
+  HitObject,
   /** An integer that only atomic operations can touch. */
   Atomic,
   /** Exists only in a front end, which turns each use into the place that it names. */
@@ -55,6 +58,8 @@ export const enum Trait {
   Error = 1 << 12,
   Atomic = 1 << 13,
   Pointer = 1 << 14,
+  /** A ray query or a hit object: opaque, but the invocation's own, and only ever used through a pointer. */
+  RayState = 1 << 15,
 }
 
 /** Qualifiers of a variable or member that apply to everything inside it. */
@@ -132,7 +137,7 @@ export class Type {
   private memberIndices: Map<string, number> | null = null;
 
   constructor(
-    /** Small and dense, for side tables. */
+    /** Small and dense, for side tables. Those of `handles.ts` are negative. */
     readonly id: number,
     readonly kind: TypeKind,
     readonly name: string,

@@ -1,3 +1,4 @@
+import { hitObject, samplerOf } from '../../semantics/handles.js';
 import type { Known } from '../../semantics/tree.js';
 import {
   BOOL,
@@ -12,6 +13,7 @@ import {
   TypeKind,
   U32,
 } from '../../semantics/types.js';
+import { imageTypeName } from '../images/names.js';
 
 /** The name of a scalar, and what the names of its vectors and matrices start with. */
 export function scalarNames(scalar: Type): [name: string, prefix: string] {
@@ -69,6 +71,11 @@ export function typeName(type: Type): string {
     case TypeKind.TensorLayout: return template('tensorLayoutNV');
     case TypeKind.TensorView: return template('tensorViewNV');
     case TypeKind.Tensor: return template('tensorARM');
+    case TypeKind.Image: case TypeKind.SampledImage: return imageTypeName(type);
+    case TypeKind.Sampler: return type === samplerOf(true) ? 'samplerShadow' : 'sampler';
+    case TypeKind.AccelerationStructure: return 'accelerationStructureEXT';
+    case TypeKind.RayQuery: return 'rayQueryEXT';
+    case TypeKind.HitObject: return type === hitObject(true) ? 'hitObjectNV' : 'hitObjectEXT';
     default: return type.name || 'struct';
   }
 }
