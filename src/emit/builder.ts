@@ -16,7 +16,7 @@ export class Builder {
   /** The block that instructions go to, or 0 where control cannot reach. */
   block: Id = 0;
   private readonly names: Instruction[] = [];
-  private readonly annotations: Instruction[] = [];
+  readonly annotations: Instruction[] = [];
   private readonly globals: Instruction[] = [];
   private readonly imports = new Map<string, Id>();
   private readonly strings = new Map<string, Id>();

@@ -12,6 +12,9 @@ import type { Id } from '../spirv/module.js';
 import { type Expression, Kind, type Known, type Needs, Reference, rootOf, type Spec } from './tree.js';
 import { Access, type Type } from './types.js';
 
+/** A decoration or an execution mode, and then its operands: literals, strings, or constants and variables for ids. */
+export type Annotation = readonly (number | string | Expression | undefined)[];
+
 /** Where the host finds a resource. */
 export type Binding =
   | { readonly inHeap: false; set: number; binding: number }
