@@ -3,7 +3,7 @@ import type { GlslOptions, IncludeResolver } from './glsl/index.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from './spirv/target.js';
 
 // biome-ignore format: a table
-const STAGE_OF_ENDING = {
+export const STAGE_OF_ENDING = {
   comp: 'compute', vert: 'vertex', frag: 'fragment', geom: 'geometry',
   tesc: 'tessellation-control', tese: 'tessellation-evaluation', task: 'task', mesh: 'mesh',
   rgen: 'ray-generation', rint: 'intersection', rahit: 'any-hit', rchit: 'closest-hit', rmiss: 'miss', rcall: 'callable',
@@ -39,6 +39,8 @@ export interface CompileOptions {
   optimize?: boolean;
   /** Put the source text and line numbers in the module. */
   debug?: boolean;
+  /** Describe functions, scopes, types and variables for a debugger. It has the source text too with `debug`. */
+  debugInfo?: boolean;
 }
 
 /** Options that have been checked, with their defaults filled in. */
@@ -62,8 +64,8 @@ export function checkDefine(name: string, value: unknown): void {
 
 function checkedInclude(include: IncludeResolver): IncludeResolver {
   check(typeof include === 'function', "the option 'include' must be a function");
-  return (name, includer) => {
-    const found = include(name, includer) ?? undefined;
+  return (name, includer, isAngled) => {
+    const found = include(name, includer, isAngled) ?? undefined;
     check(
       !found || (typeof found.fileName === 'string' && typeof found.source === 'string'),
       "'include' must return { fileName, source } or undefined",
@@ -107,6 +109,7 @@ export function settingsFrom(options: CompileOptions): Settings {
     defines,
     include: include && checkedInclude(include),
     autoMap: Boolean(options.autoMap),
+    autoBind: Boolean(options.autoMap),
     keepUncalled: Boolean(options.keepUncalled),
     optimize: Boolean(options.optimize),
     debug: Boolean(options.debug),

@@ -8,6 +8,7 @@ import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom } from './options.js';
 import type { Program } from './semantics/program.js';
 import { decodeModule, encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
+import type { Module } from './spirv/module.js';
 
 export interface CompileResult {
   /** Present exactly when no diagnostic is an error. */
@@ -26,15 +27,11 @@ export type FrontEnd = (
 /** The caller supplies these, so that a bundle holds only the languages that it needs. */
 export type FrontEnds = (language: Language) => FrontEnd;
 
-function translate(
-  read: FrontEnd,
-  source: string,
-  settings: Settings,
-  sources: SourceMap,
-  reporter: Reporter,
-): Uint32Array | undefined {
-  const program = read({ fileName: settings.fileName, source }, settings, sources, reporter);
-  if (!program) return undefined;
+/** Makes the finished module of a program. */
+export type BackEnd = (program: Program, settings: Settings, sources: SourceMap, reporter: Reporter) => Module;
+
+/** Stops short of the optimiser. */
+export const emitModule: BackEnd = (program, settings, sources, reporter) => {
   const module = emitProgram(program, settings.version, settings.debug ? sources : null);
   if (module.bound > Limit.IdBound)
     reporter.fatal(NOWHERE, `the module needs ${module.bound} ids, but SPIR-V allows ${Limit.IdBound}`);
@@ -44,26 +41,57 @@ function translate(
       `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
     );
   }
-  const words = encodeModule(module);
-  // The optimiser edits operands in place, and the emitter's instructions may share theirs.
-  return settings.optimize ? encodeModule(optimizeModule(decodeModule(words))) : words;
+  return module;
+};
+
+export function optimizing(emit: BackEnd): BackEnd {
+  return (program, settings, sources, reporter) => {
+    const module = emit(program, settings, sources, reporter);
+    // The optimiser edits operands in place, and the emitter's instructions may share theirs.
+    return settings.optimize ? optimizeModule(decodeModule(encodeModule(module))) : module;
+  };
 }
 
-export function compileWith(frontEnds: FrontEnds, source: string, options: CompileOptions): CompileResult {
-  if (typeof source !== 'string') throw new SpvkitError('the source must be a string');
-  const settings = settingsFrom(options);
+/** Runs the work of one compile, and collects what it reports. There is no result if it is abandoned. */
+export function reporting<Result>(
+  fileName: string,
+  work: (sources: SourceMap, reporter: Reporter) => Result | undefined,
+): { result?: Result; diagnostics: Diagnostic[] } {
   const sources = new SourceMap();
   const reporter = new Reporter(sources);
   const { diagnostics } = reporter;
   try {
-    const spirv = translate(frontEnds(settings.language), source, settings, sources, reporter);
-    if (spirv) return { spirv, diagnostics };
+    const result = work(sources, reporter);
+    if (result !== undefined) return { result, diagnostics };
   } catch (failure) {
     // The limits on nesting hold one at a time. Several near their ends, on a small stack, can still exhaust it.
     if (failure instanceof RangeError && /stack/.test(failure.message))
       diagnostics.push({ severity: 'error', message: 'the shader is nested too deeply' });
     else if (!(failure instanceof Abandoned)) throw failure;
   }
-  for (const diagnostic of diagnostics) diagnostic.fileName ??= settings.fileName;
+  for (const diagnostic of diagnostics) diagnostic.fileName ??= fileName;
   return { diagnostics };
+}
+
+export function translate(read: FrontEnd, write: BackEnd, source: string, settings: Settings): CompileResult {
+  const { fileName } = settings;
+  const { result: spirv, diagnostics } = reporting(fileName, (sources, reporter) => {
+    const program = read({ fileName, source }, settings, sources, reporter);
+    return program ? encodeModule(write(program, settings, sources, reporter)) : undefined;
+  });
+  return spirv ? { spirv, diagnostics } : { diagnostics };
+}
+
+/** `adapt` changes how the program is read and written, as debug information needs. */
+export function compileWith(
+  frontEnds: FrontEnds,
+  source: string,
+  options: CompileOptions,
+  adapt?: (read: FrontEnd, emit: BackEnd) => [FrontEnd, BackEnd],
+): CompileResult {
+  if (typeof source !== 'string') throw new SpvkitError('the source must be a string');
+  const settings = settingsFrom(options);
+  const frontEnd = frontEnds(settings.language);
+  const [read, write] = adapt?.(frontEnd, emitModule) ?? [frontEnd, optimizing(emitModule)];
+  return translate(read, write, source, settings);
 }

@@ -6,14 +6,17 @@ import { link } from './check/link.js';
 import { parseShader } from './parse/declarations.js';
 import { Parser } from './parse/parser.js';
 import { withLexicon } from './preprocess/lexicon.js';
-import { type IncludedFile, type IncludeResolver, Preprocessor } from './preprocess/preprocessor.js';
+import {
+  type IncludedFile,
+  type IncludeResolver,
+  type PreprocessOptions,
+  Preprocessor,
+} from './preprocess/preprocessor.js';
 import { sharedRegistry } from './registry.js';
 
 export type { IncludedFile, IncludeResolver };
 
-export interface GlslOptions extends CheckOptions {
-  readonly defines: Readonly<Record<string, string>>;
-  readonly include: IncludeResolver | undefined;
+export interface GlslOptions extends CheckOptions, PreprocessOptions {
   readonly entryPoint: string | undefined;
 }
 
@@ -29,8 +32,9 @@ export function readGlsl(
   return withLexicon((lexicon) => {
     const registry = sharedRegistry();
     const context = new Context(reporter, registry, lexicon, options);
-    const preprocessor = new Preprocessor(lexicon, sources, reporter, context.dialect, options.include);
-    const { base } = preprocessor.start(main, `${registry.macros}#define ${context.stage.macro} 1\n`, options.defines);
+    const platform = { stageMacro: context.stage.macro, extensions: registry.extensions };
+    const preprocessor = new Preprocessor(lexicon, sources, reporter, context.dialect, platform, options);
+    const { base } = preprocessor.start(main);
     const top = { start: base, end: base + 1 };
     const parser = new Parser(preprocessor, context);
     parser.advance();

@@ -50,8 +50,6 @@ const isLazy = (names: NameTable | LazyNames): names is LazyNames => names.patte
 /** Every predeclared name and every extension. */
 export class Registry {
   readonly extensions = new Map<string, Extension>();
-  /** The macros that every shader starts with. */
-  readonly macros: string;
   private readonly eager = new Map<string, Predeclared>();
   private readonly lazy: LazyNames[] = [];
   private readonly tables = new Map<LazyNames, NameTable>();
@@ -66,7 +64,6 @@ export class Registry {
       for (const name in extensions) this.extensions.set(name, extensions[name]);
     }
     this.anyLazy = new RegExp(this.lazy.map(({ pattern }) => pattern.source).join('|'));
-    this.macros = `#define VULKAN 100\n${Array.from(this.extensions.keys(), (name) => `#define ${name} 1\n`).join('')}`;
   }
 
   /** The answer does not depend on what has been looked up before. */

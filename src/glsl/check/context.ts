@@ -3,6 +3,7 @@ import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { Packing } from '../../semantics/layout.js';
 import { Features, FunctionDefinition, type Statement, type Variable } from '../../semantics/program.js';
+import type { ScopeObserver } from '../../semantics/scope-observer.js';
 import type { Expression, Spec } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import { type Type, VOID } from '../../semantics/types.js';
@@ -26,7 +27,13 @@ export interface Operand extends Span {
 export interface CheckOptions {
   readonly version: Version;
   readonly stage: string;
+  /** Whether an input or an output may lack a location. */
   readonly autoMap: boolean;
+  /** Whether a resource may lack a binding. */
+  readonly autoBind: boolean;
+  /** Is handed every resource in place of `assignBindings`. Those without a binding have a negative one. */
+  readonly takeResources?: (resources: readonly Variable[]) => void;
+  readonly observer?: ScopeObserver;
   readonly keepUncalled: boolean;
 }
 
@@ -151,6 +158,7 @@ export class Context {
     if (earlier && earlier.value !== POISON) this.reportClash(name, earlier.name);
     else if (block) this.reportClash(name, block.name);
     this.scopes.add(binding);
+    this.options.observer?.declare(this.scopes.depth, name.text, name.start, binding.value ?? binding.type);
   }
 
   bindValue(name: Name, value: Expression): void {

@@ -71,7 +71,7 @@ export class Dialect implements DirectiveListener {
     this.reporter.error(span, `${what} needs the extension ${name}`, notes);
   }
 
-  setVersion([number, profile, extra]: readonly Token[], directive: Span): string {
+  setVersion([number, profile, extra]: readonly Token[], directive: Span): void {
     const version = Number(number?.text);
     this.isEs = profile?.text === 'es' || ES_VERSIONS.includes(version);
     this.version = version || 450;
@@ -89,7 +89,6 @@ export class Dialect implements DirectiveListener {
     }
     if (extra) this.reporter.error(extra, `unexpected '${extra.text}' at the end of the directive`);
     this.update();
-    return this.isEs ? '#define GL_ES 1\n#define GL_FRAGMENT_PRECISION_HIGH 1\n' : '#define GL_core_profile 1\n';
   }
 
   setExtension([name, colon, behaviour, extra]: readonly Token[], directive: Span): void {

@@ -53,7 +53,8 @@ export function link(context: Context, start: Span): Program | null {
   main.body = context.startUpStatements.concat(main.body);
   const kept = reachable(context, options.keepUncalled ? functions : [main]);
   if (reporter.errorCount > 0) return null;
-  if (options.autoMap) assignBindings(context.resources);
+  if (options.takeResources) options.takeResources(context.resources);
+  else if (options.autoBind) assignBindings(context.resources);
   const keptFunctions = functions.filter((definition) => kept.has(definition));
   if (context.usesPrecise) markPrecise(keptFunctions);
   return {

@@ -10,7 +10,7 @@ import type { Qualifiers } from './qualifiers.js';
 const UNASSIGNED = -1;
 
 function missingBinding(context: Context, { storage }: Variable, span: Span): number {
-  if (context.options.autoMap) return UNASSIGNED;
+  if (context.options.autoBind) return UNASSIGNED;
   // Other compilers accept a tensor without one.
   if (storage === StorageClass.UniformConstant)
     context.reporter.warning(span, 'this tensor has no binding, so it gets binding 0');

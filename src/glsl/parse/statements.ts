@@ -49,7 +49,9 @@ function nest(parser: Parser): void {
   if (++parser.statementDepth > Limit.StatementNesting) {
     parser.context.reporter.fatal(parser.span(), `statements are nested more than ${Limit.StatementNesting} deep`);
   }
-  parser.context.scopes.enter();
+  const { scopes, options } = parser.context;
+  scopes.enter();
+  options.observer?.open(scopes.depth, parser.start);
 }
 
 function unnest(parser: Parser): void {
@@ -286,6 +288,7 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
 
 function parseStatement(parser: Parser, statements: Statement[]): void {
   const attributes = parseAttributes(parser);
+  parser.context.options.observer?.statement(parser.context.scopes.depth, parser.start);
   if (attributes.length > 0 || (parser.kind >= TokenKind.If && parser.kind <= TokenKind.Return))
     parseControlFlow(parser, attributes, statements);
   else if (parser.at(TokenKind.LeftBrace)) parseScoped(parser, statements);

@@ -2,24 +2,11 @@ import type { Reporter } from '../../base/diagnostics.js';
 import { Limit } from '../../base/limits.js';
 import type { SourceMap, Span } from '../../base/source.js';
 import { counted } from '../../base/words.js';
-import { type Lexicon, WordMap } from './lexicon.js';
+import type { Lexicon } from './lexicon.js';
 import type { Macro } from './macro.js';
+import type { Definition, MacroTable } from './predefined.js';
 import { scan } from './scanner.js';
 import { END, Token, TokenKind, textOf } from './tokens.js';
-
-/** A macro as one compile has it. */
-export class Definition {
-  isExpanding = false;
-  /** For `__LINE__` and its like, which have no fixed body. */
-  compute: ((position: number) => number) | null = null;
-
-  constructor(
-    readonly macro: Macro,
-    /** The position of the file that defines it. */
-    readonly base: number,
-    readonly isPredefined: boolean,
-  ) {}
-}
 
 /** A list of tokens whose reading is interrupted. */
 interface Frame {
@@ -34,7 +21,6 @@ interface Frame {
 export abstract class Expander {
   /** What to add to the offsets of the last token to get its positions. */
   shift = 0;
-  readonly macros: WordMap<Definition>;
   private tokens: readonly Token[] = [];
   private index = 0;
   private readonly frames: Frame[] = [];
@@ -44,9 +30,8 @@ export abstract class Expander {
     readonly lexicon: Lexicon,
     readonly sources: SourceMap,
     readonly reporter: Reporter,
-  ) {
-    this.macros = new WordMap(lexicon);
-  }
+    readonly macros: MacroTable,
+  ) {}
 
   /** Calls `read` with more text, or returns false at the end. */
   protected abstract refill(): boolean;
@@ -125,10 +110,10 @@ export abstract class Expander {
   /** Starts reading the macro's expansion, or returns the token that stands in its place. */
   private expand(name: Token, definition: Definition): Token | null {
     if (definition.isExpanding) return painted(name.moved(0));
-    const { macro, base, compute } = definition;
+    const { macro, base } = definition;
     let call = this.spanOf(name);
-    if (compute)
-      return new Token(TokenKind.Number, `${compute(call.start)}`, -1, name.start, name.end, name.followsSpace);
+    if (typeof macro === 'function')
+      return new Token(TokenKind.Number, `${macro(call.start)}`, -1, name.start, name.end, name.followsSpace);
     let args: Token[][] = [];
     if (macro.parameters) {
       const opening = this.nextUnexpanded();

@@ -16,6 +16,8 @@ export class Lexicon {
   readonly punctuators = new Map(
     PUNCTUATORS.split(' ').map((text, i): [string, TokenKind] => [text, TokenKind.LeftParen + i]),
   );
+  /** Those that start with `GL_`. */
+  readonly reservedWords: number[] = [];
   private readonly words = new Map(this.spellings.map((text, word) => [text, word]));
   private readonly outlines = new Map<string, Outline>();
   private characters = 0;
@@ -29,6 +31,7 @@ export class Lexicon {
     if (word === undefined) {
       word = this.spellings.push(text) - 1;
       this.words.set(text, word);
+      if (text.startsWith('GL_')) this.reservedWords.push(word);
     }
     return word;
   }

@@ -3,10 +3,11 @@ import { Limit } from '../../base/limits.js';
 import { COMMAND_LINE, type SourceFile, type SourceMap, type Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import { ConditionReader } from './condition.js';
-import { Definition, Expander } from './expander.js';
+import { Expander } from './expander.js';
 import type { Lexicon } from './lexicon.js';
 import { Macro, parseMacro } from './macro.js';
 import { DIRECTIVE_NAMES, Directive, type Outline, type Segment } from './outline.js';
+import { Definition, type LanguageVersion, MacroTable, type Platform } from './predefined.js';
 import { END, type Token, TokenKind, textOf } from './tokens.js';
 
 export interface IncludedFile {
@@ -14,14 +15,17 @@ export interface IncludedFile {
   source: string;
 }
 
-export type IncludeResolver = (name: string, includer: string) => IncludedFile | undefined;
+/** `isAngled` is for `#include <name>`. */
+export type IncludeResolver = (name: string, includer: string, isAngled?: boolean) => IncludedFile | undefined;
+
+export interface PreprocessOptions {
+  readonly defines: Readonly<Record<string, string>>;
+  readonly include: IncludeResolver | undefined;
+}
 
 /** Hears the directives that concern the language and not the text. Tokens come at their positions. */
-export interface DirectiveListener {
-  readonly version: number;
-  readonly isEs: boolean;
-  /** Returns the `#define` lines that follow from the version. */
-  setVersion(operands: readonly Token[], directive: Span): string;
+export interface DirectiveListener extends LanguageVersion {
+  setVersion(operands: readonly Token[], directive: Span): void;
   setExtension(operands: readonly Token[], directive: Span): void;
   pragma(operands: readonly Token[]): void;
 }
@@ -29,8 +33,6 @@ export interface DirectiveListener {
 interface Reading {
   readonly file: SourceFile;
   readonly outline: Outline;
-  /** Whether it is the compiler's own text, which may define reserved names. */
-  readonly isPredefined: boolean;
   index: number;
 }
 
@@ -48,24 +50,24 @@ export class Preprocessor extends Expander {
     sources: SourceMap,
     reporter: Reporter,
     private readonly listener: DirectiveListener,
-    private readonly resolve: IncludeResolver | undefined,
+    platform: Platform,
+    private readonly options: PreprocessOptions,
   ) {
-    super(lexicon, sources, reporter);
+    super(lexicon, sources, reporter, new MacroTable(lexicon, platform, listener));
   }
 
-  /** `predefined` is the compiler's `#define` lines, and `defines` the caller's macros. */
-  start(main: IncludedFile, predefined: string, defines: Readonly<Record<string, string>>): SourceFile {
-    this.run(`${predefined}#define __LINE__\n#define __FILE__\n#define __VERSION__\n`, true);
+  start(main: IncludedFile): SourceFile {
+    const { defines } = this.options;
     this.computeMacro('__LINE__', (position) => {
       const { file, start } = this.sources.resolve({ start: position, end: position + 1 });
       return file.locate(start).line;
     });
     this.computeMacro('__FILE__', () => this.sourceNumber);
     this.computeMacro('__VERSION__', () => this.listener.version);
+    this.computeMacro('VULKAN', () => 100);
     // One text each, so that a stray comment mark in one value cannot swallow the next.
-    for (const name in defines) this.run(`#define ${name} ${defines[name]}`, false);
-    this.hasStarted = false;
-    return this.open(main, null, false);
+    for (const name in defines) this.run(`#define ${name} ${defines[name]}`);
+    return this.open(main, null);
   }
 
   protected refill(): boolean {
@@ -91,18 +93,18 @@ export class Preprocessor extends Expander {
   }
 
   private computeMacro(name: string, compute: (position: number) => number): void {
-    (this.macros.get(this.lexicon.wordOf(name)) as Definition).compute = compute;
+    this.macros.set(this.lexicon.wordOf(name), new Definition(compute, 0));
   }
 
   /** Obeys a text of `#define` lines at once. */
-  private run(source: string, isPredefined: boolean): void {
-    this.open({ fileName: COMMAND_LINE, source }, null, isPredefined);
+  private run(source: string): void {
+    this.open({ fileName: COMMAND_LINE, source }, null);
     const reading = this.readings.pop() as Reading;
     for (const segment of reading.outline.segments)
       if (segment.directive === Directive.Define) this.define(segment, reading);
   }
 
-  private open({ fileName, source }: IncludedFile, includedAt: Span | null, isPredefined: boolean): SourceFile {
+  private open({ fileName, source }: IncludedFile, includedAt: Span | null): SourceFile {
     this.characters += source.length;
     if (this.characters > Limit.SourceLength) {
       this.reporter.fatal(
@@ -114,7 +116,7 @@ export class Preprocessor extends Expander {
     const outline = this.lexicon.outlineOf(file.text);
     for (const problem of outline.problems) this.reporter.error(moved(problem, file.base), problem.message);
     if (outline.problems.length > 0) throw new Abandoned();
-    this.readings.push({ file, outline, isPredefined, index: 0 });
+    this.readings.push({ file, outline, index: 0 });
     return file;
   }
 
@@ -177,7 +179,8 @@ export class Preprocessor extends Expander {
         break;
       case Directive.Version:
         if (this.hasStarted) this.reporter.error(head, '#version must come before everything but comments');
-        this.run(this.listener.setVersion(operands, head), true);
+        this.listener.setVersion(operands, head);
+        this.macros.predefine();
         break;
       default: {
         const name = /\w*$/.exec(outline.text.slice(segment.start, segment.body))?.[0] || operands[0]?.text;
@@ -232,18 +235,14 @@ export class Preprocessor extends Expander {
       );
   }
 
-  private mayDefine(name: Token, { file, isPredefined }: Reading): boolean {
-    if (
-      isPredefined ||
-      !(name.text.startsWith('GL_') || name.text === 'defined' || this.macros.get(name.word)?.compute)
-    )
-      return true;
+  private mayDefine(name: Token, { file }: Reading): boolean {
+    if (!/^(GL_|(defined|__LINE__|__FILE__|__VERSION__)$)/.test(name.text)) return true;
     this.reporter.error(moved(name, file.base), `the macro name '${name.text}' is reserved`);
     return false;
   }
 
   private define(segment: Segment, reading: Reading): void {
-    const { outline, file, isPredefined } = reading;
+    const { outline, file } = reading;
     segment.macro ??= parseMacro(outline.tokensOf(segment), outline.headOf(segment));
     const { macro } = segment;
     if (!(macro instanceof Macro)) {
@@ -252,7 +251,7 @@ export class Preprocessor extends Expander {
     }
     if (!this.mayDefine(macro.name, reading)) return;
     const earlier = this.macros.get(macro.name.word);
-    if (earlier && !earlier.isPredefined && !earlier.macro.equals(macro)) {
+    if (earlier?.macro instanceof Macro && !earlier.macro.equals(macro)) {
       const note = { message: 'the earlier definition is here', span: moved(earlier.macro.name, earlier.base) };
       this.reporter.error(
         moved(macro.name, file.base),
@@ -260,7 +259,7 @@ export class Preprocessor extends Expander {
         [note],
       );
     }
-    this.macros.set(macro.name.word, new Definition(macro, file.base, isPredefined));
+    this.macros.set(macro.name.word, new Definition(macro, file.base));
   }
 
   private renumber(segment: Segment, reading: Reading): void {
@@ -284,9 +283,11 @@ export class Preprocessor extends Expander {
     if (this.readings.length > Limit.IncludeDepth)
       reporter.fatal(span, `includes are nested more than ${Limit.IncludeDepth} deep`);
     if (++this.includes > Limit.Includes) reporter.fatal(span, `there are more than ${Limit.Includes} includes`);
-    if (!this.resolve) throw reporter.fatal(span, `cannot include '${name}' without the 'include' option`);
-    const found = this.resolve(name, includer.name) ?? reporter.fatal(span, `cannot find the include '${name}'`);
-    if (!this.includedOnce.has(found.fileName)) this.open(found, span, false);
+    const { include } = this.options;
+    if (!include) throw reporter.fatal(span, `cannot include '${name}' without the 'include' option`);
+    const found =
+      include(name, includer.name, match[1] === undefined) ?? reporter.fatal(span, `cannot find the include '${name}'`);
+    if (!this.includedOnce.has(found.fileName)) this.open(found, span);
   }
 }
 
