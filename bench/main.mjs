@@ -5,6 +5,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { raceCompilers } from './compile.mjs';
+import { checkDevice } from './device.mjs';
 import { raceEngine } from './engine.mjs';
 import { stop } from './harness.mjs';
 import { raceModuleTools } from './modules.mjs';
@@ -12,7 +13,7 @@ import { raceOptimisers } from './optimize.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
 const RACES = { compile: raceCompilers, modules: raceModuleTools, optimize: raceOptimisers };
-const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME]]`;
+const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME] [--device]]`;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -22,6 +23,7 @@ const { positionals, values } = parseArgs({
     wgsl: { type: 'string' },
     kernels: { type: 'string' },
     kernel: { type: 'string' },
+    device: { type: 'boolean' },
   },
 });
 const [folder, manifest] = positionals;
@@ -46,7 +48,8 @@ if (manifest) {
     if (name === (values.only ?? name)) await race({ library, folder, manifest, variants, sample, scratch });
   }
 }
-if (values.kernels) await raceEngine({ library, kernelFolder: values.kernels, scratch, only: values.kernel });
+const runKernels = values.device ? checkDevice : raceEngine;
+if (values.kernels) await runKernels({ library, kernelFolder: values.kernels, scratch, only: values.kernel });
 if (values.wgsl) {
   await raceWgsl({ library, wgslFolder: values.wgsl });
   // Dawn keeps the event loop alive.

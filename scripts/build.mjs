@@ -22,8 +22,29 @@ const lazyChildProcess = {
   },
 };
 
+/** Leaves a source file out of a bundle, which imports `path` in its place. */
+const importing = (filter, path) => ({
+  name: `import ${path}`,
+  setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
+});
+
 rmSync('dist', { recursive: true, force: true });
-await build({ ...shared, entryPoints: ['src/index.ts'], format: 'esm', outfile: 'dist/index.js' });
+// package.json leads `#vulkan` to the real thing only in Node, so a browser's bundle has none of it.
+await build({
+  ...shared,
+  entryPoints: ['src/index.ts'],
+  format: 'esm',
+  outfile: 'dist/index.js',
+  plugins: [importing(/\/node\/vulkan\/index\.js$/, '#vulkan')],
+});
+// These throw the library's own SpvkitError, not a copy of it.
+await build({
+  ...shared,
+  entryPoints: { vulkan: 'src/node/vulkan/index.ts', 'no-vulkan': 'src/device/absent.ts' },
+  format: 'esm',
+  outdir: 'dist',
+  plugins: [importing(/\/error\.js$/, './index.js')],
+});
 // Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
 await build({
   ...shared,
@@ -33,6 +54,8 @@ await build({
   globalName: 'command',
   outdir: 'dist',
   plugins: [lazyChildProcess],
+  // A cached script cannot import, so koffi is required.
+  supported: { 'dynamic-import': false },
   define: { SPVKIT_VERSION: JSON.stringify(version) },
   banner: { js: '(function (require) {' },
   footer: { js: `return command;\n})\n/* The command includes ${licences.join('\nAnd ')}*/` },

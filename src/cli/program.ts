@@ -9,7 +9,9 @@ const WRONG_CALL = 2;
 /** Here, since a bundle without these commands lists them too. */
 export const COMPILE_SUMMARY = 'compile WGSL, or GLSL compute shaders, to SPIR-V';
 
-export const RUN_SUMMARY = 'run a compute kernel on the CPU';
+export const RUN_SUMMARY = 'run a compute kernel on the CPU or on a Vulkan device';
+
+export const DEVICES_SUMMARY = 'list the Vulkan devices';
 
 export async function runProgram(addCommands: (program: Command) => void): Promise<void> {
   const program = new Command('spvkit')

@@ -40,7 +40,7 @@ export interface Translation {
 /** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
 const UNROLLING = { asked: 2048, unasked: 384 };
 
-function chooseEntryPoint(module: Module, name: string | undefined): EntryPoint {
+export function chooseEntryPoint(module: Module, name: string | undefined): EntryPoint {
   const all = new Outline(module).entryPoints.filter(({ model }) => model === ExecutionModel.GLCompute);
   const names = all.map((entry) => entry.name);
   check(all.length > 0, 'the module has no compute entry point');

@@ -31,6 +31,10 @@ export interface RunOptions {
   spec?: SpecValues;
   /** A power of two from 4 to 128. By default 32. */
   subgroupSize?: number;
+  /** By default the engine, which is `cpu`. */
+  device?: 'cpu' | 'vulkan';
+  /** An index of `listDevices`, or a part of a name. By default the first discrete GPU. */
+  vulkanDevice?: number | string;
   /** By default one for each core. */
   threads?: number;
   /** Ends a dispatch that takes longer. */

@@ -6,6 +6,7 @@ import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
 import type { Pair } from './buffers.js';
+import { withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
 
 const HELP = `
@@ -80,7 +81,7 @@ export function addRunCommand(program: Command): void {
       'end a dispatch that takes longer',
       numberThat((value) => value > 0, 'a positive number'),
     );
-  withSourceFlags(command)
+  withSourceFlags(withDeviceFlags(command))
     .addOption(formatOption())
     .addHelpText('after', HELP)
     .action((input: string, flags: Flags) => {

@@ -6,12 +6,13 @@ import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { Buffers, type Given, type Pair } from './buffers.js';
 import { compareContents } from './compare.js';
+import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
 import { loadSource } from './sources.js';
 
-export interface Flags extends SourceFlags {
+export interface Flags extends SourceFlags, DeviceFlags {
   groups: [number, number, number];
   entryPoint?: string;
   bind?: Pair[];
@@ -81,7 +82,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     source,
     wanted: loadSource(source, buffers.find(name), seed),
   }));
-  const isSilent = output.length + expect.length > 0;
+  const isSilent = output.length + expect.length > 0 || flags.compare;
   const shown =
     print.length > 0 || isSilent
       ? print.map((name) => buffers.find(name))
@@ -90,6 +91,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   const subgroupSize = flags.subgroupSize === undefined ? undefined : Number(flags.subgroupSize);
   const options = {
     ...buffers.options,
+    ...deviceOptions(flags),
     groups,
     entryPoint,
     spec,
@@ -97,7 +99,11 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     subgroupSize,
     timeoutMs: timeout && 1000 * timeout,
   };
-  const { printed, dispatchMs } = await withProgress((onProgress) => run(spirv, { ...options, onProgress }));
+  const { printed, dispatchMs } = await withProgress((onProgress) =>
+    flags.compare
+      ? compareWithEngine(spirv, { ...options, onProgress }, buffers.all, tolerance, diagnostics)
+      : run(spirv, { ...options, onProgress }),
+  );
   Object.assign(outcome, { printed, dispatchMs, shown });
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));

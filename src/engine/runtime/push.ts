@@ -7,8 +7,7 @@ import { type Placed, partsOfType } from '../../reflect/parts.js';
 import { scalarFrom } from '../../spirv/constants.js';
 import { isRecord, type PushValue, type RunOptions, type Storage } from '../options.js';
 import { bytesOfView } from './buffer.js';
-import type { Kernel } from './cache.js';
-import { isStorage } from './resources.js';
+import { isStorage, type KernelInterface } from './resources.js';
 
 class Packer {
   constructor(
@@ -56,7 +55,7 @@ class Packer {
 
 /** `addressOf` makes a buffer part of the dispatch. */
 export function pushBytes(
-  kernel: Kernel,
+  kernel: KernelInterface,
   push: RunOptions['push'],
   addressOf: (storage: Storage, name: string) => bigint,
 ): Uint8Array {

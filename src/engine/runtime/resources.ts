@@ -4,10 +4,21 @@ import { SpvkitError } from '../../base/error.js';
 import { Limit } from '../../base/limits.js';
 import { counted, didYouMean } from '../../base/words.js';
 import type { Binding, Reflection } from '../../reflect/reflection.js';
-import type { Slot, TensorType } from '../lower/plan.js';
+import type { Plan, Slot as PlannedSlot, TensorType } from '../lower/plan.js';
 import { isRecord, type Resource, type RunOptions, type Storage, type TensorResource } from '../options.js';
 import { EngineBuffer } from './buffer.js';
 import type { Kernel } from './cache.js';
+
+type Slot = Omit<PlannedSlot, 'variable' | 'at'>;
+
+/** What a kernel asks of its caller, wherever it runs. */
+export interface KernelInterface extends Pick<Kernel, 'entryPoint' | 'reflection'> {
+  readonly plan: {
+    readonly slots: readonly Slot[];
+    readonly push: Omit<NonNullable<Plan['push']>, 'at'> | null;
+    readonly writesAnywhere: boolean;
+  };
+}
 
 /** A buffer or a tensor for one dispatch. */
 export interface Bound {
@@ -80,7 +91,7 @@ export function bind(resource: Resource, isWritten: boolean, name: () => string,
 }
 
 /** The resources of each of the plan's slots. */
-export function bindSlots({ plan, reflection }: Kernel, bindings: RunOptions['bindings'] = {}): Bound[][] {
+export function bindSlots({ plan, reflection }: KernelInterface, bindings: RunOptions['bindings'] = {}): Bound[][] {
   const given = new Map<string, Resource | readonly Resource[]>();
   for (const [name, resource] of Object.entries(bindings)) {
     const key = resolveKey(name, reflection);

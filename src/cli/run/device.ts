@@ -1,0 +1,63 @@
+// The flags that choose a device, and `--compare`.
+import { type Command, Option } from 'commander';
+import { check } from '../../base/checks.js';
+import { SUBGROUP_SIZES } from '../../engine/options.js';
+import { type Diagnostic, listDevices, type RunOptions, type RunResult, run } from '../../index.js';
+import { chooseDevice } from '../../node/vulkan/choose.js';
+import type { Given } from './buffers.js';
+import { compareContents } from './compare.js';
+import { Contents } from './contents.js';
+
+type Choice = Pick<RunOptions, 'device' | 'vulkanDevice'>;
+
+export interface DeviceFlags extends Choice {
+  compare?: boolean;
+}
+
+export function withDeviceFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--device <device>', 'where the kernel runs (default: cpu)').choices(['cpu', 'vulkan']))
+    .option(
+      '--vulkan-device <index|name>',
+      "run on this one of 'spvkit devices' (default: the first discrete GPU)",
+      (text) => (/^\d+$/.test(text) ? Number(text) : text),
+    )
+    .option('--compare', 'run on the CPU and on a Vulkan device, and fail where they differ')
+    .hook('preAction', () => {
+      const { device, vulkanDevice, compare } = command.opts<DeviceFlags>();
+      check(
+        device !== 'cpu' || (vulkanDevice === undefined && !compare),
+        `'--device cpu' cannot be used with '${compare ? '--compare' : '--vulkan-device'}'`,
+      );
+    });
+}
+
+export function deviceOptions({ device, vulkanDevice, compare }: DeviceFlags): Choice {
+  return { device: compare || vulkanDevice !== undefined ? 'vulkan' : device, vulkanDevice };
+}
+
+/** Runs on the engine and then on the device, whose results stay in the buffers. Differences join `diagnostics`. */
+export async function compareWithEngine(
+  spirv: Uint32Array,
+  options: RunOptions,
+  buffers: readonly Given[],
+  tolerance: number,
+  diagnostics: Diagnostic[],
+): Promise<RunResult> {
+  const device = chooseDevice(await listDevices(), options.vulkanDevice);
+  // A right kernel's results may depend on the size, so both get the same.
+  const subgroupSize = options.subgroupSize ?? SUBGROUP_SIZES.find((size) => size === device.subgroupSize);
+  const outputs = buffers.filter(({ isOutput }) => isOutput);
+  const inputs = outputs.map(({ contents }) => new Uint8Array(contents.bytes));
+  const onEngine = await run(spirv, { ...options, subgroupSize, device: 'cpu', vulkanDevice: undefined });
+  const wanted = outputs.map(
+    ({ contents: { root, bytes, shape } }) => new Contents(root.type, new Uint8Array(bytes), shape),
+  );
+  for (const [i, { contents }] of outputs.entries()) contents.bytes.set(inputs[i]);
+  const { dispatchMs } = await run(spirv, { ...options, subgroupSize });
+  for (const [i, { contents, title }] of outputs.entries())
+    diagnostics.push(
+      ...compareContents(contents, wanted[i], tolerance, `on '${device.name}', ${title}`, "the engine's"),
+    );
+  return { ...onEngine, dispatchMs };
+}

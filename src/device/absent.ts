@@ -1,0 +1,8 @@
+// Stands in for the Vulkan driver outside Node.
+import { SpvkitError } from '../base/error.js';
+
+export function absent(): Promise<never> {
+  return Promise.reject(new SpvkitError('a Vulkan device can be used only from Node'));
+}
+
+export { absent as listDevices, absent as runJob };

@@ -1,0 +1,80 @@
+// What passes between the library and the Vulkan driver, which is a separate bundle.
+import type { RunOptions } from '../engine/options.js';
+import type { EntryPointInfo, Reflection } from '../reflect/reflection.js';
+
+/** A multiplication of cooperative matrices that a device offers. */
+export interface MatrixShape {
+  m: number;
+  n: number;
+  k: number;
+  a: string;
+  b: string;
+  c: string;
+  result: string;
+  saturating: boolean;
+  scope: string;
+}
+
+/** Any multiple of `m`, `n` and `k` will do. */
+export interface FlexibleMatrixShape extends MatrixShape {
+  /** The size that a workgroup must have, or 0 for any. */
+  invocations: number;
+}
+
+export interface DeviceInfo {
+  index: number;
+  name: string;
+  type: 'discrete-gpu' | 'integrated-gpu' | 'virtual-gpu' | 'cpu' | 'other';
+  /** Of Vulkan, such as `1.4`. */
+  version: string;
+  driver: string;
+  /** The size that it reports as its own. */
+  subgroupSize: number;
+  /** Those that `run` can ask for. */
+  subgroupSizes: number[];
+  matrixShapes: MatrixShape[];
+  flexibleMatrixShapes: FlexibleMatrixShape[];
+}
+
+/** Bytes that become one buffer of the device. */
+export interface Region {
+  readonly bytes: Uint8Array;
+  readonly isWritten: boolean;
+}
+
+/** A part of a region. */
+export interface Span {
+  readonly region: Region;
+  readonly offset: number;
+  readonly size: number;
+  /** For messages. */
+  readonly title: string;
+}
+
+export interface Descriptors {
+  readonly set: number;
+  readonly binding: number;
+  readonly isUniform: boolean;
+  /** What its type needs. */
+  readonly leastBytes: number;
+  readonly spans: readonly Span[];
+}
+
+export interface Job extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
+  readonly spirv: Uint32Array;
+  readonly reflection: Reflection;
+  readonly entry: EntryPointInfo;
+  readonly spec: ReadonlyMap<number, Uint8Array>;
+  readonly regions: readonly Region[];
+  readonly descriptors: readonly Descriptors[];
+  readonly usesAddresses: boolean;
+  readonly pushSize: number;
+  /** Addresses are known only once the buffers exist. */
+  readonly push: (addressOf: (region: Region) => bigint) => Uint8Array;
+}
+
+export interface Driver {
+  listDevices(): Promise<DeviceInfo[]>;
+  /** Gives the time of the dispatch. It changes the written regions only if it succeeds. */
+  runJob(job: Job): Promise<number>;
+}
