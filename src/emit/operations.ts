@@ -5,6 +5,7 @@ import { instructionEntry } from '../spirv/grammar.js';
 import type { Id } from '../spirv/module.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
+import { isTexel, pushTexelOperands, texelPlace } from './images.js';
 import { pushMemoryOperands, scopeId } from './memory.js';
 import { emitPlace, type Place, pointerTo } from './places.js';
 
@@ -28,11 +29,14 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
         words.push(operand.value);
         break;
       case Kind.Address:
-        place = emitPlace(emitter, operand.place);
+        place = isTexel(operand.place) ? texelPlace(emitter, operand.place) : emitPlace(emitter, operand.place);
         words.push(pointerTo(emitter, place));
         break;
       case Kind.MemoryOperands:
         if (place) pushMemoryOperands(emitter, words, place, operand.isWrite);
+        break;
+      case Kind.TexelOperands:
+        i = pushTexelOperands(emitter, words, node, i);
         break;
       case Kind.MemoryScope:
         words.push(

@@ -4,7 +4,7 @@
 // Operands are evaluated left to right. A node is evaluated each time that it is reached, so one that is used
 // twice goes in a `Once`.
 import type { Scalar } from '../numeric/formats.js';
-import type { Capability, Decoration, MemorySemantics, Op, Scope } from '../spirv/generated/enums.js';
+import type { Capability, Decoration, ImageOperands, MemorySemantics, Op, Scope } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import type { FunctionDefinition, Variable } from './program.js';
 import type { TypeTable } from './type-table.js';
@@ -32,6 +32,7 @@ export const enum Kind {
   Text,
   Address,
   MemoryOperands,
+  TexelOperands,
   MemoryScope,
   Semantics,
   FunctionName,
@@ -252,7 +253,7 @@ export class Text {
   constructor(readonly value: string) {}
 }
 
-/** A pointer to a place. */
+/** A pointer to a place, or to the texel that an `ImageTexelPointer` operation picks. */
 export class Address {
   readonly kind = Kind.Address;
   readonly type = VOID;
@@ -266,6 +267,17 @@ export class MemoryOperands {
   readonly type = VOID;
 
   constructor(readonly isWrite: boolean) {}
+}
+
+/** The mask of an image instruction's optional operands. The memory model may add to it what `access` calls for. */
+export class TexelOperands {
+  readonly kind = Kind.TexelOperands;
+  readonly type = VOID;
+
+  constructor(
+    readonly mask: ImageOperands,
+    readonly access: Access,
+  ) {}
 }
 
 /** Null stands for the scope of an atomic or a barrier that names none, which depends on the memory model. */
@@ -325,6 +337,7 @@ export type Expression =
   | Text
   | Address
   | MemoryOperands
+  | TexelOperands
   | MemoryScope
   | Semantics
   | FunctionName

@@ -60,6 +60,8 @@ export const enum Trait {
   Pointer = 1 << 14,
   /** A ray query or a hit object: opaque, but the invocation's own, and only ever used through a pointer. */
   RayState = 1 << 15,
+  /** A vector of other than 2, 3 or 4 components. Like an array, it has its length as a parameter. */
+  LongVector = 1 << 16,
 }
 
 /** Qualifiers of a variable or member that apply to everything inside it. */
@@ -79,7 +81,13 @@ export const enum Access {
   NonUniform = 1 << 11,
   Precise = 1 << 12,
   Const = 1 << 13,
-  AnyCoherent = Coherent | DeviceCoherent | QueueFamilyCoherent | WorkgroupCoherent | SubgroupCoherent,
+  ShaderCallCoherent = 1 << 14,
+  AnyCoherent = Coherent |
+    DeviceCoherent |
+    QueueFamilyCoherent |
+    WorkgroupCoherent |
+    SubgroupCoherent |
+    ShaderCallCoherent,
   Memory = ReadOnly | WriteOnly | Restrict | Volatile | AnyCoherent | NonPrivate | Nontemporal,
 }
 
@@ -231,8 +239,21 @@ export const SCALARS: readonly Type[] = [
   F32, I32, U32, BOOL, I8, U8, I16, U16, I64, U64, F16, F64, BF16, E5M2, E4M3, E3M2, E2M3, E2M1, UE8M0, MXINT8,
 ];
 
+/** The structs that a language predeclares have ids of their own too. */
+export const enum PredeclaredStruct {
+  Footprint2D,
+  Footprint3D,
+  Count,
+}
+
+export function predeclaredStruct(which: PredeclaredStruct, name: string, members: readonly Member[]): Type {
+  const id = nextId + which;
+  basics[id] ??= new Type(id, TypeKind.Struct, name).define(members);
+  return basics[id];
+}
+
 /** Ids from here on belong to one compile. */
-export const FIRST_COMPILE_TYPE_ID = nextId;
+export const FIRST_COMPILE_TYPE_ID = nextId + PredeclaredStruct.Count;
 
 /** A vector of one component is the scalar. */
 export function vectorOf(component: Type, length: number): Type {

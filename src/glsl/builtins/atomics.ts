@@ -4,16 +4,18 @@ import { isFloat, type Type } from '../../semantics/types.js';
 import { Capability, MemorySemantics, Op } from '../../spirv/generated/enums.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
-import { MEMORY_MODEL, Ordering, scopeOperand, semanticsOf } from '../extensions/memory-model.js';
+import { MEMORY_MODEL, Ordering, scopeOperand, semanticsOf, whyNotUnequal } from '../extensions/memory-model.js';
 import type { Family, Gate, Lowering, Predeclared } from '../records.js';
 import { byKind, fn, overloaded } from './define.js';
 
 const FLOAT = 'GL_EXT_shader_atomic_float';
 const FLOAT2 = 'GL_EXT_shader_atomic_float2';
 const INT64 = 'GL_EXT_shader_atomic_int64';
+const HALF_VECTORS = 'GL_NV_shader_atomic_fp16_vector';
 const SEMANTICS = 'literal i32, literal i32';
 
 function gateOf(opcode: Op, type: Type): Gate {
+  if (type.length > 1) return [HALF_VECTORS];
   if (!isFloat(type)) return type.format.width === 64 ? [INT64, 'GL_NV_shader_atomic_int64'] : null;
   return type.format.width === 16 || opcode === Op.AtomicFMinEXT || opcode === Op.AtomicFMaxEXT
     ? [FLOAT2]
@@ -21,6 +23,7 @@ function gateOf(opcode: Op, type: Type): Gate {
 }
 
 function needsOf(opcode: Op, type: Type): Needs | null {
+  if (type.length > 1) return { capabilities: [Capability.AtomicFloat16VectorNV] };
   const byWidth = (...capabilities: Capability[]): Needs => ({
     capabilities: [capabilities[Math.log2(type.format.width / 16)]],
   });
@@ -36,41 +39,94 @@ function needsOf(opcode: Op, type: Type): Needs | null {
   return type.format.width === 64 && !isFloat(type) ? { capabilities: [Capability.Int64Atomics] } : null;
 }
 
-/** The arguments are the memory, `values` values, and then either nothing or a scope and each set of semantics. */
-function atomic(call: BuiltinCall, opcode: Op, values: number, use: Use, ...orderings: Ordering[]): Expression {
-  const { args } = call;
-  const { type } = args[0];
-  if (!call.checkMemory(0, use)) return POISON;
-  call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
-  const isExplicit = args.length > values + 1;
-  const scope = isExplicit ? scopeOperand(call, values + 1) : new MemoryScope(null);
-  const semantics = orderings.map(
-    (ordering, i) =>
-      new Semantics(isExplicit ? semanticsOf(call, values + 2 + 2 * i, ordering) : MemorySemantics.Relaxed),
+/** One atomic operation, on memory or on an image. */
+export interface AtomicRecord {
+  readonly name: string;
+  readonly signed: Op;
+  readonly unsigned: Op;
+  /** `Nop` where it is only for integers. */
+  readonly float: Op;
+  /** How many values it takes. */
+  readonly values: number;
+  readonly orderings: readonly Ordering[];
+  readonly use: Use;
+  readonly hasResult: boolean;
+  /** Whether it lacks a form without a scope and semantics. */
+  readonly needsScope: boolean;
+}
+
+function modifying(name: string, signed: Op, unsigned = signed, float = Op.Nop): AtomicRecord {
+  const use = Use.Read | Use.Write;
+  return {
+    name,
+    signed,
+    unsigned,
+    float,
+    values: 1,
+    orderings: [Ordering.Any],
+    use,
+    hasResult: true,
+    needsScope: false,
+  };
+}
+
+const moving = (name: string, opcode: Op): AtomicRecord => modifying(name, opcode, opcode, opcode);
+
+export const ATOMICS: readonly AtomicRecord[] = [
+  modifying('Add', Op.AtomicIAdd, Op.AtomicIAdd, Op.AtomicFAddEXT),
+  modifying('Min', Op.AtomicSMin, Op.AtomicUMin, Op.AtomicFMinEXT),
+  modifying('Max', Op.AtomicSMax, Op.AtomicUMax, Op.AtomicFMaxEXT),
+  modifying('And', Op.AtomicAnd),
+  modifying('Or', Op.AtomicOr),
+  modifying('Xor', Op.AtomicXor),
+  moving('Exchange', Op.AtomicExchange),
+  { ...modifying('CompSwap', Op.AtomicCompareExchange), values: 2, orderings: [Ordering.Any, Ordering.Load] },
+  { ...moving('Load', Op.AtomicLoad), values: 0, orderings: [Ordering.Load], use: Use.Read, needsScope: true },
+  {
+    ...moving('Store', Op.AtomicStore),
+    orderings: [Ordering.Store],
+    use: Use.Write,
+    hasResult: false,
+    needsScope: true,
+  },
+];
+
+/** From `first` on, the arguments are the values, and then either nothing or a scope and each set of semantics. */
+export function atomicOperation(call: BuiltinCall, record: AtomicRecord, place: Expression, first: number): Expression {
+  const { type } = place;
+  const opcode = byKind(type, record.float, record.signed, record.unsigned);
+  const at = first + record.values;
+  // An image's 64-bit atomics come with its type, and the core language can exchange its floats.
+  const comesWithImage = first > 1 && type.length === 1 && (!isFloat(type) || opcode === Op.AtomicExchange);
+  if (!comesWithImage) call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
+  const isExplicit = call.args.length > at;
+  const scope = isExplicit ? scopeOperand(call, at) : new MemoryScope(null);
+  const semantics = record.orderings.map((ordering, i) =>
+    isExplicit ? semanticsOf(call, at + 1 + 2 * i, ordering) : MemorySemantics.Relaxed,
   );
+  const reason = semantics.length > 1 && whyNotUnequal(semantics[0], semantics[1]);
+  if (reason) call.fail(at + 4, reason);
   // SPIR-V has the new value before the one to compare with.
   return new Operation(call.type, opcode, [
-    new Address(args[0]),
+    new Address(place),
     scope,
-    ...semantics,
-    ...args.slice(1, values + 1).reverse(),
+    ...semantics.map((each) => new Semantics(each)),
+    ...call.args.slice(first, at).reverse(),
   ]).needing(needsOf(opcode, type));
 }
 
-function modifying(types: string, signed: Op, unsigned = signed, float = signed): Predeclared {
+function onMemory(record: AtomicRecord): Predeclared {
   const lower: Lowering = (call) =>
-    atomic(call, byKind(call.type, float, signed, unsigned), 1, Use.Read | Use.Write, Ordering.Any);
-  return overloaded(
-    fn(`<T: ${types}> T (mem T, T)`, lower),
-    fn(`<T: ${types}> T (mem T, T, literal i32, ${SEMANTICS})`, lower, MEMORY_MODEL),
-  );
+    call.checkMemory(0, record.use) ? atomicOperation(call, record, call.args[0], 1) : POISON;
+  const hasFloats = record.float !== Op.Nop;
+  const start = `<T: u32 i32 u64 i64${hasFloats ? ' real' : ''}> ${record.hasResult ? 'T' : 'void'} (mem T${', T'.repeat(record.values)}`;
+  const explicit = fn(`${start}, literal i32${`, ${SEMANTICS}`.repeat(record.orderings.length)})`, lower, MEMORY_MODEL);
+  if (record.needsScope) return explicit;
+  const halves = hasFloats ? '; f16[2] (mem f16[2], f16[2]); f16[4] (mem f16[4], f16[4])' : '';
+  return overloaded(fn(`${start})${halves}`, lower), explicit);
 }
 
 export function atomics(): Family {
-  const integers = 'u32 i32 u64 i64';
-  const numbers = `${integers} real`;
-  const swap: Lowering = (call) =>
-    atomic(call, Op.AtomicCompareExchange, 2, Use.Read | Use.Write, Ordering.Any, Ordering.Load);
   return {
     title: 'Atomics',
     extensions: {
@@ -78,29 +134,8 @@ export function atomics(): Family {
       GL_NV_shader_atomic_int64: { summary: 'the same' },
       [FLOAT]: { summary: 'atomic add, exchange, load and store on `float` and `double`' },
       [FLOAT2]: { summary: 'the same on `float16_t`, and atomic minimum and maximum on all three' },
+      [HALF_VECTORS]: { summary: 'atomic add, exchange, minimum and maximum on `f16vec2` and `f16vec4`' },
     },
-    names: {
-      atomicAdd: modifying(numbers, Op.AtomicIAdd, Op.AtomicIAdd, Op.AtomicFAddEXT),
-      atomicMin: modifying(numbers, Op.AtomicSMin, Op.AtomicUMin, Op.AtomicFMinEXT),
-      atomicMax: modifying(numbers, Op.AtomicSMax, Op.AtomicUMax, Op.AtomicFMaxEXT),
-      atomicAnd: modifying(integers, Op.AtomicAnd),
-      atomicOr: modifying(integers, Op.AtomicOr),
-      atomicXor: modifying(integers, Op.AtomicXor),
-      atomicExchange: modifying(numbers, Op.AtomicExchange),
-      atomicCompSwap: overloaded(
-        fn(`<T: ${integers}> T (mem T, T, T)`, swap),
-        fn(`<T: ${integers}> T (mem T, T, T, literal i32, ${SEMANTICS}, ${SEMANTICS})`, swap, MEMORY_MODEL),
-      ),
-      atomicLoad: fn(
-        `<T: ${numbers}> T (mem T, literal i32, ${SEMANTICS})`,
-        (call) => atomic(call, Op.AtomicLoad, 0, Use.Read, Ordering.Load),
-        MEMORY_MODEL,
-      ),
-      atomicStore: fn(
-        `<T: ${numbers}> void (mem T, T, literal i32, ${SEMANTICS})`,
-        (call) => atomic(call, Op.AtomicStore, 1, Use.Write, Ordering.Store),
-        MEMORY_MODEL,
-      ),
-    },
+    names: Object.fromEntries(ATOMICS.map((record) => [`atomic${record.name}`, onMemory(record)])),
   };
 }

@@ -19,10 +19,10 @@ export function pairOf({ context }: BuiltinCall, first: Type, second: Type): Typ
   return context.types.struct('').define([new Member('', first), new Member('', second)]);
 }
 
-/** Returns the first of two results, and stores the second to the last argument. */
-export function splitResult(call: BuiltinCall, results: Expression): Expression {
+/** Returns the first of two results, and stores the second to an `out` argument. */
+export function splitResult(call: BuiltinCall, results: Expression, index = call.args.length - 1): Expression {
   const pair = once(results);
-  return sequence([pair, call.output(call.args.length - 1, extract(pair, 1)), extract(pair, 0)]);
+  return sequence([pair, call.output(index, extract(pair, 1)), extract(pair, 0)]);
 }
 
 const modf = (call: BuiltinCall): Expression =>

@@ -6,6 +6,8 @@ import type { Gate } from '../records.js';
 import { checkNotWriteOnly, checkWritable, isInBuffer, isInBufferOrShared } from './access.js';
 import type { Context } from './context.js';
 import { coerce, convertValue } from './conversions.js';
+import type { Overload } from './signatures.js';
+import { requireVersion } from './versions.js';
 
 /** What a builtin does with memory that it is pointed to. */
 export const enum Use {
@@ -23,10 +25,28 @@ export class BuiltinCall {
     /** Converted to the types of the parameters. An `out` or `mem` argument is the place itself. */
     readonly args: readonly Expression[],
     private readonly spans: readonly Span[],
-    /** The result type. */
-    readonly type: Type,
+    private readonly overload: Overload,
     readonly span: Span,
   ) {}
+
+  /** The result type. */
+  get type(): Type {
+    return this.overload.result;
+  }
+
+  /** The position of the parameter with this role, or -1. */
+  indexOf(role: string): number {
+    return this.overload.parameters.findIndex((slot) => slot.role === role);
+  }
+
+  /** Of a parameter that is not of a class. */
+  parameterType(index: number): Type {
+    return this.overload.parameters[index].type as Type;
+  }
+
+  named(role: string): Expression | undefined {
+    return this.args[this.indexOf(role)];
+  }
 
   spanOf(index: number): Span {
     const { start, end } = this.spans[index] ?? this.span;
@@ -40,6 +60,11 @@ export class BuiltinCall {
 
   require(gate: Gate, what = `'${this.name}'`): void {
     this.context.dialect.require(gate, this.span, what);
+  }
+
+  /** Reports `what` unless the version has it or the gate is open. 0 stands for no version. */
+  since(desktop: number, es: number, gate: readonly string[] = [], what = `'${this.name}'`): void {
+    requireVersion(this.context, { desktop, es, gate }, this.span, what);
   }
 
   /** The value of an integer argument, or null if it is not a plain constant. */

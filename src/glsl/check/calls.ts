@@ -1,10 +1,11 @@
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
-import { Direction, type FunctionDefinition, keepInMemory } from '../../semantics/program.js';
+import { Direction, type FunctionDefinition } from '../../semantics/program.js';
 import { Call, type Expression, isKnown, Kind, Once, Output, once, sequence } from '../../semantics/tree.js';
-import { Access, ERROR, isBasic, Trait, type Type } from '../../semantics/types.js';
+import { ERROR, isBasic, Trait, type Type } from '../../semantics/types.js';
+import { handleArgument, isCombination } from '../images/handles.js';
 import type { Builtin } from '../records.js';
-import { accessOf, checkWritable, read } from './access.js';
+import { checkWritable, read } from './access.js';
 import { BuiltinCall } from './builtin-call.js';
 import type { Context, Operand } from './context.js';
 import { convertValue, requireArithmetic } from './conversions.js';
@@ -26,15 +27,7 @@ function userArgument(
   arg: Operand,
 ): Expression {
   const { type } = variable;
-  if (type.traits & Trait.Opaque) {
-    const dropped = accessOf(arg.value) & ~variable.access & (Access.ReadOnly | Access.WriteOnly);
-    if (dropped)
-      context.error(
-        arg,
-        `the parameter must be ${dropped & Access.ReadOnly ? 'readonly' : 'writeonly'}, as this argument is`,
-      );
-    keepInMemory(arg.value);
-  }
+  if (type.traits & Trait.Opaque) return handleArgument(context, variable, arg);
   if (direction & Direction.In && read(context, arg.value, arg) === POISON) return POISON;
   if (direction === Direction.In) return convertValue(context, arg.value, type);
   if (!checkWritable(context, arg.value, arg)) return POISON;
@@ -92,14 +85,18 @@ function callBuiltin(
   if (values.includes(POISON)) return POISON;
   // A lowering may use the arguments in any order, so those that could affect each other are evaluated first.
   const early: Expression[] = [];
-  for (let i = 0; hasEffects && values.length > 1 && i < values.length; i++) {
+  const isOrdered = hasEffects || values.some(isCombination);
+  for (let i = 0; isOrdered && values.length > 1 && i < values.length; i++) {
+    const value = values[i];
     const passing = overload.parameters[i]?.passing ?? 'in';
-    if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque)) {
+    // A texture must be joined to its sampler in the block that uses it, so no branch may come after that.
+    if (isCombination(value)) early.push(...value.operands);
+    else if (passing === 'in' && values[i].kind < Kind.Word && !(values[i].type.traits & Trait.Opaque)) {
       values[i] = once(values[i]);
       early.push(values[i]);
     }
   }
-  const result = builtin.lower(new BuiltinCall(context, name.text, values, args, overload.result, span));
+  const result = builtin.lower(new BuiltinCall(context, name.text, values, args, overload, span));
   return early.length === 0 || result === POISON ? result : sequence([...early, result]);
 }
 

@@ -23,6 +23,8 @@ import {
 import { Op } from '../../spirv/generated/enums.js';
 import { convertReference } from '../extensions/buffer-references.js';
 import { convertMatrix } from '../extensions/cooperative-matrix.js';
+import { combine } from '../images/handles.js';
+import { structureAt } from '../rays/types.js';
 import { asValue } from './access.js';
 import type { Context, Operand } from './context.js';
 import { coerce, convertValue, requireArithmetic, widened } from './conversions.js';
@@ -204,6 +206,8 @@ function build(context: Context, type: Type, args: readonly Operand[], span: Spa
   if (type.kind === TypeKind.Reference || (from.kind === TypeKind.Reference && args.length === 1))
     return convertReference(context, type, args, span);
   if (type.kind === TypeKind.CooperativeMatrix) return buildCooperativeMatrix(context, type, args, span);
+  if (type.kind === TypeKind.SampledImage) return combine(context, type, args, span);
+  if (type.kind === TypeKind.AccelerationStructure) return structureAt(context, args, span);
   if (!isBasic(type) && type.kind !== TypeKind.CooperativeVector)
     return context.error(span, `${quoted(type)} has no constructor`);
   if (

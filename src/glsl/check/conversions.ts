@@ -1,6 +1,7 @@
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
+import { withoutFormat } from '../../semantics/handles.js';
 import { type Expression, Kind, Operation } from '../../semantics/tree.js';
 import {
   BOOL,
@@ -48,6 +49,8 @@ function scalarCost(from: Type, to: Type): number {
 /** How bad the implicit conversion is: 0 for none, or `IMPOSSIBLE`. */
 export function conversionCost({ conversions }: Dialect, from: Type, to: Type): number {
   if (from === to) return 0;
+  // A format is a qualifier in the language, though part of the type here.
+  if (from.kind === TypeKind.Image) return withoutFormat(from) === to ? 0 : IMPOSSIBLE;
   if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length)
     return IMPOSSIBLE;
   if (conversions === Conversions.All || from.traits & Trait.MlFloat) return scalarCost(from.scalar, to.scalar);

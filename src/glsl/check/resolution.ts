@@ -2,12 +2,20 @@
 import type { Note } from '../../base/diagnostics.js';
 import { bestOverloads, type Viable } from '../../semantics/overloads.js';
 import { Direction } from '../../semantics/program.js';
-import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type } from '../../semantics/types.js';
+import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type, VOID } from '../../semantics/types.js';
 import type { Builtin } from '../records.js';
 import { conversionCost, IMPOSSIBLE } from './conversions.js';
 import type { Dialect } from './dialect.js';
 import type { UserFunction } from './scopes.js';
-import { isInClass, type Overload, overloadsFor, parseSignatures, type Signature, type Slot } from './signatures.js';
+import {
+  isInClass,
+  isTailored,
+  type Overload,
+  overloadsFor,
+  parseSignatures,
+  type Signature,
+  type Slot,
+} from './signatures.js';
 import { typeName } from './type-names.js';
 
 export interface Candidate {
@@ -29,7 +37,7 @@ const memos = new WeakMap<Builtin, Memo>();
 function memoOf(builtin: Builtin): Memo {
   let memo = memos.get(builtin);
   if (!memo) {
-    memo = { signatures: parseSignatures(builtin.signatures), viable: new Map() };
+    memo = { signatures: isTailored(builtin) ? [] : parseSignatures(builtin.signatures), viable: new Map() };
     memos.set(builtin, memo);
   }
   return memo;
@@ -68,9 +76,10 @@ function builtinCandidates(
     if (scalar === F64) return dialect.hasDouble;
     return scalar.format.width === 64 && isInteger(scalar) ? dialect.hasInt64 : !(scalar.traits & dialect.storageOnly);
   };
-  return signatures
-    .flatMap((signature) => overloadsFor(signature, args, isAvailable))
-    .map((overload) => ({ overload, builtin, user: null }));
+  const overloads = isTailored(builtin)
+    ? builtin.overloadsFor(args[0] ?? VOID)
+    : signatures.flatMap((signature) => overloadsFor(signature, args, isAvailable));
+  return overloads.map((overload) => ({ overload, builtin, user: null }));
 }
 
 /** The best overloads of a builtin. A type of the compile's own can only match by its kind, so that is all the key holds. */

@@ -10,6 +10,7 @@
 // Before a parameter: `out`; `mem`, a place that is used where it lies; `const`, a constant or specialisation
 // constant; and `literal`, a constant.
 import { matrixOf, SCALARS, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
+import type { Builtin } from '../records.js';
 
 export type Passing = 'in' | 'out' | 'mem' | 'const' | 'literal';
 
@@ -31,6 +32,8 @@ export interface Slot {
   readonly passing: Passing;
   /** The name of a class, where the parameter is not of one type. */
   readonly type: Type | string;
+  /** What a lowering calls the parameter, where its position varies. */
+  readonly role?: string;
 }
 
 /** A signature with its variables filled in. */
@@ -41,6 +44,13 @@ export interface Overload {
   readonly isVariadic: boolean;
 }
 
+/** A builtin whose parameters follow from its first argument, as an image's do, in more ways than the notation has. */
+export interface TailoredBuiltin extends Builtin {
+  readonly overloadsFor: (first: Type) => Overload[];
+}
+
+export const isTailored = (builtin: Builtin): builtin is TailoredBuiltin => 'overloadsFor' in builtin;
+
 const SETS: Readonly<Record<string, string>> = {
   real: 'f32 f64 f16',
   signed: 'i32 i64 i16 i8',
@@ -50,11 +60,14 @@ const SETS: Readonly<Record<string, string>> = {
 };
 
 const CLASSES: Readonly<Record<string, TypeKind | null>> = {
+  accelerationStructure: TypeKind.AccelerationStructure,
   any: null,
   array: TypeKind.Array,
   coopmat: TypeKind.CooperativeMatrix,
   coopvec: TypeKind.CooperativeVector,
   function: TypeKind.Function,
+  hitObject: TypeKind.HitObject,
+  rayQuery: TypeKind.RayQuery,
   string: TypeKind.String,
   tensor: TypeKind.Tensor,
   tensorLayout: TypeKind.TensorLayout,

@@ -7,6 +7,7 @@ import { constants, fn, qualifier } from '../builtins/define.js';
 import { MEMORY_SITES } from '../builtins/keywords.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Family, Predeclared } from '../records.js';
+import { Stages } from '../stages.js';
 
 export const MEMORY_MODEL = ['GL_KHR_memory_scope_semantics'];
 
@@ -49,6 +50,15 @@ function whyNotSemantics(storage: number, semantics: number, ordering: Ordering)
   return semantics & VOLATILE && ordering >= Ordering.MemoryBarrier ? 'only an atomic can be volatile' : null;
 }
 
+/** What is wrong with the semantics of a comparison that fails, given those of one that succeeds. */
+export function whyNotUnequal(equal: MemorySemantics, unequal: MemorySemantics): string | null {
+  if ((equal ^ unequal) & VOLATILE) return 'either both semantics must be volatile or neither';
+  const granted = equal & BOTH ? equal | ACQUIRE : equal;
+  return unequal & ~granted & (ACQUIRE | VISIBLE | STORAGE)
+    ? 'the semantics for unequal values cannot be stronger than those for equal ones'
+    : null;
+}
+
 /** Joins the storage semantics at `index` and the semantics after it. */
 export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering): MemorySemantics {
   const [storage, semantics] = [call.constant(index) ?? 0, call.constant(index + 1) ?? 0];
@@ -61,8 +71,9 @@ export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering
 
 export function scopeOperand(call: BuiltinCall, index: number): Expression {
   const scope = call.constant(index);
-  if (scope === null || scope < Scope.Device || scope > Scope.QueueFamily)
+  if (scope === null || scope < Scope.Device || scope > Scope.ShaderCallKHR)
     return call.fail(index, 'a scope must be one of the gl_Scope constants');
+  if (scope === Scope.ShaderCallKHR) call.context.requireStage(Stages.RayTracing, call.spanOf(index), 'this scope');
   if (scope === Scope.QueueFamily) call.context.dialect.useVulkanMemoryModel(call.span);
   return new MemoryScope(scope);
 }
@@ -87,6 +98,7 @@ export function memoryModel(): Family {
     Subgroup: Scope.Subgroup,
     Invocation: Scope.Invocation,
     QueueFamily: Scope.QueueFamily,
+    ShaderCallEXT: Scope.ShaderCallKHR,
   };
   const storage = {
     None: 0,

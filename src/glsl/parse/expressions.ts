@@ -11,6 +11,7 @@ import { undeclared, valueNamed } from '../check/names.js';
 import { assignment, binary, checkCondition, step, ternary, unary } from '../check/operators.js';
 import type { Binding, Name } from '../check/scopes.js';
 import { index, lengthOf, member } from '../check/selection.js';
+import { isCombination } from '../images/handles.js';
 import { precedenceOf, TokenKind } from '../preprocess/tokens.js';
 import { Meaning } from '../records.js';
 import type { Parser } from './parser.js';
@@ -49,7 +50,9 @@ function parseNonUniform(parser: Parser): Expression {
   parser.expect(TokenKind.LeftParen);
   const value = parseValue(parser);
   parser.expect(TokenKind.RightParen);
-  return value === POISON ? POISON : new Operation(value.type, Op.CopyObject, [value]).decorated(Decoration.NonUniform);
+  if (value === POISON) return POISON;
+  const marked = isCombination(value) ? value : new Operation(value.type, Op.CopyObject, [value]);
+  return marked.decorated(Decoration.NonUniform);
 }
 
 function parseCall(parser: Parser, name: Name, binding: Binding | null): Expression {
