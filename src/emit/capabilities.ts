@@ -46,6 +46,13 @@ function storageCapabilities({ usesBufferBlocks }: Emitter, storage: StorageClas
   if (storage === StorageClass.Uniform)
     return [Capability.UniformAndStorageBuffer16BitAccess, Capability.UniformAndStorageBuffer8BitAccess];
   if (storage === StorageClass.PushConstant) return [Capability.StoragePushConstant16, Capability.StoragePushConstant8];
+  if (storage === StorageClass.Workgroup)
+    return [
+      Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR,
+      Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
+    ];
+  if (storage === StorageClass.Input || storage === StorageClass.Output)
+    return [Capability.StorageInputOutput16, Capability.Int8];
   // The capability for bytes in storage buffers does not reach to the old `BufferBlock` structs.
   return [
     Capability.StorageBuffer16BitAccess,

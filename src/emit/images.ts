@@ -5,9 +5,10 @@ import { type Address, type Expression, Kind, type Operation, rootOf, type Texel
 import { Access } from '../semantics/types.js';
 import { Capability, Decoration, ImageFormat, ImageOperands, Op, StorageClass } from '../spirv/generated/enums.js';
 import { Version } from '../spirv/target.js';
+import { coherenceScope } from './coherence.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
-import { coherenceScope, scopeId } from './memory.js';
+import { scopeId } from './memory.js';
 import { emitPlace, Place, pointerTo } from './places.js';
 
 function memoryMask(emitter: Emitter, opcode: Op, access: Access): ImageOperands {

@@ -1,4 +1,5 @@
 import { layoutOf, memberPacking, Packing } from '../semantics/layout.js';
+import { Kind, type Operation } from '../semantics/tree.js';
 import {
   Access,
   BOOL,
@@ -14,8 +15,10 @@ import {
 } from '../semantics/types.js';
 import { Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
+import { annotateMember } from './annotations.js';
 import { requireStorage, scalarRule } from './capabilities.js';
 import type { Emitter } from './emitter.js';
+import { emitValue } from './expressions.js';
 import { handleType } from './handles.js';
 
 /** The Vulkan memory model says on each access what the older one says in decorations. */
@@ -139,6 +142,8 @@ export class Types {
       case TypeKind.Sampler:
       case TypeKind.SampledImage:
         return handleType(emitter, type);
+      case TypeKind.Intrinsic:
+        return this.intrinsic(type.definition as Operation);
       case TypeKind.Atomic:
         return this.id(type.element);
       default:
@@ -167,6 +172,14 @@ export class Types {
     ]);
   }
 
+  private intrinsic({ opcode, operands, needs }: Operation): Id {
+    if (needs) this.emitter.need(needs);
+    return this.other(
+      opcode,
+      operands.map((operand) => (operand.kind === Kind.Word ? operand.value : emitValue(this.emitter, operand))),
+    );
+  }
+
   private parameterised(opcode: Op, type: Type): Id {
     const { emitter } = this;
     emitter.computesWith |= type.traits;
@@ -187,9 +200,12 @@ export class Types {
     );
     emitter.name(id, type.name);
     for (let i = 0; i < members.length; i++) if (members[i].name) emitter.memberName(id, i, members[i].name);
-    if (packing === Packing.None) return id;
     if (block)
       emitter.decorate(id, block.isStorage && emitter.usesBufferBlocks ? Decoration.BufferBlock : Decoration.Block);
+    members.forEach(({ decorations }, i) => {
+      if (decorations) annotateMember(emitter, id, i, decorations);
+    });
+    if (packing === Packing.None) return id;
     const { offsets } = layoutOf(type, packing);
     members.forEach((member, i) => {
       emitter.decorateMember(id, i, Decoration.Offset, offsets[i]);

@@ -1,6 +1,6 @@
 import { Op } from '../spirv/generated/enums.js';
 import { defaultOf, uint } from './constants.js';
-import { type Constant, Kind, type Known, Spec, type Word } from './tree.js';
+import { type Constant, Kind, type Known, type Operation, Spec, type Word } from './tree.js';
 import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32 } from './types.js';
 
 function keyOf(operand: Known | Word): string {
@@ -53,6 +53,16 @@ export class TypeTable {
     const type = new Type(this.nextId++, TypeKind.Reference, block.name);
     type.element = block;
     type.traits = Trait.Reference;
+    return type;
+  }
+
+  /** Those of one name are one type. */
+  intrinsic(name: string, definition: Operation, traits: Trait): Type {
+    const key = `intrinsic ${name}`;
+    const type = this.types.get(key) ?? new Type(this.nextId++, TypeKind.Intrinsic, name);
+    type.definition = definition;
+    type.traits = traits;
+    this.types.set(key, type);
     return type;
   }
 

@@ -1,7 +1,8 @@
 import * as formats from '../numeric/formats.js';
 import { type NumberFormat, NumberKind } from '../numeric/formats.js';
 import type { Layout, Packing } from './layout.js';
-import type { Known } from './tree.js';
+import type { Annotation } from './program.js';
+import type { Known, Needs, Operation } from './tree.js';
 import type { TypeTable } from './type-table.js';
 
 export const enum TypeKind {
@@ -29,6 +30,8 @@ export const enum TypeKind {
   HitObject,
   /** An integer that only atomic operations can touch. */
   Atomic,
+  /** One that a shader spells as an instruction. */
+  Intrinsic,
   /** Exists only in a front end, which turns each use into the place that it names. */
   Pointer,
   Function,
@@ -100,6 +103,9 @@ export class Member {
   align = 1;
   /** The least size that the source asks for. */
   size = 0;
+  decorations: Annotation[] | null = null;
+  /** What a use of it asks of a device. */
+  needs: Needs | null = null;
 
   constructor(
     readonly name: string,
@@ -141,6 +147,8 @@ export class Type {
   isRuntimeSized = false;
   /** For a parameterised type, the table in which its relatives are found. */
   table: TypeTable | null = null;
+  /** Of an intrinsic type, the instruction that declares it. */
+  definition: Operation | null = null;
   layouts: Layout[] | null = null;
   private memberIndices: Map<string, number> | null = null;
 

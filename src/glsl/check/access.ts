@@ -36,7 +36,9 @@ export function isInBuffer(place: Expression): boolean {
 }
 
 export const isInBufferOrShared = (place: Expression): boolean =>
-  isInBuffer(place) || storageOf(place) === StorageClass.Workgroup;
+  isInBuffer(place) ||
+  storageOf(place) === StorageClass.Workgroup ||
+  storageOf(place) === StorageClass.TaskPayloadWorkgroupEXT;
 
 /** The innermost name on the way to a place. */
 function nameOf(place: Expression): string {

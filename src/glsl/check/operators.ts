@@ -7,6 +7,7 @@ import { Assign, type Expression, Once, once, Update } from '../../semantics/tre
 import {
   BOOL,
   ERROR,
+  innermost,
   isAggregate,
   isBasic,
   isCooperative,
@@ -107,7 +108,12 @@ function equality(
 ): Expression | null {
   const y = convertImplicitly(context, right, left.type);
   const x = y ? left : convertImplicitly(context, left, right.type);
-  if (!x || x.type === VOID || x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.SpecSized))
+  if (
+    !x ||
+    x.type === VOID ||
+    innermost(x.type).kind === TypeKind.Intrinsic ||
+    x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.SpecSized)
+  )
     return null;
   if (scalarsIn(x.type) > Limit.CompositeParts)
     return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
