@@ -1,6 +1,6 @@
 import type { Scalar } from '../numeric/formats.js';
 import { type Constant, Kind, type Known, type Spec } from '../semantics/tree.js';
-import { BOOL, type Type, TypeKind, U32 } from '../semantics/types.js';
+import { BOOL, repeatsOnePart, type Type, TypeKind, U32 } from '../semantics/types.js';
 import { Decoration, Op } from '../spirv/generated/enums.js';
 import { scalarWords } from '../spirv/literals.js';
 import type { Id } from '../spirv/module.js';
@@ -33,8 +33,8 @@ export class Constants {
 
   /** Whether a composite of these parts is written as one repeated part. */
   replicates(type: Type, parts: readonly Id[]): boolean {
-    // Nothing else can fill a cooperative vector whose length is yet to be specialised.
-    if (type.kind === TypeKind.CooperativeVector && parts.length === 1) return true;
+    // Nothing else can fill a vector whose length is yet to be specialised.
+    if (type.kind !== TypeKind.CooperativeMatrix && repeatsOnePart(type) && parts.length === 1) return true;
     return this.emitter.features.replicatedComposites && parts.every((part) => part === parts[0]);
   }
 
@@ -93,7 +93,10 @@ export class Constants {
   }
 
   private specOperation({ type, opcode, operands }: Spec): Id {
-    const words = operands.map((operand) => (operand.kind === Kind.Word ? operand.value : this.id(operand)));
+    const words = operands.map((operand) => {
+      if (operand.kind === Kind.TypeName) return this.emitter.types.id(operand.named);
+      return operand.kind === Kind.Word ? operand.value : this.id(operand);
+    });
     if (opcode !== Op.CompositeConstruct) return this.declare(Op.SpecConstantOp, type, [opcode, ...words]);
     if (this.replicates(type, words)) return this.declare(Op.SpecConstantCompositeReplicateEXT, type, [words[0]]);
     return this.declare(Op.SpecConstantComposite, type, words);

@@ -3,6 +3,7 @@ import { Access, Trait, VOID } from '../semantics/types.js';
 import { Decoration, MemorySemantics, Op, Scope } from '../spirv/generated/enums.js';
 import { instructionEntry } from '../spirv/grammar.js';
 import type { Id } from '../spirv/module.js';
+import { emitAbort } from './abort.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { isTexel, pushTexelOperands, texelPlace } from './images.js';
@@ -17,6 +18,10 @@ function semanticsId(emitter: Emitter, semantics: MemorySemantics, place: Place 
 }
 
 export function emitOperation(emitter: Emitter, node: Operation): Id {
+  if (node.opcode === Op.AbortKHR) {
+    emitAbort(emitter, node);
+    return 0;
+  }
   const { type, operands } = node;
   let words: number[] = [];
   let traits = type.traits;

@@ -6,6 +6,7 @@ import {
   innermost,
   isAggregate,
   isFloat,
+  isNvMatrix,
   isSigned,
   reshaped,
   Trait,
@@ -108,6 +109,8 @@ export class Types {
       case TypeKind.Scalar:
         return this.scalar(type);
       case TypeKind.Vector:
+        if (type.table) emitter.require(Capability.LongVectorEXT);
+        if (type.traits & Trait.SpecSized) return this.parameterised(Op.TypeVectorIdEXT, type);
         return emitter.global(Op.TypeVector, 0, [this.id(type.element), type.length]);
       case TypeKind.Matrix:
         return emitter.global(Op.TypeMatrix, 0, [this.id(type.element), type.length]);
@@ -127,7 +130,7 @@ export class Types {
       case TypeKind.CooperativeMatrix: {
         const capability = scalarRule(type.scalar)?.inMatrix;
         if (capability) emitter.require(capability);
-        return this.parameterised(Op.TypeCooperativeMatrixKHR, type);
+        return this.parameterised(isNvMatrix(type) ? Op.TypeCooperativeMatrixNV : Op.TypeCooperativeMatrixKHR, type);
       }
       case TypeKind.CooperativeVector:
         emitter.require(Capability.CooperativeVectorNV);
@@ -184,10 +187,7 @@ export class Types {
     const { emitter } = this;
     emitter.computesWith |= type.traits;
     const component = type.element.kind === TypeKind.Void ? [] : [this.id(type.element)];
-    return emitter.global(opcode, 0, [
-      ...component,
-      ...type.parameters.map((parameter) => emitter.constants.id(parameter)),
-    ]);
+    return this.other(opcode, [...component, ...type.parameters.map((parameter) => emitter.constants.id(parameter))]);
   }
 
   private struct(type: Type, packing: Packing): Id {

@@ -3,7 +3,18 @@ import { NumberKind } from '../numeric/formats.js';
 import { Op } from '../spirv/generated/enums.js';
 import { construct, extract, operation, partsOf, splat } from './operations.js';
 import { type Expression, isKnown, once, sequence } from './tree.js';
-import { BOOL, isFloat, isScalarOrVector, matrixOf, reshaped, type Type, TypeKind, U32, vectorOf } from './types.js';
+import {
+  BOOL,
+  isFloat,
+  isScalarOrVector,
+  matrixOf,
+  reshaped,
+  Trait,
+  type Type,
+  TypeKind,
+  U32,
+  vectorOf,
+} from './types.js';
 
 export const enum Operator {
   Add,
@@ -86,7 +97,7 @@ function scale(type: Type, left: Expression, right: Expression): Expression | nu
 export function matrixProduct(left: Expression, right: Expression): Expression | null {
   const [x, y] = [left.type, right.type];
   const rowsOfRight = y.kind === TypeKind.Matrix ? y.element.length : y.length;
-  if (x.length !== rowsOfRight) return null;
+  if (x.length !== rowsOfRight || (x.traits | y.traits) & Trait.LongVector) return null;
   if (x.kind === TypeKind.Vector) return operation(Op.VectorTimesMatrix, vectorOf(x.scalar, y.length), [left, right]);
   if (y.kind === TypeKind.Vector) return operation(Op.MatrixTimesVector, x.element, [left, right]);
   return operation(Op.MatrixTimesMatrix, matrixOf(x.scalar, y.length, x.element.length), [left, right]);
@@ -121,7 +132,9 @@ export function compareWhole(
   if (isScalarOrVector(type)) {
     const tests = componentwise(operator, left, right);
     if (type.kind === TypeKind.Scalar) return tests;
-    return isKnown(tests) ? joined(join, partsOf(tests)) : operation(isEqual ? Op.All : Op.Any, BOOL, [tests]);
+    return isKnown(tests) && !type.table
+      ? joined(join, partsOf(tests))
+      : operation(isEqual ? Op.All : Op.Any, BOOL, [tests]);
   }
   const others = partsOf(right);
   return joined(

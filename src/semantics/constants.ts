@@ -1,7 +1,7 @@
 import type { Scalar } from '../numeric/formats.js';
 import { fromNumber, toNumber } from '../numeric/scalar.js';
 import { Constant, type Known } from './tree.js';
-import { BOOL, ERROR, I32, isCooperative, type Type, TypeKind, U32 } from './types.js';
+import { BOOL, ERROR, I32, repeatsOnePart, type Type, TypeKind, U32 } from './types.js';
 
 /** Stands in for an expression that has been reported. */
 export const POISON = new Constant(ERROR, 0, null);
@@ -22,12 +22,12 @@ export function zeroOf(type: Type): Constant {
 /** A scalar, vector, matrix or cooperative value with `value` in every component. */
 export function filled(type: Type, value: number): Constant {
   if (type.kind === TypeKind.Scalar) return new Constant(type, fromNumber(type.format, value), null);
-  return composite(type, new Array(isCooperative(type) ? 1 : type.length).fill(filled(type.element, value)));
+  return composite(type, new Array(repeatsOnePart(type) ? 1 : type.length).fill(filled(type.element, value)));
 }
 
 export function partOf(constant: Constant, index: number): Constant {
   const { type, parts } = constant;
-  return parts ? parts[isCooperative(type) ? 0 : index] : zeroOf(type.part(index));
+  return parts ? parts[repeatsOnePart(type) ? 0 : index] : zeroOf(type.part(index));
 }
 
 /** The components of a scalar, vector or matrix, column by column. */

@@ -5,12 +5,12 @@ import { construct, operation, partsOf, select, splat } from './operations.js';
 import { Constant, type Expression, Kind } from './tree.js';
 import {
   BOOL,
+  hasFixedShape,
   I32,
   integerOf,
-  isBasic,
-  isCooperative,
   isFloat,
   isSigned,
+  repeatsOnePart,
   reshaped,
   type Type,
   TypeKind,
@@ -39,7 +39,7 @@ function convertSpecInteger(value: Expression, to: Type): Expression {
 export function convert(value: Expression, to: Type): Expression {
   const from = value.type;
   if (from === to) return value;
-  if (value.kind === Kind.Constant && isBasic(to)) {
+  if (value.kind === Kind.Constant && hasFixedShape(to)) {
     if (to.kind === TypeKind.Scalar) return new Constant(to, convertScalar(from.format, to.format, value.bits), null);
     return fromComponents(
       to,
@@ -55,7 +55,7 @@ export function convert(value: Expression, to: Type): Expression {
   if (to.scalar === BOOL) return operation(isFloat(from) ? Op.FUnordNotEqual : Op.INotEqual, to, [value, zeroOf(from)]);
   const opcode = conversionOpcode(from, to);
   if (isFloat(from) || isFloat(to)) return operation(opcode, to, [value]);
-  if (value.kind === Kind.Spec && !isCooperative(to)) return convertSpecInteger(value, to);
+  if (value.kind === Kind.Spec && !repeatsOnePart(to)) return convertSpecInteger(value, to);
   if (opcode !== Op.UConvert || !isSigned(to)) return operation(opcode, to, [value]);
   // `UConvert` must give an unsigned type. When it narrows, `SConvert` does the same to the bits.
   if (to.format.width < from.format.width) return operation(Op.SConvert, to, [value]);

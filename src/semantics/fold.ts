@@ -6,7 +6,7 @@ import { evaluate } from '../spirv/evaluate.js';
 import { Op } from '../spirv/generated/enums.js';
 import { componentsOf, composite, FALSE, fromComponents, fromNumbers, numbersOf, partOf, TRUE } from './constants.js';
 import { Constant } from './tree.js';
-import { isBasic, isCooperative, type Type, TypeKind } from './types.js';
+import { hasFixedShape, isCooperative, Trait, type Type, TypeKind } from './types.js';
 
 function componentwise(opcode: Op, type: Type, x: Constant, y: Constant): Constant | null {
   if (type.kind === TypeKind.Scalar) {
@@ -99,8 +99,8 @@ export function fold(opcode: Op, type: Type, operands: readonly Constant[], word
   const y = operands.length > 1 ? operands[1] : x;
   if (opcode === Op.CompositeConstruct) return composite(type, operands);
   if (opcode === Op.CompositeExtract) return partOf(x, words[0]);
-  if (opcode === Op.Select) return selected(type, operands);
-  if (!isBasic(type) || !isBasic(x.type) || isCooperative(y.type)) return null;
+  if (opcode === Op.Select && !(x.type.traits & Trait.SpecSized)) return selected(type, operands);
+  if (!hasFixedShape(type) || !hasFixedShape(x.type) || isCooperative(y.type)) return null;
   // biome-ignore format: a table
   switch (opcode) {
     case Op.VectorShuffle: return composite(type, words.map((index) => partOf(x, index)));

@@ -22,9 +22,9 @@ import {
 } from './tree.js';
 import {
   BOOL,
-  isBasic,
-  isCooperative,
+  hasFixedShape,
   isScalarOrVector,
+  repeatsOnePart,
   reshaped,
   Trait,
   type Type,
@@ -62,7 +62,7 @@ function onKnown(opcode: Op, type: Type, operands: readonly (Known | Word)[]): E
     else values.push(defaultOf(operand));
     if (operand.kind === Kind.Spec) spec = operand;
   }
-  const canStayKnown = !spec || opcode === Op.CompositeConstruct || (isSpecOpcode(opcode) && !isCooperative(type));
+  const canStayKnown = !spec || opcode === Op.CompositeConstruct || (isSpecOpcode(opcode) && !repeatsOnePart(type));
   const value = canStayKnown ? fold(opcode, type, values, words) : null;
   if (!value) return new Operation(type, opcode, operands);
   return spec ? spec.table.specOperation(type, opcode, operands, value) : value;
@@ -78,7 +78,8 @@ export function operation(opcode: Op, type: Type, operands: readonly Expression[
 }
 
 export function math(instruction: GlslStd, type: Type, operands: readonly Expression[]): Expression {
-  const isConstant = isBasic(type) && operands.every((operand): operand is Constant => operand.kind === Kind.Constant);
+  const isConstant =
+    hasFixedShape(type) && operands.every((operand) => operand.kind === Kind.Constant && hasFixedShape(operand.type));
   const value = isConstant ? foldMath(instruction, type, operands as Constant[]) : null;
   return value ?? new Operation(type, Op.ExtInst, [GLSL_STD, new Word(instruction), ...operands]);
 }
@@ -97,8 +98,11 @@ export function construct(type: Type, parts: readonly Expression[]): Expression 
 /** Repeats a scalar through a vector or a cooperative type. Any other value is left as it is. */
 export function splat(value: Expression, type: Type): Expression {
   if (value.type.kind !== TypeKind.Scalar || type.kind === TypeKind.Scalar) return value;
-  if (isCooperative(type)) return construct(type, [value]);
-  return construct(vectorOf(value.type, type.length), new Array(type.length).fill(once(value)));
+  if (repeatsOnePart(type)) return construct(type, [value]);
+  return construct(
+    type.table ? reshaped(type, value.type) : vectorOf(value.type, type.length),
+    new Array(type.length).fill(once(value)),
+  );
 }
 
 /** A member, column, element or component. */
@@ -107,7 +111,7 @@ export function extract(base: Expression, index: number): Expression {
   if (base.kind === Kind.Constant) return partOf(base, index);
   if (base.kind === Kind.Spec) {
     if (base.opcode !== Op.CompositeConstruct) return operation(Op.CompositeExtract, type, [base, new Word(index)]);
-    return base.operands[isCooperative(base.type) ? 0 : index];
+    return base.operands[repeatsOnePart(base.type) ? 0 : index];
   }
   if (base.kind === Kind.Swizzle) return extract(base.base, base.components[index]);
   return base.type.kind === TypeKind.Struct ? new MemberOf(type, base, index) : new Index(type, base, int(index));
@@ -131,7 +135,7 @@ export function subscript(base: Expression, index: Expression): Expression {
     return subscript(base.base, subscript(positions, index));
   }
   const isSmallTable = isKnown(base) && isScalarOrVector(type.element) && type.length <= LONGEST_SPEC_TABLE;
-  if (index.kind === Kind.Spec && isSmallTable && !isCooperative(type) && !(type.traits & Trait.SpecSized)) {
+  if (index.kind === Kind.Spec && isSmallTable && !repeatsOnePart(type) && !(type.traits & Trait.SpecSized)) {
     // SPIR-V cannot index by a specialisation constant, but it can choose by one.
     const isAt = (i: number): Expression => operation(Op.IEqual, BOOL, [index, filled(index.type, i)]);
     return partsOf(base).reduce((earlier, part, i) => select(isAt(i), part, earlier));

@@ -65,7 +65,7 @@ export class Spec {
     readonly type: Type,
     /** `SpecConstant` for a declared constant. */
     readonly opcode: Op,
-    readonly operands: readonly (Known | Word)[],
+    readonly operands: readonly SpecOperand[],
     /** The value when nothing is specialised. */
     readonly value: Constant,
     readonly table: TypeTable,
@@ -74,6 +74,7 @@ export class Spec {
 }
 
 export type Known = Constant | Spec;
+export type SpecOperand = Known | Word | TypeName;
 
 export class Reference {
   readonly kind = Kind.Reference;

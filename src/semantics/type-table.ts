@@ -1,9 +1,10 @@
 import { Op } from '../spirv/generated/enums.js';
 import { defaultOf, uint } from './constants.js';
-import { type Constant, Kind, type Known, type Operation, Spec, type Word } from './tree.js';
-import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32 } from './types.js';
+import { type Constant, Kind, type Known, type Operation, Spec, type SpecOperand } from './tree.js';
+import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32, vectorOf } from './types.js';
 
-function keyOf(operand: Known | Word): string {
+function keyOf(operand: SpecOperand): string {
+  if (operand.kind === Kind.TypeName) return `t${operand.named.id}`;
   if (operand.kind === Kind.Spec) return `#${operand.serial}`;
   if (operand.kind === Kind.Word) return `${operand.value}`;
   return `${operand.type.id}:${operand.parts ? `(${operand.parts.map(keyOf)})` : operand.bits}`;
@@ -15,6 +16,7 @@ const canonical = (size: Known): Known =>
 
 function ownTraits(kind: TypeKind, parameters: readonly Known[]): Trait {
   if (kind === TypeKind.Array) return parameters[0].isSpec ? Trait.SpecSized : Trait.None;
+  if (kind === TypeKind.Vector) return Trait.LongVector | ownTraits(TypeKind.Array, parameters);
   if (kind === TypeKind.Atomic) return Trait.Atomic;
   if (kind === TypeKind.Pointer) return Trait.Pointer;
   return kind >= TypeKind.Tensor ? Trait.Opaque : Trait.Cooperative;
@@ -29,6 +31,13 @@ export class TypeTable {
 
   array(element: Type, length: Known): Type {
     return this.parameterised(TypeKind.Array, element, [length]);
+  }
+
+  vector(component: Type, length: Known): Type {
+    const count = length.isSpec ? 0 : Number(length.bits);
+    return count >= 2 && count <= 4
+      ? vectorOf(component, count)
+      : this.parameterised(TypeKind.Vector, component, [length]);
   }
 
   /** Each is a type of its own, since its uses settle its length. */
@@ -88,7 +97,7 @@ export class TypeTable {
     return spec;
   }
 
-  specOperation(type: Type, opcode: Op, operands: readonly (Known | Word)[], value: Constant): Spec {
+  specOperation(type: Type, opcode: Op, operands: readonly SpecOperand[], value: Constant): Spec {
     const key = `${opcode} ${type.id} ${operands.map(keyOf)}`;
     let spec = this.specs.get(key);
     if (!spec) {

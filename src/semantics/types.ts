@@ -296,6 +296,14 @@ export const isBasic = (type: Type): boolean => type.kind >= TypeKind.Scalar && 
 export const isAggregate = (type: Type): boolean => type.kind === TypeKind.Array || type.kind === TypeKind.Struct;
 export const isCooperative = (type: Type): boolean =>
   type.kind === TypeKind.CooperativeMatrix || type.kind === TypeKind.CooperativeVector;
+/** The older kind of cooperative matrix, which has no use. */
+export const isNvMatrix = (type: Type): boolean =>
+  type.kind === TypeKind.CooperativeMatrix && type.parameters.length === 3;
+/** Its constants and constructors have one part, which stands for all. */
+export const repeatsOnePart = (type: Type): boolean =>
+  isCooperative(type) || (type.kind === TypeKind.Vector && (type.traits & Trait.SpecSized) !== 0);
+/** A scalar, vector or matrix whose components can be counted. */
+export const hasFixedShape = (type: Type): boolean => isBasic(type) && !(type.traits & Trait.SpecSized);
 
 // These three ask about the component, whatever the shape.
 export const isFloat = (type: Type): boolean => type.format.kind === NumberKind.Float;

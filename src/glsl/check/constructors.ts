@@ -11,6 +11,7 @@ import {
   E4M3,
   E5M2,
   ERROR,
+  hasFixedShape,
   isBasic,
   isFloat,
   isSpecSized,
@@ -23,6 +24,7 @@ import {
 import { Op } from '../../spirv/generated/enums.js';
 import { convertReference } from '../extensions/buffer-references.js';
 import { convertMatrix } from '../extensions/cooperative-matrix.js';
+import { betweenVectorKinds } from '../extensions/long-vector.js';
 import { combine } from '../images/handles.js';
 import { structureAt } from '../rays/types.js';
 import { asValue } from './access.js';
@@ -65,6 +67,15 @@ function scalarsOf(value: Expression): Expression[] {
   return value.type.kind === TypeKind.Scalar ? [value] : partsOf(value).flatMap(scalarsOf);
 }
 
+/** Up to `count` components from the start of a scalar or vector. One of unknown length is trusted to have them. */
+function leading(value: Expression, count: number): Expression[] {
+  const { type } = value;
+  if (hasFixedShape(type) && type.length <= count) return [value];
+  if (!type.table) return [swizzle(value, [0, 1, 2].slice(0, count))];
+  const whole = once(value);
+  return Array.from({ length: count }, (_, i) => extract(whole, i));
+}
+
 /** The arguments as scalars and vectors of `scalar`, with exactly `count` components between them. */
 function gather(context: Context, type: Type, scalar: Type, args: readonly Operand[], span: Span): Expression[] | null {
   const count = componentCount(type);
@@ -80,9 +91,10 @@ function gather(context: Context, type: Type, scalar: Type, args: readonly Opera
       stored.traits & context.dialect.storageOnly ? convertValue(context, arg.value, widened(stored)) : arg.value;
     for (const whole of stored.kind === TypeKind.Matrix ? partsOf(value) : [value]) {
       if (missing === 0) break;
-      const piece = whole.type.length > missing ? swizzle(whole, [0, 1, 2].slice(0, missing)) : whole;
-      missing -= piece.type.length;
-      pieces.push(convertExplicitly(context, piece, scalar, arg));
+      for (const piece of leading(whole, missing)) {
+        missing -= piece.type.length;
+        pieces.push(convertExplicitly(context, piece, scalar, arg));
+      }
     }
   }
   if (missing > 0)
@@ -95,7 +107,7 @@ function gather(context: Context, type: Type, scalar: Type, args: readonly Opera
 
 function buildVector(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const first = args[0].value;
-  if (args.length === 1 && first.type.kind === type.kind && first.type.length === type.length)
+  if (args.length === 1 && first.type.kind === type.kind && reshaped(first.type, type.scalar) === type)
     return convertExplicitly(context, first, type.scalar, span);
   if (type.traits & context.dialect.storageOnly && type.kind !== TypeKind.CooperativeVector) {
     const wide = buildVector(context, widened(type), args, span);
@@ -217,6 +229,10 @@ function build(context: Context, type: Type, args: readonly Operand[], span: Spa
     reshaped(from, type.scalar) === type
   ) {
     return convertExplicitly(context, args[0].value, type.scalar, span);
+  }
+  if (args.length === 1 && (from.kind === TypeKind.CooperativeVector || type.kind === TypeKind.CooperativeVector)) {
+    const twin = betweenVectorKinds(context, args[0].value, type);
+    if (twin) return twin;
   }
   const misfit = args.find(({ value }) => !isBasic(value.type));
   if (misfit) return context.error(misfit, `${quoted(type)} cannot be made from ${quoted(misfit.value.type)}`);

@@ -53,6 +53,7 @@ export function conversionCost({ conversions }: Dialect, from: Type, to: Type): 
   if (from.kind === TypeKind.Image) return withoutFormat(from) === to ? 0 : IMPOSSIBLE;
   if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length)
     return IMPOSSIBLE;
+  if ((from.table || to.table) && reshaped(from, to.scalar) !== to) return IMPOSSIBLE;
   if (conversions === Conversions.All || from.traits & Trait.MlFloat) return scalarCost(from.scalar, to.scalar);
   return conversions === Conversions.None || (from.traits | to.traits) & Trait.Narrow
     ? IMPOSSIBLE

@@ -56,7 +56,8 @@ const isShift = (operator: Operator): boolean => operator === Operator.ShiftLeft
 function onBasics(context: Context, operator: Operator, left: Expression, right: Expression): Expression | null {
   const [a, b] = [left.type, right.type];
   if (needsIntegers(operator) && !(isInteger(a) && isInteger(b))) return null;
-  if (isShift(operator)) return b.length === 1 || b.length === a.length ? componentwise(operator, left, right) : null;
+  if (isShift(operator))
+    return b.kind === TypeKind.Scalar || reshaped(b, a.scalar) === a ? componentwise(operator, left, right) : null;
   if (operator >= Operator.Less && (a.kind !== TypeKind.Scalar || b.kind !== TypeKind.Scalar)) return null;
   const scalar = a === b ? a.scalar : commonScalar(context, a.scalar, b.scalar);
   if (!scalar || scalar.traits & Trait.MlFloat) return null;
@@ -112,9 +113,10 @@ function equality(
     !x ||
     x.type === VOID ||
     innermost(x.type).kind === TypeKind.Intrinsic ||
-    x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.SpecSized)
+    x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque)
   )
     return null;
+  if (x.type.traits & Trait.SpecSized && isAggregate(x.type)) return null;
   if (scalarsIn(x.type) > Limit.CompositeParts)
     return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
   return compareWhole(operator, x, y ?? right);

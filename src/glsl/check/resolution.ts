@@ -2,7 +2,7 @@
 import type { Note } from '../../base/diagnostics.js';
 import { bestOverloads, type Viable } from '../../semantics/overloads.js';
 import { Direction } from '../../semantics/program.js';
-import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type, VOID } from '../../semantics/types.js';
+import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import type { Builtin } from '../records.js';
 import { conversionCost, IMPOSSIBLE } from './conversions.js';
 import type { Dialect } from './dialect.js';
@@ -82,16 +82,20 @@ function builtinCandidates(
   return overloads.map((overload) => ({ overload, builtin, user: null }));
 }
 
-/** The best overloads of a builtin. A type of the compile's own can only match by its kind, so that is all the key holds. */
+/** The best overloads of a builtin. A type of the compile's own can only match by its class, so that is all the key holds. */
 function viableBuiltins(dialect: Dialect, builtin: Builtin, args: readonly Type[], key: string): Viable<Candidate>[] {
   const memo = memoOf(builtin);
   let viable = memo.viable.get(key);
   if (!viable) {
     const signatures = memo.signatures.filter((signature) => fitsCount(signature, args.length));
-    const all = viableOf(dialect, builtinCandidates(dialect, builtin, signatures, args), args);
+    // A builtin converts no long vector.
+    const all = viableOf(dialect, builtinCandidates(dialect, builtin, signatures, args), args).filter(({ costs }) =>
+      costs.every((cost, i) => cost === 0 || !args[i].table),
+    );
     const best = bestOverloads(all);
     viable = all.filter(({ candidate }) => best.includes(candidate));
-    if (memo.viable.size < MOST_REMEMBERED_CALLS) memo.viable.set(key, viable);
+    const isLong = args.some(({ kind, table }) => kind === TypeKind.Vector && table);
+    if (!isLong && memo.viable.size < MOST_REMEMBERED_CALLS) memo.viable.set(key, viable);
   }
   return viable;
 }
@@ -118,7 +122,8 @@ export function resolveCall(
   let viable = users.length > 0 ? viableOf(dialect, users.map(userCandidate), args) : [];
   if (builtins.length > 0) {
     let key = `${dialect.overloadKey}`;
-    for (const { id, kind } of args) key += id < FIRST_COMPILE_TYPE_ID ? ` ${id}` : ` k${kind}`;
+    for (const { id, kind, parameters } of args)
+      key += id < FIRST_COMPILE_TYPE_ID ? ` ${id}` : ` k${kind}.${parameters.length}`;
     for (const builtin of builtins) {
       const found = viableBuiltins(dialect, builtin, args, key);
       viable = viable.length === 0 ? found : viable.concat(found);

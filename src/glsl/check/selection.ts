@@ -1,20 +1,10 @@
 // Indices, members, swizzles and `.length()`.
 import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
-import { int, POISON } from '../../semantics/constants.js';
+import { filled, int, POISON } from '../../semantics/constants.js';
 import { asInt32, convert } from '../../semantics/convert.js';
 import { extract, subscript, swizzle } from '../../semantics/operations.js';
-import {
-  Address,
-  Dereference,
-  type Expression,
-  Index,
-  Kind,
-  Operation,
-  rootOf,
-  TypeName,
-  Word,
-} from '../../semantics/tree.js';
+import { Address, Dereference, type Expression, Index, Kind, Operation, rootOf, Word } from '../../semantics/tree.js';
 import {
   Access,
   ERROR,
@@ -24,17 +14,21 @@ import {
   isSpecSized,
   isUnsized,
   Trait,
+  type Type,
   TypeKind,
   U32,
+  U64,
 } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { indexReference } from '../extensions/buffer-references.js';
+import { matrixLength } from '../extensions/cooperative-matrix.js';
 import { read } from './access.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
 import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
 
+export const INDEXING_64 = ['GL_EXT_shader_64bit_indexing'];
 const LONGEST_ARRAY = 0x7fff_ffff;
 
 function indexByConstant(context: Context, base: Expression, position: number, span: Span): Expression {
@@ -65,6 +59,9 @@ export function index(
   const isIndexable =
     type.kind >= TypeKind.Vector && type.kind <= TypeKind.CooperativeVector && type.kind !== TypeKind.Struct;
   if (!isIndexable) return context.error(baseSpan, `${quoted(type)} cannot be indexed`);
+  if (position.type.format.width === 64) context.dialect.require(INDEXING_64, span, 'an index of 64 bits');
+  const isBeyondInt = type.isRuntimeSized && position.kind === Kind.Constant && position.bits > LONGEST_ARRAY;
+  if (isBeyondInt && context.dialect.allows(INDEXING_64)) return new Index(type.element, base, convert(position, U64));
   if (position.kind === Kind.Constant) return indexByConstant(context, base, Number(position.bits), span);
   if (isUnsized(type) && !type.isRuntimeSized) {
     const isResource = base.kind === Kind.Reference && base.variable.binding !== null;
@@ -106,6 +103,8 @@ function swizzled(context: Context, base: Expression, name: Name): Expression {
 export function member(context: Context, base: Expression, name: Name): Expression {
   const { type } = base;
   if (type === ERROR) return POISON;
+  if (type.kind === TypeKind.Vector && type.table)
+    return context.error(name, `the components of ${quoted(type)} have no names; use an index`);
   if (isScalarOrVector(type)) return swizzled(context, base, name);
   let struct = base;
   if (type.kind === TypeKind.Reference) {
@@ -129,29 +128,32 @@ export function member(context: Context, base: Expression, name: Name): Expressi
   );
 }
 
-function runtimeLength(context: Context, array: Expression, span: Span): Expression {
+function runtimeLength(context: Context, array: Expression, type: Type, span: Span): Expression {
   if (array.kind !== Kind.Member || !array.type.isRuntimeSized)
     return context.error(span, 'the length of this array is not declared');
   if (array.base.kind === Kind.Dereference)
     return context.error(span, 'an array behind a buffer reference has no known length');
-  return new Operation(U32, Op.ArrayLength, [new Address(array.base), new Word(array.index)]);
+  return new Operation(type, Op.ArrayLength, [new Address(array.base), new Word(array.index)]);
 }
 
-export function lengthOf(context: Context, base: Expression, span: Span): Expression {
+/** `result` is `int`, or for `.length64()` `int64_t`. */
+export function lengthOf(context: Context, base: Expression, result: Type, span: Span): Expression {
   const { type } = base;
   switch (type.kind) {
     case TypeKind.Error:
       return POISON;
     case TypeKind.Vector:
     case TypeKind.Matrix:
-      return int(type.length);
+      return type.table ? convert(type.parameters[0], result) : filled(result, type.length);
     case TypeKind.Array:
     case TypeKind.CooperativeVector: {
-      const length = isUnsized(type) ? runtimeLength(context, base, span) : type.parameters[0];
-      return length === POISON ? POISON : convert(length, I32);
+      const length = isUnsized(type)
+        ? runtimeLength(context, base, result === I32 ? U32 : U64, span)
+        : type.parameters[0];
+      return length === POISON ? POISON : convert(length, result);
     }
     case TypeKind.CooperativeMatrix:
-      return convert(new Operation(U32, Op.CooperativeMatrixLengthKHR, [new TypeName(type)]), I32);
+      return convert(matrixLength(context, type), result);
     default:
       return context.error(span, `${quoted(type)} has no length`);
   }

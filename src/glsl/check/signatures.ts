@@ -3,13 +3,13 @@
 //   <T: real> T[N] (T[N], T); f32 (f32[3], out i32)
 //
 // Signatures are separated by semicolons. Type variables come first, each with the scalars and sets of scalars that it
-// ranges over. A scalar has its format's name. `[N]` is a scalar or a vector, `[V]` a vector, `[3]` a vector of that
+// ranges over. A scalar has its format's name. `[N]` is a scalar or a vector, `[V]` a vector, both of any length, `[3]` a vector of that
 // length and `[CxR]` a matrix. A class such as `coopmat` or `array` takes any type of its kind, and leaves the rest to
 // the lowering, as do a result of `auto` and a last parameter of `...`.
 //
 // Before a parameter: `out`; `mem`, a place that is used where it lies; `const`, a constant or specialisation
 // constant; and `literal`, a constant.
-import { matrixOf, SCALARS, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
+import { isNvMatrix, matrixOf, reshaped, SCALARS, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
 import type { Builtin } from '../records.js';
 
 export type Passing = 'in' | 'out' | 'mem' | 'const' | 'literal';
@@ -64,6 +64,7 @@ const CLASSES: Readonly<Record<string, TypeKind | null>> = {
   any: null,
   array: TypeKind.Array,
   coopmat: TypeKind.CooperativeMatrix,
+  coopmatNV: TypeKind.CooperativeMatrix,
   coopvec: TypeKind.CooperativeVector,
   function: TypeKind.Function,
   hitObject: TypeKind.HitObject,
@@ -74,7 +75,10 @@ const CLASSES: Readonly<Record<string, TypeKind | null>> = {
   tensorView: TypeKind.TensorView,
 };
 
-export const isInClass = (type: Type, name: string): boolean => (CLASSES[name] ?? type.kind) === type.kind;
+export function isInClass(type: Type, name: string): boolean {
+  if (type.kind !== (CLASSES[name] ?? type.kind)) return false;
+  return type.kind !== TypeKind.CooperativeMatrix || name === 'any' || isNvMatrix(type) === (name === 'coopmatNV');
+}
 
 function scalarNamed(name: string): Type {
   const scalar = SCALARS.find((each) => each.name === name);
@@ -112,7 +116,7 @@ function sizesFor({ parameters }: Signature, args: readonly Type[]): Map<string,
     const isMatrix = arg?.kind === TypeKind.Matrix && pattern.sizes.length === 2;
     const given = isMatrix
       ? [arg.length, arg.element.length]
-      : arg?.kind === TypeKind.Vector && pattern.sizes.length === 1
+      : arg?.kind === TypeKind.Vector && !arg.table && pattern.sizes.length === 1
         ? [arg.length]
         : [];
     pattern.sizes.forEach((name, j) => {
@@ -122,6 +126,8 @@ function sizesFor({ parameters }: Signature, args: readonly Type[]): Map<string,
   return sizes;
 }
 
+const isAnyVector = (pattern?: Pattern): boolean => pattern?.sizes[0] === 'N' || pattern?.sizes[0] === 'V';
+
 /** Every overload of a signature that has the shapes of `args`, as far as it can have them. */
 export function overloadsFor(
   signature: Signature,
@@ -129,6 +135,9 @@ export function overloadsFor(
   isAvailable: (scalar: Type) => boolean,
 ): Overload[] {
   const sizes = sizesFor(signature, args);
+  const long = args.find(
+    ({ kind, table }, i) => table && kind === TypeKind.Vector && isAnyVector(signature.parameters[i]),
+  );
   let choices: Readonly<Record<string, Type>>[] = [{}];
   for (const [name, scalars] of signature.variables) {
     choices = choices.flatMap((choice) => scalars.filter(isAvailable).map((scalar) => ({ ...choice, [name]: scalar })));
@@ -136,6 +145,7 @@ export function overloadsFor(
   return choices.map((choice) => {
     const typeOf = (pattern: Pattern): Type => {
       const scalar = choice[pattern.base] ?? scalarNamed(pattern.base);
+      if (long && isAnyVector(pattern)) return reshaped(long, scalar);
       const [length = 1, rows] = pattern.sizes.map((name) => Number(name) || (sizes.get(name) ?? 1));
       return rows ? matrixOf(scalar, length, rows) : vectorOf(scalar, length);
     };

@@ -7,6 +7,7 @@ import {
   I32,
   innermost,
   isFloat,
+  isNvMatrix,
   isSigned,
   Trait,
   type Type,
@@ -45,8 +46,12 @@ function matrixParameters([scope, rows, columns, use]: readonly Known[]): string
     named(scope, scopes),
     sizeName(rows),
     sizeName(columns),
-    named(use, ['gl_MatrixUseA', 'gl_MatrixUseB', 'gl_MatrixUseAccumulator']),
+    ...(use ? [named(use, ['gl_MatrixUseA', 'gl_MatrixUseB', 'gl_MatrixUseAccumulator'])] : []),
   ];
+}
+
+function nvMatrixName({ format, parameters }: Type): string {
+  return `${format.name[0]}coopmatNV<${format.width}, ${matrixParameters(parameters).join(', ')}>`;
 }
 
 function arrayName(type: Type): string {
@@ -63,10 +68,10 @@ export function typeName(type: Type): string {
   // biome-ignore format: a table
   switch (type.kind) {
     case TypeKind.Scalar: return scalarNames(type)[0];
-    case TypeKind.Vector: return `${scalarNames(type.scalar)[1]}vec${type.length}`;
+    case TypeKind.Vector: return type.table ? template('vector') : `${scalarNames(type.scalar)[1]}vec${type.length}`;
     case TypeKind.Matrix: return `${scalarNames(type.scalar)[1]}mat${type.length}${type.element.length === type.length ? '' : `x${type.element.length}`}`;
     case TypeKind.Array: return arrayName(type);
-    case TypeKind.CooperativeMatrix: return template('coopmat', matrixParameters(type.parameters));
+    case TypeKind.CooperativeMatrix: return isNvMatrix(type) ? nvMatrixName(type) : template('coopmat', matrixParameters(type.parameters));
     case TypeKind.CooperativeVector: return template('coopvecNV');
     case TypeKind.TensorLayout: return template('tensorLayoutNV');
     case TypeKind.TensorView: return template('tensorViewNV');

@@ -22,6 +22,8 @@ export function arithmeticTypes(): Family {
       [float32]: { summary: '`float32_t`, its vectors and matrices' },
       [float64]: { summary: '`float64_t`, its vectors and matrices' },
       GL_ARB_gpu_shader_int64: { summary: '`int64_t`, `uint64_t` and their vectors' },
+      GL_AMD_gpu_shader_half_float: { summary: '`float16_t`, its vectors and matrices', implies: [float16] },
+      GL_AMD_gpu_shader_int16: { summary: '`int16_t`, `uint16_t` and their vectors', implies: [int16] },
       [STORAGE_16]: { summary: '16-bit types in buffers, without arithmetic' },
       [STORAGE_8]: { summary: '8-bit types in buffers, without arithmetic' },
     },

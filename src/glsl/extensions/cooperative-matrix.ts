@@ -1,5 +1,5 @@
 import type { Span } from '../../base/source.js';
-import { POISON } from '../../semantics/constants.js';
+import { POISON, uint } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
 import {
   Address,
@@ -9,17 +9,20 @@ import {
   MemoryOperands,
   type Needs,
   Operation,
+  TypeName,
   Word,
 } from '../../semantics/tree.js';
 import {
   ERROR,
   isFloat,
+  isNvMatrix,
   isScalarOrVector,
   isSigned,
   reshaped,
   Trait,
   type Type,
   TypeKind,
+  U32,
   VOID,
 } from '../../semantics/types.js';
 import {
@@ -30,15 +33,17 @@ import {
   Op,
   Scope,
 } from '../../spirv/generated/enums.js';
-import { constants, fn, template } from '../builtins/define.js';
+import { constants, fn, overloaded, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import { INDEXING_64 } from '../check/selection.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, TypeArgument } from '../records.js';
+import type { Family, Gate, Lowering, Predeclared, TypeArgument } from '../records.js';
 import { checkCount, componentArgument, differ, isNot, same, sizeArgument } from './type-arguments.js';
 
 export const MATRICES = ['GL_KHR_cooperative_matrix'];
 export const MATRICES_2 = ['GL_NV_cooperative_matrix2'];
+export const MAINTENANCE = ['GL_EXT_cooperative_matrix_maintenance1'];
 const ARM_LAYOUTS = ['GL_ARM_cooperative_matrix_layouts'];
 
 /** The parameters of a cooperative matrix type, by name. */
@@ -52,6 +57,20 @@ export const USE_CONVERSION: Needs = {
   capabilities: [Capability.CooperativeMatrixConversionsNV],
   extensions: ['SPV_NV_cooperative_matrix2'],
 };
+
+/** Of the two extensions that can change a matrix's use, the one that the shader asks for. */
+export function useConversion({ dialect }: Context): Needs {
+  return dialect.allows(MAINTENANCE) ? { capabilities: [Capability.CooperativeMatrixConversionsEXT] } : USE_CONVERSION;
+}
+
+/** How many elements each invocation holds. Outside a function, that counts as a specialisation constant. */
+export function matrixLength(context: Context, type: Type): Expression {
+  const opcode = isNvMatrix(type) ? Op.CooperativeMatrixLengthNV : Op.CooperativeMatrixLengthKHR;
+  const operands = [new TypeName(type)];
+  return context.currentFunction === context.startUp
+    ? context.types.specOperation(U32, opcode, operands, uint(1))
+    : new Operation(U32, opcode, operands);
+}
 
 function matrixType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const component =
@@ -73,9 +92,13 @@ export function checkMatrixConversion(context: Context, from: Type, to: Type, sp
   let reason: string | null = null;
   if (!same(a.scope, b.scope) || !same(a.rows, b.rows) || !same(a.columns, b.columns)) {
     reason = 'their scopes or sizes differ';
-  } else if (!same(a.use, b.use)) {
-    if (isNot(a.use, CooperativeMatrixUse.MatrixAccumulatorKHR)) reason = 'only an accumulator can change its use';
-    else context.dialect.require(MATRICES_2, span, 'a conversion that changes the use of a matrix');
+  } else if (isNvMatrix(from) !== isNvMatrix(to)) {
+    reason = 'they belong to different extensions';
+  } else if (a.use && !same(a.use, b.use)) {
+    const [fromOperand, toOperand] = [a, b].map(({ use }) => isNot(use, CooperativeMatrixUse.MatrixAccumulatorKHR));
+    const gate = fromOperand ? MAINTENANCE : [...MATRICES_2, ...MAINTENANCE];
+    if (fromOperand && toOperand) reason = 'a use can only change to or from that of an accumulator';
+    else context.dialect.require(gate, span, 'this change of the use of a matrix');
   }
   if (reason) context.error(span, `${quoted(from)} does not convert to ${quoted(to)}, since ${reason}`);
   return reason === null;
@@ -84,12 +107,28 @@ export function checkMatrixConversion(context: Context, from: Type, to: Type, sp
 export function convertMatrix(context: Context, value: Expression, to: Type, span: Span): Expression {
   const from = value.type;
   if (!checkMatrixConversion(context, from, to, span)) return POISON;
-  if (reshaped(from, to.scalar) === to) return convert(value, to);
+  return reshaped(from, to.scalar) === to ? convert(value, to) : changeUse(context, value, to);
+}
+
+export function changeUse(context: Context, value: Expression, to: Type): Operation {
+  const from = value.type;
   // Only a conversion to or from a float can change the use on the way.
   const isOneStep = from.scalar !== to.scalar && (isFloat(from) || isFloat(to));
-  if (isOneStep) return new Operation(to, conversionOpcode(from, to), [value]).needing(USE_CONVERSION);
+  if (isOneStep) return new Operation(to, conversionOpcode(from, to), [value]).needing(useConversion(context));
   return new Operation(to, Op.CooperativeMatrixConvertUseEXT, [convert(value, reshaped(from, to.scalar))]).needing(
-    USE_CONVERSION,
+    useConversion(context),
+  );
+}
+
+/** A function whose `offset` parameters are 32 bits wide, or with an extension 64. */
+export function withOffsets(signatures: string, lower: Lowering, gate: Gate): Predeclared {
+  const lowerWide: Lowering = (call) => {
+    call.require(INDEXING_64, 'an offset of 64 bits');
+    return lower(call);
+  };
+  return overloaded(
+    fn(signatures.replaceAll('offset', 'u32'), lower, gate),
+    fn(signatures.replaceAll('offset', 'u64'), lowerWide, gate),
   );
 }
 
@@ -99,6 +138,14 @@ export function elementAddress(call: BuiltinCall, buffer: number, use: Use): Add
   return call.checkMemory(buffer, use)
     ? new Address(new Index(args[buffer].type.element, args[buffer], args[buffer + 1]))
     : null;
+}
+
+/** Of the buffer that a matrix is loaded from or stored to. */
+export function checkElements(call: BuiltinCall): boolean {
+  const { element } = call.args[1].type;
+  if (isScalarOrVector(element) && !(element.traits & Trait.Bool)) return true;
+  call.fail(1, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
+  return false;
 }
 
 function whyNotInterleaved(matrix: Type, order: CooperativeMatrixLayout, stride: number): string | null {
@@ -114,10 +161,8 @@ function whyNotInterleaved(matrix: Type, order: CooperativeMatrixLayout, stride:
 
 /** Both take the matrix, the buffer, the element, the stride and the layout. */
 function transfer(call: BuiltinCall, isStore: boolean): Expression {
-  const [matrix, buffer, , stride, layout] = call.args;
-  const { element } = buffer.type;
-  if (!isScalarOrVector(element) || element.traits & Trait.Bool)
-    return call.fail(1, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
+  const [matrix, , , stride, layout] = call.args;
+  if (!checkElements(call)) return POISON;
   const order = call.constant(4) ?? 0;
   const isInterleaved =
     order === CooperativeMatrixLayout.RowBlockedInterleavedARM ||
@@ -134,10 +179,10 @@ function transfer(call: BuiltinCall, isStore: boolean): Expression {
   return call.output(0, new Operation(matrix.type, Op.CooperativeMatrixLoadKHR, [address, ...rest]).needing(needs));
 }
 
-function multiplyAdd(call: BuiltinCall): Expression {
+export function multiplyAdd(call: BuiltinCall): Expression {
   const matrices = call.args.slice(0, 3);
   const [a, b, c] = matrices.map(({ type }) => shapeOf(type));
-  const misused = [a, b, c].findIndex(({ use }, i) => isNot(use, i));
+  const misused = [a, b, c].findIndex(({ use }, i) => use && isNot(use, i));
   if (misused >= 0)
     return call.fail(misused, `this matrix must have the use gl_MatrixUse${['A', 'B', 'Accumulator'][misused]}`);
   if (differ(a.scope, b.scope) || differ(a.scope, c.scope))
@@ -146,6 +191,7 @@ function multiplyAdd(call: BuiltinCall): Expression {
     return call.fail(1, 'the second matrix must have as many rows as the first has columns');
   if (differ(a.rows, c.rows) || differ(b.columns, c.columns))
     return call.fail(2, 'the accumulator must have the rows of the first matrix and the columns of the second');
+  if (!a.use) return new Operation(matrices[2].type, Op.CooperativeMatrixMulAddNV, matrices);
   const given = call.constant(3) ?? 0;
   if (given & ~CooperativeMatrixOperands.SaturatingAccumulationKHR)
     return call.fail(3, 'the operands must be 0 or gl_MatrixOperandsSaturatingAccumulation');
@@ -182,8 +228,16 @@ export function cooperativeMatrices(): Family {
         { SaturatingAccumulation: CooperativeMatrixOperands.SaturatingAccumulationKHR },
         MATRICES,
       ),
-      coopMatLoad: fn('void (out coopmat, mem array, u32, u32, const i32)', (call) => transfer(call, false), MATRICES),
-      coopMatStore: fn('void (coopmat, mem array, u32, u32, const i32)', (call) => transfer(call, true), MATRICES),
+      coopMatLoad: withOffsets(
+        'void (out coopmat, mem array, offset, u32, const i32)',
+        (call) => transfer(call, false),
+        MATRICES,
+      ),
+      coopMatStore: withOffsets(
+        'void (coopmat, mem array, offset, u32, const i32)',
+        (call) => transfer(call, true),
+        MATRICES,
+      ),
       coopMatMulAdd: fn(
         'auto (coopmat, coopmat, coopmat); auto (coopmat, coopmat, coopmat, literal i32)',
         multiplyAdd,

@@ -26,13 +26,16 @@ import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import { quoted, typeName } from '../check/type-names.js';
 import type { Family, Instantiate, Lowering, Predeclared, TypeArgument } from '../records.js';
-import { elementAddress, MATRICES, MATRICES_2, shapeOf, USE_CONVERSION } from './cooperative-matrix.js';
+import { elementAddress, MATRICES, MATRICES_2, shapeOf, USE_CONVERSION, withOffsets } from './cooperative-matrix.js';
 import { checkCount, differ, isNot, sizeArgument } from './type-arguments.js';
 
 const DECODE_VECTOR = ['GL_NV_cooperative_matrix_decode_vector'];
+export const REDUCTIONS = { Row: 1, Column: 2, RowAndColumn: 3, '2x2': 4 };
 const MOST_DIMENSIONS = 5;
-/** A later EXT extension has the same instructions, so the grammar alone would not choose this one. */
-const FROM_THIS_EXTENSION: Needs = { extensions: ['SPV_NV_cooperative_matrix2'] };
+/** Two extensions have these instructions, so the grammar alone cannot choose. */
+const extensionOf = ({ name }: BuiltinCall): Needs => ({
+  extensions: [name.endsWith('NV') ? 'SPV_NV_cooperative_matrix2' : 'SPV_EXT_cooperative_matrix_maintenance1'],
+});
 
 function dimensionsArgument(context: Context, arg: TypeArgument): Known {
   const dimensions = sizeArgument(context, arg, 'the number of dimensions', 1, MOST_DIMENSIONS);
@@ -162,7 +165,7 @@ function whyNotReduced(mask: number, result: Type, source: Type): string | null 
     : null;
 }
 
-function reduce(call: BuiltinCall): Expression {
+export function reduce(call: BuiltinCall): Expression {
   const [{ type }, matrix, , combine] = call.args;
   const mask = call.constant(2) ?? 0;
   if (mask < CooperativeMatrixReduce.Row || mask > CooperativeMatrixReduce._2x2)
@@ -172,11 +175,11 @@ function reduce(call: BuiltinCall): Expression {
   if (!checkCallback(call, 3, type.scalar, [type.scalar, type.scalar])) return POISON;
   return call.output(
     0,
-    new Operation(type, Op.CooperativeMatrixReduceEXT, [matrix, new Word(mask), combine]).needing(FROM_THIS_EXTENSION),
+    new Operation(type, Op.CooperativeMatrixReduceEXT, [matrix, new Word(mask), combine]).needing(extensionOf(call)),
   );
 }
 
-function perElement(call: BuiltinCall): Expression {
+export function perElement(call: BuiltinCall): Expression {
   const [{ type }, matrix, callback, ...extras] = call.args;
   const misfit = call.args.findIndex((arg) => arg.type.kind === TypeKind.CooperativeMatrix && arg.type !== type);
   if (misfit >= 0) return call.fail(misfit, `this matrix must be ${quoted(type)}, as the result is`);
@@ -193,9 +196,7 @@ function perElement(call: BuiltinCall): Expression {
   if (values.includes(POISON) || !checkCallback(call, 2, type.scalar, parameters)) return POISON;
   return call.output(
     0,
-    new Operation(type, Op.CooperativeMatrixPerElementOpEXT, [matrix, callback, ...values]).needing(
-      FROM_THIS_EXTENSION,
-    ),
+    new Operation(type, Op.CooperativeMatrixPerElementOpEXT, [matrix, callback, ...values]).needing(extensionOf(call)),
   );
 }
 
@@ -220,7 +221,7 @@ function transpose(call: BuiltinCall): Expression {
 
 export function cooperativeMatrices2(): Family {
   const load = (...extras: string[]): string =>
-    extras.map((extra) => `void (out coopmat, mem array, u32, tensorLayout${extra})`).join('; ');
+    extras.map((extra) => `void (out coopmat, mem array, offset, tensorLayout${extra})`).join('; ');
   const loading: Lowering = (call) => transfer(call, false);
   return {
     title: 'Machine learning',
@@ -239,7 +240,7 @@ export function cooperativeMatrices2(): Family {
         { Undefined: 0, Constant: 1, ClampToEdge: 2, Repeat: 3, MirrorRepeat: 4 },
         MATRICES_2,
       ),
-      ...constants('gl_CooperativeMatrixReduce*NV', { Row: 1, Column: 2, RowAndColumn: 3, '2x2': 4 }, MATRICES_2),
+      ...constants('gl_CooperativeMatrixReduce*NV', REDUCTIONS, MATRICES_2),
 
       createTensorLayoutNV: fn(
         'auto (any); auto (any, any)',
@@ -257,11 +258,11 @@ export function cooperativeMatrices2(): Family {
       setTensorViewClipNV: setter('tensorView', Op.TensorViewSetClipNV, 0, 4),
 
       coopMatLoadTensorNV: overloaded(
-        fn(load('', ', tensorView', ', function', ', tensorView, function'), loading, MATRICES_2),
-        fn(load(', function, function', ', tensorView, function, function'), loading, DECODE_VECTOR),
+        withOffsets(load('', ', tensorView', ', function', ', tensorView, function'), loading, MATRICES_2),
+        withOffsets(load(', function, function', ', tensorView, function, function'), loading, DECODE_VECTOR),
       ),
-      coopMatStoreTensorNV: fn(
-        'void (coopmat, mem array, u32, tensorLayout); void (coopmat, mem array, u32, tensorLayout, tensorView)',
+      coopMatStoreTensorNV: withOffsets(
+        'void (coopmat, mem array, offset, tensorLayout); void (coopmat, mem array, offset, tensorLayout, tensorView)',
         (call) => transfer(call, true),
         MATRICES_2,
       ),

@@ -25,6 +25,7 @@ import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import { quoted } from '../check/type-names.js';
 import type { Family, Predeclared, TypeArgument } from '../records.js';
+import { withOffsets } from './cooperative-matrix.js';
 import { checkCount, componentArgument, differ, sizeArgument } from './type-arguments.js';
 
 const GATE = ['GL_NV_cooperative_vector'];
@@ -164,7 +165,7 @@ function eachComponent(
 }
 
 export function cooperativeVectors(): Family {
-  const operand = 'mem array, u32, const i32';
+  const operand = 'mem array, offset, const i32';
   const product = (operands: string): string =>
     `void (out coopvec, coopvec, const i32, ${operands}, const u32, const u32, const i32, const bool, u32)`;
   return {
@@ -180,16 +181,16 @@ export function cooperativeVectors(): Family {
         { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 },
         GATE,
       ),
-      coopVecMatMulNV: fn(product(operand), (call) => multiply(call, false), GATE),
-      coopVecMatMulAddNV: fn(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),
-      coopVecLoadNV: fn('void (out coopvec, mem array, u32)', load, GATE),
-      coopVecStoreNV: fn('void (coopvec, mem array, u32)', store, GATE),
-      coopVecOuterProductAccumulateNV: fn(
-        'void (coopvec, coopvec, mem array, u32, u32, const i32, const i32)',
+      coopVecMatMulNV: withOffsets(product(operand), (call) => multiply(call, false), GATE),
+      coopVecMatMulAddNV: withOffsets(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),
+      coopVecLoadNV: withOffsets('void (out coopvec, mem array, offset)', load, GATE),
+      coopVecStoreNV: withOffsets('void (coopvec, mem array, offset)', store, GATE),
+      coopVecOuterProductAccumulateNV: withOffsets(
+        'void (coopvec, coopvec, mem array, offset, u32, const i32, const i32)',
         accumulateOuterProduct,
         GATE,
       ),
-      coopVecReduceSumAccumulateNV: fn('void (coopvec, mem array, u32)', accumulateSum, GATE),
+      coopVecReduceSumAccumulateNV: withOffsets('void (coopvec, mem array, offset)', accumulateSum, GATE),
       fma: eachComponent(3, 64, GlslStd.Fma),
       exp: eachComponent(1, 32, GlslStd.Exp),
       log: eachComponent(1, 32, GlslStd.Log),

@@ -6,9 +6,31 @@ import { textures } from '../images/textures.js';
 import { imageTypes } from '../images/types.js';
 import { rayTypes } from '../rays/types.js';
 import type { Family } from '../records.js';
+import { aborts } from './abort.js';
+import { amdFunctions } from './amd.js';
+import { ballots } from './ballot.js';
+import { clocks } from './clocks.js';
+import { matrixMaintenance } from './cooperative-matrix-maintenance.js';
+import { nvMatrices } from './cooperative-matrix-nv.js';
+import { intelFunctions } from './intel.js';
+import { longVectors } from './long-vector.js';
+import { matrixArrays } from './matrix-arrays.js';
+import { nvidiaFunctions } from './nvidia.js';
+import { splitBarriers } from './split-barrier.js';
 
 /** The families that bring types and functions, and no declarations of their own. */
 export const FUNCTION_FAMILIES: readonly (() => Family)[] = [
+  aborts,
+  longVectors,
+  nvMatrices,
+  matrixMaintenance,
+  matrixArrays,
+  splitBarriers,
+  ballots,
+  clocks,
+  amdFunctions,
+  intelFunctions,
+  nvidiaFunctions,
   imageTypes,
   textures,
   storageImages,

@@ -18,6 +18,8 @@ export const enum Ordering {
   Store,
   MemoryBarrier,
   ControlBarrier,
+  Arrive,
+  Wait,
 }
 
 const ACQUIRE = MemorySemantics.Acquire;
@@ -41,6 +43,8 @@ function whyNotSemantics(storage: number, semantics: number, ordering: Ordering)
   if (order & (order - 1)) return 'only one of acquire, release and acquire-release can be given';
   if (ordering === Ordering.Load && order & ~ACQUIRE) return 'an operation that only reads cannot release';
   if (ordering === Ordering.Store && order & ~RELEASE) return 'an operation that only writes cannot acquire';
+  if (ordering === Ordering.Arrive && order & ~RELEASE) return 'arriving at a barrier cannot acquire';
+  if (ordering === Ordering.Wait && order & ~ACQUIRE) return 'waiting at a barrier cannot release';
   if (ordering === Ordering.MemoryBarrier && order === 0) return 'a memory barrier must acquire, release or both';
   if (order !== 0 && storage === 0) return 'to acquire or release, the storage semantics must name some memory';
   if (order === 0 && storage !== 0)
@@ -78,14 +82,20 @@ export function scopeOperand(call: BuiltinCall, index: number): Expression {
   return new MemoryScope(scope);
 }
 
-function controlBarrier(call: BuiltinCall): Expression {
+export function controlBarrier(
+  call: BuiltinCall,
+  opcode = Op.ControlBarrier,
+  ordering = Ordering.ControlBarrier,
+): Operation {
   const execution = call.constant(0);
   if (execution !== Scope.Workgroup && execution !== Scope.Subgroup)
-    return call.fail(0, 'a barrier can only wait for a workgroup or a subgroup');
-  return new Operation(VOID, Op.ControlBarrier, [
+    call.fail(0, 'a barrier can only wait for a workgroup or a subgroup');
+  if (execution === Scope.Workgroup)
+    call.context.requireStage(Stages.Workgroup | Stages.TessControl, call.spanOf(0), 'waiting for a workgroup');
+  return new Operation(VOID, opcode, [
     convert(call.args[0], U32),
     scopeOperand(call, 1),
-    uint(semanticsOf(call, 2, Ordering.ControlBarrier)),
+    uint(semanticsOf(call, 2, ordering)),
   ]);
 }
 
@@ -124,7 +134,7 @@ export function memoryModel(): Family {
       subgroupcoherent: coherence(Access.SubgroupCoherent),
       nonprivate: coherence(Access.NonPrivate),
       nontemporal: qualifier({ sites: MEMORY_SITES, access: Access.Nontemporal }, ['GL_EXT_nontemporal_keyword']),
-      ...constants('gl_Scope*', scopes, [...MEMORY_MODEL, 'GL_KHR_cooperative_matrix']),
+      ...constants('gl_Scope*', scopes, [...MEMORY_MODEL, 'GL_KHR_cooperative_matrix', 'GL_NV_cooperative_matrix']),
       ...constants(
         'gl_Semantics*',
         {

@@ -1,8 +1,9 @@
 // bfloat16, float8 and the microscaling types. Their conversions are in `check/`, as rules about `Trait.MlFloat`.
 
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
-import { POISON } from '../../semantics/constants.js';
+import { POISON, uint } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
+import { operation } from '../../semantics/operations.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
 import {
   BF16,
@@ -23,7 +24,7 @@ import { bitcast, fn, type Names, scalarAndVectors } from '../builtins/define.js
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
 import type { Family } from '../records.js';
-import { checkMatrixConversion, USE_CONVERSION } from './cooperative-matrix.js';
+import { checkMatrixConversion, useConversion } from './cooperative-matrix.js';
 
 const gateOf = (scalar: Type): string[] => [scalar === BF16 ? 'GL_EXT_bfloat16' : `GL_EXT_float_${scalar.name}`];
 
@@ -51,8 +52,20 @@ function withPacking(scalar: Type, carriers: Readonly<Record<number, string>>): 
     gate,
   );
   for (const [length, carrier] of Object.entries(carriers)) {
-    names[`packFloat${length}xf${name}EXT`] = fn(`${carrier} (${name}[${length}])`, bitcast, gate);
-    names[`unpackFloat${length}xf${name}EXT`] = fn(`${name}[${length}] (${carrier})`, bitcast, gate);
+    const vectorIn = ({ context }: BuiltinCall): Type => context.types.vector(scalar, uint(Number(length)));
+    names[`packFloat${length}xf${name}EXT`] = fn(
+      `${carrier} (any)`,
+      (call) => {
+        const vector = call.as(0, vectorIn(call));
+        return vector === POISON ? POISON : operation(Op.Bitcast, call.type, [vector]);
+      },
+      gate,
+    );
+    names[`unpackFloat${length}xf${name}EXT`] = fn(
+      `auto (${carrier})`,
+      (call) => operation(Op.Bitcast, vectorIn(call), call.args),
+      gate,
+    );
   }
   return names;
 }
@@ -76,11 +89,12 @@ function saturatedConvert(call: BuiltinCall): Expression {
   );
   return call.output(
     0,
-    conversion.needing(isMatrix && reshaped(value.type, type.scalar) !== type ? USE_CONVERSION : null),
+    conversion.needing(isMatrix && reshaped(value.type, type.scalar) !== type ? useConversion(call.context) : null),
   );
 }
 
 export function mlFloats(): Family {
+  const sixBitCarriers = { 4: 'u8[3]', 8: 'u16[3]', 16: 'u32[3]' };
   const saturating = '<T: number bf16 e5m2 e4m3, R: e5m2 e4m3> void (out R[N], T[N]); void (out coopmat, coopmat)';
   return {
     title: 'Machine learning',
@@ -88,8 +102,8 @@ export function mlFloats(): Family {
       GL_EXT_bfloat16: { summary: '`bfloat16_t`: conversions, bit casts and `dot`' },
       GL_EXT_float_e5m2: { summary: '`floate5m2_t`: conversions, also saturating, and bit casts' },
       GL_EXT_float_e4m3: { summary: '`floate4m3_t`: the same' },
-      GL_EXT_float_e2m1: { summary: '`floate2m1_t`: conversions to wider floats, and packing of 2 or 4' },
-      GL_EXT_float_e3m2: { summary: '`floate3m2_t`: conversions to wider floats, and packing of 4' },
+      GL_EXT_float_e2m1: { summary: '`floate2m1_t`: conversions to wider floats, and packing' },
+      GL_EXT_float_e3m2: { summary: '`floate3m2_t`: conversions to wider floats, and packing' },
       GL_EXT_float_e2m3: { summary: '`floate2m3_t`: the same' },
       GL_EXT_float_ue8m0: { summary: '`floatue8m0_t`: conversions to wider floats, and bit casts' },
       GL_EXT_float_mxint8: { summary: '`floatmxint8_t`: the same' },
@@ -100,9 +114,9 @@ export function mlFloats(): Family {
       ...withBitCasts(E4M3),
       ...withBitCasts(UE8M0),
       ...withBitCasts(MXINT8),
-      ...withPacking(E2M1, { 2: 'u8', 4: 'u16' }),
-      ...withPacking(E3M2, { 4: 'u8[3]' }),
-      ...withPacking(E2M3, { 4: 'u8[3]' }),
+      ...withPacking(E2M1, { 2: 'u8', 4: 'u16', 8: 'u32', 16: 'u32[2]' }),
+      ...withPacking(E3M2, sixBitCarriers),
+      ...withPacking(E2M3, sixBitCarriers),
       dot: fn('bf16 (bf16[N], bf16[N])', bfloat16Dot, gateOf(BF16)),
       saturatedConvertEXT: fn(saturating, saturatedConvert, [...gateOf(E5M2), ...gateOf(E4M3)]),
     },

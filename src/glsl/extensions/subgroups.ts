@@ -186,6 +186,8 @@ export function subgroups(): Family {
     fn('u32 (u32[4])', across(Op.GroupNonUniformBallotBitCount, [new Word(operation)]), ballot);
   const swap = (direction: number): Predeclared =>
     fn(`${ANY} T[N] (T[N])`, across(Op.GroupNonUniformQuadSwap, [], [uint(direction)]), quad);
+  const quadVote = (opcode: Op): Predeclared =>
+    fn('bool (bool)', (call) => instruction(call, opcode, call.args), ['GL_EXT_shader_quad_control', ...(vote ?? [])]);
   const fromLane = `${ANY} T[N] (T[N], u32)`;
   return {
     title: 'Subgroups',
@@ -225,6 +227,8 @@ export function subgroups(): Family {
         rotate,
       ),
       subgroupQuadBroadcast: fn(fromLane, broadcast(Op.GroupNonUniformQuadBroadcast), quad),
+      subgroupQuadAll: quadVote(Op.GroupNonUniformQuadAllKHR),
+      subgroupQuadAny: quadVote(Op.GroupNonUniformQuadAnyKHR),
       subgroupQuadSwapHorizontal: swap(0),
       subgroupQuadSwapVertical: swap(1),
       subgroupQuadSwapDiagonal: swap(2),

@@ -21,10 +21,19 @@ export function checkCount(
 }
 
 /** Null after an error. */
-export function componentArgument(context: Context, arg: TypeArgument, allowsBool = false): Type | null {
+export function componentArgument(
+  context: Context,
+  arg: TypeArgument,
+  allowsBool = false,
+  allowsSubByte = false,
+): Type | null {
   const { type } = arg;
   if (arg.value) context.error(arg, 'the first parameter must be the type of the components');
-  else if (type.kind !== TypeKind.Scalar || (type === BOOL && !allowsBool) || type.traits & Trait.SubByte)
+  else if (
+    type.kind !== TypeKind.Scalar ||
+    (type === BOOL && !allowsBool) ||
+    (type.traits & Trait.SubByte && !allowsSubByte)
+  )
     context.error(arg, `the components cannot be ${quoted(type)}`);
   else return type;
   return null;

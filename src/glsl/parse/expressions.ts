@@ -1,6 +1,6 @@
 import { FALSE, POISON, TRUE } from '../../semantics/constants.js';
 import { type Expression, isKnown, Operation, once, sequence } from '../../semantics/tree.js';
-import type { Type } from '../../semantics/types.js';
+import { I32, I64, isBasic, type Type, TypeKind } from '../../semantics/types.js';
 import { Decoration, Op } from '../../spirv/generated/enums.js';
 import { read } from '../check/access.js';
 import { call } from '../check/calls.js';
@@ -10,7 +10,8 @@ import { numberLiteral, stringLiteral } from '../check/literals.js';
 import { undeclared, valueNamed } from '../check/names.js';
 import { assignment, binary, checkCondition, step, ternary, unary } from '../check/operators.js';
 import type { Binding, Name } from '../check/scopes.js';
-import { index, lengthOf, member } from '../check/selection.js';
+import { INDEXING_64, index, lengthOf, member } from '../check/selection.js';
+import { typeName } from '../check/type-names.js';
 import { isCombination } from '../images/handles.js';
 import { precedenceOf, TokenKind } from '../preprocess/tokens.js';
 import { Meaning } from '../records.js';
@@ -92,6 +93,38 @@ function parseNamed(parser: Parser): Expression {
   return parser.at(TokenKind.LeftParen) ? parseCall(parser, name, binding) : valueNamed(context, name, binding);
 }
 
+/** The operand of a cast, after `(type)`. */
+function parseCast(parser: Parser, type: Type, start: number): Expression {
+  const { context } = parser;
+  const span = parser.spanFrom(start);
+  context.dialect.require(
+    ['GL_NV_explicit_typecast'],
+    span,
+    `a cast, as opposed to the constructor '${typeName(type)}(...)',`,
+  );
+  const operandStart = parser.start;
+  parser.nestExpression();
+  const value = readFrom(parser, operandStart, parseUnary(parser));
+  parser.expressionDepth--;
+  if (!isBasic(type) && type.kind !== TypeKind.Reference && type.kind !== TypeKind.Error)
+    return context.error(span, 'a cast can only give a scalar, a vector, a matrix or a buffer reference');
+  return constructorCall(context, type, [{ value, start: operandStart, end: parser.previousEnd }], span);
+}
+
+function parseParenthesised(parser: Parser): Expression {
+  const { start } = parser;
+  parser.advance();
+  if (parser.at(TokenKind.Identifier) && atType(parser)) {
+    const typeStart = parser.start;
+    const type = parseType(parser);
+    if (parser.accept(TokenKind.RightParen)) return parseCast(parser, type, start);
+    parser.pendingType = { type, start: typeStart };
+  }
+  const value = parseExpression(parser);
+  parser.expect(TokenKind.RightParen);
+  return value;
+}
+
 function parsePrimary(parser: Parser): Expression {
   const { token, kind, pendingType } = parser;
   if (pendingType) {
@@ -103,10 +136,7 @@ function parsePrimary(parser: Parser): Expression {
     case TokenKind.Identifier:
       return parseNamed(parser);
     case TokenKind.LeftParen:
-      parser.advance();
-      value = parseExpression(parser);
-      parser.expect(TokenKind.RightParen);
-      return value;
+      return parseParenthesised(parser);
     case TokenKind.Number:
       value = numberLiteral(parser.context, token, parser.span());
       break;
@@ -126,9 +156,12 @@ function parsePrimary(parser: Parser): Expression {
 
 function parseSelection(parser: Parser, base: Expression, start: number): Expression {
   const name = parser.takeName('the name of a member');
-  if (name.text !== 'length' || !parser.accept(TokenKind.LeftParen)) return member(parser.context, base, name);
+  const isWide = name.text === 'length64';
+  if ((name.text !== 'length' && !isWide) || !parser.accept(TokenKind.LeftParen))
+    return member(parser.context, base, name);
   parser.expect(TokenKind.RightParen);
-  return lengthOf(parser.context, base, parser.spanFrom(start));
+  if (isWide) parser.context.dialect.require(INDEXING_64, name, "'length64'");
+  return lengthOf(parser.context, base, isWide ? I64 : I32, parser.spanFrom(start));
 }
 
 function parsePostfix(parser: Parser): Expression {
@@ -160,7 +193,7 @@ function parseUnary(parser: Parser): Expression {
   const { kind, start, context } = parser;
   const isPrefix =
     (kind >= TokenKind.Bang && kind <= TokenKind.Decrement) || kind === TokenKind.Minus || kind === TokenKind.Plus;
-  if (!isPrefix) return parsePostfix(parser);
+  if (!isPrefix || parser.pendingType) return parsePostfix(parser);
   parser.advance();
   parser.nestExpression();
   const operandStart = parser.start;
