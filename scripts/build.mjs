@@ -1,8 +1,8 @@
 // Bundles the library and the command. `tsc` writes the type declarations.
-import { readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const licences = ['commander', 'pngjs'].map(
   (name) => `${name}:\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
 );
@@ -45,6 +45,19 @@ await build({
   outdir: 'dist',
   plugins: [importing(/\/error\.js$/, './index.js')],
 });
+// Users of @webgpu/glslang both import and require it, and need only the GLSL front end.
+for (const [format, ending] of [
+  ['esm', 'js'],
+  ['cjs', 'cjs'],
+]) {
+  await build({
+    ...shared,
+    entryPoints: ['src/webgpu-glslang.ts'],
+    format,
+    outfile: `dist/webgpu-glslang.${ending}`,
+    footer: { js: format === 'cjs' ? 'module.exports = Object.assign(module.exports.default, module.exports);' : '' },
+  });
+}
 // Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
 await build({
   ...shared,
@@ -63,10 +76,12 @@ await build({
 // CommonJS, since Node starts it some milliseconds sooner than a module.
 await build({
   ...shared,
-  entryPoints: ['src/cli/launch/spvkit.ts', 'src/cli/launch/worker.ts'],
+  entryPoints: ['src/cli/launch/spvkit*.ts', 'src/cli/launch/worker.ts'],
   platform: 'node',
   format: 'cjs',
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   banner: { js: '#!/usr/bin/env node' },
 });
+// A build system runs these by their paths, even from a checkout that npm has not linked.
+for (const path of Object.values(bin)) chmodSync(path, 0o755);

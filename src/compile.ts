@@ -1,3 +1,4 @@
+import { withDebugInfo } from './debug-info/index.js';
 import { readGlsl } from './glsl/index.js';
 import type { CompileOptions } from './options.js';
 import { type CompileResult, compileWith } from './translate.js';
@@ -5,5 +6,6 @@ import { readWgsl } from './wgsl/index.js';
 
 /** Compiles a shader to SPIR-V. A mistake in the shader is a diagnostic; only a wrong call throws. */
 export function compile(source: string, options: CompileOptions = {}): CompileResult {
-  return compileWith((language) => (language === 'wgsl' ? readWgsl : readGlsl), source, options);
+  const adapt = options?.debugInfo ? withDebugInfo : undefined;
+  return compileWith((language) => (language === 'wgsl' ? readWgsl : readGlsl), source, options, adapt);
 }

@@ -4,6 +4,13 @@ export interface Span {
   readonly end: number;
 }
 
+/** Lines and columns count from 1. */
+export interface Place {
+  readonly fileName: string;
+  readonly line: number;
+  readonly column: number;
+}
+
 export const NOWHERE: Span = { start: 0, end: 0 };
 
 export const COMMAND_LINE = '<command line>';
@@ -50,7 +57,7 @@ export class SourceFile {
     this.renumberings.push({ from, line, fileName: fileName ?? this.renumberings.at(-1)?.fileName ?? this.name });
   }
 
-  locate(position: number): { fileName: string; line: number; column: number } {
+  locate(position: number): Place {
     const index = this.lineIndex(position);
     const column = position - this.base - this.lines()[index] + 1;
     const rules = this.renumberings;
@@ -112,6 +119,12 @@ export class SourceMap {
     this.next += body.end - body.start + 1;
     this.regions.push(new Expansion(base, macroName, body.start, call));
     return base - body.start;
+  }
+
+  /** Where the text that gave rise to `position` is. */
+  locate(position: number): Place {
+    const { file, start } = this.resolve({ start: position, end: position + 1 });
+    return file.locate(start);
   }
 
   regionAt(position: number): SourceFile | Expansion {

@@ -3,29 +3,29 @@ import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { SpvkitError } from '../base/error.js';
 import type { Stage } from '../index.js';
-import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf } from '../node/files.js';
+import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf, writeOutput } from '../node/files.js';
 import { type Compiler, type Job, runJob } from '../node/job.js';
 import { STAGES } from '../options.js';
 import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
 import { readManifest } from './manifest.js';
+import { endingOf, type OutputFlags, withOutputFlags, withOutputs } from './outputs.js';
 import { COMPILE_SUMMARY } from './program.js';
-import { type Format, formatOption, Report } from './report.js';
+import { type Format, faultOf, formatOption, Report } from './report.js';
+import { tuneForOneFile } from './tuning.js';
 
-interface Flags extends SourceFlags {
+interface Flags extends SourceFlags, OutputFlags {
   output?: string;
   stage?: Stage;
   entryPoint?: string;
   clampIndices: boolean;
   optimize?: boolean;
   debug?: boolean;
+  debugInfo?: boolean;
   keepUncalled?: boolean;
   format: Format;
-  manifest?: string;
   root?: string;
   threads?: number;
 }
-
-const SHORT_RUN_BYTES = 500_000;
 
 function optionsOf(flags: Flags): Job['options'] {
   const {
@@ -37,10 +37,23 @@ function optionsOf(flags: Flags): Job['options'] {
     clampIndices,
     optimize,
     debug,
+    debugInfo,
     autoMap,
     keepUncalled,
   } = flags;
-  return { defines, targetEnv, language, stage, entryPoint, clampIndices, optimize, debug, autoMap, keepUncalled };
+  return {
+    defines,
+    targetEnv,
+    language,
+    stage,
+    entryPoint,
+    clampIndices,
+    optimize,
+    debug,
+    debugInfo,
+    autoMap,
+    keepUncalled,
+  };
 }
 
 const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
@@ -51,7 +64,7 @@ function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
   const taken = new Set(inputs.map((input) => resolve(input)));
   return inputs.map((input) => {
     const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
-    const path = isOneFile ? output : join(output, `${name}.spv`);
+    const path = isOneFile ? output : join(output, `${name}${endingOf(flags)}`);
     if (path !== STANDARD_STREAM && taken.has(resolve(path)))
       throw new SpvkitError(`the output for '${input}' would replace '${path}', which is an input or another output`);
     taken.add(resolve(path));
@@ -82,32 +95,41 @@ async function compileBatch(
     planned =
       manifest === undefined
         ? { jobs: fileJobs(inputs, flags), errors: [] }
-        : readManifest(manifest, { root, outputFolder, options: optionsOf(flags) });
+        : readManifest(manifest, { root, outputFolder, ending: endingOf(flags), options: optionsOf(flags) });
   } catch (failure) {
     if (!(failure instanceof FileError)) throw failure;
     planned = { jobs: [], errors: [fileDiagnostic(failure)] };
   }
-  const report = new Report(flags.format, planned.jobs.length + planned.errors.length);
+  const jobs = withOutputs(planned.jobs, flags, true);
+  const rules: string[] = [];
+  const report = new Report(flags.format, jobs.length + planned.errors.length);
   for (const error of planned.errors) report.addError(error);
   // The optimiser leaves much garbage, and V8 would let each heap grow fourfold before collecting it.
   setFlagsFromString('--heap-growing-percent=100');
   // Loaded only here, since threads are a cost to the start of every other run.
   const { runBatch } = await import('../node/batch.js');
-  await runBatch(planned.jobs, {
+  await runBatch(jobs, {
     compile,
     includeFolders,
     threads,
     workerScript,
-    onOutcome: (job, outcome) => report.addOutcome(job, outcome),
+    onOutcome: (job, outcome) => {
+      report.addOutcome(job, outcome);
+      rules.push(outcome.rule ?? '');
+    },
   });
+  try {
+    if (flags.depfile !== undefined && !report.hasFailures) writeOutput(flags.depfile, rules.join(''));
+  } catch (failure) {
+    report.addError(faultOf(flags.depfile ?? '', failure));
+  }
   return report;
 }
 
 function compileOne(compile: Compiler, input: string, flags: Flags): Report {
   const report = new Report(flags.format, null);
-  const [job] = fileJobs([input], flags);
-  // A short run ends before V8's optimising compiler has paid for itself.
-  if (input !== STANDARD_STREAM && (statOf(input)?.size ?? 0) < SHORT_RUN_BYTES) setFlagsFromString('--no-turbofan');
+  const [job] = withOutputs(fileJobs([input], flags), flags, false);
+  tuneForOneFile(input);
   report.addOutcome(job, runJob(compile, job, new SourceFiles(flags.includeDir ?? [])));
   return report;
 }
@@ -121,16 +143,14 @@ export function addCompileCommand(program: Command, compile: Compiler, workerScr
       '-o, --output <path>',
       "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)",
     );
-  withSourceFlags(command)
+  withSourceFlags(withOutputFlags(command))
     .addOption(
-      new Option(
-        '--stage <stage>',
-        "GLSL: the stage, if not the one that the file's name ends in; only compute is supported yet",
-      ).choices(STAGES),
+      new Option('--stage <stage>', "GLSL: the stage, if not the one that the file's name ends in").choices(STAGES),
     )
     .option('-e, --entry-point <name>', 'WGSL: compile only this entry point')
     .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
     .option('-g, --debug', 'put the source and its line numbers in the module')
+    .option('--debug-info', 'describe functions, scopes, types and variables for a debugger; with the source if -g')
     .option('-O, --optimize', 'optimise the module')
     .option('--keep-uncalled', 'keep functions that nothing calls')
     .addOption(formatOption())

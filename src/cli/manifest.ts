@@ -10,10 +10,12 @@ const KEYS = ['name', 'file', 'targetEnv', 'optimize', 'defines'];
 interface Defaults {
   readonly root: string;
   readonly outputFolder: string;
+  /** Of the outputs' names. */
+  readonly ending: string;
   readonly options: Job['options'];
 }
 
-function jobFrom(line: string, { root, outputFolder, options }: Defaults): Job {
+function jobFrom(line: string, { root, outputFolder, ending, options }: Defaults): Job {
   const variant = JSON.parse(line);
   if (typeof variant?.name !== 'string' || typeof variant.file !== 'string' || !variant.name)
     throw new SpvkitError("a variant needs a 'name' and a 'file'");
@@ -27,7 +29,7 @@ function jobFrom(line: string, { root, outputFolder, options }: Defaults): Job {
   return {
     name,
     input: isAbsolute(file) ? file : join(root, file),
-    output: join(outputFolder, `${name}.spv`),
+    output: join(outputFolder, `${name}${ending}`),
     options: { ...options, targetEnv, optimize, defines: { ...options.defines, ...defines } },
   };
 }

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../base/source.js';
+import type { SourceFile, SourceMap } from '../base/source.js';
 import type { Program } from '../semantics/program.js';
 import { MAX_INSTRUCTION_WORDS } from '../spirv/binary.js';
 import { Op } from '../spirv/generated/enums.js';
@@ -11,13 +11,12 @@ const TEXT_BYTES = (MAX_INSTRUCTION_WORDS - 4) * 4 - 1;
 
 export function markPosition(emitter: Emitter, position: number): void {
   if (!emitter.debugSources || position === 0) return;
-  const { file, start } = emitter.debugSources.resolve({ start: position, end: position + 1 });
-  const { fileName, line, column } = file.locate(start);
+  const { fileName, line, column } = emitter.debugSources.locate(position);
   emitter.markLine(emitter.string(fileName), line, column);
 }
 
 /** The text in pieces that fit an instruction, cut between characters. */
-function piecesOf(text: string): Uint8Array[] {
+export function piecesOf(text: string): Uint8Array[] {
   const encoder = new TextEncoder();
   const pieces: Uint8Array[] = [];
   // A zero would end the literal early.
@@ -37,16 +36,16 @@ function emitText(emitter: Emitter, header: readonly number[], file: SourceFile)
   });
 }
 
+/** Each file once, the main one first. */
+export function filesOf({ files }: SourceMap): SourceFile[] {
+  return [...new Map(files.filter(({ isSynthetic }) => !isSynthetic).map((file) => [file.name, file])).values()];
+}
+
 export function emitSource(emitter: Emitter, program: Program): void {
   const header = [program.language, program.languageVersion];
-  if (emitter.debugSources) {
-    const files = new Map(
-      emitter.debugSources.files.filter(({ isSynthetic }) => !isSynthetic).map((file) => [file.name, file]),
-    );
-    for (const file of files.values()) emitText(emitter, header, file);
-  } else {
-    emitter.sources.push(new Instruction(Op.Source, 0, 0, header));
-  }
+  const files = emitter.debugSources ? filesOf(emitter.debugSources) : [];
+  for (const file of files) emitText(emitter, header, file);
+  if (files.length === 0) emitter.sources.push(new Instruction(Op.Source, 0, 0, header));
   for (const name of program.languageExtensions)
     emitter.sources.push(new Instruction(Op.SourceExtension, 0, 0, pushString([], name)));
 }

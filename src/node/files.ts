@@ -17,13 +17,18 @@ export const STANDARD_STREAM = '-';
 
 /** A file that could not be read or written. */
 export class FileError extends Error {
+  /** In the system's words. */
+  readonly reason: string;
+
   constructor(
     readonly path: string,
-    action: string,
+    readonly action: string,
     cause: unknown,
   ) {
     const { errno = 0, message } = cause as NodeJS.ErrnoException;
-    super(`cannot ${action} the file: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+    const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
+    super(`cannot ${action} the file: ${reason}`);
+    this.reason = reason;
   }
 }
 
@@ -56,50 +61,66 @@ export function readWords(path: string, bytes: Uint8Array = readBytes(path)): Ui
   return words;
 }
 
-/** Leaves the file as it was unless all of `content` is written. */
-function replaceFile(path: string, content: string | Uint8Array): void {
-  let temporary: string | undefined;
-  try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing && !existing.isFile()) {
-      // A device or a pipe must be written to, not replaced.
-      writeFileSync(path, content);
-      return;
-    }
-    const target = existing ? realpathSync.native(path) : path;
-    temporary = `${target}.${process.pid}.tmp`;
-    writeFileSync(temporary, content, { mode: existing?.mode });
-    renameSync(temporary, target);
-  } catch (cause) {
-    if (temporary) rmSync(temporary, { force: true });
-    throw new FileError(path, 'write', cause);
-  }
-}
+export type Output = readonly [path: string, content: string | ArrayBufferView];
 
-const madeFolders = new Set<string>();
+const dataOf = (content: Output[1]): string | Uint8Array =>
+  typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
 
-/** Writes a file, in a folder that is made if need be, or standard output. */
-export function writeOutput(path: string, content: string | ArrayBufferView): void {
-  const data =
-    typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-  if (path === STANDARD_STREAM) {
-    // A reader such as `head` may stop early, which is no fault of ours.
+function writeToStandardOutput(content: Output[1]): void {
+  // A reader such as `head` may stop early, which is no fault of ours.
+  if (process.stdout.listenerCount('error') === 0) {
     process.stdout.on('error', (error: NodeJS.ErrnoException) => {
       if (error.code !== 'EPIPE') process.stderr.write(`error: cannot write to standard output: ${error.message}\n`);
       process.exit(error.code === 'EPIPE' ? 0 : 1);
     });
-    process.stdout.write(data);
-    return;
   }
-  const folder = dirname(path);
-  try {
-    if (!madeFolders.has(folder)) mkdirSync(folder, { recursive: true });
-  } catch (cause) {
-    throw new FileError(path, 'make a folder for', cause);
-  }
-  madeFolders.add(folder);
-  replaceFile(path, data);
+  process.stdout.write(dataOf(content));
 }
+
+/** Writes files or standard output. The files stay as they were unless all of them can be written whole. */
+export function replaceFiles(outputs: readonly Output[]): void {
+  const staged: [temporary: string, target: string][] = [];
+  let current = '';
+  try {
+    for (const [path, content] of outputs) {
+      if (path === STANDARD_STREAM) continue;
+      current = path;
+      const existing = statSync(path, { throwIfNoEntry: false });
+      if (existing && !existing.isFile()) {
+        // A device or a pipe must be written to, not replaced.
+        writeFileSync(path, dataOf(content));
+        continue;
+      }
+      const target = existing ? realpathSync.native(path) : path;
+      const temporary = `${target}.${process.pid}.${staged.length}.tmp`;
+      staged.push([temporary, target]);
+      writeFileSync(temporary, dataOf(content), { mode: existing?.mode });
+    }
+    for (const [temporary, target] of staged) renameSync(temporary, target);
+  } catch (cause) {
+    for (const [temporary] of staged) if (statOf(temporary)) rmSync(temporary);
+    throw new FileError(current, 'write', cause);
+  }
+  for (const [path, content] of outputs) if (path === STANDARD_STREAM) writeToStandardOutput(content);
+}
+
+const madeFolders = new Set<string>();
+
+/** As `replaceFiles`, in folders that are made if need be. */
+export function writeOutputs(outputs: readonly Output[]): void {
+  for (const [path] of outputs) {
+    const folder = dirname(path);
+    try {
+      if (path !== STANDARD_STREAM && !madeFolders.has(folder)) mkdirSync(folder, { recursive: true });
+    } catch (cause) {
+      throw new FileError(path, 'make a folder for', cause);
+    }
+    madeFolders.add(folder);
+  }
+  replaceFiles(outputs);
+}
+
+export const writeOutput = (path: string, content: Output[1]): void => writeOutputs([[path, content]]);
 
 /** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
 export function statOf(path: string): Stats | undefined {
@@ -108,6 +129,17 @@ export function statOf(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+function findFile(name: string, folders: readonly string[]): string | undefined {
+  if (isAbsolute(name)) return statOf(name)?.isFile() ? name : undefined;
+  for (const folder of folders) {
+    const [written, tidy] = [`${folder || '.'}/${name}`, join(folder, name)];
+    const found = statOf(written);
+    // `join` cancels a folder against `..`, which is wrong if the folder is a link.
+    if (found?.isFile()) return written.includes('..') && statOf(tidy)?.ino !== found.ino ? written : tidy;
+  }
+  return undefined;
 }
 
 /** Reads each file once, however many variants use it. */
@@ -123,16 +155,25 @@ export class SourceFiles {
     return text;
   }
 
-  /** Looks beside the includer, and then in each include folder. */
-  readonly include: IncludeResolver = (name, includer) => {
-    const key = `${includer}\0${name}`;
+  /** Looks beside the includer, and then in each include folder. For `<name>`, the include folders come first. */
+  readonly include: IncludeResolver = (name, includer, isAngled = false) => {
+    const key = `${includer}\0${name}\0${isAngled}`;
     if (!this.includes.has(key)) {
-      const candidates = isAbsolute(name)
-        ? [name]
-        : [dirname(includer), ...this.includeFolders].map((folder) => join(folder, name));
-      const fileName = candidates.find((path) => statOf(path)?.isFile());
+      const { includeFolders } = this;
+      const folders = isAngled ? [...includeFolders, dirname(includer)] : [dirname(includer), ...includeFolders];
+      // A shader that was written on Windows may have backslashes.
+      const fileName = findFile(name, folders) ?? findFile(name.replaceAll('\\', '/'), folders);
       this.includes.set(key, fileName === undefined ? undefined : { fileName, source: this.read(fileName) });
     }
     return this.includes.get(key);
+  };
+}
+
+/** Adds the name of each file that it finds to `found`. */
+export function recording(include: IncludeResolver, found: Set<string>): IncludeResolver {
+  return (name, includer, isAngled) => {
+    const file = include(name, includer, isAngled);
+    if (file) found.add(file.fileName);
+    return file;
   };
 }

@@ -5,12 +5,16 @@ import type * as Compile from '../bundles/compile.js';
 import type * as Glsl from '../bundles/glsl.js';
 import type * as Modules from '../bundles/modules.js';
 import type * as Run from '../bundles/run.js';
+import type * as StandInTools from '../bundles/stand-in-tools.js';
+import type * as StandIns from '../bundles/stand-ins.js';
 
 interface Bundles {
   compile: typeof Compile;
   glsl: typeof Glsl;
   modules: typeof Modules;
   run: typeof Run;
+  'stand-ins': typeof StandIns;
+  'stand-in-tools': typeof StandInTools;
 }
 
 /** The cache only saves time, so a file system that refuses it is no error. */
@@ -35,7 +39,7 @@ function compileAndCache(source: string, filename: string, cacheFile: string): S
   return script;
 }
 
-export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+function evaluate<Name extends keyof Bundles>(name: Name): Bundles[Name] {
   const filename = `${__dirname}/${name}.js`;
   const cacheFile = `${__dirname}/${name}-${process.versions.v8}-${process.arch}.cache`;
   const source = readFileSync(filename, 'utf8');
@@ -47,4 +51,12 @@ export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name
   if (script.cachedDataRejected) attempt(() => rmSync(cacheFile));
   // The build wraps each bundle in a function.
   return (script.runInThisContext() as (load: NodeJS.Require) => Bundles[Name])(require);
+}
+
+const loaded: Partial<Bundles> = {};
+
+export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+  const bundle: Bundles[Name] = loaded[name] ?? evaluate(name);
+  loaded[name] = bundle;
+  return bundle;
 }

@@ -7,7 +7,6 @@ function apply(operator: TokenKind, x: bigint, y: bigint): bigint | boolean {
   // biome-ignore format: a table
   switch (operator) {
     case TokenKind.Or: return x !== 0n || y !== 0n;
-    case TokenKind.Xor: return (x !== 0n) !== (y !== 0n);
     case TokenKind.And: return x !== 0n && y !== 0n;
     case TokenKind.Bar: return x | y;
     case TokenKind.Caret: return x ^ y;
@@ -56,6 +55,7 @@ export class ConditionReader {
     ) {
       const { kind } = this.token;
       const span = this.input.spanOf(this.token);
+      if (kind === TokenKind.Xor) this.fail("the preprocessor has no '^^' operator");
       const isSettled = kind === TokenKind.Or ? value !== 0n : kind === TokenKind.And && value === 0n;
       this.advance();
       const right = this.expression(precedence + 1, matters && !isSettled);

@@ -52,6 +52,9 @@ export function parseMacro(tokens: readonly Token[], head: Span): Macro | Proble
     at++;
   }
   const body = tokens.slice(at);
+  const isParameter = (token?: Token): boolean => parameters?.has(token?.word ?? -1) === true;
+  const lone = parameters && body.find(({ kind }, i) => kind === TokenKind.Hash && !isParameter(body[i + 1]));
+  if (lone) return problem(lone, "'#' needs a parameter after it");
   const stray = [body[0], body.at(-1)].find((token) => token?.kind === TokenKind.Paste);
   return stray ? problem(stray, "'##' needs a token on each side") : new Macro(name, parameters, body);
 }

@@ -31,7 +31,7 @@ export class Segment {
   macro: Macro | Problem | null = null;
 
   constructor(
-    readonly directive: Directive,
+    public directive: Directive,
     /** Where the `#` is. */
     readonly start: number,
     /** Where the tokens start. */
@@ -53,6 +53,8 @@ const LINE_LANDMARK = new RegExp(`${COMMENT}|${QUOTED}|[\\r\\n]|$`, 'g');
 export class Outline {
   readonly segments: Segment[] = [];
   readonly problems: Problem[] = [];
+  /** Whether a comment or a conditional runs to the end, so that reading the file would only mislead. */
+  isUnclosed = false;
   /** With continued lines joined. */
   readonly text: string;
   /** Where each join is in `text`, and how much has been cut out up to and with it. */
@@ -138,6 +140,7 @@ export class Outline {
   private checkClosed({ 0: comment, index }: RegExpExecArray): void {
     if (!comment.startsWith('/*') || (comment.length >= 4 && comment.endsWith('*/'))) return;
     const start = this.original(index);
+    this.isUnclosed = true;
     this.problems.push({ start, end: start + 2, message: 'this comment is never closed' });
   }
 
@@ -151,15 +154,19 @@ export class Outline {
       if (directive < Directive.If || directive > Directive.Endif) return;
       if (directive >= Directive.Elif) {
         const name = DIRECTIVE_NAMES[directive - Directive.If];
-        const previous = open.pop();
-        if (!previous) report(segment, `#${name} has no #if before it`);
-        else if (previous.directive === Directive.Else && directive !== Directive.Endif)
-          report(segment, `#${name} comes after #else`);
-        if (!previous) return;
+        const previous = open.at(-1);
+        if (!previous || (previous.directive === Directive.Else && directive !== Directive.Endif)) {
+          report(segment, previous ? `#${name} comes after #else` : `#${name} has no #if before it`);
+          segment.directive = Directive.Empty;
+          segment.tokens = [];
+          return;
+        }
         previous.next = index;
+        open.pop();
       }
       if (directive !== Directive.Endif) open.push(segment);
     });
     for (const segment of open) report(segment, 'this conditional has no #endif');
+    this.isUnclosed ||= open.length > 0;
   }
 }

@@ -8,6 +8,7 @@ import type { Lexicon } from './lexicon.js';
 import { Macro, parseMacro } from './macro.js';
 import { DIRECTIVE_NAMES, Directive, type Outline, type Segment } from './outline.js';
 import { Definition, type LanguageVersion, MacroTable, type Platform } from './predefined.js';
+import { checkMacroBody, checkMacroName, checkPragma, type NamingRules } from './rules.js';
 import { END, type Token, TokenKind, textOf } from './tokens.js';
 
 export interface IncludedFile {
@@ -21,20 +22,27 @@ export type IncludeResolver = (name: string, includer: string, isAngled?: boolea
 export interface PreprocessOptions {
   readonly defines: Readonly<Record<string, string>>;
   readonly include: IncludeResolver | undefined;
+  /** Text to read just after `#version`. */
+  readonly preamble?: string;
+  /** What to take in place of the operands of `#version`, which the source then need not have. */
+  readonly forcedVersion?: string;
 }
 
 /** Hears the directives that concern the language and not the text. Tokens come at their positions. */
-export interface DirectiveListener extends LanguageVersion {
+export interface DirectiveListener extends LanguageVersion, NamingRules {
   setVersion(operands: readonly Token[], directive: Span): void;
   setExtension(operands: readonly Token[], directive: Span): void;
   pragma(operands: readonly Token[]): void;
 }
 
-interface Reading {
+export interface Reading {
   readonly file: SourceFile;
   readonly outline: Outline;
   index: number;
 }
+
+/** The version of GL_KHR_vulkan_glsl. */
+const VULKAN = 100;
 
 /** Follows directives and includes, and hands the text in between to the expander. */
 export class Preprocessor extends Expander {
@@ -57,17 +65,25 @@ export class Preprocessor extends Expander {
   }
 
   start(main: IncludedFile): SourceFile {
-    const { defines } = this.options;
-    this.computeMacro('__LINE__', (position) => {
-      const { file, start } = this.sources.resolve({ start: position, end: position + 1 });
-      return file.locate(start).line;
-    });
+    const { defines, forcedVersion } = this.options;
+    this.computeMacro('__LINE__', (position) => this.sources.locate(position).line);
     this.computeMacro('__FILE__', () => this.sourceNumber);
     this.computeMacro('__VERSION__', () => this.listener.version);
-    this.computeMacro('VULKAN', () => 100);
+    this.computeMacro('VULKAN', () => VULKAN);
     // One text each, so that a stray comment mark in one value cannot swallow the next.
     for (const name in defines) this.run(`#define ${name} ${defines[name]}`);
-    return this.open(main, null);
+    const file = this.open(main, null);
+    if (forcedVersion !== undefined) {
+      const { outline, file: synthetic } = this.take(forcedVersion);
+      const operands = outline.tokensOf(outline.segments[0]).map((token) => token.moved(synthetic.base));
+      this.setVersion(operands, operands[0]);
+    }
+    return file;
+  }
+
+  /** In older GLSL, `#line` numbers its own line and not the next. */
+  protected get lineDirectiveLag(): number {
+    return !this.listener.isEs && this.listener.version < 330 ? 1 : 0;
   }
 
   protected refill(): boolean {
@@ -82,9 +98,9 @@ export class Preprocessor extends Expander {
       const segment = outline.segments[reading.index++];
       if (segment.directive !== Directive.None) {
         this.obey(segment, reading);
-        this.hasStarted = true;
+        this.hasStarted ||= !reading.file.isSynthetic;
       } else if (outline.tokensOf(segment).length > 0) {
-        this.hasStarted = true;
+        this.hasStarted ||= !reading.file.isSynthetic;
         this.read(outline.tokensOf(segment), reading.file.base);
         return true;
       }
@@ -96,10 +112,15 @@ export class Preprocessor extends Expander {
     this.macros.set(this.lexicon.wordOf(name), new Definition(compute, 0));
   }
 
+  /** Opens some text of the caller's, and does not put it in line to be read. */
+  private take(source: string): Reading {
+    this.open({ fileName: COMMAND_LINE, source }, null);
+    return this.readings.pop() as Reading;
+  }
+
   /** Obeys a text of `#define` lines at once. */
   private run(source: string): void {
-    this.open({ fileName: COMMAND_LINE, source }, null);
-    const reading = this.readings.pop() as Reading;
+    const reading = this.take(source);
     for (const segment of reading.outline.segments)
       if (segment.directive === Directive.Define) this.define(segment, reading);
   }
@@ -115,12 +136,12 @@ export class Preprocessor extends Expander {
     const file = this.sources.addFile(fileName, source, includedAt);
     const outline = this.lexicon.outlineOf(file.text);
     for (const problem of outline.problems) this.reporter.error(moved(problem, file.base), problem.message);
-    if (outline.problems.length > 0) throw new Abandoned();
+    if (outline.isUnclosed) throw new Abandoned();
     this.readings.push({ file, outline, index: 0 });
     return file;
   }
 
-  private obey(segment: Segment, reading: Reading): void {
+  protected obey(segment: Segment, reading: Reading): void {
     switch (segment.directive) {
       case Directive.If:
       case Directive.Ifdef:
@@ -130,6 +151,7 @@ export class Preprocessor extends Expander {
       case Directive.Elif:
       case Directive.Else:
         // The branch that was chosen ends here.
+        if (segment.directive === Directive.Else) this.expectNoMore(segment, reading, 0);
         for (
           let branch = segment;
           branch.directive !== Directive.Endif;
@@ -171,6 +193,7 @@ export class Preprocessor extends Expander {
         this.reporter.warning(head, `#warning ${textOf(operands)}`.trim());
         break;
       case Directive.Pragma:
+        checkPragma(this.reporter, operands);
         if (operands[0]?.text === 'once') this.includedOnce.add(file.name);
         else this.listener.pragma(operands);
         break;
@@ -178,15 +201,31 @@ export class Preprocessor extends Expander {
         this.listener.setExtension(operands, head);
         break;
       case Directive.Version:
-        if (this.hasStarted) this.reporter.error(head, '#version must come before everything but comments');
-        this.listener.setVersion(operands, head);
-        this.macros.predefine();
+        this.obeyVersion(operands, head, file);
         break;
       default: {
         const name = /\w*$/.exec(outline.text.slice(segment.start, segment.body))?.[0] || operands[0]?.text;
         if (name) this.reporter.error(head, `unknown directive '#${name}'${didYouMean(name, DIRECTIVE_NAMES)}`);
       }
     }
+  }
+
+  private obeyVersion(operands: readonly Token[], head: Span, file: SourceFile): void {
+    const { reporter, options } = this;
+    const written = textOf(operands);
+    if (this.hasStarted) reporter.error(head, '#version must come before everything but comments');
+    else if (written.endsWith(' es') && /[^ \t]/.test(file.text.slice(0, head.start - file.base)))
+      reporter.error(head, 'in GLSL ES, #version must come first, even before comments and blank lines');
+    if (options.forcedVersion === undefined) this.setVersion(operands, head);
+    else if (written.replace(' core', '') !== options.forcedVersion.replace(' core', ''))
+      reporter.warning(head, `the version is forced to be ${options.forcedVersion}, in place of ${written}`);
+  }
+
+  private setVersion(operands: readonly Token[], directive: Span): void {
+    this.listener.setVersion(operands, directive);
+    this.macros.predefine();
+    const { preamble } = this.options;
+    if (preamble && !this.hasStarted) this.open({ fileName: COMMAND_LINE, source: preamble }, null);
   }
 
   private chooseBranch(first: Segment, reading: Reading): void {
@@ -236,9 +275,7 @@ export class Preprocessor extends Expander {
   }
 
   private mayDefine(name: Token, { file }: Reading): boolean {
-    if (!/^(GL_|(defined|__LINE__|__FILE__|__VERSION__)$)/.test(name.text)) return true;
-    this.reporter.error(moved(name, file.base), `the macro name '${name.text}' is reserved`);
-    return false;
+    return checkMacroName(this.reporter, name.text, moved(name, file.base), this.listener);
   }
 
   private define(segment: Segment, reading: Reading): void {
@@ -250,7 +287,15 @@ export class Preprocessor extends Expander {
       return;
     }
     if (!this.mayDefine(macro.name, reading)) return;
+    checkMacroBody(this.reporter, macro, file.base, this.listener.isEs);
     const earlier = this.macros.get(macro.name.word);
+    if (
+      typeof earlier?.macro === 'function' &&
+      macro.name.text === 'VULKAN' &&
+      !file.isSynthetic &&
+      textOf(macro.body) !== `${VULKAN}`
+    )
+      this.reporter.error(moved(macro.name, file.base), `the macro 'VULKAN' is already defined as ${VULKAN}`);
     if (earlier?.macro instanceof Macro && !earlier.macro.equals(macro)) {
       const note = { message: 'the earlier definition is here', span: moved(earlier.macro.name, earlier.base) };
       this.reporter.error(
@@ -270,7 +315,7 @@ export class Preprocessor extends Expander {
       else if (reader.token !== END) this.sourceNumber = Number(reader.expression());
       const end = reading.file.base + reading.outline.original(segment.end - 1);
       if (line < 0 || line > 0x7fff_ffff) this.reporter.error(headOf(segment, reading), `${line} is not a line number`);
-      else if (!reader.hasFailed) reading.file.renumber(end, line, name);
+      else if (!reader.hasFailed) reading.file.renumber(end, line + this.lineDirectiveLag, name);
     });
   }
 

@@ -1,0 +1,3 @@
+import { loadBundle } from './bundle.js';
+
+process.exitCode = loadBundle('stand-ins').runGlslang(process.argv.slice(2), () => loadBundle('stand-in-tools'));

@@ -1,0 +1,23 @@
+// What few runs of a stand-in need. It is a bundle of its own, so only plain data goes in and out.
+import { withDebugInfo } from '../../debug-info/index.js';
+import { preprocessGlsl } from '../../glsl/preprocess-only.js';
+import type { CompileResult, Diagnostic } from '../../index.js';
+import { reporting } from '../../translate.js';
+import { combineSamplers } from './combine-samplers.js';
+import { compileRequest, type Request, type Shader, settingsFor } from './request.js';
+import type * as Self from './tools.js';
+
+export { assemble } from '../../text/assemble.js';
+export { disassemble } from '../../text/disassemble.js';
+export { validate } from '../../validate/index.js';
+
+export type Tools = typeof Self;
+
+export function compile(shader: Shader, request: Request): CompileResult {
+  return compileRequest(shader, request, { withDebugInfo, combineSamplers });
+}
+
+export function preprocess(shader: Shader, request: Request): { result?: string; diagnostics: Diagnostic[] } {
+  const settings = settingsFor(shader, request);
+  return reporting(shader.fileName, (sources, reporter) => preprocessGlsl(shader, settings, sources, reporter));
+}

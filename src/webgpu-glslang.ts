@@ -1,0 +1,53 @@
+// `spvkit/glslang`: the interface of the package `@webgpu/glslang`.
+import { check, checkChoice } from './base/checks.js';
+import type { Diagnostic } from './base/diagnostics.js';
+import { formatDiagnostics } from './base/format.js';
+import { readGlsl } from './glsl/index.js';
+import { STAGES, type Stage, settingsFrom } from './options.js';
+import { ENVIRONMENTS } from './spirv/target.js';
+import { emitModule, translate } from './translate.js';
+
+export type ShaderStage = Stage;
+export type SpirvVersion = '1.0' | '1.1' | '1.2' | '1.3' | '1.4' | '1.5' | '1.6';
+
+export interface ResultZeroCopy {
+  readonly data: Uint32Array;
+  /** Does nothing, since `data` is an ordinary array. */
+  free(): void;
+}
+
+type Arguments = [glsl: string, stage: ShaderStage, debug?: boolean, spirvVersion?: SpirvVersion];
+
+export interface Glslang {
+  /** Throws a `CompileError` for a mistake in the shader. The version is 1.0 by default. */
+  compileGLSL(...input: Arguments): Uint32Array;
+  compileGLSLZeroCopy(...input: Arguments): ResultZeroCopy;
+}
+
+export class CompileError extends Error {
+  constructor(readonly diagnostics: Diagnostic[]) {
+    super(`GLSL compilation failed\n${formatDiagnostics(diagnostics).trimEnd()}`);
+  }
+}
+
+const VERSIONS: readonly SpirvVersion[] = ['1.0', '1.1', '1.2', '1.3', '1.4', '1.5', '1.6'];
+
+function compileGLSL(...[glsl, stage, debug = false, spirvVersion]: Arguments): Uint32Array {
+  const version = spirvVersion || '1.0';
+  check(typeof glsl === 'string', 'the source must be a string');
+  checkChoice('shader_stage', stage, STAGES);
+  checkChoice('spirv_version', version, VERSIONS);
+  const settings = { ...settingsFrom({ stage, debug }), version: ENVIRONMENTS[`spv${version}`] };
+  const { spirv, diagnostics } = translate(readGlsl, emitModule, glsl, settings);
+  if (!spirv) throw new CompileError(diagnostics);
+  return spirv;
+}
+
+/** The original's web builds give a promise, and its Node build the compiler itself. This is both. */
+export default function load(): Promise<Glslang> & Glslang {
+  const glslang: Glslang = {
+    compileGLSL,
+    compileGLSLZeroCopy: (...input) => ({ data: compileGLSL(...input), free() {} }),
+  };
+  return Object.assign(Promise.resolve(glslang), glslang);
+}
