@@ -7,6 +7,7 @@ import { Version } from '../spirv/target.js';
 import { DebugFlag, Entry, EntryWriter } from './entries.js';
 import { type Description, FunctionWriter } from './function-writer.js';
 import { type Subject, type Survey, TAG } from './survey.js';
+import type { CompilationUnit } from './unit.js';
 
 /** The file that the lines of a surveyed module name. */
 export const POSITIONS = '<positions>';
@@ -40,50 +41,62 @@ function annotateFunctions(code: readonly Instruction[], description: Descriptio
   return functions.flatMap((each) => each.code);
 }
 
+function describeGlobals(head: readonly Instruction[], { writer, subjects }: Description, unit: CompilationUnit): void {
+  for (const text of unit.texts) writer.id(text);
+  for (const { opcode, result, operands } of head) {
+    const subject = subjects.get(opcode === Op.EntryPoint ? operands[1] : result);
+    if (subject?.kind === 'function')
+      writer.id(new Entry('EntryPoint', [subject.routine.entry, unit.entry, 'spvkit', '']));
+    if (subject?.kind !== 'global') continue;
+    const { name, type, location } = subject;
+    writer.id(
+      new Entry('GlobalVariable', [name, type, ...location, unit.entry, name, { id: result }, DebugFlag.Definition]),
+    );
+  }
+}
+
+/** Puts what has been written into its sections. `head` is all that comes before the functions. */
+function merged(head: readonly Instruction[], writer: EntryWriter, version: Version): Instruction[] {
+  const hasExtension = head.some(
+    ({ opcode, operands }) => opcode === Op.Extension && readString(operands, 0) === EXTENSION,
+  );
+  const afterCapabilities = head.findIndex(({ opcode }) => opcode !== Op.Capability);
+  const atMemoryModel = head.findIndex(({ opcode }) => opcode === Op.MemoryModel);
+  const atSource = head.findIndex(({ opcode }) => opcode === Op.Source);
+  return [
+    head.slice(0, afterCapabilities),
+    hasExtension || version >= Version.V1_6 ? [] : [new Instruction(Op.Extension, 0, 0, pushString([], EXTENSION))],
+    head.slice(afterCapabilities, atMemoryModel),
+    writer.imports,
+    head.slice(atMemoryModel, atSource),
+    writer.strings,
+    head.slice(atSource),
+    writer.globals,
+  ].flat();
+}
+
 export function annotate(module: Module, survey: Survey, isOptimised: boolean): Module {
-  const { unit, marks } = survey;
   const subjects = new Map<Id, Subject>();
   const instructions = untagged(module, survey, subjects);
+  const firstFunction = instructions.findIndex(({ opcode }) => opcode === Op.Function);
+  const head = instructions
+    .splice(0, firstFunction < 0 ? Infinity : firstFunction)
+    .filter(({ opcode }) => opcode !== Op.Line);
   const definitions = Definitions.of(module);
   const isPointer = (id: Id): boolean => {
     const type = definitions.get(definitions.get(id)?.type ?? 0);
     return type?.opcode === Op.TypePointer && type.operands[0] !== StorageClass.PhysicalStorageBuffer;
   };
   const writer = new EntryWriter(module);
-  for (const text of unit.texts) writer.id(text);
-  for (const [id, subject] of subjects)
-    if (subject.kind === 'global')
-      writer.id(new Entry('GlobalVariable', [...subject.header, { id }, DebugFlag.Definition]));
-  for (const { opcode, operands } of instructions) {
-    const subject = opcode === Op.EntryPoint ? subjects.get(operands[1]) : undefined;
-    if (subject?.kind === 'function')
-      writer.id(new Entry('EntryPoint', [subject.routine.entry, unit.entry, 'spvkit', '']));
-  }
-  const firstFunction = instructions.findIndex(({ opcode }) => opcode === Op.Function);
-  const head = instructions
-    .splice(0, firstFunction < 0 ? instructions.length : firstFunction)
-    .filter(({ opcode }) => opcode !== Op.Line);
-  const emptyExpression = new Entry('Expression');
-  const code = annotateFunctions(instructions, { writer, marks, subjects, emptyExpression, isPointer, isOptimised });
-  const hasExtension = head.some(
-    ({ opcode, operands }) => opcode === Op.Extension && readString(operands, 0) === EXTENSION,
-  );
-  const extension = new Instruction(Op.Extension, 0, 0, pushString([], EXTENSION));
-  const afterCapabilities = head.findIndex(({ opcode }) => opcode !== Op.Capability);
-  const atMemoryModel = head.findIndex(({ opcode }) => opcode === Op.MemoryModel);
-  const atSource = head.findIndex(({ opcode }) => opcode === Op.Source);
-  return {
-    ...module,
-    instructions: [
-      head.slice(0, afterCapabilities),
-      hasExtension || module.version >= Version.V1_6 ? [] : [extension],
-      head.slice(afterCapabilities, atMemoryModel),
-      writer.imports,
-      head.slice(atMemoryModel, atSource),
-      writer.strings,
-      head.slice(atSource),
-      writer.globals,
-      code,
-    ].flat(),
+  const description = {
+    writer,
+    marks: survey.marks,
+    subjects,
+    emptyExpression: new Entry('Expression'),
+    isPointer,
+    isOptimised,
   };
+  describeGlobals(head, description, survey.unit);
+  const code = annotateFunctions(instructions, description);
+  return { ...module, instructions: merged(head, writer, module.version).concat(code) };
 }

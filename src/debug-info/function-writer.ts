@@ -1,10 +1,13 @@
 import { Op } from '../spirv/generated/enums.js';
 import type { Id, Instruction } from '../spirv/module.js';
-import { type DebugOp, Entry, type EntryWriter, type Operand } from './entries.js';
+import { DebugFlag, type DebugOp, Entry, type EntryWriter, type Operand } from './entries.js';
 import type { Scope } from './scopes.js';
 import type { Mark, Routine, Subject } from './survey.js';
 
-type Local = Subject & { kind: 'local' };
+interface Local {
+  readonly entry: Entry;
+  readonly mark: Mark;
+}
 
 /** What all the functions of a module share. */
 export interface Description {
@@ -40,7 +43,7 @@ export class FunctionWriter {
     private readonly id: Id,
     private readonly routine: Routine,
   ) {
-    this.mark = { routine, scope: null, order: 0, location: routine.location };
+    this.mark = routine.start;
   }
 
   add(instruction: Instruction): void {
@@ -53,8 +56,16 @@ export class FunctionWriter {
     else if (this.mayPrecede(opcode)) this.catchUp(instruction);
     this.code.push(instruction);
     const subject = this.description.subjects.get(result);
-    if (subject?.kind === 'local')
+    if (subject?.kind === 'global') this.due.set(result, this.localised(subject));
+    else if (subject?.kind === 'local')
       (opcode === Op.Variable && !subject.isParameter ? this.waiting : this.due).set(result, subject);
+  }
+
+  /** The optimiser moves a global into the one function that uses it. */
+  private localised({ name, type, location }: Subject & { kind: 'global' }): Local {
+    const { routine } = this;
+    const entry = new Entry('LocalVariable', [name, type, ...location, routine.entry, DebugFlag.Local]);
+    return { entry, mark: routine.start };
   }
 
   private mayPrecede(opcode: Op): boolean {
@@ -70,7 +81,7 @@ export class FunctionWriter {
   private catchUp({ operands }: Instruction): void {
     const { routine, mark } = this;
     if (!this.isDefined) {
-      this.moveTo({ routine, scope: null, order: 0, location: routine.location });
+      this.moveTo(routine.start);
       this.write('FunctionDefinition', [routine.entry, { id: this.id }]);
       this.isDefined = true;
     }

@@ -1,7 +1,7 @@
 import type { Variable } from '../semantics/program.js';
 import type { ScopeObserver } from '../semantics/scope-observer.js';
 import { type Expression, Kind, rootOf } from '../semantics/tree.js';
-import { Type } from '../semantics/types.js';
+import { innermost, Type } from '../semantics/types.js';
 
 /** A block inside a function. Null stands for the function's own scope. */
 export interface Scope {
@@ -44,8 +44,11 @@ export class Scopes implements ScopeObserver {
     if (depth === 0 || meaning instanceof Type) this.positions.set(name, at);
     const root = meaning === null || meaning instanceof Type ? null : rootOf(meaning);
     if (root?.kind !== Kind.Reference) return;
-    if (depth === 0) this.globals.add(root.variable);
-    else this.locals.set(root.variable, this.step(depth, at));
+    const { variable } = root;
+    const { block, name: blockName } = innermost(variable.type);
+    if (block && !this.positions.has(blockName)) this.positions.set(blockName, variable.at);
+    if (depth === 0) this.globals.add(variable);
+    else this.locals.set(variable, this.step(depth, at));
   }
 
   private step(depth: number, at: number): Step {

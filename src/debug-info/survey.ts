@@ -1,25 +1,27 @@
 // Describes a module as it was emitted. The optimiser keeps lines and names, so those are made to carry indices into
 // the description, and what is left of them afterwards tells what is left of the source.
 import type { Program } from '../semantics/program.js';
-import { isSpecConstant } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
 import { pushString } from '../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../spirv/module.js';
-import { DebugFlag, Entry, type Operand } from './entries.js';
+import { DebugFlag, Entry } from './entries.js';
 import type { Scope, Scopes, Step } from './scopes.js';
 import { TypeEntries } from './types.js';
 import type { CompilationUnit, Location } from './unit.js';
 
 /** A function of the source, which the optimiser may have copied into others. */
 export class Routine {
+  readonly start: Mark;
   readonly callSites: Mark[] = [];
   private readonly blocks = new Map<Scope, Entry>();
 
   constructor(
     readonly entry: Entry,
-    readonly location: Location,
+    location: Location,
     private readonly unit: CompilationUnit,
-  ) {}
+  ) {
+    this.start = { routine: this, scope: null, order: 0, location };
+  }
 
   entryOf(scope: Scope | null): Entry {
     if (!scope) return this.entry;
@@ -42,7 +44,7 @@ export interface Mark {
 export type Subject = { readonly name: string } & (
   | { readonly kind: 'function'; readonly routine: Routine }
   | { readonly kind: 'local'; readonly entry: Entry; readonly mark: Mark; readonly isParameter: boolean }
-  | { readonly kind: 'global'; readonly header: readonly Operand[] }
+  | { readonly kind: 'global'; readonly type: Entry; readonly location: Location }
 );
 
 /** A name that no source can have. */
@@ -97,14 +99,15 @@ export class Survey {
     const marked = instructions.flatMap((instruction) => {
       const { opcode, result, operands } = instruction;
       const routine = opcode === Op.Function ? this.routines.get(result) : undefined;
-      if (routine) mark = { routine, scope: null, order: 0, location: routine.location };
+      if (routine) mark = routine.start;
       else if (opcode === Op.FunctionEnd) mark = null;
       else if (opcode === Op.Line) {
         if (!mark) return [];
         mark = this.markAt(operands[1], mark, loops.has(operands[1]));
         return new Instruction(Op.Line, 0, 0, [operands[0], this.marks.push(mark) - 1, 0]);
       } else if (mark) this.noteLocal(instruction, mark);
-      else if (opcode === Op.Variable || isSpecConstant(opcode)) this.noteGlobal(instruction);
+      else if (opcode === Op.Variable || (opcode >= Op.SpecConstantTrue && opcode <= Op.SpecConstantOp))
+        this.noteGlobal(instruction);
       return instruction;
     });
     const kept = marked.filter(({ opcode, operands }) => opcode !== Op.Name || !this.tags.has(operands[0]));
@@ -142,8 +145,7 @@ export class Survey {
     const at = this.positions.get(result) ?? this.scopes.positions.get(name);
     // A block need have no name.
     if (name === '' && at === undefined) return;
-    const header = [name, types.ofId(type), ...unit.locate(at), unit.entry, name];
-    this.tag(result, { kind: 'global', name, header });
+    this.tag(result, { kind: 'global', name, type: types.ofId(type), location: unit.locate(at) });
   }
 
   private tag(id: Id, subject: Subject): void {

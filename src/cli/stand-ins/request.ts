@@ -5,6 +5,7 @@ import type { CompileResult, IncludeResolver, Stage } from '../../index.js';
 import { stripDebug } from '../../optimize/passes/debug.js';
 import { checkDefine, type Settings, settingsFrom } from '../../options.js';
 import type { Variable } from '../../semantics/program.js';
+import type { Module } from '../../spirv/module.js';
 import { Version } from '../../spirv/target.js';
 import { type BackEnd, emitModule, optimizing, translate } from '../../translate.js';
 import { type BindingBase, placeResources } from './bindings.js';
@@ -62,7 +63,7 @@ export function settingsFor({ fileName, stage, include }: Shader, request: Reque
 
 export interface Extras {
   readonly withDebugInfo: WithDebugInfo;
-  readonly combineSamplers: (module: ReturnType<BackEnd>) => void;
+  readonly combineSamplers: (module: Module) => void;
 }
 
 /** `extras` must be there if the request needs them. */
