@@ -3,6 +3,7 @@ export { SpvkitError } from './base/error.js';
 export { type FormatOptions, formatDiagnostics } from './base/format.js';
 export { compile } from './compile.js';
 export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
+export type { Finding, FindingKind } from './engine/check/run/findings.js';
 export type { RunResult } from './engine/index.js';
 export type { PushValue, Resource, RunOptions, TensorResource } from './engine/options.js';
 export { createBuffer, type EngineBuffer } from './engine/runtime/buffer.js';

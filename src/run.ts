@@ -20,7 +20,7 @@ export async function run(spirv: Uint32Array, options: RunOptions): Promise<RunR
     check(vulkanDevice === undefined, "'vulkanDevice' needs the device 'vulkan'");
     return runOnEngine(spirv, options);
   }
-  check(!('check' in options && options.check), "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
+  check(!options.check && !options.checkNumbers, "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
   const driver = await loadDriver();
   const { job, commit } = await prepareJob(spirv, options);
   const dispatchMs = await driver.runJob(job);

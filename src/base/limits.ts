@@ -40,4 +40,9 @@ export const enum Limit {
   Workgroups = 0x7fff_ffff,
   BufferBytes = 0x7fff_0000,
   PrintedBytes = 1 << 24,
+  // The checker's records, of shared memory and of buffers each.
+  CheckedBytes = 2 ** 32,
+  // A record is two words: a count of these, and an access with its invocation.
+  CheckedEvents = 0x7fff_ffff,
+  CheckedSites = 1 << 30,
 }

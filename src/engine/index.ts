@@ -1,5 +1,7 @@
 import { checkWords } from '../base/checks.js';
-import type { Diagnostic } from '../base/diagnostics.js';
+import { Locator } from './check/origins.js';
+import { Checker } from './check/run/checker.js';
+import type { Finding } from './check/run/findings.js';
 import { checkRunOptions, DEFAULT_SUBGROUP_SIZE, type RunOptions } from './options.js';
 import { kernelFor } from './runtime/cache.js';
 import { dispatch } from './runtime/dispatch.js';
@@ -8,7 +10,8 @@ import { printedText } from './runtime/printf.js';
 import { Staging } from './runtime/staging.js';
 
 export interface RunResult {
-  findings: Diagnostic[];
+  /** Of a checked run. */
+  findings: Finding[];
   /** Without compiling and copying. */
   dispatchMs: number;
   /** The text of each call of `debugPrintfEXT`. */
@@ -19,7 +22,16 @@ export interface RunResult {
 export async function run(spirv: Uint32Array, options: RunOptions): Promise<RunResult> {
   checkWords(spirv);
   checkRunOptions(options);
-  const { entryPoint, spec = {}, subgroupSize = DEFAULT_SUBGROUP_SIZE, timeoutMs, signal } = options;
+  const {
+    entryPoint,
+    spec = {},
+    subgroupSize = DEFAULT_SUBGROUP_SIZE,
+    timeoutMs,
+    signal,
+    check,
+    checkNumbers = false,
+    robust = false,
+  } = options;
   const isInterruptible = timeoutMs !== undefined || signal !== undefined;
   const kernel = await kernelFor(spirv, {
     entryPoint,
@@ -27,15 +39,19 @@ export async function run(spirv: Uint32Array, options: RunOptions): Promise<RunR
     subgroupSize,
     isInterruptible,
     isShared: canShareMemory(),
+    isReversed: options.order === 'reverse',
+    check: check || checkNumbers ? { isRobust: robust, checksNumbers: checkNumbers } : undefined,
   });
   const staging = new Staging(kernel);
   try {
     staging.load(options);
+    const checker = kernel.checks && new Checker(kernel.checks, options);
     const start = performance.now();
-    await dispatch(kernel, staging, options);
+    await dispatch(kernel, staging, options, checker);
     const dispatchMs = performance.now() - start;
     staging.copyOut();
-    return { findings: [], dispatchMs, printed: printedText(staging.log, kernel.plan.printSites) };
+    const findings = checker?.findings.collapse(() => new Locator(kernel.spirv)) ?? [];
+    return { findings, dispatchMs, printed: printedText(staging.log, kernel.plan.printSites) };
   } finally {
     staging.release();
   }

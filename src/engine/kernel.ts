@@ -14,8 +14,12 @@ import { isSpecConstant } from '../spirv/definitions.js';
 import { ExecutionModel, Op } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
+import { markOrigins } from './check/origins.js';
+import { watcherFor } from './check/probes/index.js';
+import { type CheckOptions, Probes } from './check/probes/probes.js';
+import type { Checks } from './check/run/checker.js';
 import { encodeKernel } from './codegen/index.js';
-import { lowerKernel, type Source } from './lower/index.js';
+import { lowerKernel, type Source, startLowering } from './lower/index.js';
 import type { Plan } from './lower/plan.js';
 import { FRAME_MARGIN } from './memory-map.js';
 import { vectorise } from './vectorise/index.js';
@@ -28,6 +32,8 @@ export interface Variant {
   readonly isInterruptible: boolean;
   /** Whether threads can share the engine's memory. */
   readonly isShared: boolean;
+  readonly isReversed?: boolean;
+  readonly check?: CheckOptions;
 }
 
 export interface Translation {
@@ -35,6 +41,7 @@ export interface Translation {
   readonly plan: Plan;
   readonly entryPoint: string;
   readonly invocations: number;
+  readonly checks: Checks | undefined;
 }
 
 /** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
@@ -53,15 +60,16 @@ export function chooseEntryPoint(module: Module, name: string | undefined): Entr
   return all[index];
 }
 
-function prepare(spirv: Uint32Array, { entryPoint, spec }: Variant): Source {
-  let module = decodeModule(spirv);
-  requireValid(module, 'vulkan1.4', 'the module is invalid');
-  const entry = chooseEntryPoint(module, entryPoint);
+function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Variant): Source {
+  const original = decodeModule(spirv);
+  requireValid(original, 'vulkan1.4', 'the module is invalid');
+  const entry = chooseEntryPoint(original, entryPoint);
   const isKept = ({ opcode, operands }: Module['instructions'][number]): boolean =>
     opcode === Op.EntryPoint
       ? operands === entry.instruction.operands
       : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
-  module = reduceDebugInfo({ ...module, instructions: module.instructions.filter(isKept) });
+  let module = reduceDebugInfo({ ...original, instructions: original.instructions.filter(isKept) });
+  if (checking) module = markOrigins(module, original, entry.function);
   if (Object.keys(spec).length > 0 || module.instructions.some(({ opcode }) => isSpecConstant(opcode))) {
     const unit = loadUnit(module);
     specialise(unit, spec, true);
@@ -76,11 +84,22 @@ function prepare(spirv: Uint32Array, { entryPoint, spec }: Variant): Source {
 
 export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
   const source = prepare(spirv, variant);
-  const { b, plan, workgroup } = lowerKernel(source, variant.subgroupSize);
+  const l = startLowering(source, variant.subgroupSize);
+  const probes = variant.check && new Probes(l, variant.check);
+  if (probes) l.watcher = watcherFor(probes);
+  lowerKernel(l, source.entry);
+  const checks = probes?.finish();
+  const { b, plan, workgroup } = l;
   const { grid } = b;
   const { statements, recordBytes } = vectorise(b);
   const records = { offset: plan.inFrame((recordBytes * grid.padded) / grid.lanes), bytes: recordBytes };
   plan.inFrame(FRAME_MARGIN);
-  const wasm = encodeKernel(statements, { ...variant, grid, records, zeroed: plan.zeroed });
-  return { wasm, plan, entryPoint: source.entry.name, invocations: workgroup.invocations };
+  const wasm = encodeKernel(statements, {
+    ...variant,
+    grid,
+    records,
+    zeroed: plan.zeroed,
+    mailbox: checks?.mailbox ?? 0,
+  });
+  return { wasm, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
 }

@@ -30,8 +30,13 @@ export const enum Entry {
   Size = 4,
   /** For a tensor: the address of its sizes, one word for each dimension. */
   Shape = 8,
+  /** Not zero if the kernel may write to its bytes, through any binding. */
+  IsWritten = 12,
   Bytes = 16,
 }
+
+/** A probe leaves each argument in a row of the mailbox, with a word for each lane. */
+export const MAILBOX_ROW_BYTES = 32;
 
 /** A descriptor is a buffer's number. */
 export const DESCRIPTOR_BYTES = 4;

@@ -1,4 +1,4 @@
-import { check, checkOptions } from '../base/checks.js';
+import { check, checkChoice, checkOptions } from '../base/checks.js';
 import { Limit } from '../base/limits.js';
 import type { SpecValues } from '../spirv/constants.js';
 import type { EngineBuffer } from './runtime/buffer.js';
@@ -35,6 +35,14 @@ export interface RunOptions {
   device?: 'cpu' | 'vulkan';
   /** An index of `listDevices`, or a part of a name. By default the first discrete GPU. */
   vulkanDevice?: number | string;
+  /** Report races, stray and misaligned accesses, unwritten shared memory and divergent barriers. It uses one thread. */
+  check?: boolean;
+  /** Check, and also report operations that make a NaN or an infinity, and conversions that overflow. */
+  checkNumbers?: boolean;
+  /** The kernel counts on robust buffer access, so stray accesses to bindings are no findings. */
+  robust?: boolean;
+  /** The order in which the engine starts workgroups, and the subgroups in each. By default `forward`. */
+  order?: 'forward' | 'reverse';
   /** By default one for each core. */
   threads?: number;
   /** Ends a dispatch that takes longer. */
@@ -81,6 +89,9 @@ export function checkRunOptions(options: RunOptions): void {
     onProgress,
   } = options;
   checkGroups(groups);
+  checkChoice('order', options.order ?? 'forward', ['forward', 'reverse']);
+  for (const name of ['check', 'checkNumbers', 'robust'] as const)
+    check(typeof (options[name] ?? false) === 'boolean', `'${name}' must be true or false`);
   check(entryPoint === undefined || typeof entryPoint === 'string', "'entryPoint' must be a string");
   check(isRecord(bindings), "'bindings' must be an object");
   check(Array.isArray(resourceHeap), "'resourceHeap' must be an array");

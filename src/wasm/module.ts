@@ -18,8 +18,8 @@ export interface WasmGlobal {
 export interface WasmModule {
   /** Of the memory that it imports as `host.memory`. */
   readonly isShared: boolean;
-  /** Functions of `host` without parameters. They are numbered before the module's own. */
-  readonly imports: readonly string[];
+  /** Functions of `host`, with their counts of parameters. They are numbered before the module's own. */
+  readonly imports: Readonly<Record<string, number>>;
   readonly globals: readonly WasmGlobal[];
   readonly functions: readonly WasmFunction[];
 }
@@ -57,14 +57,15 @@ export function encodeWasm({ isShared, imports, globals, functions }: WasmModule
     for (const item of items) write(content, item);
     module.byte(id).sized(content.bytes);
   };
-  const signatures = [0, ...functions.map(({ parameters }) => parameters)];
+  const imported = Object.keys(imports);
+  const signatures = [...Object.values(imports), ...functions.map(({ parameters }) => parameters)];
   section(Section.Type, signatures, (out, count) => out.byte(FUNCTION_TYPE).sized(new Array(count).fill(I32)).byte(0));
-  section(Section.Import, ['memory', ...imports], (out, name) => {
+  section(Section.Import, ['memory', ...imported], (out, name) => {
     out.sized(ascii('host')).sized(ascii(name));
-    if (name !== 'memory') out.append([FUNCTION, 0]);
+    if (name !== 'memory') out.append([FUNCTION, imported.indexOf(name)]);
     else out.append([MEMORY, isShared ? BOUNDED_AND_SHARED : BOUNDED, 1]).unsigned(MOST_PAGES);
   });
-  section(Section.Function, functions, (out, item) => out.unsigned(1 + functions.indexOf(item)));
+  section(Section.Function, functions, (out, item) => out.unsigned(imported.length + functions.indexOf(item)));
   section(Section.Global, globals, (out, { type, words }) => {
     out.byte(type).byte(1);
     if (words.length === 1) out.i32(words[0]);
@@ -73,7 +74,7 @@ export function encodeWasm({ isShared, imports, globals, functions }: WasmModule
   });
   const exported = functions.filter(({ exportedAs }) => exportedAs);
   section(Section.Export, exported, (out, item) =>
-    out.sized(ascii(item.exportedAs ?? '')).append([FUNCTION, imports.length + functions.indexOf(item)]),
+    out.sized(ascii(item.exportedAs ?? '')).append([FUNCTION, imported.length + functions.indexOf(item)]),
   );
   section(Section.Code, functions, (out, item) => out.sized(bodyOf(item)));
   return module.bytes;

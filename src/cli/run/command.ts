@@ -6,7 +6,7 @@ import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
 import type { Pair } from './buffers.js';
-import { withDeviceFlags } from './device.js';
+import { deviceOptions, withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
 
 const HELP = `
@@ -17,7 +17,8 @@ follow, for memory that no block describes: range:120:i32.
 Examples:
   spvkit run scale.comp --groups 4 -b values=range:256 -p factor=2
   spvkit run blur.wgsl --groups 32,32 -b source=in.npy -b target=zeros:256x256 -o out.png
-  spvkit run kernel.spv -b 0.0=in.npy -b 0.1=zeros:64 --expect out.npy --tolerance 1e-4`;
+  spvkit run kernel.spv -b 0.0=in.npy -b 0.1=zeros:64 --expect out.npy --tolerance 1e-4
+  spvkit run reduce.comp --groups 4 -b values=random:1000 -b sums=zeros:4 --check --sweep`;
 
 function parseGroups(text: string): number[] {
   if (!/^\d+([,x] ?\d+){0,2}$/.test(text))
@@ -80,6 +81,15 @@ export function addRunCommand(program: Command): void {
       '--timeout <seconds>',
       'end a dispatch that takes longer',
       numberThat((value) => value > 0, 'a positive number'),
+    )
+    .option('--check', 'find races, overruns, unwritten shared memory and divergent barriers')
+    .option('--check-numbers', 'the same, and where a NaN, an infinity or an overflow is made')
+    .option('--robust', 'the kernel counts on robust buffer access, so stray accesses to bindings are no findings')
+    .addOption(
+      new Option(
+        '--sweep',
+        'run at every subgroup size and in both orders, and fail where the results differ',
+      ).conflicts('compare'),
     );
   withSourceFlags(withDeviceFlags(command))
     .addOption(formatOption())
@@ -87,6 +97,11 @@ export function addRunCommand(program: Command): void {
     .action((input: string, flags: Flags) => {
       for (const [, path] of flags.output ?? [])
         check(path === '-' || resolve(path) !== resolve(input), `the output would replace the input '${input}'`);
+      const isOnDevice = deviceOptions(flags).device === 'vulkan' && !flags.compare;
+      check(
+        !isOnDevice || !(flags.check || flags.checkNumbers || flags.sweep),
+        "'--check' and '--sweep' need the CPU engine",
+      );
       return runKernel(input, flags);
     });
 }

@@ -2,11 +2,11 @@
 import { type Command, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import { SUBGROUP_SIZES } from '../../engine/options.js';
-import { type Diagnostic, listDevices, type RunOptions, type RunResult, run } from '../../index.js';
+import { listDevices, type RunOptions, type RunResult, run } from '../../index.js';
 import { chooseDevice } from '../../node/vulkan/choose.js';
 import type { Given } from './buffers.js';
 import { compareContents } from './compare.js';
-import { Contents } from './contents.js';
+import { Snapshots } from './snapshots.js';
 
 type Choice = Pick<RunOptions, 'device' | 'vulkanDevice'>;
 
@@ -36,28 +36,23 @@ export function deviceOptions({ device, vulkanDevice, compare }: DeviceFlags): C
   return { device: compare || vulkanDevice !== undefined ? 'vulkan' : device, vulkanDevice };
 }
 
-/** Runs on the engine and then on the device, whose results stay in the buffers. Differences join `diagnostics`. */
+/** Runs on the engine and then on the device, whose results stay in the buffers. Differences join the findings. */
 export async function compareWithEngine(
   spirv: Uint32Array,
   options: RunOptions,
   buffers: readonly Given[],
   tolerance: number,
-  diagnostics: Diagnostic[],
 ): Promise<RunResult> {
   const device = chooseDevice(await listDevices(), options.vulkanDevice);
   // A right kernel's results may depend on the size, so both get the same.
   const subgroupSize = options.subgroupSize ?? SUBGROUP_SIZES.find((size) => size === device.subgroupSize);
-  const outputs = buffers.filter(({ isOutput }) => isOutput);
-  const inputs = outputs.map(({ contents }) => new Uint8Array(contents.bytes));
+  const snapshots = new Snapshots(buffers);
   const onEngine = await run(spirv, { ...options, subgroupSize, device: 'cpu', vulkanDevice: undefined });
-  const wanted = outputs.map(
-    ({ contents: { root, bytes, shape } }) => new Contents(root.type, new Uint8Array(bytes), shape),
+  const wanted = snapshots.take();
+  snapshots.restore();
+  const { dispatchMs } = await run(spirv, { ...options, subgroupSize, check: false, checkNumbers: false });
+  const differences = snapshots.outputs.flatMap(({ contents, title }, i) =>
+    compareContents(contents, wanted[i], tolerance, `on '${device.name}', ${title}`, "the engine's"),
   );
-  for (const [i, { contents }] of outputs.entries()) contents.bytes.set(inputs[i]);
-  const { dispatchMs } = await run(spirv, { ...options, subgroupSize });
-  for (const [i, { contents, title }] of outputs.entries())
-    diagnostics.push(
-      ...compareContents(contents, wanted[i], tolerance, `on '${device.name}', ${title}`, "the engine's"),
-    );
-  return { ...onEngine, dispatchMs };
+  return { ...onEngine, dispatchMs, findings: [...onEngine.findings, ...differences] };
 }

@@ -6,8 +6,12 @@ import type { SourceFlags } from '../flags.js';
 /** The memory model's line, which every listing has in either dialect. */
 const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
 
-/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. */
-export function readKernel(path: string, flags: SourceFlags & { entryPoint?: string }): CompileResult {
+/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide WGSL's overruns. */
+export function readKernel(
+  path: string,
+  flags: SourceFlags & { entryPoint?: string },
+  clampIndices: boolean,
+): CompileResult {
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
     return { spirv: readWords(path, bytes), diagnostics: [] };
@@ -24,6 +28,7 @@ export function readKernel(path: string, flags: SourceFlags & { entryPoint?: str
     targetEnv,
     language,
     autoMap,
+    clampIndices,
     entryPoint: onlyEntryPoint,
     debug: true,
   });

@@ -11,6 +11,7 @@ import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
 import { loadSource } from './sources.js';
+import { sweep } from './sweep.js';
 
 export interface Flags extends SourceFlags, DeviceFlags {
   groups: [number, number, number];
@@ -26,6 +27,10 @@ export interface Flags extends SourceFlags, DeviceFlags {
   subgroupSize?: string;
   threads?: number;
   timeout?: number;
+  check?: boolean;
+  checkNumbers?: boolean;
+  robust?: boolean;
+  sweep?: boolean;
   format: Format;
 }
 
@@ -70,7 +75,11 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     print = [],
     expect = [],
   } = flags;
-  const { spirv, diagnostics } = readKernel(input, flags);
+  const { spirv, diagnostics } = readKernel(
+    input,
+    flags,
+    !(flags.check || flags.checkNumbers) || Boolean(flags.robust),
+  );
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
   const buffers = new Buffers(reflect(spirv, { spec }), seed);
@@ -82,7 +91,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     source,
     wanted: loadSource(source, buffers.find(name), seed),
   }));
-  const isSilent = output.length + expect.length > 0 || flags.compare;
+  const isSilent = output.length + expect.length > 0 || flags.compare || flags.sweep;
   const shown =
     print.length > 0 || isSilent
       ? print.map((name) => buffers.find(name))
@@ -97,14 +106,18 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     spec,
     threads,
     subgroupSize,
+    check: flags.check,
+    checkNumbers: flags.checkNumbers,
+    robust: flags.robust,
     timeoutMs: timeout && 1000 * timeout,
   };
-  const { printed, dispatchMs } = await withProgress((onProgress) =>
-    flags.compare
-      ? compareWithEngine(spirv, { ...options, onProgress }, buffers.all, tolerance, diagnostics)
-      : run(spirv, { ...options, onProgress }),
+  const launch = flags.compare ? compareWithEngine : flags.sweep ? sweep : run;
+  const { findings, printed, dispatchMs } = await withProgress((onProgress) =>
+    launch(spirv, { ...options, onProgress }, buffers.all, tolerance),
   );
-  Object.assign(outcome, { printed, dispatchMs, shown });
+  diagnostics.push(...findings);
+  // Values would only bury the findings.
+  Object.assign(outcome, { printed, dispatchMs, shown: findings.length > 0 && print.length === 0 ? [] : shown });
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
   if (diagnostics.some(isError)) return;

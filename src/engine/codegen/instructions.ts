@@ -2,6 +2,13 @@
 import { ValueType, Wasm } from '../../wasm/opcodes.js';
 import { Code, Repr } from '../ir/nodes.js';
 
+/** The functions that a kernel calls. The first two are the host's. */
+export const enum Callee {
+  Poll,
+  Report,
+  Workgroup,
+}
+
 /** For scalars of I32, I64, F32 and F64, then for vectors of I32 and F32. 0 where Wasm has none. */
 type Row = readonly [Wasm | 0, Wasm | 0, Wasm | 0, Wasm | 0, Wasm | 0, Wasm | 0];
 

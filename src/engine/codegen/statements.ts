@@ -15,12 +15,21 @@ import { scalarLoad, scalarStore } from './instructions.js';
 import { type Lifetimes, lifetimesOf } from './lifetimes.js';
 import { encodeLoad } from './loads.js';
 import type { Registers } from './registers.js';
-import { encodeAtomic, encodeStore } from './stores.js';
+import { encodeAtomic, encodeReport, encodeStore } from './stores.js';
 
 /** Where in the frame the groups of lanes keep values. */
 export interface Records {
   readonly offset: number;
   readonly bytes: number;
+}
+
+export interface Arrangement {
+  readonly grid: Grid;
+  readonly records: Records;
+  /** Where in the frame a probe leaves its arguments. */
+  readonly mailbox: number;
+  /** Whether workgroups, subgroups and groups of lanes run from the last to the first. */
+  readonly isReversed?: boolean;
 }
 
 class StatementEncoder {
@@ -32,8 +41,7 @@ class StatementEncoder {
 
   constructor(
     private readonly r: Registers,
-    private readonly grid: Grid,
-    private readonly records: Records,
+    private readonly arrangement: Arrangement,
     private readonly lifetimes: Lifetimes,
     private readonly atLoopTop: () => void,
   ) {
@@ -73,25 +81,32 @@ class StatementEncoder {
   }
 
   private forEach({ step, width, body }: Region): void {
-    const { r, grid, records } = this;
+    const { r } = this;
+    const { grid, records, isReversed } = this.arrangement;
     const { out } = r;
     const [first, record] =
       step > grid.lanes ? [r.firstInSubgroup, this.subgroupRecord] : [r.firstLane, this.lanesRecord];
     const isInSubgroup = width < grid.padded;
     if (isInSubgroup) out.get(r.firstInSubgroup).set(first).get(this.subgroupRecord).set(record);
     else out.i32(0).set(first).get(Parameter.Frame).i32(records.offset).op(Wasm.I32Add).set(record);
+    const advance = (count: number): void => {
+      out
+        .get(record)
+        .i32((records.bytes * count) / grid.lanes)
+        .op(Wasm.I32Add)
+        .set(record);
+      out.get(first).i32(count).op(Wasm.I32Add).set(first);
+    };
+    if (isReversed) advance(width);
     out.op(Wasm.Loop).byte(NO_RESULT);
+    if (isReversed) advance(-step);
     this.depth++;
     this.list(body, null);
     this.depth--;
-    out
-      .get(record)
-      .i32((records.bytes * step) / grid.lanes)
-      .op(Wasm.I32Add)
-      .set(record);
-    out.get(first).i32(step).op(Wasm.I32Add).tee(first);
+    if (!isReversed) advance(step);
+    out.get(first);
     if (isInSubgroup) out.i32(width - 1).op(Wasm.I32And);
-    else out.i32(width).op(Wasm.I32Ne);
+    else if (!isReversed) out.i32(width).op(Wasm.I32Ne);
     out.op(Wasm.BrIf).byte(0).op(Wasm.End);
   }
 
@@ -114,6 +129,7 @@ class StatementEncoder {
       case Code.Load: case Code.LoadFixed: encodeLoad(r, value); break;
       case Code.Store: encodeStore(r, value); break;
       case Code.Atomic: encodeAtomic(r, value); break;
+      case Code.Report: encodeReport(r, value, this.arrangement.mailbox); break;
       case Code.Set: encodeSet(r, value.target as Value, value.args[0]); break;
       case Code.Spill: this.transfer(value.args[0], value.literal, true); break;
       case Code.Reload: this.transfer(value, value.literal, false); break;
@@ -127,9 +143,8 @@ class StatementEncoder {
 export function encodeStatements(
   r: Registers,
   statements: readonly Statement[],
-  grid: Grid,
-  records: Records,
+  arrangement: Arrangement,
   atLoopTop: () => void,
 ): void {
-  new StatementEncoder(r, grid, records, lifetimesOf(statements), atLoopTop).list(statements, null);
+  new StatementEncoder(r, arrangement, lifetimesOf(statements), atLoopTop).list(statements, null);
 }

@@ -1,7 +1,8 @@
-// Stores and atomics. A lane that is not in the mask writes to the start of the frame, which needs no branch.
+// Stores, atomics and reports. A lane that is not in the mask writes to the start of the frame, which needs no branch.
 import { NO_RESULT, Wasm } from '../../wasm/opcodes.js';
 import { AtomicKind, Code, isWide, Parameter, type Value } from '../ir/nodes.js';
-import { scalarInstruction, scalarLoad, scalarStore, scalarType } from './instructions.js';
+import { MAILBOX_ROW_BYTES } from '../memory-map.js';
+import { Callee, scalarInstruction, scalarLoad, scalarStore, scalarType } from './instructions.js';
 import type { Registers } from './registers.js';
 
 function pushAddress(r: Registers, address: Value, offset: number, mask: Value | undefined, lane: number): void {
@@ -137,6 +138,22 @@ function plainAtomic(r: Registers, atomic: Value, mask: Value | undefined, lane:
       .op(Wasm.Select);
   } else if (code !== Code.Copy) out.get(old).op(scalarInstruction(code, repr) as Wasm);
   out.access(scalarStore(repr, bytes), 0);
+}
+
+export function encodeReport(r: Registers, { literal, args }: Value, mailbox: number): void {
+  const { out } = r;
+  const mask = args[args.length - 1];
+  r.scalar(mask).op(Wasm.If).byte(NO_RESULT);
+  for (let row = 0; row < args.length - 1; row++) {
+    for (let part = 0; part < Math.max(r.vectors, 1); part++) {
+      out.get(Parameter.Frame);
+      const offset = mailbox + row * MAILBOX_ROW_BYTES + 16 * part;
+      if (r.vectors === 0) r.scalar(args[row]).access(Wasm.I32Store, offset);
+      else r.vector(args[row], part).access(Wasm.V128Store, offset);
+    }
+  }
+  out.i32(literal).get(r.firstLane);
+  r.scalar(mask).op(Wasm.Call).byte(Callee.Report).op(Wasm.End);
 }
 
 export function encodeAtomic(r: Registers, atomic: Value): void {

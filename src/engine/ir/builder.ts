@@ -46,6 +46,8 @@ export class Builder extends Operations {
   readonly invocation: Value;
   /** The index of the first invocation in this one's span. */
   readonly spanStart: Value;
+  /** The reports that are needed only if some value is. */
+  readonly reportsOn = new Map<Value, Value[]>();
   private current = this.root;
   private readonly known = new Map<number, Value>();
   private readonly escapes = new Map<Value, Value>();
@@ -199,6 +201,12 @@ export class Builder extends Operations {
   publish(offset: number, value: Value, filler: Value): void {
     this.ordered(Code.Publish, Repr.None, [value, filler], offset, bytesOf(value.repr));
     this.sync(this.grid.span);
+  }
+
+  report(probe: number, condition: Value, args: readonly Value[], subject?: Value): void {
+    const report = this.ordered(Code.Report, Repr.None, [...args, condition], probe);
+    if (subject && !subject.isConstant && !this.reportsOn.get(subject)?.push(report))
+      this.reportsOn.set(subject, [report]);
   }
 
   ballot(condition: Value, word: number): Value {

@@ -55,6 +55,8 @@ export const enum Code {
   Atomic,
   /** Every lane stores to its element of the array at `literal` in the frame: a value if it is active, else a filler. */
   Publish,
+  /** Calls the host for the lanes where its last operand holds, with the others in the mailbox. `literal` is the probe. */
+  Report,
   Set,
   Spill,
   /** `width` invocations finish what comes before, and only then go on. */

@@ -88,7 +88,14 @@ export function loadAt(l: Lowering, pointer: Pointer, guard: Value, repr: Repr, 
   if (space === Space.Push) l.plan.push?.offsetsRead.add(pointer.offset);
   const access = accessAt(l, pointer, guard);
   const canChange = space === Space.Buffer ? !isFixed : access.isPrivate;
-  return canChange ? b.load(repr, access, bytes) : b.loadFixed(repr, access, bytes);
+  const value = canChange ? b.load(repr, access, bytes) : b.loadFixed(repr, access, bytes);
+  l.watcher?.loaded({ pointer, guard, bytes }, value);
+  return value;
+}
+
+export function storeAt(l: Lowering, pointer: Pointer, guard: Value, bits: Value, bytes: number): void {
+  l.watcher?.storing({ pointer, guard, bytes }, bits);
+  l.b.store(accessAt(l, pointer, guard), bits, bytes);
 }
 
 /** Tells the host which bindings to copy back. */

@@ -86,15 +86,17 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
   return { size, invocations, subgroupSize };
 }
 
-export function lowerKernel(source: Source, subgroupSize: number): Lowering {
-  const workgroup = workgroupOf(source, subgroupSize);
-  const l = loweringFor(source, workgroup, survey(source.unit));
-  const { b } = l;
+export function startLowering(source: Source, subgroupSize: number): Lowering {
+  return loweringFor(source, workgroupOf(source, subgroupSize), survey(source.unit));
+}
+
+export function lowerKernel(l: Lowering, entry: EntryPoint): void {
+  const { b, workgroup } = l;
+  l.watcher?.start();
   const end = b.openBlock();
   b.exitIf(b.not(b.ltU(b.invocation, workgroup.invocations)), end);
   placeGlobals(l);
-  l.call(source.entry.function, []);
+  l.call(entry.function, []);
   b.exit(end);
   b.closeBlock(end);
-  return l;
 }

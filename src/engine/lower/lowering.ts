@@ -14,6 +14,7 @@ import type { Floats } from '../math/floats.js';
 import type { Anatomy } from './anatomy.js';
 import { Plan } from './plan.js';
 import { type Data, Pointer } from './pointer.js';
+import type { Watcher } from './watcher.js';
 import type { Workgroup } from './workgroup.js';
 
 /** An instruction as a rule sees it. An extended instruction has lost its set and number, and `OpSpecConstantOp` its opcode. */
@@ -50,6 +51,7 @@ export class Lowering {
   node: Node | null = null;
   /** All shared variables, which lie together so that a variable pointer can lead into any. */
   shared = { start: 0, size: 0 };
+  watcher: Watcher | null = null;
   private callDepth = 0;
   private readonly data: (Data | undefined)[] = [];
   private blockMemos = new Map<string, unknown>();
@@ -73,7 +75,7 @@ export class Lowering {
 
   refuse(what: string): never {
     const [file, line] = this.node?.line?.operands ?? [];
-    const place = file ? `${readString(this.unit.node(file).operands, 0)}:${line}: ` : '';
+    const place = line ? `${readString(this.unit.node(file).operands, 0)}:${line}: ` : '';
     throw new SpvkitError(`${place}the engine cannot run ${what}`);
   }
 
@@ -87,7 +89,9 @@ export class Lowering {
 
   lower(node: Node): void {
     this.node = node;
-    const data = this.compute(node);
+    this.watcher?.before(node);
+    const computed = this.compute(node);
+    const data = this.watcher ? this.watcher.after(node, computed) : computed;
     if (data) this.data[node.result] = data;
   }
 

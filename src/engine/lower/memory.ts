@@ -5,7 +5,7 @@ import type { Type } from '../../spirv/types.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { joinWords, splitWords } from '../math/bits.js';
 import { isNarrowFloat, reprOf } from '../math/floats.js';
-import { accessAt, allocateLocal, guardOf, loadAt, noteWrite, offsetOf } from './access.js';
+import { allocateLocal, guardOf, loadAt, noteWrite, offsetOf, storeAt } from './access.js';
 import { formatOf, MOST_UNROLLED } from './anatomy.js';
 import type { Lowering } from './lowering.js';
 import { type Data, Pointer, Space } from './pointer.js';
@@ -43,9 +43,8 @@ export function writeNumber(
   const bytes = bytesIn(pointer, format);
   noteWrite(l, pointer);
   if (bytes === 8 && pointer.isInWords)
-    for (const [i, word] of splitWords(b, value).entries()) b.store(accessAt(l, pointer.plus(4 * i), guard), word);
-  else
-    b.store(accessAt(l, pointer, guard), needsCoding(pointer, format) ? l.floats.toBits(format, value) : value, bytes);
+    for (const [i, word] of splitWords(b, value).entries()) storeAt(l, pointer.plus(4 * i), guard, word, 4);
+  else storeAt(l, pointer, guard, needsCoding(pointer, format) ? l.floats.toBits(format, value) : value, bytes);
 }
 
 /** A pointer as a value: its offset, and a number for what it leads into. Both are zero for null. */

@@ -1,5 +1,6 @@
 import type { Node } from '../../optimize/ir/node.js';
 import { type MatrixLayout, NO_MATRIX } from '../../spirv/layout.js';
+import type { Type } from '../../spirv/types.js';
 import type { Value } from '../ir/nodes.js';
 
 export const enum Space {
@@ -32,6 +33,22 @@ export interface Extent {
   readonly isFixed?: boolean;
   /** The variable that it is, where that is known. */
   readonly variable?: Node;
+  /** Only a checked run keeps it. */
+  readonly trail?: Trail;
+}
+
+export interface Subscript {
+  readonly index: Value;
+  /** Undefined for a runtime array. */
+  readonly length: number | undefined;
+  readonly stride: number;
+}
+
+/** The names and indices of the access chains that led to a pointer, and where they ended. */
+export interface Trail {
+  readonly steps: readonly (string | Subscript)[];
+  readonly type: Type | undefined;
+  readonly end: Pointer;
 }
 
 export type Term = readonly [index: Value, stride: number];

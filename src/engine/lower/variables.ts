@@ -23,7 +23,7 @@ export function heldBy({ unit }: Lowering, { opcode, type, operands }: Node): Ty
   return opcode === Op.Variable ? unit.types.get(type).element : unit.types.get(operands[1] ?? 0);
 }
 
-const initialiserOf = ({ opcode, operands }: Node): Id | undefined => operands[opcode === Op.Variable ? 1 : 2];
+export const initialiserOf = ({ opcode, operands }: Node): Id | undefined => operands[opcode === Op.Variable ? 1 : 2];
 const isOwn = ({ opcode, operands: [storage] }: Node): boolean =>
   isVariable(opcode) && (storage === StorageClass.Function || storage === StorageClass.Private);
 

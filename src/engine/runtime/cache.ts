@@ -5,6 +5,7 @@ import { type Translation, translateKernel, type Variant } from '../kernel.js';
 
 export interface Kernel extends Omit<Translation, 'wasm'> {
   readonly module: WebAssembly.Module;
+  readonly spirv: Uint32Array;
   /** Made only if a name has to be looked up. */
   readonly reflection: () => Reflection;
 }
@@ -33,7 +34,7 @@ async function build(spirv: Uint32Array, variant: Variant): Promise<Kernel> {
   let reflection: Reflection | undefined;
   try {
     const module = wasm.length <= MOST_BYTES_AT_ONCE ? new WebAssembly.Module(wasm) : await WebAssembly.compile(wasm);
-    return { ...rest, module, reflection: () => (reflection ??= reflect(spirv, { spec })) };
+    return { ...rest, module, spirv, reflection: () => (reflection ??= reflect(spirv, { spec })) };
   } catch (failure) {
     throw new SpvkitError(`WebAssembly refuses the kernel: ${(failure as Error).message}`);
   }

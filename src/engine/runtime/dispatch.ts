@@ -1,6 +1,7 @@
 // Spreads the workgroups of one dispatch over the calling thread and the workers.
 import { SpvkitError } from '../../base/error.js';
 import { counted } from '../../base/words.js';
+import type { Checker } from '../check/run/checker.js';
 import type { RunOptions } from '../options.js';
 import type { Kernel } from './cache.js';
 import { canShareMemory, theHeap } from './heap.js';
@@ -31,18 +32,21 @@ class Dispatch {
     private readonly kernel: Kernel,
     private readonly staging: Staging,
     private readonly options: RunOptions,
+    checker: Checker | undefined,
   ) {
     const { groups, threads = coreCount(), timeoutMs = Number.POSITIVE_INFINITY } = options;
     const total = groups[0] * groups[1] * groups[2];
+    const frame = staging.allocate(kernel.plan.frameBytes);
     this.job = {
       module: kernel.module,
       memory: theHeap().memory,
       table: staging.table,
-      frame: staging.allocate(kernel.plan.frameBytes),
+      frame,
       total,
-      threads: this.pool.isAvailable ? Math.max(1, Math.min(threads, total)) : 1,
+      threads: this.pool.isAvailable && !checker ? Math.max(1, Math.min(threads, total)) : 1,
       deadline: Date.now() + timeoutMs,
       control: new Uint32Array(new (canShareMemory() ? SharedArrayBuffer : ArrayBuffer)(4 * Control.Length)),
+      report: checker?.listenAt(frame),
     };
   }
 
@@ -106,7 +110,7 @@ class Dispatch {
     const { job, options, pool } = this;
     try {
       if (options.signal?.aborted) this.stop(Stop.Aborted);
-      else if (options.signal && pool.isAvailable) await this.delegate();
+      else if (options.signal && pool.isAvailable && !job.report) await this.delegate();
       await this.work();
       for (const end = performance.now() + SPIN_MS; this.read(Control.Busy) > 0 && performance.now() < end; );
       while (this.read(Control.Busy) > 0) {
@@ -128,5 +132,5 @@ class Dispatch {
   }
 }
 
-export const dispatch = (kernel: Kernel, staging: Staging, options: RunOptions): Promise<void> =>
-  new Dispatch(kernel, staging, options).run();
+export const dispatch = (kernel: Kernel, staging: Staging, options: RunOptions, checker?: Checker): Promise<void> =>
+  new Dispatch(kernel, staging, options, checker).run();

@@ -78,10 +78,15 @@ export class Staging {
   }
 
   private entries(): number[] {
+    const written = [...this.addresses].filter(([{ isWritten }]) => isWritten);
+    const isWritten = (start: number, size: number): boolean =>
+      this.kernel.plan.writesAnywhere ||
+      written.some(([{ storage }, address]) => address < start + size && start < address + storage.byteLength);
     const entry = (address: number, size: number, shape?: readonly number[]): number[] => {
       const words = new Array<number>(Entry.Bytes / 4).fill(0);
       words[Entry.Address / 4] = address;
       words[Entry.Size / 4] = size;
+      if (this.kernel.checks) words[Entry.IsWritten / 4] = Number(isWritten(address, size));
       if (shape) [words[Entry.Shape / 4]] = this.putWords(shape);
       return words;
     };

@@ -29,6 +29,8 @@ export interface Job {
   readonly deadline: number;
   /** It is not in `memory`, so that a worker which comes too late can still read it. */
   readonly control: Uint32Array;
+  /** Answers the probes of a checked run, which stays on the calling thread. */
+  readonly report: ((probe: number, firstInvocation: number, mask: number) => void) | undefined;
 }
 
 /** Gives a function that runs workgroups for about so long, and says whether there are more. */
@@ -41,6 +43,7 @@ export function joinJob({
   threads,
   deadline,
   control,
+  report,
 }: Job): (ms: number) => boolean {
   const isStopped = (): boolean => {
     if (Date.now() > deadline) Atomics.compareExchange(control, Control.Stop, Stop.None, Stop.Timeout);
@@ -49,7 +52,9 @@ export function joinJob({
   const poll = (): void => {
     if (isStopped()) throw control;
   };
-  const run = new WebAssembly.Instance(module, { host: { memory, poll } }).exports.run as (...args: number[]) => void;
+  const run = new WebAssembly.Instance(module, { host: { memory, poll, report: report ?? poll } }).exports.run as (
+    ...args: number[]
+  ) => void;
   let batch = 1;
   return (ms) => {
     for (let now = performance.now(), end = now + ms; now <= end; ) {

@@ -24,7 +24,7 @@ export function vectorise(kernel: Builder): Vectorised {
       arg.isPinned = arg.width === grid.padded && arg.repr === Repr.I32 && grid.padded > grid.lanes;
   });
   root.body = [...prologue, ...root.body];
-  prune(root);
+  prune(root, kernel.reportsOn);
   splitAtSyncs(root, grid);
   const recordBytes = spillValues(root, grid);
   broadcastLoads(root, grid.lanes);

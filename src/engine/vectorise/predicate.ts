@@ -188,6 +188,7 @@ class Predicator {
     } else {
       const isLoad = code === Code.Load || code === Code.LoadFixed;
       if (code === Code.Store || code === Code.Atomic) this.guardWrite(value);
+      else if (code === Code.Report) args.push(this.masks.both(this.mask, this.masks.of(args.pop() as Value)));
       else if (isLoad && args.length > 1 && readsWindow(args[0], this.grid.lanes)) args[1] = this.masks.of(args[1]);
       this.keep(value);
     }

@@ -10,7 +10,8 @@ function sweep(region: Region): void {
 }
 
 /** Drops the values and variables that no store and no branch depends on. */
-export function prune(root: Region): void {
+export function prune(root: Region, reportsOn: ReadonlyMap<Value, readonly Value[]>): void {
+  const optional = new Set([...reportsOn.values()].flat());
   const sources = new Map<Value, Value[]>();
   const pending: Value[] = [];
   const need = (value: Value): void => {
@@ -25,9 +26,11 @@ export function prune(root: Region): void {
       const list = sources.get(statement.target);
       if (list) list.push(statement.args[0]);
       else sources.set(statement.target, [statement.args[0]]);
-    } else if (statement.code >= Code.Store) need(statement);
+    } else if (statement.code >= Code.Store && !optional.has(statement)) need(statement);
   });
-  for (let value = pending.pop(); value; value = pending.pop())
+  for (let value = pending.pop(); value; value = pending.pop()) {
     (value.code === Code.Variable ? sources.get(value) : value.args)?.forEach(need);
+    if (optional.size > 0) reportsOn.get(value)?.forEach(need);
+  }
   sweep(root);
 }

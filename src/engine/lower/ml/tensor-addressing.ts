@@ -115,6 +115,7 @@ interface Location {
   readonly isKept: Value;
   /** False where a load gives the clamp value and a store is dropped. */
   readonly isInside: Value;
+  readonly coordinates: Row;
   readonly index: Value;
   readonly block: Row;
   readonly inBlock: Row;
@@ -159,10 +160,17 @@ class Transfer {
     return {
       isKept,
       isInside,
+      coordinates,
       index: weighted(b, block, stride),
       block,
       inBlock: coordinates.map((x, i) => b.remU(x, blockSize[i])),
     };
+  }
+
+  /** Without a clamp mode, nothing keeps an access inside the tensor. */
+  announce(start: Pointer, { coordinates }: Location, isStore: boolean): void {
+    if (this.mode === TensorClampMode.Undefined)
+      this.l.watcher?.inTensor(start, coordinates, this.layout.dimension, isStore);
   }
 }
 
@@ -170,7 +178,10 @@ function decode(l: Lowering, decoder: Id, start: Pointer, { index, block, inBloc
   if (start.extent.space !== Space.Buffer) l.refuse('a decode function on anything but a buffer');
   const { element } = l.typeOf(l.unit.routine(decoder).parameters[0].result);
   const bytes = l.anatomy.roundedSize(element);
-  const pointer = new Pointer(start.extent).indexed(l.b.add(offsetOf(l, start), l.b.mul(index, bytes)), 1);
+  const pointer = new Pointer({ ...start.extent, trail: undefined }).indexed(
+    l.b.add(offsetOf(l, start), l.b.mul(index, bytes)),
+    1,
+  );
   return l.call(decoder, [pointer, block, inBlock]) as Value;
 }
 
@@ -185,9 +196,12 @@ const load: Rule = (l, { type, operands }) => {
   return elements.make((element) => {
     const location = transfer.locate(element, false);
     const { isKept, isInside, index } = location;
-    const fetch = (): Value[] => [
-      decoder ? decode(l, decoder, start, location) : readNumber(l, start.indexed(index, format.width / 8), format),
-    ];
+    const fetch = (): Value[] => {
+      transfer.announce(start, location, false);
+      return [
+        decoder ? decode(l, decoder, start, location) : readNumber(l, start.indexed(index, format.width / 8), format),
+      ];
+    };
     return b.choose(b.and(isKept, isInside), fetch, [
       b.select(isKept, outside, elements.valueOf(operands[1], element)),
     ])[0];
@@ -199,17 +213,15 @@ const store: Rule = (l, { operands }) => {
   const transfer = new Transfer(l, operands);
   const { elements } = transfer;
   const format = formatOf(elements.type);
+  const start = l.pointer(operands[0]);
   elements.sync();
   elements.each((element) => {
-    const { isKept, isInside, index } = transfer.locate(element, true);
-    b.when(b.and(element.exists, b.and(isKept, isInside)), () =>
-      writeNumber(
-        l,
-        l.pointer(operands[0]).indexed(index, format.width / 8),
-        format,
-        elements.valueOf(operands[1], element),
-      ),
-    );
+    const location = transfer.locate(element, true);
+    const { isKept, isInside, index } = location;
+    b.when(b.and(element.exists, b.and(isKept, isInside)), () => {
+      transfer.announce(start, location, true);
+      writeNumber(l, start.indexed(index, format.width / 8), format, elements.valueOf(operands[1], element));
+    });
   });
   elements.sync();
 };

@@ -21,29 +21,34 @@ function sizeOf(l: Lowering, tensor: Id, axis: number): Value {
   return b.loadFixed(Repr.I32, { address: b.add(shape, 4 * axis), guard: b.bool(true), isPrivate: false });
 }
 
+const enum Use {
+  Read,
+  /** It gives a value of the kernel's choice outside the tensor. */
+  SafeRead,
+  Write,
+}
+
 /** The element that lies `further` along the last dimension, and whether the tensor has it. */
-function locate(l: Lowering, tensor: Id, coordinates: Id, further: Value): [Pointer, Value] {
+function locate(l: Lowering, tensor: Id, coordinates: Id, further: Value, use: Use): [Pointer, Value] {
   const { b, unit } = l;
   const all = numbersOf(l, coordinates).map((x) => l.word(x));
-  let [index, isInside] = [b.i32(0), b.bool(true)];
-  for (const [axis, start] of all.entries()) {
-    const x = axis === all.length - 1 ? b.add(start, further) : start;
-    index = b.add(b.mul(index, sizeOf(l, tensor, axis)), x);
-    isInside = b.and(isInside, b.ltU(x, sizeOf(l, tensor, axis)));
-  }
+  all.push(b.add(all.pop() as Value, further));
+  const sizes = all.map((_, axis) => sizeOf(l, tensor, axis));
+  const index = all.reduce((outer, x, axis) => b.add(b.mul(outer, sizes[axis]), x), b.i32(0));
+  const isInside = all.map((x, axis) => b.ltU(x, sizes[axis])).reduce(b.and);
   const { opcode, operands } = unit.node(tensor);
   const variable = opcode === Op.Load ? rootOf(unit, operands[0]) : undefined;
   const start = new Pointer({ space: Space.Buffer, start: 0, size: 0, buffer: bufferOf(l, tensor), variable });
+  if (use !== Use.SafeRead) l.watcher?.inTensor(start, all, sizes, use === Use.Write);
   return [start.indexed(b.select(isInside, index, -1), Math.ceil(l.typeOf(tensor).element.width / 8) || 1), isInside];
 }
 
 const readTensor: Rule = (l, { type, operands: [tensor, coordinates, mask = 0, outside] }) => {
   const one = (further: Value): Value => {
-    const [pointer, isInside] = locate(l, tensor, coordinates, further);
+    const use = mask & TensorOperands.OutOfBoundsValueARM ? Use.SafeRead : Use.Read;
+    const [pointer, isInside] = locate(l, tensor, coordinates, further, use);
     const fetch = (): Value => readElement(l, pointer, tensor);
-    return mask & TensorOperands.OutOfBoundsValueARM
-      ? l.b.choose(isInside, () => [fetch()], [l.value(outside)])[0]
-      : fetch();
+    return use === Use.SafeRead ? l.b.choose(isInside, () => [fetch()], [l.value(outside)])[0] : fetch();
   };
   return type.isScalar ? one(l.b.i32(0)) : generate(l, type, one);
 };
@@ -59,7 +64,7 @@ const writeTensor: Rule = (l, { operands: [tensor, coordinates, id] }) => {
   const format = formatOf(type.innermost);
   const one = (further: Value): void => {
     const value = (type.isScalar ? l.get(id) : partOf(l, type, l.get(id), further)) as Value;
-    const [pointer] = locate(l, tensor, coordinates, further);
+    const [pointer] = locate(l, tensor, coordinates, further, Use.Write);
     if (format === BOOL) writeNumber(l, pointer, U8, l.floats.toBits(format, value));
     else writeNumber(l, pointer, format, value);
   };

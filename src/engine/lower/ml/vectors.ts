@@ -26,7 +26,7 @@ import type { Id } from '../../../spirv/module.js';
 import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { signExtend, truncate } from '../../math/bits.js';
 import { reprOf } from '../../math/floats.js';
-import { allocateLocal } from '../access.js';
+import { allocateLocal, guardOf } from '../access.js';
 import { formatOf } from '../anatomy.js';
 import { updateAtomically } from '../atomics.js';
 import { floatToInteger } from '../conversions.js';
@@ -108,8 +108,11 @@ function multiply(hasBias: boolean): Rule {
     const formats = [inputAs, matrixAs, ...(hasBias ? [biasAs] : [])].map((id) => interpretation(l, id));
     const [inputFormat, matrixFormat, biasFormat] = formats;
     const sum = new Sum(l, formatOf(type), formats);
-    const fetch = (pointer: Pointer, format: NumberFormat): Value =>
-      sum.widen(readNumber(l, pointer, format), format, isSigned(format));
+    const fetch = (pointer: Pointer, format: NumberFormat): Value => {
+      const value = readNumber(l, pointer, format);
+      if (!pointer.isInWords) l.watcher?.weighed(value);
+      return sum.widen(value, format, isSigned(format));
+    };
 
     const isPacked = [ComponentType.SignedInt8PackedNV, ComponentType.UnsignedInt8PackedNV].includes(
       l.integer(inputAs),
@@ -166,6 +169,8 @@ function accumulate(l: Lowering, pointer: Pointer, format: NumberFormat, value: 
       ? floats.arithmetic(format, Code.Add, old, addend)
       : truncate(b, b.add(old, addend), format.width),
   );
+  const bytes = bytesIn(pointer, format);
+  l.watcher?.accumulated({ pointer, guard: guardOf(l, pointer, bytes), bytes });
 }
 
 const outerProduct: Rule = (l, { operands: [pointer, offset, left, right, layout, matrixAs, stride] }) => {

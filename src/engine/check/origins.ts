@@ -1,0 +1,99 @@
+// Leads from optimised code back to the caller's module. An instruction's origin is its index there.
+import { type Diagnostic, excerptOf } from '../../base/diagnostics.js';
+import type { Node } from '../../optimize/ir/node.js';
+import { decodeModule, wordOffsets } from '../../spirv/binary.js';
+import { Definitions } from '../../spirv/definitions.js';
+import { endsBlock } from '../../spirv/functions.js';
+import { Op } from '../../spirv/generated/enums.js';
+import { opcodeName } from '../../spirv/grammar.js';
+import { type Id, Instruction, type Module } from '../../spirv/module.js';
+import { SourceLines } from '../../spirv/source-lines.js';
+import { ToolsPrinter } from '../../text/tools/printer.js';
+
+/** What to look for in a source line. */
+export interface Mention {
+  readonly name?: string;
+  readonly isWrite?: boolean;
+}
+
+/**
+ * The optimiser carries lines along, so each instruction gets a line of its own with its origin as the column.
+ * `anyId` stands for the file where there is none.
+ */
+export function markOrigins(module: Module, original: Module, anyId: Id): Module {
+  const origins = new Map(original.instructions.map((instruction, i) => [instruction, i]));
+  const nowhere = [anyId, 0];
+  let [file, line] = nowhere;
+  let isInBlock = false;
+  const instructions = module.instructions.flatMap((instruction) => {
+    const { opcode, operands } = instruction;
+    if (opcode === Op.Line || opcode === Op.NoLine) {
+      [file, line] = opcode === Op.Line ? operands : nowhere;
+      return [];
+    }
+    const marker = isInBlock ? [new Instruction(Op.Line, 0, 0, [file, line, origins.get(instruction) ?? 0])] : [];
+    isInBlock = opcode === Op.Label || (isInBlock && !endsBlock(opcode));
+    if (endsBlock(opcode)) [file, line] = nowhere;
+    return [...marker, instruction];
+  });
+  return { ...module, instructions };
+}
+
+export const originOf = (node: Node | null): number => node?.line?.operands[2] ?? 0;
+
+/** Where the indices and members that follow a name end. */
+function endOfAccess(text: string, start: number): number {
+  let at = start;
+  for (let depth = 0; at < text.length && (depth > 0 || /[\w.[]/.test(text[at])); at++)
+    depth += Number(text[at] === '[') - Number(text[at] === ']');
+  return at;
+}
+
+/** The access to a variable if the line shows one, and otherwise the whole line. A write stands before its `=`. */
+function underline(text: string, { name, isWrite }: Mention): [start: number, end: number] {
+  const accesses = [...text.matchAll(/\w+/g)]
+    .filter(([word]) => word === name)
+    .map(({ index }): [number, number] => [index, endOfAccess(text, index)]);
+  const isAssigned = ([, end]: [number, number]): boolean => /^\s*=[^=]/.test(text.slice(end));
+  const found = accesses.find((access) => isAssigned(access) === Boolean(isWrite)) ?? accesses[0];
+  return found ?? [text.length - text.trimStart().length, text.trimEnd().length];
+}
+
+export class Locator {
+  private readonly module: Module;
+  private readonly definitions: Definitions;
+  private readonly lines: SourceLines;
+  private readonly offsets: number[];
+  private printer: ToolsPrinter | undefined;
+
+  constructor(spirv: Uint32Array) {
+    this.module = decodeModule(spirv);
+    this.definitions = Definitions.of(this.module);
+    this.lines = new SourceLines(this.module, this.definitions);
+    this.offsets = wordOffsets(this.module);
+  }
+
+  /** Equal for the instructions of one source line. */
+  lineOf(origin: number): string {
+    const source = this.lines.of(this.module.instructions[origin]);
+    return source ? `${source.line} ${source.fileName}` : `${origin}`;
+  }
+
+  place(origin: number, mention: Mention): Omit<Diagnostic, 'severity' | 'message'> {
+    const instruction = this.module.instructions[origin];
+    const source = this.lines.of(instruction);
+    const position = source && { fileName: source.fileName, line: source.line };
+    if (source?.text !== undefined) {
+      const [start, end] = underline(source.text, mention);
+      return { ...position, column: start + 1, excerpt: excerptOf(source.text, start, end - start) };
+    }
+    this.printer ??= new ToolsPrinter(this.module, this.definitions, { rawIds: false, indent: false, color: false });
+    const text = this.printer.print(instruction);
+    const opcode = opcodeName(instruction.opcode);
+    return {
+      ...position,
+      wordOffset: this.offsets[origin],
+      excerpt: excerptOf(text, text.indexOf(opcode), opcode.length),
+    };
+  }
+}

@@ -1,0 +1,167 @@
+// Probes for loads, stores and atomics: whether they are in bounds, and what they race with.
+import { counted } from '../../../base/words.js';
+import { Op } from '../../../spirv/generated/enums.js';
+import { opcodeName } from '../../../spirv/grammar.js';
+import { isWide, Repr, type Value } from '../../ir/nodes.js';
+import { accessAt, entryWord, sizeOf } from '../../lower/access.js';
+import type { Lowering } from '../../lower/lowering.js';
+import { type Extent, type Pointer, Space } from '../../lower/pointer.js';
+import { initialiserOf } from '../../lower/variables.js';
+import type { Touch } from '../../lower/watcher.js';
+import { splitWords } from '../../math/bits.js';
+import { Entry } from '../../memory-map.js';
+import type { Checker } from '../run/checker.js';
+import { Memory, Reach } from '../run/order.js';
+import { type AccessSite, Argument } from '../run/races.js';
+import type { Semantics } from '../run/releases.js';
+import { Act } from '../run/shadow.js';
+import type { Probes } from './probes.js';
+import { ElementName, isSubscript, trailOf } from './trails.js';
+
+/** What an atomic does beside touching memory. */
+export interface Atomicity {
+  readonly semantics: Semantics;
+  readonly reads: boolean;
+  /** An exchange reads, but is also how a value is first set. */
+  readonly needsValue: boolean;
+}
+
+interface Event extends Touch {
+  readonly act: Act;
+  /** Where it happens, if not always. */
+  readonly condition?: Value;
+  /** What a plain access loads or stores. */
+  readonly value?: Value;
+  readonly atomicity?: Atomicity;
+}
+
+const nameElement = (l: Lowering, pointer: Pointer): ElementName =>
+  new ElementName(l, pointer, opcodeName(l.node?.opcode ?? Op.Nop).startsWith('OpCooperative'));
+
+/** Robust access covers descriptors, and not addresses. */
+function isForgiven({ options }: Probes, { space, variable }: Extent): boolean {
+  return options.isRobust && space === Space.Buffer && variable !== undefined;
+}
+
+/** The engine's own temporaries have no variable. Descriptors and tensors are judged by the access that follows. */
+function hasBounds({ node }: Lowering, { space, variable }: Extent): boolean {
+  if (space === Space.Descriptors || node?.opcode === Op.TensorReadARM || node?.opcode === Op.TensorWriteARM)
+    return false;
+  return variable !== undefined || space === Space.Buffer || space === Space.Shared;
+}
+
+const faultOf = (isWrite: boolean): string => `out-of-bounds ${isWrite ? 'write to' : 'read of'}`;
+
+function whyOutside(run: Checker, first: number, lengths: readonly (number | undefined)[], isBuffer: boolean): string {
+  const length = lengths.find((most, i) => most !== undefined && run.word(first + i) >>> 0 >= most);
+  if (length !== undefined) return `the length is ${length}`;
+  if (!isBuffer) return 'it runs past the end of the variable';
+  return run.word(0) === 0 ? 'no buffer is there' : `the buffer has ${counted(run.word(0), 'byte')}`;
+}
+
+/** An index past an inner array's end is a fault too, though it stays inside the variable. */
+function probeBounds(p: Probes, { pointer, guard, act, condition, value }: Event): void {
+  const { l } = p;
+  const { b } = l;
+  const { extent } = pointer;
+  if (!hasBounds(l, extent) || isForgiven(p, extent)) return;
+  const subscripts = trailOf(l, pointer).steps.filter(isSubscript);
+  const isInside = subscripts.reduce(
+    (all, { index, length }) => (length === undefined ? all : b.and(all, b.ltU(index, length))),
+    guard,
+  );
+  if (isInside.is(1)) return;
+  const name = nameElement(l, pointer);
+  const isWrite = act <= Act.AtomicWrite;
+  const [spot, element] = [p.spot({ name: name.root, isWrite }), name.reader(1)];
+  const [lengths, isBuffer] = [subscripts.map(({ length }) => length), extent.space === Space.Buffer];
+  p.add(
+    b.and(b.not(isInside), condition ?? b.bool(true)),
+    [sizeOf(l, extent), ...name.indices],
+    (run, invocation) =>
+      run.report(
+        'bounds',
+        spot,
+        invocation,
+        (who) => `${faultOf(isWrite)} '${element(run)}' by ${who}: ${whyOutside(run, 1, lengths, isBuffer)}`,
+      ),
+    act === Act.Read ? value : undefined,
+  );
+}
+
+function bitsOf({ b }: Lowering, value: Value): Value[] {
+  return isWide(value.repr) ? splitWords(b, value) : [b.bitcast(value, Repr.I32)];
+}
+
+function atomicProbe(site: AccessSite, { semantics, reads }: Atomicity): (run: Checker, invocation: number) => void {
+  return (run, invocation) => {
+    const address = run.word(Argument.Address);
+    if (reads) run.releases.read(site.memory, address, invocation, semantics);
+    run.races.access(site, invocation);
+    if (site.act === Act.AtomicWrite) run.releases.write(site.memory, address, invocation, semantics, reads);
+  };
+}
+
+const plainProbe =
+  (site: AccessSite) =>
+  (run: Checker, invocation: number): void =>
+    run.races.access(site, invocation);
+
+function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, atomicity }: Event): void {
+  const { l } = p;
+  const { b } = l;
+  const { space, buffer, variable } = pointer.extent;
+  if (space !== Space.Shared && space !== Space.Buffer) return;
+  const isShared = space === Space.Shared;
+  const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.IsWritten), 0));
+  const args = [accessAt(l, pointer, guard).address, ...(act === Act.Write ? bitsOf(l, value as Value) : [])];
+  const name = nameElement(l, pointer);
+  const site = p.site((id) => ({
+    ...p.spot({ name: name.root, isWrite: act === Act.Write }),
+    id,
+    act,
+    memory: isShared ? Memory.Shared : Memory.Buffer,
+    bytes,
+    scope: atomicity?.semantics.scope ?? Reach.Invocation,
+    needsValue: isShared && (atomicity?.needsValue ?? act === Act.Read) && !(variable && initialiserOf(variable)),
+    element: name.reader(args.length),
+  }));
+  p.add(
+    b.and(isWatched, condition ?? b.bool(true)),
+    [...args, ...name.indices],
+    atomicity ? atomicProbe(site, atomicity) : plainProbe(site),
+    act === Act.Read ? value : undefined,
+  );
+}
+
+export function probeAccess(p: Probes, event: Event): void {
+  probeBounds(p, event);
+  probeRaces(p, event);
+}
+
+export function probeTensor(
+  p: Probes,
+  pointer: Pointer,
+  coordinates: readonly Value[],
+  sizes: readonly Value[],
+  isWrite: boolean,
+): void {
+  const { b } = p.l;
+  if (isForgiven(p, pointer.extent)) return;
+  const { root } = new ElementName(p.l, pointer, false);
+  const spot = p.spot({ name: root });
+  const rank = sizes.length;
+  const list = (run: Checker, first: number): number[] => Array.from({ length: rank }, (_, i) => run.word(first + i));
+  p.add(
+    b.not(coordinates.map((x, i) => b.ltU(x, sizes[i])).reduce(b.and)),
+    [...coordinates, ...sizes],
+    (run, invocation) =>
+      run.report(
+        'bounds',
+        spot,
+        invocation,
+        (who) =>
+          `${faultOf(isWrite)} '${root}' at (${list(run, 0).join(', ')}) by ${who}: the tensor is ${list(run, rank).join(' x ')}`,
+      ),
+  );
+}

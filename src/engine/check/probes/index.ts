@@ -1,0 +1,64 @@
+// Decides which probes each instruction gets.
+import type { Node } from '../../../optimize/ir/node.js';
+import { Op } from '../../../spirv/generated/enums.js';
+import { opcodeName } from '../../../spirv/grammar.js';
+import type { Lowering } from '../../lower/lowering.js';
+import type { Data, Pointer } from '../../lower/pointer.js';
+import type { Watcher } from '../../lower/watcher.js';
+import { Act } from '../run/shadow.js';
+import { probeAccess, probeTensor } from './accesses.js';
+import { probeAlignment } from './alignment.js';
+import { probeInput, probeInputs, probeResult } from './numbers.js';
+import type { Probes } from './probes.js';
+import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
+import { withTrail } from './trails.js';
+
+const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)/;
+const CHAINS = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/;
+
+function followChain(
+  l: Lowering,
+  operands: readonly number[],
+  [, isUntyped, , hasElement]: RegExpExecArray,
+  result: Pointer,
+): Pointer {
+  const [base, ...indices] = operands.slice(isUntyped ? 1 : 0);
+  const whole = isUntyped ? l.unit.types.get(operands[0]) : l.typeOf(base).element;
+  return withTrail(l, result, l.pointer(base), whole, indices.slice(hasElement ? 1 : 0));
+}
+
+function before(p: Probes, node: Node): void {
+  const { opcode } = node;
+  const name = opcodeName(opcode);
+  if (name.startsWith('OpControlBarrier')) probeBarrier(p, node);
+  else if (opcode === Op.MemoryBarrier) probeFence(p, node);
+  else if (COOPERATES.test(name)) probeCooperation(p, node);
+  probeAlignment(p, node);
+  if (p.options.checksNumbers) probeInputs(p, node);
+}
+
+function after(p: Probes, node: Node, result: Data | undefined): Data | undefined {
+  const name = opcodeName(node.opcode);
+  const chain = CHAINS.exec(name);
+  if (chain) return followChain(p.l, node.operands, chain, result as Pointer);
+  if (name.startsWith('OpAtomic')) probeAtomic(p, node, result);
+  else if (result && p.options.checksNumbers) probeResult(p, node, result);
+  return result;
+}
+
+export function watcherFor(p: Probes): Watcher {
+  const { b } = p.l;
+  return {
+    start() {
+      p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
+      b.sync(b.grid.padded);
+    },
+    before: (node) => before(p, node),
+    after: (node, result) => after(p, node, result),
+    loaded: (touch, value) => probeAccess(p, { ...touch, act: Act.Read, value }),
+    storing: (touch, value) => probeAccess(p, { ...touch, act: Act.Write, value }),
+    accumulated: (touch) => probeAccess(p, { ...touch, act: Act.AtomicWrite, atomicity: ACCUMULATION }),
+    weighed: (value) => p.options.checksNumbers && probeInput(p, value),
+    inTensor: (pointer, coordinates, sizes, isWrite) => probeTensor(p, pointer, coordinates, sizes, isWrite),
+  };
+}

@@ -1,0 +1,62 @@
+import { Limit } from '../../../base/limits.js';
+import type { Value } from '../../ir/nodes.js';
+import type { Lowering } from '../../lower/lowering.js';
+import { MAILBOX_ROW_BYTES } from '../../memory-map.js';
+import { type Mention, originOf } from '../origins.js';
+import type { Checks, Probe } from '../run/checker.js';
+import type { Spot } from '../run/findings.js';
+import type { AccessSite } from '../run/races.js';
+
+export interface CheckOptions {
+  /** Stray accesses to bindings are no findings. */
+  readonly isRobust: boolean;
+  readonly checksNumbers: boolean;
+}
+
+/** The probes of one kernel: a call in its code for each, and the function that answers it. */
+export class Probes {
+  /** How many barriers and cooperative operations there are. */
+  meetings = 0;
+  private readonly probes: Probe[] = [];
+  private readonly sites: AccessSite[] = [];
+  private mostArguments = 0;
+
+  constructor(
+    readonly l: Lowering,
+    readonly options: CheckOptions,
+  ) {}
+
+  /** The arguments are 32-bit integers. With a `subject`, the probe goes if nothing uses that value. */
+  add(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
+    if (condition.is(0)) return;
+    this.mostArguments = Math.max(this.mostArguments, args.length);
+    this.l.b.report(this.probes.push(probe) - 1, condition, args, subject);
+  }
+
+  always(probe: Probe): void {
+    this.add(this.l.b.bool(true), [], probe);
+  }
+
+  /** In the instruction being lowered. */
+  spot({ name, isWrite }: Mention = {}): Spot {
+    return { origin: originOf(this.l.node), name, isWrite };
+  }
+
+  site(make: (id: number) => AccessSite): AccessSite {
+    const { sites, l } = this;
+    if (sites.length * l.workgroup.invocations >= Limit.CheckedSites)
+      l.refuse('a checked kernel with so many accesses');
+    return sites[sites.push(make(sites.length)) - 1];
+  }
+
+  finish(): Checks {
+    const { probes, sites, meetings, l } = this;
+    return {
+      workgroup: l.workgroup,
+      probes,
+      sites,
+      meetings,
+      mailbox: l.plan.inFrame(this.mostArguments * MAILBOX_ROW_BYTES),
+    };
+  }
+}

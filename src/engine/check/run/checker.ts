@@ -1,0 +1,112 @@
+// The state of one checked dispatch. The kernel calls it with a probe's number, and leaves the arguments in a mailbox.
+import type { Workgroup } from '../../lower/workgroup.js';
+import { MAILBOX_ROW_BYTES } from '../../memory-map.js';
+import type { RunOptions } from '../../options.js';
+import { theHeap } from '../../runtime/heap.js';
+import { type Actor, type FindingKind, Findings, type Spot } from './findings.js';
+import { Order } from './order.js';
+import { type AccessSite, Races } from './races.js';
+import { Releases } from './releases.js';
+
+/** Runs for each invocation in which the probe's condition holds. */
+export type Probe = (run: Checker, invocation: number) => void;
+
+/** What compiling a checked kernel leaves for its runs. */
+export interface Checks {
+  readonly workgroup: Workgroup;
+  readonly probes: readonly Probe[];
+  readonly sites: readonly AccessSite[];
+  readonly meetings: number;
+  /** In the frame. */
+  readonly mailbox: number;
+}
+
+/** The three ids of a linear index. */
+const unravel = (index: number, [x, y]: readonly number[]): number[] => [
+  index % x,
+  Math.floor(index / x) % y,
+  Math.floor(index / (x * y)),
+];
+
+/** Only the axes that are in use are shown. */
+function shown(ids: readonly number[], sizes: readonly number[]): string {
+  const axes = sizes.findLastIndex((size) => size > 1) + 1;
+  return axes <= 1 ? `${ids[0]}` : `(${ids.slice(0, axes).join(', ')})`;
+}
+
+export class Checker {
+  readonly findings = new Findings();
+  readonly order: Order;
+  readonly releases: Releases;
+  readonly races: Races;
+  /** For each barrier and cooperative operation, the invocations that have come to it and not yet passed. */
+  readonly waiting: number[][];
+  /** For each instruction that has been given a NaN or an infinity, the start of the last workgroup in which it was. */
+  readonly excuses = new Map<number, number>();
+  /** The lanes of the running probe, and the one whose turn it is. */
+  mask = 0;
+  lane = 0;
+  private mailbox = 0;
+  private words: Int32Array = new Int32Array(0);
+
+  constructor(
+    readonly checks: Checks,
+    private readonly options: RunOptions,
+  ) {
+    this.waiting = Array.from({ length: checks.meetings }, () => []);
+    this.order = new Order(checks.workgroup);
+    this.releases = new Releases(this.order);
+    this.races = new Races(this);
+  }
+
+  /** Gives the function that a kernel with this frame calls. */
+  listenAt(frame: number): (probe: number, firstInvocation: number, mask: number) => void {
+    const { probes, mailbox } = this.checks;
+    this.mailbox = (frame + mailbox) / 4;
+    return (index, firstInvocation, mask) => {
+      const probe = probes[index];
+      this.mask = mask;
+      for (let left = mask; left !== 0; left &= left - 1) {
+        this.lane = 31 - Math.clz32(left & -left);
+        probe(this, firstInvocation + this.lane);
+      }
+    };
+  }
+
+  startGroup(): void {
+    // The memory can grow only between workgroups.
+    const { buffer } = theHeap().memory;
+    if (this.words.buffer !== buffer) this.words = new Int32Array(buffer);
+    this.order.startGroup();
+    this.releases.startGroup();
+  }
+
+  /** An argument of the running probe. */
+  word(argument: number, lane: number = this.lane): number {
+    return this.words[this.mailbox + argument * (MAILBOX_ROW_BYTES / 4) + lane];
+  }
+
+  byteAt(address: number): number {
+    return (this.words[address >>> 2] >> (8 * address)) & 0xff;
+  }
+
+  actor(index: number, time: number = this.order.now): Actor {
+    const { groups, order } = this.options;
+    const { size } = this.checks.workgroup;
+    const turn = this.order.groupAt(time);
+    const workgroup = unravel(order === 'reverse' ? groups[0] * groups[1] * groups[2] - 1 - turn : turn, groups);
+    const invocation = unravel(index, size);
+    return {
+      name: `invocation ${shown(invocation, size)} of workgroup ${shown(workgroup, groups)}`,
+      invocation,
+      workgroup,
+    };
+  }
+
+  /** `describe` gets the invocation's name, and is called only for the first finding at the spot. */
+  report(kind: FindingKind, spot: Spot, invocation: number, describe: (who: string) => string): void {
+    if (this.findings.repeats(kind, spot)) return;
+    const actor = this.actor(invocation);
+    this.findings.add(kind, { spot, actor, message: describe(actor.name) });
+  }
+}

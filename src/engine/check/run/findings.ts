@@ -1,0 +1,104 @@
+// Collects what a checked run finds, and gives each finding its place in the source or the module.
+import type { Diagnostic } from '../../../base/diagnostics.js';
+import { Limit } from '../../../base/limits.js';
+import type { Locator, Mention } from '../origins.js';
+
+export type FindingKind = 'race' | 'bounds' | 'alignment' | 'uninitialised' | 'divergence' | 'number';
+
+export interface Finding extends Diagnostic {
+  /** The note of a race, which shows the other access, has only the two ids below. */
+  kind?: FindingKind;
+  /** How many accesses or operations on these lines were at fault. */
+  count?: number;
+  /** The local id of the first invocation at fault. */
+  invocation?: number[];
+  workgroup?: number[];
+  notes?: Finding[];
+}
+
+/** An instruction, and what to underline in its line. */
+export interface Spot extends Mention {
+  readonly origin: number;
+}
+
+export interface Actor {
+  readonly name: string;
+  readonly invocation: number[];
+  readonly workgroup: number[];
+}
+
+interface Party {
+  readonly spot: Spot;
+  readonly actor: Actor;
+  readonly message: string;
+}
+
+interface Entry {
+  readonly kind: FindingKind;
+  readonly parties: readonly Party[];
+  readonly advice: string | undefined;
+  count: number;
+}
+
+/** More than a module can have instructions. */
+const ORIGINS = 2 ** 26;
+const keyOf = (spot: Spot, other?: Spot): number => spot.origin + ORIGINS * (other?.origin ?? 0);
+
+export class Findings {
+  private readonly entries: Entry[] = [];
+  private readonly known = new Map<FindingKind, Map<number, Entry>>();
+
+  /** Counts a finding that has been added before. */
+  repeats(kind: FindingKind, spot: Spot, other?: Spot): boolean {
+    const entry = this.known.get(kind)?.get(keyOf(spot, other));
+    if (entry) entry.count++;
+    return entry !== undefined;
+  }
+
+  add(kind: FindingKind, party: Party, other?: Party, advice?: string): void {
+    const entry = { kind, parties: other ? [party, other] : [party], advice, count: 1 };
+    this.entries.push(entry);
+    this.known.set(kind, (this.known.get(kind) ?? new Map()).set(keyOf(party.spot, other?.spot), entry));
+  }
+
+  /** Findings of one kind about one variable on the same lines become one. */
+  collapse(makeLocator: () => Locator): Finding[] {
+    const { entries } = this;
+    if (entries.length === 0) return [];
+    const locator = makeLocator();
+    // A read that comes too early finds nothing written. The race says it better.
+    const racing = new Set(
+      entries.flatMap(({ kind, parties }) => (kind === 'race' ? parties.map(({ spot }) => spot.origin) : [])),
+    );
+    const byLines = new Map<string, Entry>();
+    for (const entry of entries) {
+      const { kind, parties, count } = entry;
+      if (kind === 'uninitialised' && racing.has(parties[0].spot.origin)) continue;
+      const key = [kind, parties[0].spot.name, ...parties.map(({ spot }) => locator.lineOf(spot.origin)).sort()].join(
+        '\n',
+      );
+      const first = byLines.get(key);
+      if (first) first.count += count;
+      else byLines.set(key, entry);
+    }
+    const findings = [...byLines.values()].slice(0, Limit.Diagnostics).map((entry) => describe(entry, locator));
+    if (byLines.size > Limit.Diagnostics)
+      findings.push({ severity: 'error', message: `stopped after ${Limit.Diagnostics} findings` });
+    return findings;
+  }
+}
+
+function describe({ kind, parties, advice, count }: Entry, locator: Locator): Finding {
+  const [finding, ...notes] = parties.map(
+    ({ spot, actor: { invocation, workgroup }, message }, i): Finding => ({
+      severity: i === 0 ? 'error' : 'note',
+      message,
+      ...locator.place(spot.origin, spot),
+      invocation,
+      workgroup,
+    }),
+  );
+  if (advice) notes.push({ severity: 'note', message: advice });
+  if (count > 1) finding.message += ` (${count} times)`;
+  return { ...finding, kind, count, ...(notes.length > 0 && { notes }) };
+}

@@ -1,0 +1,28 @@
+import type { Node } from '../../optimize/ir/node.js';
+import type { Value } from '../ir/nodes.js';
+import type { Data, Pointer } from './pointer.js';
+
+/** One number's load or store. */
+export interface Touch {
+  readonly pointer: Pointer;
+  /** Whether it is inside its buffer or variable. */
+  readonly guard: Value;
+  readonly bytes: number;
+}
+
+/** Hears of what is lowered, so that a checked run can add its probes to the code of a plain one. */
+export interface Watcher {
+  /** At the top of the kernel. */
+  start(): void;
+  before(node: Node): void;
+  /** Gives the result, with what the watcher wants to know of it later. */
+  after(node: Node, result: Data | undefined): Data | undefined;
+  loaded(touch: Touch, value: Value): void;
+  storing(touch: Touch, bits: Value): void;
+  /** An atomic addition that is part of a larger instruction. */
+  accumulated(touch: Touch): void;
+  /** An input that an instruction has fetched from memory. */
+  weighed(value: Value): void;
+  /** The coordinates of an access that is undefined outside a tensor's sizes. */
+  inTensor(pointer: Pointer, coordinates: readonly Value[], sizes: readonly Value[], isWrite: boolean): void;
+}
