@@ -36,7 +36,9 @@ export const enum Entry {
 }
 
 /** A probe leaves each argument in a row of the mailbox, with a word for each lane. */
-export const MAILBOX_ROW_BYTES = 32;
+export const enum Mailbox {
+  RowBytes = 32,
+}
 
 /** A descriptor is a buffer's number. */
 export const DESCRIPTOR_BYTES = 4;

@@ -1,7 +1,7 @@
 // Stores, atomics and reports. A lane that is not in the mask writes to the start of the frame, which needs no branch.
 import { NO_RESULT, Wasm } from '../../wasm/opcodes.js';
 import { AtomicKind, Code, isWide, Parameter, type Value } from '../ir/nodes.js';
-import { MAILBOX_ROW_BYTES } from '../memory-map.js';
+import { Mailbox } from '../memory-map.js';
 import { Callee, scalarInstruction, scalarLoad, scalarStore, scalarType } from './instructions.js';
 import type { Registers } from './registers.js';
 
@@ -147,7 +147,7 @@ export function encodeReport(r: Registers, { literal, args }: Value, mailbox: nu
   for (let row = 0; row < args.length - 1; row++) {
     for (let part = 0; part < Math.max(r.vectors, 1); part++) {
       out.get(Parameter.Frame);
-      const offset = mailbox + row * MAILBOX_ROW_BYTES + 16 * part;
+      const offset = mailbox + row * Mailbox.RowBytes + 16 * part;
       if (r.vectors === 0) r.scalar(args[row]).access(Wasm.I32Store, offset);
       else r.vector(args[row], part).access(Wasm.V128Store, offset);
     }

@@ -10,11 +10,10 @@ import { initialiserOf } from '../../lower/variables.js';
 import type { Touch } from '../../lower/watcher.js';
 import { splitWords } from '../../math/bits.js';
 import { Entry } from '../../memory-map.js';
-import type { Checker } from '../run/checker.js';
+import { byLane, type Checker, type Probe } from '../run/checker.js';
 import { Memory, Reach } from '../run/order.js';
-import { type AccessSite, Argument } from '../run/races.js';
 import type { Semantics } from '../run/releases.js';
-import { Act } from '../run/shadow.js';
+import { type AccessSite, Act, Argument } from '../run/sites.js';
 import type { Probes } from './probes.js';
 import { ElementName, isSubscript, trailOf } from './trails.js';
 
@@ -93,19 +92,19 @@ function bitsOf({ b }: Lowering, value: Value): Value[] {
   return isWide(value.repr) ? splitWords(b, value) : [b.bitcast(value, Repr.I32)];
 }
 
-function atomicProbe(site: AccessSite, { semantics, reads }: Atomicity): (run: Checker, invocation: number) => void {
-  return (run, invocation) => {
+function raceProbe(site: AccessSite, atomicity: Atomicity | undefined): Probe {
+  const plain: Probe = (run, first, mask) => run.races[site.memory].access(site, first, mask);
+  if (!atomicity) return plain;
+  const { semantics, reads } = atomicity;
+  const ordering = byLane((run, invocation) => {
+    const { lane, releases } = run;
     const address = run.word(Argument.Address);
-    if (reads) run.releases.read(site.memory, address, invocation, semantics);
-    run.races.access(site, invocation);
-    if (site.act === Act.AtomicWrite) run.releases.write(site.memory, address, invocation, semantics, reads);
-  };
+    if (reads) releases.read(site.memory, address, invocation, semantics);
+    plain(run, invocation - lane, 1 << lane);
+    if (site.act === Act.AtomicWrite) releases.write(site.memory, address, invocation, semantics, reads);
+  });
+  return (run, first, mask) => (run.releases.ignores(site.memory, semantics) ? plain : ordering)(run, first, mask);
 }
-
-const plainProbe =
-  (site: AccessSite) =>
-  (run: Checker, invocation: number): void =>
-    run.races.access(site, invocation);
 
 function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, atomicity }: Event): void {
   const { l } = p;
@@ -116,8 +115,11 @@ function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, a
   const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.IsWritten), 0));
   const args = [accessAt(l, pointer, guard).address, ...(act === Act.Write ? bitsOf(l, value as Value) : [])];
   const name = nameElement(l, pointer);
+  // No spread here: it would give each site a shape of its own, and the hot loop reads them all.
   const site = p.site((id) => ({
-    ...p.spot({ name: name.root, isWrite: act === Act.Write }),
+    origin: p.spot().origin,
+    name: name.root,
+    isWrite: act === Act.Write,
     id,
     act,
     memory: isShared ? Memory.Shared : Memory.Buffer,
@@ -126,10 +128,10 @@ function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, a
     needsValue: isShared && (atomicity?.needsValue ?? act === Act.Read) && !(variable && initialiserOf(variable)),
     element: name.reader(args.length),
   }));
-  p.add(
+  p.addWide(
     b.and(isWatched, condition ?? b.bool(true)),
     [...args, ...name.indices],
-    atomicity ? atomicProbe(site, atomicity) : plainProbe(site),
+    raceProbe(site, atomicity),
     act === Act.Read ? value : undefined,
   );
 }

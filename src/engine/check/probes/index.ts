@@ -5,7 +5,7 @@ import { opcodeName } from '../../../spirv/grammar.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
-import { Act } from '../run/shadow.js';
+import { Act } from '../run/sites.js';
 import { probeAccess, probeTensor } from './accesses.js';
 import { probeAlignment } from './alignment.js';
 import { probeInput, probeInputs, probeResult } from './numbers.js';

@@ -1,11 +1,11 @@
 import { Limit } from '../../../base/limits.js';
 import type { Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { MAILBOX_ROW_BYTES } from '../../memory-map.js';
+import { Mailbox } from '../../memory-map.js';
 import { type Mention, originOf } from '../origins.js';
-import type { Checks, Probe } from '../run/checker.js';
+import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
-import type { AccessSite } from '../run/races.js';
+import type { AccessSite } from '../run/sites.js';
 
 export interface CheckOptions {
   /** Stray accesses to bindings are no findings. */
@@ -27,14 +27,18 @@ export class Probes {
   ) {}
 
   /** The arguments are 32-bit integers. With a `subject`, the probe goes if nothing uses that value. */
-  add(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
+  addWide(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
     if (condition.is(0)) return;
     this.mostArguments = Math.max(this.mostArguments, args.length);
     this.l.b.report(this.probes.push(probe) - 1, condition, args, subject);
   }
 
+  add(condition: Value, args: readonly Value[], probe: LaneProbe, subject?: Value): void {
+    this.addWide(condition, args, byLane(probe), subject);
+  }
+
   always(probe: Probe): void {
-    this.add(this.l.b.bool(true), [], probe);
+    this.addWide(this.l.b.bool(true), [], probe);
   }
 
   /** In the instruction being lowered. */
@@ -56,7 +60,7 @@ export class Probes {
       probes,
       sites,
       meetings,
-      mailbox: l.plan.inFrame(this.mostArguments * MAILBOX_ROW_BYTES),
+      mailbox: l.plan.inFrame(this.mostArguments * Mailbox.RowBytes),
     };
   }
 }

@@ -6,10 +6,11 @@ import type { Value } from '../../ir/nodes.js';
 import { guardOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
-import type { Checker } from '../run/checker.js';
+import { byLane, type Checker } from '../run/checker.js';
+import { lowestLane, type Meeting } from '../run/meeting.js';
 import { Memory, Reach } from '../run/order.js';
 import type { Semantics } from '../run/releases.js';
-import { Act } from '../run/shadow.js';
+import { Act } from '../run/sites.js';
 import { type Atomicity, probeAccess } from './accesses.js';
 import type { Probes } from './probes.js';
 
@@ -32,68 +33,92 @@ function semanticsOf(l: Lowering, scope: Id, id: Id): Semantics {
   };
 }
 
-function release({ order }: Checker, invocation: number, { scope, releases }: Semantics): void {
-  const time = order.tick();
-  if (releases & (1 << Memory.Shared)) order.fence(invocation, scope, Memory.Shared, time);
-  if (releases & (1 << Memory.Buffer)) order.fence(invocation, scope, Memory.Buffer, time);
+const EXECUTION = 1 << Memory.Execution;
+
+function describeAbsence(run: Checker, { invocations }: Meeting, scope: Reach, size: number, what: string): string {
+  const came = new Set(invocations);
+  let absent = scope === Reach.Subgroup ? invocations[0] & -run.checks.workgroup.subgroupSize : 0;
+  while (came.has(absent)) absent++;
+  const team = scope === Reach.Subgroup ? 'subgroup' : 'workgroup';
+  return `only ${came.size} of the ${size} invocations in a ${team} reach this ${what}; ${run.actor(absent).name} does not`;
 }
 
-/** All arrive before any goes on, so the first to go on sees who came. */
+/** All arrive before any goes on, so the first to go on sees who came. All must, if it has a name for the finding. */
 function probeMeeting(
   p: Probes,
   scope: Reach,
-  what: string,
-  mustAllCome: boolean,
-  met?: (run: Checker, waiting: readonly number[]) => void,
+  what: string | null,
+  met?: (run: Checker, meeting: Meeting) => void,
 ): void {
   const { b, workgroup } = p.l;
   const { invocations, subgroupSize } = workgroup;
   const spot = p.spot();
-  const meeting = p.meetings++;
-  p.always((run, invocation) => run.waiting[meeting].push(invocation));
+  const index = p.meetings++;
+  p.always((run, first, mask) => run.meetings[index].arrive(first, mask));
   b.sync(scope === Reach.Subgroup ? b.grid.span : b.grid.padded);
-  p.always((run, invocation) => {
-    const waiting = run.waiting[meeting];
-    if (waiting.length === 0) return;
-    const first = scope === Reach.Subgroup ? invocation & -subgroupSize : 0;
-    const size = scope === Reach.Subgroup ? Math.min(subgroupSize, invocations - first) : invocations;
-    if (mustAllCome && waiting.length < size)
-      run.report('divergence', spot, invocation, (who) => {
-        const came = new Set(waiting);
-        let absent = first;
-        while (came.has(absent)) absent++;
-        const team = scope === Reach.Subgroup ? 'subgroup' : 'workgroup';
-        return `only ${came.size} of the ${size} invocations in a ${team} reach this ${what}: ${who} does, but ${run.actor(absent).name} does not`;
-      });
-    met?.(run, waiting);
-    waiting.length = 0;
+  p.always((run, first, mask) => {
+    const meeting = run.meetings[index];
+    if (meeting.count === 0) return;
+    const size = scope === Reach.Subgroup ? Math.min(subgroupSize, invocations - (first & -subgroupSize)) : invocations;
+    if (what && meeting.count < size)
+      run.report('divergence', spot, first + lowestLane(mask), () => describeAbsence(run, meeting, scope, size, what));
+    met?.(run, meeting);
+    meeting.end();
   });
 }
 
-/** A split barrier is an arrival and a wait, and a plain one is both. */
+function release({ order }: Checker, invocation: number, { scope, releases }: Semantics, execution?: Reach): void {
+  order.fence(invocation, scope, releases);
+  if (execution) order.fence(invocation, execution, EXECUTION);
+}
+
+/** `fence` is null for the second half of a split barrier, since the first has released. */
+function passBarrier(
+  run: Checker,
+  meeting: Meeting,
+  scope: Reach,
+  semantics: Semantics,
+  fence: Semantics | null,
+): void {
+  const { order, releases } = run;
+  const isEveryone = scope === Reach.Workgroup && meeting.count === order.workgroup.invocations;
+  order.tick();
+  if (fence && isEveryone) {
+    order.settle(fence.scope, fence.releases);
+    order.settle(scope, EXECUTION);
+  } else if (fence) for (const invocation of meeting.invocations) release(run, invocation, fence, scope);
+  if (order.hasLooseFences) for (const invocation of meeting.invocations) order.publish(invocation, scope);
+  if (isEveryone) order.hasLooseFences = false;
+  if (!releases.knowsAnything) return;
+  releases.meet(meeting.invocations);
+  for (const invocation of meeting.invocations) releases.acquireFence(invocation, semantics);
+}
+
+function probeRelease(p: Probes, semantics: Semantics, execution?: Reach): void {
+  const each = byLane((run, invocation) => {
+    run.releases.acquireFence(invocation, semantics);
+    release(run, invocation, semantics, execution);
+  });
+  p.always((run, first, mask) => {
+    run.order.tick();
+    each(run, first, mask);
+  });
+}
+
 export function probeBarrier(p: Probes, { opcode, operands: [execution, memory, bits] }: Node): void {
   const scope = Math.min(reachOf(p.l.integer(execution)), Reach.Workgroup);
   const semantics = semanticsOf(p.l, memory, bits);
-  if (opcode !== Op.ControlBarrierWaitEXT)
-    p.always((run, invocation) => {
-      release(run, invocation, semantics);
-      run.order.fence(invocation, scope, Memory.Execution, run.order.now);
-    });
-  if (opcode === Op.ControlBarrierArriveEXT) return;
-  // A subgroup's barrier is for its active invocations.
-  probeMeeting(p, scope, 'barrier', scope === Reach.Workgroup, ({ order, releases }, waiting) => {
-    for (const invocation of waiting) order.publish(invocation, scope);
-    releases.meet(waiting, scope);
-    for (const invocation of waiting) releases.acquireFence(invocation, semantics);
-  });
+  const fence = opcode === Op.ControlBarrier ? semantics : null;
+  if (opcode === Op.ControlBarrierArriveEXT) probeRelease(p, semantics, scope);
+  // A subgroup's barrier is only for its active invocations.
+  else
+    probeMeeting(p, scope, scope === Reach.Workgroup ? 'barrier' : null, (run, meeting) =>
+      passBarrier(run, meeting, scope, semantics, fence),
+    );
 }
 
 export function probeFence(p: Probes, { operands: [scope, bits] }: Node): void {
-  const semantics = semanticsOf(p.l, scope, bits);
-  p.always((run, invocation) => {
-    run.releases.acquireFence(invocation, semantics);
-    release(run, invocation, semantics);
-  });
+  probeRelease(p, semanticsOf(p.l, scope, bits));
 }
 
 export function probeCooperation(p: Probes, { type, ids, operands }: Node): void {
@@ -101,12 +126,7 @@ export function probeCooperation(p: Probes, { type, ids, operands }: Node): void
   const types = [l.unit.types.get(type), ...ids.map((at) => l.typeOf(operands[at]))];
   const matrix = types.find(({ isCooperativeMatrix }) => isCooperativeMatrix);
   if (matrix)
-    probeMeeting(
-      p,
-      l.anatomy.matrix(matrix).isWorkgroup ? Reach.Workgroup : Reach.Subgroup,
-      'cooperative operation',
-      true,
-    );
+    probeMeeting(p, l.anatomy.matrix(matrix).isWorkgroup ? Reach.Workgroup : Reach.Subgroup, 'cooperative operation');
 }
 
 export const ACCUMULATION: Atomicity = {

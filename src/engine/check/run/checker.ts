@@ -1,15 +1,27 @@
 // The state of one checked dispatch. The kernel calls it with a probe's number, and leaves the arguments in a mailbox.
 import type { Workgroup } from '../../lower/workgroup.js';
-import { MAILBOX_ROW_BYTES } from '../../memory-map.js';
+import { Mailbox } from '../../memory-map.js';
 import type { RunOptions } from '../../options.js';
 import { theHeap } from '../../runtime/heap.js';
 import { type Actor, type FindingKind, Findings, type Spot } from './findings.js';
-import { Order } from './order.js';
-import { type AccessSite, Races } from './races.js';
+import { lowestLane, Meeting } from './meeting.js';
+import { Memory, Order } from './order.js';
+import { Races } from './races.js';
 import { Releases } from './releases.js';
+import type { AccessSite } from './sites.js';
 
-/** Runs for each invocation in which the probe's condition holds. */
-export type Probe = (run: Checker, invocation: number) => void;
+/** Runs for the lanes in which the probe's condition holds. */
+export type Probe = (run: Checker, firstInvocation: number, mask: number) => void;
+export type LaneProbe = (run: Checker, invocation: number) => void;
+
+export function byLane(probe: LaneProbe): Probe {
+  return (run, first, mask) => {
+    for (let left = mask; left !== 0; left &= left - 1) {
+      run.lane = lowestLane(left);
+      probe(run, first + run.lane);
+    }
+  };
+}
 
 /** What compiling a checked kernel leaves for its runs. */
 export interface Checks {
@@ -38,38 +50,35 @@ export class Checker {
   readonly findings = new Findings();
   readonly order: Order;
   readonly releases: Releases;
-  readonly races: Races;
-  /** For each barrier and cooperative operation, the invocations that have come to it and not yet passed. */
-  readonly waiting: number[][];
+  /** By memory. */
+  readonly races: readonly Races[];
+  readonly meetings: readonly Meeting[];
   /** For each instruction that has been given a NaN or an infinity, the start of the last workgroup in which it was. */
   readonly excuses = new Map<number, number>();
   /** The lanes of the running probe, and the one whose turn it is. */
   mask = 0;
   lane = 0;
-  private mailbox = 0;
-  private words: Int32Array = new Int32Array(0);
+  /** The engine's memory, and the index of the mailbox in it. */
+  mailbox = 0;
+  words: Int32Array = new Int32Array(0);
 
   constructor(
     readonly checks: Checks,
     private readonly options: RunOptions,
   ) {
-    this.waiting = Array.from({ length: checks.meetings }, () => []);
+    this.meetings = Array.from({ length: checks.meetings }, () => new Meeting());
     this.order = new Order(checks.workgroup);
     this.releases = new Releases(this.order);
-    this.races = new Races(this);
+    this.races = [new Races(this, Memory.Shared), new Races(this, Memory.Buffer)];
   }
 
   /** Gives the function that a kernel with this frame calls. */
   listenAt(frame: number): (probe: number, firstInvocation: number, mask: number) => void {
     const { probes, mailbox } = this.checks;
-    this.mailbox = (frame + mailbox) / 4;
+    this.mailbox = (frame + mailbox) >>> 2;
     return (index, firstInvocation, mask) => {
-      const probe = probes[index];
       this.mask = mask;
-      for (let left = mask; left !== 0; left &= left - 1) {
-        this.lane = 31 - Math.clz32(left & -left);
-        probe(this, firstInvocation + this.lane);
-      }
+      probes[index](this, firstInvocation, mask);
     };
   }
 
@@ -83,7 +92,7 @@ export class Checker {
 
   /** An argument of the running probe. */
   word(argument: number, lane: number = this.lane): number {
-    return this.words[this.mailbox + argument * (MAILBOX_ROW_BYTES / 4) + lane];
+    return this.words[this.mailbox + argument * (Mailbox.RowBytes >> 2) + lane];
   }
 
   byteAt(address: number): number {

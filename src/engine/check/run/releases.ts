@@ -35,14 +35,8 @@ export class Releases {
   private readonly observed = new Map<number, Carried>();
   private readonly acquired = new Map<number, Carried>();
   private readonly searches = new Map<Knowledge, Search>();
-  /** For each channel, the latest fence that a barrier of the workgroup has handed on. */
-  private readonly handedOn = CHANNELS.map(() => 0);
-  /** By subgroup and memory, the same for a barrier of a subgroup. */
-  private readonly handedToSubgroup: Int32Array;
 
-  constructor(private readonly order: Order) {
-    this.handedToSubgroup = new Int32Array(2 * order.workgroup.invocations);
-  }
+  constructor(private readonly order: Order) {}
 
   startGroup(): void {
     for (const map of [this.sequences[Memory.Shared], this.observed, this.acquired, this.searches])
@@ -53,11 +47,7 @@ export class Releases {
   private partiesOf(time: number, invocation: number): number[] {
     const { invocations } = this.order.workgroup;
     const group = this.order.groupAt(time) * (2 * invocations + 1);
-    return [group + invocation, group + invocations + this.subgroupOf(invocation), group + 2 * invocations];
-  }
-
-  private subgroupOf(invocation: number): number {
-    return Math.floor(invocation / this.order.workgroup.subgroupSize);
+    return [group + invocation, group + invocations + this.order.subgroupOf(invocation), group + 2 * invocations];
   }
 
   hasAcquired(invocation: number, memory: Memory, time: number, maker: number): boolean {
@@ -81,42 +71,42 @@ export class Releases {
     if (this.observed.size > 0) this.acquire(invocation, this.observed.get(invocation), semantics);
   }
 
+  get knowsAnything(): boolean {
+    return this.observed.size > 0;
+  }
+
   /** At a barrier, the invocations pool what they know. */
-  meet(invocations: readonly number[], scope: Reach): void {
-    const { order, handedOn, handedToSubgroup } = this;
-    for (const invocation of invocations) {
-      for (let channel = 0; channel < CHANNELS.length; channel++) {
-        const [memory, reach] = CHANNELS[channel];
-        const at = 2 * this.subgroupOf(invocation) + memory;
-        if (scope === Reach.Workgroup)
-          handedOn[channel] = Math.max(handedOn[channel], order.publishedBy(invocation, reach, memory));
-        else handedToSubgroup[at] = Math.max(handedToSubgroup[at], order.publishedBy(invocation, scope, memory));
-      }
-    }
+  meet(invocations: readonly number[]): void {
     for (const known of [this.observed, this.acquired]) {
-      const all = known.size > 0 ? invocations.map((invocation) => known.get(invocation)).reduce(joinEach) : undefined;
+      const all = invocations.map((invocation) => known.get(invocation)).reduce(joinEach);
       if (all) for (const invocation of invocations) known.set(invocation, all);
     }
   }
 
+  /** Whether an atomic can neither find nor make a release, as with most counters. */
+  ignores(memory: Memory, { releases }: Semantics): boolean {
+    const { hasLooseFences, lastFarFence, groupStart } = this.order;
+    return this.sequences[memory].size === 0 && releases === 0 && !hasLooseFences && lastFarFence <= groupStart;
+  }
+
   /** What an atomic write releases on a channel, by its own semantics or by a fence before it. */
   private released(invocation: number, channel: number, { scope, releases }: Semantics): Knowledge | null {
-    const { order, handedOn } = this;
+    const { order } = this;
     const [memory, reach] = CHANNELS[channel];
     const isFar = reach === Reach.Device;
     const isRelease = has(releases, memory) && (!isFar || scope === Reach.Device);
     const own = isRelease ? order.tick() : order.fencedBy(invocation, reach, memory);
+    const handed = (from: Reach): number => order.handedTo(invocation, from, memory);
     // Within a workgroup, a fence that a barrier has followed has nothing more to give.
     const isNews = isFar
-      ? Math.max(own, handedOn[channel]) > order.groupStart
+      ? Math.max(own, handed(reach)) > order.groupStart
       : own > Math.max(order.groupStart, order.publishedBy(invocation, reach, memory));
     if (!isNews) return null;
     const [self, subgroup, group] = this.partiesOf(order.now, invocation);
-    const handed = [this.handedToSubgroup[2 * this.subgroupOf(invocation) + memory], handedOn[memory]];
     const claims: Claim[] = [
       [self, own],
-      [subgroup, Math.min(own, handed[0])],
-      [group, Math.max(handedOn[channel], Math.min(own, handed[1]))],
+      [subgroup, Math.min(own, handed(Reach.Subgroup))],
+      [group, Math.max(handed(reach), Math.min(own, handed(Reach.Workgroup)))],
     ];
     const acquired = this.acquired.get(invocation) ?? [];
     const includes = acquired.filter((known, i): known is Knowledge => known !== null && CHANNELS[i][0] === memory);

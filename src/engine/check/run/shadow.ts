@@ -1,17 +1,20 @@
 // The last accesses to each piece of memory. Only the pages and the planes that a run touches take room.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
+import { Memory, type Order, Reach } from './order.js';
+import { type AccessSite, Act, writes } from './sites.js';
 
-export const enum Act {
-  Write,
-  AtomicWrite,
-  Read,
-  AtomicRead,
-  Count,
+/** Masks of a page's planes. */
+export const enum Planes {
+  Writes = 0x0f,
+  Atomics = 0xcc,
+  All = 0xff,
 }
 
-const PAGE_BITS = 13;
-export const PAGE_GRANULES: number = 1 << PAGE_BITS;
+export const enum Paging {
+  Bits = 13,
+  Granules = 1 << Bits,
+}
 
 /** Plane `2 * act` has each granule's latest access of that kind, and the next plane one that was concurrent with it. */
 export class Page {
@@ -24,20 +27,33 @@ export class Page {
 export class Shadow {
   private readonly pages: (Page | null)[] = [];
   private bytes = 0;
-
   /** A granule has `2 ** shift` bytes. */
-  constructor(readonly shift: number) {}
+  readonly shift: number;
+  /** A record names its site above the bits of the invocation that made it. */
+  readonly makerBits: number;
+  readonly makerMask: number;
+
+  constructor(granule: number, invocations: number) {
+    this.shift = 31 - Math.clz32(granule);
+    this.makerBits = 32 - Math.clz32(invocations);
+    this.makerMask = (1 << this.makerBits) - 1;
+  }
+
+  tagOf({ id }: AccessSite): number {
+    return id << this.makerBits;
+  }
 
   pageOf(granule: number): Page {
     const { pages } = this;
-    const index = granule >>> PAGE_BITS;
+    const index = granule >>> Paging.Bits;
+    if (index < pages.length && pages[index] !== null) return pages[index];
     while (pages.length <= index) pages.push(null);
-    pages[index] ??= new Page();
+    pages[index] = new Page();
     return pages[index];
   }
 
   addPlane(page: Page, plane: number): Int32Array {
-    const records = new Int32Array(2 * PAGE_GRANULES);
+    const records = new Int32Array(2 * Paging.Granules);
     this.bytes += records.byteLength;
     check(
       this.bytes <= Limit.CheckedBytes,
@@ -46,5 +62,34 @@ export class Shadow {
     page.used |= 1 << plane;
     page.planes[plane] = records;
     return records;
+  }
+
+  record(order: Order, site: AccessSite, invocation: number, page: Page, at: number): void {
+    const latest = page.planes[2 * site.act] ?? this.addPlane(page, 2 * site.act);
+    this.displace(order, site, invocation, page, at);
+    latest[at] = order.now;
+    latest[at + 1] = this.tagOf(site) | invocation;
+  }
+
+  /** Of the concurrent accesses that a new one displaces, the farthest stays: it is the hardest to order. */
+  displace(order: Order, site: AccessSite, invocation: number, page: Page, at: number): void {
+    const plane = 2 * site.act;
+    const latest = page.planes[plane] as Int32Array;
+    const distance = this.concurrency(order, site, invocation, latest, at);
+    if (distance === Reach.Invocation) return;
+    const second = page.planes[plane + 1] ?? this.addPlane(page, plane + 1);
+    if (distance <= this.concurrency(order, site, invocation, second, at)) return;
+    second[at] = latest[at];
+    second[at + 1] = latest[at + 1];
+  }
+
+  /** How far away a recorded access was made, or `Reach.Invocation` if there is none or a barrier orders it. */
+  private concurrency(order: Order, site: AccessSite, invocation: number, records: Int32Array, at: number): Reach {
+    const time = records[at];
+    if (time < order.oldestIn(site.memory)) return Reach.Invocation;
+    const maker = records[at + 1] & this.makerMask;
+    const distance = order.distance(time, maker, invocation);
+    const memory = writes(site) ? site.memory : Memory.Execution;
+    return order.isBehindBarrier(time, maker, distance, memory) ? Reach.Invocation : distance;
   }
 }
