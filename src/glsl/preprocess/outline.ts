@@ -157,7 +157,8 @@ export class Outline {
         const previous = open.at(-1);
         if (!previous || (previous.directive === Directive.Else && directive !== Directive.Endif)) {
           report(segment, previous ? `#${name} comes after #else` : `#${name} has no #if before it`);
-          segment.directive = Directive.Empty;
+          // Reading goes on as if the line were blank.
+          segment.directive = Directive.None;
           segment.tokens = [];
           return;
         }
