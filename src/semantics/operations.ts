@@ -98,7 +98,7 @@ export function construct(type: Type, parts: readonly Expression[]): Expression 
 /** Repeats a scalar through a vector or a cooperative type. Any other value is left as it is. */
 export function splat(value: Expression, type: Type): Expression {
   if (value.type.kind !== TypeKind.Scalar || type.kind === TypeKind.Scalar) return value;
-  if (repeatsOnePart(type)) return construct(type, [value]);
+  if (repeatsOnePart(type)) return construct(reshaped(type, value.type), [value]);
   return construct(
     type.table ? reshaped(type, value.type) : vectorOf(value.type, type.length),
     new Array(type.length).fill(once(value)),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { overloadsFor, parseSignatures } from '../../src/glsl/check/signatures.ts';
+import { isTailored, overloadsFor, parseSignatures } from '../../src/glsl/check/signatures.ts';
 import { typeName } from '../../src/glsl/check/type-names.ts';
 import { Meaning } from '../../src/glsl/records.ts';
 import { sharedRegistry } from '../../src/glsl/registry.ts';
@@ -16,8 +16,8 @@ function callOf(name, { result, parameters }) {
     if (passing === 'mem') return `memory_${typeName(type)}`;
     // 2 is a power of two, a small index, and the workgroup scope. Semantics come later, and 0 is relaxed.
     const isSemantics =
-      /^atomic|Barrier$/.test(name) &&
-      i > parameters.findIndex((each) => each.passing === passing) + (name === 'controlBarrier');
+      /^atomic|Barrier($|Arrive|Wait)/.test(name) &&
+      i > parameters.findIndex((each) => each.passing === passing) + name.startsWith('controlBarrier');
     return passing === 'in' || passing === 'out' ? `a${i}` : `${typeName(type)}(${isSemantics ? 0 : 2})`;
   });
   return `{ ${declarations.join(' ')} ${result === VOID ? '' : `${typeName(result)} r = `}${name}(${args.join(', ')}); }`;
@@ -26,7 +26,7 @@ function callOf(name, { result, parameters }) {
 const functions = [...names]
   .filter(([, { meaning }]) => meaning === Meaning.Function)
   .map(([name, { builtins }]) => {
-    const signatures = builtins.flatMap((builtin) => parseSignatures(builtin.signatures));
+    const signatures = builtins.flatMap((builtin) => (isTailored(builtin) ? [] : parseSignatures(builtin.signatures)));
     const shapes = [[], new Array(4).fill(vectorOf(F32, 3))];
     const overloads = signatures.flatMap((signature) =>
       shapes.flatMap((args) => overloadsFor(signature, args, () => true)),

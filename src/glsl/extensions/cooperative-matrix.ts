@@ -1,10 +1,12 @@
 import type { Span } from '../../base/source.js';
 import { POISON, uint } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
+import { operation } from '../../semantics/operations.js';
 import {
   Address,
   type Expression,
   Index,
+  Kind,
   type Known,
   MemoryOperands,
   type Needs,
@@ -15,6 +17,7 @@ import {
 import {
   ERROR,
   isFloat,
+  isInteger,
   isNvMatrix,
   isScalarOrVector,
   isSigned,
@@ -66,10 +69,20 @@ export function useConversion({ dialect }: Context): Needs {
 /** How many elements each invocation holds. Outside a function, that counts as a specialisation constant. */
 export function matrixLength(context: Context, type: Type): Expression {
   const opcode = isNvMatrix(type) ? Op.CooperativeMatrixLengthNV : Op.CooperativeMatrixLengthKHR;
-  const operands = [new TypeName(type)];
-  return context.currentFunction === context.startUp
-    ? context.types.specOperation(U32, opcode, operands, uint(1))
-    : new Operation(U32, opcode, operands);
+  const length = new Operation(U32, opcode, [new TypeName(type)]);
+  return context.currentFunction === context.startUp ? asSize(context, length) : length;
+}
+
+/** Where a constant is needed, makes one of an expression in the lengths of matrices. */
+export function asSize(context: Context, value: Expression): Expression {
+  if (value.kind !== Kind.Operation) return value;
+  const { type, opcode, operands } = value;
+  if (operands[0]?.kind === Kind.TypeName) return context.types.specOperation(type, opcode, [operands[0]], uint(1));
+  const sizes = operands.map((operand) => asSize(context, operand));
+  if (sizes.every((size, i) => size === operands[i])) return value;
+  return opcode === Op.Bitcast && isInteger(type) && isInteger(sizes[0].type)
+    ? convert(sizes[0], type)
+    : operation(opcode, type, sizes);
 }
 
 function matrixType(context: Context, args: readonly TypeArgument[], span: Span): Type {

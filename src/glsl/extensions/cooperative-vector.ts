@@ -175,11 +175,11 @@ export function cooperativeVectors(): Family {
     },
     names: {
       coopvecNV: template(vectorType, GATE),
-      ...constants('gl_ComponentType*NV', INTERPRETATIONS, GATE),
+      ...constants('gl_ComponentType*NV', INTERPRETATIONS, null),
       ...constants(
         'gl_CooperativeVectorMatrixLayout*NV',
         { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 },
-        GATE,
+        null,
       ),
       coopVecMatMulNV: withOffsets(product(operand), (call) => multiply(call, false), GATE),
       coopVecMatMulAddNV: withOffsets(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),

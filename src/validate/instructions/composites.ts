@@ -113,7 +113,7 @@ function checkTranspose(v: Validator): void {
 }
 
 /** Whether two types differ only in their decorations. `agreed` keeps types that share parts from being compared again. */
-function matchLogically(v: Validator, a: Type, b: Type, agreed: Set<string>): boolean {
+export function matchLogically(v: Validator, a: Type, b: Type, agreed: Set<string>): boolean {
   const pair = `${a.id} ${b.id}`;
   if (a === b || agreed.has(pair)) return true;
   agreed.add(pair);

@@ -23,6 +23,8 @@ export function functionType(v: Validator, i: number): Type {
   return opcode === Op.Function ? v.types.get(operands[1]) : v.reject(i, 'is not a function');
 }
 
+import { matchLogically } from './composites.js';
+
 function checkFunction(v: Validator): void {
   const type = v.types.get(v.operands[1]);
   if (type.opcode !== Op.TypeFunction) v.reject(1, 'is not a function type');
@@ -124,7 +126,8 @@ function checkIterationMultiple(v: Validator): void {
 }
 
 function checkAbort(v: Validator): void {
-  v.wantType(1, v.typeOperand(0));
+  if (!matchLogically(v, v.type(1), v.typeOperand(0), new Set()))
+    v.reject(1, "must have the same members and elements as the message's type");
 }
 
 // biome-ignore format: a table

@@ -165,11 +165,13 @@ export function checkMatrixConversion(v: Validator): void {
   if (differ(rows, to.rows) || differ(columns, to.columns))
     v.reject(0, `must have the result's rows and columns${isTransposed ? ', exchanged' : ''}`);
   if (differ(from.use, to.use)) checkChangeOfUse(v, from, to);
-  if (
-    isTransposed &&
-    (differ(from.use, CooperativeMatrixUse.MatrixAccumulatorKHR) || differ(to.use, CooperativeMatrixUse.MatrixBKHR))
-  )
-    v.fail('a transposition goes from the use MatrixAccumulator to MatrixB');
+  if (!isTransposed) return;
+  const mustGiveB = v.opcode === Op.CooperativeMatrixTransposeNV;
+  const givesOperand =
+    !differ(to.use, CooperativeMatrixUse.MatrixBKHR) ||
+    (!mustGiveB && !differ(to.use, CooperativeMatrixUse.MatrixAKHR));
+  if (differ(from.use, CooperativeMatrixUse.MatrixAccumulatorKHR) || !givesOperand)
+    v.fail(`a transposition goes from the use MatrixAccumulator to ${mustGiveB ? '' : 'MatrixA or '}MatrixB`);
 }
 
 /** The operands of component-wise arithmetic have the result's type. */
