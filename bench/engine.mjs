@@ -1,4 +1,4 @@
-// The CPU engine against lavapipe: one thread each, then two threads, then the time to a first result.
+// The CPU engine against lavapipe: one thread each, then two threads, then checked, then the time to a first result.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { geometricMean, median, run, stop } from './harness.mjs';
@@ -9,12 +9,18 @@ const RUNS_IN_A_TURN = 4;
 const FIRST_RUN = fileURLToPath(new URL('first-run.mjs', import.meta.url));
 
 /** Gives the best time of several dispatches, each from the job's inputs. */
-async function bestOf(library, job, buffers, options) {
+async function bestOf(library, job, buffers, options, runs = RUNS_IN_A_TURN) {
   const bindings = Object.fromEntries(job.buffers.map(({ binding }, i) => [`0.${binding}`, buffers[i]]));
   let best = Number.POSITIVE_INFINITY;
-  for (let i = 0; i < RUNS_IN_A_TURN; i++) {
+  for (let i = 0; i < runs; i++) {
     for (const [j, { output }] of job.buffers.entries()) if (output) buffers[j].write(job.inputs[j]);
-    const { dispatchMs } = await library.run(job.spirv, { groups: job.groups, push: job.push, bindings, ...options });
+    const { dispatchMs, findings } = await library.run(job.spirv, {
+      groups: job.groups,
+      push: job.push,
+      bindings,
+      ...options,
+    });
+    if (findings.length > 0) stop(`${job.name}: ${library.formatDiagnostics(findings)}`);
     best = Math.min(best, dispatchMs);
   }
   return best;
@@ -46,13 +52,15 @@ export async function raceEngine({ library, kernelFolder, scratch, only }) {
   const rows = {};
   for (const job of jobsIn(kernelFolder, library, only)) {
     const buffers = job.inputs.map((data) => library.createBuffer(data));
-    let [peer, one, two] = [Infinity, Infinity, Infinity];
+    let [peer, one, two, checked] = [Infinity, Infinity, Infinity, Infinity];
     for (let turn = 0; turn < TURNS; turn++) {
       const vulkan = onVulkan(job, scratch, RUNS_IN_A_TURN - 1);
       peer = Math.min(peer, vulkan.best_ms);
       one = Math.min(one, await bestOf(library, job, buffers, { threads: 1 }));
       checkResults(job, buffers, vulkan);
       two = Math.min(two, await bestOf(library, job, buffers, { threads: 2 }));
+      checkResults(job, buffers, vulkan);
+      checked = Math.min(checked, await bestOf(library, job, buffers, { check: true }, 1));
       checkResults(job, buffers, vulkan);
     }
     for (const buffer of buffers) buffer.destroy();
@@ -62,6 +70,7 @@ export async function raceEngine({ library, kernelFolder, scratch, only }) {
       'engine ms': one,
       'times as fast': peer / one,
       'two threads': one / two,
+      'checked, times as long': checked / peer,
       'lavapipe first ms': first.peer,
       'first run': first.peer / first.warm,
       'in a new process': first.peer / first.cold,

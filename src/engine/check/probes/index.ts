@@ -1,6 +1,6 @@
 // Decides which probes each instruction gets.
 import type { Node } from '../../../optimize/ir/node.js';
-import { Op } from '../../../spirv/generated/enums.js';
+import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
@@ -11,7 +11,7 @@ import { probeAlignment } from './alignment.js';
 import { probeInput, probeInputs, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
 import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
-import { withTrail } from './trails.js';
+import { namedAfter, withTrail } from './trails.js';
 
 const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)/;
 const CHAINS = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/;
@@ -41,6 +41,9 @@ function after(p: Probes, node: Node, result: Data | undefined): Data | undefine
   const name = opcodeName(node.opcode);
   const chain = CHAINS.exec(name);
   if (chain) return followChain(p.l, node.operands, chain, result as Pointer);
+  const type = p.l.unit.types.get(node.type);
+  if (node.opcode === Op.Load && type.storage === StorageClass.PhysicalStorageBuffer)
+    return namedAfter(p.l, result as Pointer, p.l.pointer(node.operands[0]), type.element);
   if (name.startsWith('OpAtomic')) probeAtomic(p, node, result);
   else if (result && p.options.checksNumbers) probeResult(p, node, result);
   return result;

@@ -29,6 +29,17 @@ export function trailOf(l: Lowering, { extent }: Pointer, pointee?: Type): Trail
   return { steps: name || !isAnonymousBlock ? [name || standIn] : [], type, end: new Pointer(extent) };
 }
 
+function tagged(pointer: Pointer, steps: Trail['steps'], type: Type): Pointer {
+  const { extent, offset, terms, matrix } = pointer;
+  return new Pointer({ ...extent, trail: { steps, type, end: pointer } }, offset, terms, matrix);
+}
+
+/** A reference goes by the name of the place that it was loaded from. That load has answered for its own indices. */
+export function namedAfter(l: Lowering, reference: Pointer, place: Pointer, pointee: Type): Pointer {
+  const steps = trailOf(l, place).steps.map((step) => (isSubscript(step) ? { ...step, length: undefined } : step));
+  return tagged(reference, steps, pointee);
+}
+
 /** The result of an access chain, which remembers the way to it. */
 export function withTrail(l: Lowering, result: Pointer, base: Pointer, whole: Type, indices: readonly Id[]): Pointer {
   const steps = [...trailOf(l, base, whole).steps];
@@ -42,8 +53,8 @@ export function withTrail(l: Lowering, result: Pointer, base: Pointer, whole: Ty
     }
     type = type.part(index.literal);
   }
-  const { extent, offset, terms, matrix } = result;
-  return new Pointer({ ...extent, trail: { steps, type, end: result } }, offset, terms, matrix);
+  // WGSL wraps a buffer in a block whose one member has the variable's name.
+  return tagged(result, steps[0] === steps[1] && whole.count === 1 ? steps.slice(1) : steps, type);
 }
 
 export const isSubscript = (step: string | Subscript): step is Subscript => typeof step !== 'string';
