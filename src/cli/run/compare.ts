@@ -8,6 +8,7 @@ import { textOf } from './show.js';
 const MOST_SHOWN = 5;
 
 function indexText(shape: readonly number[], index: number): string {
+  if (shape.length === 0) return 'it';
   let rest = index;
   const coordinates = shape.toReversed().map((size) => {
     const coordinate = rest % size;

@@ -41,6 +41,9 @@ export function markOrigins(module: Module, original: Module, anyId: Id): Module
 
 export const originOf = (node: Node | null): number => node?.line?.operands[2] ?? 0;
 
+const ASSIGNS = /^\s*=[^=]/;
+const CHANGES = /^\s*(([-+*/%&|^]|<<|>>)?=[^=]|\+\+|--)/;
+
 /** Where the indices and members that follow a name end. */
 function endOfAccess(text: string, start: number): number {
   let at = start;
@@ -49,14 +52,16 @@ function endOfAccess(text: string, start: number): number {
   return at;
 }
 
-/** The access to a variable if the line shows one, and otherwise the whole line. A write stands before its `=`. */
+/** From the first to the last access in the line that could be the one, or the whole line if it shows none. */
 function underline(text: string, { name, isWrite }: Mention): [start: number, end: number] {
   const accesses = [...text.matchAll(/\w+/g)]
     .filter(([word]) => word === name)
     .map(({ index }): [number, number] => [index, endOfAccess(text, index)]);
-  const isAssigned = ([, end]: [number, number]): boolean => /^\s*=[^=]/.test(text.slice(end));
-  const found = accesses.find((access) => isAssigned(access) === Boolean(isWrite)) ?? accesses[0];
-  return found ?? [text.length - text.trimStart().length, text.trimEnd().length];
+  const follows = (pattern: RegExp, [, end]: [number, number]): boolean => pattern.test(text.slice(end));
+  const likely = accesses.filter((access) => (isWrite ? follows(CHANGES, access) : !follows(ASSIGNS, access)));
+  const found = likely.length > 0 ? likely : accesses;
+  if (found.length === 0) return [text.length - text.trimStart().length, text.trimEnd().length];
+  return [found[0][0], Math.max(...found.map(([, end]) => end))];
 }
 
 export class Locator {

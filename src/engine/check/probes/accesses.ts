@@ -1,5 +1,6 @@
 // Probes for loads, stores and atomics: whether they are in bounds, and what they race with.
 import { counted } from '../../../base/words.js';
+import type { Node } from '../../../optimize/ir/node.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar.js';
 import { isWide, Repr, type Value } from '../../ir/nodes.js';
@@ -165,5 +166,20 @@ export function probeTensor(
         (who) =>
           `${faultOf(isWrite)} '${root}' at (${list(run, 0).join(', ')}) by ${who}: the tensor is ${list(run, rank).join(' x ')}`,
       ),
+  );
+}
+
+/** A vector that is a value, and not in memory, can be overrun too. */
+export function probeComponent(p: Probes, { opcode, operands }: Node): void {
+  const { l } = p;
+  const isWrite = opcode === Op.VectorInsertDynamic;
+  const [index, length, spot] = [l.index(operands[isWrite ? 2 : 1]), l.anatomy.count(l.typeOf(operands[0])), p.spot()];
+  p.add(l.b.not(l.b.ltU(index, length)), [index], (run, invocation) =>
+    run.report(
+      'bounds',
+      spot,
+      invocation,
+      (who) => `${faultOf(isWrite)} component ${run.word(0)} of a vector by ${who}: the length is ${length}`,
+    ),
   );
 }

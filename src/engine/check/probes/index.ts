@@ -6,7 +6,7 @@ import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
 import { Act } from '../run/sites.js';
-import { probeAccess, probeTensor } from './accesses.js';
+import { probeAccess, probeComponent, probeTensor } from './accesses.js';
 import { probeAlignment } from './alignment.js';
 import { probeInput, probeInputs, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
@@ -32,6 +32,7 @@ function before(p: Probes, node: Node): void {
   const name = opcodeName(opcode);
   if (name.startsWith('OpControlBarrier')) probeBarrier(p, node);
   else if (opcode === Op.MemoryBarrier) probeFence(p, node);
+  else if (opcode === Op.VectorExtractDynamic || opcode === Op.VectorInsertDynamic) probeComponent(p, node);
   else if (COOPERATES.test(name)) probeCooperation(p, node);
   probeAlignment(p, node);
   if (p.options.checksNumbers) probeInputs(p, node);
