@@ -2,6 +2,7 @@ import { Direction, type FunctionDefinition, type Parameter } from '../semantics
 import { Trait, type Type, TypeKind, VOID } from '../semantics/types.js';
 import { Op, StorageClass } from '../spirv/generated/enums.js';
 import { type Id, Instruction } from '../spirv/module.js';
+import { annotate } from './annotations.js';
 import { markPosition } from './debug.js';
 import type { Emitter } from './emitter.js';
 import { emitStatements } from './statements.js';
@@ -11,9 +12,10 @@ export function functionId(emitter: Emitter, definition: FunctionDefinition): Id
   return definition.id;
 }
 
-/** An array of resources cannot be copied. */
+/** An array of resources and a ray query cannot be copied, and an atomic needs the pointer to its image. */
 export const isPassedByPointer = (type: Type): boolean =>
-  type.kind === TypeKind.Array && (type.traits & Trait.Opaque) !== 0;
+  (type.traits & Trait.Opaque) !== 0 &&
+  (type.kind === TypeKind.Array || type.kind === TypeKind.Intrinsic || type.id < 0);
 
 const isPointer = ({ direction, variable }: Parameter): boolean =>
   direction !== Direction.In || isPassedByPointer(variable.type);
@@ -36,6 +38,7 @@ function bindParameter(emitter: Emitter, parameter: Parameter, id: Id): void {
   } else {
     variable.id = id;
   }
+  if (variable.decorations) annotate(emitter, id, variable.decorations);
 }
 
 export function emitFunction(emitter: Emitter, definition: FunctionDefinition): void {
@@ -46,6 +49,7 @@ export function emitFunction(emitter: Emitter, definition: FunctionDefinition): 
   const type = emitter.types.other(Op.TypeFunction, [resultType, ...parameterTypes]);
   emitter.computesWith |= result.traits;
   emitter.name(id, definition.name);
+  if (definition.decorations) annotate(emitter, id, definition.decorations);
   markPosition(emitter, definition.at);
   emitter.code.push(new Instruction(Op.Function, resultType, id, [definition.control, type]));
   const ids = parameterTypes.map((parameter) => emitter.value(Op.FunctionParameter, parameter, []));

@@ -15,11 +15,13 @@ import {
 import { pushString } from '../spirv/literals.js';
 import { Instruction, type Module } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
+import { addMode } from './annotations.js';
 import { requireArithmetic } from './capabilities.js';
 import { emitSource } from './debug.js';
 import { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { emitFunction, functionId } from './functions.js';
+import { spreadPrecision } from './precision.js';
 
 function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, modes, variables }: EntryPoint): void {
   const id = functionId(emitter, definition);
@@ -27,7 +29,8 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
     (opcode === Op.EntryPoint ? emitter.preamble : emitter.modes).push(new Instruction(opcode, 0, 0, operands));
   };
   add(Op.EntryPoint, pushString([model, id], definition.name).concat(emitter.variables.interfaceOf(variables)));
-  for (const mode of modes) add(Op.ExecutionMode, [id, mode]);
+  for (const mode of modes) addMode(emitter, id, typeof mode === 'number' ? [mode] : mode);
+  if (emitter.features.wideIndexing) addMode(emitter, id, [ExecutionMode.Shader64BitIndexingEXT]);
   if (workgroupSize.length === 0) return;
   const isSpecialised = workgroupSize.some(({ isSpec }) => isSpec);
   if (isSpecialised && emitter.version >= Version.V1_6) {
@@ -52,13 +55,19 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
 export function emitProgram(program: Program, version: Version, debugSources: SourceMap | null): Module {
   const { features } = program;
   const emitter = new Emitter(version, features, debugSources);
-  emitter.require(Capability.Shader);
+  for (const needs of features.needs) emitter.need(needs);
+  for (const { model } of program.entryPoints) emitter.requirements.addModel(model);
+  if (program.entryPoints.length === 0) emitter.require(Capability.Shader);
   emitSource(emitter, program);
   // The workgroup's size must be defined before any matrix type that a workgroup shares.
   for (const size of program.entryPoints.flatMap(({ workgroupSize }) => workgroupSize))
     if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
   for (const spec of program.specConstants) emitter.constants.id(spec);
   for (const definition of program.functions) emitFunction(emitter, definition);
+  for (const variable of program.keptVariables ?? []) emitter.variables.pointer(variable);
+  const exact = features.relaxedPrecision
+    ? new Set(features.exactConstants.map((each) => emitter.constants.id(each)))
+    : null;
   const addressing = features.deviceAddresses ? AddressingModel.PhysicalStorageBuffer64 : AddressingModel.Logical;
   emitter.preamble.push(
     new Instruction(Op.MemoryModel, 0, 0, [
@@ -68,5 +77,5 @@ export function emitProgram(program: Program, version: Version, debugSources: So
   );
   for (const entryPoint of program.entryPoints) emitEntryPoint(emitter, entryPoint);
   requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
-  return emitter.finish();
+  return exact ? spreadPrecision(emitter.finish(), exact) : emitter.finish();
 }

@@ -25,6 +25,7 @@ import {
 } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
+import { coherenceScope } from './coherence.js';
 import type { Emitter } from './emitter.js';
 import { localPlace, type Place, pointerTo } from './places.js';
 
@@ -37,13 +38,6 @@ export function scopeId(emitter: Emitter, scope: Scope): Id {
   return emitter.constants.uint(scope);
 }
 
-function coherenceScope(access: Access): Scope {
-  if (access & (Access.Coherent | Access.Volatile)) return Scope.QueueFamily;
-  if (access & Access.DeviceCoherent) return Scope.Device;
-  if (access & Access.QueueFamilyCoherent) return Scope.QueueFamily;
-  return access & Access.WorkgroupCoherent ? Scope.Workgroup : Scope.Subgroup;
-}
-
 function isShared(storage: StorageClass): boolean {
   return (
     storage === StorageClass.StorageBuffer ||
@@ -54,7 +48,10 @@ function isShared(storage: StorageClass): boolean {
 }
 
 function accessMask(emitter: Emitter, { storage, access }: Place, isWrite: boolean): MemoryAccess {
-  if (!isShared(storage)) return MemoryAccess.None;
+  if (!isShared(storage))
+    return storage === StorageClass.Input && access & Access.Volatile && emitter.features.vulkanMemoryModel
+      ? MemoryAccess.Volatile
+      : MemoryAccess.None;
   let mask = storage === StorageClass.PhysicalStorageBuffer ? MemoryAccess.Aligned : MemoryAccess.None;
   if (access & Access.Nontemporal) mask |= MemoryAccess.Nontemporal;
   if (!emitter.features.vulkanMemoryModel) return mask;
@@ -86,7 +83,8 @@ function loadAsStored(emitter: Emitter, place: Place): Id {
   if (mask !== MemoryAccess.None) pushMask(emitter, operands, mask, place);
   const id = emitter.value(Op.Load, emitter.types.idIn(place.type, place.packing), operands);
   if (place.isNonUniform || place.access & Access.NonUniform) emitter.decorate(id, Decoration.NonUniform);
-  if (place.access & Access.NonUniform) emitter.nonUniform.add(id);
+  if (place.access & Access.NonUniform || (place.isNonUniform && place.type.traits & Trait.Opaque))
+    emitter.nonUniform.add(id);
   return id;
 }
 

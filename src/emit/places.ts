@@ -1,11 +1,21 @@
 import { layoutOf, memberPacking, Packing, scalarBytes } from '../semantics/layout.js';
-import type { Variable } from '../semantics/program.js';
-import { type Dereference, type Expression, type Index, isKnown, Kind, rootOf } from '../semantics/tree.js';
-import { Access, innermost, Trait, type Type, TypeKind } from '../semantics/types.js';
+import type { HeapBinding, Variable } from '../semantics/program.js';
+import {
+  type Dereference,
+  type Expression,
+  type Index,
+  isKnown,
+  Kind,
+  type MemberOf,
+  rootOf,
+} from '../semantics/tree.js';
+import { Access, innermost, Trait, type Type, TypeKind, U32, U64 } from '../semantics/types.js';
 import { Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
+import { nonUniformHandleIndexing } from './handles.js';
+import { storageOfBuffer } from './heaps.js';
 
 /** A location in memory. It gathers indices, and emits nothing until a pointer is asked for. */
 export class Place {
@@ -15,6 +25,8 @@ export class Place {
   /** Some components of the vector that the rest describes. */
   swizzle: readonly number[] | null = null;
   isNonUniform = false;
+  /** In a heap, where a pointer has no type: the type that `base` is taken to point to. */
+  untyped: Id = 0;
 
   constructor(
     public base: Id,
@@ -42,6 +54,7 @@ export class Place {
     place.indices = this.indices.slice();
     place.offsetBits = this.offsetBits;
     place.isNonUniform = this.isNonUniform;
+    place.untyped = this.untyped;
     return place;
   }
 
@@ -56,9 +69,15 @@ export class Place {
 export function pointerTo(emitter: Emitter, place: Place): Id {
   if (place.indices.length === 0) return place.base;
   const { types } = emitter;
-  const type = types.pointer(emitter.storageClass(place.storage), types.idIn(place.type, place.packing));
   place.indices.unshift(place.base);
-  place.base = emitter.value(Op.AccessChain, type, place.indices);
+  if (place.untyped) {
+    const { heaps } = emitter.variables;
+    place.base = emitter.value(Op.UntypedAccessChainKHR, heaps.pointerType, [place.untyped, ...place.indices]);
+    if (!(place.type.traits & Trait.Opaque || place.type.block)) place.untyped = types.idIn(place.type, place.packing);
+  } else {
+    const type = types.pointer(emitter.storageClass(place.storage), types.idIn(place.type, place.packing));
+    place.base = emitter.value(Op.AccessChain, type, place.indices);
+  }
   place.indices = [];
   if (place.isNonUniform) emitter.decorate(place.base, Decoration.NonUniform);
   return place.base;
@@ -77,23 +96,35 @@ const packingOf = (type: Type): Packing => innermost(type).block?.packing ?? Pac
 
 function variablePlace(emitter: Emitter, variable: Variable): Place {
   const { storage, type } = variable;
-  if (variable.binding?.inHeap) return heapPlace(emitter, variable, variable.binding.stride, emitter.constants.uint(0));
+  if (variable.binding?.inHeap) return heapPlace(emitter, variable, variable.binding);
   const implied = storage === StorageClass.Workgroup ? Access.WorkgroupCoherent : Access.None;
   return new Place(emitter.variables.pointer(variable), storage, type, packingOf(type), variable.access | implied);
 }
 
-function heapPlace(emitter: Emitter, variable: Variable, stride: number, index: Id): Place {
-  const { types, variables } = emitter;
-  const { storage, access } = variable;
-  const type = innermost(variable.type);
-  const descriptor = type.block ? types.other(Op.TypeBufferEXT, [storage]) : types.id(type);
-  let pointer = variables.heapSlot(descriptor, stride, index);
-  if (type.block) {
-    pointer = emitter.value(Op.BufferPointerEXT, types.pointer(storage, types.buffer(type, storage)), [pointer]);
-    if (type.block.isStorage && access & Access.ReadOnly) emitter.decorate(pointer, Decoration.NonWritable);
-    if (type.block.isStorage && access & Access.WriteOnly) emitter.decorate(pointer, Decoration.NonReadable);
-  }
-  return new Place(pointer, storage, type, packingOf(type), access);
+function heapPlace(
+  emitter: Emitter,
+  { type, access }: Variable,
+  { isSamplerHeap, stride, offset }: HeapBinding,
+): Place {
+  const { heaps } = emitter.variables;
+  const start = heaps.start(isSamplerHeap, offset ? emitValue(emitter, offset) : 0);
+  const place = new Place(start, StorageClass.UniformConstant, type, Packing.Scalar, access);
+  place.untyped = type.kind === TypeKind.Array ? heaps.array(type.element, stride).id : heaps.block(type);
+  return place;
+}
+
+/** Goes from the descriptor of a buffer in a heap to the buffer. Any other place stays as it is. */
+function followDescriptor(emitter: Emitter, place: Place): Place {
+  const { type, access, isNonUniform } = place;
+  if (!place.untyped || !type.block) return place;
+  const storage = storageOfBuffer(type);
+  const pointerType = emitter.types.pointer(storage, emitter.types.buffer(type, storage));
+  const pointer = emitter.value(Op.BufferPointerEXT, pointerType, [pointerTo(emitter, place)]);
+  if (type.block.isStorage && access & Access.ReadOnly) emitter.decorate(pointer, Decoration.NonWritable);
+  if (type.block.isStorage && access & Access.WriteOnly) emitter.decorate(pointer, Decoration.NonReadable);
+  const buffer = new Place(pointer, storage, type, type.block.packing, access);
+  buffer.isNonUniform = isNonUniform;
+  return buffer;
 }
 
 function dereferencedPlace(emitter: Emitter, { type, address, access }: Dereference): Place {
@@ -108,23 +139,34 @@ function dereferencedPlace(emitter: Emitter, { type, address, access }: Derefere
   return place;
 }
 
-function nonUniformIndexing(storage: StorageClass): Capability {
-  if (storage === StorageClass.UniformConstant) return Capability.StorageTensorArrayNonUniformIndexingARM;
-  if (storage === StorageClass.Uniform) return Capability.UniformBufferArrayNonUniformIndexing;
-  return Capability.StorageBufferArrayNonUniformIndexing;
+/** What it takes to pick one of these resources differently in each invocation. */
+function nonUniformIndexing(type: Type): Capability | null {
+  const { block } = innermost(type);
+  if (!block) return type.traits & Trait.Opaque ? nonUniformHandleIndexing(type) : null;
+  if (block.packing === Packing.None) return null;
+  return block.isStorage
+    ? Capability.StorageBufferArrayNonUniformIndexing
+    : Capability.UniformBufferArrayNonUniformIndexing;
 }
 
 function indexedPlace(emitter: Emitter, { base, index, type }: Index): Place {
-  if (base.kind === Kind.Reference && base.variable.binding?.inHeap) {
-    return heapPlace(emitter, base.variable, base.variable.binding.stride, emitValue(emitter, index));
-  }
   const place = emitPlace(emitter, base);
-  const id = emitValue(emitter, index);
+  let id = emitValue(emitter, index);
   if (emitter.nonUniform.size > 0 && emitter.nonUniform.has(id)) {
+    const capability = nonUniformIndexing(type);
     place.isNonUniform = true;
-    if (innermost(type).block || type.traits & Trait.Opaque) emitter.require(nonUniformIndexing(place.storage));
+    if (capability !== null) emitter.require(capability);
   }
-  return place.enter(id, index.kind === Kind.Constant ? Number(index.bits) : -1);
+  if (emitter.features.widensUnsignedIndices && index.type === U32 && index.kind !== Kind.Constant)
+    id = emitter.value(Op.UConvert, emitter.types.id(U64), [id]);
+  return followDescriptor(emitter, place.enter(id, index.kind === Kind.Constant ? Number(index.bits) : -1));
+}
+
+function memberPlace(emitter: Emitter, { base, index }: MemberOf): Place {
+  const place = emitPlace(emitter, base);
+  const { needs } = place.type.members[index];
+  if (needs) emitter.need(needs);
+  return followDescriptor(emitter, place.enter(emitter.constants.uint(index), index));
 }
 
 /** A value that is in no memory is put in some. */
@@ -147,7 +189,7 @@ export function emitPlace(emitter: Emitter, expression: Expression): Place {
     case Kind.Index:
       return indexedPlace(emitter, expression);
     case Kind.Member:
-      return emitPlace(emitter, expression.base).enter(emitter.constants.uint(expression.index), expression.index);
+      return memberPlace(emitter, expression);
     case Kind.Swizzle: {
       const place = emitPlace(emitter, expression.base);
       place.swizzle = expression.components;

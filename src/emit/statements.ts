@@ -107,6 +107,10 @@ function emitStatement(emitter: Emitter, statement: Statement): void {
     case StatementKind.Evaluate:
       emitEffects(emitter, statement.value);
       break;
+    case StatementKind.Terminate:
+      emitValue(emitter, statement.value);
+      emitter.block = 0;
+      break;
     case StatementKind.If:
       emitIf(emitter, statement);
       break;

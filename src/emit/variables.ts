@@ -1,10 +1,12 @@
 import type { Variable } from '../semantics/program.js';
 import type { Known } from '../semantics/tree.js';
-import { Access, innermost, type Type, TypeKind, U32 } from '../semantics/types.js';
-import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
+import { Access, innermost, Trait, type Type, TypeKind } from '../semantics/types.js';
+import { Capability, Decoration, Op, StorageClass } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
+import { annotate } from './annotations.js';
 import type { Emitter } from './emitter.js';
+import { Heaps } from './heaps.js';
 import { accessDecorations } from './types.js';
 
 /** Declares each variable when it is first used, so that an unused one asks nothing of the device. */
@@ -12,10 +14,11 @@ export class Variables {
   /** Those that an entry point must list if it uses them. */
   private readonly listed = new Set<Id>();
   private readonly tables = new Map<Id, Id>();
-  private readonly heapArrays = new Map<string, Id>();
-  private resourceHeap: Id = 0;
+  readonly heaps: Heaps;
 
-  constructor(private readonly emitter: Emitter) {}
+  constructor(private readonly emitter: Emitter) {
+    this.heaps = new Heaps(emitter);
+  }
 
   pointer(variable: Variable): Id {
     if (variable.id) return variable.id;
@@ -25,6 +28,7 @@ export class Variables {
         : this.global(variable);
     this.emitter.name(id, variable.name);
     variable.id = id;
+    if (variable.decorations) annotate(this.emitter, id, variable.decorations);
     return id;
   }
 
@@ -66,47 +70,31 @@ export class Variables {
     this.emitter.decorate(id, access & Access.Restrict ? restricted : aliased);
   }
 
-  /** A pointer to the descriptor in slot `index`, when the heap is taken as an array of `descriptor`. */
-  heapSlot(descriptor: Id, stride: number, index: Id): Id {
-    const { emitter } = this;
-    const pointerType = emitter.types.other(Op.TypeUntypedPointerKHR, [StorageClass.UniformConstant]);
-    if (!this.resourceHeap) {
-      this.resourceHeap = emitter.global(Op.UntypedVariableKHR, pointerType, [StorageClass.UniformConstant]);
-      emitter.decorate(this.resourceHeap, Decoration.BuiltIn, BuiltIn.ResourceHeapEXT);
-      emitter.name(this.resourceHeap, 'resource_heap');
-      if (emitter.version >= Version.V1_4) this.listed.add(this.resourceHeap);
-    }
-    return emitter.value(Op.UntypedAccessChainKHR, pointerType, [
-      this.heapArray(descriptor, stride),
-      this.resourceHeap,
-      index,
-    ]);
+  /** Notes a global, which an entry point has to list if the target or its class calls for that. */
+  list(id: Id, storage: StorageClass): void {
+    if (this.emitter.version >= Version.V1_4 || storage === StorageClass.Input || storage === StorageClass.Output)
+      this.listed.add(id);
   }
 
-  private heapArray(descriptor: Id, stride: number): Id {
+  private typeOf({ type, storage }: Variable): Id {
     const { emitter } = this;
-    const key = `${descriptor} ${stride}`;
-    let id = this.heapArrays.get(key);
-    if (!id) {
-      const bytes = stride
-        ? emitter.constants.uint(stride)
-        : emitter.global(Op.ConstantSizeOfEXT, emitter.types.id(U32), [descriptor]);
-      id = emitter.global(Op.TypeRuntimeArray, 0, [descriptor]);
-      emitter.decorate(id, Decoration.ArrayStrideIdEXT, bytes, Op.DecorateId);
-      this.heapArrays.set(key, id);
-    }
-    return id;
+    const isPort = storage === StorageClass.Input || storage === StorageClass.Output;
+    if (innermost(type).block?.packing) return emitter.types.buffer(type, storage);
+    const stored = isPort ? type.traits & (Trait.Float16 | Trait.Int16) : Trait.None;
+    if (stored) emitter.require(Capability.StorageInputOutput16);
+    emitter.types.stored |= stored;
+    emitter.computesWith |= type.traits & ~stored;
+    return emitter.types.id(type);
   }
 
   private global(variable: Variable): Id {
     const { emitter } = this;
     const { type, storage, binding, builtIn, needs, initializer, access } = variable;
-    const isBuffer = innermost(type).block !== null;
-    if (!isBuffer) emitter.computesWith |= type.traits;
-    const typeId = isBuffer ? emitter.types.buffer(type, storage) : emitter.types.id(type);
+    const typeId = this.typeOf(variable);
     const id = this.declare(emitter.storageClass(storage), typeId, initializer ? emitter.constants.id(initializer) : 0);
     if (builtIn !== null) emitter.decorate(id, Decoration.BuiltIn, builtIn);
-    for (const [decoration, value] of variable.decorations ?? []) emitter.decorate(id, decoration, value);
+    if (builtIn !== null && access & Access.Volatile && !emitter.features.vulkanMemoryModel)
+      emitter.decorate(id, Decoration.Volatile);
     if (needs) emitter.need(needs);
     this.markAliasing(id, type, access, true);
     if (binding && !binding.inHeap) {
@@ -128,8 +116,7 @@ export class Variables {
       emitter.types.pointer(storage, type),
       initializer ? [storage, initializer] : [storage],
     );
-    if (emitter.version >= Version.V1_4 || storage === StorageClass.Input || storage === StorageClass.Output)
-      this.listed.add(id);
+    this.list(id, storage);
     return id;
   }
 }

@@ -20,7 +20,7 @@ export interface GlslOptions extends CheckOptions, PreprocessOptions {
   readonly entryPoint: string | undefined;
 }
 
-/** Reads and checks a GLSL compute shader. Null if it has errors. */
+/** Reads and checks a GLSL shader. Null if it has errors. */
 export function readGlsl(
   main: IncludedFile,
   options: GlslOptions,
@@ -40,8 +40,6 @@ export function readGlsl(
     parser.advance();
     if (context.dialect.version === 0)
       reporter.fatal(top, "the shader must start with a #version line, such as '#version 450'");
-    if (context.dialect.version === 420)
-      context.dialect.require(['GL_ARB_compute_shader'], top, 'a compute shader in version 420');
     parseShader(parser);
     return link(context, top);
   });

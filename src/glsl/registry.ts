@@ -3,11 +3,13 @@ import { bits } from './builtins/bits.js';
 import { computeStage } from './builtins/compute-stage.js';
 import { keywords } from './builtins/keywords.js';
 import { mathematics } from './builtins/mathematics.js';
+import type { LayoutRule } from './check/layouts.js';
 import { arithmeticTypes } from './extensions/arithmetic-types.js';
 import { bufferReferences } from './extensions/buffer-references.js';
 import { cooperativeMatrices } from './extensions/cooperative-matrix.js';
 import { cooperativeMatrices2 } from './extensions/cooperative-matrix2.js';
 import { cooperativeVectors } from './extensions/cooperative-vector.js';
+import { DECLARATION_FAMILIES } from './extensions/declaration-families.js';
 import { FUNCTION_FAMILIES } from './extensions/function-families.js';
 import { integerDotProduct } from './extensions/integer-dot-product.js';
 import { memoryModel } from './extensions/memory-model.js';
@@ -36,6 +38,7 @@ export function families(): Family[] {
     integerDotProduct,
     miscellany,
     ...FUNCTION_FAMILIES,
+    ...DECLARATION_FAMILIES,
   ].map((family) => family());
 }
 
@@ -50,6 +53,8 @@ const isLazy = (names: NameTable | LazyNames): names is LazyNames => names.patte
 /** Every predeclared name and every extension. */
 export class Registry {
   readonly extensions = new Map<string, Extension>();
+  private readonly families = families();
+  private layoutRules: Map<string, LayoutRule> | null = null;
   private readonly eager = new Map<string, Predeclared>();
   private readonly lazy: LazyNames[] = [];
   private readonly tables = new Map<LazyNames, NameTable>();
@@ -58,7 +63,7 @@ export class Registry {
   private readonly found = new Map<string, Predeclared>();
 
   constructor() {
-    for (const { names, extensions } of families()) {
+    for (const { names, extensions } of this.families) {
       if (isLazy(names)) this.lazy.push(names);
       else for (const name in names) this.eager.set(name, merged(this.eager.get(name), names[name]));
       for (const name in extensions) this.extensions.set(name, extensions[name]);
@@ -79,6 +84,11 @@ export class Registry {
     }
     if (entry) this.found.set(name, entry);
     return entry;
+  }
+
+  get layouts(): ReadonlyMap<string, LayoutRule> {
+    this.layoutRules ??= new Map(this.families.flatMap(({ layouts }) => Object.entries(layouts?.() ?? {})));
+    return this.layoutRules;
   }
 
   /** Everything, which takes making every lazy family. */

@@ -2,6 +2,7 @@ import { ExecutionModel } from '../spirv/generated/enums.js';
 
 /** Shader stages as bits, so that a record can name any set of them. */
 export const enum Stages {
+  None = 0,
   Compute = 1 << 0,
   Vertex = 1 << 1,
   TessControl = 1 << 2,

@@ -40,7 +40,7 @@ export function memberPacking(struct: Type, index: number, packing: Packing): Pa
 
 function vectorLayout(component: Type, length: number, rules: Packing): Layout {
   const bytes = scalarBytes(component);
-  const alignment = rules === Packing.Scalar ? bytes : bytes * (length === 3 ? 4 : length);
+  const alignment = rules === Packing.Scalar ? bytes : bytes * (length >= 3 ? 4 : length);
   return { size: bytes * length, alignment, stride: bytes, offsets: NO_OFFSETS };
 }
 

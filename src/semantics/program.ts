@@ -1,7 +1,5 @@
 import {
   type BuiltIn,
-  type Decoration,
-  type ExecutionMode,
   type ExecutionModel,
   FunctionControl,
   type SelectionControl,
@@ -9,17 +7,24 @@ import {
   StorageClass,
 } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
-import { type Expression, Kind, type Known, type Needs, Reference, rootOf, type Spec } from './tree.js';
+import { type Constant, type Expression, Kind, type Known, type Needs, Reference, rootOf, type Spec } from './tree.js';
 import { Access, type Type } from './types.js';
 
 /** A decoration or an execution mode, and then its operands: literals, strings, or constants and variables for ids. */
 export type Annotation = readonly (number | string | Expression | undefined)[];
 
 /** Where the host finds a resource. */
-export type Binding =
-  | { readonly inHeap: false; set: number; binding: number }
-  /** A stride of 0 stands for the size of the descriptor. */
-  | { readonly inHeap: true; readonly stride: number };
+export type Binding = { readonly inHeap: false; set: number; binding: number } | HeapBinding;
+
+/** An array of descriptors, or a block of descriptors and data, that is laid over a heap. */
+export interface HeapBinding {
+  readonly inHeap: true;
+  readonly isSamplerHeap: boolean;
+  /** Of an array. 0 stands for the size of the descriptor. */
+  readonly stride: number;
+  /** Of a block, in bytes. */
+  readonly offset: Expression | null;
+}
 
 export class Variable {
   access = Access.None;
@@ -27,8 +32,8 @@ export class Variable {
   pointeeAccess = Access.None;
   binding: Binding | null = null;
   builtIn: BuiltIn | null = null;
-  /** Of an input or an output: its location and how it is interpolated. */
-  decorations: readonly (readonly [Decoration, number?])[] | null = null;
+  /** Those that follow from nothing else here, such as a location or how an input is interpolated. */
+  decorations: Annotation[] | null = null;
   needs: Needs | null = null;
   /** What a module-scope variable holds from the start. */
   initializer: Known | null = null;
@@ -48,6 +53,19 @@ export class Variable {
     this.needsMemory = storage !== StorageClass.Function;
     this.reference = new Reference(type, this);
   }
+}
+
+export function addDecoration(target: { decorations: Annotation[] | null }, ...decoration: Annotation): void {
+  target.decorations ??= [];
+  target.decorations.push(decoration);
+}
+
+export const hasDecoration = (target: { readonly decorations: readonly Annotation[] | null }, kind: number): boolean =>
+  target.decorations?.some(([each]) => each === kind) ?? false;
+
+export function isInHeap(place: Expression): boolean {
+  const root = rootOf(place);
+  return root.kind === Kind.Reference && root.variable.binding?.inHeap === true;
 }
 
 /** Notes that an expression is used as a place. */
@@ -74,6 +92,7 @@ export class FunctionDefinition {
   readonly callees = new Map<FunctionDefinition, number>();
   control = FunctionControl.None;
   hasPreciseResult = false;
+  decorations: Annotation[] | null = null;
   id: Id = 0;
 
   constructor(
@@ -93,6 +112,8 @@ export const enum StatementKind {
   Break,
   Continue,
   Return,
+  /** Evaluates an instruction after which the invocation does not go on. */
+  Terminate,
 }
 
 // Scopes are a front end's business, so a block is just a list. `at` is a source position.
@@ -104,7 +125,7 @@ export interface Declare {
 }
 
 export interface Evaluate {
-  readonly kind: StatementKind.Evaluate;
+  readonly kind: StatementKind.Evaluate | StatementKind.Terminate;
   readonly at: number;
   readonly value: Expression;
 }
@@ -158,7 +179,8 @@ export interface EntryPoint {
   readonly definition: FunctionDefinition;
   /** Empty for a stage without workgroups. */
   readonly workgroupSize: readonly Known[];
-  readonly modes: readonly ExecutionMode[];
+  /** A number is a mode without operands. */
+  readonly modes: readonly (number | Annotation)[];
   /** Those of the module that it reaches. Null stands for all that any function does. */
   readonly variables: readonly Variable[] | null;
 }
@@ -171,6 +193,16 @@ export class Features {
   replicatedComposites = false;
   /** Storage buffers get the `StorageBuffer` class even where the target's core lacks it. */
   storageBufferClass = false;
+  /** Addresses in buffers are worked out in 64 bits. */
+  wideIndexing = false;
+  /** An unsigned index has all of its 32 bits, though SPIR-V takes indices as signed. */
+  widensUnsignedIndices = false;
+  /** Whether anything has a relaxed precision, which then spreads to what is computed from it. */
+  relaxedPrecision = false;
+  /** Constants that were declared with full precision. Others take theirs from where they are used. */
+  readonly exactConstants: Constant[] = [];
+  /** What the source asks of a device in so many words. */
+  readonly needs: Needs[] = [];
 }
 
 export interface Program {
@@ -179,6 +211,7 @@ export interface Program {
   readonly functions: readonly FunctionDefinition[];
   /** Those that stay even if nothing uses them. */
   readonly specConstants: readonly Spec[];
+  readonly keptVariables?: readonly Variable[];
   readonly features: Features;
   readonly language: SourceLanguage;
   readonly languageVersion: number;

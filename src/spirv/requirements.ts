@@ -1,8 +1,14 @@
-import { Capability, OperandKind } from './generated/enums.js';
+import { BuiltIn, Capability, Decoration, type ExecutionModel, Op, OperandKind } from './generated/enums.js';
 import { enumerantEntry, type GrammarEntry, instructionEntry, isEnum, isMask, type OperandRule } from './grammar.js';
 import { stringEnd } from './literals.js';
 import type { Instruction } from './module.js';
 import { Version } from './target.js';
+
+/** A block may have these built-ins without their capabilities, which only a use calls for. */
+const isIdleMember = (opcode: Op, operands: readonly number[]): boolean =>
+  opcode === Op.MemberDecorate &&
+  operands[2] === Decoration.BuiltIn &&
+  (operands[3] === BuiltIn.ClipDistance || operands[3] === BuiltIn.CullDistance);
 
 /** What a module asks of a device. The grammar decides, except where a caller has already made a choice. */
 export class Requirements {
@@ -17,6 +23,13 @@ export class Requirements {
   addCapability(capability: Capability): void {
     this.capabilities.add(capability);
     this.enable(capability);
+  }
+
+  /** To be called first, so that the stage's own capability stands for those that it implies. */
+  addModel(model: ExecutionModel): void {
+    const choices = enumerantEntry(OperandKind.ExecutionModel, model)?.capabilities ?? [];
+    if (choices.length === 1) this.addCapability(choices[0]);
+    else this.enableOneOf(choices);
   }
 
   has(capability: Capability): boolean {
@@ -35,7 +48,7 @@ export class Requirements {
         if (opcode < COMMON_OPCODES) entries[opcode] = entry;
         this.used.add(entry);
       }
-      if (entry.takesEnumerants) this.noteEnumerants(entry.operands, operands, 0);
+      if (entry.takesEnumerants && !isIdleMember(opcode, operands)) this.noteEnumerants(entry.operands, operands, 0);
     }
     return this.used;
   }
@@ -85,6 +98,8 @@ export class Requirements {
 
   private enableOneOf(choices: readonly Capability[]): void {
     if (choices.some((choice) => this.enabled.has(choice))) return;
+    // With `Groups`, as AMD's instructions have it, the group operations need nothing more.
+    if (this.enabled.has(Capability.Groups) && choices.includes(Capability.GroupNonUniformArithmetic)) return;
     const isCore = (choice: Capability): boolean =>
       choice !== Capability.Kernel && (enumerantEntry(OperandKind.Capability, choice)?.version ?? 0) <= this.version;
     this.addCapability(choices.find(isCore) ?? choices[0]);

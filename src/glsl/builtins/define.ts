@@ -2,15 +2,17 @@
 import { componentwise, type Operator } from '../../semantics/arithmetic.js';
 import { int, POISON, uint } from '../../semantics/constants.js';
 import { math, operation, splat } from '../../semantics/operations.js';
-import { Variable } from '../../semantics/program.js';
-import type { Constant, Needs } from '../../semantics/tree.js';
+import type { Constant, Expression, Needs, Operation } from '../../semantics/tree.js';
 import { isFloat, isSigned, matrixOf, type Type, vectorOf } from '../../semantics/types.js';
-import { type BuiltIn, type GlslStd, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { type BuiltIn, type Capability, type GlslStd, Op } from '../../spirv/generated/enums.js';
 import type { Version } from '../../spirv/target.js';
+import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Context } from '../check/context.js';
 import type { QualifierRule } from '../check/qualifiers.js';
 import { scalarNames } from '../check/type-names.js';
-import { type Gate, type Instantiate, type Lowering, Meaning, type Predeclared } from '../records.js';
-import type { Stages } from '../stages.js';
+import { builtInVariable } from '../interface/builtin-variables.js';
+import { type Gate, type Instantiate, type Lowering, Meaning, type Predeclared, type ValueRecord } from '../records.js';
+import { Stages } from '../stages.js';
 
 export type Names = Record<string, Predeclared>;
 
@@ -68,25 +70,33 @@ interface Conditions {
   readonly gate?: Gate;
   readonly needs?: Needs;
   readonly since?: Version;
+  readonly stages?: Stages;
 }
 
-export function input(
+export const input = (
   name: string,
   type: Type,
   builtIn: BuiltIn,
-  { gate = null, needs, since }: Conditions = {},
-): Predeclared {
-  return {
-    meaning: Meaning.Value,
-    gate,
-    create(context, span) {
-      if (since) context.requireTarget(since, span, `'${name}'`);
-      const variable = new Variable(name, type, StorageClass.Input, 0);
-      variable.builtIn = builtIn;
-      variable.needs = needs ?? null;
-      return variable.reference;
-    },
-  };
+  { stages = Stages.All, ...rule }: Conditions = {},
+): ValueRecord => builtInVariable(name, type, builtIn, { inputOf: stages, ...rule });
+
+export const needing = (capability: Capability, ...extensions: string[]): Needs => ({
+  capabilities: [capability],
+  extensions,
+});
+
+/** A word that is a statement by itself. */
+export const statement = (stages: Stages, lower: (context: Context) => Expression, gate: Gate = null): Predeclared => ({
+  meaning: Meaning.Statement,
+  gate,
+  stages,
+  lower,
+});
+
+/** For the lowering of a call after which the invocation does not go on. */
+export function terminating({ context, span }: BuiltinCall, instruction: Operation): Expression {
+  context.strayTerminators.set(instruction, span);
+  return instruction;
 }
 
 export function scalarAndVectors(scalar: Type, gate: Gate = null, [name, prefix] = scalarNames(scalar)): Names {

@@ -1,6 +1,9 @@
 import { Access, BOOL, F32, F64, I32, U32, VOID } from '../../semantics/types.js';
+import { DOUBLES } from '../check/dialect.js';
+import { PRECISION } from '../check/precision.js';
 import { Site, Storage } from '../check/qualifiers.js';
 import { type Family, Meaning } from '../records.js';
+import { Stages } from '../stages.js';
 import { matrices, type Names, qualifier, scalarAndVectors, typeAlias } from './define.js';
 
 const RESERVED =
@@ -17,28 +20,42 @@ export const MEMORY_SITES =
   Site.Variable |
   Site.StructMember |
   Site.UniformBlock |
-  Site.UniformMember;
-export const VALUE_SITES = Site.Variable | Site.BlockMember | Site.StructMember | Site.Parameter | Site.Result;
+  Site.UniformMember |
+  Site.SharedBlock |
+  Site.SharedMember |
+  Site.HeapMember |
+  Site.Special;
+export const VALUE_SITES =
+  Site.Variable |
+  Site.BlockMember |
+  Site.StructMember |
+  Site.Parameter |
+  Site.Result |
+  Site.Port |
+  Site.PortMember |
+  Site.Special;
 
 export function keywords(): Family {
   const reserved: Names = {};
   for (const word of RESERVED.split(' ')) reserved[word] = { meaning: Meaning.Reserved, gate: null };
-  // Precision qualifiers permit less precision. Full precision always meets them.
-  const precision = qualifier({ sites: VALUE_SITES | Site.Resource });
+  const precision = qualifier({ sites: VALUE_SITES | Site.Resource, group: PRECISION });
   return {
     title: 'Core language',
     extensions: {
-      GL_ARB_compute_shader: { summary: 'compute shaders in version 420' },
+      GL_ARB_compute_shader: { summary: 'compute shaders in version 420', core: [430, 310] },
       GL_EXT_shader_implicit_conversions: { summary: "the desktop language's implicit conversions in GLSL ES" },
       GL_GOOGLE_include_directive: { summary: '`#include`, which also works without this line' },
       GL_ARB_shading_language_include: { summary: 'the same' },
       GL_GOOGLE_cpp_style_line_directive: { summary: 'a file name in `#line`, which also works without this line' },
-      GL_ARB_separate_shader_objects: { summary: 'core in every version that is accepted' },
-      GL_ARB_shading_language_420pack: { summary: 'the same' },
-      GL_ARB_shader_storage_buffer_object: { summary: 'the same' },
-      GL_ARB_enhanced_layouts: { summary: 'the same' },
-      GL_ARB_gpu_shader5: { summary: 'the same' },
-      GL_ARB_gpu_shader_fp64: { summary: 'the same' },
+      GL_EXT_shader_non_constant_global_initializers: { summary: 'any initialiser for a global in GLSL ES' },
+      GL_ARB_shading_language_420pack: { summary: 'initialiser lists before version 420', core: [420, 0] },
+      GL_ARB_shader_storage_buffer_object: { summary: 'buffer blocks before version 430', core: [430, 310] },
+      GL_ARB_gpu_shader5: { summary: 'what version 400 added, in earlier ones', core: [400, 0] },
+      GL_EXT_gpu_shader5: { summary: 'what version 320 es added, in 310 es', core: [0, 320] },
+      GL_OES_gpu_shader5: { summary: 'the same' },
+      GL_ARB_gpu_shader_fp64: { summary: '`double` before version 400', core: [400, 0] },
+      GL_ARB_uniform_buffer_object: { summary: 'core in every version that is accepted' },
+      GL_ARB_explicit_uniform_location: { summary: 'nothing, since a uniform has no location in Vulkan' },
     },
     names: {
       ...reserved,
@@ -47,23 +64,35 @@ export function keywords(): Family {
       ...scalarAndVectors(I32),
       ...scalarAndVectors(U32),
       ...scalarAndVectors(F32),
-      ...scalarAndVectors(F64),
+      ...scalarAndVectors(F64, DOUBLES),
       ...matrices(F32),
-      ...matrices(F64),
+      ...matrices(F64, DOUBLES),
       const: qualifier({ sites: Site.Local | Site.Global | Site.Parameter, access: Access.Const }),
-      in: qualifier({ sites: Site.Parameter | Site.StageInput, storage: Storage.In }),
-      out: qualifier({ sites: Site.Parameter, storage: Storage.Out }),
+      in: qualifier({ sites: Site.Parameter | Site.AnyInput, storage: Storage.In }),
+      out: qualifier({ sites: Site.Parameter | Site.AnyOutput, storage: Storage.Out }),
       inout: qualifier({ sites: Site.Parameter, storage: Storage.InOut }),
       uniform: qualifier({
-        sites: Site.Resource | Site.UniformBlock | Site.UniformMember | Site.BlockDefaults,
+        sites: Site.Resource | Site.UniformBlock | Site.UniformMember | Site.BlockDefaults | Site.HeapMember,
         storage: Storage.Uniform,
       }),
-      buffer: qualifier({
-        sites: Site.Resource | Site.BufferBlock | Site.BufferMember | Site.BlockDefaults,
-        storage: Storage.Buffer,
+      buffer: qualifier(
+        {
+          sites: Site.Resource | Site.BufferBlock | Site.BufferMember | Site.BlockDefaults | Site.HeapMember,
+          storage: Storage.Buffer,
+        },
+        ['GL_ARB_shader_storage_buffer_object'],
+      ),
+      shared: qualifier({
+        sites: Site.Shared | Site.SharedBlock | Site.SharedMember | Site.BlockDefaults,
+        stages: Stages.Workgroup,
+        storage: Storage.Shared,
       }),
-      shared: qualifier({ sites: Site.Shared, storage: Storage.Shared }),
-      precise: qualifier({ sites: VALUE_SITES, access: Access.Precise }),
+      precise: qualifier({ sites: VALUE_SITES, access: Access.Precise }, [
+        'GL_ARB_gpu_shader5',
+        'GL_EXT_gpu_shader5',
+        'GL_OES_gpu_shader5',
+        'GL_NV_gpu_shader5',
+      ]),
       coherent: qualifier({ sites: MEMORY_SITES, access: Access.Coherent }),
       volatile: qualifier({ sites: MEMORY_SITES, access: Access.Volatile }),
       restrict: qualifier({ sites: MEMORY_SITES, access: Access.Restrict }),

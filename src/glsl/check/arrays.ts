@@ -5,12 +5,14 @@ import { asInt32 } from '../../semantics/convert.js';
 import { type Expression, isKnown, type Known } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar, Trait, type Type, VOID } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
+import { asSize } from '../extensions/cooperative-matrix.js';
 import type { Context } from './context.js';
 
 const LARGEST_SIZE = 0x7fff_ffff;
 
 /** Checks the length of an array, or a parameter of a type. Gives `least` after an error. */
-export function checkSize(context: Context, value: Expression, span: Span, what: string, least = 1): Known {
+export function checkSize(context: Context, given: Expression, span: Span, what: string, least = 1): Known {
+  const value = asSize(context, given);
   if (value.type === ERROR) return uint(least);
   if (!isKnown(value) || !isIntegerScalar(value.type)) {
     context.error(span, `${what} must be a constant integer`);

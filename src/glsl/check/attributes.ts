@@ -1,8 +1,10 @@
 // `[[...]]` on loops, selections and functions.
+import type { FunctionDefinition } from '../../semantics/program.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar } from '../../semantics/types.js';
-import { ExecutionMode, LoopControl, SelectionControl } from '../../spirv/generated/enums.js';
+import { ExecutionMode, FunctionControl, LoopControl, SelectionControl } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
+import type { Gate } from '../records.js';
 import type { Context } from './context.js';
 import type { Name } from './scopes.js';
 
@@ -15,6 +17,9 @@ interface LoopHint {
   readonly control: LoopControl;
   /** The least value, for a hint that takes one. */
   readonly least?: number;
+  /** The value when none is given. */
+  readonly otherwise?: number;
+  readonly gate?: Gate;
   /** Older targets cannot say it, and since it is only a hint they do without. */
   readonly since?: Version;
 }
@@ -30,6 +35,10 @@ const LOOP_HINTS = new Map<string, LoopHint>([
   ['iteration_multiple', { control: LoopControl.IterationMultiple, least: 1, since: Version.V1_4 }],
   ['peel_count', { control: LoopControl.PeelCount, least: 0, since: Version.V1_4 }],
   ['partial_count', { control: LoopControl.PartialCount, least: 0, since: Version.V1_4 }],
+  [
+    'multiple_wait_queuesQCOM',
+    { control: LoopControl.MultipleWaitQueuesQCOM, least: 0, otherwise: 0, gate: ['GL_QCOM_multiple_wait_queues'] },
+  ],
 ]);
 
 /** SPIR-V forbids each of these pairs. */
@@ -44,7 +53,8 @@ function ignore(context: Context, name: Name, target: string): void {
   context.reporter.warning(name, `the attribute '${name.text}' does not apply to ${target}, and is ignored`);
 }
 
-function hintValue(context: Context, { name, value }: Attribute, least: number | undefined): number {
+function hintValue(context: Context, { name, value }: Attribute, { least, otherwise }: LoopHint): number {
+  if (!value && otherwise !== undefined) return otherwise;
   if (least === undefined) {
     if (value) context.error(name, `'${name.text}' takes no value`);
     return 0;
@@ -66,7 +76,8 @@ export function loopControl(context: Context, attributes: readonly Attribute[]):
       ignore(context, name, 'a loop');
       continue;
     }
-    const value = hintValue(context, attribute, hint.least);
+    const value = hintValue(context, attribute, hint);
+    if (hint.gate) context.dialect.require(hint.gate, name, `'${name.text}'`);
     const combined: LoopControl = mask | hint.control;
     if (CONFLICTS.some((pair) => (combined & pair) === pair))
       context.error(name, `'${name.text}' contradicts an earlier attribute`);
@@ -86,7 +97,18 @@ export function selectionControl(context: Context, attributes: readonly Attribut
   return control;
 }
 
-export function applyFunctionAttributes(context: Context, attributes: readonly Attribute[]): void {
+function setInlining(context: Context, definition: FunctionDefinition, name: Name): void {
+  const control = name.text === 'inline' ? FunctionControl.Inline : FunctionControl.DontInline;
+  context.dialect.require(['GL_EXT_function_control_attributes'], name, `'${name.text}'`);
+  if (definition.control & ~control) context.error(name, `'${name.text}' contradicts an earlier attribute`);
+  else definition.control = control;
+}
+
+export function applyFunctionAttributes(
+  context: Context,
+  definition: FunctionDefinition,
+  attributes: readonly Attribute[],
+): void {
   for (const { name } of attributes) {
     if (name.text === 'subgroup_uniform_control_flow') {
       context.dialect.require(['GL_EXT_subgroup_uniform_control_flow'], name, `'${name.text}'`);
@@ -94,6 +116,8 @@ export function applyFunctionAttributes(context: Context, attributes: readonly A
     } else if (name.text === 'maximally_reconverges') {
       context.dialect.require(['GL_EXT_maximal_reconvergence'], name, `'${name.text}'`);
       context.modes.add(ExecutionMode.MaximallyReconvergesKHR);
+    } else if (name.text === 'inline' || name.text === 'noinline') {
+      setInlining(context, definition, name);
     } else {
       ignore(context, name, 'a function');
     }

@@ -4,11 +4,15 @@ import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { layoutOf, memberPacking, Packing } from '../../semantics/layout.js';
 import { extract } from '../../semantics/operations.js';
+import type { Variable } from '../../semantics/program.js';
 import type { Known } from '../../semantics/tree.js';
 import { Access, innermost, isUnsized, Member, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import { arrayOf, checkNesting } from './arrays.js';
 import type { BlockDefaults, Context } from './context.js';
+import { applyLayouts } from './layouts.js';
+import { formatted } from './opaque.js';
+import { qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
 import { declareResource } from './resources.js';
 import { Binding, type Name } from './scopes.js';
@@ -25,10 +29,27 @@ export interface Instance {
   readonly lengths: readonly (Known | null)[];
 }
 
+export interface BlockDeclaration {
+  readonly qualifiers: Qualifiers;
+  readonly name: Name;
+  readonly members: readonly MemberDeclaration[];
+  readonly instance: Instance | null;
+}
+
 const DEFAULT_ADDRESS_ALIGNMENT = 16;
 const FEW_MEMBERS = 12;
 
-function defineMembers(
+function checkMemberType(context: Context, { type, name }: MemberDeclaration, site: Site): void {
+  const isInStruct = site === Site.StructMember;
+  let unfit = Trait.RayState | (isInStruct ? Trait.None : Trait.Cooperative | Trait.SubByte);
+  if (!isInStruct && site !== Site.HeapMember) unfit |= Trait.Opaque;
+  if (type === VOID || type.traits & unfit)
+    context.error(name, `${quoted(type)} cannot be a member of a ${isInStruct ? 'struct' : 'block'}`);
+  if (type.kind === TypeKind.Array && (isInStruct ? type : type.element).traits & Trait.Unsized)
+    context.error(name, `the array '${name.text}' needs a length`);
+}
+
+export function defineMembers(
   context: Context,
   struct: Type,
   declarations: readonly MemberDeclaration[],
@@ -38,21 +59,20 @@ function defineMembers(
   if (declarations.length > Limit.StructMembers)
     context.reporter.fatal(span, `a struct can have at most ${Limit.StructMembers} members`);
   const seen = declarations.length > FEW_MEMBERS ? new Set<number>() : null;
-  const members = declarations.map(({ qualifiers, type, name }, index) => {
-    context.checkName(name);
+  const isBuiltIn = struct.name.startsWith('gl_');
+  const members = declarations.map((declaration, index) => {
+    const { qualifiers, type, name } = declaration;
+    if (!isBuiltIn) context.checkName(name);
     checkSite(context, qualifiers, site);
     const isRepeated = seen
       ? seen.size === seen.add(name.word).size
       : declarations.findIndex((other) => other.name.word === name.word) < index;
     if (isRepeated) context.error(name, `there is already a member '${name.text}'`);
-    const unfit = site === Site.StructMember ? Trait.Opaque : Trait.Opaque | Trait.Cooperative | Trait.SubByte;
-    if (type === VOID || type.traits & unfit)
-      context.error(name, `${quoted(type)} cannot be a member of a ${site === Site.StructMember ? 'struct' : 'block'}`);
-    if (type.kind === TypeKind.Array && (site === Site.StructMember ? type : type.element).traits & Trait.Unsized) {
-      context.error(name, `the array '${name.text}' needs a length`);
-    }
-    const member = new Member(name.text, type);
+    if (!isBuiltIn) checkMemberType(context, declaration, site);
+    const member = new Member(name.text, formatted(context, qualifiers, type));
     member.access = qualifiers.access;
+    if (!isBuiltIn) qualify(context, member, qualifiers, type, name);
+    else member.decorations = qualifiers.decorations;
     return member;
   });
   checkNesting(context, struct.define(members), span);
@@ -83,10 +103,17 @@ function layoutFrom(context: Context, qualifiers: Qualifiers, defaults: BlockDef
   };
 }
 
-/** `layout(...) uniform;` or `layout(...) buffer;` */
+function defaultsFor(context: Context, qualifiers: Qualifiers): BlockDefaults {
+  if (qualifiers.storage === Storage.Shared) return context.sharedDefaults;
+  if (qualifiers.layoutItem('push_constant', 'shaderrecordext', 'shaderrecordnv'))
+    return { packing: Packing.Std430, rowMajor: false };
+  return qualifiers.storage === Storage.Uniform ? context.uniformDefaults : context.bufferDefaults;
+}
+
+/** `layout(...) uniform;` and its like. */
 export function setBlockDefaults(context: Context, qualifiers: Qualifiers): void {
   checkSite(context, qualifiers, Site.BlockDefaults);
-  const defaults = qualifiers.storage === Storage.Uniform ? context.uniformDefaults : context.bufferDefaults;
+  const defaults = defaultsFor(context, qualifiers);
   Object.assign(defaults, layoutFrom(context, qualifiers, defaults));
 }
 
@@ -129,87 +156,112 @@ function checkOffsets(
     if (type.traits & Trait.Unsized) type.layouts = null;
 }
 
-function defineBlock(
+function endsInRuntimeArray(context: Context, { storage }: Qualifiers): boolean {
+  return storage === Storage.Uniform
+    ? context.dialect.allows(['GL_EXT_uniform_buffer_unsized_array'])
+    : storage === Storage.Buffer || storage === Storage.Heap;
+}
+
+/** Gives the members of a block, which have been defined, their places in memory. */
+export function layOutBlock(
   context: Context,
   block: Type,
-  qualifiers: Qualifiers,
-  declarations: readonly MemberDeclaration[],
-  name: Name,
+  { qualifiers, members, name }: BlockDeclaration,
+  defaults = defaultsFor(context, qualifiers),
 ): void {
-  const isStorage = qualifiers.storage === Storage.Buffer;
-  const isPushed = qualifiers.layoutItem('push_constant') !== undefined;
-  const defaults = isStorage
-    ? context.bufferDefaults
-    : isPushed
-      ? { packing: Packing.Std430, rowMajor: false }
-      : context.uniformDefaults;
   const { packing, rowMajor } = layoutFrom(context, qualifiers, defaults);
-  defineMembers(context, block, declarations, isStorage ? Site.BufferMember : Site.UniformMember, name);
   block.block = {
     packing,
-    isStorage,
+    isStorage: qualifiers.storage === Storage.Buffer,
     addressAlignment: qualifiers.layoutItem('buffer_reference_align')?.value ?? DEFAULT_ADDRESS_ALIGNMENT,
   };
   block.members.forEach((member, index) => {
-    const own = declarations[index].qualifiers;
+    const own = members[index].qualifiers;
     const order = own.layoutItem('row_major', 'column_major');
     member.access |= qualifiers.access & Access.Memory;
     member.rowMajor = order ? order.text === 'row_major' : rowMajor;
     member.offset = own.layoutItem('offset')?.value ?? -1;
     member.align = (own.layoutItem('align') ?? qualifiers.layoutItem('align'))?.value ?? 1;
-    if (isStorage && index === declarations.length - 1 && isUnsized(member.type)) member.type.isRuntimeSized = true;
+    if (!isUnsized(member.type)) return;
+    if (index === members.length - 1 && endsInRuntimeArray(context, qualifiers)) member.type.isRuntimeSized = true;
+    else if (context.dialect.isEs) context.error(members[index].name, `the array '${member.name}' needs a length`);
   });
-  if (!(block.traits & Trait.Error)) checkOffsets(context, block, declarations, packing, name);
+  if (!(block.traits & (Trait.Error | Trait.Opaque))) checkOffsets(context, block, members, packing, name);
 }
 
-function claimBlockName(context: Context, qualifiers: Qualifiers, name: Name): void {
+export function claimBlockName(context: Context, { storage }: Qualifiers, name: Name): void {
   context.checkName(name);
-  // A uniform and a buffer block may share a name. Nothing else at global scope may.
-  const earlier = context.blockNames.get(name.word);
-  const clash = earlier?.storage === qualifiers.storage ? earlier.name : context.scopes.findHere(name.word)?.name;
-  if (clash) context.reportClash(name, clash);
-  context.blockNames.set(name.word, { name, storage: qualifiers.storage });
+  // Blocks of different interfaces may share a name. Nothing else at global scope may.
+  const earlier = context.blockNames.get(name.word) ?? [];
+  const clash = earlier.find((each) => each.storage === storage) ?? context.scopes.findHere(name.word);
+  if (clash) context.reportClash(name, clash.name);
+  context.blockNames.set(name.word, [...earlier, { name, storage }]);
+}
+
+export function typeOfBlock(context: Context, block: Type, instance: Instance | null): Type {
+  return instance && instance.lengths.length > 0 ? arrayOf(context, block, instance.lengths, instance.name) : block;
+}
+
+/** Declares the instance name of a block, or else its members. */
+export function bindBlock(
+  context: Context,
+  variable: Variable,
+  { instance, members }: BlockDeclaration,
+  isBuiltIn = false,
+): void {
+  const { reference, type } = variable;
+  if (instance) {
+    context.bindValue(instance.name, innermost(type).block ? reference : POISON);
+    return;
+  }
+  for (const { name, type: own } of members) {
+    const index = type.memberIndex(name.text);
+    const binding = new Binding(
+      name,
+      index < 0 || own.traits & Trait.Error ? POISON : extract(reference, index),
+      null,
+      null,
+    );
+    if (isBuiltIn) context.scopes.add(binding);
+    else context.bind(binding);
+  }
 }
 
 function storageOfBlock(context: Context, qualifiers: Qualifiers, type: Type, name: Name): StorageClass {
-  if (qualifiers.storage === Storage.Buffer) return StorageClass.StorageBuffer;
-  if (!qualifiers.layoutItem('push_constant')) return StorageClass.Uniform;
-  if (context.pushConstants)
-    context.error(name, 'a shader can have only one block of push constants', [
-      { message: 'the first is here', span: context.pushConstants },
-    ]);
-  if (type.kind === TypeKind.Array) context.error(name, 'push constants cannot be an array of blocks');
-  context.pushConstants = name;
-  return StorageClass.PushConstant;
+  const isPushed = qualifiers.storage === Storage.Uniform && qualifiers.layoutItem('push_constant');
+  const isRecord = qualifiers.storage === Storage.Buffer && qualifiers.layoutItem('shaderrecordext', 'shaderrecordnv');
+  const banked = qualifiers.layoutItem('bank', 'member_offset');
+  if (banked && !isPushed) context.error(banked, `'${banked.text}' needs 'push_constant'`);
+  if (!isPushed && !isRecord)
+    return qualifiers.storage === Storage.Buffer ? StorageClass.StorageBuffer : StorageClass.Uniform;
+  if (isRecord) context.requireSingle('shader record', name);
+  else if (!context.dialect.allows(['GL_NV_push_constant_bank']))
+    context.requireSingle('block of push constants', name);
+  if (type.kind === TypeKind.Array)
+    context.error(name, `${isRecord ? 'a shader record' : 'push constants'} cannot be an array of blocks`);
+  return isRecord ? StorageClass.ShaderRecordBufferKHR : StorageClass.PushConstant;
 }
 
-/** `reference` is the type that `declareReference` gave, if the block is a buffer reference. */
-export function declareBlock(
-  context: Context,
-  qualifiers: Qualifiers,
-  name: Name,
-  declarations: readonly MemberDeclaration[],
-  instance: Instance | null,
-  reference: Type | null,
-): void {
-  checkSite(context, qualifiers, qualifiers.storage === Storage.Buffer ? Site.BufferBlock : Site.UniformBlock);
+/** Defines the struct of a `uniform` or `buffer` block. */
+export function defineBuffer(context: Context, block: Type, declaration: BlockDeclaration): void {
+  const { qualifiers, members, name } = declaration;
+  const isStorage = qualifiers.storage === Storage.Buffer;
+  checkSite(context, qualifiers, isStorage ? Site.BufferBlock : Site.UniformBlock);
+  applyLayouts(context, qualifiers, isStorage ? Site.BufferBlock : Site.UniformBlock);
+  defineMembers(context, block, members, isStorage ? Site.BufferMember : Site.UniformMember, name);
+  layOutBlock(context, block, declaration);
+}
+
+/** A `uniform` or `buffer` block. `reference` is the type that `declareReference` gave, if it is a buffer reference. */
+export function declareBuffer(context: Context, declaration: BlockDeclaration, reference: Type | null): void {
+  const { qualifiers, name, instance } = declaration;
   const block = reference?.element ?? context.types.struct(name.text);
-  defineBlock(context, block, qualifiers, declarations, name);
+  defineBuffer(context, block, declaration);
   if (reference) context.forwardReferences.delete(reference);
-  else claimBlockName(context, qualifiers, name);
   if (reference && !instance) return;
-  const type =
-    instance && instance.lengths.length > 0 ? arrayOf(context, block, instance.lengths, instance.name) : block;
-  const variable = declareResource(
-    context,
-    instance?.name.text ?? '',
-    type,
-    storageOfBlock(context, qualifiers, type, name),
-    qualifiers,
-    name,
-  );
-  if (instance) context.bindValue(instance.name, innermost(type) === block ? variable.reference : POISON);
-  else
-    for (const [i, each] of declarations.entries())
-      context.bindValue(each.name, each.type.traits & Trait.Error ? POISON : extract(variable.reference, i));
+  const type = typeOfBlock(context, block, instance);
+  const storage = storageOfBlock(context, qualifiers, type, name);
+  const variable = declareResource(context, instance?.name.text ?? '', type, storage, qualifiers, name);
+  if (storage === StorageClass.ShaderRecordBufferKHR) variable.access |= Access.ReadOnly;
+  bindBlock(context, variable, declaration);
 }

@@ -4,17 +4,18 @@ import { POISON } from '../../semantics/constants.js';
 import { Packing } from '../../semantics/layout.js';
 import { Features, FunctionDefinition, type Statement, type Variable } from '../../semantics/program.js';
 import type { ScopeObserver } from '../../semantics/scope-observer.js';
-import type { Expression, Spec } from '../../semantics/tree.js';
+import { type Expression, Kind, type Spec } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import { type Type, VOID } from '../../semantics/types.js';
 import { ExecutionMode } from '../../spirv/generated/enums.js';
 import { oldestTargetWith, type Version } from '../../spirv/target.js';
 import { type Lexicon, WordMap } from '../preprocess/lexicon.js';
 import type { Token } from '../preprocess/tokens.js';
-import { Meaning, type Predeclared } from '../records.js';
+import { Meaning, type Predeclared, type ValueRecord } from '../records.js';
 import type { Registry } from '../registry.js';
 import { describeStages, type StageRecord, Stages, stageNamed } from '../stages.js';
 import { Dialect } from './dialect.js';
+import { Modes } from './modes.js';
 import type { Storage } from './qualifiers.js';
 import { Binding, type Name, Scopes } from './scopes.js';
 import { Workgroup } from './workgroup.js';
@@ -60,18 +61,33 @@ export class Context {
   readonly specIds = new Map<number, Span>();
   readonly resources: Variable[] = [];
   readonly uniformDefaults: BlockDefaults = { packing: Packing.Std140, rowMajor: false };
+  readonly sharedDefaults: BlockDefaults = { packing: Packing.Std430, rowMajor: false };
   readonly bufferDefaults: BlockDefaults = { packing: Packing.Std430, rowMajor: false };
   /** By word. */
-  readonly blockNames = new Map<number, { readonly name: Name; readonly storage: Storage }>();
+  readonly blockNames = new Map<number, { readonly name: Name; readonly storage: Storage }[]>();
   /** Buffer references that are declared but not yet defined. */
   readonly forwardReferences = new Map<Type, Span>();
-  readonly modes = new Set<ExecutionMode>();
-  pushConstants: Span | null = null;
+  readonly modes = new Modes(this);
+  /** The variables that are in the module even if nothing uses them. */
+  readonly keptVariables: Variable[] = [];
+  /** The things of which a shader can have only one, each with its place. */
+  private readonly singles = new Map<string, Span>();
+  /** Calls that end the invocation, until they turn out to be statements of their own. */
+  readonly strayTerminators = new Map<Expression, Span>();
+  /** Checks that have to wait for the end of the shader. */
+  readonly linkSteps: (() => void)[] = [];
+  /** How many selections and loops are around the statement being read. */
+  branchDepth = 0;
+  /** Whether the current function has had a `return` so far. */
+  hasReturned = false;
+  /** The first shared variable that is not in a block. */
+  looseShared: Span | null = null;
   usesPrecise = false;
   /** Counts assignments and calls, so that a caller can tell whether some text had any. */
   sideEffects = 0;
   private readonly meanings: WordMap<Predeclared | false>;
-  private readonly values = new Map<Predeclared, Expression>();
+  private readonly values = new Map<ValueRecord, Expression>();
+  private readonly states = new Map<unknown, unknown>();
 
   constructor(
     readonly reporter: Reporter,
@@ -80,7 +96,7 @@ export class Context {
     readonly options: CheckOptions,
   ) {
     this.stage = stageNamed(options.stage);
-    this.dialect = new Dialect(registry, reporter, this.features);
+    this.dialect = new Dialect(registry, reporter, this.features, options.version);
     this.scopes = new Scopes(lexicon);
     this.meanings = new WordMap(lexicon);
   }
@@ -112,6 +128,30 @@ export class Context {
     );
   }
 
+  /** Keeps code that is not in `main`'s own straight line from calling something that every invocation must reach. */
+  requireTopLevel(span: Span, what: string): void {
+    if (this.currentFunction.name !== 'main') this.error(span, `${what} can only be in 'main'`);
+    else if (this.branchDepth > 0) this.error(span, `${what} cannot be in a selection or a loop`);
+    else if (this.hasReturned) this.error(span, `${what} cannot come after a 'return'`);
+  }
+
+  /** Reports the second of something. */
+  requireSingle(what: string, span: Span): void {
+    const first = this.singles.get(what);
+    if (first) this.error(span, `a shader can have only one ${what}`, [{ message: 'the first is here', span: first }]);
+    else this.singles.set(what, span);
+  }
+
+  /** What one part of the language keeps about the shader. It is made on first use, so other shaders go without. */
+  stateOf<State>(Maker: new (context: Context) => State): State {
+    if (!this.states.has(Maker)) this.states.set(Maker, new Maker(this));
+    return this.states.get(Maker) as State;
+  }
+
+  atLink(step: () => void): void {
+    this.linkSteps.push(step);
+  }
+
   /** What the language makes of a word, whether or not its extension is on. */
   predeclared({ word, text }: Name | Token): Predeclared | null {
     let meaning = this.meanings.get(word);
@@ -123,13 +163,18 @@ export class Context {
   }
 
   /** One node for all uses of a predeclared value, so that a builtin variable is declared once. */
-  valueOf(entry: Predeclared & { meaning: Meaning.Value }, span: Span): Expression {
+  valueOf(entry: ValueRecord, span: Span): Expression {
     let value = this.values.get(entry);
     if (!value) {
       value = entry.create(this, span);
-      if (value !== POISON) this.values.set(entry, value);
+      if (value !== POISON && value.kind !== Kind.Member) this.values.set(entry, value);
     }
-    return value;
+    // An array may have been given its length since.
+    return value.kind === Kind.Reference ? value.variable.reference : value;
+  }
+
+  hasUsed(entry: ValueRecord): boolean {
+    return this.values.has(entry);
   }
 
   /** Reports a name that a shader may not give to anything. */
@@ -139,9 +184,11 @@ export class Context {
       entry !== null &&
       entry.meaning !== Meaning.Function &&
       entry.meaning !== Meaning.Value &&
+      entry.meaning !== Meaning.Block &&
       this.dialect.allows(entry.gate);
     if (isKeyword) this.error(name, `'${name.text}' is a reserved word`);
-    else if (name.text.startsWith('gl_')) this.error(name, "names that start with 'gl_' are reserved");
+    else if (name.text.startsWith('gl_') && !this.dialect.allowsReservedNames)
+      this.error(name, "names that start with 'gl_' are reserved");
   }
 
   reportClash(name: Name, earlier: Span): void {
@@ -154,7 +201,7 @@ export class Context {
     const { name } = binding;
     this.checkName(name);
     const earlier = this.scopes.findHere(name.word);
-    const block = this.scopes.depth === 0 ? this.blockNames.get(name.word) : undefined;
+    const block = this.scopes.depth === 0 ? this.blockNames.get(name.word)?.[0] : undefined;
     if (earlier && earlier.value !== POISON) this.reportClash(name, earlier.name);
     else if (block) this.reportClash(name, block.name);
     this.scopes.add(binding);

@@ -3,6 +3,8 @@ import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import type { Features } from '../../semantics/program.js';
 import { Trait } from '../../semantics/types.js';
+import { Capability } from '../../spirv/generated/enums.js';
+import { oldestTargetWith, type Version } from '../../spirv/target.js';
 import type { DirectiveListener } from '../preprocess/preprocessor.js';
 import { type Token, TokenKind } from '../preprocess/tokens.js';
 import type { Gate } from '../records.js';
@@ -13,8 +15,16 @@ export const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float
   (type) => `${EXPLICIT_TYPES}_${type}`,
 );
 
-const DESKTOP_VERSIONS = [420, 430, 440, 450, 460];
+export const DOUBLES = [
+  'GL_ARB_gpu_shader_fp64',
+  `${EXPLICIT_TYPES}_float64`,
+  'GL_ARB_vertex_attrib_64bit',
+  'GL_NV_gpu_shader5',
+];
+
+const DESKTOP_VERSIONS = [140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 const ES_VERSIONS = [310, 320];
+const FIRST_WITH_PROFILES = 150;
 const BEHAVIOURS = ['require', 'enable', 'warn', 'disable'];
 
 /** Which implicit conversions there are. */
@@ -37,6 +47,8 @@ export class Dialect implements DirectiveListener {
   conversions = Conversions.Wide;
   /** The first thing that needs the Vulkan memory model. */
   memoryModelUse: Span | null = null;
+  /** `#pragma STDGL invariant(all)` */
+  isAllInvariant = false;
   /** Every extension that the source asks for. */
   readonly requested = new Set<string>();
   private readonly enabled = new Set<string>();
@@ -46,6 +58,7 @@ export class Dialect implements DirectiveListener {
     private readonly registry: Registry,
     private readonly reporter: Reporter,
     private readonly features: Features,
+    private readonly target: Version,
   ) {}
 
   /** Tells apart the dialects in which one call could resolve differently. */
@@ -56,19 +69,28 @@ export class Dialect implements DirectiveListener {
   allows(gate: Gate): boolean {
     if (!gate) return true;
     for (let i = 0; i < gate.length; i++) if (this.enabled.has(gate[i])) return true;
+    for (let i = 0; i < gate.length; i++) if (this.coreSince(gate[i]) <= this.version) return true;
     return false;
+  }
+
+  /** Whether a shader may give names that start with `gl_` and `GL_`, as a header for a new extension has to. */
+  get allowsReservedNames(): boolean {
+    return this.enabled.has('GL_EXT_spirv_intrinsics');
   }
 
   /** Reports `what` unless the gate is open. A missing extension gets one error a line, and one note in all. */
   require(gate: Gate, span: Span, what: string): void {
     if (!gate || this.allows(gate)) return;
-    const [name] = gate;
+    const name = gate.find((each) => (this.isEs ? !/^GL_ARB/.test(each) : !/^GL_OES/.test(each))) ?? gate[0];
     const line = this.reporter.lineOf(span);
     const reportedOn = this.lastReported.get(name);
     if (reportedOn === line) return;
     this.lastReported.set(name, line);
     const notes = reportedOn ? [] : [{ message: `add '#extension ${name} : require' after the #version line` }];
-    this.reporter.error(span, `${what} needs the extension ${name}`, notes);
+    const since = Math.min(...gate.map((each) => this.coreSince(each)));
+    const version = Number.isFinite(since) ? `version ${since}${this.isEs ? ' es' : ''} or ` : '';
+    if (this.isEs && name.startsWith('GL_ARB') && !version) this.reporter.error(span, `${what} is not in GLSL ES`);
+    else this.reporter.error(span, `${what} needs ${version}the extension ${name}`, notes);
   }
 
   setVersion([number, profile, extra]: readonly Token[], directive: Span): void {
@@ -78,10 +100,12 @@ export class Dialect implements DirectiveListener {
     if (!(this.isEs ? ES_VERSIONS : DESKTOP_VERSIONS).includes(version)) {
       this.reporter.fatal(
         number ?? directive,
-        'a compute shader needs a #version of 420, 430, 440, 450, 460, 310 es or 320 es',
+        `Vulkan needs a #version of ${DESKTOP_VERSIONS.join(', ')}, 310 es or 320 es`,
       );
     }
-    if (this.isEs ? profile?.text !== 'es' : profile && profile.text !== 'core') {
+    if (profile && version < FIRST_WITH_PROFILES) {
+      this.reporter.error(profile, `version ${version} has no profiles`);
+    } else if (this.isEs ? profile?.text !== 'es' : profile && profile.text !== 'core') {
       this.reporter.error(
         profile ?? number,
         `the profile of version ${version} for Vulkan is '${this.isEs ? 'es' : 'core'}'`,
@@ -102,7 +126,7 @@ export class Dialect implements DirectiveListener {
         reporter.error(behaviour, "the behaviour for 'all' can only be 'warn' or 'disable'");
       else for (const each of registry.extensions.keys()) this.switchExtension(each, behaviour.text === 'warn');
     } else if (registry.extensions.has(name.text)) {
-      if (behaviour.text !== 'disable') this.requested.add(name.text);
+      if (behaviour.text !== 'disable') this.request(name);
       this.switchExtension(name.text, behaviour.text !== 'disable');
     } else {
       // Builds look for these words to learn what a compiler has.
@@ -113,7 +137,14 @@ export class Dialect implements DirectiveListener {
     this.update();
   }
 
-  pragma([name]: readonly Token[]): void {
+  pragma(tokens: readonly Token[]): void {
+    const [name] = tokens;
+    if (name?.text === 'STDGL')
+      this.isAllInvariant ||= tokens.map(({ text }) => text).join('') === 'STDGLinvariant(all)';
+    if (name?.text === 'shader_64bit_indexing') this.features.wideIndexing = true;
+    if (name?.text === 'promote_uint32_indices') this.features.widensUnsignedIndices = true;
+    if (name?.text === 'use_variable_pointers')
+      this.features.needs.push({ capabilities: [Capability.VariablePointers] });
     if (name?.text === 'use_vulkan_memory_model') this.useVulkanMemoryModel(name);
     if (name?.text === 'use_replicated_composites') this.features.replicatedComposites = true;
     if (name?.text === 'use_storage_buffer') this.features.storageBufferClass = true;
@@ -122,6 +153,17 @@ export class Dialect implements DirectiveListener {
   useVulkanMemoryModel(span: Span): void {
     this.features.vulkanMemoryModel = true;
     this.memoryModelUse ??= span;
+  }
+
+  private coreSince(name: string): number {
+    return this.registry.extensions.get(name)?.core?.[Number(this.isEs)] || Number.POSITIVE_INFINITY;
+  }
+
+  private request(name: Token): void {
+    const since = this.registry.extensions.get(name.text)?.since ?? this.target;
+    if (since > this.target)
+      this.reporter.error(name, `${name.text} needs the target ${oldestTargetWith(since)} or later`);
+    this.requested.add(name.text);
   }
 
   private switchExtension(name: string, isOn: boolean): void {
@@ -135,7 +177,7 @@ export class Dialect implements DirectiveListener {
     const [int8, int16, int32, int64, float16, float32, float64] = SIZED_TYPES.map((name) => this.enabled.has(name));
     this.storageOnly = (float16 ? 0 : Trait.Float16) | (int16 ? 0 : Trait.Int16) | (int8 ? 0 : Trait.Int8);
     this.hasInt64 = int64 || this.enabled.has('GL_ARB_gpu_shader_int64');
-    this.hasDouble = !this.isEs || float64;
+    this.hasDouble = (!this.isEs && this.allows(DOUBLES)) || float64;
     if (int8 || int16 || int32 || int64 || float16 || float32 || float64) this.conversions = Conversions.All;
     else
       this.conversions =

@@ -8,10 +8,12 @@ import { Meaning } from '../records.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
 import { OperandForm } from './intrinsics.js';
+import { formatted } from './opaque.js';
+import { qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
 import { Binding, type Name, type UserFunction } from './scopes.js';
 import { quoted } from './type-names.js';
-import { applyAccess } from './variables.js';
+import { applyAccess, qualifyVariable } from './variables.js';
 
 export interface ParameterDeclaration extends Span {
   readonly qualifiers: Qualifiers;
@@ -26,32 +28,36 @@ export interface Prototype {
   readonly parameters: readonly ParameterDeclaration[];
 }
 
+function directionOf({ qualifiers, type }: ParameterDeclaration, isIntrinsic: boolean): Direction {
+  // A ray query is never copied, so the callee changes the caller's whatever the qualifier.
+  if (type.traits & Trait.RayState) return Direction.In;
+  if (qualifiers.storage === Storage.Out) return Direction.Out;
+  const isReference = !isIntrinsic && !(type.traits & Trait.Opaque) && qualifiers.word('spirv_by_reference');
+  return qualifiers.storage === Storage.InOut || isReference ? Direction.InOut : Direction.In;
+}
+
+function storageOfParameter({ kind, traits }: Type): StorageClass {
+  if (traits & Trait.RayState) return StorageClass.Private;
+  return traits & Trait.Opaque && kind !== TypeKind.Tensor ? StorageClass.UniformConstant : StorageClass.Function;
+}
+
 function checkParameter(context: Context, declaration: ParameterDeclaration, isIntrinsic: boolean): Parameter {
-  const { qualifiers, type, name } = declaration;
+  const { qualifiers, name } = declaration;
+  const type = formatted(context, qualifiers, declaration.type);
   checkSite(context, qualifiers, Site.Parameter);
-  const direction =
-    qualifiers.storage === Storage.Out
-      ? Direction.Out
-      : qualifiers.storage === Storage.InOut
-        ? Direction.InOut
-        : Direction.In;
+  const direction = directionOf(declaration, isIntrinsic);
   if (type === VOID) context.error(declaration, "a parameter cannot be 'void'");
   if (type.traits & Trait.Unsized) context.error(declaration, 'an array that is a parameter needs a length');
   if (direction !== Direction.In && qualifiers.access & Access.Const)
     context.error(declaration, "a 'const' parameter cannot be an output");
   if (direction !== Direction.In && type.traits & Trait.Opaque)
     context.error(declaration, `${quoted(type)} cannot be an output`);
-  const form = qualifiers.word('spirv_by_reference') ?? qualifiers.word('spirv_literal');
+  const form = qualifiers.word('spirv_literal');
   if (form && !isIntrinsic)
     context.error(form, `'${form.text}' applies only to the parameters of a 'spirv_instruction'`);
   requireArithmetic(context, type, declaration, 'a parameter of');
-  const isResourceArray = type.kind === TypeKind.Array && type.traits & Trait.Opaque;
-  const variable = new Variable(
-    name?.text ?? '',
-    type,
-    isResourceArray ? StorageClass.UniformConstant : StorageClass.Function,
-    declaration.start,
-  );
+  const variable = new Variable(name?.text ?? '', type, storageOfParameter(type), declaration.start);
+  qualifyVariable(context, variable, qualifiers, declaration);
   applyAccess(context, variable, qualifiers, true);
   if (direction !== Direction.In) variable.needsMemory = true;
   return { variable, direction };
@@ -66,7 +72,7 @@ function checkResult(context: Context, { qualifiers, result, name, parameters }:
   if (name.text === 'main' && (result !== VOID || parameters.length > 0))
     context.error(name, "the entry point must be 'void main()'");
   const predeclared = context.dialect.isEs ? context.predeclared(name) : null;
-  if (predeclared?.meaning === Meaning.Function && context.dialect.allows(predeclared.gate))
+  if (predeclared?.meaning === Meaning.Function && !qualifiers.instruction && context.dialect.allows(predeclared.gate))
     context.error(name, `GLSL ES does not let a shader overload '${name.text}'`);
 }
 
@@ -140,6 +146,8 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
         intrinsic: instruction && { instruction, forms: prototype.parameters.map(formOf) },
       });
   }
+  definition.decorations = null;
+  qualify(context, definition, qualifiers, result, name);
   definition.hasPreciseResult ||= (qualifiers.access & Access.Precise) !== 0;
   if (!hasBody) return definition;
   definition.parameters = parameters;

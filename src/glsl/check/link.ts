@@ -2,8 +2,10 @@
 import type { Span } from '../../base/source.js';
 import { markPrecise } from '../../semantics/precise.js';
 import type { FunctionDefinition, Program } from '../../semantics/program.js';
-import { SourceLanguage } from '../../spirv/generated/enums.js';
+import { ExecutionMode, ExecutionModel, SourceLanguage } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
+import { finishStage } from '../pipeline/entry-point.js';
+import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import { assignBindings } from './resources.js';
 
@@ -49,6 +51,11 @@ export function link(context: Context, start: Span): Program | null {
   for (const [reference, span] of context.forwardReferences)
     context.error(span, `the buffer reference '${reference.name}' is never defined`);
   if (!main?.body) return null;
+  const isCompute = context.stage.bit === Stages.Compute;
+  if (isCompute && !dialect.isEs) dialect.require(['GL_ARB_compute_shader'], start, 'a compute shader');
+  const model = isCompute ? ExecutionModel.GLCompute : finishStage(context, start);
+  for (const step of context.linkSteps) step();
+  const hasSize = context.stage.bit & Stages.Workgroup && !context.modes.has(ExecutionMode.TileShadingRateQCOM);
   for (const [callee, at] of context.startUp.callees) main.callees.set(callee, at);
   main.body = context.startUpStatements.concat(main.body);
   const kept = reachable(context, options.keepUncalled ? functions : [main]);
@@ -60,15 +67,16 @@ export function link(context: Context, start: Span): Program | null {
   return {
     entryPoints: [
       {
-        model: context.stage.model,
+        model,
         definition: main,
-        workgroupSize: context.workgroup.size(),
-        modes: [...context.modes],
+        workgroupSize: hasSize ? context.workgroup.size() : [],
+        modes: context.modes.all,
         variables: null,
       },
     ],
     functions: keptFunctions,
     specConstants: context.specConstants,
+    keptVariables: context.keptVariables,
     features: context.features,
     language: dialect.isEs ? SourceLanguage.ESSL : SourceLanguage.GLSL,
     languageVersion: dialect.version,

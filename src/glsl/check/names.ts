@@ -42,6 +42,8 @@ export function valueNamed(context: Context, name: Name, binding: Binding | null
   }
   if (entry?.meaning === Meaning.Function && context.dialect.allows(entry.gate))
     return context.error(name, `the function '${name.text}' must be called`);
+  if (entry?.meaning === Meaning.Statement && context.dialect.allows(entry.gate))
+    return context.error(name, `'${name.text}' must be a statement of its own`);
   if (entry?.meaning === Meaning.Qualifier && context.dialect.allows(entry.gate))
     return context.error(name, `expected an expression, but '${name.text}' is a qualifier`);
   return undeclared(context, name, 'name');

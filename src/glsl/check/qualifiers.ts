@@ -1,10 +1,14 @@
 import type { Span } from '../../base/source.js';
-import { didYouMean } from '../../base/words.js';
-import { type Expression, Kind } from '../../semantics/tree.js';
-import { Access, ERROR, isIntegerScalar } from '../../semantics/types.js';
-import type { Gate } from '../records.js';
+import type { Annotation } from '../../semantics/program.js';
+import type { Expression } from '../../semantics/tree.js';
+import { Access } from '../../semantics/types.js';
+import type { Decoration } from '../../spirv/generated/enums.js';
+import type { Parser } from '../parse/parser.js';
+import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import type { Instruction } from './intrinsics.js';
+import type { LayoutRule } from './layouts.js';
+import type { Memory } from './memories.js';
 import type { Name } from './scopes.js';
 
 /** The things that can be qualified, as bits. */
@@ -25,17 +29,39 @@ export const enum Site {
   BlockDefaults = 1 << 11,
   /** `layout(...) in;` */
   StageInput = 1 << 12,
+  StageOutput = 1 << 13,
+  /** `layout(...);` */
+  Shader = 1 << 14,
+  Input = 1 << 15,
+  Output = 1 << 16,
+  InputBlock = 1 << 17,
+  OutputBlock = 1 << 18,
+  InputMember = 1 << 19,
+  OutputMember = 1 << 20,
+  SharedBlock = 1 << 21,
+  SharedMember = 1 << 22,
+  HeapBlock = 1 << 23,
+  HeapMember = 1 << 24,
+  /** A variable or a block in one of the memories of `memories.ts`. */
+  Special = 1 << 25,
   Block = UniformBlock | BufferBlock,
-  BlockMember = UniformMember | BufferMember,
+  BlockMember = UniformMember | BufferMember | SharedMember | HeapMember,
   Variable = Local | Global | Shared,
-  Anywhere = (1 << 13) - 1,
+  Port = Input | Output,
+  PortBlock = InputBlock | OutputBlock,
+  PortMember = InputMember | OutputMember,
+  AnyInput = StageInput | Input | InputBlock | InputMember,
+  AnyOutput = StageOutput | Output | OutputBlock | OutputMember,
+  Anywhere = (1 << 26) - 1,
 }
 
 // biome-ignore format: a table
 const SITE_NAMES = [
   'a local variable', 'a global variable', 'a shared variable', 'a uniform outside a block', 'a uniform block', 'a buffer block',
   'a member of a uniform block', 'a member of a buffer block', 'a member of a struct', 'a parameter', "a function's result",
-  'the defaults for blocks', "the stage's input",
+  'the defaults for blocks', "the stage's input", "the stage's output", 'the shader as a whole', 'an input', 'an output',
+  'an input block', 'an output block', 'a member of an input block', 'a member of an output block', 'a shared block',
+  'a member of a shared block', 'a heap block', 'a member of a heap block', 'this kind of variable',
 ];
 
 export const enum Storage {
@@ -46,139 +72,107 @@ export const enum Storage {
   Uniform,
   Buffer,
   Shared,
+  Heap,
+  Special,
+}
+
+/** Where a qualifier can stand. */
+export interface Placement {
+  readonly sites: Site;
+  readonly stages?: Stages;
+  /** The stages in whose inputs, and in whose outputs, it can stand, where those differ. */
+  readonly inputOf?: Stages;
+  readonly outputOf?: Stages;
+}
+
+/** What a qualifying word does. */
+export interface QualifierRule extends Placement {
+  readonly storage?: Storage;
+  readonly memory?: Memory;
+  readonly access?: Access;
+  readonly decoration?: Decoration;
+  /** A declaration can have only one word of each group. */
+  readonly group?: string;
+  /** Reads what follows the word. Such a word may be repeated. */
+  readonly parse?: (parser: Parser, qualifiers: Qualifiers, keyword: Name) => void;
 }
 
 /** One word, or one item of a `layout(...)`. */
-export interface Qualifier extends Span {
+export interface Qualifier<Rule extends Placement = Placement> extends Span {
   readonly text: string;
-  readonly sites: Site;
+  readonly rule: Rule;
+}
+
+export interface LayoutItem extends Qualifier<LayoutRule> {
   readonly value: number;
+  /** What follows `=`. */
+  readonly expression: Expression | null;
 }
 
 export class Qualifiers {
   storage = Storage.None;
+  memory: Memory | null = null;
   access = Access.None;
   instruction: Instruction | null = null;
-  readonly words: Qualifier[] = [];
-  readonly layout: Qualifier[] = [];
+  decorations: Annotation[] | null = null;
+  readonly words: Qualifier<QualifierRule>[] = [];
+  readonly layout: LayoutItem[] = [];
 
   word(text: string): Qualifier | undefined {
     return this.words.find((word) => word.text === text);
   }
 
+  wordIn(group: string): Qualifier | undefined {
+    return this.words.find(({ rule }) => rule.group === group);
+  }
+
   /** The last of these names, since it overrides the earlier ones. */
-  layoutItem(...names: string[]): Qualifier | undefined {
+  layoutItem(...names: string[]): LayoutItem | undefined {
     for (let i = this.layout.length - 1; i >= 0; i--) if (names.includes(this.layout[i].text)) return this.layout[i];
     return undefined;
+  }
+
+  /** Replaces an earlier decoration of the same kind. */
+  decorate(...decoration: Annotation): void {
+    this.decorations = [...(this.decorations ?? []).filter(([kind]) => kind !== decoration[0]), decoration];
   }
 }
 
 export const NO_QUALIFIERS = new Qualifiers();
 
-/** What a qualifying word does. */
-export interface QualifierRule {
-  readonly sites: Site;
-  readonly storage?: Storage;
-  readonly access?: Access;
-}
-
-export function addWord(
-  context: Context,
-  qualifiers: Qualifiers,
-  name: Name,
-  { sites, storage, access = Access.None }: QualifierRule,
-): void {
+export function addWord(context: Context, qualifiers: Qualifiers, name: Name, rule: QualifierRule): void {
+  const { storage, memory, group, decoration, access = Access.None } = rule;
   if (storage !== undefined) {
     const isInAndOut = qualifiers.storage + storage === Storage.InOut && qualifiers.storage !== Storage.None;
     if (qualifiers.storage !== Storage.None && !isInAndOut)
       context.error(name, 'a declaration can have only one storage qualifier');
     qualifiers.storage = isInAndOut ? Storage.InOut : storage;
-  } else if (qualifiers.words.length > 0 && qualifiers.word(name.text)) {
+    qualifiers.memory = memory ?? null;
+  } else if (qualifiers.words.length > 0 && !rule.parse && qualifiers.word(name.text)) {
     context.error(name, `'${name.text}' is repeated`);
+  } else if (group && qualifiers.wordIn(group)) {
+    context.error(name, `a declaration can have only one ${group} qualifier`);
   }
   if (access & Access.AnyCoherent && qualifiers.access & Access.AnyCoherent & ~access)
     context.error(name, 'a declaration can have only one kind of coherence');
   if (access & Access.Precise) context.usesPrecise = true;
+  if (decoration !== undefined) qualifiers.decorate(decoration);
   qualifiers.access |= access;
-  qualifiers.words.push({ text: name.text, sites, value: 0, start: name.start, end: name.end });
+  qualifiers.words.push({ text: name.text, rule, start: name.start, end: name.end });
 }
 
-interface LayoutRule {
-  readonly sites: Site;
-  /** The least value, for an item that takes one. */
-  readonly least?: number;
-  readonly isPowerOfTwo?: boolean;
-  readonly gate?: Gate;
-}
-
-const PACKING: LayoutRule = { sites: Site.Block | Site.BlockDefaults };
-const ORDER: LayoutRule = { sites: Site.Block | Site.BlockMember | Site.BlockDefaults };
-const SLOT: LayoutRule = { sites: Site.Block | Site.Resource, least: 0 };
-const LOCAL_SIZE: LayoutRule = { sites: Site.StageInput, least: 1 };
-const LOCAL_SIZE_ID: LayoutRule = { sites: Site.StageInput, least: 0 };
-const REFERENCES = ['GL_EXT_buffer_reference'];
-const HEAPS = ['GL_EXT_descriptor_heap'];
-
-const LAYOUT_RULES: Readonly<Record<string, LayoutRule>> = {
-  std140: PACKING,
-  std430: PACKING,
-  scalar: { sites: PACKING.sites, gate: ['GL_EXT_scalar_block_layout'] },
-  row_major: ORDER,
-  column_major: ORDER,
-  set: SLOT,
-  binding: SLOT,
-  offset: { sites: Site.BlockMember, least: 0 },
-  align: { sites: Site.Block | Site.BlockMember, least: 1, isPowerOfTwo: true },
-  push_constant: { sites: Site.UniformBlock },
-  constant_id: { sites: Site.Global, least: 0 },
-  local_size_x: LOCAL_SIZE,
-  local_size_y: LOCAL_SIZE,
-  local_size_z: LOCAL_SIZE,
-  local_size_x_id: LOCAL_SIZE_ID,
-  local_size_y_id: LOCAL_SIZE_ID,
-  local_size_z_id: LOCAL_SIZE_ID,
-  buffer_reference: { sites: Site.BufferBlock, gate: REFERENCES },
-  buffer_reference_align: { sites: Site.BufferBlock, least: 1, isPowerOfTwo: true, gate: REFERENCES },
-  descriptor_heap: { sites: SLOT.sites, gate: HEAPS },
-  descriptor_stride: { sites: SLOT.sites, least: 1, isPowerOfTwo: true, gate: HEAPS },
-};
-
-const LARGEST_VALUE = 0x7fff_ffff;
-const IMAGE_FORMAT = /^(r|rg|rgba|rgb10_a2|r11f_g11f_b10f)(8|16|32|64)?(f|i|ui|_snorm)?$/;
-
-function whyUnknown(text: string): string {
-  if (text === 'packed' || text === 'shared') return `Vulkan has no '${text}' layout`;
-  if (IMAGE_FORMAT.test(text)) return `images are not supported yet, and '${text}' is the format of one`;
-  return `unknown layout qualifier '${text}' for a compute shader${didYouMean(text, Object.keys(LAYOUT_RULES))}`;
-}
-
-function whyNotValue(text: string, { least, isPowerOfTwo }: LayoutRule, value: Expression | null): string | null {
-  if (least === undefined) return value && `'${text}' takes no value`;
-  if (!value) return `'${text}' needs a value, as in '${text} = ${least}'`;
-  if (value.kind !== Kind.Constant || !isIntegerScalar(value.type)) return `'${text}' must be a constant integer`;
-  const number = Number(value.bits);
-  if (number < least || number > LARGEST_VALUE) return `'${text}' must be from ${least} to ${LARGEST_VALUE}`;
-  return isPowerOfTwo && (number & (number - 1)) !== 0 ? `'${text}' must be a power of two` : null;
-}
-
-export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Name, value: Expression | null): void {
-  const text = name.text.toLowerCase();
-  if (!Object.hasOwn(LAYOUT_RULES, text)) {
-    context.error(name, whyUnknown(name.text));
-    return;
-  }
-  const rule = LAYOUT_RULES[text];
-  const reason = whyNotValue(text, rule, value);
-  if (reason && value?.type !== ERROR) context.error(name, reason);
-  if (rule.gate) context.dialect.require(rule.gate, name, `'${text}'`);
-  const number = !reason && value?.kind === Kind.Constant ? Number(value.bits) : (rule.least ?? 0);
-  qualifiers.layout.push({ text, sites: rule.sites, value: number, start: name.start, end: name.end });
+/** Null if the qualifier can stand at this site, in this stage. */
+export function whyMisplaced({ stage }: Context, { text, rule }: Qualifier, site: Site): string | null {
+  const { sites, stages = Stages.All, inputOf = stages, outputOf = stages } = rule;
+  if (sites & site && (site & Site.AnyInput ? inputOf : site & Site.AnyOutput ? outputOf : stages) & stage.bit)
+    return null;
+  return `'${text}' does not apply to ${SITE_NAMES[Math.log2(site)]}${sites & site ? ` in ${stage.noun}` : ''}`;
 }
 
 function checkAll(context: Context, qualifiers: readonly Qualifier[], site: Site): void {
   for (let i = 0; i < qualifiers.length; i++) {
-    if (!(qualifiers[i].sites & site))
-      context.error(qualifiers[i], `'${qualifiers[i].text}' does not apply to ${SITE_NAMES[Math.log2(site)]}`);
+    const reason = whyMisplaced(context, qualifiers[i], site);
+    if (reason) context.error(qualifiers[i], reason);
   }
 }
 
@@ -186,4 +180,9 @@ function checkAll(context: Context, qualifiers: readonly Qualifier[], site: Site
 export function checkSite(context: Context, { words, layout }: Qualifiers, site: Site): void {
   checkAll(context, words, site);
   checkAll(context, layout, site);
+}
+
+/** Gives a variable, a member or a function the decorations that its qualifiers stand for. */
+export function copyDecorations({ decorations }: Qualifiers, target: { decorations: Annotation[] | null }): void {
+  if (decorations) target.decorations = [...(target.decorations ?? []), ...decorations];
 }

@@ -1,21 +1,43 @@
-// Where the host finds a block or a tensor.
+// Where the host finds a block or a handle.
 import type { Span } from '../../base/source.js';
+import { isImage } from '../../semantics/handles.js';
 import { Variable } from '../../semantics/program.js';
-import { Access, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
+import { Access, innermost, isUnsized, Trait, type Type, TypeKind } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import type { Context } from './context.js';
-import type { Qualifiers } from './qualifiers.js';
+import { checkAttachmentIndex, checkHandleAccess, formatted } from './opaque.js';
+import { qualify } from './precision.js';
+import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
+import type { Name } from './scopes.js';
+import { quoted } from './type-names.js';
 
 /** Stands for a binding that `assignBindings` is to choose. */
 const UNASSIGNED = -1;
 
-function missingBinding(context: Context, { storage }: Variable, span: Span): number {
+function missingBinding(context: Context, declared: Type, span: Span): number {
   if (context.options.autoBind) return UNASSIGNED;
-  // Other compilers accept a tensor without one.
-  if (storage === StorageClass.UniformConstant)
-    context.reporter.warning(span, 'this tensor has no binding, so it gets binding 0');
-  else context.error(span, "a block needs a binding, as in 'layout(binding = 0)'");
+  const type = innermost(declared);
+  // Other compilers accept a tensor or an acceleration structure without one.
+  if (type.block || isImage(type) || type.kind === TypeKind.Sampler)
+    context.error(span, `${type.block ? 'a block' : quoted(type)} needs a binding, as in 'layout(binding = 0)'`);
+  else
+    context.reporter.warning(
+      span,
+      `this ${type.kind === TypeKind.Tensor ? 'tensor' : 'resource'} has no binding, so it gets binding 0`,
+    );
   return 0;
+}
+
+function bindInHeap(context: Context, variable: Variable, stride: number, span: Span): void {
+  const { type } = variable;
+  const { kind } = innermost(type);
+  if (type.kind !== TypeKind.Array)
+    context.error(span, 'a resource in the descriptor heap must be declared as an array');
+  if (kind === TypeKind.SampledImage)
+    context.error(span, 'a heap holds textures and samplers, but not both in one descriptor');
+  if (isUnsized(type)) type.isRuntimeSized = true;
+  variable.binding = { inHeap: true, isSamplerHeap: kind === TypeKind.Sampler, stride, offset: null };
+  context.features.descriptorHeap = true;
 }
 
 function bindResource(context: Context, variable: Variable, qualifiers: Qualifiers, span: Span): void {
@@ -23,18 +45,15 @@ function bindResource(context: Context, variable: Variable, qualifiers: Qualifie
   const stride = qualifiers.layoutItem('descriptor_stride');
   const heap = qualifiers.layoutItem('descriptor_heap');
   if (stride && !heap) context.error(stride, "'descriptor_stride' needs 'descriptor_heap'");
-  if (variable.storage === StorageClass.PushConstant) {
+  if (variable.storage === StorageClass.PushConstant || variable.storage === StorageClass.ShaderRecordBufferKHR) {
     const misplaced = slot ?? heap;
-    if (misplaced) context.error(misplaced, `push constants have no '${misplaced.text}'`);
+    const what = variable.storage === StorageClass.PushConstant ? 'push constants have' : 'a shader record has';
+    if (misplaced) context.error(misplaced, `${what} no '${misplaced.text}'`);
   } else if (heap) {
     if (slot) context.error(slot, `a resource in the descriptor heap has no '${slot.text}'`);
-    if (variable.type.kind !== TypeKind.Array)
-      context.error(span, 'a resource in the descriptor heap must be declared as an array');
-    variable.type.isRuntimeSized ||= isUnsized(variable.type);
-    variable.binding = { inHeap: true, stride: stride?.value ?? 0 };
-    context.features.descriptorHeap = true;
+    bindInHeap(context, variable, stride?.value ?? 0, span);
   } else {
-    const binding = qualifiers.layoutItem('binding')?.value ?? missingBinding(context, variable, span);
+    const binding = qualifiers.layoutItem('binding')?.value ?? missingBinding(context, variable.type, span);
     variable.binding = { inHeap: false, set: qualifiers.layoutItem('set')?.value ?? 0, binding };
   }
 }
@@ -49,11 +68,39 @@ export function declareResource(
 ): Variable {
   const variable = new Variable(name, type, storage, span.start);
   variable.access = qualifiers.access & Access.Memory;
+  qualify(context, variable, qualifiers, type, span);
   if (type.kind === TypeKind.Array && type.element.kind === TypeKind.Array)
     context.error(span, 'Vulkan has no arrays of arrays of resources');
   bindResource(context, variable, qualifiers, span);
   context.resources.push(variable);
   return variable;
+}
+
+function whyNotUniform({ storage }: Qualifiers, type: Type): string | null {
+  if (storage === Storage.Buffer) return `in Vulkan, a buffer variable of ${quoted(type)} must be inside a block`;
+  if (!(type.traits & Trait.Opaque)) return `in Vulkan, a uniform of ${quoted(type)} must be inside a block`;
+  if (type.traits & Trait.RayState) return `${quoted(type)} cannot be uniform`;
+  return innermost(type).kind === TypeKind.Struct
+    ? `in Vulkan, ${quoted(type)} cannot be uniform, since a struct with a descriptor in it can only be in a heap block`
+    : null;
+}
+
+/** A uniform that is not a block. */
+export function declareUniform(context: Context, qualifiers: Qualifiers, declared: Type, name: Name): void {
+  checkSite(context, qualifiers, Site.Resource);
+  const reason = whyNotUniform(qualifiers, declared);
+  if (reason) {
+    context.error(name, reason);
+    context.bindValue(name, new Variable(name.text, declared, StorageClass.UniformConstant, name.start).reference);
+    return;
+  }
+  const type = formatted(context, qualifiers, declared);
+  const tile = qualifiers.layoutItem('tile_attachmentqcom');
+  if (tile && !isImage(innermost(type))) context.error(tile, `${quoted(type)} cannot be a tile attachment`);
+  checkHandleAccess(context, qualifiers, type, name);
+  checkAttachmentIndex(context, qualifiers, type, name);
+  const storage = tile ? StorageClass.TileAttachmentQCOM : StorageClass.UniformConstant;
+  context.bindValue(name, declareResource(context, name.text, type, storage, qualifiers, name).reference);
 }
 
 /** Gives each resource without a binding the lowest that is free in its set. */

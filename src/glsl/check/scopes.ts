@@ -36,7 +36,7 @@ export class Scopes {
   private readonly declared: Binding[] = [];
   depth = 0;
 
-  constructor(lexicon: Lexicon) {
+  constructor(readonly lexicon: Lexicon) {
     this.bindings = new WordMap(lexicon);
   }
 

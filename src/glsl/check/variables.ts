@@ -1,15 +1,31 @@
+import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { type Statement, StatementKind, Variable } from '../../semantics/program.js';
-import { Assign, type Expression, isKnown, Kind, Reference } from '../../semantics/tree.js';
+import { Assign, type Expression, isKnown, Kind, rootOf } from '../../semantics/tree.js';
 import { Access, ERROR, innermost, isUnsized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
+import { retype } from '../interface/arrayed.js';
+import { checkInvariant, declarePort, makeInvariant } from '../interface/ports.js';
+import { Meaning } from '../records.js';
 import { inferArray } from './constructors.js';
 import type { Context, Operand } from './context.js';
 import { coerce, requireArithmetic } from './conversions.js';
+import { declareSpecial } from './memories.js';
+import { undeclared } from './names.js';
+import { isRelaxed, qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
-import { declareResource } from './resources.js';
+import { declareUniform } from './resources.js';
 import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
+
+/** A declaration of a name that the language has already. */
+export interface Redeclaration {
+  readonly qualifiers: Qualifiers;
+  /** Null if there are only qualifiers and the name. */
+  readonly type: Type | null;
+  readonly name: Name;
+  readonly initializer: Operand | null;
+}
 
 /** Memory qualifiers on a buffer reference are about what it points to, but for `restrict`. */
 export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers, isParameter = false): void {
@@ -23,9 +39,15 @@ export function applyAccess(context: Context, variable: Variable, qualifiers: Qu
   } else if (variable.storage !== StorageClass.Workgroup && !isParameter) {
     context.error(
       qualifiers.words[0],
-      `memory qualifiers apply to buffers, tensors and references, not to ${quoted(variable.type)}`,
+      `memory qualifiers apply to buffers, images, tensors and references, not to ${quoted(variable.type)}`,
     );
   }
+}
+
+export function qualifyVariable(context: Context, variable: Variable, qualifiers: Qualifiers, span: Span): void {
+  qualify(context, variable, qualifiers, variable.type, span);
+  // As a plain value, it would have the precision of whatever it was set to.
+  if (variable.decorations || context.features.relaxedPrecision) variable.needsMemory = true;
 }
 
 function declareSpecConstant(context: Context, qualifiers: Qualifiers, name: Name, value: Expression): Expression {
@@ -61,6 +83,9 @@ function declareConstant(context: Context, qualifiers: Qualifiers, name: Name, i
     value = POISON;
   }
   if (qualifiers.layout.length > 0) value = declareSpecConstant(context, qualifiers, name, value);
+  const isExact = !isRelaxed(context, qualifiers, value.type, name);
+  if (isExact && value.kind === Kind.Constant && value.type.kind <= TypeKind.Matrix)
+    context.features.exactConstants.push(value);
   if (value.kind === Kind.Spec) {
     value.name ||= name.text;
     if (isGlobal && (value.opcode === Op.SpecConstant || value.opcode === Op.CompositeConstruct))
@@ -70,32 +95,12 @@ function declareConstant(context: Context, qualifiers: Qualifiers, name: Name, i
   return true;
 }
 
-function declareUniform(
-  context: Context,
-  qualifiers: Qualifiers,
-  type: Type,
-  name: Name,
-  initializer: Operand | null,
-): void {
-  checkSite(context, qualifiers, Site.Resource);
-  if (initializer) context.error(initializer, 'a uniform cannot have an initialiser in Vulkan');
-  if (qualifiers.storage === Storage.Uniform && innermost(type).kind === TypeKind.Tensor) {
-    context.bindValue(
-      name,
-      declareResource(context, name.text, type, StorageClass.UniformConstant, qualifiers, name).reference,
-    );
-  } else {
-    context.error(
-      name,
-      `in Vulkan, a ${qualifiers.storage === Storage.Uniform ? 'uniform' : 'buffer variable'} of ${quoted(type)} must be inside a block`,
-    );
-    context.poison(name);
-  }
-}
-
 function checkVariableType(context: Context, type: Type, storage: StorageClass, name: Name): void {
   if (type.traits === Trait.None) return;
-  if (type.traits & Trait.Opaque) context.error(name, `a variable of ${quoted(type)} must be uniform`);
+  if (type.traits & Trait.RayState && storage === StorageClass.Workgroup)
+    context.error(name, `${quoted(type)} cannot be in shared memory`);
+  else if (type.traits & Trait.Opaque && !(type.traits & Trait.RayState))
+    context.error(name, `a variable of ${quoted(type)} must be uniform`);
   if (type.kind === TypeKind.Array && type.element.traits & Trait.Unsized)
     context.error(name, 'only the first length of an array can be left out');
   if (storage === StorageClass.Workgroup && type.traits & (Trait.Cooperative | Trait.SubByte))
@@ -108,14 +113,11 @@ function completeArray(context: Context, type: Type, name: Name): boolean {
   const earlier = context.scopes.findHere(name.word)?.value;
   if (earlier?.kind !== Kind.Reference || context.dialect.isEs) return false;
   const { variable } = earlier;
-  if (!isUnsized(variable.type) || variable.binding || variable.type.element !== type.element) return false;
+  if (!isUnsized(variable.type) || variable.type.isRuntimeSized || variable.type.element !== type.element) return false;
   if (isUnsized(type)) return true;
   if (type.length < variable.type.length)
     context.error(name, `'${name.text}' has already been used with the index ${variable.type.length - 1}`);
-  variable.type = type;
-  variable.reference = new Reference(type, variable);
-  context.poison(name);
-  context.bindValue(name, variable.reference);
+  retype(context, variable, type);
   return true;
 }
 
@@ -139,7 +141,12 @@ function initialise(
       context.dialect.require(['GL_EXT_null_initializer'], name, 'an initialiser for shared memory');
     variable.initializer = value;
   } else {
-    if (context.dialect.isEs) context.error(name, 'in GLSL ES, the initialiser of a global variable must be constant');
+    if (context.dialect.isEs)
+      context.dialect.require(
+        ['GL_EXT_shader_non_constant_global_initializers'],
+        name,
+        'a global whose initialiser is not constant',
+      );
     context.startUpStatements.push({
       kind: StatementKind.Evaluate,
       at,
@@ -147,6 +154,66 @@ function initialise(
     });
   }
 }
+
+/** Says whether the name is that of a built-in which can be redeclared. */
+function redeclare(context: Context, declaration: Redeclaration): boolean {
+  const { name } = declaration;
+  const entry = name.text.startsWith('gl_') && context.scopes.depth === 0 ? context.predeclared(name) : null;
+  if (entry?.meaning !== Meaning.Value || !entry.redeclare) return false;
+  // A header may be declaring a built-in for itself.
+  if (declaration.qualifiers.word('spirv_decorate')) return false;
+  context.dialect.require(entry.gate, name, `'${name.text}'`);
+  entry.redeclare(context, declaration);
+  return true;
+}
+
+/** `invariant a;`, `precise a;` and their like, which say more about something that is declared already. */
+export function requalify(context: Context, qualifiers: Qualifiers, name: Name): void {
+  if (qualifiers.layout.length > 0 && redeclare(context, { qualifiers, type: null, name, initializer: null })) return;
+  const entry = context.predeclared(name);
+  const binding = context.scopes.find(name.word);
+  const builtIn = !binding && entry?.meaning === Meaning.Value ? context.valueOf(entry, name) : null;
+  const value = binding?.value ?? builtIn ?? (binding ? null : undeclared(context, name, 'name'));
+  const stray = [...qualifiers.words, ...qualifiers.layout].find(
+    ({ text }) => text !== 'invariant' && text !== 'precise',
+  );
+  const root = value && rootOf(value);
+  if (value === POISON) return;
+  if (stray || root?.kind !== Kind.Reference) {
+    context.error(name, `'${stray?.text ?? qualifiers.words[0].text}' cannot be added to '${name.text}'`);
+    return;
+  }
+  const target = value?.kind === Kind.Member ? value.base.type.members[value.index] : root.variable;
+  target.access |= qualifiers.access;
+  if (!qualifiers.word('invariant')) return;
+  if (context.scopes.depth > 0) context.error(name, "'invariant' can only be declared outside functions");
+  checkInvariant(context, root.variable.storage, name);
+  const { block, members } = innermost(target.type);
+  for (const each of block ? members : [target]) makeInvariant(each);
+}
+
+/** A global that the host or another stage shares. */
+function declareShared(
+  context: Context,
+  qualifiers: Qualifiers,
+  type: Type,
+  name: Name,
+  initializer: Operand | null,
+): void {
+  const { storage } = qualifiers;
+  if (initializer)
+    context.error(
+      initializer,
+      `${storage === Storage.Uniform ? 'in Vulkan, a uniform' : 'this kind of variable'} cannot have an initialiser`,
+    );
+  if (type.kind === TypeKind.Array && completeArray(context, type, name)) return;
+  if (storage === Storage.Special)
+    context.bindValue(name, declareSpecial(context, qualifiers, type, name, name.text).reference);
+  else if (storage === Storage.In || storage === Storage.Out) declarePort(context, qualifiers, type, name);
+  else declareUniform(context, qualifiers, type, name);
+}
+
+const OWN_STORAGES = [Storage.None, Storage.Shared, Storage.InOut, Storage.Heap];
 
 /** Declares one name. What it takes to initialise a local goes to `statements`. */
 export function declareVariable(
@@ -164,15 +231,16 @@ export function declareVariable(
     context.poison(name);
     return;
   }
-  if (isGlobal && (qualifiers.storage === Storage.Uniform || qualifiers.storage === Storage.Buffer)) {
-    declareUniform(context, qualifiers, declared, name, initializer);
+  if (isGlobal && redeclare(context, { qualifiers, type: declared, name, initializer })) return;
+  if (isGlobal && !OWN_STORAGES.includes(qualifiers.storage)) {
+    declareShared(context, qualifiers, declared, name, initializer);
     return;
   }
-  const storage = !isGlobal
-    ? StorageClass.Function
-    : qualifiers.storage === Storage.Shared
-      ? StorageClass.Workgroup
-      : StorageClass.Private;
+  const isRayState = declared.traits & Trait.RayState;
+  if (isRayState && initializer) context.error(initializer, `${quoted(declared)} cannot have an initialiser`);
+  // A ray query is passed by pointer, and one class for all lets any function take any of them.
+  const own = isGlobal || isRayState ? StorageClass.Private : StorageClass.Function;
+  const storage = isGlobal && qualifiers.storage === Storage.Shared ? StorageClass.Workgroup : own;
   checkSite(
     context,
     qualifiers,
@@ -199,6 +267,8 @@ export function declareVariable(
   ) {
     const variable = new Variable(name.text, type, storage, name.start);
     applyAccess(context, variable, qualifiers);
+    qualifyVariable(context, variable, qualifiers, name);
+    if (storage === StorageClass.Workgroup) context.looseShared ??= name;
     if (isUnsized(type) && context.dialect.isEs) context.error(name, 'in GLSL ES, an array needs a length');
     if (value && value !== POISON) initialise(context, variable, value, name, statements);
     else variable.needsMemory = true;

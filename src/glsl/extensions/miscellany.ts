@@ -9,7 +9,6 @@ import { quoted } from '../check/type-names.js';
 import type { Family } from '../records.js';
 
 const ATTRIBUTES = 'GL_EXT_control_flow_attributes';
-const INTRINSICS = ['GL_EXT_spirv_intrinsics'];
 const EXPECT = ['GL_EXT_expect_assume'];
 
 function debugPrintf(call: BuiltinCall): Expression {
@@ -33,22 +32,23 @@ export function miscellany(): Family {
       [`${ATTRIBUTES}2`]: { summary: 'iteration counts as loop hints', implies: [ATTRIBUTES] },
       GL_EXT_subgroup_uniform_control_flow: { summary: 'the attribute of that name on `main`' },
       GL_EXT_maximal_reconvergence: { summary: '`[[maximally_reconverges]]` on `main`' },
+      GL_EXT_function_control_attributes: { summary: '`[[inline]]` and `[[noinline]]`' },
       GL_EXT_nonuniform_qualifier: { summary: '`nonuniformEXT`, and unsized arrays of resources' },
       GL_EXT_null_initializer: { summary: '`= {}`, also for shared memory' },
       GL_EXT_spec_constant_composites: { summary: 'any composite of specialisation constants as a constant' },
       GL_EXT_debug_printf: { summary: '`debugPrintfEXT`' },
       GL_EXT_device_group: { summary: '`gl_DeviceIndex`' },
       [EXPECT[0]]: { summary: '`assumeEXT` and `expectEXT`' },
-      [INTRINSICS[0]]: { summary: 'only `spirv_instruction`, with `spirv_by_reference` and `spirv_literal`' },
     },
     names: {
       nonuniformEXT: qualifier(
-        { sites: Site.Local | Site.Global | Site.Parameter | Site.Result, access: Access.NonUniform },
+        {
+          sites:
+            Site.Local | Site.Global | Site.Parameter | Site.Result | Site.Input | Site.InputMember | Site.StructMember,
+          access: Access.NonUniform,
+        },
         ['GL_EXT_nonuniform_qualifier'],
       ),
-      spirv_instruction: qualifier({ sites: Site.Result }, INTRINSICS),
-      spirv_by_reference: qualifier({ sites: Site.Parameter }, INTRINSICS),
-      spirv_literal: qualifier({ sites: Site.Parameter }, INTRINSICS),
       debugPrintfEXT: fn('void (string, ...)', debugPrintf, ['GL_EXT_debug_printf']),
       gl_DeviceIndex: input('gl_DeviceIndex', I32, BuiltIn.DeviceIndex, { gate: ['GL_EXT_device_group'] }),
       assumeEXT: fn('void (bool)', ({ args }) => new Operation(VOID, Op.AssumeTrueKHR, args), EXPECT),

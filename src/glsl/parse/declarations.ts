@@ -1,23 +1,27 @@
 import { POISON, zeroOf } from '../../semantics/constants.js';
 import type { Statement } from '../../semantics/program.js';
-import { Kind } from '../../semantics/tree.js';
-import { Access, ERROR, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { applyFunctionAttributes } from '../check/attributes.js';
-import { declareBlock, declareReference, setBlockDefaults } from '../check/blocks.js';
+import { ERROR, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
+import { type Attribute, applyFunctionAttributes } from '../check/attributes.js';
+import { setBlockDefaults } from '../check/blocks.js';
 import { fromParts } from '../check/constructors.js';
 import type { Operand } from '../check/context.js';
 import { declareFunction, type ParameterDeclaration } from '../check/functions.js';
-import { undeclared } from '../check/names.js';
+import { applyLayouts } from '../check/layouts.js';
+import { declarePrecision } from '../check/precision.js';
 import { checkSite, NO_QUALIFIERS, type Qualifiers, Site, Storage } from '../check/qualifiers.js';
 import type { Name } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
-import { declareVariable } from '../check/variables.js';
+import { declareVariable, requalify } from '../check/variables.js';
+import { ArrayedPorts } from '../interface/arrayed.js';
+import { Feedback } from '../interface/feedback.js';
 import { TokenKind } from '../preprocess/tokens.js';
+import { Stages } from '../stages.js';
+import { parseBlock } from './blocks.js';
 import { parseOperand } from './expressions.js';
 import type { Parser } from './parser.js';
 import { parseAttributes, parseQualifiers } from './qualifiers.js';
 import { parseFunctionBody } from './statements.js';
-import { atType, parseArraySuffix, parseLengths, parseMembers, parseType } from './types.js';
+import { atType, parseArraySuffix, parseType } from './types.js';
 
 export function parseInitializer(parser: Parser, type: Type): Operand {
   if (!parser.at(TokenKind.LeftBrace)) return parseOperand(parser);
@@ -25,6 +29,8 @@ export function parseInitializer(parser: Parser, type: Type): Operand {
   const hasParts =
     (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || type.kind === TypeKind.CooperativeVector;
   const parts: Operand[] = [];
+  if (!context.dialect.allows(['GL_EXT_null_initializer']) || parser.peek() !== TokenKind.RightBrace)
+    context.dialect.require(['GL_ARB_shading_language_420pack'], parser.span(), 'an initialiser list');
   parser.advance();
   parser.openBraces++;
   parser.nestExpression();
@@ -83,7 +89,13 @@ function parseParameters(parser: Parser): ParameterDeclaration[] {
   return parameters.length === 1 && parameters[0].type === VOID && !parameters[0].name ? [] : parameters;
 }
 
-function parseFunction(parser: Parser, qualifiers: Qualifiers, result: Type, name: Name): void {
+function parseFunction(
+  parser: Parser,
+  qualifiers: Qualifiers,
+  result: Type,
+  name: Name,
+  leading: readonly Attribute[],
+): void {
   const { context } = parser;
   let parameters: ParameterDeclaration[];
   try {
@@ -92,70 +104,49 @@ function parseFunction(parser: Parser, qualifiers: Qualifiers, result: Type, nam
     context.poison(name);
     throw failure;
   }
-  applyFunctionAttributes(context, parseAttributes(parser));
+  const attributes = leading.concat(parseAttributes(parser));
   const hasBody = parser.at(TokenKind.LeftBrace) && context.scopes.depth === 0;
   if (!hasBody && !parser.at(TokenKind.Semicolon))
     parser.fail(context.scopes.depth === 0 ? "'{' or ';'" : "';', since a function cannot be defined inside another");
   const definition = declareFunction(context, { qualifiers, result, name, parameters }, hasBody);
+  applyFunctionAttributes(context, definition, attributes);
   if (hasBody) parseFunctionBody(parser, definition);
   else parser.advance();
-}
-
-function whyNoBlock(depth: number, storage: Storage): string | null {
-  if (depth > 0) return 'a block must be declared outside functions';
-  if (storage === Storage.Shared) return 'blocks in shared memory (GL_EXT_shared_memory_block) are not supported yet';
-  return storage === Storage.Uniform || storage === Storage.Buffer
-    ? null
-    : "a block in a compute shader must be 'uniform' or 'buffer'";
-}
-
-function parseBlock(parser: Parser, qualifiers: Qualifiers): void {
-  const { context } = parser;
-  const name = parser.takeName();
-  const reference = qualifiers.layoutItem('buffer_reference') ? declareReference(context, qualifiers, name) : null;
-  if (reference && parser.accept(TokenKind.Semicolon)) return;
-  const members = parseMembers(parser);
-  const instance = parser.at(TokenKind.Identifier) ? { name: parser.takeName(), lengths: parseLengths(parser) } : null;
-  const reason = whyNoBlock(context.scopes.depth, qualifiers.storage);
-  if (reason) {
-    context.error(name, reason);
-    for (const each of instance ? [instance] : members) context.poison(each.name);
-  } else {
-    declareBlock(context, qualifiers, name, members, instance, reference);
-  }
-  parser.expect(TokenKind.Semicolon);
 }
 
 /** `layout(...) in;` and its like. */
 function applyStandalone(parser: Parser, qualifiers: Qualifiers): void {
   const { context } = parser;
+  const { storage } = qualifiers;
   const span = qualifiers.words[0] ?? qualifiers.layout[0] ?? parser.span();
-  if (context.scopes.depth > 0) context.error(span, 'these qualifiers declare nothing');
-  else if (qualifiers.storage === Storage.Uniform || qualifiers.storage === Storage.Buffer)
+  const site = storage === Storage.In ? Site.StageInput : storage === Storage.Out ? Site.StageOutput : Site.Shader;
+  if (context.scopes.depth > 0) {
+    context.error(span, 'these qualifiers declare nothing');
+  } else if (storage === Storage.Uniform || storage === Storage.Buffer || storage === Storage.Shared) {
     setBlockDefaults(context, qualifiers);
-  else if (qualifiers.storage !== Storage.In)
-    context.error(span, "qualifiers on their own must be for 'in', 'uniform' or 'buffer'");
-  else checkSite(context, qualifiers, Site.StageInput);
-  if (qualifiers.storage === Storage.In) context.workgroup.declare(qualifiers);
+  } else {
+    checkSite(context, qualifiers, site);
+    applyLayouts(context, qualifiers, site);
+    if (site === Site.StageInput) context.workgroup.declare(qualifiers);
+    if (site === Site.StageOutput) context.stateOf(Feedback).setDefaults(qualifiers);
+    if (context.stage.bit !== Stages.Compute) context.stateOf(ArrayedPorts).update(span);
+  }
 }
 
-/** `precise a, b;` */
-function parseRequalification(parser: Parser): void {
-  const { context } = parser;
-  do {
-    const name = parser.takeName();
-    const binding = context.scopes.find(name.word);
-    if (binding?.value?.kind === Kind.Reference) binding.value.variable.access |= Access.Precise;
-    else if (!binding) undeclared(context, name, 'name');
-  } while (parser.accept(TokenKind.Comma));
+/** `precise a, b;` and its like. */
+function parseRequalification(parser: Parser, qualifiers: Qualifiers): void {
+  do requalify(parser.context, qualifiers, parser.takeName());
+  while (parser.accept(TokenKind.Comma));
   parser.expect(TokenKind.Semicolon);
 }
 
 function parsePrecision(parser: Parser): void {
   parser.advance();
-  if (!['highp', 'mediump', 'lowp'].includes(parser.token.text)) parser.fail("'highp', 'mediump' or 'lowp'");
+  const { text } = parser.token;
+  if (!['highp', 'mediump', 'lowp'].includes(text)) parser.fail("'highp', 'mediump' or 'lowp'");
   parser.advance();
-  parseType(parser);
+  const { start } = parser;
+  declarePrecision(parser.context, text, parseType(parser), parser.spanFrom(start));
   parser.expect(TokenKind.Semicolon);
 }
 
@@ -170,12 +161,8 @@ function parseUntyped(parser: Parser, qualifiers: Qualifiers): boolean {
   const next = parser.peek();
   if (next === TokenKind.LeftBrace || (next === TokenKind.Semicolon && qualifiers.layoutItem('buffer_reference')))
     parseBlock(parser, qualifiers);
-  else if (
-    qualifiers.access === Access.Precise &&
-    (next === TokenKind.Semicolon || next === TokenKind.Comma) &&
-    !atType(parser)
-  )
-    parseRequalification(parser);
+  else if ((next === TokenKind.Semicolon || next === TokenKind.Comma) && !atType(parser))
+    parseRequalification(parser, qualifiers);
   else return false;
   return true;
 }
@@ -190,6 +177,7 @@ export function parseDeclaration(parser: Parser, statements: Statement[]): boole
     parsePrecision(parser);
     return true;
   }
+  const attributes = parseAttributes(parser);
   const qualifiers = parseQualifiers(parser);
   if (qualifiers !== NO_QUALIFIERS && parseUntyped(parser, qualifiers)) return true;
   const type = parseType(parser);
@@ -199,7 +187,8 @@ export function parseDeclaration(parser: Parser, statements: Statement[]): boole
   }
   if (parser.accept(TokenKind.Semicolon)) return true;
   const name = parser.takeName();
-  if (parser.at(TokenKind.LeftParen)) parseFunction(parser, qualifiers, type, name);
+  if (parser.at(TokenKind.LeftParen)) parseFunction(parser, qualifiers, type, name, attributes);
+  else if (attributes.length > 0) parser.fail("'(', since only a function can have attributes");
   else parseVariables(parser, qualifiers, type, name, statements);
   return true;
 }

@@ -39,7 +39,6 @@ export class Parser {
   statementDepth = 0;
   loopDepth = 0;
   switchDepth = 0;
-  hasReturn = false;
   /** The braces of member and initialiser lists, and the parentheses of `for`, that recovery has to get out of. */
   openBraces = 0;
   openParentheses = 0;
@@ -124,7 +123,7 @@ export class Parser {
 
   /** Parses one statement or declaration. After a syntax error in it, skips to its end. */
   recovering<Target>(parse: (parser: Parser, target: Target) => void, target: Target): void {
-    const { scopes } = this.context;
+    const { scopes, branchDepth } = this.context;
     const { statementDepth, loopDepth, switchDepth, start } = this;
     const { depth } = scopes;
     try {
@@ -133,6 +132,7 @@ export class Parser {
     } catch (failure) {
       if (!(failure instanceof SyntaxFailure)) throw failure;
       scopes.leave(depth);
+      this.context.branchDepth = branchDepth;
       Object.assign(this, {
         statementDepth,
         loopDepth,

@@ -6,13 +6,16 @@ import { convert } from '../../semantics/convert.js';
 import { type Case, type FunctionDefinition, type Statement, StatementKind } from '../../semantics/program.js';
 import { type Constant, type Expression, Kind } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar, type Type, VOID } from '../../semantics/types.js';
+import { endsBlock } from '../../spirv/functions.js';
 import { LoopControl, SelectionControl } from '../../spirv/generated/enums.js';
 import { type Attribute, loopControl, selectionControl } from '../check/attributes.js';
+import type { Context } from '../check/context.js';
 import { coerce, requireArithmetic } from '../check/conversions.js';
 import { checkCondition } from '../check/operators.js';
 import { quoted } from '../check/type-names.js';
 import { declareVariable } from '../check/variables.js';
 import { TokenKind } from '../preprocess/tokens.js';
+import { Meaning } from '../records.js';
 import { parseDeclaration, parseInitializer } from './declarations.js';
 import { parseExpression, parseValue } from './expressions.js';
 import type { Parser } from './parser.js';
@@ -28,11 +31,25 @@ function atDeclaration(parser: Parser): boolean {
   return parser.at(TokenKind.Identifier) && parser.peek() === TokenKind.Identifier;
 }
 
+/** `discard` and its like. Null if the token is no such word. */
+function parseWordStatement(parser: Parser): Expression | null {
+  const { context, token } = parser;
+  const entry = parser.at(TokenKind.Identifier) && !context.scopes.find(token.word) ? context.predeclared(token) : null;
+  if (entry?.meaning !== Meaning.Statement) return null;
+  const name = parser.takeName();
+  context.dialect.require(entry.gate, name, `'${name.text}'`);
+  return context.requireStage(entry.stages, name, `'${name.text}'`) ? entry.lower(context) : POISON;
+}
+
 /** A declaration, an expression or nothing, with its semicolon. */
 function parseSimple(parser: Parser, statements: Statement[]): void {
   const at = parser.start;
   if (parser.accept(TokenKind.Semicolon) || (atDeclaration(parser) && parseDeclaration(parser, statements))) return;
-  statements.push({ kind: StatementKind.Evaluate, at, value: parseExpression(parser) });
+  const value = parseWordStatement(parser) ?? parseExpression(parser);
+  const last = value.kind === Kind.Sequence ? value.steps[value.steps.length - 1] : value;
+  const terminates = last.kind === Kind.Operation && last.type === VOID && endsBlock(last.opcode);
+  if (terminates) parser.context.strayTerminators.delete(last);
+  statements.push({ kind: terminates ? StatementKind.Terminate : StatementKind.Evaluate, at, value });
   parser.expect(TokenKind.Semicolon);
 }
 
@@ -205,6 +222,13 @@ function parseCaseItem(parser: Parser, cases: Cases): void {
   parser.expect(TokenKind.Colon);
 }
 
+function reportLastLabel({ dialect, reporter }: Context, label: Span): void {
+  const message = 'the last label of a switch needs a statement after it';
+  // These versions leave the rule out.
+  if ([310, 440, 450].includes(dialect.version)) reporter.warning(label, message);
+  else reporter.error(label, message);
+}
+
 function parseSwitch(parser: Parser, at: number, control: SelectionControl): Statement {
   const { context } = parser;
   parser.expect(TokenKind.LeftParen);
@@ -223,7 +247,7 @@ function parseSwitch(parser: Parser, at: number, control: SelectionControl): Sta
     if (parser.at(TokenKind.End)) parser.fail("'}'");
     parser.recovering(parseCaseItem, cases);
   }
-  if (cases.openLabel) context.error(cases.openLabel, 'the last label of a switch needs a statement after it');
+  if (cases.openLabel) reportLastLabel(context, cases.openLabel);
   parser.switchDepth--;
   unnest(parser);
   parser.advance();
@@ -237,7 +261,7 @@ function parseReturn(parser: Parser, keyword: Span): Statement {
   const { context, start } = parser;
   const { result, name } = context.currentFunction;
   let value: Expression | null = null;
-  parser.hasReturn = true;
+  context.hasReturned = true;
   if (!parser.at(TokenKind.Semicolon)) {
     value = parseValue(parser);
     if (result !== VOID) value = coerce(context, value, result, parser.spanFrom(start), `the result of '${name}'`);
@@ -273,6 +297,7 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
   if (!isLoop && !isSelection && (hasAttributes || kind < TokenKind.Break))
     parser.fail(hasAttributes ? 'a loop or a selection' : 'a statement');
   parser.advance();
+  context.branchDepth++;
   if (isLoop) {
     const control = hasAttributes ? loopControl(context, attributes) : NO_LOOP_CONTROL;
     if (kind === TokenKind.Do) statements.push(parseDo(parser, at, control));
@@ -284,6 +309,7 @@ function parseControlFlow(parser: Parser, attributes: readonly Attribute[], stat
       kind === TokenKind.Return ? parseReturn(parser, keyword) : parseJump(parser, kind === TokenKind.Break, keyword),
     );
   }
+  context.branchDepth--;
 }
 
 function parseStatement(parser: Parser, statements: Statement[]): void {
@@ -300,14 +326,17 @@ export function parseFunctionBody(parser: Parser, definition: FunctionDefinition
   const { context } = parser;
   const { errorCount } = context.reporter;
   context.currentFunction = definition;
-  parser.hasReturn = false;
+  context.hasReturned = false;
   definition.body = [];
   parseBraced(parser, definition.body);
   context.scopes.leave();
   context.currentFunction = context.startUp;
+  for (const span of context.strayTerminators.values())
+    context.error(span, 'this call ends the invocation, so it must be a statement of its own');
+  context.strayTerminators.clear();
   const mustReturn =
     definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
-  if (mustReturn && !parser.hasReturn)
+  if (mustReturn && !context.hasReturned)
     context.error(
       { start: parser.previousEnd - 1, end: parser.previousEnd },
       `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`,

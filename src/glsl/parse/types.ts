@@ -5,8 +5,11 @@ import { ERROR, Trait, type Type } from '../../semantics/types.js';
 import { arrayOf, checkSize } from '../check/arrays.js';
 import { declareStruct, type MemberDeclaration } from '../check/blocks.js';
 import { undeclared } from '../check/names.js';
+import { checkImageName } from '../check/opaque.js';
+import { NO_QUALIFIERS } from '../check/qualifiers.js';
 import { ADDITIVE_PRECEDENCE, TokenKind } from '../preprocess/tokens.js';
 import { Meaning, type TypeArgument } from '../records.js';
+import { parseInlineBuffer } from './blocks.js';
 import { parseBinary, parseOperand } from './expressions.js';
 import type { Parser } from './parser.js';
 import { parseQualifiers } from './qualifiers.js';
@@ -19,7 +22,7 @@ export function atType(parser: Parser): boolean {
   const binding = context.scopes.find(token.word);
   if (binding) return binding.type !== null;
   const meaning = context.predeclared(token)?.meaning;
-  return meaning === Meaning.Type || meaning === Meaning.Template;
+  return meaning !== undefined && meaning <= Meaning.TypeSyntax;
 }
 
 /** Any `[...]`, outermost first, with null for an empty pair. */
@@ -55,10 +58,11 @@ export function parseMembers(parser: Parser): MemberDeclaration[] {
     const qualifiers = parseQualifiers(parser);
     if (parser.at(TokenKind.Struct))
       parser.context.error(parser.span(), 'a struct cannot be defined inside a struct or a block');
-    const base = parseType(parser);
+    const isInline = parser.at(TokenKind.LeftBrace) && qualifiers !== NO_QUALIFIERS;
+    const base = isInline ? parseInlineBuffer(parser, qualifiers) : parseType(parser);
     do {
       const name = parser.takeName('the name of a member');
-      members.push({ qualifiers, type: parseArraySuffix(parser, base), name });
+      members.push({ qualifiers: isInline ? NO_QUALIFIERS : qualifiers, type: parseArraySuffix(parser, base), name });
     } while (parser.accept(TokenKind.Comma));
     parser.expect(TokenKind.Semicolon);
   } while (!parser.at(TokenKind.RightBrace));
@@ -107,14 +111,18 @@ function parseNamedType(parser: Parser): Type {
   const binding = context.scopes.find(name.word);
   if (binding?.type) return binding.type;
   const entry = binding ? null : context.predeclared(name);
-  if (entry?.meaning !== Meaning.Type && entry?.meaning !== Meaning.Template) {
+  if (entry?.meaning !== Meaning.Type && entry?.meaning !== Meaning.Template && entry?.meaning !== Meaning.TypeSyntax) {
     if (!binding) undeclared(context, name, 'type');
     else if (binding.value !== POISON) context.error(name, `'${name.text}' is not a type`);
     if (parser.at(TokenKind.Less)) parseTypeArguments(parser);
     return ERROR;
   }
   if (entry.gate) context.dialect.require(entry.gate, name, `the type '${name.text}'`);
-  if (entry.meaning === Meaning.Type) return entry.type;
+  if (entry.meaning === Meaning.TypeSyntax) return entry.parse(parser, name);
+  if (entry.meaning === Meaning.Type) {
+    if (entry.type.id < 0) checkImageName(context, entry.type, name);
+    return entry.type;
+  }
   const args = parseTypeArguments(parser);
   return args.some(({ type }) => type.traits & Trait.Error)
     ? ERROR
