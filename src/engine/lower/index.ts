@@ -11,6 +11,7 @@ import { Builder } from '../ir/builder.js';
 import type { Value } from '../ir/nodes.js';
 import { Floats } from '../math/floats.js';
 import { Anatomy } from './anatomy.js';
+import { startClock } from './clock.js';
 import { inlineRoutine } from './flow.js';
 import { Lowering } from './lowering.js';
 import { allRules } from './registry.js';
@@ -27,19 +28,21 @@ export interface Source {
 function survey({ routines, definitions }: Unit): boolean {
   const rules = allRules();
   const opcodes = new Set<Op>();
-  let hasBarrier = false;
+  let waits = false;
   for (const { body } of routines.flatMap(({ blocks }) => blocks)) {
-    for (const { opcode, operands } of body) {
+    for (const node of body) {
+      const { opcode, operands } = node;
       opcodes.add(opcode);
       const isBarrier = opcode === Op.ControlBarrier || opcode === Op.ControlBarrierWaitEXT;
-      hasBarrier ||= isBarrier && definitions.integer(operands[0]) !== Scope.Workgroup;
+      waits ||= isBarrier && definitions.integer(operands[0]) !== Scope.Workgroup;
+      waits ||= node.decoration(Decoration.CooperativeMatrixTransposeEXT) !== undefined;
+      waits ||= opcode === Op.ExtInst && definitions.importedSet(operands[0])?.family === 'SPV_AMD_shader_ballot';
     }
   }
   const missing = [...opcodes].filter((opcode) => !rules[opcode]).map(opcodeName);
   check(missing.length === 0, `the engine cannot run ${missing.join(', ')}`);
   return (
-    hasBarrier ||
-    [...opcodes].some((opcode) => /^Op(Group|Subgroup|CooperativeMatrix)|CoopMat/.test(opcodeName(opcode)))
+    waits || [...opcodes].some((opcode) => /^Op(Group|Subgroup|CooperativeMatrix)|CoopMat/.test(opcodeName(opcode)))
   );
 }
 
@@ -96,6 +99,7 @@ export function lowerKernel(l: Lowering, entry: EntryPoint): void {
   const end = b.openBlock();
   b.exitIf(b.not(b.ltU(b.invocation, workgroup.invocations)), end);
   placeGlobals(l);
+  startClock(l);
   l.call(entry.function, []);
   b.exit(end);
   b.closeBlock(end);

@@ -1,15 +1,19 @@
 import { Op } from '../../spirv/generated/enums.js';
 import { readString } from '../../spirv/literals.js';
+import { amdSets } from './amd.js';
 import { atomicRules, nothing } from './atomics.js';
+import { readClock } from './clock.js';
 import { compositeRules } from './composites.js';
 import { constantRules } from './constants.js';
 import { conversionRules } from './conversions.js';
 import { floatRules } from './floats.js';
 import { geometryRules } from './geometry.js';
 import { integerRules } from './integers.js';
+import { intelRules } from './intel.js';
 import { debugPrintf } from './log.js';
 import type { Rule, Rules } from './lowering.js';
-import { matrixRules } from './ml/matrices.js';
+import { matrixRules, transposing } from './ml/matrices.js';
+import { matrixArrayRules } from './ml/matrix-arrays.js';
 import { dotProductRules } from './ml/products.js';
 import { tensorAddressingRules } from './ml/tensor-addressing.js';
 import { tensorRules } from './ml/tensors.js';
@@ -24,6 +28,7 @@ function extendedRule(): Rule {
   const sets: Readonly<Record<string, Rules>> = {
     'GLSL.std.450': { ...standardRules(), ...geometryRules() },
     'NonSemantic.DebugPrintf': { 1: debugPrintf },
+    ...amdSets(),
   };
   return (l, site) => {
     const [id, number, ...operands] = site.operands;
@@ -36,10 +41,14 @@ function extendedRule(): Rule {
   };
 }
 
+const conversions = (): Rules =>
+  Object.fromEntries(Object.entries(conversionRules()).map(([opcode, rule]) => [opcode, transposing(rule)]));
+
 // biome-ignore format: a table
 const FAMILIES = [
-  constantRules, variableRules, pointerRules, compositeRules, integerRules, floatRules, conversionRules, atomicRules,
+  constantRules, variableRules, pointerRules, compositeRules, integerRules, floatRules, conversions, atomicRules,
   subgroupRules, reductionRules, dotProductRules, matrixRules, tensorAddressingRules, vectorRules, tensorRules,
+  matrixArrayRules, intelRules,
 ];
 
 let all: Rules | undefined;
@@ -53,6 +62,7 @@ export function allRules(): Rules {
         routine,
         args.map((id) => l.get(id)),
       ),
+    [Op.ReadClockKHR]: readClock,
     [Op.AssumeTrueKHR]: nothing,
     [Op.UntypedPrefetchKHR]: nothing,
   } satisfies Rules) as Rules;

@@ -101,7 +101,7 @@ const bitCount: Rule = (l, { type, operands: [, operation, id] }) => {
 const asInteger = ({ b }: Lowering, { width }: Type, value: Value): Value =>
   width === 64 ? b.convert(value, Repr.I64) : truncate(b, value, width);
 
-const fromLane = (l: Lowering, id: Id, lane: Value): Value[] =>
+export const fromLane = (l: Lowering, id: Id, lane: Value): Value[] =>
   numbersOf(l, id).map((value) => new Exchange(l, value).get(lane));
 
 /** `source` gives the lane to read, from this one's and the operands after the value. */

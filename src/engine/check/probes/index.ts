@@ -13,7 +13,7 @@ import type { Probes } from './probes.js';
 import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
 import { namedAfter, withTrail } from './trails.js';
 
-const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)/;
+const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)|CoopMatQCOM$/;
 const CHAINS = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/;
 
 function followChain(

@@ -3,6 +3,7 @@ import {
   CooperativeMatrixLayout,
   CooperativeMatrixOperands,
   CooperativeMatrixReduce,
+  Decoration,
   Op,
 } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
@@ -187,6 +188,21 @@ const perElement: Rule = (l, { type, operands: [id, routine, ...more] }) => {
   );
 };
 
+/** Lets a conversion transpose its matrix too, where a decoration says so. */
+export function transposing(convert: Rule): Rule {
+  return (l, site) => {
+    const { node, type } = site;
+    const converted = convert(l, site);
+    if (!type.isCooperativeMatrix || !node.decoration(Decoration.CooperativeMatrixTransposeEXT)) return converted;
+    // The converted elements are still in the order of the source, whose rows are as long as these columns.
+    l.set(node.result, converted as Data);
+    const elements = new Elements(l, type);
+    const at = elements.share(node.result);
+    elements.sync();
+    return elements.make(({ row, column }) => at(l.b.i32(0), l.b.add(l.b.mul(column, elements.shape.rows), row)), 1);
+  };
+}
+
 const lengthOf: Rule = (l, { operands }) => l.b.i32(l.anatomy.count(l.unit.types.get(operands[0])));
 
 /** The older extension takes signs from the types. */
@@ -207,7 +223,7 @@ export const matrixRules = (): Rules => ({
     store(l, id, layoutOf(l, pointer, order, stride)),
   [Op.CooperativeMatrixMulAddNV]: (l, { type, operands }) => multiplyAdd(l, type, operands, signsOf(l, operands)),
   [Op.CooperativeMatrixLengthNV]: lengthOf,
-  [Op.CooperativeMatrixConvertUseEXT]: same,
+  [Op.CooperativeMatrixConvertUseEXT]: transposing(same),
   [Op.CooperativeMatrixTransposeNV]: (l, { type, operands }) =>
     fromWhole(l, type, operands[0], (at, { row, column }) => at(column, row)),
   [Op.CooperativeMatrixReduceEXT]: reduce,
