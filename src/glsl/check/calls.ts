@@ -3,6 +3,7 @@ import { POISON } from '../../semantics/constants.js';
 import { Direction, type FunctionDefinition } from '../../semantics/program.js';
 import { Call, type Expression, isKnown, Kind, Once, Output, once, sequence } from '../../semantics/tree.js';
 import { ERROR, isBasic, Trait, type Type } from '../../semantics/types.js';
+import { calleeFor } from '../images/formats.js';
 import { handleArgument, isCombination } from '../images/handles.js';
 import type { Builtin } from '../records.js';
 import { checkWritable, read } from './access.js';
@@ -50,9 +51,13 @@ function callUser(
 ): Expression {
   context.sideEffects++;
   if (intrinsic) return callIntrinsic(context, definition, intrinsic, args);
-  mention(context, definition, name);
   const operands = args.map((arg, i) => userArgument(context, definition.parameters[i], arg));
-  return operands.includes(POISON) ? POISON : new Call(definition.result, definition, operands);
+  if (operands.includes(POISON)) return POISON;
+  const callee = operands.some(({ type }) => type.traits & Trait.Opaque)
+    ? calleeFor(context, definition, operands)
+    : definition;
+  mention(context, callee, name);
+  return new Call(callee.result, callee, operands);
 }
 
 function builtinArgument(context: Context, name: string, slot: Slot | undefined, arg: Operand): Expression {

@@ -15,6 +15,7 @@ import {
   isFloat,
   isInteger,
   isSigned,
+  isSpecSized,
   reshaped,
   Trait,
   type Type,
@@ -46,11 +47,17 @@ function scalarCost(from: Type, to: Type): number {
   return toWidth === fromWidth && isSigned(from) ? toWidth : IMPOSSIBLE;
 }
 
+/** A format is a qualifier in the language, though part of the type here. */
+function addsFormat(from: Type, to: Type): boolean {
+  if (from.kind !== TypeKind.Array || to.kind !== TypeKind.Array)
+    return from.kind === TypeKind.Image && withoutFormat(from) === to;
+  return from.length === to.length && isSpecSized(from) === isSpecSized(to) && addsFormat(from.element, to.element);
+}
+
 /** How bad the implicit conversion is: 0 for none, or `IMPOSSIBLE`. */
 export function conversionCost({ conversions }: Dialect, from: Type, to: Type): number {
   if (from === to) return 0;
-  // A format is a qualifier in the language, though part of the type here.
-  if (from.kind === TypeKind.Image) return withoutFormat(from) === to ? 0 : IMPOSSIBLE;
+  if (from.traits & Trait.Opaque) return addsFormat(from, to) ? 0 : IMPOSSIBLE;
   if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length)
     return IMPOSSIBLE;
   if ((from.table || to.table) && reshaped(from, to.scalar) !== to) return IMPOSSIBLE;
@@ -82,7 +89,9 @@ export function convertValue(context: Context, value: Expression, to: Type): Exp
 /** Null if there is no implicit conversion. */
 export function convertImplicitly(context: Context, value: Expression, to: Type): Expression | null {
   if (value.type === to) return value;
-  return conversionCost(context.dialect, value.type, to) === IMPOSSIBLE ? null : convertValue(context, value, to);
+  return to.traits & Trait.Opaque || conversionCost(context.dialect, value.type, to) === IMPOSSIBLE
+    ? null
+    : convertValue(context, value, to);
 }
 
 /** Converts implicitly, or reports that `role` has the wrong type. */

@@ -4,6 +4,8 @@ import { imageProcessing } from '../images/processing.js';
 import { storageImages } from '../images/storage.js';
 import { textures } from '../images/textures.js';
 import { imageTypes } from '../images/types.js';
+import { hitObjects } from '../rays/hit-objects.js';
+import { rayQueries } from '../rays/queries.js';
 import { rayTypes } from '../rays/types.js';
 import type { Family } from '../records.js';
 import { aborts } from './abort.js';
@@ -38,4 +40,6 @@ export const FUNCTION_FAMILIES: readonly (() => Family)[] = [
   footprints,
   imageProcessing,
   rayTypes,
+  rayQueries,
+  hitObjects,
 ];
