@@ -52,12 +52,48 @@ test.each([
   ['#define A 1\n#define A 2', "the macro 'A' is already defined differently"],
   ['#define GL_mine 1', 'reserved'],
   ['#define F(a) a\nint x = F(1, 2);', 'takes 1 argument, not 2'],
+  ['#if 1\n#else junk\n#endif', "unexpected 'junk'"],
+  ['#if 1 ^^ 0\n#endif', "no '^^'"],
+  ['#define S(a) #b', "'#' needs a parameter"],
+  ['#define VULKAN 1', 'already defined as 100'],
+  ['#pragma optimize', "expected '#pragma optimize(on)'"],
   ['#defien X', "did you mean 'define'?"],
   ['#error stop here', '#error stop here'],
   ['/* open', 'this comment is never closed'],
   ['#extension GL_NV_imaginary : require', 'extension not supported: GL_NV_imaginary'],
 ])('refuses %j', (globals, message) => {
   expect(messages(shader('', { globals }))).toEqual([expect.stringContaining(message)]);
+});
+
+test('the compile goes on after a stray conditional', () => {
+  const source = shader('missing;', { globals: '#endif\n#if 0\n#else\n#else\n#endif' });
+  expect(refusal(source).map(({ line }) => line)).toEqual([3, 6, 9]);
+});
+
+test.each([
+  ['#version 310 es\n#define J(a, b) a##b', "no '##'"],
+  ['#version 310 es\n#undef __LINE__', 'reserved'],
+  ['// first\n#version 310 es', 'even before comments'],
+])('GLSL ES refuses %j', (start, message) => {
+  expect(messages(`${start}\nvoid main() {}`)).toEqual([expect.stringContaining(message)]);
+});
+
+test.each(['#define MY__NAME', '#undef __LINE__', '#define A+1'])('%s is a warning', (globals) => {
+  expect(compile(shader('', { globals })).diagnostics).toMatchObject([{ severity: 'warning', line: 3 }]);
+});
+
+test.each([
+  ['450', 'compute', 'GL_core_profile GL_FRAGMENT_PRECISION_HIGH GL_COMPUTE_SHADER GL_ARB_gpu_shader_int64'],
+  ['310 es', 'fragment', 'GL_ES GL_es_profile GL_FRAGMENT_PRECISION_HIGH GL_FRAGMENT_SHADER'],
+])('version %s of a %s shader predefines %s', (version, stage, expected) => {
+  const names =
+    'GL_ES GL_es_profile GL_core_profile GL_FRAGMENT_PRECISION_HIGH GL_COMPUTE_SHADER GL_FRAGMENT_SHADER GL_ARB_gpu_shader_int64 GL_SPIRV';
+  const probes = names.replace(/\w+ ?/g, '#ifdef $&\n#error $&\n#endif\n');
+  expect(messages(`#version ${version}\n${probes}`, { stage }).join(' ').replaceAll('#error ', '')).toBe(expected);
+});
+
+test('a predefined macro can be spelled by pasting', () => {
+  expect(results(1, 'o[0] = HAS(float_e3m2);', { globals: '#define HAS(name) GL_EXT_##name' })).toEqual([1]);
 });
 
 test('an unknown extension that is only enabled is a warning', () => {
