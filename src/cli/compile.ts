@@ -28,32 +28,10 @@ interface Flags extends SourceFlags, OutputFlags {
 }
 
 function optionsOf(flags: Flags): Job['options'] {
-  const {
-    define: defines,
-    targetEnv,
-    language,
-    stage,
-    entryPoint,
-    clampIndices,
-    optimize,
-    debug,
-    debugInfo,
-    autoMap,
-    keepUncalled,
-  } = flags;
-  return {
-    defines,
-    targetEnv,
-    language,
-    stage,
-    entryPoint,
-    clampIndices,
-    optimize,
-    debug,
-    debugInfo,
-    autoMap,
-    keepUncalled,
-  };
+  const { define: defines, targetEnv, language, stage, entryPoint } = flags;
+  const { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled } = flags;
+  const switches = { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled };
+  return { defines, targetEnv, language, stage, entryPoint, ...switches };
 }
 
 const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;

@@ -65,6 +65,11 @@ test.each([
   expect(messages(shader('', { globals }))).toEqual([expect.stringContaining(message)]);
 });
 
+test('the compile goes on after a macro with too few arguments', () => {
+  const source = shader('o[0] = ADD(1);\nmissing;', { globals: '#define ADD(a, b) a + b' });
+  expect(refusal(source).map(({ line }) => line)).toEqual([5, 6]);
+});
+
 test('the compile goes on after a stray conditional', () => {
   const source = shader('missing;', { globals: '#endif\n#if 0\n#else\n#else\n#endif' });
   expect(refusal(source).map(({ line }) => line)).toEqual([3, 6, 9]);

@@ -152,8 +152,10 @@ export abstract class Expander {
 
   private fitArguments(args: Token[][], expected: number, name: Token, call: Span): void {
     const given = args.length === 1 && args[0].length === 0 && expected !== 1 ? 0 : args.length;
-    if (given !== expected)
-      this.reporter.fatal(call, `the macro '${name.text}' takes ${counted(expected, 'argument')}, not ${given}`);
+    if (given === expected) return;
+    this.reporter.error(call, `the macro '${name.text}' takes ${counted(expected, 'argument')}, not ${given}`);
+    // The last stands in for those that are missing, which is less likely than a gap to cause more errors.
+    while (args.length < expected) args.push(args[args.length - 1]);
   }
 
   private substitute({ body, slots, parameters }: Macro, args: readonly Token[][], shift: number, call: Span): Token[] {
