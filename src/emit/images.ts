@@ -1,7 +1,8 @@
 // The parts of image instructions that depend on the memory model or on where the image lies.
 import { isAttachment, shapeOf } from '../semantics/handles.js';
 import { Packing } from '../semantics/layout.js';
-import { type Address, type Expression, Kind, type Operation, rootOf, type TexelOperands } from '../semantics/tree.js';
+import { isInHeap } from '../semantics/program.js';
+import { type Address, type Expression, Kind, type Operation, type TexelOperands } from '../semantics/tree.js';
 import { Access } from '../semantics/types.js';
 import { Capability, Decoration, ImageFormat, ImageOperands, Op, StorageClass } from '../spirv/generated/enums.js';
 import { Version } from '../spirv/target.js';
@@ -49,14 +50,12 @@ export function texelPlace(emitter: Emitter, { type, operands: [address, ...posi
   const { place } = address as Address;
   const image = emitPlace(emitter, place);
   const words = [pointerTo(emitter, image), ...position.map((each) => emitValue(emitter, each))];
-  const root = rootOf(place);
-  const pointer =
-    root.kind === Kind.Reference && root.variable.binding?.inHeap
-      ? emitter.value(Op.UntypedImageTexelPointerEXT, types.other(Op.TypeUntypedPointerKHR, [StorageClass.Image]), [
-          types.id(image.type),
-          ...words,
-        ])
-      : emitter.value(Op.ImageTexelPointer, types.pointer(StorageClass.Image, types.id(type)), words);
+  const pointer = isInHeap(place)
+    ? emitter.value(Op.UntypedImageTexelPointerEXT, types.other(Op.TypeUntypedPointerKHR, [StorageClass.Image]), [
+        types.id(image.type),
+        ...words,
+      ])
+    : emitter.value(Op.ImageTexelPointer, types.pointer(StorageClass.Image, types.id(type)), words);
   if (image.isNonUniform) emitter.decorate(pointer, Decoration.NonUniform);
   return new Place(pointer, StorageClass.Image, type, Packing.None, image.access);
 }

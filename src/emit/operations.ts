@@ -6,6 +6,7 @@ import type { Id } from '../spirv/module.js';
 import { emitAbort } from './abort.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
+import { markProcessed } from './image-processing.js';
 import { isTexel, pushTexelOperands, texelPlace } from './images.js';
 import { pushMemoryOperands, scopeId } from './memory.js';
 import { emitPlace, type Place, pointerTo } from './places.js';
@@ -61,6 +62,7 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
   }
   let { opcode } = node;
   if (traits & Trait.Narrow && !isResizing(opcode)) emitter.computesWith |= traits;
+  if (traits & Trait.Opaque) markProcessed(emitter, opcode, words);
   if (node.needs) emitter.need(node.needs);
   if (type === VOID && !instructionEntry(opcode)?.hasResult) {
     emitter.effect(opcode, words);

@@ -215,7 +215,7 @@ export class Types {
         emitter.decorateMember(id, i, matrixPacking & Packing.RowMajor ? Decoration.RowMajor : Decoration.ColMajor);
         emitter.decorateMember(id, i, Decoration.MatrixStride, layoutOf(matrix, matrixPacking).stride);
       }
-      if (!block?.isStorage) return;
+      if (!block) return;
       for (const decoration of accessDecorations(member.access, emitter.features.vulkanMemoryModel))
         emitter.decorateMember(id, i, decoration);
     });

@@ -7,9 +7,11 @@ import { type Expression, effects, Operation, once } from '../../semantics/tree.
 import { I32, integerOf, isSigned, reshaped, U32, U64 } from '../../semantics/types.js';
 import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import { EXPLICIT_TYPES } from '../check/dialect.js';
 import type { Family, Lowering } from '../records.js';
 import { bitcast, fn, pure, std } from './define.js';
 import { pairOf, splitResult } from './mathematics.js';
+import { BIT_ENCODING, EARLY_PACKING, PACKING, SHADER_5_OR_ES } from './versions.js';
 
 const withCarry =
   (opcode: Op): Lowering =>
@@ -85,41 +87,53 @@ function reverse({ args: [value], type }: BuiltinCall): Expression {
 }
 
 export function bits(): Family {
-  const counting = '<T: i32 u32, L: i64 u64, S: i16 u16> i32[N] (T[N]); i64[N] (L[N]); i16[N] (S[N])';
+  const counting =
+    '<T: i32 u32, L: i64 u64, S: i16 u16, B: i8 u8> i32[N] (T[N]); i64[N] (L[N]); i16[N] (S[N]); i8[N] (B[N])';
+  const doubles = ['GL_ARB_gpu_shader_fp64', `${EXPLICIT_TYPES}_float64`];
   return {
     title: 'Core language',
     extensions: {},
     names: {
-      floatBitsToInt: fn('i32[N] (f32[N])', bitcast),
-      floatBitsToUint: fn('u32[N] (f32[N])', bitcast),
-      intBitsToFloat: fn('f32[N] (i32[N])', bitcast),
-      uintBitsToFloat: fn('f32[N] (u32[N])', bitcast),
+      floatBitsToInt: fn('i32[N] (f32[N])', bitcast, BIT_ENCODING),
+      floatBitsToUint: fn('u32[N] (f32[N])', bitcast, BIT_ENCODING),
+      intBitsToFloat: fn('f32[N] (i32[N])', bitcast, BIT_ENCODING),
+      uintBitsToFloat: fn('f32[N] (u32[N])', bitcast, BIT_ENCODING),
 
-      packUnorm2x16: fn('u32 (f32[2])', std(GlslStd.PackUnorm2x16)),
-      packSnorm2x16: fn('u32 (f32[2])', std(GlslStd.PackSnorm2x16)),
-      packUnorm4x8: fn('u32 (f32[4])', std(GlslStd.PackUnorm4x8)),
-      packSnorm4x8: fn('u32 (f32[4])', std(GlslStd.PackSnorm4x8)),
-      packHalf2x16: fn('u32 (f32[2])', std(GlslStd.PackHalf2x16)),
-      packDouble2x32: fn('f64 (u32[2])', std(GlslStd.PackDouble2x32)),
-      unpackUnorm2x16: fn('f32[2] (u32)', std(GlslStd.UnpackUnorm2x16)),
-      unpackSnorm2x16: fn('f32[2] (u32)', std(GlslStd.UnpackSnorm2x16)),
-      unpackUnorm4x8: fn('f32[4] (u32)', std(GlslStd.UnpackUnorm4x8)),
-      unpackSnorm4x8: fn('f32[4] (u32)', std(GlslStd.UnpackSnorm4x8)),
-      unpackHalf2x16: fn('f32[2] (u32)', std(GlslStd.UnpackHalf2x16)),
-      unpackDouble2x32: fn('u32[2] (f64)', std(GlslStd.UnpackDouble2x32)),
+      packUnorm2x16: fn('u32 (f32[2])', std(GlslStd.PackUnorm2x16), EARLY_PACKING),
+      packSnorm2x16: fn('u32 (f32[2])', std(GlslStd.PackSnorm2x16), PACKING),
+      packUnorm4x8: fn('u32 (f32[4])', std(GlslStd.PackUnorm4x8), EARLY_PACKING),
+      packSnorm4x8: fn('u32 (f32[4])', std(GlslStd.PackSnorm4x8), EARLY_PACKING),
+      packHalf2x16: fn('u32 (f32[2])', std(GlslStd.PackHalf2x16), PACKING),
+      packDouble2x32: fn('f64 (u32[2])', std(GlslStd.PackDouble2x32), doubles),
+      unpackUnorm2x16: fn('f32[2] (u32)', std(GlslStd.UnpackUnorm2x16), EARLY_PACKING),
+      unpackSnorm2x16: fn('f32[2] (u32)', std(GlslStd.UnpackSnorm2x16), PACKING),
+      unpackUnorm4x8: fn('f32[4] (u32)', std(GlslStd.UnpackUnorm4x8), EARLY_PACKING),
+      unpackSnorm4x8: fn('f32[4] (u32)', std(GlslStd.UnpackSnorm4x8), EARLY_PACKING),
+      unpackHalf2x16: fn('f32[2] (u32)', std(GlslStd.UnpackHalf2x16), PACKING),
+      unpackDouble2x32: fn('u32[2] (f64)', std(GlslStd.UnpackDouble2x32), doubles),
 
-      uaddCarry: fn('u32[N] (u32[N], u32[N], out u32[N])', withCarry(Op.IAddCarry)),
-      usubBorrow: fn('u32[N] (u32[N], u32[N], out u32[N])', withCarry(Op.ISubBorrow)),
-      umulExtended: fn('void (u32[N], u32[N], out u32[N], out u32[N])', extendedProduct(Op.UMulExtended)),
-      imulExtended: fn('void (i32[N], i32[N], out i32[N], out i32[N])', extendedProduct(Op.SMulExtended)),
-      bitfieldExtract: fn('<T: i32 u32> T[N] (T[N], i32, i32)', ({ type, args }) =>
-        operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, args),
+      uaddCarry: fn('u32[N] (u32[N], u32[N], out u32[N])', withCarry(Op.IAddCarry), SHADER_5_OR_ES),
+      usubBorrow: fn('u32[N] (u32[N], u32[N], out u32[N])', withCarry(Op.ISubBorrow), SHADER_5_OR_ES),
+      umulExtended: fn(
+        'void (u32[N], u32[N], out u32[N], out u32[N])',
+        extendedProduct(Op.UMulExtended),
+        SHADER_5_OR_ES,
       ),
-      bitfieldInsert: fn('<T: i32 u32> T[N] (T[N], T[N], i32, i32)', pure(Op.BitFieldInsert)),
-      bitfieldReverse: fn('<T: integer> T[N] (T[N])', reverse),
-      bitCount: fn(counting, bitCount),
-      findLSB: fn(counting, findLsb),
-      findMSB: fn(counting, findMsb),
+      imulExtended: fn(
+        'void (i32[N], i32[N], out i32[N], out i32[N])',
+        extendedProduct(Op.SMulExtended),
+        SHADER_5_OR_ES,
+      ),
+      bitfieldExtract: fn(
+        '<T: i32 u32> T[N] (T[N], i32, i32)',
+        ({ type, args }) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, args),
+        SHADER_5_OR_ES,
+      ),
+      bitfieldInsert: fn('<T: i32 u32> T[N] (T[N], T[N], i32, i32)', pure(Op.BitFieldInsert), SHADER_5_OR_ES),
+      bitfieldReverse: fn('<T: integer> T[N] (T[N])', reverse, SHADER_5_OR_ES),
+      bitCount: fn(counting, bitCount, SHADER_5_OR_ES),
+      findLSB: fn(counting, findLsb, SHADER_5_OR_ES),
+      findMSB: fn(counting, findMsb, SHADER_5_OR_ES),
     },
   };
 }

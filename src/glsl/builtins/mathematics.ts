@@ -7,6 +7,7 @@ import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Family, Predeclared } from '../records.js';
 import { eachComponent, fn, overloaded, pure, std, stdEach } from './define.js';
+import { INTEGER_MIX, SHADER_5, SHADER_5_OR_ES } from './versions.js';
 
 /** Devices have no transcendental functions of doubles. */
 const transcendental = (instruction: GlslStd): Predeclared => fn('<T: f32 f16> T[N] (T[N])', std(instruction));
@@ -30,6 +31,8 @@ const modf = (call: BuiltinCall): Expression =>
 const frexp = (call: BuiltinCall): Expression =>
   splitResult(call, math(GlslStd.FrexpStruct, pairOf(call, call.type, reshaped(call.type, I32)), [call.args[0]]));
 
+const choose = ({ args }: BuiltinCall): Expression => select(args[2], args[1], args[0]);
+
 export function dot({ type, args }: BuiltinCall): Expression {
   return args[0].type.kind === TypeKind.Scalar
     ? componentwise(Operator.Multiply, args[0], args[1])
@@ -37,6 +40,7 @@ export function dot({ type, args }: BuiltinCall): Expression {
 }
 
 export function mathematics(): Family {
+  const exponents = [...SHADER_5_OR_ES, 'GL_ARB_gpu_shader_fp64'];
   const extremum = '<T: number> T[N] (T[N], T[N]); T[V] (T[V], T)';
   return {
     title: 'Core language',
@@ -82,15 +86,16 @@ export function mathematics(): Family {
       ),
       mix: overloaded(
         fn('<T: real> T[N] (T[N], T[N], T[N]); T[V] (T[V], T[V], T)', stdEach(GlslStd.FMix)),
-        fn('<T: number bool> T[N] (T[N], T[N], bool[N])', ({ args }) => select(args[2], args[1], args[0])),
+        fn('<T: real> T[N] (T[N], T[N], bool[N])', choose),
+        fn('<T: integer bool> T[N] (T[N], T[N], bool[N])', choose, INTEGER_MIX),
       ),
       step: fn('<T: real> T[N] (T[N], T[N]); T[V] (T, T[V])', stdEach(GlslStd.Step)),
       smoothstep: fn('<T: real> T[N] (T[N], T[N], T[N]); T[V] (T, T, T[V])', stdEach(GlslStd.SmoothStep)),
       isnan: fn('<T: real> bool[N] (T[N])', pure(Op.IsNan)),
       isinf: fn('<T: real> bool[N] (T[N])', pure(Op.IsInf)),
-      fma: fn('<T: real> T[N] (T[N], T[N], T[N])', std(GlslStd.Fma)),
-      frexp: fn('<T: real> T[N] (T[N], out i32[N]); f16[N] (f16[N], out i16[N])', frexp),
-      ldexp: fn('<T: real> T[N] (T[N], i32[N]); f16[N] (f16[N], i16[N])', std(GlslStd.Ldexp)),
+      fma: fn('<T: real> T[N] (T[N], T[N], T[N])', std(GlslStd.Fma), [...SHADER_5, 'GL_ARB_gpu_shader_fp64']),
+      frexp: fn('<T: real> T[N] (T[N], out i32[N]); f16[N] (f16[N], out i16[N])', frexp, exponents),
+      ldexp: fn('<T: real> T[N] (T[N], i32[N]); f16[N] (f16[N], i16[N])', std(GlslStd.Ldexp), exponents),
 
       length: fn('<T: real> T (T[N])', std(GlslStd.Length)),
       distance: fn('<T: real> T (T[N], T[N])', std(GlslStd.Distance)),

@@ -1,9 +1,10 @@
 // Whether an expression may be read or written, and what memory it lies in.
 import type { Span } from '../../base/source.js';
-import { keepInMemory } from '../../semantics/program.js';
+import { isInHeap, keepInMemory } from '../../semantics/program.js';
 import { type Expression, isKnown, Kind, rootOf, sequence } from '../../semantics/tree.js';
 import { Access, ERROR, Trait, TypeKind } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
+import { whyNotOutput } from '../interface/arrayed.js';
 import type { Context } from './context.js';
 import { quoted } from './type-names.js';
 
@@ -23,10 +24,24 @@ export function accessOf(place: Expression): Access {
   return node.kind === Kind.Dereference ? access | node.access : access;
 }
 
+/** A block inside a heap's own block stands for the buffer that its descriptor points to. */
+function heapBufferOf(place: Expression): StorageClass | null {
+  for (
+    let node = place;
+    node.kind === Kind.Index || node.kind === Kind.Member || node.kind === Kind.Swizzle;
+    node = node.base
+  ) {
+    const { block } = node.base.type;
+    if (block && node.base.kind !== Kind.Reference)
+      return block.isStorage ? StorageClass.StorageBuffer : StorageClass.Uniform;
+  }
+  return null;
+}
+
 /** Null for what is not in a variable or behind a reference. */
 export function storageOf(place: Expression): StorageClass | null {
   const root = rootOf(place);
-  if (root.kind === Kind.Reference) return root.variable.storage;
+  if (root.kind === Kind.Reference) return (isInHeap(place) ? heapBufferOf(place) : null) ?? root.variable.storage;
   return root.kind === Kind.Dereference ? StorageClass.PhysicalStorageBuffer : null;
 }
 
@@ -80,7 +95,7 @@ export function read(context: Context, expression: Expression, span: Span): Expr
   return expression;
 }
 
-function whyNotWritable(place: Expression): string | null {
+function whyNotWritable(context: Context, place: Expression): string | null {
   const storage = storageOf(place);
   if (storage === null)
     return isKnown(rootOf(place))
@@ -100,13 +115,14 @@ function whyNotWritable(place: Expression): string | null {
   if (place.kind === Kind.Swizzle && new Set(place.components).size < place.components.length) {
     return 'a swizzle that repeats a component cannot be assigned to';
   }
-  return null;
+  return storage === StorageClass.Output ? whyNotOutput(context, place) : null;
 }
 
 /** Checks a place that is about to be changed, in part or as a whole, and says whether it can be. */
 export function checkWritable(context: Context, place: Expression, span: Span, isWhole = true): boolean {
   if (place.type === ERROR) return false;
-  const reason = whyNotWritable(place) ?? (isWhole && place.type.kind > TypeKind.Matrix ? whyNotWhole(place) : null);
+  const reason =
+    whyNotWritable(context, place) ?? (isWhole && place.type.kind > TypeKind.Matrix ? whyNotWhole(place) : null);
   if (reason) context.error(span, reason);
   else keepInMemory(place);
   context.sideEffects++;

@@ -7,7 +7,6 @@ import { checkNotWriteOnly, checkWritable, isInBuffer, isInBufferOrShared } from
 import type { Context } from './context.js';
 import { coerce, convertValue } from './conversions.js';
 import type { Overload } from './signatures.js';
-import { requireVersion } from './versions.js';
 
 /** What a builtin does with memory that it is pointed to. */
 export const enum Use {
@@ -60,11 +59,6 @@ export class BuiltinCall {
 
   require(gate: Gate, what = `'${this.name}'`): void {
     this.context.dialect.require(gate, this.span, what);
-  }
-
-  /** Reports `what` unless the version has it or the gate is open. 0 stands for no version. */
-  since(desktop: number, es: number, gate: readonly string[] = [], what = `'${this.name}'`): void {
-    requireVersion(this.context, { desktop, es, gate }, this.span, what);
   }
 
   /** The value of an integer argument, or null if it is not a plain constant. */

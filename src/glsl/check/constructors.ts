@@ -204,6 +204,11 @@ export function fromParts(context: Context, declared: Type, args: readonly Opera
 
 function buildCooperativeMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const [{ value }] = args;
+  const intrinsic = [type, value.type].find(({ scalar }) => scalar.kind === TypeKind.Intrinsic);
+  if (intrinsic && value.type !== type) {
+    if (args.length === 1 && value.type === type.scalar) return new Operation(type, Op.CompositeConstruct, [value]);
+    return context.error(span, `${quoted(intrinsic.scalar)} has no conversions`);
+  }
   if (args.length === 1 && value.type.kind === TypeKind.CooperativeMatrix)
     return convertMatrix(context, value, type, span);
   if (args.length > 1 || value.type.kind !== TypeKind.Scalar)

@@ -47,6 +47,9 @@ function scalarCost(from: Type, to: Type): number {
   return toWidth === fromWidth && isSigned(from) ? toWidth : IMPOSSIBLE;
 }
 
+export const convertsToUnsigned = (dialect: Dialect): boolean =>
+  dialect.version >= 400 || dialect.isEs || dialect.allows(['GL_ARB_gpu_shader5']);
+
 /** A format is a qualifier in the language, though part of the type here. */
 function addsFormat(from: Type, to: Type): boolean {
   if (from.kind !== TypeKind.Array || to.kind !== TypeKind.Array)
@@ -55,13 +58,15 @@ function addsFormat(from: Type, to: Type): boolean {
 }
 
 /** How bad the implicit conversion is: 0 for none, or `IMPOSSIBLE`. */
-export function conversionCost({ conversions }: Dialect, from: Type, to: Type): number {
+export function conversionCost(dialect: Dialect, from: Type, to: Type): number {
   if (from === to) return 0;
   if (from.traits & Trait.Opaque) return addsFormat(from, to) ? 0 : IMPOSSIBLE;
   if (from.kind !== to.kind || !isBasic(from) || from.length !== to.length || from.element.length !== to.element.length)
     return IMPOSSIBLE;
   if ((from.table || to.table) && reshaped(from, to.scalar) !== to) return IMPOSSIBLE;
+  const { conversions } = dialect;
   if (conversions === Conversions.All || from.traits & Trait.MlFloat) return scalarCost(from.scalar, to.scalar);
+  if (to.scalar === U32 && !convertsToUnsigned(dialect)) return IMPOSSIBLE;
   return conversions === Conversions.None || (from.traits | to.traits) & Trait.Narrow
     ? IMPOSSIBLE
     : scalarCost(from.scalar, to.scalar);

@@ -28,10 +28,10 @@ const FLOAT = /^((?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+)(\w*)$/i;
 
 function floatType(suffix: string): Type | null {
   // biome-ignore format: a table
-  switch (suffix) {
-    case '': case 'f': case 'F': return F32;
-    case 'lf': case 'LF': return F64;
-    case 'hf': case 'HF': return F16;
+  switch (suffix.toLowerCase()) {
+    case '': case 'f': return F32;
+    case 'lf': return F64;
+    case 'hf': return F16;
     default: return [E2M1, E3M2, E2M3, UE8M0, MXINT8].find(({ format }) => suffix === `f${format.name}`) ?? null;
   }
 }
@@ -89,4 +89,9 @@ export function stringValue(token: Token): string {
     .split('\0')[0];
 }
 
-export const stringLiteral = (token: Token): Expression => new Text(stringValue(token));
+export function stringLiteral(context: Context, token: Token, span: Span): Expression {
+  const stray = token.text
+    .match(/\\(?:x[\da-fA-F]|.)/g)
+    ?.find((sequence) => !/^.(?:x.|[0-7abfnrtv'"?\\])/.test(sequence));
+  return stray ? context.error(span, `'${stray}' is not an escape sequence`) : new Text(stringValue(token));
+}

@@ -72,7 +72,7 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
 
 function onCooperatives(context: Context, operator: Operator, left: Expression, right: Expression): Expression | null {
   const type = isCooperative(left.type) ? left.type : right.type;
-  if (type.traits & Trait.MlFloat) return null;
+  if (type.traits & Trait.MlFloat || type.scalar.kind !== TypeKind.Scalar) return null;
   if (left.type === right.type) {
     const isBitwise =
       operator > Operator.Modulo &&
@@ -164,7 +164,8 @@ export function unary(context: Context, kind: TokenKind, operand: Expression, sp
   const { type } = operand;
   if (type === ERROR) return POISON;
   requireArithmetic(context, type, span, `'${spellingOf(kind)}' on`);
-  const isNumeric = (isBasic(type) || isCooperative(type)) && !(type.traits & NO_ARITHMETIC);
+  const isNumeric =
+    type.scalar.kind === TypeKind.Scalar && (isBasic(type) || isCooperative(type)) && !(type.traits & NO_ARITHMETIC);
   if (kind === TokenKind.Plus && isNumeric) return asValue(operand);
   if (kind === TokenKind.Minus && isNumeric) return negate(operand);
   if (kind === TokenKind.Bang && type === BOOL) return operation(Op.LogicalNot, type, [operand]);

@@ -4,7 +4,7 @@ import { bestOverloads, type Viable } from '../../semantics/overloads.js';
 import { Direction } from '../../semantics/program.js';
 import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import type { Builtin } from '../records.js';
-import { conversionCost, IMPOSSIBLE } from './conversions.js';
+import { conversionCost, convertsToUnsigned, IMPOSSIBLE } from './conversions.js';
 import type { Dialect } from './dialect.js';
 import type { UserFunction } from './scopes.js';
 import {
@@ -121,7 +121,7 @@ export function resolveCall(
 ): Candidate[] {
   let viable = users.length > 0 ? viableOf(dialect, users.map(userCandidate), args) : [];
   if (builtins.length > 0) {
-    let key = `${dialect.overloadKey}`;
+    let key = `${dialect.overloadKey * 2 + Number(convertsToUnsigned(dialect))}`;
     for (const { id, kind, parameters } of args)
       key += id < FIRST_COMPILE_TYPE_ID ? ` ${id}` : ` k${kind}.${parameters.length}`;
     for (const builtin of builtins) {
@@ -132,10 +132,11 @@ export function resolveCall(
   if (viable.length === 1) return [viable[0].candidate];
   const best = bestOverloads(viable);
   // Equal signatures are one overload, and the shader's own comes first.
-  return best.length > 1 && best.every(({ overload }) => spell('', overload) === spell('', best[0].overload))
-    ? [best[0]]
-    : best;
+  return best.length > 1 && best.every(({ overload }) => takeSameTypes(overload, best[0].overload)) ? [best[0]] : best;
 }
+
+const takeSameTypes = ({ parameters: a }: Overload, { parameters: b }: Overload): boolean =>
+  a.length === b.length && a.every(({ type }, i) => type === b[i].type);
 
 function spell(name: string, { parameters, isVariadic }: Overload): string {
   const slots = parameters.map(

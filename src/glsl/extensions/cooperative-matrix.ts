@@ -88,7 +88,7 @@ export function asSize(context: Context, value: Expression): Expression {
 function matrixType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const component =
     checkCount(context, args, 5, 5, 'coopmat<component, scope, rows, columns, use>', span) &&
-    componentArgument(context, args[0]);
+    (args[0].type.kind === TypeKind.Intrinsic && !args[0].value ? args[0].type : componentArgument(context, args[0]));
   if (!component) return ERROR;
   context.dialect.useVulkanMemoryModel(span);
   return context.types.parameterised(TypeKind.CooperativeMatrix, component, [

@@ -1,3 +1,4 @@
+import { laterFunctions } from '../builtins/versions.js';
 import { attachments } from '../images/attachments.js';
 import { footprints } from '../images/footprints.js';
 import { imageProcessing } from '../images/processing.js';
@@ -22,6 +23,7 @@ import { splitBarriers } from './split-barrier.js';
 
 /** The families that bring types and functions, and no declarations of their own. */
 export const FUNCTION_FAMILIES: readonly (() => Family)[] = [
+  laterFunctions,
   aborts,
   longVectors,
   nvMatrices,

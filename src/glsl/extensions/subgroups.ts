@@ -9,6 +9,7 @@ import type { BuiltinCall } from '../check/builtin-call.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
 import { quoted } from '../check/type-names.js';
 import type { Extension, Family, Gate, Lowering, Predeclared } from '../records.js';
+import { Stages } from '../stages.js';
 
 const gateOf = (feature: string): Gate => [`GL_KHR_shader_subgroup_${feature}`];
 const PARTITIONED = 'GL_NV_shader_subgroup_partitioned';
@@ -108,16 +109,17 @@ function reductions(): Names {
 
 function variables(): Names {
   const names: Names = {};
-  const add = (name: string, builtIn: BuiltIn, isMask = false): void => {
+  const add = (name: string, builtIn: BuiltIn, isMask = false, stages = Stages.All): void => {
     const needs = { capabilities: [isMask ? Capability.GroupNonUniformBallot : Capability.GroupNonUniform] };
     names[name] = input(name, vectorOf(U32, isMask ? 4 : 1), builtIn, {
       gate: gateOf(isMask ? 'ballot' : 'basic'),
       needs,
+      stages,
       since: Version.V1_3,
     });
   };
-  add('gl_NumSubgroups', BuiltIn.NumSubgroups);
-  add('gl_SubgroupID', BuiltIn.SubgroupId);
+  add('gl_NumSubgroups', BuiltIn.NumSubgroups, false, Stages.Workgroup);
+  add('gl_SubgroupID', BuiltIn.SubgroupId, false, Stages.Workgroup);
   add('gl_SubgroupSize', BuiltIn.SubgroupSize);
   add('gl_SubgroupInvocationID', BuiltIn.SubgroupLocalInvocationId);
   add('gl_SubgroupEqMask', BuiltIn.SubgroupEqMask, true);
@@ -173,10 +175,11 @@ export function subgroups(): Family {
     'quad',
     'rotate',
   ].map(gateOf);
-  const barrier = (create: () => Operation): Predeclared =>
+  const barrier = (create: () => Operation, stages = Stages.All): Predeclared =>
     fn(
       'void ()',
       (call) => {
+        call.context.requireStage(stages, call.span, `'${call.name}'`);
         call.context.requireTarget(Version.V1_3, call.span, `'${call.name}'`);
         return create().needing({ capabilities: [Capability.GroupNonUniform] });
       },
@@ -187,7 +190,11 @@ export function subgroups(): Family {
   const swap = (direction: number): Predeclared =>
     fn(`${ANY} T[N] (T[N])`, across(Op.GroupNonUniformQuadSwap, [], [uint(direction)]), quad);
   const quadVote = (opcode: Op): Predeclared =>
-    fn('bool (bool)', (call) => instruction(call, opcode, call.args), ['GL_EXT_shader_quad_control', ...(vote ?? [])]);
+    fn(
+      'bool (bool)',
+      (call) => instruction(call, opcode, call.args).needing({ capabilities: [Capability.GroupNonUniformVote] }),
+      ['GL_EXT_shader_quad_control', ...(vote ?? [])],
+    );
   const fromLane = `${ANY} T[N] (T[N], u32)`;
   return {
     title: 'Subgroups',
@@ -200,7 +207,10 @@ export function subgroups(): Family {
       subgroupBarrier: barrier(() => controlBarrier(Scope.Subgroup, ALL_MEMORY)),
       subgroupMemoryBarrier: barrier(() => memoryBarrier(Scope.Subgroup, ALL_MEMORY)),
       subgroupMemoryBarrierBuffer: barrier(() => memoryBarrier(Scope.Subgroup, MemorySemantics.UniformMemory)),
-      subgroupMemoryBarrierShared: barrier(() => memoryBarrier(Scope.Subgroup, MemorySemantics.WorkgroupMemory)),
+      subgroupMemoryBarrierShared: barrier(
+        () => memoryBarrier(Scope.Subgroup, MemorySemantics.WorkgroupMemory),
+        Stages.Workgroup,
+      ),
       subgroupMemoryBarrierImage: barrier(() => memoryBarrier(Scope.Subgroup, MemorySemantics.ImageMemory)),
       subgroupElect: fn('bool ()', across(Op.GroupNonUniformElect), basic),
       subgroupAll: fn('bool (bool)', across(Op.GroupNonUniformAll), vote),

@@ -12,7 +12,17 @@ interface Instance {
   readonly definition: FunctionDefinition;
 }
 
-const instancesOf = new WeakMap<Context, Instance[]>();
+/** The copies of one compile. */
+class Instances {
+  readonly all: Instance[] = [];
+
+  constructor(context: Context) {
+    // Filling one may add others, which the loop then reaches.
+    context.atLink(() => {
+      for (const instance of this.all) new Copier(context, instance).fill();
+    });
+  }
+}
 
 /** The function to call with these arguments. A copy gets its body at the end, when the original has one. */
 export function calleeFor(
@@ -24,7 +34,7 @@ export function calleeFor(
   const types = declared.map((type, i) => (innermost(type).kind === TypeKind.Image ? args[i].type : type));
   const areSame = (others: readonly Type[]): boolean => others.every((type, i) => type === types[i]);
   if (areSame(declared)) return callee;
-  const instances = instancesOf.get(context) ?? startInstances(context);
+  const instances = context.stateOf(Instances).all;
   const generic = instances.find(({ definition }) => definition === callee)?.generic ?? callee;
   const known = instances.find((instance) => instance.generic === generic && areSame(instance.types));
   if (known) return known.definition;
@@ -32,16 +42,6 @@ export function calleeFor(
   instances.push({ generic, types, definition });
   context.functions.push(definition);
   return definition;
-}
-
-function startInstances(context: Context): Instance[] {
-  const instances: Instance[] = [];
-  instancesOf.set(context, instances);
-  // Filling one may add others, which the loop then reaches.
-  context.linkSteps.push(() => {
-    for (const instance of instances) new Copier(context, instance).fill();
-  });
-  return instances;
 }
 
 type Fields = Record<string, unknown>;

@@ -3,7 +3,7 @@ import { int } from '../../semantics/constants.js';
 import { type ImageShape, imageOf, sampledImageOf } from '../../semantics/handles.js';
 import { type Expression, Kind, type Needs, Operation, rootOf } from '../../semantics/tree.js';
 import { F32, I32, type Type, U32, vectorOf } from '../../semantics/types.js';
-import { Capability, Decoration, Dim, GatherModes, Op } from '../../spirv/generated/enums.js';
+import { Capability, Dim, GatherModes, Op } from '../../spirv/generated/enums.js';
 import type { Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Slot } from '../check/signatures.js';
@@ -17,16 +17,14 @@ const [FIRST, SECOND, THIRD] = ['', '2', '3'].map((edition) => [`GL_QCOM_image_p
 const isFlat = ({ dim, isDepth, isMultisampled }: ImageShape): boolean =>
   dim === Dim._2D && !isDepth && !isMultisampled;
 
-/** A device must know from its declaration that a texture, or with `part` 1 a sampler, is used in this way. */
-function mark(call: BuiltinCall, index: number, part: number, decoration: Decoration): void {
-  const value = call.args[index];
-  const root = rootOf(placeOfHandle(isCombination(value) ? value.operands[part] : value) ?? value);
-  if (root.kind !== Kind.Reference || !root.variable.binding) {
-    call.fail(index, `this argument of '${call.name}' must name a uniform, and not a parameter`);
-    return;
+/** A device must see which uniforms are used in these ways, and a parameter would hide that. */
+function requireUniforms(call: BuiltinCall, ...indices: number[]): void {
+  for (const index of indices) {
+    const value = call.args[index];
+    const roots = (isCombination(value) ? value.operands : [value]).map((part) => rootOf(placeOfHandle(part) ?? part));
+    if (roots.some((root) => root.kind !== Kind.Reference || !root.variable.binding))
+      call.fail(index, `this argument of '${call.name}' must name a uniform, and not a parameter`);
   }
-  const earlier = root.variable.decorations ?? [];
-  if (!earlier.some(([each]) => each === decoration)) root.variable.decorations = [...earlier, [decoration]];
 }
 
 /** A function of a `sampler2D` that gives a colour. */
@@ -46,7 +44,7 @@ function filter(
   );
 }
 
-function blockMatch(opcode: Op, gate: Gate, hasWindow = false): Predeclared {
+function blockMatch(opcode: Op, gate: Gate): Predeclared {
   const point = vectorOf(U32, 2);
   const parametersFor = (shape: ImageShape): Slot[][] => [
     [
@@ -57,10 +55,7 @@ function blockMatch(opcode: Op, gate: Gate, hasWindow = false): Predeclared {
     ],
   ];
   return filter(opcode, parametersFor, gate, (call) => {
-    for (const index of [0, 2]) {
-      mark(call, index, 0, Decoration.BlockMatchTextureQCOM);
-      if (hasWindow) mark(call, index, 1, Decoration.BlockMatchSamplerQCOM);
-    }
+    requireUniforms(call, 0, 2);
     return { capabilities: [Capability.TextureBlockMatchQCOM] };
   });
 }
@@ -79,7 +74,7 @@ function gather(mode: GatherModes, hasOffset: boolean): Predeclared {
     );
   const lower = (call: BuiltinCall): Expression => {
     const optionals = new Optionals(call);
-    addOffset(call, optionals, true);
+    addOffset(call, optionals, true, null);
     const operands = [...call.args.slice(0, 2), componentOf(call), int(mode), ...optionals.list()];
     return new Operation(call.type, Op.ImageGatherQCOM, operands).needing({ capabilities: [capability] });
   };
@@ -95,7 +90,7 @@ function create(): Names {
       (shape) => [Dim._2D, Dim._1D].map((dim) => [point, slot('weights', weights(shape, dim))]),
       FIRST,
       (call) => {
-        mark(call, 2, 0, Decoration.WeightTextureQCOM);
+        requireUniforms(call, 2);
         return null;
       },
     ),
@@ -107,8 +102,8 @@ function create(): Names {
     ),
     textureBlockMatchSADQCOM: blockMatch(Op.ImageBlockMatchSADQCOM, FIRST),
     textureBlockMatchSSDQCOM: blockMatch(Op.ImageBlockMatchSSDQCOM, FIRST),
-    textureBlockMatchWindowSADQCOM: blockMatch(Op.ImageBlockMatchWindowSADQCOM, SECOND, true),
-    textureBlockMatchWindowSSDQCOM: blockMatch(Op.ImageBlockMatchWindowSSDQCOM, SECOND, true),
+    textureBlockMatchWindowSADQCOM: blockMatch(Op.ImageBlockMatchWindowSADQCOM, SECOND),
+    textureBlockMatchWindowSSDQCOM: blockMatch(Op.ImageBlockMatchWindowSSDQCOM, SECOND),
     textureBlockMatchGatherSADQCOM: blockMatch(Op.ImageBlockMatchGatherSADQCOM, SECOND),
     textureBlockMatchGatherSSDQCOM: blockMatch(Op.ImageBlockMatchGatherSSDQCOM, SECOND),
   };

@@ -7,6 +7,7 @@ import { type Expression, isKnown, Kind, type Needs, once } from '../../semantic
 import { F16, F32, I32, reshaped, type Type, vectorOf } from '../../semantics/types.js';
 import { Capability, Dim, ImageOperands, Op } from '../../spirv/generated/enums.js';
 import type { Names } from '../builtins/define.js';
+import { SHADER_5, SHADER_5_OR_ES } from '../builtins/versions.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
 import type { Gate } from '../records.js';
@@ -27,7 +28,7 @@ export const CLAMP = ['GL_ARB_sparse_texture_clamp'];
 export const GATHER_LOD = ['GL_AMD_texture_gather_bias_lod'];
 export const SHADOW_LOD = ['GL_EXT_texture_shadow_lod'];
 export const VARIABLE_OFFSETS = ['GL_EXT_texture_offset_non_const'];
-const SHADER_5 = ['GL_ARB_gpu_shader5', 'GL_EXT_gpu_shader5', 'GL_OES_gpu_shader5', 'GL_NV_gpu_shader5'];
+export const GATHER = ['GL_ARB_texture_gather', ...SHADER_5];
 
 /** What the words of a function's name ask for. */
 type Variant = Readonly<
@@ -102,14 +103,18 @@ function formsOf(variant: Variant, shape: ImageShape, scalar: Type): Form[] {
 /** `gl_MinProgramTexelOffset` and `gl_MaxProgramTexelOffset`. */
 const [LEAST_OFFSET, MOST_OFFSET] = [-8, 7];
 
-/** Adds the `offset` argument, if the call has one. */
-export function addOffset(call: BuiltinCall, optionals: Optionals, isGather: boolean): void {
+/** Adds the `offset` argument, if the call has one. `gate` is for one that is not a constant. */
+export function addOffset(
+  call: BuiltinCall,
+  optionals: Optionals,
+  isGather: boolean,
+  gate: Gate = isGather ? SHADER_5 : VARIABLE_OFFSETS,
+): void {
   const index = call.indexOf('offset');
   if (index < 0) return;
   const offset = call.args[index];
   if (!isKnown(offset)) {
-    if (isGather) call.since(400, 320, SHADER_5, 'an offset that is not a constant');
-    else call.require(VARIABLE_OFFSETS, 'an offset that is not a constant');
+    call.require(gate, 'an offset that is not a constant');
   } else if (!isGather && offset.kind === Kind.Constant) {
     if (componentsOf(offset).some((each) => each < LEAST_OFFSET || each > MOST_OFFSET))
       call.fail(index, `a texel offset must be from ${LEAST_OFFSET} to ${MOST_OFFSET}`);
@@ -146,7 +151,7 @@ function checkAvailability(call: BuiltinCall, variant: Variant, shape: ImageShap
     return;
   }
   const isBasic = !shape.isDepth && call.indexOf('component') < 0 && !variant.offsets;
-  call.since(400, variant.offsets ? 320 : 310, isBasic ? ['GL_ARB_texture_gather', ...SHADER_5] : SHADER_5);
+  call.require(isBasic ? GATHER : variant.offsets ? SHADER_5 : SHADER_5_OR_ES);
   if (hasBias) call.require(GATHER_LOD, 'a gather with a bias');
 }
 

@@ -39,7 +39,6 @@ import { SAMPLE_COUNTS, sizeType } from './textures.js';
 
 const LOD = ['GL_AMD_shader_image_load_store_lod'];
 const LOD_NEEDS: Needs = { capabilities: [Capability.ImageReadWriteLodAMD] };
-const LOAD_STORE = ['GL_ARB_shader_image_load_store'];
 const ES_ATOMICS = 'GL_OES_shader_image_atomic';
 
 function storageFunction(
@@ -57,7 +56,6 @@ function storageFunction(
       if (use & Use.Write && access & Access.ReadOnly)
         return call.fail(0, 'this image is readonly, so it cannot be changed');
       if (use & Use.Write) call.context.sideEffects++;
-      call.since(420, 310, LOAD_STORE);
       return lower(call, shape);
     },
     gate,
@@ -144,7 +142,7 @@ function atomic(record: AtomicRecord, isExplicit: boolean): Predeclared {
     const type = call.named('value')?.type ?? call.type;
     const [format, spelling] = atomicFormat(type);
     if (shape.format !== format) return call.fail(0, `'${call.name}' needs an image with the format '${spelling}'`);
-    if (type.kind === TypeKind.Scalar) call.since(420, 320, [...LOAD_STORE, ES_ATOMICS]);
+    if (type.kind === TypeKind.Scalar) call.require([ES_ATOMICS, 'GL_ARB_shader_image_load_store']);
     const image = new Address(placeOfHandle(call.args[0]) ?? POISON);
     const texel = new Operation(type, Op.ImageTexelPointer, [image, call.args[1], call.named('sample') ?? int(0)]);
     return atomicOperation(call, record, texel, shape.isMultisampled ? 3 : 2);
@@ -161,26 +159,16 @@ function atomicFunctions(): Names {
   return names;
 }
 
-function query(
-  opcode: Op,
-  formsFor: (shape: ImageShape) => Form[],
-  desktop: number,
-  es: number,
-  gate: string[],
-): Predeclared {
-  return storageFunction(formsFor, 0, (call) => {
-    call.since(desktop, es, gate);
-    return new Operation(call.type, opcode, call.args);
-  });
+function query(opcode: Op, formsFor: (shape: ImageShape) => Form[], gate: Gate): Predeclared {
+  return storageFunction(formsFor, 0, ({ type, args }) => new Operation(type, opcode, args), gate);
 }
 
 export function storageImages(): Family {
   return {
     title: 'Images',
     extensions: {
-      [LOAD_STORE[0]]: { summary: 'storage images before version 420' },
-      GL_ARB_shader_image_size: { summary: '`imageSize` before version 430' },
-      [ES_ATOMICS]: { summary: 'image atomics in version 310 es' },
+      GL_ARB_shader_image_size: { summary: '`imageSize` before version 420', core: [420, 310] },
+      [ES_ATOMICS]: { summary: 'image atomics in version 310 es', core: [0, 320] },
       [LOD[0]]: { summary: 'loads and stores at a level of detail' },
     },
     names: {
@@ -192,12 +180,11 @@ export function storageImages(): Family {
         sparseImageLoadLodAMD: load(true, true),
         imageStore: store(false),
         imageStoreLodAMD: store(true),
-        imageSize: query(Op.ImageQuerySize, (shape) => [[sizeType(shape)]], 420, 310, ['GL_ARB_shader_image_size']),
+        imageSize: query(Op.ImageQuerySize, (shape) => [[sizeType(shape)]], ['GL_ARB_shader_image_size']),
         imageSamples: query(
           Op.ImageQuerySamples,
           (shape) => (shape.isMultisampled ? [[I32]] : []),
-          450,
-          0,
+
           SAMPLE_COUNTS,
         ),
         ...atomicFunctions(),

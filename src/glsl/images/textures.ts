@@ -6,7 +6,7 @@ import { Dim, ImageOperands, Op } from '../../spirv/generated/enums.js';
 import { fn, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Gate, Predeclared } from '../records.js';
 import {
   axesOf,
   bareImage,
@@ -23,6 +23,7 @@ import {
   addOffset,
   CLAMP,
   floatArgument,
+  GATHER,
   GATHER_LOD,
   requireDerivatives,
   SHADOW_LOD,
@@ -74,30 +75,27 @@ export const sizeType = (shape: ImageShape): Type =>
   vectorOf(I32, (shape.dim === Dim.Cube ? 2 : axesOf(shape)) + Number(shape.isArrayed));
 
 function queries(): Names {
-  const count = (opcode: Op, applies: (shape: ImageShape) => boolean, version: number, gate: string[]): Predeclared =>
+  const count = (opcode: Op, applies: (shape: ImageShape) => boolean, gate: Gate): Predeclared =>
     imageFunction(
       (shape) => (!shape.isStorage && applies(shape) ? [[I32]] : []),
-      (call) => {
-        call.since(version, 0, gate);
-        return new Operation(I32, opcode, [unsampled(call)]);
-      },
+      (call) => new Operation(I32, opcode, [unsampled(call)]),
+      gate,
     );
-  const level = (version: number): Predeclared =>
-    imageFunction(
-      (shape, isCombined) =>
-        (isCombined && hasLevels(shape) ? [F32, ...(shape.channel === F16 ? [F16] : [])] : []).map((scalar) => [
-          vectorOf(F32, 2),
-          slot('coordinate', vectorOf(scalar, axesOf(shape))),
-        ]),
-      (call) => {
-        call.since(version, 0, QUERY_LOD);
-        requireDerivatives(call, `'${call.name}'`);
-        return new Operation(call.type, Op.ImageQueryLod, [
-          call.args[0],
-          floatArgument(call, 'coordinate') as Expression,
-        ]);
-      },
-    );
+  const level = imageFunction(
+    (shape, isCombined) =>
+      (isCombined && hasLevels(shape) ? [F32, ...(shape.channel === F16 ? [F16] : [])] : []).map((scalar) => [
+        vectorOf(F32, 2),
+        slot('coordinate', vectorOf(scalar, axesOf(shape))),
+      ]),
+    (call) => {
+      call.require(QUERY_LOD);
+      requireDerivatives(call, `'${call.name}'`);
+      return new Operation(call.type, Op.ImageQueryLod, [
+        call.args[0],
+        floatArgument(call, 'coordinate') as Expression,
+      ]);
+    },
+  );
   return {
     textureSize: imageFunction(
       (shape) => (shape.isStorage ? [] : [[sizeType(shape), hasLevels(shape) && slot('lod', I32)]]),
@@ -107,10 +105,10 @@ function queries(): Names {
           ...call.args.slice(1),
         ]),
     ),
-    textureQueryLod: level(400),
-    textureQueryLOD: level(0),
-    textureQueryLevels: count(Op.ImageQueryLevels, hasLevels, 430, ['GL_ARB_texture_query_levels']),
-    textureSamples: count(Op.ImageQuerySamples, (shape) => shape.isMultisampled, 450, SAMPLE_COUNTS),
+    textureQueryLod: level,
+    textureQueryLOD: level,
+    textureQueryLevels: count(Op.ImageQueryLevels, hasLevels, ['GL_ARB_texture_query_levels']),
+    textureSamples: count(Op.ImageQuerySamples, (shape) => shape.isMultisampled, SAMPLE_COUNTS),
   };
 }
 
@@ -124,11 +122,11 @@ export function textures(): Family {
       [SPARSE[0]]: { summary: 'reads that say whether their texels are resident' },
       [CLAMP[0]]: { summary: 'sampling with a least level of detail' },
       [GATHER_LOD[0]]: { summary: 'gathers with a bias or a level' },
-      GL_ARB_texture_gather: { summary: '`textureGather` before version 400' },
-      [QUERY_LOD[0]]: { summary: '`textureQueryLod` before version 400' },
+      [GATHER[0]]: { summary: '`textureGather` before version 400', core: [400, 310] },
+      [QUERY_LOD[0]]: { summary: '`textureQueryLod` before version 400', core: [400, 0] },
       [QUERY_LOD[1]]: { summary: 'the same in GLSL ES' },
-      GL_ARB_texture_query_levels: { summary: '`textureQueryLevels` before version 430' },
-      [SAMPLE_COUNTS[0]]: { summary: '`textureSamples` and `imageSamples` before version 450' },
+      GL_ARB_texture_query_levels: { summary: '`textureQueryLevels` before version 430', core: [430, 0] },
+      [SAMPLE_COUNTS[0]]: { summary: '`textureSamples` and `imageSamples` before version 450', core: [450, 0] },
     },
     names: {
       pattern: /^(?:texture(?:$|[CGLOPQS])|texelFetch|sparseTex)/,

@@ -141,7 +141,7 @@ function parsePrimary(parser: Parser): Expression {
       value = numberLiteral(parser.context, token, parser.span());
       break;
     case TokenKind.String:
-      value = stringLiteral(token);
+      value = stringLiteral(parser.context, token, parser.span());
       break;
     case TokenKind.True:
     case TokenKind.False:
