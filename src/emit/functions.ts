@@ -13,7 +13,7 @@ export function functionId(emitter: Emitter, definition: FunctionDefinition): Id
 }
 
 /** An array of resources and a ray query cannot be copied, and an atomic needs the pointer to its image. */
-export const isPassedByPointer = (type: Type): boolean =>
+export const isPassedByPointer = (type: Type, _emitter?: Emitter): boolean =>
   (type.traits & Trait.Opaque) !== 0 &&
   (type.kind === TypeKind.Array || type.kind === TypeKind.Intrinsic || type.id < 0);
 

@@ -64,9 +64,8 @@ export class Heaps {
   /** `size` is that of each descriptor, or 0 for their own. */
   member(type: Type, packing: Packing, size: number): HeapType {
     const { types } = this.emitter;
-    if (!(type.traits & Trait.Opaque) && !type.block) {
-      if (innermost(type).block === null) return { ...layoutOf(type, packing), id: types.idIn(type, packing) };
-    }
+    if (!(type.traits & Trait.Opaque) && !innermost(type).block)
+      return { ...layoutOf(type, packing), id: types.idIn(type, packing) };
     return this.once(`${type.id} ${size}`, () => {
       if (type.kind === TypeKind.Array) return this.repeat(this.member(type.element, packing, size), type, size);
       if (type.kind === TypeKind.Struct && !type.block) return this.struct(type);
@@ -110,8 +109,10 @@ export class Heaps {
       const offset = type.members[i].offset >= 0 ? type.members[i].offset : this.aligned(end, part.alignment);
       end = this.apply(Op.IAdd, offset, part.size);
       alignment = this.larger(alignment, part.alignment);
-      return this.idOf(offset);
+      return offset;
     });
+    // Only a struct with a descriptor in it may have its offsets as ids, and then all must be.
+    const ids = type.traits & Trait.Opaque ? offsets.map((offset) => this.idOf(offset)) : null;
     const id = emitter.global(
       Op.TypeStruct,
       0,
@@ -121,9 +122,11 @@ export class Heaps {
     type.members.forEach(({ name, type: own }, i) => {
       const [matrix, packing] = [innermost(own), memberPacking(type, i, Packing.Scalar)];
       emitter.memberName(id, i, name);
-      emitter.annotations.push(
-        new Instruction(Op.MemberDecorateIdEXT, 0, 0, [id, i, Decoration.OffsetIdEXT, offsets[i]]),
-      );
+      if (ids)
+        emitter.annotations.push(
+          new Instruction(Op.MemberDecorateIdEXT, 0, 0, [id, i, Decoration.OffsetIdEXT, ids[i]]),
+        );
+      else emitter.decorateMember(id, i, Decoration.Offset, offsets[i] as number);
       if (matrix.kind !== TypeKind.Matrix) return;
       emitter.decorateMember(id, i, packing & Packing.RowMajor ? Decoration.RowMajor : Decoration.ColMajor);
       emitter.decorateMember(id, i, Decoration.MatrixStride, layoutOf(matrix, packing).stride);

@@ -77,6 +77,8 @@ export interface Extension {
   readonly core?: readonly [desktop: number, es: number];
   /** The oldest SPIR-V that can express it. */
   readonly since?: Version;
+  /** What it does to a shader that has asked for it, once all of that has been read. */
+  readonly finish?: (context: Context) => void;
 }
 
 export type NameTable = Readonly<Record<string, Predeclared>>;

@@ -100,8 +100,12 @@ test("colour is ours to give, never the shader's", () => {
   expect(formatDiagnostics(diagnostics, { color: true })).toContain('\x1b[1;31merror:');
 });
 
-test.each([['k.frag', 'fragment shaders are not supported yet']])('%s is refused by name', (fileName, message) => {
-  expect(messages(shader(''), { fileName })).toEqual([expect.stringContaining(message)]);
+test.each([
+  ['RWStructuredBuffer<uint> words;', 'HLSL, which is not supported'],
+  ['layout(binding = 1) uniform atomic_uint counter;', 'atomic counters, which Vulkan does not have'],
+  ['int first = gl_VertexID;', "Vulkan has 'gl_VertexIndex'"],
+])('%s is refused by name', (globals, message) => {
+  expect(messages(shader('', { globals }))[0]).toContain(message);
 });
 
 test.each([

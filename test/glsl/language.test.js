@@ -128,7 +128,7 @@ test.each([
   ['x = 1;', /readonly/, 'layout(binding = 1) readonly buffer B { int x; };'],
   ['int y = x;', /writeonly/, 'layout(binding = 1) writeonly buffer B { int x; };'],
   ['', /binding/, 'buffer B { int x; };'],
-  ['', /not supported/, 'layout(binding = 1) uniform sampler2D picture;'],
+  ['', /binding/, 'uniform sampler2D picture;'],
   ['uint x; atomicAdd(x, 1);', /buffer|shared/],
   ['f(s);', /buffer|shared/, 'shared uint s; void f(inout uint x) { atomicMax(x, 1); }'],
 ])('refuses %j (%#)', (body, message, globals) => {

@@ -58,7 +58,10 @@ export function computeStage(): Family {
       gl_WorkGroupSize: { meaning: Meaning.Value, gate: null, create: workgroupSize },
 
       barrier: fn('void ()', onlyIn(Stages.Workgroup | Stages.TessControl, barrier)),
-      memoryBarrier: fn('void ()', () => memoryBarrier(null, ALL_MEMORY)),
+      memoryBarrier: fn('void ()', () => memoryBarrier(null, ALL_MEMORY), [
+        'GL_ARB_shader_image_load_store',
+        'GL_ARB_compute_shader',
+      ]),
       memoryBarrierBuffer: fn('void ()', () => memoryBarrier(null, MemorySemantics.UniformMemory)),
       memoryBarrierShared: fn(
         'void ()',

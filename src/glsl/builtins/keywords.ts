@@ -9,7 +9,7 @@ import { matrices, type Names, qualifier, scalarAndVectors, typeAlias } from './
 const RESERVED =
   'common partition active asm class union enum typedef template this resource goto inline noinline public static ' +
   'extern external interface long short half fixed unsigned superp input output hvec2 hvec3 hvec4 fvec2 fvec3 fvec4 ' +
-  'filter sizeof cast namespace using attribute varying subroutine';
+  'filter sizeof cast namespace using subroutine';
 
 /** Where a memory qualifier can stand. On a plain variable it takes a type that points to memory. */
 export const MEMORY_SITES =
@@ -54,6 +54,7 @@ export function keywords(): Family {
       GL_EXT_gpu_shader5: { summary: 'what version 320 es added, in 310 es', core: [0, 320] },
       GL_OES_gpu_shader5: { summary: 'the same' },
       GL_ARB_gpu_shader_fp64: { summary: '`double` before version 400', core: [400, 0] },
+      GL_ARB_arrays_of_arrays: { summary: 'arrays of arrays before version 430' },
       GL_ARB_uniform_buffer_object: { summary: 'core in every version that is accepted' },
       GL_ARB_explicit_uniform_location: { summary: 'nothing, since a uniform has no location in Vulkan' },
     },
@@ -87,7 +88,7 @@ export function keywords(): Family {
         stages: Stages.Workgroup,
         storage: Storage.Shared,
       }),
-      precise: qualifier({ sites: VALUE_SITES, access: Access.Precise }, [
+      precise: qualifier({ sites: VALUE_SITES | Site.PortBlock, access: Access.Precise }, [
         'GL_ARB_gpu_shader5',
         'GL_EXT_gpu_shader5',
         'GL_OES_gpu_shader5',

@@ -2,7 +2,7 @@
 const FEATURES: readonly (readonly [RegExp, string])[] = [
   [/^(atomic_uint|atomicCounter|memoryBarrierAtomicCounter)/, 'atomic counters, which Vulkan does not have'],
   [/^gl_(VertexID|InstanceID)$/, "OpenGL: Vulkan has 'gl_VertexIndex' and 'gl_InstanceIndex'"],
-  [/^gl_(FragColor|FragData|DepthRange|NumSamples|TexCoord|Vertex$|Normal|Color$|\w*Matrix)|^(ftransform|noise[1-4]|shadow[12]D\w*)$/, 'OpenGL, and not to GLSL for Vulkan'],
+  [/^gl_(Front(Secondary)?Color|DepthRange|NumSamples|TexCoord|Vertex$|Normal|Color$|\w*Matrix)|^(ftransform|noise[1-4]|shadow[12]D\w*)$/, 'OpenGL, and not to GLSL for Vulkan'],
   [/^(cbuffer|groupshared|(RW)?(StructuredBuffer|ByteAddressBuffer|Texture[123]D)|(float|half|uint)[234](x[234])?)$/, 'HLSL, which is not supported'],
 ];
 

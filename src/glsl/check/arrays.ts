@@ -3,11 +3,13 @@ import type { Span } from '../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import { asInt32 } from '../../semantics/convert.js';
 import { type Expression, isKnown, type Known } from '../../semantics/tree.js';
-import { ERROR, isIntegerScalar, Trait, type Type, VOID } from '../../semantics/types.js';
+import { ERROR, isIntegerScalar, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { asSize } from '../extensions/cooperative-matrix.js';
 import type { Context } from './context.js';
+import { type Availability, requireVersion } from './versions.js';
 
+const ARRAYS_OF_ARRAYS: Availability = { desktop: 430, es: 310, gate: ['GL_ARB_arrays_of_arrays'] };
 const LARGEST_SIZE = 0x7fff_ffff;
 
 /** Checks the length of an array, or a parameter of a type. Gives `least` after an error. */
@@ -42,6 +44,8 @@ export function checkNesting(context: Context, type: Type, span: Span): Type {
 export function arrayOf(context: Context, element: Type, lengths: readonly (Known | null)[], span: Span): Type {
   if (element.traits & Trait.Error) return ERROR;
   if (element === VOID) return context.error(span, "there are no arrays of 'void'").type;
+  if (lengths.length > 1 || element.kind === TypeKind.Array)
+    requireVersion(context, ARRAYS_OF_ARRAYS, span, 'an array of arrays');
   return lengths.reduceRight(
     (inner, length) =>
       checkNesting(context, length ? context.types.array(inner, length) : context.types.unsizedArray(inner), span),

@@ -60,7 +60,8 @@ function hintValue(context: Context, { name, value }: Attribute, { least, otherw
     return 0;
   }
   const number = value?.kind === Kind.Constant && isIntegerScalar(value.type) ? Number(value.bits) : -1;
-  if (number < least && value?.type !== ERROR)
+  if (!value) context.reporter.warning(name, `'${name.text}' has no value, and is ignored`);
+  else if (number < least && value.type !== ERROR)
     context.error(name, `'${name.text}' needs a constant integer of at least ${least}`);
   return number;
 }
@@ -78,6 +79,7 @@ export function loopControl(context: Context, attributes: readonly Attribute[]):
     }
     const value = hintValue(context, attribute, hint);
     if (hint.gate) context.dialect.require(hint.gate, name, `'${name.text}'`);
+    if (value < 0) continue;
     const combined: LoopControl = mask | hint.control;
     if (CONFLICTS.some((pair) => (combined & pair) === pair))
       context.error(name, `'${name.text}' contradicts an earlier attribute`);

@@ -206,18 +206,22 @@ export function typeOfBlock(context: Context, block: Type, instance: Instance | 
 export function bindBlock(
   context: Context,
   variable: Variable,
-  { instance, members }: BlockDeclaration,
+  { name, instance, members }: BlockDeclaration,
   isBuiltIn = false,
 ): void {
   const { reference, type } = variable;
   if (instance) {
-    context.bindValue(instance.name, innermost(type).block ? reference : POISON);
+    // A clash is reported where the declaration starts.
+    context.bindValue(
+      { ...instance.name, start: name.start, end: name.end },
+      innermost(type).block ? reference : POISON,
+    );
     return;
   }
-  for (const { name, type: own } of members) {
-    const index = type.memberIndex(name.text);
+  for (const { name: member, type: own } of members) {
+    const index = type.memberIndex(member.text);
     const binding = new Binding(
-      name,
+      member,
       index < 0 || own.traits & Trait.Error ? POISON : extract(reference, index),
       null,
       null,
@@ -259,7 +263,10 @@ export function declareBuffer(context: Context, declaration: BlockDeclaration, r
   defineBuffer(context, block, declaration);
   if (reference) context.forwardReferences.delete(reference);
   if (reference && !instance) return;
-  const type = typeOfBlock(context, block, instance);
+  // What a reference points to may be laid out with other decorations than a descriptor's block.
+  const own = reference ? context.types.struct(name.text).define(block.members) : block;
+  own.block = block.block;
+  const type = typeOfBlock(context, own, instance);
   const storage = storageOfBlock(context, qualifiers, type, name);
   const variable = declareResource(context, instance?.name.text ?? '', type, storage, qualifiers, name);
   if (storage === StorageClass.ShaderRecordBufferKHR) variable.access |= Access.ReadOnly;

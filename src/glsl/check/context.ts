@@ -214,6 +214,7 @@ export class Context {
 
   /** Keeps later uses of a name from being reported too. */
   poison(name: Name): void {
+    if (this.predeclared(name)?.meaning === Meaning.Type) return;
     this.scopes.add(new Binding(name, POISON, null, null));
   }
 }

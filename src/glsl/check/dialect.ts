@@ -40,6 +40,7 @@ export class Dialect implements DirectiveListener {
   /** 0 until `#version`. */
   version = 0;
   isEs = false;
+  isCompatibility = false;
   /** The narrow types that can be stored but not computed with. */
   storageOnly = Trait.Narrow;
   hasInt64 = false;
@@ -96,6 +97,7 @@ export class Dialect implements DirectiveListener {
   setVersion([number, profile, extra]: readonly Token[], directive: Span): void {
     const version = Number(number?.text);
     this.isEs = profile?.text === 'es' || ES_VERSIONS.includes(version);
+    this.isCompatibility = !this.isEs && profile?.text === 'compatibility';
     this.version = version || 450;
     if (!(this.isEs ? ES_VERSIONS : DESKTOP_VERSIONS).includes(version)) {
       this.reporter.fatal(
@@ -105,10 +107,10 @@ export class Dialect implements DirectiveListener {
     }
     if (profile && version < FIRST_WITH_PROFILES) {
       this.reporter.error(profile, `version ${version} has no profiles`);
-    } else if (this.isEs ? profile?.text !== 'es' : profile && profile.text !== 'core') {
+    } else if (this.isEs ? profile?.text !== 'es' : profile && profile.text !== 'core' && !this.isCompatibility) {
       this.reporter.error(
         profile ?? number,
-        `the profile of version ${version} for Vulkan is '${this.isEs ? 'es' : 'core'}'`,
+        `the profile of version ${version} for Vulkan is ${this.isEs ? "'es'" : "'core' or 'compatibility'"}`,
       );
     }
     if (extra) this.reporter.error(extra, `unexpected '${extra.text}' at the end of the directive`);

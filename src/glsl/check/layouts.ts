@@ -8,6 +8,7 @@ import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import { type LayoutItem, type Placement, type Qualifiers, Site, whyMisplaced } from './qualifiers.js';
 import type { Name } from './scopes.js';
+import { type Availability, requireVersion } from './versions.js';
 
 export interface LayoutRule extends Placement {
   /** The least value, for an item that takes one. */
@@ -17,6 +18,7 @@ export interface LayoutRule extends Placement {
   /** Whether the value may be any expression, which the declaration then checks. */
   readonly takesExpression?: boolean;
   readonly gate?: Gate;
+  readonly versions?: Availability;
   /** With the value as its operand, if there is one. */
   readonly decoration?: Decoration;
   readonly format?: ImageFormat;
@@ -41,7 +43,7 @@ const BASIC_RULES: Readonly<Record<string, LayoutRule>> = {
   row_major: ORDER,
   column_major: ORDER,
   set: SLOT,
-  binding: SLOT,
+  binding: { ...SLOT, versions: { desktop: 420, es: 310, gate: ['GL_ARB_shading_language_420pack'] } },
   offset: { sites: Site.BlockMember | Site.PortMember, least: 0 },
   align: { sites: Site.Block | Site.SharedBlock | Site.BlockMember, least: 1, isPowerOfTwo: true },
   push_constant: { sites: Site.UniformBlock },
@@ -87,6 +89,7 @@ export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Na
   const reason = whyNotValue(text, rule, given);
   if (reason && given?.type !== ERROR) context.error(name, reason);
   if (rule.gate) context.dialect.require(rule.gate, name, `'${text}'`);
+  if (rule.versions) requireVersion(context, rule.versions, name, `'${text}'`);
   const value = !reason && given?.kind === Kind.Constant ? Number(given.bits) : (rule.least ?? 0);
   if (rule.decoration !== undefined) qualifiers.decorate(rule.decoration, given ? value : undefined);
   qualifiers.layout.push({ text: key, rule, value, expression: given, start, end });

@@ -54,6 +54,7 @@ export function link(context: Context, start: Span): Program | null {
   const isCompute = context.stage.bit === Stages.Compute;
   if (isCompute && !dialect.isEs) dialect.require(['GL_ARB_compute_shader'], start, 'a compute shader');
   const model = isCompute ? ExecutionModel.GLCompute : finishStage(context, start);
+  for (const name of dialect.requested) context.registry.extensions.get(name)?.finish?.(context);
   for (const step of context.linkSteps) step();
   const hasSize = context.stage.bit & Stages.Workgroup && !context.modes.has(ExecutionMode.TileShadingRateQCOM);
   for (const [callee, at] of context.startUp.callees) main.callees.set(callee, at);

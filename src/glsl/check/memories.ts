@@ -43,7 +43,10 @@ function locate(context: Context, variable: Variable, qualifiers: Qualifiers, { 
     context.error(item, `another ${space} has the location ${item.value}`);
   if (space) located.set(`${space} ${item.value}`, variable);
   // Only the instructions of NVIDIA's extension find the variable by its number.
-  if (!space || !context.dialect.allows(['GL_EXT_ray_tracing']))
+  if (
+    !space ||
+    (qualifiers.words.some(({ text }) => text.endsWith('NV')) && !context.dialect.allows(['GL_EXT_ray_tracing']))
+  )
     addDecoration(variable, Decoration.Location, item.value);
 }
 

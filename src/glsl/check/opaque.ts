@@ -72,7 +72,7 @@ export function checkHandleAccess(context: Context, qualifiers: Qualifiers, type
   const { access } = qualifiers;
   const handle = innermost(type);
   if (!isStorageImage(handle)) {
-    if (access & Access.Memory && handle.kind !== TypeKind.Tensor && !handle.block)
+    if (access & Access.Memory & ~Access.NonPrivate && handle.kind !== TypeKind.Tensor && !handle.block)
       context.error(name, `memory qualifiers do not apply to ${quoted(handle)}`);
     return;
   }

@@ -161,6 +161,27 @@ export function addWord(context: Context, qualifiers: Qualifiers, name: Name, ru
   qualifiers.words.push({ text: name.text, rule, start: name.start, end: name.end });
 }
 
+export const FIRST_WITH_ANY_ORDER = 420;
+
+function rankOf({ text, rule }: Qualifier<QualifierRule>): number {
+  if (rule.storage !== undefined) return ORDER.indexOf('storage');
+  return ORDER.indexOf(rule.group ?? text);
+}
+
+const ORDER = ['precise', 'invariant', 'interpolation', 'auxiliary storage', 'storage', 'precision'];
+
+/** Older desktop versions take qualifiers in one order only. */
+export function checkOrder({ dialect }: Context, { words }: Qualifiers): void {
+  const ranked = words.filter((word) => rankOf(word) >= 0);
+  const late = ranked.findIndex((word, i) => i > 0 && rankOf(word) < rankOf(ranked[i - 1]));
+  if (late > 0 && !dialect.isEs)
+    dialect.require(
+      ['GL_ARB_shading_language_420pack'],
+      ranked[late],
+      `'${ranked[late].text}' after '${ranked[late - 1].text}'`,
+    );
+}
+
 /** Null if the qualifier can stand at this site, in this stage. */
 export function whyMisplaced({ stage }: Context, { text, rule }: Qualifier, site: Site): string | null {
   const { sites, stages = Stages.All, inputOf = stages, outputOf = stages } = rule;

@@ -17,8 +17,9 @@ const UNASSIGNED = -1;
 function missingBinding(context: Context, declared: Type, span: Span): number {
   if (context.options.autoBind) return UNASSIGNED;
   const type = innermost(declared);
-  // Other compilers accept a tensor or an acceleration structure without one.
-  if (type.block || isImage(type) || type.kind === TypeKind.Sampler)
+  // Other compilers accept a tensor or an acceleration structure without one, and anything where there are heaps.
+  const needsOne = type.block || isImage(type) || type.kind === TypeKind.Sampler;
+  if (needsOne && !context.dialect.allows(['GL_EXT_descriptor_heap']))
     context.error(span, `${type.block ? 'a block' : quoted(type)} needs a binding, as in 'layout(binding = 0)'`);
   else
     context.reporter.warning(

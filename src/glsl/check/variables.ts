@@ -4,6 +4,7 @@ import { type Statement, StatementKind, Variable } from '../../semantics/program
 import { Assign, type Expression, isKnown, Kind, rootOf } from '../../semantics/tree.js';
 import { Access, ERROR, innermost, isUnsized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
+import { Version } from '../../spirv/target.js';
 import { retype } from '../interface/arrayed.js';
 import { checkInvariant, declarePort, makeInvariant } from '../interface/ports.js';
 import { Meaning } from '../records.js';
@@ -15,7 +16,7 @@ import { undeclared } from './names.js';
 import { isRelaxed, qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
 import { declareUniform } from './resources.js';
-import type { Name } from './scopes.js';
+import { Binding, type Name } from './scopes.js';
 import { quoted } from './type-names.js';
 
 /** A declaration of a name that the language has already. */
@@ -36,6 +37,9 @@ export function applyAccess(context: Context, variable: Variable, qualifiers: Qu
   if (innermost(variable.type).kind === TypeKind.Reference) {
     variable.pointeeAccess = access & Access.Memory & ~Access.Restrict;
     variable.access &= ~variable.pointeeAccess;
+    // The older model could only say so of a declaration in memory.
+    if (access & (Access.AnyCoherent | Access.Volatile) && context.options.version >= Version.V1_3)
+      context.dialect.useVulkanMemoryModel(qualifiers.words[0]);
   } else if (variable.storage !== StorageClass.Workgroup && !isParameter) {
     context.error(
       qualifiers.words[0],
@@ -68,7 +72,10 @@ function declareSpecConstant(context: Context, qualifiers: Qualifiers, name: Nam
 /** Returns whether the name now stands for the value, so that no variable is needed. */
 function declareConstant(context: Context, qualifiers: Qualifiers, name: Name, initial: Expression): boolean {
   const isGlobal = context.scopes.depth === 0;
-  if (!isKnown(initial) && !isGlobal) return false;
+  if (!isKnown(initial) && !isGlobal) {
+    context.dialect.require(['GL_ARB_shading_language_420pack'], name, "a 'const' whose value is not constant");
+    return false;
+  }
   let value = initial;
   if (!isKnown(initial)) {
     const isComposite =
@@ -174,6 +181,17 @@ export function requalify(context: Context, qualifiers: Qualifiers, name: Name):
   const binding = context.scopes.find(name.word);
   const builtIn = !binding && entry?.meaning === Meaning.Value ? context.valueOf(entry, name) : null;
   const value = binding?.value ?? builtIn ?? (binding ? null : undeclared(context, name, 'name'));
+  if (
+    builtIn?.kind === Kind.Constant &&
+    builtIn !== POISON &&
+    context.scopes.depth === 0 &&
+    qualifiers.layoutItem('constant_id')
+  ) {
+    const spec = declareSpecConstant(context, qualifiers, name, builtIn);
+    if (spec.kind === Kind.Spec) context.specConstants.push(spec);
+    context.scopes.add(new Binding(name, spec, null, null));
+    return;
+  }
   const stray = [...qualifiers.words, ...qualifiers.layout].find(
     ({ text }) => text !== 'invariant' && text !== 'precise',
   );

@@ -4,7 +4,7 @@ import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { filled, POISON } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { layoutOf, memberPacking, roundUp } from '../../semantics/layout.js';
-import { type Expression, Operation, once, sequence } from '../../semantics/tree.js';
+import { type Expression, Kind, Operation, once, sequence } from '../../semantics/tree.js';
 import { I64, isIntegerScalar, Trait, type Type, TypeKind, U32, U64, vectorOf } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Context, Operand } from '../check/context.js';
@@ -16,7 +16,18 @@ const BASE = 'GL_EXT_buffer_reference';
 const ARITHMETIC = `${BASE}2`;
 const AS_UVEC2 = `${BASE}_uvec2`;
 
-const addressOf = (reference: Expression): Expression => new Operation(U64, Op.ConvertPtrToU, [reference]);
+/** The address of a reference that was made from constants. */
+function knownAddress(reference: Expression): Expression | null {
+  if (reference.kind === Kind.Conditional && reference.condition.kind === Kind.Constant)
+    return knownAddress(reference.condition.bits ? reference.whenTrue : reference.whenFalse);
+  if (reference.kind !== Kind.Operation) return null;
+  const [operand] = reference.operands;
+  if (reference.opcode === Op.Bitcast && operand.type.kind === TypeKind.Reference) return knownAddress(operand);
+  return reference.opcode === Op.ConvertUToPtr && operand.kind === Kind.Constant ? operand : null;
+}
+
+const addressOf = (reference: Expression): Expression =>
+  knownAddress(reference) ?? new Operation(U64, Op.ConvertPtrToU, [reference]);
 const referenceTo = (type: Type, address: Expression): Expression => new Operation(type, Op.ConvertUToPtr, [address]);
 
 /** A constructor to or from a reference. */

@@ -1,3 +1,4 @@
+import { deprecated } from '../pipeline/deprecated.js';
 import { derivatives } from '../pipeline/derivatives.js';
 import { fragmentStage } from '../pipeline/fragment.js';
 import { fragmentExtensions } from '../pipeline/fragment-extensions.js';
@@ -21,6 +22,7 @@ export const DECLARATION_FAMILIES: readonly (() => Family)[] = [
   spirvIntrinsics,
   imageLayouts,
   limits,
+  deprecated,
   interfaceQualifiers,
   vertexVariables,
   primitiveStages,

@@ -9,7 +9,20 @@ import {
   TypeName,
   Word,
 } from '../../semantics/tree.js';
-import { ERROR, isIntegerScalar, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
+import {
+  BOOL,
+  ERROR,
+  F16,
+  F32,
+  F64,
+  integerOf,
+  isIntegerScalar,
+  Trait,
+  type Type,
+  TypeKind,
+  VOID,
+  vectorOf,
+} from '../../semantics/types.js';
 import { type Capability, Op } from '../../spirv/generated/enums.js';
 import { scalarWords } from '../../spirv/literals.js';
 import { qualifier } from '../builtins/define.js';
@@ -157,11 +170,27 @@ function spell(operand: Expression): string {
 const RAY_STATES = [Op.TypeRayQueryKHR, Op.TypeHitObjectEXT, Op.TypeHitObjectNV];
 const HANDLES = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypeAccelerationStructureKHR, Op.TypeTensorARM];
 
+/** The type that GLSL has for an instruction, if any. A module may not declare one of these twice. */
+function plainType(opcode: Op, [first, second]: readonly Expression[]): Type | undefined {
+  const [width, last] = [first, second].map((operand) => (operand?.kind === Kind.Word ? operand.value : -1));
+  if (opcode === Op.TypeBool) return BOOL;
+  if (opcode === Op.TypeFloat && !second) return [F16, F32, F64].find(({ format }) => format.width === width);
+  if (opcode === Op.TypeInt && [8, 16, 32, 64].includes(width)) return integerOf(width, last === 1);
+  const isVector = opcode === Op.TypeVector && first?.kind === Kind.TypeName && first.named.kind === TypeKind.Scalar;
+  return isVector && last >= 2 && last <= 4 ? vectorOf(first.named, last) : undefined;
+}
+
 function parseIntrinsicType(parser: Parser, keyword: Name): Type {
   const operands: Expression[] = [];
   const { id, set, needs } = parseInstruction(parser, keyword, () => {
     operands.push(...parseTypeOperand(parser));
   });
+  const plain = set === null ? plainType(id, operands) : undefined;
+  if (plain) {
+    parser.context.features.needs.push(needs);
+    parser.context.dialect.storageOnly &= ~plain.traits;
+    return plain;
+  }
   const definition =
     set === null
       ? new Operation(VOID, id, operands)

@@ -21,6 +21,8 @@ export interface BuiltInMember {
   readonly name: string;
   readonly type: ForShader<Type>;
   readonly builtIn: BuiltIn;
+  /** Without this the block never has it. */
+  readonly gate?: Gate;
   /** Whether the block has it, unless it is redeclared. */
   readonly isIn?: (context: Context) => boolean;
   readonly needs?: ForShader<Needs | null>;
@@ -57,7 +59,9 @@ function variableOf(context: Context, record: BuiltInBlock, span: Span): Variabl
   const { variables } = context.stateOf(BuiltInBlocks);
   const known = variables.get(record);
   if (known) return known;
-  const rows = record.members.filter(({ isIn }) => isIn?.(context) ?? true);
+  const rows = record.members.filter(
+    ({ gate = null, isIn }) => context.dialect.allows(gate) && (isIn?.(context) ?? true),
+  );
   const block = context.types
     .struct(record.name)
     .define(rows.map((row) => memberFor(context, row, forShader(context, row.type))));
@@ -146,17 +150,16 @@ function redeclareBlock(context: Context, record: BuiltInBlock, declaration: Blo
   }
   const block = context.types.struct(record.name);
   const declarations = definePortBlock(context, block, declaration);
-  const isKnown = declarations.map(({ name: own, qualifiers: ownQualifiers }) => {
+  for (const { name: own, qualifiers: ownQualifiers } of declarations) {
     const misplaced = ownQualifiers.layoutItem('location', 'component');
     if (misplaced) context.error(misplaced, `a built-in variable has no '${misplaced.text}'`);
-    const isRow = record.members.some((row) => row.name === own.text);
-    if (!isRow) context.error(own, `'${record.name}' has no member '${own.text}'`);
-    return isRow;
-  });
+    if (!record.members.some((row) => row.name === own.text))
+      context.error(own, `'${record.name}' has no member '${own.text}'`);
+  }
   // The members keep their built-in order, so that the blocks of two stages match.
   const members = record.members.flatMap((row) => {
     const index = block.members.findIndex((member) => member.name === row.name);
-    if (index < 0) return [];
+    if (index < 0 || !context.dialect.allows(row.gate ?? null)) return [];
     const { type, decorations, access } = block.members[index];
     const member = memberFor(
       context,
@@ -174,7 +177,7 @@ function redeclareBlock(context: Context, record: BuiltInBlock, declaration: Blo
     context,
     variable,
     qualifiers,
-    declarations.filter((_, i) => isKnown[i]),
+    declarations.filter((each) => block.memberIndex(each.name.text) >= 0),
     name,
   );
   if (instance || !record.instance) context.stateOf(BuiltInBlocks).variables.set(record, variable);

@@ -10,6 +10,7 @@ import type { Context } from '../check/context.js';
 import { copyDecorations, Site, Storage } from '../check/qualifiers.js';
 import { quoted } from '../check/type-names.js';
 import type { Redeclaration } from '../check/variables.js';
+import { type Availability, requireVersion } from '../check/versions.js';
 import { type Gate, Meaning, type ValueRecord } from '../records.js';
 import { Stages } from '../stages.js';
 import { ArrayedPorts, type Extent, retype } from './arrayed.js';
@@ -29,6 +30,7 @@ export interface BuiltInRule {
   /** One more gate, which depends on the stage or the version. */
   readonly gateIn?: (context: Context) => Gate;
   readonly needs?: ForShader<Needs | null>;
+  readonly versions?: Availability;
   readonly since?: Version;
   readonly decorations?: readonly Annotation[];
   /** What its use tells the device. */
@@ -131,6 +133,7 @@ export function builtInVariable(name: string, type: ForShader<Type>, builtIn: Bu
       const what = `'${name}'`;
       if (!context.requireStage(inputOf | outputOf, span, what)) return POISON;
       if (since) context.requireTarget(since, span, what);
+      if (rule.versions) requireVersion(context, rule.versions, span, what);
       const further = rule.gateIn?.(context) ?? null;
       context.dialect.require(further, span, what);
       if (!context.dialect.allows(further)) return POISON;

@@ -1,7 +1,7 @@
 // Which locations and components each input and output takes.
 import type { Span } from '../../base/source.js';
 import { type Annotation, addDecoration, hasDecoration, type Variable } from '../../semantics/program.js';
-import { innermost, isScalarOrVector, type Member, type Type, TypeKind } from '../../semantics/types.js';
+import { innermost, isFloat, isScalarOrVector, type Member, type Type, TypeKind } from '../../semantics/types.js';
 import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import type { MemberDeclaration } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
@@ -37,8 +37,9 @@ function locationsIn(type: Type): number {
 
 /** Those that share a location must agree in this. */
 function signatureOf(type: Type, { decorations }: Decorated): string {
+  const { scalar } = innermost(type);
   const marks = decorations?.map(([kind]) => kind).filter((kind) => INTERPOLATION.includes(kind)) ?? [];
-  return `${innermost(type).scalar.name} ${marks.sort()}`;
+  return `${isFloat(scalar)} ${scalar.format.width} ${marks.sort()}`;
 }
 
 function whyNotComponent(type: Type, component: number): string | null {
@@ -51,6 +52,7 @@ function whyNotComponent(type: Type, component: number): string | null {
 }
 
 export class Locations {
+  hasOutputs = false;
   /** By storage class, index and location. */
   private readonly taken = new Map<string, { mask: number; readonly signature: string }>();
   private readonly unplaced: { readonly variable: Variable; readonly count: number }[] = [];
@@ -62,6 +64,7 @@ export class Locations {
   /** `type` is that of one vertex. `members` are those of a block. */
   add(variable: Variable, type: Type, qualifiers: Qualifiers, members: readonly MemberDeclaration[], span: Span): void {
     const location = qualifiers.layoutItem('location')?.value;
+    this.hasOutputs ||= variable.storage === StorageClass.Output;
     if (members.some((member) => member.qualifiers.layoutItem('location', 'component'))) {
       this.placeMembers(variable, type, location, members, span);
       return;

@@ -2,7 +2,16 @@
 import type { Span } from '../../base/source.js';
 import { Packing } from '../../semantics/layout.js';
 import { addDecoration, hasDecoration, Variable } from '../../semantics/program.js';
-import { innermost, isInteger, isUnsized, type Member, Trait, type Type, TypeKind } from '../../semantics/types.js';
+import {
+  Access,
+  innermost,
+  isInteger,
+  isUnsized,
+  type Member,
+  Trait,
+  type Type,
+  TypeKind,
+} from '../../semantics/types.js';
 import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import {
   type BlockDeclaration,
@@ -18,6 +27,7 @@ import { qualify } from '../check/precision.js';
 import { checkSite, copyDecorations, type Qualifiers, Site, Storage } from '../check/qualifiers.js';
 import type { Name } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
+import { type Availability, requireVersion } from '../check/versions.js';
 import { Stages } from '../stages.js';
 import { ArrayedPorts, extentOf, isAll, withViews } from './arrayed.js';
 import { Feedback } from './feedback.js';
@@ -87,12 +97,23 @@ export function checkInvariant(context: Context, storage: StorageClass, span: Sp
     context.error(span, "only an output can be 'invariant'");
 }
 
+function locationVersions({ stage }: Context, site: Site): Availability {
+  const isAtEnd =
+    (site === Site.Input && stage.bit === Stages.Vertex) || (site === Site.Output && stage.bit === Stages.Fragment);
+  if (isAtEnd)
+    return { desktop: 330, es: 310, gate: ['GL_ARB_explicit_attrib_location', 'GL_ARB_separate_shader_objects'] };
+  if (site & Site.Port) return { desktop: 410, es: 310, gate: ['GL_ARB_separate_shader_objects'] };
+  return { desktop: 440, es: 310, gate: ['GL_ARB_enhanced_layouts'] };
+}
+
 /** Checks the qualifiers of a port, or of a member of one. `builtIn` is its name if it is a built-in variable. */
 export function checkPortSite(context: Context, qualifiers: Qualifiers, site: Site, builtIn = ''): void {
   checkSite(context, qualifiers, site);
   for (const item of qualifiers.layout)
     if (item.rule.builtIn && item.rule.builtIn !== builtIn)
       context.error(item, `'${item.text}' is only for ${item.rule.builtIn}`);
+  const location = qualifiers.layoutItem('location');
+  if (location) requireVersion(context, locationVersions(context, site), location, "'location' here");
   const invariant = qualifiers.word('invariant');
   if (invariant && site & Site.AnyInput) checkInvariant(context, StorageClass.Input, invariant);
   applyLayouts(context, qualifiers, site);
@@ -108,8 +129,14 @@ function requirePorts(context: Context, qualifiers: Qualifiers, name: Name): boo
   const isInput = qualifiers.storage === Storage.In;
   const isForTasks = stage.bit === (isInput ? Stages.Mesh : Stages.Task);
   const isAllowed = isForTasks ? qualifiers.word('taskNV') : stage.bit & WITH_PORTS & ~Stages.Task;
-  if (!isAllowed) context.error(name, `${stage.noun} cannot declare ${isInput ? 'inputs' : 'outputs'}`);
-  return Boolean(isAllowed);
+  if (isAllowed) return true;
+  // Other compilers let this pass, though nothing is connected to it.
+  const isTolerated = (stage.bit & Stages.RayTracing) !== 0;
+  context.reporter[isTolerated ? 'warning' : 'error'](
+    name,
+    `${stage.noun} has no ${isInput ? 'inputs' : 'outputs'} of its own`,
+  );
+  return isTolerated;
 }
 
 /** Returns the type of one vertex. */
@@ -182,6 +209,7 @@ export function definePortBlock(
   block.block = { packing: Packing.None, isStorage: false, addressAlignment: 0 };
   const inherited = qualifiers.decorations?.filter(([kind]) => INHERITED.includes(kind)) ?? [];
   block.members.forEach((member, i) => {
+    member.access |= qualifiers.access & Access.Precise;
     applyLayouts(context, declarations[i].qualifiers, isInput ? Site.InputMember : Site.OutputMember);
     for (const [kind] of inherited) if (!hasDecoration(member, kind as Decoration)) addDecoration(member, kind);
   });

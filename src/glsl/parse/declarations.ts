@@ -29,7 +29,7 @@ export function parseInitializer(parser: Parser, type: Type): Operand {
   const hasParts =
     (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || type.kind === TypeKind.CooperativeVector;
   const parts: Operand[] = [];
-  if (!context.dialect.allows(['GL_EXT_null_initializer']) || parser.peek() !== TokenKind.RightBrace)
+  if (parser.peek() !== TokenKind.RightBrace)
     context.dialect.require(['GL_ARB_shading_language_420pack'], parser.span(), 'an initialiser list');
   parser.advance();
   parser.openBraces++;
@@ -80,10 +80,17 @@ function parseParameters(parser: Parser): ParameterDeclaration[] {
   if (parser.accept(TokenKind.RightParen)) return parameters;
   do {
     const { start } = parser;
+    if (parser.at(TokenKind.Dot)) {
+      parser.context.error(parser.span(), "GLSL has no functions with '...'");
+      while (parser.accept(TokenKind.Dot));
+      break;
+    }
     const qualifiers = parseQualifiers(parser);
     const base = parseType(parser);
     const name = parser.at(TokenKind.Identifier) ? parser.takeName() : null;
     parameters.push({ qualifiers, type: parseArraySuffix(parser, base), name, start, end: parser.previousEnd });
+    if (parser.accept(TokenKind.Assign))
+      parser.context.error(parseOperand(parser), 'a parameter cannot have a default value');
   } while (parser.accept(TokenKind.Comma));
   if (!parser.accept(TokenKind.RightParen)) parser.fail("',' or ')'");
   return parameters.length === 1 && parameters[0].type === VOID && !parameters[0].name ? [] : parameters;

@@ -1,6 +1,16 @@
+import type { Expression } from '../../semantics/tree.js';
+import { ERROR } from '../../semantics/types.js';
 import type { Attribute } from '../check/attributes.js';
 import { addLayoutItem } from '../check/layouts.js';
-import { addWord, NO_QUALIFIERS, type QualifierRule, Qualifiers } from '../check/qualifiers.js';
+import {
+  addWord,
+  checkOrder,
+  FIRST_WITH_ANY_ORDER,
+  NO_QUALIFIERS,
+  type QualifierRule,
+  Qualifiers,
+} from '../check/qualifiers.js';
+import { type Availability, requireVersion } from '../check/versions.js';
 import { TokenKind } from '../preprocess/tokens.js';
 import { type Gate, Meaning } from '../records.js';
 import { parseOperand } from './expressions.js';
@@ -28,16 +38,21 @@ export function parseList<Item>(parser: Parser, opening: TokenKind, closing: Tok
   return items;
 }
 
+const LAYOUT_EXPRESSIONS: Availability = { desktop: 440, es: 0, gate: ['GL_ARB_enhanced_layouts'] };
+
+function parseLayoutValue(parser: Parser): Expression {
+  const isNamed = parser.at(TokenKind.Identifier);
+  const operand = parseOperand(parser);
+  if (isNamed && operand.value.type !== ERROR)
+    requireVersion(parser.context, LAYOUT_EXPRESSIONS, operand, 'a value other than a number');
+  return operand.value;
+}
+
 function parseLayout(parser: Parser, qualifiers: Qualifiers): void {
   parser.advance();
   parseList(parser, TokenKind.LeftParen, TokenKind.RightParen, () => {
     const name = parser.takeName('a layout qualifier');
-    addLayoutItem(
-      parser.context,
-      qualifiers,
-      name,
-      parser.accept(TokenKind.Assign) ? parseOperand(parser).value : null,
-    );
+    addLayoutItem(parser.context, qualifiers, name, parser.accept(TokenKind.Assign) ? parseLayoutValue(parser) : null);
   });
 }
 
@@ -54,6 +69,8 @@ export function parseQualifiers(parser: Parser): Qualifiers {
     addWord(parser.context, qualifiers, name, entry.rule);
     entry.rule.parse?.(parser, qualifiers, name);
   }
+  if (qualifiers.words.length > 1 && parser.context.dialect.version < FIRST_WITH_ANY_ORDER)
+    checkOrder(parser.context, qualifiers);
   return qualifiers;
 }
 

@@ -285,7 +285,7 @@ function parseJump(parser: Parser, isBreak: boolean, keyword: Span): Statement {
   return { kind: isBreak ? StatementKind.Break : StatementKind.Continue, at: keyword.start, value: null };
 }
 
-const ATTRIBUTE_GATE = ['GL_EXT_control_flow_attributes'];
+const ATTRIBUTE_GATE = ['GL_EXT_control_flow_attributes', 'GL_QCOM_multiple_wait_queues'];
 
 function parseControlFlow(parser: Parser, attributes: readonly Attribute[], statements: Statement[]): void {
   const { context, kind, start: at } = parser;

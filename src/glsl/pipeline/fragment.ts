@@ -64,7 +64,7 @@ function names(): NameTable {
       ['gl_FragCoord', vectorOf(F32, 4), BuiltIn.FragCoord, { isRedeclarable: true }],
       ['gl_FrontFacing', BOOL, BuiltIn.FrontFacing],
       ['gl_PointCoord', vectorOf(F32, 2), BuiltIn.PointCoord],
-      ['gl_HelperInvocation', BOOL, BuiltIn.HelperInvocation],
+      ['gl_HelperInvocation', BOOL, BuiltIn.HelperInvocation, { versions: { desktop: 450, es: 310, gate: [] } }],
       ['gl_SampleID', I32, BuiltIn.SampleId, perSample],
       ['gl_SamplePosition', vectorOf(F32, 2), BuiltIn.SamplePosition, perSample],
       [
@@ -100,9 +100,17 @@ function layouts(): Record<string, LayoutRule> {
       'the layout of the depth',
     );
   return {
-    early_fragment_tests: modeLayout(FRAGMENT_INPUT, ExecutionMode.EarlyFragmentTests),
+    early_fragment_tests: modeLayout(
+      { ...FRAGMENT_INPUT, versions: { desktop: 420, es: 310, gate: ['GL_ARB_shader_image_load_store'] } },
+      ExecutionMode.EarlyFragmentTests,
+    ),
     // Vulkan has no other origin.
-    origin_upper_left: { sites: Site.Input, stages: Stages.Fragment, builtIn: 'gl_FragCoord' },
+    origin_upper_left: {
+      sites: Site.Input,
+      stages: Stages.Fragment,
+      builtIn: 'gl_FragCoord',
+      versions: { desktop: 140, es: 0, gate: [] },
+    },
     depth_any: depth(null),
     depth_greater: depth(ExecutionMode.DepthGreater),
     depth_less: depth(ExecutionMode.DepthLess),

@@ -61,7 +61,6 @@ function layouts(): Record<string, LayoutRule> {
   return {
     location: {
       sites: Site.Port | Site.PortBlock | Site.PortMember | Site.Special,
-      gate: [EXPLICIT_LOCATIONS, 'GL_ARB_separate_shader_objects'],
       least: 0,
       most: LOCATIONS - 2,
     },
@@ -99,7 +98,7 @@ export function interfaceQualifiers(): Family {
     title: 'Graphics stages',
     extensions: {
       [EXPLICIT_LOCATIONS]: { summary: '`location` before version 330', core: [330, 310] },
-      GL_ARB_separate_shader_objects: { summary: 'the same', core: [410, 0] },
+      GL_ARB_separate_shader_objects: { summary: '`location` between stages before version 410', core: [410, 0] },
       [ENHANCED[0]]: { summary: '`component` and transform feedback before version 440', core: [440, 0] },
       GL_ARB_vertex_attrib_64bit: { summary: 'vertex inputs of `double` before version 410' },
       [IO_BLOCKS[0]]: { summary: 'input and output blocks in version 310 es', core: [0, 320] },

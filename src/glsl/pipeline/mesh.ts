@@ -44,7 +44,7 @@ const ofPrimitive = (name: string, type: ForShader<Type>, builtIn: BuiltIn, gate
   type,
   builtIn,
   decorations: PER_PRIMITIVE,
-  isIn: ({ dialect }) => dialect.allows(gate),
+  gate,
 });
 
 function blocks(

@@ -118,7 +118,7 @@ function memories(): Names {
     names[name] = qualifier({ sites: Site.Special, stages, storage: Storage.Special, memory }, gate);
   };
   for (const [suffix, gate, attributes] of [
-    ['EXT', RAYS_EXT, StorageClass.HitObjectAttributeEXT],
+    ['EXT', [...RAYS_EXT, 'GL_EXT_ray_query'], StorageClass.HitObjectAttributeEXT],
     ['NV', RAYS_NV, StorageClass.HitObjectAttributeNV],
   ] as const) {
     add(
@@ -200,7 +200,7 @@ const names = (): NameTable => ({
   ...otherVariables(),
   ...memories(),
   ...functions(),
-  ...constants('gl_HitKind*FacingTriangleEXT', { Front: 0xfe, Back: 0xff }, RAYS_EXT, true),
+  ...constants('gl_HitKind*FacingTriangleEXT', { Front: 0xfe, Back: 0xff }, [...EITHER, ...MICROMAPS], true),
   ...constants('gl_ClusterID*NV', { None: -1 }, CLUSTERS),
   shadercallcoherent: qualifier({ sites: MEMORY_SITES, access: Access.ShaderCallCoherent }, RAYS_EXT),
 });

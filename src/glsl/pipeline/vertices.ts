@@ -8,7 +8,6 @@ import { constants, input, type Names, needing } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { Site } from '../check/qualifiers.js';
-import { MOST_MESH_VIEWS } from '../interface/arrayed.js';
 import {
   type BuiltInBlock,
   type BuiltInMember,
@@ -29,6 +28,7 @@ const PER_VIEW = ['GL_NVX_multiview_per_view_attributes'];
 const OVR = ['GL_OVR_multiview', 'GL_OVR_multiview2'];
 export const SHADING_RATE = ['GL_EXT_fragment_shading_rate'];
 const LAST_BEFORE_RASTER = Stages.Vertex | Stages.TessEvaluation | Stages.Geometry;
+const LARGEST_LAYER_OFFSET = 2047;
 const ON_HIT = Stages.Intersection | Stages.AnyHit | Stages.ClosestHit;
 
 export const unsized =
@@ -99,10 +99,7 @@ function perVertex(): Names {
   const core = vertexMembers();
   const block = (instance: string, storage: StorageClass, stages: Stages): BuiltInBlock => {
     const extra = views.filter(([, , isPassedOn]) => isPassedOn || storage === StorageClass.Output);
-    const members = extra.map(([row, gate]) => ({
-      ...row,
-      isIn: ({ dialect }: Context) => instance !== '' && dialect.allows(gate),
-    }));
+    const members = extra.map(([row, gate]) => ({ ...row, gate, isIn: () => instance !== '' }));
     return { name: 'gl_PerVertex', instance, storage, stages, members: [...core, ...members] };
   };
   const taken = block('gl_in', StorageClass.Input, Stages.Tessellation | Stages.Geometry);
@@ -115,8 +112,8 @@ function perVertex(): Names {
   };
   for (const { name, type, builtIn, needs, isIn } of core) {
     const member = blockMember(given, name);
-    const gateIn = ({ dialect }: Context): Gate => (dialect.isEs ? ['GL_ARB_enhanced_layouts'] : null);
-    const rule = { inputOf: Stages.Fragment, needs, gateIn, isRedeclarable: true };
+    const versions = { desktop: builtIn === BuiltIn.CullDistance ? 450 : 140, es: 0, gate: [] };
+    const rule = { inputOf: Stages.Fragment, needs, versions, isRedeclarable: true };
     names[name] = isIn ? either(Stages.Fragment, builtInVariable(name, type, builtIn, rule), member) : member;
   }
   for (const [{ name, type, builtIn }, gate] of views)
@@ -151,10 +148,7 @@ function drawing(): Names {
     const stages = builtIn === BuiltIn.DrawIndex ? Stages.Vertex | Stages.Task | Stages.Mesh : Stages.Vertex;
     const needs = needing(Capability.DrawParameters);
     names[name] = input(name, I32, builtIn, { stages, needs, gate: DRAW_PARAMETERS });
-    names[`${name}ARB`] = {
-      ...names[name],
-      create: (context, span) => context.valueOf(names[name] as ValueRecord, span),
-    } as ValueRecord;
+    names[`${name}ARB`] = names[name];
   }
   return names;
 }
@@ -213,7 +207,7 @@ function layouts(): Record<string, LayoutRule> {
     secondary_view_offset: {
       ...onLayer,
       gate: STEREO,
-      least: -MOST_MESH_VIEWS * 512,
+      least: -LARGEST_LAYER_OFFSET,
       decoration: Decoration.SecondaryViewportRelativeNV,
     },
     // In Vulkan the render pass says how many there are.
