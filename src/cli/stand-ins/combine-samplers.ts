@@ -1,6 +1,8 @@
 // Turns each texture into a combined image sampler, and removes the samplers.
+import type { Reporter } from '../../base/diagnostics.js';
+import { NOWHERE } from '../../base/source.js';
 import { Definitions } from '../../spirv/definitions.js';
-import { Dim, Op } from '../../spirv/generated/enums.js';
+import { Decoration, Dim, Op } from '../../spirv/generated/enums.js';
 import { stringEnd } from '../../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
 import { type Type, Types } from '../../spirv/types.js';
@@ -64,7 +66,13 @@ const takesImage = (opcode: Op): boolean =>
   opcode === Op.FragmentMaskFetchAMD ||
   (opcode >= Op.ImageQuerySizeLod && opcode <= Op.ImageQuerySamples);
 
-export function combineSamplers(module: Module): void {
+const needsItsSampler = ({ opcode, operands }: Instruction): boolean =>
+  opcode === Op.Decorate &&
+  (operands[1] === Decoration.BlockMatchTextureQCOM || operands[1] === Decoration.BlockMatchSamplerQCOM);
+
+export function combineSamplers(module: Module, reporter: Reporter): void {
+  if (module.instructions.some(needsItsSampler))
+    reporter.fatal(NOWHERE, "combining textures with samplers is not supported in a shader with QCOM's block matching");
   const definitions = Definitions.of(module);
   const types = new Types(module, definitions);
   removeSamplers(module, types);
@@ -78,7 +86,10 @@ export function combineSamplers(module: Module): void {
     if (TYPES_OF_TYPES.includes(opcode)) {
       instruction.operands = operands.map((id, i) => (opcode === Op.TypePointer && i === 0 ? id : replaced(id)));
     } else if (opcode === Op.SampledImage) {
-      return new Instruction(Op.CopyObject, image ? replaced(image) : type, result, [operands[0]]);
+      // Some instructions want their operand straight from a load.
+      const source = definitions.get(operands[0]);
+      const [copy, from] = source?.opcode === Op.Load ? [Op.Load, source.operands] : [Op.CopyObject, [operands[0]]];
+      return new Instruction(copy, image ? replaced(image) : type, result, [...from]);
     } else if (image && takesImage(opcode)) {
       instruction.operands = [module.bound++, ...operands.slice(1)];
       return [new Instruction(Op.Image, image, instruction.operands[0], [operands[0]]), instruction];

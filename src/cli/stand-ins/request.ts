@@ -1,4 +1,5 @@
 // What both stand-ins ask of the compiler.
+import type { Reporter } from '../../base/diagnostics.js';
 import type { WithDebugInfo } from '../../debug-info/index.js';
 import { readGlsl } from '../../glsl/index.js';
 import type { CompileResult, IncludeResolver, Stage } from '../../index.js';
@@ -63,7 +64,7 @@ export function settingsFor({ fileName, stage, include }: Shader, request: Reque
 
 export interface Extras {
   readonly withDebugInfo: WithDebugInfo;
-  readonly combineSamplers: (module: Module) => void;
+  readonly combineSamplers: (module: Module, reporter: Reporter) => void;
 }
 
 /** `extras` must be there if the request needs them. */
@@ -73,10 +74,10 @@ export function compileRequest(shader: Shader, request: Request, extras?: Extras
   const takeResources = (all: readonly Variable[]): void => {
     resources = all;
   };
-  const emit: BackEnd = (...input) => {
-    const module = emitModule(...input);
+  const emit: BackEnd = (program, settings, sources, reporter) => {
+    const module = emitModule(program, settings, sources, reporter);
     if (request.autoBind || bases.length > 0) placeResources(module, resources, bases);
-    if (request.combinesSamplers) extras?.combineSamplers(module);
+    if (request.combinesSamplers) extras?.combineSamplers(module, reporter);
     if (request.clampsNans) clampNans(module);
     if (request.entryPoint !== 'main') renameEntryPoint(module, request.entryPoint);
     return request.stripsNames ? stripDebug(module) : module;
