@@ -30,8 +30,8 @@ export const enum Entry {
   Size = 4,
   /** For a tensor: the address of its sizes, one word for each dimension. */
   Shape = 8,
-  /** Not zero if the kernel may write to its bytes, through any binding. */
-  IsWritten = 12,
+  /** Not zero if a checked run must follow the accesses to it. */
+  CanRace = 12,
   Bytes = 16,
 }
 

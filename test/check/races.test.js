@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { formatDiagnostics, run } from '../../src/index.ts';
 import { briefly, briefsOf, findingsOf, messagesOf } from '../support/checking.js';
 import { moduleOf } from '../support/kernels.js';
+import { shader } from '../support/shaders.js';
 
 const globals = 'shared uint s[64];\nshared uint flag;';
 const exchange = (between, distance) => `s[ME] = ME;\n${between};\no[ME] = s[ME ^ ${distance}];`;
@@ -105,6 +106,27 @@ describe('writes', () => {
     expect(await briefsOf('wide[0] = uint64_t(ME / 32) << 40;', options)).toEqual(['race: wide[0] and wide[0]']);
   });
 
+  test("to an invocation's own element race only if another has the same id", async () => {
+    const check = async (groups, size = '4') => {
+      const spirv = moduleOf(
+        shader('o[gl_GlobalInvocationID.x] += 1;', { globals: `layout(local_size_x = ${size}) in;` }),
+      );
+      return (await run(spirv, { groups, bindings: { o: new Uint32Array(8) }, check: true })).findings.length > 0;
+    };
+    expect([await check([2, 1, 1]), await check([2, 2, 1]), await check([2, 1, 1], '4, local_size_y = 2')]).toEqual([
+      false,
+      true,
+      true,
+    ]);
+    expect(await briefsOf('o[ID] =\no[ID + 1] + 1;')).toHaveLength(1);
+    const o = new Uint32Array(65);
+    const aliased = {
+      globals: 'layout(binding = 1) buffer In { uint given[]; };',
+      bindings: { o, given: o.subarray(1) },
+    };
+    expect(await briefsOf('o[ID] = given[ID] + 1;', aliased)).toEqual(['race: given[ID] and o[ID]']);
+  });
+
   test('race with reads through another binding of the same array', async () => {
     const o = new Uint32Array(65);
     const options = { globals: 'layout(binding = 1) readonly buffer In { uint given[]; };' };
@@ -155,7 +177,7 @@ describe('release and acquire', () => {
     ['atomicExchange(o[0], 1); memoryBarrierBuffer()', RELAXED, 'memoryBarrierBuffer()', true],
     ['memoryBarrierBuffer(); o[1] = 6; atomicExchange(o[0], 1)', RELAXED, 'memoryBarrierBuffer()', true],
   ])('a message sent by %s, and taken with %s %s', async (send, load, fence, races) => {
-    const body = `if (ID == 0) { o[1] = 5; ${send}; }\nif (ID == 70 && atomicLoad(o[0], ${load}) == 1) { ${fence};\no[2] = o[1]; }`;
+    const body = `if (ID == 0) { o[1] = 5;\n${send}; }\nif (ID == 70 && atomicLoad(o[0], ${load}) == 1) { ${fence};\no[2] = o[1]; }`;
     expect(await briefsOf(body, { groups: 2 })).toEqual(races ? ['race: o[1] and o[1]'] : []);
   });
 

@@ -77,16 +77,22 @@ export class Staging {
     return [address, 4 * words.length];
   }
 
-  private entries(): number[] {
-    const written = [...this.addresses].filter(([{ isWritten }]) => isWritten);
-    const isWritten = (start: number, size: number): boolean =>
-      this.kernel.plan.writesAnywhere ||
-      written.some(([{ storage }, address]) => address < start + size && start < address + storage.byteLength);
+  /** Bytes can race if any binding writes them, unless one binding has them alone and keeps the invocations apart. */
+  private canRace(start: number, size: number, owned: ReadonlySet<Bound>): boolean {
+    const sharing = this.bound.filter((resource) => {
+      const address = this.addresses.get(resource) as number;
+      return address < start + size && start < address + resource.storage.byteLength;
+    });
+    if (sharing.length === 1 && owned.has(sharing[0])) return false;
+    return this.kernel.plan.writesAnywhere || sharing.some(({ isWritten }) => isWritten);
+  }
+
+  private entries(owned: ReadonlySet<Bound>): number[] {
     const entry = (address: number, size: number, shape?: readonly number[]): number[] => {
       const words = new Array<number>(Entry.Bytes / 4).fill(0);
       words[Entry.Address / 4] = address;
       words[Entry.Size / 4] = size;
-      if (this.kernel.checks) words[Entry.IsWritten / 4] = Number(isWritten(address, size));
+      if (this.kernel.checks) words[Entry.CanRace / 4] = Number(this.canRace(address, size, owned));
       if (shape) [words[Entry.Shape / 4]] = this.putWords(shape);
       return words;
     };
@@ -104,7 +110,10 @@ export class Staging {
   load({ groups, bindings, resourceHeap, push }: RunOptions): void {
     const { kernel, heap } = this;
     const { plan } = kernel;
-    const slots = bindSlots(kernel, bindings).map((resources) => resources.map((resource) => this.numberFor(resource)));
+    const inSlots = bindSlots(kernel, bindings);
+    const isRow = groups[1] * groups[2] === 1 && groups[0] * kernel.invocations <= 2 ** 32;
+    const owned = new Set(inSlots.filter((_, i) => isRow && kernel.checks?.owned.has(plan.slots[i].variable)).flat());
+    const slots = inSlots.map((resources) => resources.map((resource) => this.numberFor(resource)));
     const descriptors = bindHeap(kernel, resourceHeap).map((resource) => this.numberFor(resource));
     const pushed = pushBytes(kernel, push, (storage, name) => {
       const resource = bind(storage, plan.writesAnywhere, () => name);
@@ -115,7 +124,7 @@ export class Staging {
     const set = (offset: number, words: readonly number[]): void =>
       heap.words(this.table + offset, words.length).set(words);
     set(Table.GroupCounts, groups);
-    set(Table.Entries, this.putWords(this.entries()));
+    set(Table.Entries, this.putWords(this.entries(owned)));
     set(Table.Heap, this.putWords(descriptors));
     for (const [i, { at }] of plan.slots.entries()) set(at, this.putWords(slots[i]));
     for (const { at, words } of plan.constants) set(at, words);

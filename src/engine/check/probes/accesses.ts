@@ -113,7 +113,8 @@ function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, a
   const { space, buffer, variable } = pointer.extent;
   if (space !== Space.Shared && space !== Space.Buffer) return;
   const isShared = space === Space.Shared;
-  const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.IsWritten), 0));
+  if (!isShared) p.ownership.note({ pointer, guard, bytes });
+  const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.CanRace), 0));
   const args = [accessAt(l, pointer, guard).address, ...(act === Act.Write ? bitsOf(l, value as Value) : [])];
   const name = nameElement(l, pointer);
   // No spread here: it would give each site a shape of its own, and the hot loop reads them all.

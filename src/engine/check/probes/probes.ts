@@ -6,6 +6,7 @@ import { type Mention, originOf } from '../origins.js';
 import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import type { AccessSite } from '../run/sites.js';
+import { Ownership } from './ownership.js';
 
 export interface CheckOptions {
   /** Stray accesses to bindings are no findings. */
@@ -17,6 +18,7 @@ export interface CheckOptions {
 export class Probes {
   /** How many barriers and cooperative operations there are. */
   meetings = 0;
+  readonly ownership: Ownership;
   private readonly probes: Probe[] = [];
   private readonly sites: AccessSite[] = [];
   private mostArguments = 0;
@@ -24,7 +26,9 @@ export class Probes {
   constructor(
     readonly l: Lowering,
     readonly options: CheckOptions,
-  ) {}
+  ) {
+    this.ownership = new Ownership(l);
+  }
 
   /** The arguments are 32-bit integers. With a `subject`, the probe goes if nothing uses that value. */
   addWide(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
@@ -60,6 +64,7 @@ export class Probes {
       probes,
       sites,
       meetings,
+      owned: this.ownership.owned,
       mailbox: l.plan.inFrame(this.mostArguments * Mailbox.RowBytes),
     };
   }

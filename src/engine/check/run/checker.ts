@@ -1,4 +1,5 @@
 // The state of one checked dispatch. The kernel calls it with a probe's number, and leaves the arguments in a mailbox.
+import type { Id } from '../../../spirv/module.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
 import type { RunOptions } from '../../options.js';
@@ -29,6 +30,8 @@ export interface Checks {
   readonly probes: readonly Probe[];
   readonly sites: readonly AccessSite[];
   readonly meetings: number;
+  /** The bindings in which each invocation has an element of its own. */
+  readonly owned: ReadonlySet<Id>;
   /** In the frame. */
   readonly mailbox: number;
 }
