@@ -2,7 +2,7 @@
 import type { Checker } from './checker.js';
 import { lowestLane } from './meeting.js';
 import { Memory, Reach } from './order.js';
-import { Screen } from './screen.js';
+import { screen } from './screen.js';
 import { type Page, Paging, Planes, Shadow } from './shadow.js';
 import { type AccessSite, Act, Argument, isAtomic, writes } from './sites.js';
 
@@ -11,7 +11,7 @@ const VERBS = ['written', 'updated atomically', 'read', 'read atomically'];
 /** Of one kind of memory. */
 export class Races {
   private readonly shadow: Shadow;
-  private readonly screen: Screen;
+  private readonly hasWideAtomics: boolean;
 
   constructor(
     private readonly run: Checker,
@@ -23,18 +23,16 @@ export class Races {
     const granule = own.filter(writes).reduce((least, { bytes }) => Math.min(least, bytes), 4);
     const widest = memory === Memory.Shared ? Reach.Workgroup : Reach.Device;
     this.shadow = new Shadow(granule, workgroup.invocations);
-    this.screen = new Screen(
-      run,
-      this.shadow,
-      own.filter(isAtomic).every(({ scope }) => scope >= widest),
-    );
+    this.hasWideAtomics = own.filter(isAtomic).every(({ scope }) => scope >= widest);
   }
 
   access(site: AccessSite, first: number, mask: number): void {
-    if (this.screen.passes(site, first, mask)) return;
+    const { run, shadow, hasWideAtomics } = this;
     for (let left = mask; left !== 0; left &= left - 1) {
-      this.run.lane = lowestLane(left);
-      this.accessOne(site, first + this.run.lane);
+      left = screen(run, shadow, hasWideAtomics, site, first, left);
+      if (left === 0) return;
+      run.lane = lowestLane(left);
+      this.accessOne(site, first + run.lane);
     }
   }
 
