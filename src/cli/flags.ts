@@ -1,6 +1,8 @@
 // The flags that several commands have.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Limit } from '../base/limits.js';
+import { parseScalar } from '../buffers/literals.js';
 import type { Language, SpecValues, TargetEnv } from '../index.js';
 import { checkDefine, LANGUAGES } from '../options.js';
 import { DEFAULT_TARGET, TARGETS } from '../spirv/target.js';
@@ -24,13 +26,6 @@ export function parseThreads(text: string): number {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > Limit.Threads)
     throw new InvalidArgumentError(`It must be a whole number from 1 to ${Limit.Threads}.`);
   return Number(text);
-}
-
-/** A whole number stays exact. Undefined for anything but a number, true or false. */
-export function parseScalar(text = ''): number | bigint | boolean | undefined {
-  if (text === 'true' || text === 'false') return text === 'true';
-  if (!/^[-+.\d]/.test(text) || Number.isNaN(Number(text))) return undefined;
-  return /^-?\d+$/.test(text) ? BigInt(text) : Number(text);
 }
 
 export function addSpec(text: string, spec: SpecValues = {}): SpecValues {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { check } from '../../base/checks.js';
+import type { Pair } from '../../buffers/buffers.js';
 import { SUBGROUP_SIZES } from '../../engine/options.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
-import type { Pair } from './buffers.js';
 import { deviceOptions, withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
 

@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { counted } from '../../base/words.js';
+import type { Contents } from '../../buffers/contents.js';
+import { textOf } from '../../buffers/values.js';
 import { NumberKind, type Scalar } from '../../numeric/formats.js';
 import { toNumber } from '../../numeric/scalar.js';
-import type { Contents } from './contents.js';
-import { textOf } from './show.js';
 
 const MOST_SHOWN = 5;
 

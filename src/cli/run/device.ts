@@ -1,10 +1,10 @@
 // The flags that choose a device, and `--compare`.
 import { type Command, Option } from 'commander';
 import { check } from '../../base/checks.js';
+import type { Given } from '../../buffers/buffers.js';
 import { SUBGROUP_SIZES } from '../../engine/options.js';
 import { listDevices, type RunOptions, type RunResult, run } from '../../index.js';
 import { chooseDevice } from '../../node/vulkan/choose.js';
-import type { Given } from './buffers.js';
 import { compareContents } from './compare.js';
 import { Snapshots } from './snapshots.js';
 

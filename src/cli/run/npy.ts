@@ -1,5 +1,6 @@
 // NumPy's array files.
 import { check } from '../../base/checks.js';
+import { productOf } from '../../buffers/contents.js';
 import { formatNamed, type NumberFormat, U8 } from '../../numeric/formats.js';
 import { bytesOfFormat } from '../../numeric/memory.js';
 
@@ -12,8 +13,6 @@ export interface NumberArray {
 
 const MAGIC = '\x93NUMPY';
 const HEADER_ALIGNMENT = 64;
-
-export const productOf = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
 
 /** Whether NumPy has this format. */
 export const hasDtype = ({ name }: NumberFormat): boolean => /^[fiu]\d+$/.test(name);

@@ -1,16 +1,17 @@
 // One run of the command: load, dispatch, compare, and only if all went well, write.
 import { printable } from '../../base/format.js';
+import { Buffers, type Given, type Pair } from '../../buffers/buffers.js';
+import { loadSource } from '../../buffers/sources.js';
 import { type Diagnostic, type RunOptions, reflect, run, type SpecValues } from '../../index.js';
 import { STANDARD_STREAM, writeOutput } from '../../node/files.js';
 import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
-import { Buffers, type Given, type Pair } from './buffers.js';
 import { compareContents } from './compare.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
+import { readContents } from './files.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
-import { loadSource } from './sources.js';
 import { sweep } from './sweep.js';
 
 export interface Flags extends SourceFlags, DeviceFlags {
@@ -82,14 +83,15 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   );
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
-  const buffers = new Buffers(reflect(spirv, { spec }), seed);
+  const supply = { seed, readFile: readContents };
+  const buffers = new Buffers(reflect(spirv, { spec }), supply);
   for (const pair of bind) buffers.bind(pair);
   for (const pair of push) buffers.setPush(pair);
   const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
   const expected = expect.map(([name, source]) => ({
     buffer: buffers.find(name),
     source,
-    wanted: loadSource(source, buffers.find(name), seed),
+    wanted: loadSource(source, buffers.find(name), supply),
   }));
   const isSilent = output.length + expect.length > 0 || flags.compare || flags.sweep;
   const shown =

@@ -1,26 +1,12 @@
 // A buffer after the dispatch, as typed values for a terminal or for JSON.
 import { printable } from '../../base/format.js';
-import { F32, type NumberFormat, NumberKind, type Scalar } from '../../numeric/formats.js';
+import { type Contents, formatOfLeaf, isLeaf } from '../../buffers/contents.js';
+import { textOf } from '../../buffers/values.js';
 import { loadScalar } from '../../numeric/memory.js';
-import { toNumber } from '../../numeric/scalar.js';
 import { type Placed, partCount, partOfType, partsOfType } from '../../reflect/parts.js';
-import { type Contents, formatOfLeaf, isLeaf } from './contents.js';
 
 const MOST_ROWS = 16;
 const MOST_COLUMNS = 8;
-
-/** An f32 has the fewest digits that mean it. A narrower float has enough to tell it from its neighbours, or is exact. */
-export function textOf(format: NumberFormat, value: Scalar, isExact = false): string {
-  if (format.kind !== NumberKind.Float) return `${value}`;
-  const number = toNumber(format, value);
-  if (format.width === 64 || !Number.isFinite(number) || number === 0 || (isExact && format !== F32))
-    return `${number}`;
-  if (format !== F32) return `${Number(number.toPrecision(format.width > 8 ? 5 : 3))}`;
-  for (let digits = 1; ; digits++) {
-    const short = Number(number.toPrecision(digits));
-    if (Math.fround(short) === number) return `${short}`;
-  }
-}
 
 const leafText = ({ view }: Contents, { type, offset }: Placed, isExact = false): string =>
   textOf(formatOfLeaf(type), loadScalar(view, offset, formatOfLeaf(type)), isExact);

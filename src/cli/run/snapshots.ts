@@ -1,5 +1,5 @@
-import type { Given } from './buffers.js';
-import { Contents } from './contents.js';
+import type { Given } from '../../buffers/buffers.js';
+import { Contents } from '../../buffers/contents.js';
 
 /** The buffers that a kernel can write, for running it several times from the same start. */
 export class Snapshots {

@@ -1,10 +1,10 @@
 // `--sweep`: the same dispatch at every subgroup size and in both orders.
 import { SpvkitError } from '../../base/error.js';
+import type { Given } from '../../buffers/buffers.js';
+import type { Contents } from '../../buffers/contents.js';
 import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../engine/options.js';
 import { type Diagnostic, type Finding, type RunOptions, type RunResult, run } from '../../index.js';
-import type { Given } from './buffers.js';
 import { compareContents } from './compare.js';
-import type { Contents } from './contents.js';
 import { Snapshots } from './snapshots.js';
 
 /** A kernel that waits for another workgroup, or counts on a size, may never end. It gets this long, in all. */

@@ -1,11 +1,12 @@
 // A buffer as the row of scalars that its type puts in it, without the padding.
-import { check } from '../../base/checks.js';
-import { Limit } from '../../base/limits.js';
-import { formatNamed, type NumberFormat, type Scalar, U64 } from '../../numeric/formats.js';
-import { bytesOfFormat, loadScalar, storeScalar } from '../../numeric/memory.js';
-import { type Placed, partCount, partOfType } from '../../reflect/parts.js';
-import type { TypeInfo } from '../../reflect/reflection.js';
-import { productOf } from './npy.js';
+import { check } from '../base/checks.js';
+import { Limit } from '../base/limits.js';
+import { formatNamed, type NumberFormat, type Scalar, U64 } from '../numeric/formats.js';
+import { bytesOfFormat, loadScalar, storeScalar } from '../numeric/memory.js';
+import { type Placed, partCount, partOfType } from '../reflect/parts.js';
+import type { TypeInfo } from '../reflect/reflection.js';
+
+export const productOf = (shape: readonly number[]): number => shape.reduce((product, size) => product * size, 1);
 
 /** A pointer is its address. */
 export const formatOfLeaf = ({ format }: TypeInfo): NumberFormat => formatNamed(format) ?? U64;

@@ -1,18 +1,19 @@
-// The buffers of one run, by the names that the flags give them.
-import { check } from '../../base/checks.js';
-import { listed } from '../../base/words.js';
-import { bindingName, keyOf, resolveKey } from '../../engine/runtime/resources.js';
-import type { PushValue, Reflection, Resource, RunOptions } from '../../index.js';
-import { formatNamed } from '../../numeric/formats.js';
-import { parseScalar } from '../flags.js';
+// The buffers of one run, by the names that the user gives them.
+import { check } from '../base/checks.js';
+import { listed } from '../base/words.js';
+import type { PushValue, Resource, RunOptions } from '../engine/options.js';
+import { bindingName, keyOf, resolveKey } from '../engine/runtime/resources.js';
+import { formatNamed } from '../numeric/formats.js';
+import type { Reflection } from '../reflect/reflection.js';
 import { type Contents, rowOf } from './contents.js';
-import { loadSource, type Target } from './sources.js';
+import { parseScalar } from './literals.js';
+import { loadSource, type Supply, type Target } from './sources.js';
 
 /** The two sides of `NAME=VALUE`. */
 export type Pair = readonly [name: string, value: string];
 
 export interface Given extends Target {
-  /** What the terminal calls it. */
+  /** What the user is shown. */
   readonly name: string;
   readonly contents: Contents;
   readonly isOutput: boolean;
@@ -30,12 +31,12 @@ export class Buffers {
 
   constructor(
     private readonly reflection: Reflection,
-    private readonly seed: number,
+    private readonly supply: Supply,
   ) {}
 
   private add(target: Target, name: string, source: string, isOutput: boolean): Contents {
     check(!this.all.some(({ key }) => key === target.key), `${target.title} is given twice`);
-    const contents = loadSource(source, target, this.seed);
+    const contents = loadSource(source, target, this.supply);
     this.all.push({ ...target, type: contents.root.type, name, contents, isOutput });
     return contents;
   }

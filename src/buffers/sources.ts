@@ -1,19 +1,21 @@
 // Where a buffer's first contents come from: a file, a generator or a list.
-import { check } from '../../base/checks.js';
-import { SpvkitError } from '../../base/error.js';
-import { readBytes } from '../../node/files.js';
-import { F32, F64, formatNamed, type NumberFormat, NumberKind, type Scalar } from '../../numeric/formats.js';
-import { bytesOfFormat, loadScalar } from '../../numeric/memory.js';
-import { convertScalar, fromNumber, wrap } from '../../numeric/scalar.js';
-import type { TypeInfo } from '../../reflect/reflection.js';
-import { scalarFrom } from '../../spirv/constants.js';
-import { parseScalar } from '../flags.js';
-import { Contents, rowOf } from './contents.js';
-import { hasDtype, type NumberArray, parseNpy, productOf } from './npy.js';
+import { check } from '../base/checks.js';
+import { SpvkitError } from '../base/error.js';
+import { F32, formatNamed, type NumberFormat, NumberKind, type Scalar } from '../numeric/formats.js';
+import { fromNumber, wrap } from '../numeric/scalar.js';
+import type { TypeInfo } from '../reflect/reflection.js';
+import { scalarFrom } from '../spirv/constants.js';
+import { Contents, productOf, rowOf } from './contents.js';
+import { parseScalar } from './literals.js';
+
+export interface Supply {
+  /** For random values. */
+  readonly seed: number;
+  /** Takes whatever is neither a generator nor a list. */
+  readonly readFile: (path: string, type: TypeInfo | undefined) => Contents;
+}
 
 const GENERATOR = /^(zeros|ones|range|random)(?::(\d+(?:x\d+)*))?(?::([a-z]\w*))?$/;
-
-export const isNpy = (path: string): boolean => /\.npy$/i.test(path);
 
 /** Each key has its own sequence, so that adding a binding changes no other. */
 function randomWords(seed: number, key: string): () => number {
@@ -57,37 +59,15 @@ function generate(
   );
 }
 
-function fromArray({ format, shape, bytes }: NumberArray, type: TypeInfo = rowOf(format)): Contents {
-  const wanted = Contents.formatOf(type);
-  const isBits =
-    format.kind === NumberKind.Unsigned &&
-    (format.width === 8 || (format.width === wanted?.width && !hasDtype(wanted)));
-  if (isBits && format !== wanted) return new Contents(type, bytes, shape);
-  // NumPy lacks the ML floats, so they come as wider ones.
-  const isConverted = wanted ? !hasDtype(wanted) && format.kind === NumberKind.Float : format === F64;
-  check(
-    format === wanted || isConverted,
-    `holds ${wanted?.name ?? 'several formats, which take an array of u8 or f64'}, but the file has ${format.name}`,
-  );
-  const contents = Contents.ofScalars(type, productOf(shape), shape);
-  if (format === wanted && contents.bytes.length === bytes.length) return new Contents(type, bytes, shape);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return contents.fill((part, i) => convertScalar(format, part, loadScalar(view, i * bytesOfFormat(format), format)));
-}
-
-function load(source: string, type: TypeInfo | undefined, word: () => number): Contents {
+function load(source: string, { key, type }: Target, { seed, readFile }: Supply): Contents {
   const generator = GENERATOR.exec(source);
-  if (generator) return generate(generator, type, word);
+  if (generator) return generate(generator, type, randomWords(seed, key));
   const values = source.split(',').map((text) => parseScalar(text.trim()));
   if (!values.includes(undefined))
     return Contents.ofScalars(type ?? rowOf(F32), values.length).fill((format, i) =>
       scalarFrom(format, values[i], `value ${i}`),
     );
-  const bytes = readBytes(source);
-  const contents = isNpy(source) ? fromArray(parseNpy(bytes, source), type) : new Contents(type ?? rowOf(F32), bytes);
-  const { size } = contents.root.type;
-  check(contents.bytes.length >= size, `has ${contents.bytes.length} bytes, but its type needs ${size}`);
-  return contents;
+  return readFile(source, type);
 }
 
 export interface Target {
@@ -99,11 +79,11 @@ export interface Target {
   readonly type: TypeInfo | undefined;
 }
 
-export function loadSource(source: string, { key, title, type }: Target, seed: number): Contents {
+export function loadSource(source: string, target: Target, supply: Supply): Contents {
   try {
-    return load(source, type, randomWords(seed, key));
+    return load(source, target, supply);
   } catch (failure) {
     if (!(failure instanceof SpvkitError)) throw failure;
-    throw new SpvkitError(`${title}${/^('|the |value )/.test(failure.message) ? ':' : ''} ${failure.message}`);
+    throw new SpvkitError(`${target.title}${/^('|the |value )/.test(failure.message) ? ':' : ''} ${failure.message}`);
   }
 }

@@ -1,0 +1,52 @@
+// A buffer's values as text, as numbers and as pixels.
+import { F32, type NumberFormat, NumberKind, type Scalar, U8 } from '../numeric/formats.js';
+import { toNumber } from '../numeric/scalar.js';
+import type { Contents } from './contents.js';
+
+export interface Picture {
+  readonly width: number;
+  readonly height: number;
+  /** Red, green, blue and alpha. */
+  readonly pixels: Uint8ClampedArray<ArrayBuffer>;
+}
+
+/** An f32 has the fewest digits that mean it. A narrower float has enough to tell it from its neighbours, or is exact. */
+export function textOf(format: NumberFormat, value: Scalar, isExact = false): string {
+  if (format.kind !== NumberKind.Float) return `${value}`;
+  const number = toNumber(format, value);
+  if (format.width === 64 || !Number.isFinite(number) || number === 0 || (isExact && format !== F32))
+    return `${number}`;
+  if (format !== F32) return `${Number(number.toPrecision(format.width > 8 ? 5 : 3))}`;
+  for (let digits = 1; ; digits++) {
+    const short = Number(number.toPrecision(digits));
+    if (Math.fround(short) === number) return `${short}`;
+  }
+}
+
+export function numbersOf(contents: Contents): Float64Array {
+  const numbers = new Float64Array(contents.count);
+  contents.forEachScalar((value, format, i) => {
+    numbers[i] = toNumber(format, value);
+  });
+  return numbers;
+}
+
+/** Of the finite numbers. It is 0 to 0 if there are none. */
+export function rangeOf(numbers: Float64Array): [least: number, most: number] {
+  const finite = numbers.filter(Number.isFinite);
+  const extreme = (pick: typeof Math.min): number => finite.reduce((x, y) => pick(x, y), finite[0] ?? 0);
+  return [extreme(Math.min), extreme(Math.max)];
+}
+
+/** Grey runs from the least value to the greatest. A colour runs from 0 to 1, or to 255 in bytes. */
+export function pictureOf(contents: Contents): Picture | undefined {
+  const [height, width, channels = 1, ...more] = contents.shape;
+  if (!(width * height > 0 && more.length === 0 && [1, 3, 4].includes(channels))) return undefined;
+  const numbers = numbersOf(contents);
+  const [least, most] = channels === 1 ? rangeOf(numbers) : [0, contents.format === U8 ? 255 : 1];
+  const pixels = new Uint8ClampedArray(4 * width * height).fill(255);
+  for (let pixel = 0; pixel < width * height; pixel++)
+    for (let channel = 0; channel < Math.max(channels, 3); channel++)
+      pixels[4 * pixel + channel] = (255 * (numbers[pixel * channels + (channel % channels)] - least)) / (most - least);
+  return { width, height, pixels };
+}
