@@ -1,6 +1,15 @@
 // Bundles the library and the command. `tsc` writes the type declarations.
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
+import { shaderModuleTypes } from './shader-module-types.mjs';
+
+const VULKAN = /\/node\/vulkan\/index\.js$/;
+// biome-ignore format: a list
+const TOOLS = [
+  'compile', 'run', 'optimize/index', 'reflect/index', 'validate/index', 'text/assemble', 'text/disassemble',
+  'base/format', 'base/error',
+];
 
 const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const licences = ['commander', 'pngjs'].map(
@@ -28,6 +37,11 @@ const importing = (filter, path) => ({
   setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
 });
 
+const noVulkan = {
+  name: 'no Vulkan',
+  setup: (bundler) => bundler.onResolve({ filter: VULKAN }, () => ({ path: resolve('src/device/absent.ts') })),
+};
+
 rmSync('dist', { recursive: true, force: true });
 // package.json leads `#vulkan` to the real thing only in Node, so a browser's bundle has none of it.
 await build({
@@ -35,7 +49,7 @@ await build({
   entryPoints: ['src/index.ts'],
   format: 'esm',
   outfile: 'dist/index.js',
-  plugins: [importing(/\/node\/vulkan\/index\.js$/, '#vulkan')],
+  plugins: [importing(VULKAN, '#vulkan')],
 });
 // These throw the library's own SpvkitError, not a copy of it.
 await build({
@@ -45,6 +59,25 @@ await build({
   outdir: 'dist',
   plugins: [importing(/\/error\.js$/, './index.js')],
 });
+// A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So browsers get the
+// library in chunks, cut by which tools need each source file. Node starts sooner from the one file above.
+await build({
+  ...shared,
+  entryPoints: ['index', ...TOOLS].map((name) => `src/${name}.ts`),
+  format: 'esm',
+  splitting: true,
+  outdir: 'dist/browser',
+  plugins: [noVulkan],
+});
+await build({
+  ...shared,
+  entryPoints: { unplugin: 'src/unplugin/index.ts', 'webpack-loader': 'src/unplugin/webpack-loader.ts' },
+  platform: 'node',
+  format: 'esm',
+  outdir: 'dist',
+  plugins: [importing(/^\.\.\/index\.js$/, './index.js')],
+});
+writeFileSync('dist/client.d.ts', shaderModuleTypes((await import('../dist/unplugin.js')).SHADER_ENDINGS));
 // Users of @webgpu/glslang both import and require it, and need only the GLSL front end.
 for (const [format, ending] of [
   ['esm', 'js'],

@@ -21,6 +21,8 @@ export class Pool {
   private helpers: Helper[] = [];
   private waiting: (() => void)[] = [];
   private isBroken = false;
+  /** The URL from which a browser starts each worker. */
+  private script: string | undefined;
 
   get size(): number {
     return this.helpers.length;
@@ -34,33 +36,40 @@ export class Pool {
     for (const resume of this.waiting.splice(0)) resume();
   };
 
+  /** Such as under a policy that forbids scripts from blobs. The calling thread then does all the work. */
+  private readonly giveUp = (): void => {
+    this.isBroken = true;
+    this.wake();
+  };
+
   private start(): Helper {
     const serve = `(job) => (${serveJob})(${joinJob}, job)`;
-    // Such as under a policy that forbids scripts from blobs. The calling thread then does all the work.
-    const giveUp = (): void => {
-      this.isBroken = true;
-      this.wake();
-    };
     const threads = nodeThreads();
     if (threads) {
       const source = `const port = require('worker_threads').parentPort; port.on('message', (job) => port.postMessage((${serve})(job)));`;
       const worker = new threads.Worker(source, { eval: true, execArgv: [] })
         .on('message', this.wake)
-        .on('error', giveUp);
+        .on('error', this.giveUp);
       worker.unref();
       return worker;
     }
-    const source = new Blob([`onmessage = ({ data }) => postMessage((${serve})(data));`], { type: 'text/javascript' });
-    return Object.assign(new (Worker as NonNullable<typeof Worker>)(URL.createObjectURL(source)), {
+    const source = `onmessage = ({ data }) => postMessage((${serve})(data));`;
+    this.script ??= URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+    return Object.assign(new (Worker as NonNullable<typeof Worker>)(this.script), {
       onmessage: this.wake,
-      onerror: giveUp,
+      onerror: this.giveUp,
     });
   }
 
   /** One job for each worker. */
   post(jobs: readonly Job[]): void {
-    while (this.helpers.length < jobs.length) this.helpers.push(this.start());
-    for (const [i, job] of jobs.entries()) this.helpers[i].postMessage(job);
+    try {
+      while (this.helpers.length < jobs.length) this.helpers.push(this.start());
+      for (const [i, job] of jobs.entries()) this.helpers[i].postMessage(job);
+    } catch {
+      // Some refusals are thrown: a page that demands trusted types, or memory that the page may not share.
+      this.giveUp();
+    }
   }
 
   /** Waits until a worker ends a job, but no longer than this. */

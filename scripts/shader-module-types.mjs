@@ -1,0 +1,11 @@
+/** The text of `spvkit/client`, which tells TypeScript what importing a shader gives. */
+export function shaderModuleTypes(endings) {
+  const declare = (pattern) => `declare module '${pattern}' {
+  const shader: import('spvkit/unplugin').Shader;
+  export const spirv: typeof shader.spirv;
+  export const reflection: typeof shader.reflection;
+  export default shader;
+}
+`;
+  return [...endings.map((ending) => `*.${ending}`), '*?spirv', '*&spirv'].map(declare).join('');
+}

@@ -1,0 +1,69 @@
+// For Rollup, and for Vite, whose plugins have the same hooks.
+import { type Diagnostic, formatDiagnostics } from '../index.js';
+import { asksForAsset, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
+
+interface Log {
+  message: string;
+  id?: string;
+  loc?: { file?: string; line: number; column: number };
+  frame?: string;
+}
+
+/** The part of a plugin's context that is used here, so that no bundler need be installed for the types. */
+interface Context {
+  addWatchFile(path: string): void;
+  warn(log: Log): void;
+  error(log: Log): never;
+  resolve(source: string, importer?: string): Promise<{ id: string } | null>;
+}
+
+export interface RollupPlugin {
+  name: string;
+  enforce?: 'pre';
+  resolveId?(this: Context, source: string, importer: string | undefined): Promise<string | null>;
+  load(this: Context, id: string): { code: string; map: { mappings: '' }; moduleType: 'js' } | null;
+}
+
+function splitQuery(id: string): [path: string, query: string] {
+  const at = id.indexOf('?');
+  return at < 0 ? [id, ''] : [id.slice(0, at), id.slice(at)];
+}
+
+/** A log has one place, so the others go in its frame, under the first one's excerpt. */
+function logOf(diagnostics: readonly Diagnostic[]): Log {
+  const [{ message, fileName, line, column = 1 }] = diagnostics;
+  const loc = line === undefined ? undefined : { file: fileName, line, column: column - 1 };
+  return { message, id: fileName, loc, frame: formatDiagnostics(diagnostics) };
+}
+
+export function vite(options: PluginOptions = {}): RollupPlugin {
+  const filter = filterOf(options);
+  return {
+    name: 'spvkit',
+    enforce: 'pre',
+    load(id) {
+      const [path, query] = splitQuery(id);
+      // A leading zero marks another plugin's virtual module.
+      if (id.startsWith('\0') || !filter.test(path) || asksForAsset(query)) return null;
+      const { code, diagnostics, files } = loadShader(path, query, options);
+      for (const file of files) this.addWatchFile(file);
+      for (const diagnostic of diagnostics) if (!isError(diagnostic)) this.warn(logOf([diagnostic]));
+      if (code === undefined) return this.error(logOf(diagnostics.filter(isError)));
+      return { code, map: { mappings: '' }, moduleType: 'js' };
+    },
+  };
+}
+
+export function rollup(options: PluginOptions = {}): RollupPlugin {
+  const filter = filterOf(options);
+  return {
+    ...vite(options),
+    // Rollup takes a query for part of the file's name.
+    async resolveId(source, importer) {
+      const [path, query] = splitQuery(source);
+      if (query === '' || !filter.test(path) || asksForAsset(query)) return null;
+      const found = await this.resolve(path, importer);
+      return found && found.id + query;
+    },
+  };
+}

@@ -1,0 +1,23 @@
+// webpack loads this by its path, so it is a bundle of its own.
+import { type Diagnostic, formatDiagnostics } from '../index.js';
+import { loadShader, type PluginOptions } from './shader.js';
+
+interface Context {
+  readonly resourcePath: string;
+  readonly resourceQuery: string;
+  getOptions(): PluginOptions;
+  addDependency(path: string): void;
+  emitWarning(warning: Error): void;
+}
+
+/** The fault is in the shader, so the loader's stack would only be noise. */
+const errorOf = (diagnostics: readonly Diagnostic[]): Error =>
+  Object.assign(new Error(formatDiagnostics(diagnostics)), { stack: '', hideStack: true });
+
+export default function load(this: Context): string {
+  const { code, diagnostics, files } = loadShader(this.resourcePath, this.resourceQuery, this.getOptions());
+  for (const file of files) this.addDependency(file);
+  if (code === undefined) throw errorOf(diagnostics);
+  for (const diagnostic of diagnostics) this.emitWarning(errorOf([diagnostic]));
+  return code;
+}

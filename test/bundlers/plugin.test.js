@@ -1,0 +1,181 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import * as esbuild from 'esbuild';
+import { rollup } from 'rollup';
+import * as vite from 'vite';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import webpack from 'webpack';
+import { installPackage } from '../support/installed.js';
+
+const SCALE = `#version 460
+#include "factor.glsl"
+#include <offset.glsl>
+layout(local_size_x = WIDTH) in;
+layout(binding = 0) buffer Values { float values[]; };
+void main() { values[gl_LocalInvocationIndex] = values[gl_LocalInvocationIndex] * FACTOR + OFFSET; }
+`;
+const FILES = {
+  'scale.comp': SCALE,
+  'factor.glsl': 'const float FACTOR = 3.0;\n',
+  'library/offset.glsl': 'const float OFFSET = 0.5;\n',
+  'empty.wgsl': '@compute @workgroup_size(7) fn nothing() {}',
+  'main.js': `export { default as scale } from './scale.comp';
+export { reflection as wide } from './scale.comp?WIDTH=2+2&spirv';
+export { reflection as empty } from './empty.wgsl';`,
+};
+
+let project, plugin, library;
+
+beforeAll(async () => {
+  project = installPackage();
+  const installed = (name) => import(pathToFileURL(createRequire(join(project, 'any.js')).resolve(name)).href);
+  plugin = (await installed('spvkit/unplugin')).default;
+  library = await installed('spvkit');
+});
+afterAll(() => rmSync(project, { recursive: true }));
+
+function app(changes = {}) {
+  const root = mkdtempSync(join(project, 'app-'));
+  for (const [name, text] of Object.entries({ ...FILES, ...changes })) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+  const options = { defines: { WIDTH: '2' }, includeDirs: [join(root, 'library')] };
+  return { root, options, entry: join(root, 'main.js'), output: join(root, 'out', 'main.js') };
+}
+
+const viteConfig = ({ root, options }) => ({
+  root,
+  configFile: false,
+  logLevel: 'silent',
+  plugins: [plugin.vite(options)],
+});
+const esbuildConfig = ({ entry, output, options }) => ({
+  entryPoints: [entry],
+  outfile: output,
+  bundle: true,
+  format: 'esm',
+  logLevel: 'silent',
+  plugins: [plugin.esbuild(options)],
+});
+
+/** Each writes `output`, or throws. Those that can tell give the files that they would watch. */
+const BUILDERS = {
+  async vite(app) {
+    const lib = { entry: app.entry, formats: ['es'], fileName: 'main' };
+    await vite.build({ ...viteConfig(app), build: { lib, outDir: 'out' } });
+  },
+  async esbuild(app) {
+    await esbuild.build(esbuildConfig(app));
+  },
+  async rollup({ entry, output, options }) {
+    const bundle = await rollup({ input: entry, plugins: [plugin.rollup(options)] }).catch((error) => {
+      throw new Error(`${error.loc.file}:${error.loc.line}:${error.loc.column}: ${error.message}`);
+    });
+    await bundle.write({ file: output });
+    return bundle.watchFiles;
+  },
+  async webpack({ entry, output, options }) {
+    const { compilation } = await promisify(webpack)({
+      entry,
+      mode: 'none',
+      experiments: { outputModule: true },
+      output: { path: dirname(output), filename: 'main.js', library: { type: 'module' } },
+      plugins: [plugin.webpack(options)],
+    });
+    if (compilation.errors.length > 0) throw compilation.errors[0];
+    return [...compilation.fileDependencies];
+  },
+};
+
+const exportsOf = (path) => import(`data:text/javascript;base64,${readFileSync(path, 'base64')}`);
+
+describe.each(Object.entries(BUILDERS))('%s', (name, build) => {
+  test('a shader gives its words and its reflection, with includes and defines', async () => {
+    const made = app();
+    await build(made);
+    const { scale, wide, empty } = await exportsOf(made.output);
+    const values = Float32Array.of(1, 2, 3);
+    await library.run(scale.spirv, { groups: [1, 1, 1], bindings: { values } });
+    expect([...values]).toEqual([3.5, 6.5, 3]);
+    expect(scale.reflection).toEqual(library.reflect(scale.spirv));
+    expect(wide.entryPoints[0].workgroupSize).toEqual([4, 1, 1]);
+    expect(empty.entryPoints[0]).toMatchObject({ name: 'nothing', workgroupSize: [7, 1, 1] });
+  });
+
+  test('an error is shown at its place in the include', async () => {
+    const made = app({ 'factor.glsl': '\nconst float FACTOR = thre;\n' });
+    // Only webpack shows our own text, which counts columns from 1.
+    await expect(build(made)).rejects.toThrow(new RegExp(`factor.glsl:2:${name === 'webpack' ? 22 : 21}[^]*'thre'`));
+  });
+});
+
+test.each(['rollup', 'webpack'])('%s is told to watch the includes', async (name) => {
+  const made = app();
+  const includes = [join(made.root, 'factor.glsl'), join(made.root, 'library', 'offset.glsl')];
+  expect(await BUILDERS[name](made)).toEqual(expect.arrayContaining(includes));
+});
+
+test('esbuild builds again when a faulty include is mended', async () => {
+  const made = app({ 'factor.glsl': 'const float FACTOR = thre;' });
+  const errorCounts = [];
+  const config = esbuildConfig(made);
+  config.plugins.push({
+    name: 'log',
+    setup: (build) => build.onEnd(({ errors }) => void errorCounts.push(errors.length)),
+  });
+  const context = await esbuild.context(config);
+  onTestFinished(() => context.dispose());
+  await context.watch();
+  await vi.waitFor(() => expect(errorCounts[0]).toBeGreaterThan(0), 60_000);
+  writeFileSync(join(made.root, 'factor.glsl'), FILES['factor.glsl']);
+  await vi.waitFor(() => expect(errorCounts.at(-1)).toBe(0), 60_000);
+});
+
+test("Vite's server compiles again when an include changes, and leaves ?raw alone", async () => {
+  const made = app();
+  const server = await vite.createServer({ ...viteConfig(made), server: { middlewareMode: true, ws: false } });
+  onTestFinished(() => server.close());
+  const codeOf = async (url) => (await server.transformRequest(url)).code;
+  const before = await codeOf('/scale.comp');
+  await vi.waitFor(
+    async () => {
+      // Written each time, since the watcher may not have been ready.
+      writeFileSync(join(made.root, 'factor.glsl'), 'const float FACTOR = 5.0;');
+      expect(await codeOf('/scale.comp')).not.toBe(before);
+    },
+    { timeout: 60_000, interval: 200 },
+  );
+  expect(await codeOf('/scale.comp?raw')).toContain('#version 460');
+});
+
+test('a filter chooses the files, and a wrong option is an error of the build', async () => {
+  const made = app({ 'kernel.cs': SCALE, 'main.js': "export { reflection } from './kernel.cs';" });
+  await BUILDERS.esbuild({ ...made, options: { ...made.options, filter: /(?<=\.)cs$/g } });
+  expect((await exportsOf(made.output)).reflection.bindings).toHaveLength(1);
+  await expect(BUILDERS.esbuild({ ...app(), options: { targetEnv: 'metal' } })).rejects.toThrow(/'metal'/);
+});
+
+test('TypeScript knows what a shader exports', () => {
+  const compilerOptions = { strict: true, noEmit: true, module: 'preserve', types: ['spvkit/client'] };
+  const { root } = app({
+    'tsconfig.json': JSON.stringify({ compilerOptions, files: ['use.ts'] }),
+    'use.ts': `import shader, { spirv } from './scale.comp';
+import { reflection } from './scale.comp?WIDTH=4&spirv';
+import spvkit from 'spvkit/unplugin';
+export const right: [Uint32Array, number, string] = [spirv, shader.reflection.bindings[0].set, reflection.version];
+export const wrong: string = spirv;
+spvkit.vite({ defines: { WIDTH: '4' } });`,
+  });
+  const tsc = resolve('node_modules/typescript/bin/tsc');
+  const { stdout } = spawnSync(process.execPath, [tsc, '-p', '.'], { cwd: root, encoding: 'utf8' });
+  expect(stdout.match(/^.*error.*$/gm)).toEqual([expect.stringMatching(/^use.ts\(5,.*Uint32Array/)]);
+});
+
+test('installing the package brings nothing else', () => {
+  expect(readdirSync(join(project, 'node_modules')).filter((name) => !/^[.@]/.test(name))).toEqual(['spvkit']);
+});
