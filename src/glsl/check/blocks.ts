@@ -39,12 +39,14 @@ export interface BlockDeclaration {
 const DEFAULT_ADDRESS_ALIGNMENT = 16;
 const FEW_MEMBERS = 12;
 
-function checkMemberType(context: Context, { type, name }: MemberDeclaration, site: Site): void {
+function checkMemberType(context: Context, { qualifiers, type, name }: MemberDeclaration, site: Site): void {
   const isInStruct = site === Site.StructMember;
   let unfit = Trait.RayState | (isInStruct ? Trait.None : Trait.Cooperative | Trait.SubByte);
   if (!isInStruct && site !== Site.HeapMember) unfit |= Trait.Opaque;
   if (type === VOID || type.traits & unfit)
     context.error(name, `${quoted(type)} cannot be a member of a ${isInStruct ? 'struct' : 'block'}`);
+  if (isInStruct && qualifiers.access & Access.Memory && !(type.traits & (Trait.Reference | Trait.Opaque)))
+    context.error(name, `memory qualifiers do not apply to a member of ${quoted(type)}`);
   if (type.kind === TypeKind.Array && (isInStruct ? type : type.element).traits & Trait.Unsized)
     context.error(name, `the array '${name.text}' needs a length`);
 }
@@ -156,7 +158,9 @@ function checkOffsets(
     if (type.traits & Trait.Unsized) type.layouts = null;
 }
 
-function endsInRuntimeArray(context: Context, { storage }: Qualifiers): boolean {
+function endsInRuntimeArray(context: Context, qualifiers: Qualifiers): boolean {
+  const { storage } = qualifiers;
+  if (qualifiers.layoutItem('push_constant', 'shaderrecordext', 'shaderrecordnv')) return false;
   return storage === Storage.Uniform
     ? context.dialect.allows(['GL_EXT_uniform_buffer_unsized_array'])
     : storage === Storage.Buffer || storage === Storage.Heap;

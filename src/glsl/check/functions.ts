@@ -115,6 +115,8 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
   const { qualifiers, name, result } = prototype;
   const { instruction } = qualifiers;
   checkResult(context, prototype);
+  if (context.scopes.depth > 0 && context.dialect.isEs)
+    context.error(name, 'in GLSL ES, a function must be declared outside others');
   const parameters = prototype.parameters.map((parameter) => checkParameter(context, parameter, instruction !== null));
   const overloads = overloadsOf(context, name);
   if (overloads.length > Limit.Overloads)

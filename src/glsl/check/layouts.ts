@@ -24,6 +24,8 @@ export interface LayoutRule extends Placement {
   readonly format?: ImageFormat;
   /** The one built-in variable in whose redeclaration it can stand. */
   readonly builtIn?: string;
+  /** What it settles. Of the items of one declaration that settle the same, the last counts. */
+  readonly subject?: string;
   /** What it does to the shader as a whole. */
   readonly apply?: (context: Context, item: LayoutItem, site: Site) => void;
 }
@@ -97,6 +99,9 @@ export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Na
 
 /** Lets the items that are in their place act on the shader as a whole. */
 export function applyLayouts(context: Context, { layout }: Qualifiers, site: Site): void {
-  for (const item of layout)
-    if (item.rule.apply && !whyMisplaced(context, item, site)) item.rule.apply(context, item, site);
+  const subjectOf = ({ rule, text }: LayoutItem): string => rule.subject ?? text;
+  for (const item of layout) {
+    if (!item.rule.apply || whyMisplaced(context, item, site)) continue;
+    if (layout.findLast((other) => subjectOf(other) === subjectOf(item)) === item) item.rule.apply(context, item, site);
+  }
 }

@@ -41,6 +41,7 @@ export class Modes {
 export function modeLayout(rule: LayoutRule, mode: ExecutionMode | null, subject?: string): LayoutRule {
   return {
     ...rule,
+    subject,
     apply(context, item, site) {
       if (!context.modes.choose(subject ?? item.text, item)) return;
       if (mode !== null) context.modes.add(mode, rule.least === undefined ? undefined : item.value);

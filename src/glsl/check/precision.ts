@@ -48,7 +48,7 @@ function isRelaxedByDefault(context: Context, type: Type, span: Span): boolean {
   if (!head || !context.dialect.isEs) return false;
   const isFragment = context.stage.bit === Stages.Fragment;
   if (head === 'sampler2D' || head === 'samplerCube' || (head === 'int' && isFragment)) return true;
-  if (head === 'float' ? isFragment : isImage(innermost(type))) {
+  if (head === 'float' ? isFragment : isImage(innermost(type)) || innermost(type).kind === TypeKind.Sampler) {
     context.error(span, `${quoted(type)} has no default precision here`, [
       { message: `qualify it, or declare one, as in 'precision highp ${head};'` },
     ]);

@@ -1,12 +1,12 @@
 import type { Span } from '../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import type { Known } from '../../semantics/tree.js';
+import { checkAtMost, LARGEST_MESH_WORKGROUP, LARGEST_WORKGROUP, meshKind } from '../pipeline/limits.js';
+import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import type { Qualifiers } from './qualifiers.js';
 
 const AXES = ['x', 'y', 'z'];
-/** As `gl_MaxComputeWorkGroupSize` has it. */
-export const LARGEST_WORKGROUP = [1024, 1024, 64];
 
 /** The workgroup size, which several `layout(...) in;` lines may state between them. */
 export class Workgroup {
@@ -17,10 +17,12 @@ export class Workgroup {
   constructor(private readonly context: Context) {}
 
   declare(qualifiers: Qualifiers): void {
+    const { context } = this;
+    const largest =
+      context.stage.bit === Stages.Compute ? LARGEST_WORKGROUP : LARGEST_MESH_WORKGROUP[meshKind(context)];
     AXES.forEach((axis, i) => {
       const size = qualifiers.layoutItem(`local_size_${axis}`);
-      if (size && size.value > LARGEST_WORKGROUP[i])
-        this.context.error(size, `local_size_${axis} can be at most ${LARGEST_WORKGROUP[i]}`);
+      if (size) checkAtMost(context, size, largest[i]);
       for (const name of [`local_size_${axis}`, `local_size_${axis}_id`]) {
         const item = qualifiers.layoutItem(name);
         if (item) this.state(name, item.value, item);

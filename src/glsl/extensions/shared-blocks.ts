@@ -1,6 +1,6 @@
 // Blocks in shared memory. All of them lie over the same bytes.
 import { addDecoration, Variable } from '../../semantics/program.js';
-import { Trait } from '../../semantics/types.js';
+import { Trait, TypeKind } from '../../semantics/types.js';
 import { Capability, Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { type BlockDeclaration, bindBlock, defineMembers, layOutBlock, typeOfBlock } from '../check/blocks.js';
@@ -36,7 +36,8 @@ export function declareSharedBlock(context: Context, declaration: BlockDeclarati
     StorageClass.Workgroup,
     name.start,
   );
-  if (variable.type.traits & Trait.Unsized) context.error(name, 'an array in shared memory needs a length');
+  if (variable.type.kind === TypeKind.Array) context.error(name, 'Vulkan has no arrays of shared blocks');
+  else if (variable.type.traits & Trait.Unsized) context.error(name, 'an array in shared memory needs a length');
   variable.needs = { capabilities: [Capability.WorkgroupMemoryExplicitLayoutKHR] };
   context.stateOf(SharedBlocks).variables.push(variable);
   bindBlock(context, variable, declaration);

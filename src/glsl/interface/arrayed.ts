@@ -3,7 +3,7 @@
 import type { Span } from '../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import { hasDecoration, type Variable } from '../../semantics/program.js';
-import { type Expression, Kind, Reference } from '../../semantics/tree.js';
+import { type Expression, isKnown, Kind, Reference } from '../../semantics/tree.js';
 import { innermost, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
 import { BuiltIn, Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import type { Context } from '../check/context.js';
@@ -118,16 +118,18 @@ export class ArrayedPorts {
   }
 }
 
-/** An invocation of a tessellation control shader may write only its own vertex. Null if this output can be written. */
+/** Null if this part of an output can be written. Some outputs can only have certain indices. */
 export function whyNotOutput(context: Context, place: Expression): string | null {
-  if (context.stage.bit !== Stages.TessControl) return null;
+  const { stage, dialect } = context;
   let node = place;
   let index: Expression | null = null;
   for (; node.kind === Kind.Index || node.kind === Kind.Member || node.kind === Kind.Swizzle; node = node.base)
-    index = node.kind === Kind.Index ? node.index : null;
-  if (!index || node.kind !== Kind.Reference || node.variable.builtIn !== null || !extentOf(context, node.variable))
-    return null;
-  return index.kind === Kind.Reference && index.variable.builtIn === BuiltIn.InvocationId
-    ? null
-    : `'${node.variable.name}' can only be written at the index gl_InvocationID`;
+    index = node.kind === Kind.Index && node.base.type.kind === TypeKind.Array ? node.index : null;
+  if (!index || node.kind !== Kind.Reference || node.variable.builtIn !== null) return null;
+  const { name } = node.variable;
+  if (stage.bit === Stages.Fragment && dialect.isEs && !isKnown(index))
+    return `in GLSL ES, the index of '${name}' must be constant`;
+  if (stage.bit !== Stages.TessControl || !extentOf(context, node.variable)) return null;
+  const isOwn = index.kind === Kind.Reference && index.variable.builtIn === BuiltIn.InvocationId;
+  return isOwn ? null : `'${name}' can only be written at the index gl_InvocationID`;
 }

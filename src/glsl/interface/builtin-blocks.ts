@@ -5,7 +5,7 @@ import { Packing } from '../../semantics/layout.js';
 import { extract } from '../../semantics/operations.js';
 import { type Annotation, addDecoration, hasDecoration, Variable } from '../../semantics/program.js';
 import type { Expression, Needs } from '../../semantics/tree.js';
-import { innermost, Member, Trait, type Type } from '../../semantics/types.js';
+import { innermost, Member, Trait, type Type, TypeKind } from '../../semantics/types.js';
 import { type BuiltIn, Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import { type BlockDeclaration, bindBlock } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
@@ -106,6 +106,8 @@ function redeclareMember(context: Context, record: BuiltInBlock, declaration: Re
   )
     return;
   const block = variableOf(context, record, name).type;
+  if (context.dialect.version > 140 && type?.kind !== TypeKind.Array)
+    context.error(name, `'${name.text}' can only be redeclared inside '${record.name}'`);
   const replace = (member: Member): Member =>
     memberFor(
       context,

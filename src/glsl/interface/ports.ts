@@ -114,6 +114,8 @@ export function checkPortSite(context: Context, qualifiers: Qualifiers, site: Si
       context.error(item, `'${item.text}' is only for ${item.rule.builtIn}`);
   const location = qualifiers.layoutItem('location');
   if (location) requireVersion(context, locationVersions(context, site), location, "'location' here");
+  const interpolation = qualifiers.word('patch') && qualifiers.wordIn('interpolation');
+  if (interpolation) context.error(interpolation, "what belongs to a whole 'patch' is not interpolated");
   const invariant = qualifiers.word('invariant');
   if (invariant && site & Site.AnyInput) checkInvariant(context, StorageClass.Input, invariant);
   applyLayouts(context, qualifiers, site);

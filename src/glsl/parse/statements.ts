@@ -338,7 +338,7 @@ export function parseFunctionBody(parser: Parser, definition: FunctionDefinition
     definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
   if (mustReturn && !context.hasReturned)
     context.error(
-      { start: parser.previousEnd - 1, end: parser.previousEnd },
+      { start: definition.at, end: definition.at + definition.name.length },
       `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`,
     );
 }

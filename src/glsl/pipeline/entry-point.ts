@@ -1,6 +1,5 @@
 // What each stage has to have said by the end of a shader, and what it gets where it has not.
 import type { Span } from '../../base/source.js';
-import { defaultOf } from '../../semantics/constants.js';
 import { hasDecoration } from '../../semantics/program.js';
 import { Capability, Decoration, ExecutionMode, ExecutionModel } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
@@ -8,7 +7,7 @@ import { needing } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import { isAll, Subject, verticesOf } from '../interface/arrayed.js';
 import { Stages } from '../stages.js';
-import { LARGEST_MESH_WORKGROUP, MOST_MESH_PRIMITIVES, MOST_MESH_VERTICES } from './limits.js';
+import { meshKind } from './limits.js';
 import { MESH_EXT, MESH_NV } from './mesh.js';
 import { GEOMETRY, TESSELLATION } from './primitives.js';
 import { RAYS_EXT, RAYS_NV } from './ray-tracing.js';
@@ -63,24 +62,14 @@ function finishFragment(context: Context): void {
 }
 
 function finishMesh(context: Context, span: Span): ExecutionModel {
-  const { dialect, stage, modes } = context;
-  const kind = dialect.allows(MESH_NV) && !dialect.allows(MESH_EXT) ? 'nv' : 'ext';
+  const { dialect, stage } = context;
+  const isNv = meshKind(context) === 'nv';
   dialect.require([...MESH_EXT, ...MESH_NV], span, stage.noun);
-  const largest = LARGEST_MESH_WORKGROUP[kind];
-  if (context.workgroup.size().some((size, axis) => Number(defaultOf(size).bits) > largest[axis]))
-    context.error(span, `the workgroup of ${stage.noun} can be at most ${largest.join(' by ')}`);
-  if (stage.bit === Stages.Task) return kind === 'nv' ? ExecutionModel.TaskNV : stage.model;
+  if (stage.bit === Stages.Task) return isNv ? ExecutionModel.TaskNV : stage.model;
   requireLayout(context, Subject.OutputPrimitive, 'triangles) out', span);
   requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
   requireLayout(context, Subject.OutputPrimitives, 'max_primitives = 1) out', span);
-  for (const [subject, most] of [
-    [Subject.OutputVertices, MOST_MESH_VERTICES],
-    [Subject.OutputPrimitives, MOST_MESH_PRIMITIVES[kind]],
-  ] as const) {
-    const item = modes.chosen(subject);
-    if (item && item.value > most) context.error(item, `'${item.text}' can be at most ${most}`);
-  }
-  return kind === 'nv' ? ExecutionModel.MeshNV : stage.model;
+  return isNv ? ExecutionModel.MeshNV : stage.model;
 }
 
 /** `span` is where to report what the shader lacks. */

@@ -101,7 +101,6 @@ function atVertex(call: BuiltinCall): Expression {
       input,
       call.args[1],
     ]).needing({
-      capabilities: [Capability.InterpolationFunction],
       extensions: [AMD_SET],
     }),
   );

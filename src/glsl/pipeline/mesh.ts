@@ -1,4 +1,5 @@
 // The task and mesh stages, in the form of GL_EXT_mesh_shader and in NVIDIA's older one.
+import type { Span } from '../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import type { Annotation, Variable } from '../../semantics/program.js';
 import { Address, type Expression, Operation } from '../../semantics/tree.js';
@@ -16,6 +17,7 @@ import { type BuiltInBlock, type BuiltInMember, blockInstance, blockName } from 
 import { type BuiltInRule, builtInVariable, type ForShader, forShader } from '../interface/builtin-variables.js';
 import type { Family, Gate, NameTable } from '../records.js';
 import { Stages } from '../stages.js';
+import { checkAtMost, MOST_MESH_PRIMITIVES, meshKind } from './limits.js';
 import { SHADING_RATE, sized, unsized, vertexMembers } from './vertices.js';
 
 export const MESH_EXT = ['GL_EXT_mesh_shader'];
@@ -87,12 +89,18 @@ const ofOutputs = (decoration: Decoration, inputOf: Stages, outputOf: Stages): Q
   decoration,
 });
 
-function extNames(): Names {
-  const indices = (kind: string, length: number, builtIn: BuiltIn): Names => {
-    const name = `gl_Primitive${kind}IndicesEXT`;
-    const rule = { outputOf: Stages.Mesh, gate: MESH_EXT, extent: perOutputPrimitive, isRedeclarable: true };
-    return { [name]: builtInVariable(name, unsized(vectorOf(U32, length)), builtIn, rule) };
+function indices(kind: string, length: number, builtIn: BuiltIn): Names {
+  const name = `gl_Primitive${kind}IndicesEXT`;
+  const rule = { outputOf: Stages.Mesh, gate: MESH_EXT, extent: perOutputPrimitive, isRedeclarable: true };
+  const record = builtInVariable(name, unsized(vectorOf(U32, length)), builtIn, rule);
+  const create = (context: Context, span: Span): Expression => {
+    if ((verticesOf(context, Subject.OutputPrimitive) ?? length) === length) return context.valueOf(record, span);
+    return context.error(span, `'${name}' needs 'layout(${kind.toLowerCase()}s) out;'`);
   };
+  return { [name]: { ...record, create } };
+}
+
+function extNames(): Names {
   return {
     ...blocks(
       'EXT',
@@ -177,7 +185,12 @@ export function meshStages(): Family {
     },
     layouts: () => ({
       max_primitives: modeLayout(
-        { sites: Site.StageOutput, stages: Stages.Mesh, least: 0 },
+        {
+          sites: Site.StageOutput,
+          stages: Stages.Mesh,
+          least: 0,
+          apply: (context, item) => checkAtMost(context, item, MOST_MESH_PRIMITIVES[meshKind(context)]),
+        },
         ExecutionMode.OutputPrimitivesEXT,
         Subject.OutputPrimitives,
       ),

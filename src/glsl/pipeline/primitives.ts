@@ -13,7 +13,7 @@ import { builtInVariable } from '../interface/builtin-variables.js';
 import { Feedback } from '../interface/feedback.js';
 import type { Family, NameTable, Predeclared } from '../records.js';
 import { Stages } from '../stages.js';
-import { MOST_GEOMETRY_VERTICES } from './limits.js';
+import { checkAtMost, MOST_GEOMETRY_VERTICES, MOST_MESH_VERTICES } from './limits.js';
 
 export const GEOMETRY = ['GL_EXT_geometry_shader', 'GL_OES_geometry_shader'];
 export const TESSELLATION = ['GL_ARB_tessellation_shader', 'GL_EXT_tessellation_shader', 'GL_OES_tessellation_shader'];
@@ -67,6 +67,7 @@ function primitive(
     sites: Site.StageInput | Site.StageOutput,
     inputOf,
     outputOf,
+    subject: 'the primitive',
     apply({ modes }, item, site) {
       const isInput = site === Site.StageInput;
       modes.choose(isInput ? Subject.InputPrimitive : Subject.OutputPrimitive, item);
@@ -76,8 +77,7 @@ function primitive(
 }
 
 function checkVertexCount(context: Context, item: LayoutItem): void {
-  if (context.stage.bit === Stages.Geometry && item.value > MOST_GEOMETRY_VERTICES)
-    context.error(item, `'${item.text}' can be at most ${MOST_GEOMETRY_VERTICES}`);
+  checkAtMost(context, item, context.stage.bit === Stages.Geometry ? MOST_GEOMETRY_VERTICES : MOST_MESH_VERTICES);
 }
 
 function layouts(): Record<string, LayoutRule> {

@@ -1,4 +1,5 @@
 // The six stages of a ray-tracing pipeline. Ray queries and hit objects are in `rays/`.
+import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
 import { Access, BOOL, F32, I32, matrixOf, type Type, U32, VOID, vectorOf } from '../../semantics/types.js';
@@ -6,6 +7,7 @@ import { BuiltIn, Capability, Op, StorageClass } from '../../spirv/generated/enu
 import { Version } from '../../spirv/target.js';
 import { constants, fn, type Names, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
 import { MEMORY_SITES } from '../builtins/keywords.js';
+import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { type LocationSpace, type Memory, variableAt } from '../check/memories.js';
 import { Site, Storage } from '../check/qualifiers.js';
@@ -73,12 +75,15 @@ function commonVariables(): Names {
     names[`gl_${name}NV`] = alias(record, RAYS_NV);
     if (rest[0] === transform) names[`gl_${name}3x4EXT`] = alias(record, RAYS_EXT, transposed);
   }
-  const distance = alias(names.gl_RayTmaxEXT as ValueRecord, RAYS_EXT);
-  names.gl_HitTEXT = {
-    ...distance,
-    create: (context, span) =>
-      context.requireStage(HIT, span, "'gl_HitTEXT'") ? distance.create(context, span) : POISON,
-  };
+  for (const [name, gate] of [
+    ['gl_HitTEXT', RAYS_EXT],
+    ['gl_HitTNV', RAYS_NV],
+  ] as const) {
+    const distance = alias(names.gl_RayTmaxEXT as ValueRecord, gate);
+    const create = (context: Context, span: Span): Expression =>
+      context.requireStage(HIT, span, `'${name}'`) ? distance.create(context, span) : POISON;
+    names[name] = { ...distance, create };
+  }
   return names;
 }
 
@@ -92,7 +97,6 @@ function otherVariables(): Names {
   // biome-ignore format: a table
   const rows: (readonly [Row, Gate, Capability?])[] = [
     [['InstanceID', I32, BuiltIn.InstanceId, IN_OBJECT], EITHER],
-    [['HitTNV', F32, BuiltIn.HitTNV, HIT], RAYS_NV],
     [['GeometryIndexEXT', I32, BuiltIn.RayGeometryIndexKHR, IN_OBJECT], RAYS_EXT],
     [['CullMaskEXT', U32, BuiltIn.CullMaskKHR, ON_RAY], ['GL_EXT_ray_cull_mask']],
     [['HitTriangleVertexPositionsEXT', sized(vec3, 3), BuiltIn.HitTriangleVertexPositionsKHR, HIT], ['GL_EXT_ray_tracing_position_fetch']],
