@@ -49,7 +49,9 @@ function emitCall(emitter: Emitter, { type, callee, operands }: Call): Id {
     }
     if (operand.kind !== Kind.Output) {
       words.push(
-        isPassedByPointer(operand.type) ? pointerTo(emitter, emitPlace(emitter, operand)) : emitValue(emitter, operand),
+        isPassedByPointer(operand.type, emitter)
+          ? pointerTo(emitter, emitPlace(emitter, operand))
+          : emitValue(emitter, operand),
       );
       continue;
     }

@@ -9,7 +9,7 @@ import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
 import type { Family, Lowering } from '../records.js';
-import { bitcast, fn, pure, std } from './define.js';
+import { bitcast, fn, std } from './define.js';
 import { pairOf, splitResult } from './mathematics.js';
 import { BIT_ENCODING, EARLY_PACKING, PACKING, SHADER_5_OR_ES } from './versions.js';
 
@@ -74,6 +74,11 @@ function findMsb({ args, type }: BuiltinCall): Expression {
   return convert(positionIn(low, high, true), type);
 }
 
+function bitField({ args, type }: BuiltinCall, opcode: Op): Expression {
+  const words = args.map(asInt32);
+  return convert(operation(opcode, words[0].type, words), type);
+}
+
 function reverse({ args: [value], type }: BuiltinCall): Expression {
   const { width } = type.format;
   if (width === 32) return operation(Op.BitReverse, type, [value]);
@@ -125,11 +130,15 @@ export function bits(): Family {
         SHADER_5_OR_ES,
       ),
       bitfieldExtract: fn(
-        '<T: i32 u32> T[N] (T[N], i32, i32)',
-        ({ type, args }) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, args),
+        '<T: i32 u32 i16 u16 i8 u8> T[N] (T[N], i32, i32)',
+        (call) => bitField(call, isSigned(call.type) ? Op.BitFieldSExtract : Op.BitFieldUExtract),
         SHADER_5_OR_ES,
       ),
-      bitfieldInsert: fn('<T: i32 u32> T[N] (T[N], T[N], i32, i32)', pure(Op.BitFieldInsert), SHADER_5_OR_ES),
+      bitfieldInsert: fn(
+        '<T: i32 u32 i16 u16 i8 u8> T[N] (T[N], T[N], i32, i32)',
+        (call) => bitField(call, Op.BitFieldInsert),
+        SHADER_5_OR_ES,
+      ),
       bitfieldReverse: fn('<T: integer> T[N] (T[N])', reverse, SHADER_5_OR_ES),
       bitCount: fn(counting, bitCount, SHADER_5_OR_ES),
       findLSB: fn(counting, findLsb, SHADER_5_OR_ES),

@@ -238,7 +238,7 @@ export function cooperativeMatrices2(): Family {
       ...constants(
         'gl_CooperativeMatrixClampMode*NV',
         { Undefined: 0, Constant: 1, ClampToEdge: 2, Repeat: 3, MirrorRepeat: 4 },
-        MATRICES_2,
+        null,
       ),
       ...constants('gl_CooperativeMatrixReduce*NV', REDUCTIONS, MATRICES_2),
 

@@ -6,6 +6,7 @@ import { storageImages } from '../images/storage.js';
 import { textures } from '../images/textures.js';
 import { imageTypes } from '../images/types.js';
 import { hitObjects } from '../rays/hit-objects.js';
+import { micromapMode } from '../rays/micromap-mode.js';
 import { rayQueries } from '../rays/queries.js';
 import { rayTypes } from '../rays/types.js';
 import type { Family } from '../records.js';
@@ -44,4 +45,5 @@ export const FUNCTION_FAMILIES: readonly (() => Family)[] = [
   rayTypes,
   rayQueries,
   hitObjects,
+  micromapMode,
 ];
