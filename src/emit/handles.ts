@@ -5,6 +5,7 @@ import { type ImageShape, isAttachment, isImage, shapeOf } from '../semantics/ha
 import { F16, innermost, Trait, type Type, TypeKind } from '../semantics/types.js';
 import { Capability, Dim, Op } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
+import { Version } from '../spirv/target.js';
 import type { Emitter } from './emitter.js';
 
 function requireShape(emitter: Emitter, shape: ImageShape): void {
@@ -36,6 +37,8 @@ export function handleType(emitter: Emitter, type: Type): Id {
       return types.other(Op.TypeImage, [types.id(channel), ...operands]);
     }
     case TypeKind.SampledImage:
+      // From SPIR-V 1.6, a buffer cannot have a sampler even in name.
+      if (emitter.version >= Version.V1_6 && shapeOf(type).dim === Dim.Buffer) return types.id(type.element);
       return types.other(Op.TypeSampledImage, [types.id(type.element)]);
     case TypeKind.AccelerationStructure:
       return types.other(Op.TypeAccelerationStructureKHR, []);

@@ -62,7 +62,11 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
   }
   let { opcode } = node;
   if (traits & Trait.Narrow && !isResizing(opcode)) emitter.computesWith |= traits;
-  if (traits & Trait.Opaque) markProcessed(emitter, opcode, words);
+  if (traits & Trait.Opaque) {
+    const addsOrDropsSampler = opcode === Op.Image || opcode === Op.SampledImage;
+    if (addsOrDropsSampler && emitter.types.id(type) === emitter.types.id(operands[0].type)) return words[0];
+    markProcessed(emitter, opcode, words);
+  }
   if (node.needs) emitter.need(node.needs);
   if (type === VOID && !instructionEntry(opcode)?.hasResult) {
     emitter.effect(opcode, words);

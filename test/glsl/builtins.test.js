@@ -23,8 +23,11 @@ function callOf(name, { result, parameters }) {
   return `{ ${declarations.join(' ')} ${result === VOID ? '' : `${typeName(result)} r = `}${name}(${args.join(', ')}); }`;
 }
 
+const OF_OTHER_STAGES =
+  /^([A-Z]|dFd|fwidth|interpolateAt|helper|reorder|executeCallable|reportInt|ignoreInt|terminateRay|writePacked)|AttachmentRead|Interlock/;
+
 const functions = [...names]
-  .filter(([, { meaning }]) => meaning === Meaning.Function)
+  .filter(([name, { meaning }]) => meaning === Meaning.Function && !OF_OTHER_STAGES.test(name))
   .map(([name, { builtins }]) => {
     const signatures = builtins.flatMap((builtin) => (isTailored(builtin) ? [] : parseSignatures(builtin.signatures)));
     const shapes = [[], new Array(4).fill(vectorOf(F32, 3))];

@@ -109,6 +109,7 @@ function whyNotWritable(context: Context, place: Expression): string | null {
   ) {
     return `${nameOf(place)} is uniform, so it cannot be changed`;
   }
+  if (place.type.traits & Trait.RayState) return `${quoted(place.type)} cannot be assigned to`;
   const access = accessOf(place);
   if (access & (Access.Const | Access.ReadOnly))
     return `${nameOf(place)} is ${access & Access.Const ? 'const' : 'readonly'}, so it cannot be changed`;
