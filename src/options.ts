@@ -95,6 +95,8 @@ export function settingsFrom(options: CompileOptions): Settings {
     ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING]
     : 'compute';
   const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = implied } = options;
+  check(!/^hlsl$/i.test(options.language ?? ending), 'HLSL is not supported: the languages are GLSL and WGSL');
+  check(!/^opengl/i.test(targetEnv), "OpenGL's flavour of SPIR-V is not supported: the targets are Vulkan's");
   checkChoice('language', language, LANGUAGES);
   checkChoice('stage', stage, STAGES);
   checkChoice('target', targetEnv, Object.keys(TARGETS));

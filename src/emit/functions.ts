@@ -12,30 +12,36 @@ export function functionId(emitter: Emitter, definition: FunctionDefinition): Id
   return definition.id;
 }
 
-/** An array of resources and a ray query cannot be copied, and an atomic needs the pointer to its image. */
-export const isPassedByPointer = (type: Type, _emitter?: Emitter): boolean =>
-  (type.traits & Trait.Opaque) !== 0 &&
-  (type.kind === TypeKind.Array || type.kind === TypeKind.Intrinsic || type.id < 0);
+/**
+ * An array of resources and a ray query cannot be copied, and an atomic needs the pointer to its image. But a pointer
+ * into a heap has no type, so a shader with heaps passes a single descriptor as a value.
+ */
+export function isPassedByPointer(type: Type, emitter?: Emitter): boolean {
+  if (!(type.traits & Trait.Opaque)) return false;
+  if (type.kind === TypeKind.Array || type.traits & Trait.RayState) return true;
+  return (type.id < 0 || type.kind === TypeKind.Intrinsic) && !emitter?.features.descriptorHeap;
+}
 
-const isPointer = ({ direction, variable }: Parameter): boolean =>
-  direction !== Direction.In || isPassedByPointer(variable.type);
+const isPointer = (emitter: Emitter, { direction, variable }: Parameter): boolean =>
+  direction !== Direction.In || isPassedByPointer(variable.type, emitter);
 
 function parameterType(emitter: Emitter, parameter: Parameter): Id {
   const { type, storage } = parameter.variable;
   emitter.computesWith |= type.traits;
   const id = emitter.types.id(type);
-  return isPointer(parameter) ? emitter.types.pointer(storage, id) : id;
+  return isPointer(emitter, parameter) ? emitter.types.pointer(storage, id) : id;
 }
 
 function bindParameter(emitter: Emitter, parameter: Parameter, id: Id): void {
   const { variable } = parameter;
   emitter.name(id, variable.name);
-  if (isPointer(parameter) || variable.type.kind === TypeKind.Reference) {
-    emitter.variables.markAliasing(id, variable.type, variable.access, isPointer(parameter));
+  if (isPointer(emitter, parameter) || variable.type.kind === TypeKind.Reference) {
+    emitter.variables.markAliasing(id, variable.type, variable.access, isPointer(emitter, parameter));
   }
-  if (variable.needsMemory && !isPointer(parameter) && variable.storage === StorageClass.Function) {
+  if (variable.needsMemory && !isPointer(emitter, parameter) && variable.storage === StorageClass.Function) {
     emitter.effect(Op.Store, [emitter.variables.pointer(variable), id]);
   } else {
+    variable.needsMemory &&= isPointer(emitter, parameter);
     variable.id = id;
   }
   if (variable.decorations) annotate(emitter, id, variable.decorations);

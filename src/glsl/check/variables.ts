@@ -54,7 +54,12 @@ export function qualifyVariable(context: Context, variable: Variable, qualifiers
   if (variable.decorations || context.features.relaxedPrecision) variable.needsMemory = true;
 }
 
-function declareSpecConstant(context: Context, qualifiers: Qualifiers, name: Name, value: Expression): Expression {
+export function declareSpecConstant(
+  context: Context,
+  qualifiers: Qualifiers,
+  name: Name,
+  value: Expression,
+): Expression {
   const item = qualifiers.layoutItem('constant_id');
   if (!item || value === POISON) return value;
   if (value.kind !== Kind.Constant || value.type.kind !== TypeKind.Scalar) {

@@ -325,6 +325,7 @@ function parseStatement(parser: Parser, statements: Statement[]): void {
 export function parseFunctionBody(parser: Parser, definition: FunctionDefinition): void {
   const { context } = parser;
   const { errorCount } = context.reporter;
+  const prototypeEnd = { start: parser.previousEnd - 1, end: parser.previousEnd };
   context.currentFunction = definition;
   context.hasReturned = false;
   definition.body = [];
@@ -337,8 +338,5 @@ export function parseFunctionBody(parser: Parser, definition: FunctionDefinition
   const mustReturn =
     definition.result !== VOID && definition.result !== ERROR && context.reporter.errorCount === errorCount;
   if (mustReturn && !context.hasReturned)
-    context.error(
-      { start: definition.at, end: definition.at + definition.name.length },
-      `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`,
-    );
+    context.error(prototypeEnd, `'${definition.name}' ends without ever returning its ${quoted(definition.result)}`);
 }

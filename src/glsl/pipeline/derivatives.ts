@@ -41,7 +41,7 @@ function names(): Names {
   ['', 'Fine', 'Coarse'].forEach((suffix, i) => {
     ['dFdx', 'dFdy', 'fwidth'].forEach((name, j) => {
       table[name + suffix] = fn(
-        '<T: f32 f16> T[N] (T[N])',
+        '<T: real> T[N] (T[N])',
         (call) => derive(call, Op.DPdx + 3 * i + j),
         suffix ? CONTROL : null,
       );

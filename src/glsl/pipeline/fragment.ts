@@ -2,11 +2,11 @@
 import { convert } from '../../semantics/convert.js';
 import { math, swizzle } from '../../semantics/operations.js';
 import { Address, type Expression, Kind, Operation } from '../../semantics/tree.js';
-import { BOOL, F16, F32, I32, type Type, VOID, vectorOf } from '../../semantics/types.js';
+import { BOOL, F16, F32, F64, I32, isFloat, type Type, VOID, vectorOf } from '../../semantics/types.js';
 import { BuiltIn, Capability, ExecutionMode, GlslStd, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { fn, needing, onlyIn, statement } from '../builtins/define.js';
-import { storageOf } from '../check/access.js';
+import { asValue, storageOf } from '../check/access.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { modeLayout } from '../check/modes.js';
@@ -37,6 +37,8 @@ export function interpolated(call: BuiltinCall, instruction: (type: Type, input:
   const [place] = call.args;
   if (storageOf(place) !== StorageClass.Input)
     return call.fail(0, `this argument of '${call.name}' must be an input, or a part of one`);
+  // Such an input is flat, so it is the same everywhere.
+  if (place.type.scalar === F64) return asValue(place);
   if (place.kind === Kind.Swizzle)
     return swizzle(instruction(place.base.type, new Address(place.base)), place.components);
   return instruction(place.type, new Address(place));
@@ -44,7 +46,7 @@ export function interpolated(call: BuiltinCall, instruction: (type: Type, input:
 
 function interpolation(instruction: GlslStd, second: string): Predeclared {
   const lower = (call: BuiltinCall): Expression => {
-    const rest = call.args.slice(1).map((arg) => (arg.type.scalar === F16 ? convert(arg, vectorOf(F32, 2)) : arg));
+    const rest = call.args.slice(1).map((arg) => (isFloat(arg.type) ? convert(arg, vectorOf(F32, 2)) : arg));
     const extensions = call.args[0].type.scalar === F16 ? ['SPV_AMD_gpu_shader_half_float'] : [];
     return interpolated(call, (type, input) =>
       (math(instruction, type, [input, ...rest]) as Operation).needing({
@@ -53,7 +55,7 @@ function interpolation(instruction: GlslStd, second: string): Predeclared {
       }),
     );
   };
-  return fn(`<T: f32 f16> T[N] (mem T[N]${second})`, onlyIn(Stages.Fragment, lower), SAMPLE_INTERPOLATION);
+  return fn(`<T: real, U: real> T[N] (mem T[N]${second})`, onlyIn(Stages.Fragment, lower), SAMPLE_INTERPOLATION);
 }
 
 function names(): NameTable {
@@ -83,7 +85,7 @@ function names(): NameTable {
     ),
     interpolateAtCentroid: interpolation(GlslStd.InterpolateAtCentroid, ''),
     interpolateAtSample: interpolation(GlslStd.InterpolateAtSample, ', i32'),
-    interpolateAtOffset: interpolation(GlslStd.InterpolateAtOffset, ', T[2]'),
+    interpolateAtOffset: interpolation(GlslStd.InterpolateAtOffset, ', U[2]'),
   };
 }
 
