@@ -23,7 +23,7 @@ test('a random program has the same results', () => {
   fc.assert(property, { numRuns: 60 });
 });
 
-test.each(readdirSync('examples'))('%s keeps its interface', (fileName) => {
+test.each(readdirSync('examples').filter((name) => name.includes('.')))('%s keeps its interface', (fileName) => {
   const { words } = build(readFileSync(`examples/${fileName}`, 'utf8'), { fileName, debug: true });
   const interfaceOf = ({ entryPoints, bindings, specConstants }) => ({ entryPoints, bindings, specConstants });
   expect(interfaceOf(reflect(optimised(words).words))).toEqual(interfaceOf(reflect(words)));

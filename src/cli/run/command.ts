@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import type { Pair } from '../../buffers/buffers.js';
+import { parseGroups } from '../../buffers/literals.js';
 import { SUBGROUP_SIZES } from '../../engine/options.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
@@ -20,11 +21,10 @@ Examples:
   spvkit run kernel.spv -b 0.0=in.npy -b 0.1=zeros:64 --expect out.npy --tolerance 1e-4
   spvkit run reduce.comp --groups 4 -b values=random:1000 -b sums=zeros:4 --check --sweep`;
 
-function parseGroups(text: string): number[] {
-  if (!/^\d+([,x] ?\d+){0,2}$/.test(text))
-    throw new InvalidArgumentError('It must be one to three whole numbers, such as 64 or 8,8.');
-  const [x, y = 1, z = 1] = text.split(/[,x]/).map(Number);
-  return [x, y, z];
+function groupsIn(text: string): number[] {
+  const groups = parseGroups(text);
+  if (!groups) throw new InvalidArgumentError('It must be one to three whole numbers, such as 64 or 8,8.');
+  return groups;
 }
 
 function addPair(needsName: boolean): (text: string, pairs?: Pair[]) => Pair[] {
@@ -48,7 +48,7 @@ export function addRunCommand(program: Command): void {
     .command('run')
     .description(RUN_SUMMARY)
     .argument('<file>', "GLSL, WGSL, a listing or a module, or '-' for standard input")
-    .option('--groups <x,y,z>', 'how many workgroups run', parseGroups, [1, 1, 1])
+    .option('--groups <x,y,z>', 'how many workgroups run', groupsIn, [1, 1, 1])
     .option('-e, --entry-point <name>', 'the kernel, if there are several')
     .option('-b, --bind <name=source>', 'a buffer or tensor, by name, by set.binding, or as heap[slot]', addPair(true))
     .option(

@@ -1,0 +1,103 @@
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
+import { bracketMatching } from '@codemirror/language';
+import { lintKeymap, type Diagnostic as Mark, setDiagnostics } from '@codemirror/lint';
+import { searchKeymap } from '@codemirror/search';
+import { Compartment, type Text } from '@codemirror/state';
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
+import type { Diagnostic } from '../../../src/base/diagnostics.js';
+import { isWholeListing, languageOf } from '../state/recognise.js';
+import type { Store } from '../state/store.js';
+import { highlighting, LANGUAGES } from './languages.js';
+import { lineMarks, lit, pointing, reveal } from './lines.js';
+
+interface Events {
+  onPoint(line: number): void;
+  /** The text is a whole module or shader, and should replace what is in the editor. */
+  onPaste(text: string): void;
+}
+
+const faulty = lineMarks('line-faulty');
+
+/** Without a column, it is the line's text. */
+function rangeOf(doc: Text, { line, column, excerpt }: Diagnostic): { from: number; to: number } | undefined {
+  if (line === undefined || line < 1 || line > doc.lines) return undefined;
+  const { from, to, text } = doc.line(line);
+  if (column === undefined) return { from: to - text.trimStart().length, to };
+  const start = Math.min(from + column - 1, to);
+  return { from: start, to: Math.min(start + (excerpt?.length ?? 1), to) };
+}
+
+const withNotes = (diagnostic: Diagnostic): Diagnostic[] => [diagnostic, ...(diagnostic.notes ?? [])];
+
+export class SourceEditor {
+  readonly view: EditorView;
+
+  constructor(parent: HTMLElement, store: Store, events: Events) {
+    const language = new Compartment();
+    this.view = new EditorView({
+      parent,
+      doc: store.session.source,
+      extensions: [
+        [lineNumbers(), history(), bracketMatching(), highlightSpecialChars(), EditorView.lineWrapping],
+        [highlighting, language.of([]), lit.extension, faulty.extension, pointing(events.onPoint)],
+        // Tab is left to move the focus, and Ctrl+Enter to run.
+        keymap.of([
+          ...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'),
+          ...historyKeymap,
+          ...searchKeymap,
+          ...lintKeymap,
+        ]),
+        EditorView.contentAttributes.of({ 'aria-label': 'Source' }),
+        EditorView.updateListener.of(
+          ({ docChanged, state }) => docChanged && store.update({ source: state.doc.toString() }),
+        ),
+        EditorView.domEventHandlers({
+          paste({ clipboardData }, { state }) {
+            const text = clipboardData?.getData('text/plain') ?? '';
+            const { from, to } = state.selection.main;
+            const opens = isWholeListing(text) || (to - from === state.doc.length && languageOf(text) !== undefined);
+            if (opens) events.onPaste(text);
+            return opens;
+          },
+          // The page opens a dropped file, where the editor would insert its bytes.
+          drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length),
+        }),
+      ],
+    });
+    store.show(['language'], (session) =>
+      this.view.dispatch({ effects: language.reconfigure(LANGUAGES[session.language]) }),
+    );
+    store.onChange(['source'], ({ source }) => {
+      const { doc } = this.view.state;
+      if (source === doc.toString()) return;
+      const changes = { from: 0, to: doc.length, insert: source };
+      this.view.dispatch({ changes, selection: { anchor: 0 }, annotations: isolateHistory.of('full') });
+      this.view.scrollDOM.scrollTop = 0;
+    });
+  }
+
+  /** A finding also colours its lines, and the note of a race counts as much as the race. */
+  mark(diagnostics: readonly Diagnostic[], findings: readonly Diagnostic[]): void {
+    const { view } = this;
+    const places = findings.flatMap(withNotes);
+    const marks = [...diagnostics, ...places].flatMap((diagnostic): Mark[] => {
+      const range = rangeOf(view.state.doc, diagnostic);
+      const severity = diagnostic.severity === 'warning' ? 'warning' : 'error';
+      return range ? [{ ...range, severity, message: diagnostic.message }] : [];
+    });
+    view.dispatch(setDiagnostics(view.state, marks));
+    const lines = places.map(({ line = 0 }) => line);
+    faulty.set(view, lines);
+    reveal(view, lines);
+  }
+
+  goTo(diagnostic: Diagnostic): void {
+    const range = rangeOf(this.view.state.doc, diagnostic);
+    if (range)
+      this.view.dispatch({
+        selection: { anchor: range.from },
+        effects: EditorView.scrollIntoView(range.from, { y: 'center' }),
+      });
+    this.view.focus();
+  }
+}

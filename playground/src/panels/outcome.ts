@@ -1,0 +1,104 @@
+// What a run gave: its time, its findings, what it printed and its buffers.
+import type { Diagnostic } from '../../../src/base/diagnostics.js';
+import { counted } from '../../../src/base/words.js';
+import { segments } from '../controls.js';
+import { element, fill, milliseconds, placeholder } from '../dom.js';
+import type { Store } from '../state/store.js';
+import type { Outcome } from '../work/execute.js';
+import { heatMapOf, pictureOf, tableOf } from './plots.js';
+import { problemItems } from './problems.js';
+
+const PLOTS = { table: tableOf, heat: heatMapOf, picture: pictureOf };
+const MOST_PRINTED = 1000;
+
+export class OutcomeView {
+  readonly node: HTMLElement;
+  private readonly verdict = element('p', { id: 'verdict', className: 'verdict', role: 'status' });
+  private readonly findings = element('ul', { id: 'findings', className: 'problems card', ariaLabel: 'Findings' });
+  private readonly printed = element('pre', { className: 'printed scroller', tabIndex: 0, hidden: true });
+  private readonly chooser = element('div', 'chooser');
+  private readonly plot = element('div', { id: 'plot' });
+  private readonly results: HTMLElement;
+  private outcome: Outcome | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly goTo: (place: Diagnostic) => void,
+  ) {
+    const views = segments(store, 'view', 'View', [
+      ['table', 'Table'],
+      ['heat', 'Heat map'],
+      ['picture', 'Picture'],
+    ]);
+    this.results = element('div', 'card results', element('div', 'heading', this.chooser, views), this.plot);
+    this.node = element(
+      'section',
+      {},
+      element('div', 'heading', element('h2', {}, 'Results'), this.verdict),
+      this.findings,
+      this.printed,
+      this.results,
+    );
+    store.onChange(['view', 'result'], () => this.draw());
+    this.clear();
+  }
+
+  private say(text: string, tone: 'plain' | 'good' | 'bad' | 'busy'): void {
+    this.verdict.textContent = text;
+    this.verdict.dataset.tone = tone;
+    this.results.classList.toggle('stale', tone === 'plain' || tone === 'busy');
+  }
+
+  clear(message = 'Press Run to start the kernel.'): void {
+    this.outcome = undefined;
+    this.say(message, 'plain');
+    fill(this.findings);
+    this.printed.hidden = true;
+    this.results.hidden = true;
+  }
+
+  showBusy(): void {
+    this.say('Running…', 'busy');
+  }
+
+  showOutdated(): void {
+    if (this.outcome && this.verdict.dataset.tone !== 'busy') this.say('Changed since this run.', 'plain');
+  }
+
+  showFailure(message: string): void {
+    this.clear();
+    this.say('Did not run', 'bad');
+    fill(this.findings, ...problemItems([{ severity: 'error', message }], this.goTo));
+  }
+
+  show(outcome: Outcome): void {
+    const { findings, printed, dispatchMs, wasChecked, results } = outcome;
+    this.outcome = outcome;
+    const checked = findings.length > 0 ? counted(findings.length, 'finding') : 'no findings';
+    this.say(
+      `Ran in ${milliseconds(dispatchMs)}${wasChecked ? ` · ${checked}` : ''}`,
+      findings.length > 0 ? 'bad' : 'good',
+    );
+    fill(this.findings, ...problemItems(findings, this.goTo));
+    const lines = printed.slice(0, MOST_PRINTED).map((text) => text.replace(/\n$/, ''));
+    if (printed.length > MOST_PRINTED) lines.push(`… and ${printed.length - MOST_PRINTED} more`);
+    this.printed.textContent = lines.join('\n');
+    this.printed.hidden = lines.length === 0;
+    this.results.hidden = results.length === 0;
+    const onchange = (): void => this.store.update({ result: results[select.selectedIndex].name });
+    const select = element('select', { ariaLabel: 'Buffer', onchange }, ...results.map(({ name }) => new Option(name)));
+    fill(this.chooser, results.length > 1 ? select : element('code', {}, results[0]?.name), element('small'));
+    this.draw();
+  }
+
+  private draw(): void {
+    const { results = [] } = this.outcome ?? {};
+    const { result: name, view } = this.store.session;
+    const result = results.find((each) => each.name === name) ?? results[0];
+    if (!result) return;
+    const [choice, summary] = this.chooser.children;
+    if (choice instanceof HTMLSelectElement) choice.selectedIndex = results.indexOf(result);
+    summary.textContent = result.summary;
+    fill(this.plot, result.count > 0 ? PLOTS[view](result) : placeholder('This buffer is empty.'));
+  }
+}

@@ -1,0 +1,108 @@
+// The inputs that a kernel needs, made from its reflection, each with a default that gives a first run.
+import { Contents, isLeaf } from '../../../src/buffers/contents.js';
+import { NumberKind } from '../../../src/numeric/formats.js';
+import { type Placed, partsOfType } from '../../../src/reflect/parts.js';
+import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../../../src/reflect/reflection.js';
+
+export interface Field {
+  readonly kind: 'groups' | 'binding' | 'push' | 'spec';
+  /** What `run` calls it. */
+  readonly name: string;
+  readonly label: string;
+  readonly detail: string;
+  readonly fallback: string;
+}
+
+/** Links hold these keys, so their form is part of the format. */
+export const keyOf = ({ kind, name }: Field): string => (kind === 'groups' ? kind : `${kind} ${name}`);
+
+/** By default a buffer is a square of this side, with an invocation for each element. */
+const SIDE = 16;
+const MOST_DESCRIPTORS = 16;
+const HEAP_SLOTS = 2;
+
+export const kernelsOf = ({ entryPoints }: Reflection): EntryPointInfo[] =>
+  entryPoints.filter(({ stage }) => stage === 'compute');
+
+export function kernelNamed(reflection: Reflection, name: string): EntryPointInfo | undefined {
+  const kernels = kernelsOf(reflection);
+  return kernels.find((kernel) => kernel.name === name) ?? kernels[0];
+}
+
+function groupsField({ workgroupSize = [] }: EntryPointInfo): Field {
+  const [x = 1, y = 1] = workgroupSize.map((size) => size || 1);
+  const counts = y > 1 ? [SIDE / x, SIDE / y] : [(SIDE * SIDE) / x];
+  const detail = `of ${workgroupSize.map((size) => size ?? '?').join(' × ')} invocations`;
+  return { kind: 'groups', name: '', label: 'Workgroups', detail, fallback: counts.map(Math.ceil).join(', ') };
+}
+
+function contentsFor({ kind, type, access }: Binding, { tensors }: Reflection): string {
+  if (kind === 'uniform-buffer') return 'ones';
+  const isFloat = kind === 'tensor' || Contents.formatOf(type)?.kind === NumberKind.Float;
+  const generator = access === 'write' ? 'zeros' : isFloat ? 'random' : 'range';
+  if (kind !== 'tensor') return Contents.hasRuntimeArray(type) ? `${generator}:${SIDE}x${SIDE}` : generator;
+  const rank = Number(/, (\d+)/.exec(type.name)?.[1] ?? tensors[0]?.rank ?? 2);
+  return `${generator}:${Array.from({ length: Math.min(rank, 32) }, (_, i) => (i < rank - 2 ? 1 : SIDE)).join('x')}`;
+}
+
+function bindingFields(binding: Binding, reflection: Reflection): Field[] {
+  const { type, count } = binding;
+  const only = type.members?.length === 1 ? type.members[0] : undefined;
+  const place = `${binding.set}.${binding.binding}`;
+  const label = (binding.name === type.name && only?.name) || binding.name || place;
+  const suffixes =
+    count === 1 ? [''] : Array.from({ length: Math.min(count ?? HEAP_SLOTS, MOST_DESCRIPTORS) }, (_, i) => `[${i}]`);
+  return suffixes.map((suffix) => ({
+    kind: 'binding',
+    name: place + suffix,
+    label: label + suffix,
+    detail: (only?.type ?? type).name,
+    fallback: contentsFor(binding, reflection),
+  }));
+}
+
+function pushDefault(type: TypeInfo, count: number): string {
+  if (type.format === undefined && isLeaf(type)) return `@random:${SIDE}x${SIDE}`;
+  const value = Contents.formatOf(type)?.kind === NumberKind.Float ? 1 : SIDE;
+  return Array.from({ length: Math.max(count, 1) }, () => value).join(', ');
+}
+
+function pushFields(placed: Placed, path: string): Field[] {
+  const { type } = placed;
+  const parts = partsOfType(placed);
+  if (type.members) return parts.flatMap((part) => pushFields(part, path ? `${path}.${part.name}` : part.name));
+  return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type, parts.length) }];
+}
+
+const heapFields = (): Field[] =>
+  Array.from({ length: HEAP_SLOTS }, (_, slot) => `heap[${slot}]`).map((name) => ({
+    kind: 'binding',
+    name,
+    label: name,
+    detail: 'heap slot',
+    fallback: `zeros:${SIDE}x${SIDE}`,
+  }));
+
+export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[] {
+  const isUsed = ({ usedBy }: { usedBy: string[] }): boolean => usedBy.includes(kernel.name);
+  const fields: Field[] = [
+    groupsField(kernel),
+    ...reflection.bindings
+      .filter((binding) => isUsed(binding) && /^(uniform-buffer|storage-buffer|tensor)$/.test(binding.kind))
+      .flatMap((binding) => bindingFields(binding, reflection)),
+    ...(reflection.heaps.some(({ kind }) => kind === 'resource') ? heapFields() : []),
+    ...reflection.pushConstants.filter(isUsed).flatMap(({ type }) => pushFields({ name: '', offset: 0, type }, '')),
+    ...reflection.specConstants.map(
+      ({ id, name, format, value }): Field => ({
+        kind: 'spec',
+        name: `${id}`,
+        label: name || `constant ${id}`,
+        detail: format,
+        fallback: `${value}`,
+      }),
+    ),
+  ];
+  // Several variables may share a binding.
+  const firsts = new Map(fields.toReversed().map((field) => [keyOf(field), field]));
+  return fields.filter((field) => firsts.get(keyOf(field)) === field);
+}

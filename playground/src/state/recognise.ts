@@ -1,0 +1,28 @@
+// Tells what a pasted or dropped text is.
+import { STAGE_OF_ENDING } from '../../../src/options.js';
+import type { Session } from './session.js';
+
+export type Kind = Pick<Session, 'language' | 'stage'>;
+
+/** The earliest sign decides, since a listing can hold a shader, and a shader's comment a listing. */
+const SIGNS: readonly [Session['language'], RegExp][] = [
+  ['spirv', /\b(?:Op)?MemoryModel\s+(?:Logical|Physical)|\bOpCapability\s+\w|\/\/ Module Version \d/],
+  ['glsl', /^[ \t]*#[ \t]*version\b/m],
+  ['wgsl', /@(?:compute|vertex|fragment|group)\b/],
+];
+
+export function languageOf(text: string): Session['language'] | undefined {
+  const found = SIGNS.map(([language, sign]) => ({ language, at: text.search(sign) })).filter(({ at }) => at >= 0);
+  return found.sort((a, b) => a.at - b.at)[0]?.language;
+}
+
+export const isWholeListing = (text: string): boolean =>
+  languageOf(text) === 'spirv' && /MemoryModel\s/.test(text) && /Capability\s/.test(text) && /FunctionEnd/.test(text);
+
+export function kindOf(fileName: string, text: string): Kind {
+  const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
+  const stage = Object.entries(STAGE_OF_ENDING).find(([known]) => known === ending)?.[1];
+  if (stage) return { language: 'glsl', stage };
+  const named = ending === 'wgsl' ? 'wgsl' : ending === 'spvasm' ? 'spirv' : undefined;
+  return { language: named ?? languageOf(text) ?? 'glsl', stage: 'compute' };
+}

@@ -1,0 +1,50 @@
+// What the page shows of a source as it is typed.
+import { type Diagnostic, optimize, type Reflection, reflect, SpvkitError } from '../../../src/index.js';
+import { encodeModule } from '../../../src/spirv/binary.js';
+import type { Session } from '../state/session.js';
+import { assembleListing, compileShader, type Located, withLineMarkers } from './build.js';
+import { type Listing, listingOf, withoutLineMarkers } from './listing.js';
+
+export interface Analysis {
+  diagnostics: Diagnostic[];
+  /** The module that the listing shows. */
+  spirv?: Uint32Array;
+  listing?: Listing;
+  reflection?: Reflection;
+  buildMs: number;
+}
+
+export const hasError = (diagnostics: readonly Diagnostic[]): boolean =>
+  diagnostics.some(({ severity }) => severity === 'error');
+
+function locate(session: Session): { located?: Located; diagnostics: Diagnostic[] } {
+  if (session.language !== 'spirv') {
+    const { spirv, diagnostics } = compileShader(session, session.optimize, true);
+    return { located: spirv && withoutLineMarkers(spirv), diagnostics };
+  }
+  const { located, diagnostics } = assembleListing(session);
+  if (!located || !session.optimize || hasError(diagnostics)) return { located, diagnostics };
+  return {
+    located: withoutLineMarkers(optimize(withLineMarkers(located), { targetEnv: session.target })),
+    diagnostics,
+  };
+}
+
+/** An invalid module is still listed and reflected, as far as it can be. */
+export function analyse(session: Session): Analysis {
+  const analysis: Analysis = { diagnostics: [], buildMs: 0 };
+  try {
+    const start = performance.now();
+    const { located, diagnostics } = locate(session);
+    Object.assign(analysis, { diagnostics, buildMs: performance.now() - start });
+    if (!located) return analysis;
+    analysis.spirv = encodeModule(located.module);
+    analysis.listing = listingOf(located, session.dialect);
+    analysis.reflection = reflect(analysis.spirv);
+  } catch (failure) {
+    if (hasError(analysis.diagnostics)) return analysis;
+    if (!(failure instanceof SpvkitError)) throw failure;
+    analysis.diagnostics.push({ severity: 'error', message: failure.message });
+  }
+  return analysis;
+}

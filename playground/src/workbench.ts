@@ -1,0 +1,121 @@
+// Keeps the editor and the panels in step with the session: compiles as it changes, and runs when asked.
+import type { Diagnostic } from '../../src/base/diagnostics.js';
+import { counted } from '../../src/base/words.js';
+import { byId, fill, milliseconds } from './dom.js';
+import { lit, reveal } from './editor/lines.js';
+import { SourceEditor } from './editor/source.js';
+import { RunForm } from './panels/form.js';
+import { ListingPanel } from './panels/listing.js';
+import { OutcomeView } from './panels/outcome.js';
+import { problemItems } from './panels/problems.js';
+import { showReflection } from './panels/reflection.js';
+import { differIn } from './state/session.js';
+import type { Store } from './state/store.js';
+import type { Analysis } from './work/analyse.js';
+import { Background } from './work/client.js';
+
+const KERNEL_KEYS = ['source', 'language', 'stage', 'target'] as const;
+const BUILD_KEYS = [...KERNEL_KEYS, 'dialect', 'optimize'] as const;
+const RUN_KEYS = [...KERNEL_KEYS, 'entryPoint', 'inputs', 'subgroupSize', 'check', 'checkNumbers', 'robust'] as const;
+const TYPING_PAUSE_MS = 120;
+
+function statusOf({ diagnostics, spirv, buildMs }: Analysis, isListing: boolean): string {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+  if (errors > 0 || !spirv) return counted(errors, 'error');
+  return `${isListing ? 'Assembled and validated' : 'Compiled'} in ${milliseconds(buildMs)} · ${spirv.byteLength.toLocaleString('en')} bytes`;
+}
+
+export class Workbench {
+  /** A kernel that never ends has a worker to itself, so typing goes on. */
+  readonly compiler = new Background();
+  private readonly runner = new Background();
+  private readonly editor: SourceEditor;
+  private readonly listing: ListingPanel;
+  private readonly form: RunForm;
+  private readonly outcome: OutcomeView;
+  private diagnostics: readonly Diagnostic[] = [];
+  private findings: readonly Diagnostic[] = [];
+  private isAnalysing = false;
+  /** Stands for the run that is under way. */
+  private running: object | undefined;
+
+  constructor(
+    private readonly store: Store,
+    onPaste: (text: string) => void,
+  ) {
+    this.editor = new SourceEditor(byId('editor'), store, { onPaste, onPoint: (line) => this.light(line, 'source') });
+    this.listing = new ListingPanel(byId('panel-spirv'), store, (line) => this.light(line, 'listing'));
+    this.form = new RunForm(store);
+    this.outcome = new OutcomeView(store, (place) => this.editor.goTo(place));
+    fill(byId('panel-run'), this.outcome.node, this.form.node);
+    let timer: number | undefined;
+    store.show(BUILD_KEYS, () => {
+      byId('status').ariaBusy = 'true';
+      clearTimeout(timer);
+      timer = window.setTimeout(() => this.analyse(), TYPING_PAUSE_MS);
+    });
+    store.onChange(KERNEL_KEYS, () => {
+      this.diagnostics = [];
+      this.findings = [];
+    });
+    store.onChange(RUN_KEYS, () => this.outcome.showOutdated());
+    store.onChange(['tab'], () => this.light(0, 'source'));
+  }
+
+  private light(line: number, from: 'source' | 'listing'): void {
+    const shown = this.store.session.tab === 'spirv' ? line : 0;
+    lit.set(this.editor.view, [shown]);
+    if (from === 'listing') reveal(this.editor.view, [shown]);
+    this.listing.light(shown, from === 'source');
+  }
+
+  private async analyse(): Promise<void> {
+    if (this.isAnalysing) return;
+    this.isAnalysing = true;
+    const { session } = this.store;
+    const analysis = await this.compiler
+      .call('analyse', session)
+      .catch(({ message }): Analysis => ({ diagnostics: [{ severity: 'error', message }], buildMs: 0 }));
+    this.isAnalysing = false;
+    if (differIn(session, this.store.session, BUILD_KEYS)) return this.analyse();
+    this.diagnostics = analysis.diagnostics;
+    this.editor.mark(this.diagnostics, this.findings);
+    fill(byId('problems'), ...problemItems(this.diagnostics, (place) => this.editor.goTo(place)));
+    Object.assign(byId('status'), { textContent: statusOf(analysis, session.language === 'spirv'), ariaBusy: 'false' });
+    this.listing.show(analysis);
+    this.form.show(analysis.reflection);
+    showReflection(byId('panel-reflection'), analysis.reflection);
+  }
+
+  get isRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  private setRunning(run: object | undefined): void {
+    this.running = run;
+    byId('run').textContent = run ? 'Stop' : 'Run';
+    byId('run').classList.toggle('stop', run !== undefined);
+  }
+
+  /** Ends any run, and forgets the last one. */
+  reset(message?: string): void {
+    if (this.running) this.runner.stop('stopped');
+    this.setRunning(undefined);
+    this.outcome.clear(message);
+  }
+
+  async run(): Promise<void> {
+    const [run, { session }] = [{}, this.store];
+    this.setRunning(run);
+    this.outcome.showBusy();
+    const outcome = await this.runner.call('execute', session).catch((failure: Error) => failure);
+    if (this.running !== run) return;
+    this.setRunning(undefined);
+    if (outcome instanceof Error) this.outcome.showFailure(outcome.message);
+    else this.outcome.show(outcome);
+    if (differIn(session, this.store.session, RUN_KEYS)) this.outcome.showOutdated();
+    if (differIn(session, this.store.session, KERNEL_KEYS)) return;
+    this.findings = outcome instanceof Error ? [] : outcome.findings;
+    this.editor.mark(this.diagnostics, this.findings);
+  }
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+// These files do not end in .test.js, so that `npm test`, which needs only Node, leaves them out.
+export default defineConfig({
+  test: {
+    include: ['test/browser/*.browser.js'],
+    fileParallelism: false,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+  },
+});
