@@ -9,9 +9,9 @@ export function stop(message) {
   process.exit(2);
 }
 
-export function run(program, args) {
+export function run(program, args, cwd) {
   const start = performance.now();
-  const { status, stderr, error } = spawnSync(program, args, { env, encoding: 'utf8' });
+  const { status, stderr, error } = spawnSync(program, args, { env, cwd, encoding: 'utf8' });
   if (status !== 0) stop(`${program} failed: ${error?.message ?? stderr}`);
   return { ms: performance.now() - start, stderr };
 }

@@ -10,10 +10,17 @@ import { raceEngine } from './engine.mjs';
 import { stop } from './harness.mjs';
 import { raceModuleTools } from './modules.mjs';
 import { raceOptimisers } from './optimize.mjs';
+import { racePreprocessed } from './preprocessed.mjs';
+import { measureScaling } from './scaling.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
-const RACES = { compile: raceCompilers, modules: raceModuleTools, optimize: raceOptimisers };
-const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME] [--device]]`;
+const RACES = {
+  compile: raceCompilers,
+  preprocessed: racePreprocessed,
+  modules: raceModuleTools,
+  optimize: raceOptimisers,
+};
+const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME] [--device]] [--scaling]`;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -23,12 +30,18 @@ const { positionals, values } = parseArgs({
     wgsl: { type: 'string' },
     kernels: { type: 'string' },
     kernel: { type: 'string' },
+    scaling: { type: 'boolean' },
     device: { type: 'boolean' },
   },
 });
 const [folder, manifest] = positionals;
 const paths = [...positionals, values.wgsl, values.kernels].filter(Boolean);
-if (paths.length === 0 || !paths.every(existsSync) || (folder && !manifest) || !(Number(values.every) >= 1))
+if (
+  (paths.length === 0 && !values.scaling) ||
+  !paths.every(existsSync) ||
+  (folder && !manifest) ||
+  !(Number(values.every) >= 1)
+)
   stop(USAGE);
 if (values.only && !Object.hasOwn(RACES, values.only)) stop(USAGE);
 if (!existsSync(new URL('../dist/index.js', import.meta.url))) stop('run `npm run build` first');
@@ -48,6 +61,7 @@ if (manifest) {
     if (name === (values.only ?? name)) await race({ library, folder, manifest, variants, sample, scratch });
   }
 }
+if (values.scaling) measureScaling({ scratch });
 const runKernels = values.device ? checkDevice : raceEngine;
 if (values.kernels) await runKernels({ library, kernelFolder: values.kernels, scratch, only: values.kernel });
 if (values.wgsl) {

@@ -1,8 +1,8 @@
 // Damages sample shaders, or makes random programs, until the time or the count is up. docs/conformance.md has the method.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { fork } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Worker } from 'node:worker_threads';
 import { buildSync } from 'esbuild';
 
 const HANG_SECONDS = 20;
@@ -39,12 +39,14 @@ buildSync({
 
 const first = Number(values.first);
 const end = first + Number(values.count);
-const progress = new Int32Array(new SharedArrayBuffer(4)).fill(first);
+// The worker keeps its seed in a file, which outlives a crash.
+const progress = resolve(values.out, `${name}.seed`);
+let seed = first;
 const deadline = Date.now() + 60_000 * Number(values.minutes);
 const faults = new Map();
 
 /** Faults that differ only in names and numbers count as one. */
-function note({ seed, input, fault }) {
+function note({ seed: at, input, fault }) {
   const key = fault
     .split('\n', fault.includes('\n    at ') ? 2 : 1)
     .join()
@@ -52,40 +54,51 @@ function note({ seed, input, fault }) {
   faults.set(key, (faults.get(key) ?? 0) + 1);
   if (faults.get(key) > 1) return;
   const { fileName = '', source = input, ...options } = input?.source === undefined ? {} : input;
-  const path = join(values.out, `${name}-${seed}${fileName.replace(/^\w+/, '')}`);
+  const path = join(values.out, `${name}-${at}${fileName.replace(/^\w+/, '')}`);
   if (typeof source === 'string' || ArrayBuffer.isView(source)) writeFileSync(path, source);
   console.log(`${path} ${JSON.stringify(options)}\n${fault.split('\n', 4).join('\n')}`);
 }
 
-/** A worker that hangs or runs out of memory is replaced by one that starts at the next seed. */
+/** A worker that hangs, runs out of memory or is crashed by the driver makes way for one that starts at the next seed. */
 function runWorker() {
-  const workerData = { name, folders: ['examples', ...folders], progress, end, usesVulkan: values.vulkan };
-  const worker = new Worker(script, {
-    workerData,
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, stackSizeMb: 1 },
+  const job = {
+    name,
+    folders: ['examples', ...folders],
+    progress,
+    first: seed,
+    end,
+    deadline,
+    usesVulkan: values.vulkan,
+  };
+  const worker = fork(script, [JSON.stringify(job)], {
+    execArgv: [`--max-old-space-size=${HEAP_MB}`],
+    serialization: 'advanced',
   });
-  let [seed, since] = [-1, Number.POSITIVE_INFINITY];
-  let fault;
+  let since;
+  let hasHung = false;
+  const catchUp = () => {
+    const latest = readFileSync(progress).readUInt32LE();
+    if (latest !== seed) [seed, since] = [latest, Date.now()];
+  };
   const watch = setInterval(() => {
-    if (seed !== progress[0] && since <= Date.now()) [seed, since] = [progress[0], Date.now()];
-    if (Date.now() - since > 1000 * HANG_SECONDS) fault = `no end after ${HANG_SECONDS} s`;
-    if (fault || Date.now() > deadline) worker.terminate();
+    if (!since) return;
+    catchUp();
+    hasHung ||= Date.now() - since > 1000 * HANG_SECONDS && worker.kill('SIGKILL');
   }, 250);
   worker.on('message', (message) => {
-    if (message) note(message);
+    if (message.fault) note(message);
     else since = Date.now();
   });
-  worker.on('error', (failure) => {
-    if (since > Date.now()) throw failure;
-    fault = failure.message;
-  });
-  return new Promise((resume) => worker.on('exit', resume)).then(() => {
+  return new Promise((resume) => worker.on('close', (status, signal) => resume(signal ?? status))).then((ending) => {
     clearInterval(watch);
-    if (fault) note({ seed: progress[0]++, fault });
+    if (!since) process.exit(2);
+    catchUp();
+    if (ending !== 0)
+      note({ seed: seed++, fault: hasHung ? `no end after ${HANG_SECONDS} s` : `ended with ${ending}` });
   });
 }
 
-while (Date.now() < deadline && progress[0] < end) await runWorker();
+while (Date.now() < deadline && seed < end) await runWorker();
 const total = [...faults.values()].reduce((sum, count) => sum + count, 0);
-console.log(`${name}: ${progress[0] - first} inputs, ${total} faults of ${faults.size} kinds`);
+console.log(`${name}: ${seed - first} inputs, ${total} faults of ${faults.size} kinds`);
 process.exitCode = total > 0 ? 1 : 0;

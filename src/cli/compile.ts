@@ -9,7 +9,7 @@ import { STAGES } from '../options.js';
 import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
 import { readManifest } from './manifest.js';
 import { endingOf, type OutputFlags, withOutputFlags, withOutputs } from './outputs.js';
-import { COMPILE_SUMMARY } from './program.js';
+import { COMPILE_SUMMARY, examples } from './program.js';
 import { type Format, faultOf, formatOption, Report } from './report.js';
 import { tuneForOneFile } from './tuning.js';
 
@@ -115,6 +115,14 @@ function compileOne(compile: Compiler, input: string, flags: Flags): Report {
 export function addCompileCommand(program: Command, compile: Compiler, workerScript: string): void {
   const command = program
     .command('compile')
+    .addHelpText(
+      'after',
+      examples(
+        'compile kernel.comp -O -DTILE=16 -I include -o kernel.spv',
+        'compile scene.wgsl -e shade',
+        'compile --manifest variants.jsonl --root shaders -o build',
+      ),
+    )
     .description(COMPILE_SUMMARY)
     .argument('[files...]', "the shaders, or '-' for standard input")
     .option(

@@ -5,7 +5,7 @@ import { SpvkitError } from '../base/error.js';
 import { type DeviceInfo, type Diagnostic, type FlexibleMatrixShape, listDevices, type MatrixShape } from '../index.js';
 import { STANDARD_STREAM, writeOutput } from '../node/files.js';
 import { chooseDevice } from '../node/vulkan/choose.js';
-import { DEVICES_SUMMARY } from './program.js';
+import { DEVICES_SUMMARY, examples } from './program.js';
 import { type Format, formatOption, printDiagnostics } from './report.js';
 
 function shapeText({ m, n, k, a, b, c, result, saturating, scope }: MatrixShape): string {
@@ -51,5 +51,10 @@ async function showDevices({ format }: { format: Format }): Promise<void> {
 }
 
 export function addDevicesCommand(program: Command): void {
-  program.command('devices').description(DEVICES_SUMMARY).addOption(formatOption()).action(showDevices);
+  program
+    .command('devices')
+    .addHelpText('after', examples('devices --format json'))
+    .description(DEVICES_SUMMARY)
+    .addOption(formatOption())
+    .action(showDevices);
 }

@@ -1,4 +1,5 @@
 // The commands that work on a module or its listing: dis, as, val, opt and reflect.
+
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import {
@@ -19,6 +20,7 @@ import { displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
 import { DIALECTS } from '../text/disassemble.js';
 import { addSpec } from './flags.js';
+import { examples } from './program.js';
 import { reflectionTable } from './reflection-table.js';
 import { type Format, faultOf, formatOption, isError, printDiagnostics } from './report.js';
 
@@ -65,6 +67,7 @@ const targetOption = (description: string): Option =>
 function addDisassemble(program: Command): void {
   program
     .command('dis')
+    .addHelpText('after', examples('dis kernel.spv', 'dis kernel.spv --dialect glslang -o kernel.txt'))
     .description('list a module as text')
     .argument('<file>', "the module, or '-' for standard input")
     .option('-o, --output <file>', 'the file to write (default: standard output)')
@@ -90,6 +93,7 @@ function addDisassemble(program: Command): void {
 function addAssemble(program: Command): void {
   program
     .command('as')
+    .addHelpText('after', examples('as pasted.txt -o kernel.spv'))
     .description('turn a listing in either dialect into a module')
     .argument('<file>', "the listing, or '-' for standard input")
     .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
@@ -107,6 +111,7 @@ function addAssemble(program: Command): void {
 function addValidate(program: Command): void {
   program
     .command('val')
+    .addHelpText('after', examples('val kernel.spv --target-env vulkan1.2 --scalar-block-layout'))
     .description('check modules against the rules of SPIR-V and Vulkan')
     .argument('<files...>', "the modules, or '-' for standard input")
     .addOption(targetOption("whose rules apply; spv1.x leaves out Vulkan's").default(DEFAULT_TARGET))
@@ -133,6 +138,7 @@ function addValidate(program: Command): void {
 function addOptimize(program: Command): void {
   program
     .command('opt')
+    .addHelpText('after', examples('opt kernel.spv --spec TILE=16 --strip-debug -o small.spv'))
     .description('make a module smaller, with the same results and interface')
     .argument('<file>', "the module, or '-' for standard input")
     .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
@@ -149,6 +155,7 @@ function addOptimize(program: Command): void {
 function addReflect(program: Command): void {
   program
     .command('reflect')
+    .addHelpText('after', examples('reflect kernel.spv --format json'))
     .description("describe a module's interface, and what a device needs to load it")
     .argument('<file>', "the module, or '-' for standard input")
     .option('-o, --output <file>', 'the file to write (default: standard output)')

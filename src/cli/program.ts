@@ -7,16 +7,21 @@ declare const SPVKIT_VERSION: string;
 const WRONG_CALL = 2;
 
 /** Here, since a bundle without these commands lists them too. */
-export const COMPILE_SUMMARY = 'compile WGSL, or GLSL compute shaders, to SPIR-V';
+export const COMPILE_SUMMARY = 'compile GLSL or WGSL to SPIR-V';
 
 export const RUN_SUMMARY = 'run a compute kernel on the CPU or on a Vulkan device';
 
 export const DEVICES_SUMMARY = 'list the Vulkan devices';
 
+/** The end of a command's help. */
+export const examples = (...calls: string[]): string =>
+  `\nExamples:${calls.map((call) => `\n  spvkit ${call}`).join('')}`;
+
 export async function runProgram(addCommands: (program: Command) => void): Promise<void> {
   const program = new Command('spvkit')
     .description('a shader toolchain for SPIR-V')
     .version(SPVKIT_VERSION)
+    .addHelpText('after', examples('compile kernel.comp -O', 'run kernel.comp -b values=range:64 --check', 'help run'))
     .exitOverride();
   addCommands(program);
   try {
