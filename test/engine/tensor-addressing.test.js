@@ -158,3 +158,9 @@ describe('a decode function', () => {
     expect(c).toEqual(grid(8, 8, wanted));
   });
 });
+
+test('a view that takes its sizes from a layout of another rank is refused', async () => {
+  const body = `coopmat<float, gl_ScopeSubgroup, 8, 8, C> m = coopmat<float, gl_ScopeSubgroup, 8, 8, C>(1.0);
+    coopMatStoreTensorNV(m, data, 0, createTensorLayoutNV(2), createTensorViewNV(3));`;
+  await expect(compute(body, { data: ['float', zeros(64)] })).rejects.toThrow('a tensor view of 3 dimensions');
+});

@@ -97,6 +97,8 @@ function throughView(l: Lowering, id: Id, { span }: Layout, columns: number, { r
     clip: [top, height, left, width],
   } = viewOf(l, id);
   const [, hasDimensions, ...order] = l.typeOf(id).instruction.operands.map((operand) => l.integer(operand));
+  if (!hasDimensions && order.length !== span.length)
+    l.refuse(`a tensor view of ${order.length} dimensions, without sizes of its own, on a layout of ${span.length}`);
   const [y, x] = [b.sub(row, top), b.sub(column, left)];
   const isKept = b.and(b.and(b.leU(top, row), b.ltU(y, height)), b.and(b.leU(left, column), b.ltU(x, width)));
   const coordinates = unravel(b, b.add(b.mul(y, b.minU(width, columns)), x), hasDimensions ? dimension : span, order);
