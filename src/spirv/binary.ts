@@ -1,11 +1,18 @@
 import { SpvkitError } from '../base/error.js';
 import { Limit } from '../base/limits.js';
+import { Op } from './generated/enums.js';
 import { instructionEntry, opcodeName } from './grammar.js';
 import { Instruction, type Module } from './module.js';
 
 export const MAGIC = 0x07230203;
 export const MAX_INSTRUCTION_WORDS = 0xffff;
 export const HEADER_WORDS = 5;
+
+/** The commonest instructions of a function, whose operands are ids and short masks. */
+const hasOnlySmallWords = (opcode: Op): boolean =>
+  (opcode >= Op.Function && opcode <= Op.ArrayLength) ||
+  (opcode >= Op.CompositeConstruct && opcode <= Op.BranchConditional) ||
+  opcode === Op.ExtInst;
 
 export function encodeModule(module: Module): Uint32Array {
   const { instructions } = module;
@@ -19,8 +26,9 @@ export function encodeModule(module: Module): Uint32Array {
     const start = at++;
     if (type !== 0) words[at++] = type;
     if (result !== 0) words[at++] = result;
-    // Not a loop: after one array with a large literal, V8 would convert every array that a loop reads to doubles.
-    words.set(operands, at);
+    // After one array with a large literal, V8 would convert every array that the loop reads to doubles.
+    if (hasOnlySmallWords(opcode)) for (let j = 0; j < operands.length; j++) words[at + j] = operands[j];
+    else words.set(operands, at);
     at += operands.length;
     if (at - start > MAX_INSTRUCTION_WORDS) {
       throw new SpvkitError(`an instruction needs ${at - start} words, but SPIR-V allows ${MAX_INSTRUCTION_WORDS}`);

@@ -42,6 +42,7 @@ export function mutateText(random, text, donor) {
           0,
           run(tokens)
             .join('')
+            .slice(0, 100)
             .repeat(random.pick([2, 2, 30, 2000])),
         ),
       () => withLines((lines, i) => lines.splice(i, 1)),

@@ -12,8 +12,9 @@ import { inPhase, Phase, type Value } from './values.js';
 function integer({ text }: Literal): Constant | string {
   const suffix = text[text.length - 1];
   if (suffix !== 'i' && suffix !== 'u') {
-    const value = BigInt(text);
-    return value < 2n ** 63n ? new Constant(ABSTRACT_INT, value, null) : nameOf(ABSTRACT_INT);
+    // Parsing a bigint is slow, and a short number is exact as a double.
+    const value = BigInt(text.length < 15 ? Number(text) : text);
+    return value <= 0x7fff_ffff_ffff_ffffn ? new Constant(ABSTRACT_INT, value, null) : nameOf(ABSTRACT_INT);
   }
   const [type, value] = [suffix === 'i' ? I32 : U32, Number(text.slice(0, -1))];
   return value < 2 ** (type === I32 ? 31 : 32) ? new Constant(type, value, null) : type.name;

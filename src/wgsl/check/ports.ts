@@ -150,31 +150,25 @@ export function readPort(context: Context, attributes: Attributes, type: Type, d
   const attribute = named ?? location;
   if (!attribute || type === ERROR) return null;
   if (named && location) context.error(location, "a built-in value has no '@location'");
-  const port = {
-    declaration,
-    type,
-    attribute,
-    builtin: null,
-    placement: [],
-    interpolation: [],
-    isInvariant: invariant !== undefined,
-    modes: [],
-  };
-  if (named)
-    return {
-      ...port,
-      builtin: readBuiltin(context, named, type),
-      key: `@builtin(${named.words[0].text})`,
-      modes: depthModes(context, named),
-    };
+  const isInvariant = invariant !== undefined;
+  if (named) {
+    const [builtin, modes] = [readBuiltin(context, named, type), depthModes(context, named)];
+    const key = `@builtin(${named.words[0].text})`;
+    return { declaration, type, attribute, isInvariant, key, builtin, modes, placement: [], interpolation: [] };
+  }
   if (!isScalarOrVector(type) || type.scalar === BOOL)
     context.error(attribute, `'@location' is for a number or a vector of numbers, not '${nameOf(type)}'`);
   if (blend) context.requireExtension('dual_source_blending', blend, "'@blend_src'");
   const [slot = 0, source] = [numberIn(context, location), numberIn(context, blend, 0, 1)];
   if (blend && slot !== 0) context.error(blend, "'@blend_src' needs '@location(0)'");
   return {
-    ...port,
+    declaration,
+    type,
+    attribute,
+    isInvariant,
     key: `@location(${slot})${blend ? ` @blend_src(${source})` : ''}`,
+    builtin: null,
+    modes: [],
     placement: [[Decoration.Location, slot], ...(blend ? [[Decoration.Index, source] as const] : [])],
     interpolation: interpolate ? readInterpolation(context, interpolate) : [],
   };
