@@ -215,6 +215,9 @@ test.each([
   ['330', 'bitCount(1);', 'version 400'],
   ['150', 'floatBitsToInt(1.0);', 'version 330'],
   ['440', 'mix(1, 2, true) << 1;', "'<<' cannot be applied to 'float' and 'int'"],
+  ['330', 'float x; x.xx;', 'version 420'],
+  ['310 es', 'int x; x.xx;', 'is not in GLSL ES'],
+  ['330', 'vec2(0).length();', 'version 420'],
   ['330', 'uint u = 1;', "must be 'uint', not 'int'"],
 ])('version %s has no %s', (version, body, message) => {
   const shader = source('uniform highp sampler2D s;', body, '', version);

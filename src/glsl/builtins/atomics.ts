@@ -96,10 +96,11 @@ export function atomicOperation(call: BuiltinCall, record: AtomicRecord, place: 
   const { type } = place;
   const opcode = byKind(type, record.float, record.signed, record.unsigned);
   const at = first + record.values;
-  // An image's 64-bit atomics come with its type, and the core language can exchange its floats.
-  const comesWithImage = first > 1 && type.length === 1 && (!isFloat(type) || opcode === Op.AtomicExchange);
-  if (!comesWithImage) call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
   const isExplicit = call.args.length > at;
+  // 64-bit integers come with an image's type or with scopes, and the core language can exchange an image's floats.
+  const isOnImage = first > 1 && type.length === 1;
+  const isIncluded = isFloat(type) ? isOnImage && opcode === Op.AtomicExchange : isOnImage || isExplicit;
+  if (!isIncluded) call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
   const scope = isExplicit ? scopeOperand(call, at) : new MemoryScope(null);
   const semantics = record.orderings.map((ordering, i) =>
     isExplicit ? semanticsOf(call, at + 1 + 2 * i, ordering) : MemorySemantics.Relaxed,

@@ -29,6 +29,7 @@ import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
 
 export const INDEXING_64 = ['GL_EXT_shader_64bit_indexing'];
+const PACK_420 = ['GL_ARB_shading_language_420pack'];
 const LONGEST_ARRAY = 0x7fff_ffff;
 
 function indexByConstant(context: Context, base: Expression, position: number, span: Span): Expression {
@@ -82,6 +83,7 @@ const COMPONENT_SETS = ['xyzw', 'rgba', 'stpq'];
 function swizzled(context: Context, base: Expression, name: Name): Expression {
   const { type } = base;
   const { text } = name;
+  if (type.kind === TypeKind.Scalar) context.dialect.require(PACK_420, name, 'a swizzle of a scalar');
   const set = COMPONENT_SETS.find((letters) => letters.includes(text[0])) ?? '';
   const components: number[] = [];
   for (let i = 0; i < text.length; i++) {
@@ -144,6 +146,7 @@ export function lengthOf(context: Context, base: Expression, result: Type, span:
       return POISON;
     case TypeKind.Vector:
     case TypeKind.Matrix:
+      if (!context.dialect.isEs) context.dialect.require(PACK_420, span, `the length of ${quoted(type)}`);
       return type.table ? convert(type.parameters[0], result) : filled(result, type.length);
     case TypeKind.Array:
     case TypeKind.CooperativeVector: {
