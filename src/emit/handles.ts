@@ -1,8 +1,8 @@
 // The opaque types, and what each asks of a device.
 
 import { defaultOf } from '../semantics/constants.js';
-import { type ImageShape, isAttachment, isImage, shapeOf } from '../semantics/handles.js';
-import { F16, innermost, Trait, type Type, TypeKind } from '../semantics/types.js';
+import { type ImageShape, isAttachment, isImage, shapeOf, storedChannel } from '../semantics/handles.js';
+import { innermost, type Type, TypeKind } from '../semantics/types.js';
 import { Capability, Dim, Op } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
@@ -20,10 +20,6 @@ function requireShape(emitter: Emitter, shape: ImageShape): void {
     if (isArrayed) emitter.require(Capability.ImageMSArray);
   }
   if (channel.format.width === 64) emitter.require(Capability.Int64ImageEXT);
-  if (channel === F16) {
-    emitter.require(Capability.Float16ImageAMD);
-    emitter.computesWith |= Trait.Float16;
-  }
 }
 
 export function handleType(emitter: Emitter, type: Type): Id {
@@ -34,7 +30,7 @@ export function handleType(emitter: Emitter, type: Type): Id {
       const { channel, dim, isDepth, isArrayed, isMultisampled, isStorage, format } = shape;
       requireShape(emitter, shape);
       const operands = [dim, +isDepth, +isArrayed, +isMultisampled, isStorage ? 2 : 1, format];
-      return types.other(Op.TypeImage, [types.id(channel), ...operands]);
+      return types.other(Op.TypeImage, [types.id(storedChannel(channel)), ...operands]);
     }
     case TypeKind.SampledImage:
       // From SPIR-V 1.6, a buffer cannot have a sampler even in name.

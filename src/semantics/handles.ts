@@ -2,7 +2,7 @@
 // to no compile. Each is made when it is first asked for, and has a negative id.
 import { Dim, ImageFormat } from '../spirv/generated/enums.js';
 import { defaultOf, uint } from './constants.js';
-import { Trait, Type, TypeKind, VOID } from './types.js';
+import { F16, F32, reshaped, Trait, Type, TypeKind, VOID } from './types.js';
 
 /** The operands of `OpTypeImage`. */
 export interface ImageShape {
@@ -59,6 +59,9 @@ export function shapeOf(type: Type): ImageShape {
     format,
   };
 }
+
+/** Vulkan has no images of 16-bit floats, so their texels are converted on the way in and out. */
+export const storedChannel = (type: Type): Type => (type.scalar === F16 ? reshaped(type, F32) : type);
 
 export const isAttachment = ({ dim }: ImageShape): boolean => dim === Dim.SubpassData || dim === Dim.TileImageDataEXT;
 

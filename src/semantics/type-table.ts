@@ -16,7 +16,8 @@ const canonical = (size: Known): Known =>
 
 function ownTraits(kind: TypeKind, parameters: readonly Known[]): Trait {
   if (kind === TypeKind.Array) return parameters[0].isSpec ? Trait.SpecSized : Trait.None;
-  if (kind === TypeKind.Vector) return Trait.LongVector | ownTraits(TypeKind.Array, parameters);
+  if (kind === TypeKind.Vector)
+    return Trait.LongVector | (parameters[0].isSpec ? Trait.SpecSized | Trait.OpenVector : Trait.None);
   if (kind === TypeKind.Atomic) return Trait.Atomic;
   if (kind === TypeKind.Pointer) return Trait.Pointer;
   return kind >= TypeKind.Tensor ? Trait.Opaque : Trait.Cooperative;

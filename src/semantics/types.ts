@@ -65,6 +65,8 @@ export const enum Trait {
   RayState = 1 << 15,
   /** A vector of other than 2, 3 or 4 components. Like an array, it has its length as a parameter. */
   LongVector = 1 << 16,
+  /** A long vector whose length is a specialisation constant. Vulkan gives it no layout in a block. */
+  OpenVector = 1 << 17,
 }
 
 /** Qualifiers of a variable or member that apply to everything inside it. */

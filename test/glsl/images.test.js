@@ -3,7 +3,7 @@ import { isTailored } from '../../src/glsl/check/signatures.ts';
 import { typeName } from '../../src/glsl/check/type-names.ts';
 import { Meaning } from '../../src/glsl/records.ts';
 import { sharedRegistry } from '../../src/glsl/registry.ts';
-import { compile, optimize, validate } from '../../src/index.ts';
+import { optimize, validate } from '../../src/index.ts';
 import { isImage, isStorageImage, shapeOf } from '../../src/semantics/handles.ts';
 import { F16, F32, I32, Trait, U64 } from '../../src/semantics/types.ts';
 import { Dim, ImageFormat, ImageOperands } from '../../src/spirv/generated/enums.ts';
@@ -22,6 +22,7 @@ describe('every overload', () => {
     QCOM_image_processing QCOM_image_processing2 QCOM_image_processing3`.replace(/\s+/g, ' ');
   const formats = new Map([
     [F32, 'r32f'],
+    [F16, 'r32f'],
     [I32, 'r32i'],
     [U64, 'r64ui'],
   ]);
@@ -63,7 +64,10 @@ describe('every overload', () => {
   test.each(functions)('of %s gives a valid module', (name, overloads) => {
     const globals = new Set();
     const calls = overloads
-      .filter(({ parameters }) => parameters.every(({ type }) => type.scalar !== F16))
+      .filter(
+        ({ parameters }) =>
+          !name.includes('Atomic') || parameters.every(({ type }) => type.scalar !== F16 || isImage(type)),
+      )
       .map((overload) => callOf(name, overload, globals));
     const module = build(source([...globals].join('\n'), calls.join('\n'), extensions), FRAGMENT);
     expect(module.all('Variable').length).toBeGreaterThanOrEqual(globals.size);
@@ -103,7 +107,7 @@ describe('sampling', () => {
       body,
       'AMD_gpu_shader_half_float AMD_gpu_shader_half_float_fetch',
     );
-    expect(compile(shader, FRAGMENT).diagnostics).toEqual([]);
+    expect(build(shader, FRAGMENT).all('ImageSampleDrefImplicitLod')).toHaveLength(2);
   });
 
   test('a sampler is combined in the block that uses it, also after optimising', () => {

@@ -9,6 +9,7 @@ import { reprOf } from '../math/floats.js';
 import { DESCRIPTOR_BYTES } from '../memory-map.js';
 import { offsetOf, sizeOf } from './access.js';
 import { formatOf } from './anatomy.js';
+import { checkHeapLoad, descendHeap, isInHeap } from './heap.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { copy, pointerFrom, pointerWords, read, readNumber, write, writeNumber } from './memory.js';
 import { Pointer, Space } from './pointer.js';
@@ -19,6 +20,7 @@ export const asResult = ({ b }: Lowering, type: Type, value: Value, isSigned = f
   truncate(b, b.convert(value, reprOf(formatOf(type)), isSigned), type.width);
 
 function descend(l: Lowering, start: Pointer, whole: Type, indices: readonly Id[], { storage }: Type): Pointer {
+  if (isInHeap(start)) return descendHeap(l, start, whole, indices);
   let [pointer, type] = [start, whole];
   for (const id of indices) {
     const index = l.index(id);
@@ -85,7 +87,11 @@ const copySized: Rule = (l, { operands: [to, from, size] }) => {
 };
 
 export const pointerRules = (): Rules => ({
-  [Op.Load]: (l, { type, operands }) => read(l, l.pointer(operands[0]), type),
+  [Op.Load]: (l, { type, operands }) => {
+    const pointer = l.pointer(operands[0]);
+    checkHeapLoad(l, pointer, type);
+    return read(l, pointer, type);
+  },
   [Op.Store]: (l, { operands: [to, value] }) => {
     // A variable that stands for a constant table has its value already.
     if (l.pointer(to).extent.space !== Space.Constant) write(l, l.pointer(to), l.typeOf(value), l.get(value));

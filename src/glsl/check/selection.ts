@@ -146,7 +146,7 @@ export function lengthOf(context: Context, base: Expression, result: Type, span:
       return POISON;
     case TypeKind.Vector:
     case TypeKind.Matrix:
-      if (!context.dialect.isEs) context.dialect.require(PACK_420, span, `the length of ${quoted(type)}`);
+      if (!type.table) context.dialect.require(PACK_420, span, `the length of ${quoted(type)}`);
       return type.table ? convert(type.parameters[0], result) : filled(result, type.length);
     case TypeKind.Array:
     case TypeKind.CooperativeVector: {

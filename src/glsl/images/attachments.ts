@@ -8,7 +8,7 @@ import { fn, onlyIn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Family, Lowering, Predeclared } from '../records.js';
 import { Stages } from '../stages.js';
-import { bareImage, imageFunction, Optionals, slot, withOptional } from './define.js';
+import { bareImage, imageFunction, Optionals, readTexels, slot, withOptional } from './define.js';
 import { TILE_IMAGE } from './types.js';
 
 const FRAGMENT_MASK = ['GL_AMD_shader_fragment_mask'];
@@ -22,7 +22,7 @@ const readTile = (opcode: Op): Lowering =>
 
 function subpassLoad(call: BuiltinCall): Expression {
   const optionals = new Optionals(call).add(ImageOperands.Sample, call.named('sample'));
-  return new Operation(call.type, Op.ImageRead, [call.args[0], here(), ...optionals.list()]);
+  return readTexels(call, [Op.ImageRead], [call.args[0], here(), ...optionals.list()]);
 }
 
 function fragmentFetch(opcode: Op, takesFragment: boolean): Predeclared {
@@ -38,11 +38,11 @@ function fragmentFetch(opcode: Op, takesFragment: boolean): Predeclared {
           ]
         : [],
     (call) =>
-      new Operation(call.type, opcode, [
-        bareImage(call.args[0]),
-        call.named('coordinate') ?? here(),
-        ...(takesFragment ? call.args.slice(-1) : []),
-      ]),
+      readTexels(
+        call,
+        [opcode],
+        [bareImage(call.args[0]), call.named('coordinate') ?? here(), ...(takesFragment ? call.args.slice(-1) : [])],
+      ),
     FRAGMENT_MASK,
   );
 }

@@ -1,6 +1,8 @@
 // What the records of all image functions share.
+
 import { POISON } from '../../semantics/constants.js';
-import { type ImageShape, isImage, shapeOf } from '../../semantics/handles.js';
+import { convert } from '../../semantics/convert.js';
+import { type ImageShape, isImage, shapeOf, storedChannel } from '../../semantics/handles.js';
 import { type Expression, type Needs, Operation, TexelOperands } from '../../semantics/tree.js';
 import { I32, isFloat, isSigned, type Type, TypeKind } from '../../semantics/types.js';
 import { Dim, ImageOperands, Op } from '../../spirv/generated/enums.js';
@@ -97,7 +99,7 @@ export function readTexels(
 ): Expression {
   if (operands.includes(POISON)) return POISON;
   const texel = call.indexOf('texel');
-  if (texel < 0) return new Operation(call.type, opcode, operands).needing(needs);
-  const pair = pairOf(call, I32, call.parameterType(texel));
+  if (texel < 0) return convert(new Operation(storedChannel(call.type), opcode, operands).needing(needs), call.type);
+  const pair = pairOf(call, I32, storedChannel(call.parameterType(texel)));
   return splitResult(call, new Operation(pair, sparseOpcode, operands).needing(needs), texel);
 }

@@ -8,7 +8,7 @@ import type { Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Slot } from '../check/signatures.js';
 import type { Family, Gate, Predeclared } from '../records.js';
-import { type Form, imageFunction, Optionals, slot, withOptional } from './define.js';
+import { type Form, imageFunction, Optionals, readTexels, slot, withOptional } from './define.js';
 import { isCombination, placeOfHandle } from './handles.js';
 import { addOffset, componentOf } from './sampling.js';
 
@@ -76,7 +76,7 @@ function gather(mode: GatherModes, hasOffset: boolean): Predeclared {
     const optionals = new Optionals(call);
     addOffset(call, optionals, true, null);
     const operands = [...call.args.slice(0, 2), componentOf(call), int(mode), ...optionals.list()];
-    return new Operation(call.type, Op.ImageGatherQCOM, operands).needing({ capabilities: [capability] });
+    return readTexels(call, [Op.ImageGatherQCOM], operands, { capabilities: [capability] });
   };
   return imageFunction((shape, isCombined) => (isCombined && isFlat(shape) ? formsFor(shape) : []), lower, THIRD);
 }

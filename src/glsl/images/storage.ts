@@ -1,6 +1,7 @@
 // Loads, stores and atomics on storage images.
 import { int, POISON } from '../../semantics/constants.js';
-import { type ImageShape, isAttachment } from '../../semantics/handles.js';
+import { convert } from '../../semantics/convert.js';
+import { type ImageShape, isAttachment, storedChannel } from '../../semantics/handles.js';
 import { Address, type Expression, type Needs, Operation } from '../../semantics/tree.js';
 import {
   Access,
@@ -105,7 +106,8 @@ function store(hasLod: boolean): Predeclared {
         : [[VOID, ...position(shape), hasLod && slot('lod', I32), slot('value', vectorOf(shape.channel, 4))]],
     Use.Write,
     (call) => {
-      const operands = [...call.args.slice(0, 2), ...call.args.slice(-1), ...optionalsOf(call)];
+      const value = call.args[call.args.length - 1];
+      const operands = [...call.args.slice(0, 2), convert(value, storedChannel(value.type)), ...optionalsOf(call)];
       return new Operation(VOID, Op.ImageWrite, operands).needing(hasLod ? LOD_NEEDS : null);
     },
     hasLod ? LOD : null,

@@ -45,7 +45,9 @@ export function imageTypes(): Family {
   return {
     title: 'Images',
     extensions: {
-      [HALF_FETCH[0]]: { summary: '`f16sampler2D` and its like, and `float16_t` coordinates' },
+      [HALF_FETCH[0]]: {
+        summary: '`f16sampler2D` and its like, converted to and from the 32-bit floats that Vulkan takes',
+      },
       [IMAGE_INT64[0]]: { summary: '`i64image2D` and its like, with atomics' },
       [TILE_IMAGE[0]]: { summary: '`attachmentEXT`, and reading colour, depth and stencil from the tile' },
     },

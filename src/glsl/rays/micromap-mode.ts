@@ -4,8 +4,7 @@ import { type Expression, Kind } from '../../semantics/tree.js';
 import { Access, BOOL } from '../../semantics/types.js';
 import { ExecutionMode } from '../../spirv/generated/enums.js';
 import type { Context } from '../check/context.js';
-import type { LayoutItem } from '../check/qualifiers.js';
-import type { Redeclaration } from '../check/variables.js';
+import { declareSpecConstant, type Redeclaration } from '../check/variables.js';
 import { type Family, Meaning } from '../records.js';
 
 const EXTENSION = 'GL_EXT_opacity_micromap_ray_query_mode';
@@ -22,12 +21,6 @@ function settle(context: Context): Expression {
   return choice.value;
 }
 
-function specialised(context: Context, id: LayoutItem): Expression {
-  if (context.specIds.has(id.value)) context.error(id, `the constant_id ${id.value} is already in use`);
-  context.specIds.set(id.value, id);
-  return context.types.specConstant(NAME, id.value, FALSE);
-}
-
 function redeclare(context: Context, { qualifiers, type, name, initializer }: Redeclaration): void {
   const choice = context.stateOf(Choice);
   const id = qualifiers.layoutItem('constant_id');
@@ -35,7 +28,7 @@ function redeclare(context: Context, { qualifiers, type, name, initializer }: Re
   const isConstant =
     type === BOOL && qualifiers.access & Access.Const && value?.kind === Kind.Constant && value.type === BOOL;
   if (choice.value) context.error(name, `'${NAME}' can only be declared again once, and before its first use`);
-  else if (id && !type) choice.value = specialised(context, id);
+  else if (id && !type) choice.value = declareSpecConstant(context, qualifiers, name, FALSE);
   else if (isConstant && !id) choice.value = value;
   else context.error(name, `expected 'const bool ${NAME} = true;' or 'layout(constant_id = N) ${NAME};'`);
 }

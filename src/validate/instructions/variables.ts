@@ -1,6 +1,6 @@
 import { isConstant, isVariable } from '../../spirv/definitions.js';
 import { Capability, Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
-import { Holds, NO_TYPE, type Type } from '../../spirv/types.js';
+import { Holds, NO_TYPE, type Type, UNKNOWN_COUNT } from '../../spirv/types.js';
 import { checkVariablePointer, isLogical } from '../module/uses.js';
 import { ofOpcode } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
@@ -65,6 +65,13 @@ function checkNarrowStorage(v: Validator, storage: StorageClass, data: Type): vo
     if (narrow & holds) v.need(capability, `${what} in ${v.storageName(storage)} memory`);
 }
 
+function hasOpenVector(type: Type, seen = new Set<Type>()): boolean {
+  if (!(type.holds & Holds.IdVector) || seen.has(type)) return false;
+  seen.add(type);
+  if (type.isVector) return type.count === UNKNOWN_COUNT;
+  return (type.isArray ? [type.element] : type.members).some((part) => hasOpenVector(part, seen));
+}
+
 function firstPointerIn(data: Type): Type {
   let type = data;
   while (!type.isPointer) type = type.members.find(({ holds }) => holds & Holds.LogicalPointer) ?? type.element;
@@ -93,6 +100,8 @@ function checkContents(v: Validator, storage: StorageClass, data: Type): void {
   if (holds & Holds.CooperativeMatrix) refuse('a cooperative matrix');
   if (holds & Holds.SubByteFloat) refuse('a float of 4 or 6 bits');
   if (holds & Holds.IdVector && !v.has(Capability.LongVectorEXT)) refuse('a cooperative vector');
+  if (holds & Holds.IdVector && v.isVulkan && storage !== StorageClass.Workgroup && hasOpenVector(data))
+    refuse('a vector whose length is a specialisation constant');
   if (holds & Holds.LongVector && !MAY_HOLD_LONG_VECTORS.includes(storage) && v.isVulkan)
     refuse('a vector of more than four components');
   if (holds & (Holds.BFloat16 | Holds.Float8) && isInterface && v.isVulkan) refuse('bfloat16 or float8');
