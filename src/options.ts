@@ -29,7 +29,7 @@ export interface CompileOptions {
   defines?: Readonly<Record<string, string>>;
   /** Finds the file that `includer` names in an `#include`. */
   include?: IncludeResolver;
-  /** Give a free binding to each resource that has none. */
+  /** Give a free binding to each resource, and a free location to each input and output, that has none. */
   autoMap?: boolean;
   /** Keep functions that nothing calls. */
   keepUncalled?: boolean;

@@ -8,8 +8,8 @@ import type { BuiltinCall } from './check/builtin-call.js';
 import type { Context } from './check/context.js';
 import type { LayoutRule } from './check/layouts.js';
 import type { QualifierRule } from './check/qualifiers.js';
+import type { Redeclaration } from './check/redeclarations.js';
 import type { Name } from './check/scopes.js';
-import type { Redeclaration } from './check/variables.js';
 import type { Parser } from './parse/parser.js';
 import type { Stages } from './stages.js';
 

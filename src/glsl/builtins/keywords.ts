@@ -11,6 +11,13 @@ const RESERVED =
   'extern external interface long short half fixed unsigned superp input output hvec2 hvec3 hvec4 fvec2 fvec3 fvec4 ' +
   'filter sizeof cast namespace using subroutine';
 
+const LONG_IN_CORE =
+  'ARB_shader_texture_lod EXT_shader_texture_lod EXT_texture_array EXT_shadow_samplers EXT_frag_depth OES_texture_3D';
+const ES_PACK =
+  'KHR_blend_equation_advanced OES_sample_variables OES_shader_image_atomic OES_shader_multisample_interpolation ' +
+  'OES_texture_storage_multisample_2d_array EXT_geometry_shader EXT_gpu_shader5 EXT_shader_io_blocks ' +
+  'EXT_tessellation_shader EXT_texture_buffer EXT_texture_cube_map_array';
+
 /** Where a memory qualifier can stand. On a plain variable it takes a type that points to memory. */
 export const MEMORY_SITES =
   Site.BufferBlock |
@@ -23,8 +30,7 @@ export const MEMORY_SITES =
   Site.UniformMember |
   Site.SharedBlock |
   Site.SharedMember |
-  Site.HeapMember |
-  Site.Special;
+  Site.HeapMember;
 export const VALUE_SITES =
   Site.Variable |
   Site.BlockMember |
@@ -56,6 +62,11 @@ export function keywords(): Family {
       GL_ARB_gpu_shader_fp64: { summary: '`double` before version 400', core: [400, 0] },
       GL_ARB_arrays_of_arrays: { summary: 'arrays of arrays before version 430' },
       GL_ARB_uniform_buffer_object: { summary: 'core in every version that is accepted' },
+      ...Object.fromEntries(LONG_IN_CORE.split(' ').map((name) => [`GL_${name}`, { summary: 'the same' }])),
+      GL_ANDROID_extension_pack_es31a: {
+        summary: 'the extensions that version 320 es took in',
+        implies: ES_PACK.split(' ').map((name) => `GL_${name}`),
+      },
       GL_ARB_explicit_uniform_location: { summary: 'nothing, since a uniform has no location in Vulkan' },
     },
     names: {

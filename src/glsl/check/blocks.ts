@@ -5,7 +5,7 @@ import { POISON } from '../../semantics/constants.js';
 import { layoutOf, memberPacking, Packing } from '../../semantics/layout.js';
 import { extract } from '../../semantics/operations.js';
 import type { Variable } from '../../semantics/program.js';
-import type { Known } from '../../semantics/tree.js';
+import type { Expression, Known } from '../../semantics/tree.js';
 import { Access, innermost, isUnsized, Member, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import { arrayOf, checkNesting } from './arrays.js';
@@ -41,7 +41,7 @@ const FEW_MEMBERS = 12;
 
 function checkMemberType(context: Context, { qualifiers, type, name }: MemberDeclaration, site: Site): void {
   const isInStruct = site === Site.StructMember;
-  let unfit = Trait.RayState | (isInStruct ? Trait.None : Trait.Cooperative | Trait.SubByte);
+  let unfit = Trait.RayState | (isInStruct ? Trait.None : Trait.Cooperative | Trait.SubByte | Trait.OpenVector);
   if (!isInStruct && site !== Site.HeapMember) unfit |= Trait.Opaque;
   if (type === VOID || type.traits & unfit)
     context.error(name, `${quoted(type)} cannot be a member of a ${isInStruct ? 'struct' : 'block'}`);
@@ -214,24 +214,20 @@ export function bindBlock(
   isBuiltIn = false,
 ): void {
   const { reference, type } = variable;
-  if (instance) {
+  const bind = (own: Name, value: Expression): void => {
     // A clash is reported where the declaration starts.
-    context.bindValue(
-      { ...instance.name, start: name.start, end: name.end },
-      innermost(type).block ? reference : POISON,
-    );
+    const clashes = context.scopes.findHere(own.word) ?? context.blockNames.get(own.word);
+    const at = clashes ? { ...own, start: name.start, end: name.end } : own;
+    if (isBuiltIn) context.scopes.add(new Binding(own, value, null, null));
+    else context.bindValue(at, value);
+  };
+  if (instance) {
+    bind(instance.name, innermost(type).block ? reference : POISON);
     return;
   }
-  for (const { name: member, type: own } of members) {
-    const index = type.memberIndex(member.text);
-    const binding = new Binding(
-      member,
-      index < 0 || own.traits & Trait.Error ? POISON : extract(reference, index),
-      null,
-      null,
-    );
-    if (isBuiltIn) context.scopes.add(binding);
-    else context.bind(binding);
+  for (const member of members) {
+    const index = type.memberIndex(member.name.text);
+    bind(member.name, index < 0 || member.type.traits & Trait.Error ? POISON : extract(reference, index));
   }
 }
 

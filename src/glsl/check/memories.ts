@@ -65,7 +65,7 @@ export function declareSpecial(
   variable.access = qualifiers.access | (writableIn & context.stage.bit ? Access.None : Access.ReadOnly);
   if (single) context.requireSingle(single, name);
   if (check) check(context, variable, qualifiers, name);
-  else if (type.traits & (Trait.Opaque | Trait.Cooperative | Trait.SubByte))
+  else if (type.traits & (Trait.Opaque | Trait.Cooperative | Trait.SubByte | Trait.LongVector))
     context.error(name, `this kind of variable cannot hold ${quoted(type)}`);
   locate(context, variable, qualifiers, memory);
   context.stateOf(SpecialVariables).byClass.set(storageClass, variable);

@@ -1,32 +1,24 @@
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { type Statement, StatementKind, Variable } from '../../semantics/program.js';
-import { Assign, type Expression, isKnown, Kind, rootOf } from '../../semantics/tree.js';
+import { Assign, type Expression, isKnown, Kind } from '../../semantics/tree.js';
 import { Access, ERROR, innermost, isUnsized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { retype } from '../interface/arrayed.js';
-import { checkInvariant, declarePort, makeInvariant } from '../interface/ports.js';
-import { Meaning } from '../records.js';
+import { declarePort } from '../interface/ports.js';
 import { inferArray } from './constructors.js';
 import type { Context, Operand } from './context.js';
 import { coerce, requireArithmetic } from './conversions.js';
 import { declareSpecial } from './memories.js';
-import { undeclared } from './names.js';
 import { isRelaxed, qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
+import { redeclare } from './redeclarations.js';
 import { declareUniform } from './resources.js';
-import { Binding, type Name } from './scopes.js';
+import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
 
-/** A declaration of a name that the language has already. */
-export interface Redeclaration {
-  readonly qualifiers: Qualifiers;
-  /** Null if there are only qualifiers and the name. */
-  readonly type: Type | null;
-  readonly name: Name;
-  readonly initializer: Operand | null;
-}
+export type { Redeclaration } from './redeclarations.js';
 
 /** Memory qualifiers on a buffer reference are about what it points to, but for `restrict`. */
 export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers, isParameter = false): void {
@@ -165,54 +157,6 @@ function initialise(
       value: new Assign(variable.type, variable.reference, value),
     });
   }
-}
-
-/** Says whether the name is that of a built-in which can be redeclared. */
-function redeclare(context: Context, declaration: Redeclaration): boolean {
-  const { name } = declaration;
-  const entry = name.text.startsWith('gl_') && context.scopes.depth === 0 ? context.predeclared(name) : null;
-  if (entry?.meaning !== Meaning.Value || !entry.redeclare) return false;
-  // A header may be declaring a built-in for itself.
-  if (declaration.qualifiers.word('spirv_decorate')) return false;
-  context.dialect.require(entry.gate, name, `'${name.text}'`);
-  entry.redeclare(context, declaration);
-  return true;
-}
-
-/** `invariant a;`, `precise a;` and their like, which say more about something that is declared already. */
-export function requalify(context: Context, qualifiers: Qualifiers, name: Name): void {
-  if (qualifiers.layout.length > 0 && redeclare(context, { qualifiers, type: null, name, initializer: null })) return;
-  const entry = context.predeclared(name);
-  const binding = context.scopes.find(name.word);
-  const builtIn = !binding && entry?.meaning === Meaning.Value ? context.valueOf(entry, name) : null;
-  const value = binding?.value ?? builtIn ?? (binding ? null : undeclared(context, name, 'name'));
-  if (
-    builtIn?.kind === Kind.Constant &&
-    builtIn !== POISON &&
-    context.scopes.depth === 0 &&
-    qualifiers.layoutItem('constant_id')
-  ) {
-    const spec = declareSpecConstant(context, qualifiers, name, builtIn);
-    if (spec.kind === Kind.Spec) context.specConstants.push(spec);
-    context.scopes.add(new Binding(name, spec, null, null));
-    return;
-  }
-  const stray = [...qualifiers.words, ...qualifiers.layout].find(
-    ({ text }) => text !== 'invariant' && text !== 'precise',
-  );
-  const root = value && rootOf(value);
-  if (value === POISON) return;
-  if (stray || root?.kind !== Kind.Reference) {
-    context.error(name, `'${stray?.text ?? qualifiers.words[0].text}' cannot be added to '${name.text}'`);
-    return;
-  }
-  const target = value?.kind === Kind.Member ? value.base.type.members[value.index] : root.variable;
-  target.access |= qualifiers.access;
-  if (!qualifiers.word('invariant')) return;
-  if (context.scopes.depth > 0) context.error(name, "'invariant' can only be declared outside functions");
-  checkInvariant(context, root.variable.storage, name);
-  const { block, members } = innermost(target.type);
-  for (const each of block ? members : [target]) makeInvariant(each);
 }
 
 /** A global that the host or another stage shares. */

@@ -10,7 +10,7 @@ import { type BuiltIn, Decoration, StorageClass } from '../../spirv/generated/en
 import { type BlockDeclaration, bindBlock } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
 import { Storage } from '../check/qualifiers.js';
-import type { Redeclaration } from '../check/variables.js';
+import type { Redeclaration } from '../check/redeclarations.js';
 import { type Gate, Meaning, type Predeclared, type ValueRecord } from '../records.js';
 import type { Stages } from '../stages.js';
 import { ArrayedPorts, extentOf } from './arrayed.js';

@@ -1,15 +1,16 @@
 // Built-in inputs and outputs that are variables of their own, and their redeclaration.
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
+import { convert } from '../../semantics/convert.js';
 import { type Annotation, addDecoration, Variable } from '../../semantics/program.js';
-import { Kind, type Needs } from '../../semantics/tree.js';
+import { type Expression, Kind, type Needs } from '../../semantics/tree.js';
 import { Access, innermost, isInteger, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
 import { BuiltIn, Decoration, type ExecutionMode, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import type { Context } from '../check/context.js';
 import { copyDecorations, Site, Storage } from '../check/qualifiers.js';
+import type { Redeclaration } from '../check/redeclarations.js';
 import { quoted } from '../check/type-names.js';
-import type { Redeclaration } from '../check/variables.js';
 import { type Availability, requireVersion } from '../check/versions.js';
 import { type Gate, Meaning, type ValueRecord } from '../records.js';
 import { Stages } from '../stages.js';
@@ -75,6 +76,26 @@ function createVariable(
   return variable;
 }
 
+/** Extensions give some built-ins a second name, but an entry point can have each only once. */
+class BuiltInVariables {
+  private readonly all: Variable[] = [];
+
+  valueFor(variable: Variable): Expression {
+    const { builtIn, storage, needs, type } = variable;
+    const first = this.all.find((each) => each.builtIn === builtIn && each.storage === storage);
+    if (!first) {
+      this.all.push(variable);
+      return variable.reference;
+    }
+    const both = [first.needs ?? {}, needs ?? {}];
+    first.needs = {
+      capabilities: both.flatMap((each) => each.capabilities ?? []),
+      extensions: both.flatMap((each) => each.extensions ?? []),
+    };
+    return first.type === type ? first.reference : convert(first.reference, type);
+  }
+}
+
 /** Checks the type in a redeclaration, and gives the one that the built-in has from now on. */
 export function redeclaredType(context: Context, current: Type, given: Type, name: string, span: Span): Type {
   if (current.kind === TypeKind.Array && given.kind === TypeKind.Array) {
@@ -137,7 +158,9 @@ export function builtInVariable(name: string, type: ForShader<Type>, builtIn: Bu
       const further = rule.gateIn?.(context) ?? null;
       context.dialect.require(further, span, what);
       if (!context.dialect.allows(further)) return POISON;
-      return createVariable(context, name, forShader(context, type), builtIn, rule, span).reference;
+      return context
+        .stateOf(BuiltInVariables)
+        .valueFor(createVariable(context, name, forShader(context, type), builtIn, rule, span));
     },
     redeclare: rule.isRedeclarable ? (context, declaration) => redeclare(context, record, declaration) : undefined,
   };

@@ -1,7 +1,16 @@
 // Which locations and components each input and output takes.
 import type { Span } from '../../base/source.js';
 import { type Annotation, addDecoration, hasDecoration, type Variable } from '../../semantics/program.js';
-import { innermost, isFloat, isScalarOrVector, type Member, type Type, TypeKind } from '../../semantics/types.js';
+import {
+  innermost,
+  isFloat,
+  isScalarOrVector,
+  isUnsized,
+  type Member,
+  Trait,
+  type Type,
+  TypeKind,
+} from '../../semantics/types.js';
 import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import type { MemberDeclaration } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
@@ -19,11 +28,16 @@ const INTERPOLATION: readonly unknown[] = [
   Decoration.Sample,
 ];
 
+const NEED_NO_LOCATION = [Decoration.BuiltIn, Decoration.Location, Decoration.PerTaskNV];
+
 type Decorated = { decorations: Annotation[] | null };
 
 /** All views share the locations of one. */
 const inOneView = (type: Type, owner: Decorated): Type =>
   type.kind === TypeKind.Array && hasDecoration(owner, Decoration.PerViewNV) ? type.element : type;
+
+/** An array that was declared without a length may have been declared again with one. */
+const finalType = (owner: Variable | Member, type: Type): Type => (isUnsized(type) ? owner.type : type);
 
 const componentsIn = (type: Type): number => type.length * (type.format.width === 64 ? 2 : 1);
 
@@ -55,7 +69,9 @@ export class Locations {
   hasOutputs = false;
   /** By storage class, index and location. */
   private readonly taken = new Map<string, { mask: number; readonly signature: string }>();
-  private readonly unplaced: { readonly variable: Variable; readonly count: number }[] = [];
+  private readonly unplaced: { readonly variable: Variable; readonly type: Type }[] = [];
+  /** For arrays whose uses give their length: what claims the locations that they have grown into. */
+  private readonly growing: (() => void)[] = [];
 
   constructor(private readonly context: Context) {
     context.atLink(() => this.placeRest());
@@ -73,14 +89,7 @@ export class Locations {
     const stray = qualifiers.layoutItem('component', 'index');
     if (location !== undefined) this.place(variable, slots, variable.storage, location, qualifiers, span);
     else if (stray) this.context.error(stray, `'${stray.text}' needs 'location'`);
-    else if ([Decoration.BuiltIn, Decoration.Location, Decoration.PerTaskNV].some((kind) => isAll(variable, kind)))
-      return;
-    else if (this.context.options.autoMap) this.unplaced.push({ variable, count: locationsIn(slots) });
-    else
-      this.context.error(
-        span,
-        `'${variable.name || innermost(type).name}' needs a location, as in 'layout(location = 0)'`,
-      );
+    else if (!NEED_NO_LOCATION.some((kind) => isAll(variable, kind))) this.placeLater(variable, slots, span);
   }
 
   /** A tile image is read from where the outputs at its locations are written, so their types must agree. */
@@ -90,6 +99,15 @@ export class Locations {
       this.claim(`${variable.storage} 0 ${location + i}`, 1, signature, span);
       this.claim(`${StorageClass.Output} 0 ${location + i}`, 0, signature, span);
     }
+  }
+
+  private placeLater(variable: Variable, type: Type, span: Span): void {
+    if (this.context.options.autoMap) this.unplaced.push({ variable, type });
+    else
+      this.context.error(
+        span,
+        `'${variable.name || innermost(type).name}' needs a location, as in 'layout(location = 0)'`,
+      );
   }
 
   private placeMembers(
@@ -134,12 +152,16 @@ export class Locations {
     const isPartial = isScalarOrVector(inner) && componentsIn(inner) < COMPONENTS;
     const mask = isPartial ? ((1 << componentsIn(inner)) - 1) << (component?.value ?? 0) : 0xf;
     const space = `${storage} ${qualifiers.layoutItem('index')?.value ?? 0}`;
-    const end = Math.min(location + locationsIn(type), LOCATIONS);
-    for (let i = location; i < end; i++) {
-      // A vector of three 64-bit numbers leaves half of its second location free.
-      const isHalf = isScalarOrVector(inner) && componentsIn(inner) === 6 && (i - location) % 2 === 1;
-      if (!this.claim(`${space} ${i}`, isHalf ? 0x3 : mask, signatureOf(type, owner), span)) return;
-    }
+    const claimAll = (first: number, count: number): void => {
+      for (let i = first; i < count && location + i < LOCATIONS; i++) {
+        // A vector of three 64-bit numbers leaves half of its second location free.
+        const isHalf = isScalarOrVector(inner) && componentsIn(inner) === 6 && i % 2 === 1;
+        if (!this.claim(`${space} ${location + i}`, isHalf ? 0x3 : mask, signatureOf(type, owner), span)) return;
+      }
+    };
+    const count = locationsIn(type);
+    claimAll(0, count);
+    if (type.traits & Trait.Unsized) this.growing.push(() => claimAll(count, locationsIn(finalType(owner, type))));
   }
 
   private claim(key: string, mask: number, signature: string, span: Span): boolean {
@@ -160,7 +182,9 @@ export class Locations {
   /** Gives each variable without a location the next run of free ones. */
   private placeRest(): void {
     const next = new Map<StorageClass, number>();
-    for (const { variable, count } of this.unplaced) {
+    for (const claimRest of this.growing) claimRest();
+    for (const { variable, type } of this.unplaced) {
+      const count = locationsIn(finalType(variable, type));
       const { storage } = variable;
       let location = next.get(storage) ?? 0;
       for (let i = location; i < Math.min(location + count, LOCATIONS); i++)

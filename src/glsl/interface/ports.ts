@@ -35,7 +35,8 @@ import { Locations } from './locations.js';
 
 export const IO_BLOCKS = ['GL_EXT_shader_io_blocks', 'GL_OES_shader_io_blocks'];
 const WITH_PORTS = Stages.VertexProcessing | Stages.Fragment | Stages.Task | Stages.Mesh;
-const UNFIT = Trait.Bool | Trait.Opaque | Trait.Cooperative | Trait.MlFloat | Trait.Reference;
+const UNFIT =
+  Trait.Bool | Trait.Opaque | Trait.Cooperative | Trait.MlFloat | Trait.Reference | Trait.LongVector | Trait.OpenVector;
 const UNINTERPOLATED = [Decoration.Flat, Decoration.PerVertexKHR, Decoration.ExplicitInterpAMD, Decoration.BuiltIn];
 /** What is said of a block is said of each member. */
 const INHERITED: readonly unknown[] = [Decoration.PerPrimitiveEXT, Decoration.PerViewNV, Decoration.PerTaskNV];
@@ -50,7 +51,6 @@ function holds(type: Type, test: (part: Type) => boolean): boolean {
 }
 
 const isExact = (type: Type): boolean => type.kind <= TypeKind.Matrix && (isInteger(type) || type.format.width === 64);
-const isLongVector = (type: Type): boolean => type.kind === TypeKind.Vector && type.length > 4;
 
 function whyNotInEs(type: Type, isVertexInput: boolean): string | null {
   const inner = innermost(type);
@@ -73,7 +73,7 @@ function checkPortType(context: Context, variable: Variable, owner: Variable | M
   const isUnfitAtEnd =
     inner.kind === TypeKind.Struct || (!isInput && (inner.kind === TypeKind.Matrix || inner.format.width === 64));
   const isBuiltIn = hasDecoration(owner, Decoration.BuiltIn);
-  if ((type.traits & UNFIT && !isBuiltIn) || holds(type, isLongVector) || (isAtEnd && isUnfitAtEnd)) {
+  if ((type.traits & UNFIT && !isBuiltIn) || (isAtEnd && isUnfitAtEnd)) {
     context.error(span, `${what} cannot be ${quoted(type)}`);
   } else if (
     type.kind === TypeKind.Array &&
@@ -247,13 +247,13 @@ function checkPortBlock(context: Context, { qualifiers, name, members }: BlockDe
 }
 
 export function declarePortBlock(context: Context, declaration: BlockDeclaration): void {
-  const { qualifiers, name, instance } = declaration;
+  const { qualifiers, name } = declaration;
   const block = context.types.struct(name.text);
   const members = definePortBlock(context, block, declaration);
   const variable = portBlockVariable(context, block, declaration);
   if (requirePorts(context, qualifiers, name) && !(variable.type.traits & Trait.Error)) {
     checkPortBlock(context, declaration);
-    const single = addPort(context, variable, qualifiers, members, instance?.name ?? name);
+    const single = addPort(context, variable, qualifiers, members, name);
     if (isAll(variable, Decoration.PerTaskNV)) {
       context.requireSingle("'taskNV' block", name);
       layOutBlock(context, block, declaration, { packing: Packing.Std430, rowMajor: false });

@@ -9,9 +9,10 @@ import { declareFunction, type ParameterDeclaration } from '../check/functions.j
 import { applyLayouts } from '../check/layouts.js';
 import { declarePrecision } from '../check/precision.js';
 import { checkSite, NO_QUALIFIERS, type Qualifiers, Site, Storage } from '../check/qualifiers.js';
+import { requalify } from '../check/redeclarations.js';
 import type { Name } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
-import { declareVariable, requalify } from '../check/variables.js';
+import { declareVariable } from '../check/variables.js';
 import { ArrayedPorts } from '../interface/arrayed.js';
 import { Feedback } from '../interface/feedback.js';
 import { TokenKind } from '../preprocess/tokens.js';
@@ -192,7 +193,11 @@ export function parseDeclaration(parser: Parser, statements: Statement[]): boole
     parser.pendingType = { type, start };
     return false;
   }
-  if (parser.accept(TokenKind.Semicolon)) return true;
+  if (parser.accept(TokenKind.Semicolon)) {
+    const idle = qualifiers.layout.find(({ rule }) => !(rule.sites & ~(Site.StageInput | Site.StageOutput)));
+    if (idle) context.error(idle, `'${idle.text}' does not apply to a type`);
+    return true;
+  }
   const name = parser.takeName();
   if (parser.at(TokenKind.LeftParen)) parseFunction(parser, qualifiers, type, name, attributes);
   else if (attributes.length > 0) parser.fail("'(', since only a function can have attributes");

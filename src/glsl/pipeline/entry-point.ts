@@ -2,7 +2,6 @@
 import type { Span } from '../../base/source.js';
 import { hasDecoration } from '../../semantics/program.js';
 import { Capability, Decoration, ExecutionMode, ExecutionModel } from '../../spirv/generated/enums.js';
-import { Version } from '../../spirv/target.js';
 import { needing } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import { isAll, Subject, verticesOf } from '../interface/arrayed.js';
@@ -81,7 +80,6 @@ export function finishStage(context: Context, span: Span): ExecutionModel {
   else if (stage.bit === Stages.Fragment) finishFragment(context);
   else if (stage.bit & Stages.RayTracing) {
     const isNv = dialect.allows(RAYS_NV) && !dialect.allows(RAYS_EXT);
-    if (!isNv) context.requireTarget(Version.V1_4, span, stage.noun);
     context.features.needs.push(needing(isNv ? Capability.RayTracingNV : Capability.RayTracingKHR));
   }
   return stage.model;

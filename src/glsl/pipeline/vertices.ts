@@ -121,20 +121,22 @@ function perVertex(): Names {
   return names;
 }
 
-/** The rule of `gl_Layer` or `gl_ViewportIndex`. */
-function routing(usual: Capability, early: Capability, gate: Gate): BuiltInRule {
+/** `gl_Layer` or `gl_ViewportIndex`. */
+function routing(name: string, builtIn: BuiltIn, usual: Capability, early: Capability, gate: Gate): ValueRecord {
   const isEarly = ({ stage }: Context): boolean => !(stage.bit & (Stages.Geometry | Stages.Fragment));
   const earlyNeeds = ({ options }: Context): Needs =>
     options.version >= Version.V1_5
       ? needing(early)
       : needing(Capability.ShaderViewportIndexLayerEXT, 'SPV_EXT_shader_viewport_index_layer');
-  return {
+  const record = builtInVariable(name, I32, builtIn, {
     inputOf: Stages.Fragment,
-    outputOf: Stages.VertexProcessing,
+    outputOf: LAST_BEFORE_RASTER,
     gateIn: (context) => (isEarly(context) ? [LAYER_ARRAY, ...VIEWPORT_MASKS] : gate),
     needs: (context) => (isEarly(context) ? earlyNeeds(context) : needing(usual)),
     isRedeclarable: true,
-  };
+  });
+  // NVIDIA's extensions let a control shader declare it, but Vulkan does not let one use it.
+  return either(Stages.TessControl, { ...record, redeclare: () => {} }, record);
 }
 
 function drawing(): Names {
@@ -175,17 +177,13 @@ function names(): NameTable {
       inputOf: Stages.TessControl | Stages.Geometry,
       gateIn: ({ stage, dialect }) => (stage.bit === Stages.Geometry && !dialect.isEs ? GPU_SHADER5 : null),
     }),
-    gl_Layer: builtInVariable(
-      'gl_Layer',
-      I32,
-      BuiltIn.Layer,
-      routing(Capability.Geometry, Capability.ShaderLayer, GEOMETRY),
-    ),
-    gl_ViewportIndex: builtInVariable(
+    gl_Layer: routing('gl_Layer', BuiltIn.Layer, Capability.Geometry, Capability.ShaderLayer, GEOMETRY),
+    gl_ViewportIndex: routing(
       'gl_ViewportIndex',
-      I32,
       BuiltIn.ViewportIndex,
-      routing(Capability.MultiViewport, Capability.ShaderViewportIndex, ['GL_ARB_viewport_array']),
+      Capability.MultiViewport,
+      Capability.ShaderViewportIndex,
+      ['GL_ARB_viewport_array'],
     ),
     gl_PrimitiveShadingRateEXT: builtInVariable('gl_PrimitiveShadingRateEXT', I32, BuiltIn.PrimitiveShadingRateKHR, {
       outputOf: Stages.Vertex | Stages.Geometry,
