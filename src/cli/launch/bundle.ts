@@ -42,7 +42,8 @@ function compileAndCache(source: string, filename: string, cacheFile: string): S
 function evaluate<Name extends keyof Bundles>(name: Name): Bundles[Name] {
   const filename = `${__dirname}/${name}.js`;
   const cacheFile = `${__dirname}/${name}-${process.versions.v8}-${process.arch}.cache`;
-  const source = readFileSync(filename, 'utf8');
+  // The build writes only ASCII, and this way there is nothing to decode.
+  const source = readFileSync(filename, 'latin1');
   const cachedData = attempt(() => readFileSync(cacheFile));
   const script =
     (cachedData ? undefined : attempt(() => compileAndCache(source, filename, cacheFile))) ??
