@@ -1,4 +1,4 @@
-import { type ValueType, Wasm } from './opcodes.js';
+import { ValueType, Wasm } from './opcodes.js';
 import { Writer } from './writer.js';
 
 /** It takes 32-bit integers and returns nothing. */
@@ -9,7 +9,7 @@ export interface WasmFunction {
   readonly exportedAs?: string;
 }
 
-/** A mutable global, with the words of its first value: one for an `i32`, four for a `v128`. */
+/** A mutable global, with the words of its first value: one for an `i32`, four for a `v128`, none for zero. */
 export interface WasmGlobal {
   readonly type: ValueType;
   readonly words: readonly number[];
@@ -68,8 +68,18 @@ export function encodeWasm({ isShared, imports, globals, functions }: WasmModule
   section(Section.Function, functions, (out, item) => out.unsigned(imported.length + functions.indexOf(item)));
   section(Section.Global, globals, (out, { type, words }) => {
     out.byte(type).byte(1);
-    if (words.length === 1) out.i32(words[0]);
-    else words.reduce((writer, word) => writer.word(word), out.op(Wasm.V128Const));
+    if (type === ValueType.I32) out.i32(words[0] ?? 0);
+    else if (type === ValueType.I64) out.i64(0n);
+    else {
+      const [constant, count] =
+        type === ValueType.V128
+          ? [Wasm.V128Const, 4]
+          : type === ValueType.F32
+            ? [Wasm.F32Const, 1]
+            : [Wasm.F64Const, 2];
+      out.op(constant);
+      for (let i = 0; i < count; i++) out.word(words[i] ?? 0);
+    }
     out.op(Wasm.End);
   });
   const exported = functions.filter(({ exportedAs }) => exportedAs);

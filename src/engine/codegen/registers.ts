@@ -5,7 +5,6 @@ import { Code, isWide, Parameter, Repr, type Value } from '../ir/nodes.js';
 import { MASKS_ADDRESS } from '../memory-map.js';
 import { scalarType } from './instructions.js';
 
-const SPARE_GLOBAL = 0;
 /** Each is live in the whole function, and V8 takes time for every live local at every branch. */
 const MOST_HELD_CONSTANTS = 256;
 
@@ -19,7 +18,7 @@ export class Registers {
   /** Runs at the function's start. */
   readonly entry = new Writer();
   readonly locals: ValueType[] = [];
-  readonly globals: WasmGlobal[] = [{ type: ValueType.I32, words: [0] }];
+  readonly globals: WasmGlobal[] = [];
   /** How many vectors hold a value. */
   readonly vectors: number;
   /** The index of the first invocation in the running group of lanes, and in the running subgroup. */
@@ -29,6 +28,7 @@ export class Registers {
   readonly spareScalar = this.local(ValueType.I32);
   readonly spareVector = this.local(ValueType.V128);
   private readonly spares = new Map<ValueType, number>();
+  private readonly spareGlobals = new Map<ValueType, number>();
   private readonly free = new Map<ValueType, number[]>();
   private readonly constants = new Map<string, number>();
 
@@ -82,10 +82,13 @@ export class Registers {
     this.out.set(this.localOf(value, part));
   }
 
-  /** V8 moves a pure operation down to its use, even into a loop. It cannot move one whose result goes through a global. */
+  /** V8 cannot move an operation whose result goes through a global. */
   pin(value: Value): void {
-    const local = this.localOf(value, 0);
-    this.out.get(local).op(Wasm.GlobalSet).byte(SPARE_GLOBAL).op(Wasm.GlobalGet).byte(SPARE_GLOBAL).set(local);
+    const type = this.typeOf(value);
+    if (!this.spareGlobals.has(type)) this.spareGlobals.set(type, this.globals.push({ type, words: [] }) - 1);
+    const global = this.spareGlobals.get(type) as number;
+    for (const local of value.locals as number[])
+      this.out.get(local).op(Wasm.GlobalSet).unsigned(global).op(Wasm.GlobalGet).unsigned(global).set(local);
   }
 
   /** A uniform value, or the first lane of one with a stride. */

@@ -1,6 +1,7 @@
 import type { Builder } from '../ir/builder.js';
-import { Repr, type Statement, walk } from '../ir/nodes.js';
+import type { Statement } from '../ir/nodes.js';
 import { broadcastLoads } from './broadcast.js';
+import { pinInvariants } from './pin.js';
 import { predicate } from './predicate.js';
 import { prune } from './prune.js';
 import { analyseShapes } from './shapes.js';
@@ -19,14 +20,11 @@ export function vectorise(kernel: Builder): Vectorised {
   analyseShapes(root, grid);
   predicate(kernel);
   for (const value of prologue) value.width = grid.padded;
-  walk(root.body, ({ args }) => {
-    for (const arg of args)
-      arg.isPinned = arg.width === grid.padded && arg.repr === Repr.I32 && grid.padded > grid.lanes;
-  });
   root.body = [...prologue, ...root.body];
   prune(root, kernel.reportsOn);
   splitAtSyncs(root, grid);
   const recordBytes = spillValues(root, grid);
   broadcastLoads(root, grid.lanes);
+  pinInvariants(root);
   return { statements: root.body, recordBytes };
 }
