@@ -48,6 +48,9 @@ function merged(earlier: Predeclared | undefined, later: Predeclared): Predeclar
   return { meaning: Meaning.Function, gate, builtins: [...earlier.builtins, ...later.builtins] };
 }
 
+/** Well above the number of predeclared names. */
+const MOST_REMEMBERED = 20_000;
+
 const isLazy = (names: NameTable | LazyNames): names is LazyNames => names.pattern instanceof RegExp;
 
 /** Every predeclared name and every extension. */
@@ -59,8 +62,8 @@ export class Registry {
   private readonly lazy: LazyNames[] = [];
   private readonly tables = new Map<LazyNames, NameTable>();
   private readonly anyLazy: RegExp;
-  /** The names that lazy families have a part in, as far as they have been looked up. */
-  private readonly found = new Map<string, Predeclared>();
+  /** Recent answers, with null for a word that means nothing. Variants of a shader ask for the same words. */
+  private readonly found = new Map<string, Predeclared | null>();
 
   constructor() {
     for (const { names, extensions } of this.families) {
@@ -73,17 +76,13 @@ export class Registry {
 
   /** The answer does not depend on what has been looked up before. */
   find(name: string): Predeclared | undefined {
-    let entry = this.eager.get(name);
-    const canChange = !entry || entry.meaning === Meaning.Function || entry.meaning === Meaning.Reserved;
-    if (!canChange || !this.anyLazy.test(name)) return entry;
-    const known = this.found.get(name);
-    if (known) return known;
-    for (const names of this.lazy) {
-      const table = names.pattern.test(name) ? this.tableOf(names) : null;
-      if (table && Object.hasOwn(table, name)) entry = merged(entry, table[name]);
+    let entry = this.found.get(name);
+    if (entry === undefined) {
+      entry = this.search(name) ?? null;
+      if (this.found.size >= MOST_REMEMBERED) this.forgetMisses();
+      this.found.set(name, entry);
     }
-    if (entry) this.found.set(name, entry);
-    return entry;
+    return entry ?? undefined;
   }
 
   get layouts(): ReadonlyMap<string, LayoutRule> {
@@ -95,6 +94,21 @@ export class Registry {
   get names(): Map<string, Predeclared> {
     const all = [...this.eager.keys(), ...this.lazy.flatMap((names) => Object.keys(this.tableOf(names)))];
     return new Map(all.map((name) => [name, this.find(name) as Predeclared]));
+  }
+
+  private search(name: string): Predeclared | undefined {
+    let entry = this.eager.get(name);
+    const canChange = !entry || entry.meaning === Meaning.Function || entry.meaning === Meaning.Reserved;
+    if (!canChange || !this.anyLazy.test(name)) return entry;
+    for (const names of this.lazy) {
+      const table = names.pattern.test(name) ? this.tableOf(names) : null;
+      if (table && Object.hasOwn(table, name)) entry = merged(entry, table[name]);
+    }
+    return entry;
+  }
+
+  private forgetMisses(): void {
+    for (const [name, entry] of this.found) if (!entry) this.found.delete(name);
   }
 
   private tableOf(names: LazyNames): NameTable {
