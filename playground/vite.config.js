@@ -6,6 +6,9 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 /** With these, kernels run on every core. public/_headers asks a host for the same. */
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
+/** The stand-in for the Vulkan driver is imported both ways, and needs no chunk of its own. */
+const QUIET = { checks: { ineffectiveDynamicImport: false } };
+
 const POLICY = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",
@@ -30,7 +33,7 @@ export default defineConfig({
   resolve: { alias: { './node/vulkan/index.js': here('../src/device/absent.ts') } },
   // The engine starts its threads from the text of functions, in which enums must have become numbers.
   oxc: { typescript: { optimizeConstEnums: true } },
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: QUIET },
   build: { target: 'es2022', chunkSizeWarningLimit: 1500, modulePreload: false },
   server: { headers: ISOLATION },
 });

@@ -34,7 +34,7 @@ export function setUpTheme(): void {
   let chosen = recall('theme');
   const isDark = (): boolean => (chosen ? chosen === 'dark' : system.matches);
   const apply = (): void => {
-    document.documentElement.style.colorScheme = isDark() ? 'dark' : 'light';
+    document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
     control.ariaPressed = `${isDark()}`;
   };
   control.onclick = () => {

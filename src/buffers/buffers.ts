@@ -4,8 +4,9 @@ import { listed } from '../base/words.js';
 import type { PushValue, Resource, RunOptions } from '../engine/options.js';
 import { bindingName, keyOf, resolveKey } from '../engine/runtime/resources.js';
 import { formatNamed } from '../numeric/formats.js';
-import type { Reflection } from '../reflect/reflection.js';
-import { type Contents, rowOf } from './contents.js';
+import { type Placed, partsOfType } from '../reflect/parts.js';
+import type { Reflection, TypeInfo } from '../reflect/reflection.js';
+import { type Contents, isLeaf, rowOf, scalarsIn } from './contents.js';
 import { parseScalar } from './literals.js';
 import { loadSource, type Supply, type Target } from './sources.js';
 
@@ -22,6 +23,19 @@ export interface Given extends Target {
 type PushRecord = Record<string, PushValue>;
 
 const MOST_SLOTS = 1_000_000;
+
+/** Deals a flat list out to the columns, elements and members of a type. */
+function shaped(placed: Placed, values: Iterator<PushValue>): PushValue {
+  if (isLeaf(placed.type)) return values.next().value;
+  const parts = partsOfType(placed).map((part) => [part.name, shaped(part, values)] as const);
+  return placed.type.members ? Object.fromEntries(parts) : parts.map(([, value]) => value);
+}
+
+function memberAt(type: TypeInfo | undefined, names: readonly string[]): Placed | undefined {
+  let placed: Placed | undefined = type && { name: '', offset: 0, type };
+  for (const name of names) placed = placed?.type.members && partsOfType(placed).find((part) => part.name === name);
+  return placed;
+}
 
 export class Buffers {
   readonly all: Given[] = [];
@@ -103,7 +117,10 @@ export class Buffers {
       if (typeof record[name] !== 'object') record[name] = Object.create(null);
       record = record[name] as PushRecord;
     }
-    record[names[names.length - 1]] = (values.length === 1 ? values[0] : values) as PushValue;
+    const member = this.reflection.pushConstants.map(({ type }) => memberAt(type, names)).find(Boolean);
+    const given = values as PushValue[];
+    const isWhole = member !== undefined && scalarsIn(member.type) === given.length;
+    record[names[names.length - 1]] = isWhole ? shaped(member, given.values()) : given.length === 1 ? given[0] : given;
   }
 
   /** Without a name, the one that the kernel can write. */

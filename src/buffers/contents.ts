@@ -32,7 +32,7 @@ function formatsIn(type: TypeInfo, found = new Set<NumberFormat>()): Set<NumberF
 }
 
 /** With a runtime array counted as empty. */
-function scalarsIn({ members, count = 1, element }: TypeInfo): number {
+export function scalarsIn({ members, count = 1, element }: TypeInfo): number {
   return (
     members?.reduce((sum, { type }) => sum + scalarsIn(type), 0) ?? (count ?? 0) * (element ? scalarsIn(element) : 1)
   );

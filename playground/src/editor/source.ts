@@ -12,7 +12,7 @@ import { lineMarks, lit, pointing, reveal } from './lines.js';
 
 interface Events {
   onPoint(line: number): void;
-  /** The text is a whole module or shader, and should replace what is in the editor. */
+  /** The text is a whole module, or a shader in another language, and should replace what is in the editor. */
   onPaste(text: string): void;
 }
 
@@ -55,7 +55,8 @@ export class SourceEditor {
           paste({ clipboardData }, { state }) {
             const text = clipboardData?.getData('text/plain') ?? '';
             const { from, to } = state.selection.main;
-            const opens = isWholeListing(text) || (to - from === state.doc.length && languageOf(text) !== undefined);
+            const own = store.session.language;
+            const opens = isWholeListing(text) || (to - from === state.doc.length && (languageOf(text) ?? own) !== own);
             if (opens) events.onPaste(text);
             return opens;
           },

@@ -1,5 +1,5 @@
 // The inputs that a kernel needs, made from its reflection, each with a default that gives a first run.
-import { Contents, isLeaf } from '../../../src/buffers/contents.js';
+import { Contents, isLeaf, scalarsIn } from '../../../src/buffers/contents.js';
 import { NumberKind } from '../../../src/numeric/formats.js';
 import { type Placed, partsOfType } from '../../../src/reflect/parts.js';
 import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../../../src/reflect/reflection.js';
@@ -32,7 +32,7 @@ export function kernelNamed(reflection: Reflection, name: string): EntryPointInf
 function groupsField({ workgroupSize = [] }: EntryPointInfo): Field {
   const [x = 1, y = 1] = workgroupSize.map((size) => size || 1);
   const counts = y > 1 ? [SIDE / x, SIDE / y] : [(SIDE * SIDE) / x];
-  const detail = `of ${workgroupSize.map((size) => size ?? '?').join(' × ')} invocations`;
+  const detail = `of ${workgroupSize.map((size) => size ?? '?').join(' × ')}`;
   return { kind: 'groups', name: '', label: 'Workgroups', detail, fallback: counts.map(Math.ceil).join(', ') };
 }
 
@@ -61,17 +61,17 @@ function bindingFields(binding: Binding, reflection: Reflection): Field[] {
   }));
 }
 
-function pushDefault(type: TypeInfo, count: number): string {
+function pushDefault(type: TypeInfo): string {
   if (type.format === undefined && isLeaf(type)) return `@random:${SIDE}x${SIDE}`;
   const value = Contents.formatOf(type)?.kind === NumberKind.Float ? 1 : SIDE;
-  return Array.from({ length: Math.max(count, 1) }, () => value).join(', ');
+  return Array.from({ length: scalarsIn(type) }, () => value).join(', ');
 }
 
 function pushFields(placed: Placed, path: string): Field[] {
   const { type } = placed;
-  const parts = partsOfType(placed);
-  if (type.members) return parts.flatMap((part) => pushFields(part, path ? `${path}.${part.name}` : part.name));
-  return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type, parts.length) }];
+  if (type.members)
+    return partsOfType(placed).flatMap((part) => pushFields(part, path ? `${path}.${part.name}` : part.name));
+  return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type) }];
 }
 
 const heapFields = (): Field[] =>

@@ -1,0 +1,94 @@
+import { describe, expect, test } from 'vitest';
+import { GALLERY } from '../../playground/src/state/gallery.js';
+import { BLANK } from '../../playground/src/state/session.js';
+import { analyse } from '../../playground/src/work/analyse.js';
+import { execute } from '../../playground/src/work/execute.js';
+import { open } from '../../playground/src/work/open.js';
+import { validate } from '../../src/index.js';
+
+const RACE = GALLERY.find(({ hasBug }) => hasBug).session;
+const lineWith = (text, part) => text.split('\n').findIndex((line) => line.includes(part)) + 1;
+const glsl = (declarations, body) => ({ ...BLANK, source: `#version 460\n${declarations}\nvoid main() { ${body} }` });
+
+test('the gallery has findings only where it promises a bug', async () => {
+  const kinds = [];
+  for (const { session, hasBug } of GALLERY) {
+    const { findings, results } = await execute(session);
+    expect(findings.length > 0).toBe(hasBug);
+    expect(results[0].numbers.some((value) => value !== 0)).toBe(true);
+    if (hasBug) kinds.push(findings[0].kind);
+  }
+  expect(kinds).toEqual(['race', 'bounds', 'divergence', 'number']);
+});
+
+test.each(GALLERY)('$title runs on inputs made from its reflection alone', async ({ session }) => {
+  expect((await execute({ ...session, inputs: {} })).results[0].count).toBeGreaterThan(0);
+});
+
+describe.each(['spirv-tools', 'glslang'])('in the %s dialect', (dialect) => {
+  const listed = () => ({ ...RACE, language: 'spirv', dialect, source: analyse({ ...RACE, dialect }).listing.text });
+
+  test.each([false, true])('instructions know their lines, optimised: %s', (optimize) => {
+    for (const [session, part] of [
+      [RACE, '+= other'],
+      [{ ...RACE, source: RACE.source.replace('460\n', '460\n#line 900\n') }, '+= other'],
+      [listed(), 'FAdd'],
+    ]) {
+      const { listing, spirv } = analyse({ ...session, dialect, optimize });
+      expect(listing.origins[lineWith(listing.text, 'FAdd') - 1]).toBe(lineWith(session.source, part));
+      expect(listing.text).not.toMatch(/Line|#version/);
+      expect(validate(spirv)).toEqual([]);
+    }
+  });
+
+  test('a listing is validated and checked on its own lines', async () => {
+    const session = listed();
+    const [race] = (await execute(session)).findings;
+    const lines = [race, race.notes[0]].map(({ line }) => session.source.split('\n')[line - 1]);
+    expect(lines).toEqual([expect.stringContaining('Load'), expect.stringContaining('Store')]);
+    const source = session.source.replace('FAdd', 'IAdd');
+    expect(analyse({ ...session, source }).diagnostics[0].line).toBe(lineWith(session.source, 'FAdd'));
+  });
+
+  test('a listing on one line gets its lines back', async () => {
+    const { source } = listed();
+    expect(await open(new File([source.replace(/\s+/g, ' ')], ''))).toMatchObject({
+      language: 'spirv',
+      source: `${source}\n`,
+    });
+  });
+});
+
+test('a file opens as what it is', async () => {
+  const { spirv } = analyse(RACE);
+  expect(await open(new File([spirv], 'no ending'))).toMatchObject({ language: 'spirv' });
+  expect(await open(new File(['\ufeffa\r\nb'], 'a.frag'))).toEqual({
+    language: 'glsl',
+    stage: 'fragment',
+    source: 'a\nb',
+  });
+  expect(await open(new File(['@compute fn f() {}'], 'a.txt'))).toMatchObject({ language: 'wgsl' });
+  await expect(open(new File([spirv.slice(0, 6)], 'a.spv'))).rejects.toThrow(/ends inside/);
+  await expect(open(new File(['\0\0'], 'a.png'))).rejects.toThrow(/neither/);
+});
+
+test('a matrix and an array of structs in the push constants are flat lists', async () => {
+  const session = glsl(
+    `struct Pair { float a; int b; };
+    layout(push_constant) uniform P { mat2 m; Pair pairs[2]; };
+    layout(binding = 0) buffer B { float total; Pair copies[]; };`,
+    'total = m[1][0]; copies[0] = pairs[1];',
+  );
+  const inputs = { groups: '1', 'push m': '1, 2, 3, 4', 'push pairs': '5, 6, 7.5, 8', 'binding 0.0': 'zeros:1' };
+  const [total, copies] = (await execute({ ...session, inputs })).results;
+  expect(total.rows[0].cells).toEqual(['3']);
+  expect(copies).toMatchObject({ headings: ['a', 'b'], rows: [{ cells: ['7.5', '8'] }] });
+  expect((await execute(session)).results[0].rows[0].cells).toEqual(['1']);
+});
+
+test.each([
+  [{ groups: 'many' }, /workgroups must be/],
+  [{ 'binding 0.0': 'in.npy' }, /must be a list of numbers.*'in.npy'/],
+])('the input %j is refused with its cause', (inputs, cause) =>
+  expect(execute({ ...RACE, inputs })).rejects.toThrow(cause),
+);
