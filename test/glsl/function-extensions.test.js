@@ -1,5 +1,6 @@
 // The extensions that bring a few types or functions each.
 import { describe, expect, test } from 'vitest';
+import { families } from '../../src/glsl/registry.ts';
 import { optimize } from '../../src/index.ts';
 import { Inspector } from '../support/inspector.js';
 import { ARITHMETIC, build, MATRICES, messages, shader } from '../support/shaders.js';
@@ -65,6 +66,15 @@ test.each([
   expect(messages(kernel(extension, body))).toEqual([expect.stringContaining(message)]);
 });
 
+test('a narrow bit field with wide offsets is promoted to int', () => {
+  const opcodesOf = (offset) => {
+    const module = build(kernel('', `o[0] = bitfieldExtract(uint16_t(o[1]), ${offset}, ${offset});`));
+    return ['BitFieldSExtract', 'BitFieldUExtract'].map((opcode) => module.all(opcode).length);
+  };
+  expect(opcodesOf('3')).toEqual([1, 0]);
+  expect(opcodesOf('3s')).toEqual([0, 1]);
+});
+
 test('a constructor may start a parenthesis', () => {
   expect(build(shader('o[0] = (uint(2) - o[1]) + (uvec2(1, 2).y, 3);')).all('ISub')).toHaveLength(1);
 });
@@ -85,4 +95,11 @@ test('the optimiser tells a transposing conversion from a plain one', () => {
     .filter(({ operands }) => module.definitions.get(operands[0]).opcode === module.all('FConvert')[0].opcode);
   const isTransposed = ({ operands }) => transposing.some((each) => each.operands[0] === operands[1]);
   expect(module.all('CooperativeMatrixStoreKHR').map(isTransposed)).toEqual([true, false, true]);
+});
+
+test("a lazy family's pattern matches all its names", () => {
+  const missed = families()
+    .filter(({ names }) => names.pattern instanceof RegExp)
+    .flatMap(({ names }) => Object.keys(names.create()).filter((name) => !names.pattern.test(name)));
+  expect(missed).toEqual([]);
 });

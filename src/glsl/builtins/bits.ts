@@ -74,6 +74,12 @@ function findMsb({ args, type }: BuiltinCall): Expression {
   return convert(positionIn(low, high, true), type);
 }
 
+/** The offset and the count are as wide as the values. With wider ones, a narrow value is promoted. */
+const fieldSignatures = (values: number): string =>
+  `<T: i32 u32, S: i16 u16, B: i8 u8> ${Object.entries({ T: 'i32', S: 'i16', B: 'i8' })
+    .map(([type, count]) => `${type}[N] (${`${type}[N], `.repeat(values)}${count}, ${count})`)
+    .join('; ')}`;
+
 function bitField({ args, type }: BuiltinCall, opcode: Op): Expression {
   const words = args.map(asInt32);
   return convert(operation(opcode, words[0].type, words), type);
@@ -130,15 +136,11 @@ export function bits(): Family {
         SHADER_5_OR_ES,
       ),
       bitfieldExtract: fn(
-        '<T: i32 u32 i16 u16 i8 u8> T[N] (T[N], i32, i32)',
+        fieldSignatures(1),
         (call) => bitField(call, isSigned(call.type) ? Op.BitFieldSExtract : Op.BitFieldUExtract),
         SHADER_5_OR_ES,
       ),
-      bitfieldInsert: fn(
-        '<T: i32 u32 i16 u16 i8 u8> T[N] (T[N], T[N], i32, i32)',
-        (call) => bitField(call, Op.BitFieldInsert),
-        SHADER_5_OR_ES,
-      ),
+      bitfieldInsert: fn(fieldSignatures(2), (call) => bitField(call, Op.BitFieldInsert), SHADER_5_OR_ES),
       bitfieldReverse: fn('<T: integer> T[N] (T[N])', reverse, SHADER_5_OR_ES),
       bitCount: fn(counting, bitCount, SHADER_5_OR_ES),
       findLSB: fn(counting, findLsb, SHADER_5_OR_ES),

@@ -174,23 +174,36 @@ export function cooperativeVectors(): Family {
       [GATE[0]]: { summary: '`coopvecNV`: load, store, arithmetic, matrix products and the two training functions' },
     },
     names: {
-      coopvecNV: template(vectorType, GATE),
-      ...constants('gl_ComponentType*NV', INTERPRETATIONS, null),
-      ...constants(
-        'gl_CooperativeVectorMatrixLayout*NV',
-        { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 },
-        null,
-      ),
-      coopVecMatMulNV: withOffsets(product(operand), (call) => multiply(call, false), GATE),
-      coopVecMatMulAddNV: withOffsets(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),
-      coopVecLoadNV: withOffsets('void (out coopvec, mem array, offset)', load, GATE),
-      coopVecStoreNV: withOffsets('void (coopvec, mem array, offset)', store, GATE),
-      coopVecOuterProductAccumulateNV: withOffsets(
-        'void (coopvec, coopvec, mem array, offset, u32, const i32, const i32)',
-        accumulateOuterProduct,
-        GATE,
-      ),
-      coopVecReduceSumAccumulateNV: withOffsets('void (coopvec, mem array, offset)', accumulateSum, GATE),
+      pattern: /^(?:coop[vV]ec|gl_ComponentType|gl_CooperativeVector)/,
+      create: () => ({
+        coopvecNV: template(vectorType, GATE),
+        ...constants('gl_ComponentType*NV', INTERPRETATIONS, null),
+        ...constants(
+          'gl_CooperativeVectorMatrixLayout*NV',
+          { RowMajor: 0, ColumnMajor: 1, InferencingOptimal: 2, TrainingOptimal: 3 },
+          null,
+        ),
+        coopVecMatMulNV: withOffsets(product(operand), (call) => multiply(call, false), GATE),
+        coopVecMatMulAddNV: withOffsets(product(`${operand}, ${operand}`), (call) => multiply(call, true), GATE),
+        coopVecLoadNV: withOffsets('void (out coopvec, mem array, offset)', load, GATE),
+        coopVecStoreNV: withOffsets('void (coopvec, mem array, offset)', store, GATE),
+        coopVecOuterProductAccumulateNV: withOffsets(
+          'void (coopvec, coopvec, mem array, offset, u32, const i32, const i32)',
+          accumulateOuterProduct,
+          GATE,
+        ),
+        coopVecReduceSumAccumulateNV: withOffsets('void (coopvec, mem array, offset)', accumulateSum, GATE),
+      }),
+    },
+  };
+}
+
+/** Apart from the rest, so that calling `max` does not make all of those. */
+export function cooperativeVectorMath(): Family {
+  return {
+    title: 'Machine learning',
+    extensions: {},
+    names: {
       fma: eachComponent(3, 64, GlslStd.Fma),
       exp: eachComponent(1, 32, GlslStd.Exp),
       log: eachComponent(1, 32, GlslStd.Log),

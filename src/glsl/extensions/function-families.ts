@@ -16,15 +16,19 @@ import { ballots } from './ballot.js';
 import { clocks } from './clocks.js';
 import { matrixMaintenance } from './cooperative-matrix-maintenance.js';
 import { nvMatrices } from './cooperative-matrix-nv.js';
+import { cooperativeVectorMath } from './cooperative-vector.js';
 import { intelFunctions } from './intel.js';
 import { longVectors } from './long-vector.js';
 import { matrixArrays } from './matrix-arrays.js';
+import { bfloat16Products } from './ml-floats.js';
 import { nvidiaFunctions } from './nvidia.js';
 import { splitBarriers } from './split-barrier.js';
 
 /** The families that bring types and functions, and no declarations of their own. */
 export const FUNCTION_FAMILIES: readonly (() => Family)[] = [
   laterFunctions,
+  bfloat16Products,
+  cooperativeVectorMath,
   aborts,
   longVectors,
   nvMatrices,

@@ -43,10 +43,13 @@ export function integerDotProduct(): Family {
       [GATE[0]]: { summary: 'dot products of integer vectors and of packed bytes, with saturating accumulation' },
     },
     names: {
-      dotEXT: dotProduct([8, 16, 32, 64], '[V]', false),
-      dotAccSatEXT: dotProduct([8, 16, 32, 64], '[V]', true),
-      dotPacked4x8EXT: dotProduct([32], '', false),
-      dotPacked4x8AccSatEXT: dotProduct([32], '', true),
+      pattern: /^dot\w*EXT$/,
+      create: () => ({
+        dotEXT: dotProduct([8, 16, 32, 64], '[V]', false),
+        dotAccSatEXT: dotProduct([8, 16, 32, 64], '[V]', true),
+        dotPacked4x8EXT: dotProduct([32], '', false),
+        dotPacked4x8AccSatEXT: dotProduct([32], '', true),
+      }),
     },
   };
 }

@@ -93,6 +93,15 @@ function saturatedConvert(call: BuiltinCall): Expression {
   );
 }
 
+/** Apart from the rest, so that calling `dot` does not make all of those. */
+export function bfloat16Products(): Family {
+  return {
+    title: 'Machine learning',
+    extensions: {},
+    names: { dot: fn('bf16 (bf16[N], bf16[N])', bfloat16Dot, gateOf(BF16)) },
+  };
+}
+
 export function mlFloats(): Family {
   const sixBitCarriers = { 4: 'u8[3]', 8: 'u16[3]', 16: 'u32[3]' };
   const saturating = '<T: number bf16 e5m2 e4m3, R: e5m2 e4m3> void (out R[N], T[N]); void (out coopmat, coopmat)';
@@ -109,16 +118,19 @@ export function mlFloats(): Family {
       GL_EXT_float_mxint8: { summary: '`floatmxint8_t`: the same' },
     },
     names: {
-      ...withBitCasts(BF16, 'BFloat16'),
-      ...withBitCasts(E5M2),
-      ...withBitCasts(E4M3),
-      ...withBitCasts(UE8M0),
-      ...withBitCasts(MXINT8),
-      ...withPacking(E2M1, { 2: 'u8', 4: 'u16', 8: 'u32', 16: 'u32[2]' }),
-      ...withPacking(E3M2, sixBitCarriers),
-      ...withPacking(E2M3, sixBitCarriers),
-      dot: fn('bf16 (bf16[N], bf16[N])', bfloat16Dot, gateOf(BF16)),
-      saturatedConvertEXT: fn(saturating, saturatedConvert, [...gateOf(E5M2), ...gateOf(E4M3)]),
+      pattern:
+        /^(?:bf(?:loat)?16|f(?:loat)?(?:u?e\dm|mxint)|u?intBitsTo\w+EXT|(?:un)?packFloat\w+EXT|bitcastExtractf|saturatedConvert)/,
+      create: () => ({
+        ...withBitCasts(BF16, 'BFloat16'),
+        ...withBitCasts(E5M2),
+        ...withBitCasts(E4M3),
+        ...withBitCasts(UE8M0),
+        ...withBitCasts(MXINT8),
+        ...withPacking(E2M1, { 2: 'u8', 4: 'u16', 8: 'u32', 16: 'u32[2]' }),
+        ...withPacking(E3M2, sixBitCarriers),
+        ...withPacking(E2M3, sixBitCarriers),
+        saturatedConvertEXT: fn(saturating, saturatedConvert, [...gateOf(E5M2), ...gateOf(E4M3)]),
+      }),
     },
   };
 }

@@ -85,16 +85,19 @@ export function tensors(): Family {
       },
     },
     names: {
-      tensorARM: template(tensorType, GATE),
-      ...constants(
-        'gl_TensorOperands*ARM',
-        { NonTemporal: TensorOperands.NontemporalARM, OutOfBoundsValue: TensorOperands.OutOfBoundsValueARM },
-        GATE,
-        true,
-      ),
-      tensorReadARM: fn(transfer('out any'), (call) => access(call, false), GATE),
-      tensorWriteARM: fn(transfer('any'), (call) => access(call, true), GATE),
-      tensorSizeARM: fn('u32 (tensor, const u32)', size, GATE),
+      pattern: /^(?:tensor|gl_TensorOperands)\w*ARM$/,
+      create: () => ({
+        tensorARM: template(tensorType, GATE),
+        ...constants(
+          'gl_TensorOperands*ARM',
+          { NonTemporal: TensorOperands.NontemporalARM, OutOfBoundsValue: TensorOperands.OutOfBoundsValueARM },
+          GATE,
+          true,
+        ),
+        tensorReadARM: fn(transfer('out any'), (call) => access(call, false), GATE),
+        tensorWriteARM: fn(transfer('any'), (call) => access(call, true), GATE),
+        tensorSizeARM: fn('u32 (tensor, const u32)', size, GATE),
+      }),
     },
   };
 }
