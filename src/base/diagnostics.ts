@@ -24,6 +24,8 @@ export interface Diagnostic {
   notes?: Diagnostic[];
 }
 
+export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+
 export interface Note {
   readonly message: string;
   readonly span?: Span;

@@ -3,17 +3,20 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Swapping two neighbours counts as one edit. */
-function editDistance(a: string, b: string): number {
+/** Swapping two neighbours counts as one edit. It gives up at `most`, as most candidates are far. */
+function editDistance(a: string, b: string, most: number): number {
   let above: number[] = [];
-  let row = Array.from({ length: b.length + 1 }, (_, i) => i);
+  let row: number[] = [];
+  for (let j = 0; j <= b.length; j++) row.push(j);
   for (let i = 1; i <= a.length; i++) {
     const next = [i];
     for (let j = 1; j <= b.length; j++) {
       next.push(Math.min(row[j] + 1, next[j - 1] + 1, row[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1)));
       if (i > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]) next[j] = Math.min(next[j], above[j - 2] + 1);
     }
-    [above, row] = [row, next];
+    if (Math.min(...next) >= most) return most;
+    above = row;
+    row = next;
   }
   return row[b.length];
 }
@@ -30,7 +33,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   for (const candidate of candidates) {
     if (budget-- === 0) break;
     if (candidate === word || Math.abs(candidate.length - word.length) >= distance) continue;
-    const edits = editDistance(word.toLowerCase(), candidate.toLowerCase());
+    const edits = editDistance(word.toLowerCase(), candidate.toLowerCase(), distance);
     if (edits < distance) [best, distance] = [candidate, edits];
   }
   return best && `; did you mean '${best}'?`;

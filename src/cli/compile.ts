@@ -1,9 +1,17 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { SpvkitError } from '../base/error.js';
 import type { Stage } from '../index.js';
-import { FileError, fileDiagnostic, SourceFiles, STANDARD_STREAM, statOf, writeOutput } from '../node/files.js';
+import {
+  checkOutputs,
+  FileError,
+  fileDiagnostic,
+  SourceFiles,
+  STANDARD_STREAM,
+  statOf,
+  writeOutput,
+} from '../node/files.js';
 import { type Compiler, type Job, runJob } from '../node/job.js';
 import { STAGES } from '../options.js';
 import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
@@ -39,15 +47,14 @@ const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?
 function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
   const { output = '.' } = flags;
   const isOneFile = inputs.length === 1 && !isFolder(output);
-  const taken = new Set(inputs.map((input) => resolve(input)));
-  return inputs.map((input) => {
+  const jobs = inputs.map((input) => {
     const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
     const path = isOneFile ? output : join(output, `${name}${endingOf(flags)}`);
-    if (path !== STANDARD_STREAM && taken.has(resolve(path)))
-      throw new SpvkitError(`the output for '${input}' would replace '${path}', which is an input or another output`);
-    taken.add(resolve(path));
     return { name, input, output: path, options: optionsOf(flags) };
   });
+  const outputs = jobs.map((job) => job.output);
+  checkOutputs(outputs, inputs);
+  return jobs;
 }
 
 function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {

@@ -3,10 +3,10 @@ import type { Command } from 'commander';
 import { check } from '../base/checks.js';
 import { SpvkitError } from '../base/error.js';
 import { type DeviceInfo, type Diagnostic, type FlexibleMatrixShape, listDevices, type MatrixShape } from '../index.js';
-import { STANDARD_STREAM, writeOutput } from '../node/files.js';
+import { printTo } from '../node/streams.js';
 import { chooseDevice } from '../node/vulkan/choose.js';
 import { DEVICES_SUMMARY, examples } from './program.js';
-import { type Format, formatOption, printDiagnostics } from './report.js';
+import { type Format, formatOption, printDiagnostics, printJson } from './report.js';
 
 function shapeText({ m, n, k, a, b, c, result, saturating, scope }: MatrixShape): string {
   return `${m} x ${n} x ${k}  ${a} * ${b} + ${c} = ${result}, ${scope}${saturating ? ', saturating' : ''}`;
@@ -41,13 +41,9 @@ async function showDevices({ format }: { format: Format }): Promise<void> {
     diagnostics.push({ severity: 'error', message: failure.message });
     process.exitCode = 1;
   }
-  if (format === 'json') writeOutput(STANDARD_STREAM, `${JSON.stringify({ diagnostics, devices })}\n`);
+  if (format === 'json') printJson({ diagnostics, devices });
   else if (diagnostics.length > 0) printDiagnostics(diagnostics);
-  else
-    writeOutput(
-      STANDARD_STREAM,
-      devices.map((device) => deviceText(device, device === chooseDevice(devices))).join(''),
-    );
+  else printTo('stdout', devices.map((device) => deviceText(device, device === chooseDevice(devices))).join(''));
 }
 
 export function addDevicesCommand(program: Command): void {

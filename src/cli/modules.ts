@@ -1,7 +1,7 @@
 // The commands that work on a module or its listing: dis, as, val, opt and reflect.
 
-import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { isError } from '../base/diagnostics.js';
 import {
   type AssembleOptions,
   assemble,
@@ -12,17 +12,16 @@ import {
   optimize,
   reflect,
   type SpecValues,
-  SpvkitError,
   type ValidateOptions,
   validate,
 } from '../index.js';
-import { displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '../node/files.js';
+import { checkOutputs, displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '../node/files.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
 import { DIALECTS } from '../text/disassemble.js';
 import { addSpec } from './flags.js';
 import { examples } from './program.js';
 import { reflectionTable } from './reflection-table.js';
-import { type Format, faultOf, formatOption, isError, printDiagnostics } from './report.js';
+import { type Format, faultOf, formatOption, printDiagnostics, printJson } from './report.js';
 
 interface Common {
   output?: string;
@@ -40,7 +39,7 @@ function attempt(input: string, tool: () => Diagnostic[]): Diagnostic[] {
 
 function finish(diagnostics: Diagnostic[], { format, output }: Common): void {
   if (format !== 'json') printDiagnostics(diagnostics);
-  else process[output === STANDARD_STREAM ? 'stderr' : 'stdout'].write(`${JSON.stringify({ diagnostics })}\n`);
+  else printJson({ diagnostics }, output === STANDARD_STREAM);
   process.exitCode = diagnostics.some(isError) ? 1 : 0;
 }
 
@@ -51,8 +50,7 @@ function convert(
   tool: () => { content?: string | Uint32Array; diagnostics?: Diagnostic[] },
 ): void {
   const { output = STANDARD_STREAM } = flags;
-  if (output !== STANDARD_STREAM && resolve(output) === resolve(input))
-    throw new SpvkitError(`the output would replace the input '${input}'`);
+  checkOutputs([output], [input]);
   const run = (): Diagnostic[] => {
     const { content, diagnostics = [] } = tool();
     if (content !== undefined) writeOutput(output, content);

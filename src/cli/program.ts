@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { SpvkitError } from '../base/error.js';
+import { printTo } from '../node/streams.js';
 
 /** The build puts the package's version here. */
 declare const SPVKIT_VERSION: string;
@@ -22,12 +23,13 @@ export async function runProgram(addCommands: (program: Command) => void): Promi
     .description('a shader toolchain for SPIR-V')
     .version(SPVKIT_VERSION)
     .addHelpText('after', examples('compile kernel.comp -O', 'run kernel.comp -b values=range:64 --check', 'help run'))
+    .configureOutput({ writeOut: (text) => printTo('stdout', text), writeErr: (text) => printTo('stderr', text) })
     .exitOverride();
   addCommands(program);
   try {
     await program.parseAsync();
   } catch (failure) {
-    if (failure instanceof SpvkitError) process.stderr.write(`error: ${failure.message}\n`);
+    if (failure instanceof SpvkitError) printTo('stderr', `error: ${failure.message}\n`);
     else if (!(failure instanceof CommanderError)) throw failure;
     process.exitCode = failure instanceof CommanderError && failure.exitCode === 0 ? 0 : WRONG_CALL;
   }

@@ -4,6 +4,7 @@ import { counted } from '../base/words.js';
 import { type Diagnostic, formatDiagnostics } from '../index.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import type { Job, Outcome } from '../node/job.js';
+import { printTo } from '../node/streams.js';
 
 export type Format = 'text' | 'json';
 
@@ -13,10 +14,15 @@ export const formatOption = (): Option =>
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.length === 0) return;
   const { stderr } = process;
-  stderr.write(formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
+  printTo('stderr', formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
 }
 
-export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+/** The report makes way for an output that has gone to standard output. */
+export function printJson(report: object, isStdoutTaken = false): void {
+  printTo(isStdoutTaken ? 'stderr' : 'stdout', `${JSON.stringify(report)}\n`);
+}
+
+export { isError } from '../base/diagnostics.js';
 
 /** What a tool threw, as a fault of its input. Anything else is ours, and is thrown on. */
 export function faultOf(input: string, failure: unknown): Diagnostic {
@@ -59,7 +65,7 @@ export class Report {
     if (this.total === null || !process.stderr.isTTY || performance.now() - this.lastProgress < PROGRESS_INTERVAL_MS)
       return;
     this.lastProgress = performance.now();
-    process.stderr.write(`${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
+    printTo('stderr', `${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
   }
 
   /** `isStdoutTaken` says that the module has gone there. */
@@ -67,11 +73,9 @@ export class Report {
     this.clearProgress();
     const { failures, done } = this;
     if (this.format === 'json') {
-      (isStdoutTaken ? process.stderr : process.stdout).write(
-        `${JSON.stringify({ compiled: done, failed: failures, diagnostics: this.records })}\n`,
-      );
+      printJson({ compiled: done, failed: failures, diagnostics: this.records }, isStdoutTaken);
     } else if (this.total !== null && failures.length === 0) {
-      process.stdout.write(`compiled ${counted(done, 'shader')}\n`);
+      printTo('stdout', `compiled ${counted(done, 'shader')}\n`);
     } else if (this.total !== null) {
       const named =
         failures.length > MOST_FAILURES_NAMED ? [...failures.slice(0, MOST_FAILURES_NAMED), '...'] : failures;
@@ -100,7 +104,7 @@ export class Report {
   }
 
   private clearProgress(): void {
-    if (this.lastProgress > 0) process.stderr.write(CLEAR_LINE);
+    if (this.lastProgress > 0) printTo('stderr', CLEAR_LINE);
     this.lastProgress = 0;
   }
 }

@@ -1,35 +1,8 @@
 // Gathers the caller's arrays into the buffers of a device.
 import type { Storage } from '../engine/options.js';
 import { bytesOfView, EngineBuffer } from '../engine/runtime/buffer.js';
+import { clustersOf, startOf } from '../engine/runtime/clusters.js';
 import type { Region, Span } from './types.js';
-
-interface Cluster {
-  readonly owner: ArrayBufferLike | EngineBuffer;
-  readonly start: number;
-  end: number;
-  readonly members: Storage[];
-}
-
-const startOf = (storage: Storage): number => (storage instanceof EngineBuffer ? 0 : storage.byteOffset);
-
-/** Views that overlap share a cluster, so that they alias in the kernel too. */
-function clustersOf(storages: readonly Storage[]): Cluster[] {
-  const clusters: Cluster[] = [];
-  const latest = new Map<Cluster['owner'], Cluster>();
-  for (const storage of storages.toSorted((x, y) => startOf(x) - startOf(y))) {
-    const owner = storage instanceof EngineBuffer ? storage : storage.buffer;
-    const start = startOf(storage);
-    let cluster = latest.get(owner);
-    if (!cluster || start >= cluster.end) {
-      cluster = { owner, start, end: start, members: [] };
-      clusters.push(cluster);
-      latest.set(owner, cluster);
-    }
-    cluster.end = Math.max(cluster.end, start + storage.byteLength);
-    cluster.members.push(storage);
-  }
-  return clusters;
-}
 
 /** The driver works on copies, so that nothing of the caller's changes before `commit`. */
 export class Regions {

@@ -8,10 +8,12 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import { check } from '../base/checks.js';
 import { type Diagnostic, type IncludedFile, type IncludeResolver, SpvkitError } from '../index.js';
 import { hasMagic } from '../spirv/binary.js';
+import { printTo } from './streams.js';
 
 export const STANDARD_STREAM = '-';
 
@@ -66,20 +68,19 @@ export type Output = readonly [path: string, content: string | ArrayBufferView];
 const dataOf = (content: Output[1]): string | Uint8Array =>
   typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
 
-function writeToStandardOutput(content: Output[1]): void {
-  // A reader such as `head` may stop early, which is no fault of ours.
-  if (process.stdout.listenerCount('error') === 0) {
-    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') process.stderr.write(`error: cannot write to standard output: ${error.message}\n`);
-      process.exit(error.code === 'EPIPE' ? 0 : 1);
-    });
+/** Refuses outputs that would replace one another, or a file that they are made from. */
+export function checkOutputs(outputs: readonly string[], sources: Iterable<string>): void {
+  const taken = new Set(Array.from(sources, (path) => resolve(path)));
+  for (const path of outputs) {
+    if (path === STANDARD_STREAM || /^(\/dev\/null|nul)$/i.test(path)) continue;
+    check(!taken.has(resolve(path)), `the output '${path}' would replace an input or another output`);
+    taken.add(resolve(path));
   }
-  process.stdout.write(dataOf(content));
 }
 
 /** Writes files or standard output. The files stay as they were unless all of them can be written whole. */
 export function replaceFiles(outputs: readonly Output[]): void {
-  const staged: [temporary: string, target: string][] = [];
+  const staged: [path: string, temporary: string, target: string][] = [];
   let current = '';
   try {
     for (const [path, content] of outputs) {
@@ -93,15 +94,18 @@ export function replaceFiles(outputs: readonly Output[]): void {
       }
       const target = existing ? realpathSync.native(path) : path;
       const temporary = `${target}.${process.pid}.${staged.length}.tmp`;
-      staged.push([temporary, target]);
+      staged.push([path, temporary, target]);
       writeFileSync(temporary, dataOf(content), { mode: existing?.mode });
     }
-    for (const [temporary, target] of staged) renameSync(temporary, target);
+    for (const [path, temporary, target] of staged) {
+      current = path;
+      renameSync(temporary, target);
+    }
   } catch (cause) {
-    for (const [temporary] of staged) if (statOf(temporary)) rmSync(temporary);
+    for (const [, temporary] of staged) if (statOf(temporary)) rmSync(temporary);
     throw new FileError(current, 'write', cause);
   }
-  for (const [path, content] of outputs) if (path === STANDARD_STREAM) writeToStandardOutput(content);
+  for (const [path, content] of outputs) if (path === STANDARD_STREAM) printTo('stdout', dataOf(content));
 }
 
 const madeFolders = new Set<string>();

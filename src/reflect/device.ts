@@ -1,6 +1,6 @@
 // What a Vulkan device must have to load a module.
 import {
-  Capability,
+  type Capability,
   Decoration,
   ExecutionMode,
   ImageOperands,
@@ -18,31 +18,33 @@ import { capabilityProvisions, extensionProvisions, type Provision, parseProvisi
 import type { DeviceNeeds, Need } from './reflection.js';
 import type { Subject } from './subject.js';
 
-const ATOMIC_MEMORIES: Readonly<Record<number, RegExp>> = {
-  [StorageClass.Workgroup]: /\.shaderShared/,
-  [StorageClass.Image]: /\.shaderImage/,
+/** How the name of a feature for atomics starts. Any other memory is a buffer. */
+const ATOMIC_MEMORIES: Readonly<Record<number, string>> = {
+  [StorageClass.Workgroup]: '.shaderShared',
+  [StorageClass.Image]: '.shaderImage',
 };
 
+/** The instructions that a capability allows, and the numbers that they work on. */
+function atomicsOf(capability: string): { prefix: string; kind: Kind; width: number } | undefined {
+  if (capability === 'Int64Atomics') return { prefix: 'OpAtomic', kind: Kind.Int, width: 64 };
+  const [, width, operation] = /^AtomicFloat(\d+)(Add|MinMax)EXT$/.exec(capability) ?? [];
+  if (!width) return undefined;
+  return { prefix: operation === 'Add' ? 'OpAtomicFAdd' : 'OpAtomicFM', kind: Kind.Float, width: Number(width) };
+}
+
 /** The capabilities for atomics have one feature for each kind of memory, and the module needs those that it uses. */
-function capabilityNeeds(subject: Subject, capability: Capability): Need[] {
+function capabilityNeeds({ module, types }: Subject, capability: Capability): Need[] {
   const reason = enumerantName(OperandKind.Capability, capability);
   const anyOf = capabilityProvisions(capability);
-  const [, width, sort] =
-    /^AtomicFloat(\d+)(Add|MinMax)EXT$/.exec(reason) ?? (capability === Capability.Int64Atomics ? ['', '64', ''] : []);
-  if (!width) return [{ reason, anyOf }];
-  const opcodes = sort === 'Add' ? /^OpAtomicFAdd/ : sort ? /^OpAtomicFM/ : /^OpAtomic/;
-  const pointers = subject.module.instructions
-    .filter(({ opcode }) => opcodes.test(opcodeName(opcode)))
-    .map(({ operands }) => subject.types.of(operands[0]));
-  const fitting = pointers.filter(
-    ({ element }) => element.width === Number(width) && element.kind === (sort ? Kind.Float : Kind.Int),
-  );
-  const memories = new Set(fitting.map(({ storage }) => ATOMIC_MEMORIES[storage ?? -1]?.source ?? '\\.shaderBuffer'));
+  const atomics = atomicsOf(reason);
+  if (!atomics) return [{ reason, anyOf }];
+  const pointers = module.instructions
+    .filter(({ opcode }) => opcodeName(opcode).startsWith(atomics.prefix))
+    .map(({ operands }) => types.of(operands[0]))
+    .filter(({ element }) => element.width === atomics.width && element.kind === atomics.kind);
+  const memories = new Set(pointers.map(({ storage }) => ATOMIC_MEMORIES[storage ?? -1] ?? '.shaderBuffer'));
   if (memories.size === 0) return [{ reason, anyOf }];
-  return [...memories].map((memory) => ({
-    reason,
-    anyOf: anyOf.filter(({ feature = '' }) => new RegExp(memory).test(feature)),
-  }));
+  return [...memories].map((memory) => ({ reason, anyOf: anyOf.filter(({ feature }) => feature?.includes(memory)) }));
 }
 
 /** The loosest rules that some block needs. */
@@ -65,6 +67,21 @@ function layoutNeeds(subject: Subject): { relaxed: boolean; standardUniform: boo
   return { scalar, standardUniform, relaxed: !scalar && blocks.some(({ type }) => strict.faultIn(type, Packing.Base)) };
 }
 
+// biome-ignore format: a table
+const SAMPLES = [
+  Op.ImageSampleImplicitLod, Op.ImageSampleExplicitLod, Op.ImageSampleProjImplicitLod, Op.ImageSampleProjExplicitLod, Op.ImageFetch,
+];
+// biome-ignore format: a table
+const DEPTH_SAMPLES = [
+  Op.ImageSampleDrefImplicitLod, Op.ImageSampleDrefExplicitLod, Op.ImageSampleProjDrefImplicitLod, Op.ImageSampleProjDrefExplicitLod,
+];
+
+function hasVaryingOffset(subject: Subject): boolean {
+  const isIn = (opcodes: readonly Op[], maskAt: number): boolean =>
+    subject.withOpcode(...opcodes).some(({ operands }) => operands[maskAt] & ImageOperands.Offset);
+  return isIn(SAMPLES, 2) || isIn(DEPTH_SAMPLES, 3);
+}
+
 /** Features that no capability stands for. */
 function usageNeeds(subject: Subject): Need[] {
   const { outline, types, constants, module } = subject;
@@ -84,25 +101,6 @@ function usageNeeds(subject: Subject): Need[] {
     Op.BitReverse,
     Op.BitCount,
   );
-  const samples = [
-    ...subject
-      .withOpcode(
-        Op.ImageSampleImplicitLod,
-        Op.ImageSampleExplicitLod,
-        Op.ImageSampleProjImplicitLod,
-        Op.ImageSampleProjExplicitLod,
-        Op.ImageFetch,
-      )
-      .map(({ operands }) => operands[2]),
-    ...subject
-      .withOpcode(
-        Op.ImageSampleDrefImplicitLod,
-        Op.ImageSampleDrefExplicitLod,
-        Op.ImageSampleProjDrefImplicitLod,
-        Op.ImageSampleProjDrefExplicitLod,
-      )
-      .map(({ operands }) => operands[3]),
-  ];
   const hasWorkgroupMatrix = subject
     .withOpcode(Op.TypeCooperativeMatrixKHR)
     .some(({ operands }) => constants.integer(operands[1]) === Scope.Workgroup);
@@ -120,7 +118,7 @@ function usageNeeds(subject: Subject): Need[] {
     [hasMode(ExecutionMode.SubgroupUniformControlFlowKHR), 'SubgroupUniformControlFlowKHR', 'ShaderSubgroupUniformControlFlowFeaturesKHR.shaderSubgroupUniformControlFlow@VK_KHR_shader_subgroup_uniform_control_flow'],
     [hasMode(ExecutionMode.MaximallyReconvergesKHR), 'MaximallyReconvergesKHR', 'ShaderMaximalReconvergenceFeaturesKHR.shaderMaximalReconvergence@VK_KHR_shader_maximal_reconvergence'],
     [hasWorkgroupMatrix, 'cooperative matrices of workgroup scope', 'CooperativeMatrix2FeaturesNV.cooperativeMatrixWorkgroupScope@VK_NV_cooperative_matrix2'],
-    [samples.some((mask) => mask & ImageOperands.Offset), 'a texture offset that is not constant', 'Maintenance8FeaturesKHR.maintenance8@VK_KHR_maintenance8'],
+    [hasVaryingOffset(subject), 'a texture offset that is not constant', 'Maintenance8FeaturesKHR.maintenance8@VK_KHR_maintenance8'],
     [bitFields.some(({ operands }) => types.of(operands[0]).width !== 32), 'bit fields of other than 32 bits', 'Maintenance9FeaturesKHR.maintenance9@VK_KHR_maintenance9'],
   ];
   return rows

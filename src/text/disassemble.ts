@@ -1,5 +1,4 @@
 import { check, checkChoice, checkOptions, checkWords } from '../base/checks.js';
-
 import { Limit } from '../base/limits.js';
 import { decodeModule, errorAt } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';

@@ -48,7 +48,7 @@ test.each([
     1,
     'my kernel.spv: error: this is already a binary module, not a listing\n',
   ],
-  [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output would replace the input 'old.spv'\n"],
+  [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output 'old.spv' would replace an input or another output\n"],
   [['reflect', 'my kernel.spv', '--spec', 'N'], 2, expect.stringContaining('a number, true or false')],
 ])('%j fails and loses nothing', (args, status, stderr) => {
   const { run, read } = workspace(FILES);

@@ -1,10 +1,10 @@
 // What the command lines and the messages of both stand-ins share.
-import { resolve } from 'node:path';
-import { check } from '../../base/checks.js';
+
 import { SpvkitError } from '../../base/error.js';
 import { printable } from '../../base/format.js';
 import type { Diagnostic, Stage } from '../../index.js';
-import { FileError, type Output, replaceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { checkOutputs, FileError, type Output, replaceFiles } from '../../node/files.js';
+import { printTo } from '../../node/streams.js';
 import { STAGE_OF_ENDING } from '../../options.js';
 import { ENVIRONMENTS, type Version } from '../../spirv/target.js';
 import { lookUp } from './flag-table.js';
@@ -14,7 +14,7 @@ declare const SPVKIT_VERSION: string;
 
 export const signature = (): string => `spvkit ${SPVKIT_VERSION}`;
 
-export const print = (text: string): void => replaceFiles([[STANDARD_STREAM, text]]);
+export const print = (text: string): void => printTo('stdout', text);
 
 export const stageOfEnding = (ending: string): Stage | undefined => lookUp<Stage>(STAGE_OF_ENDING, ending);
 
@@ -42,12 +42,8 @@ export function messageOf({ message, excerpt, notes = [] }: Diagnostic): string 
 
 /** Writes outputs, none of which may be one of the files that they were made from. */
 export function writeAll(outputs: readonly Output[], sources: Iterable<string>): void {
-  const taken = new Set(Array.from(sources, (path) => resolve(path)));
-  for (const [path] of outputs) {
-    if (path === STANDARD_STREAM || /^(\/dev\/null|nul)$/i.test(path)) continue;
-    check(!taken.has(resolve(path)), `the output '${path}' would replace an input or another output`);
-    taken.add(resolve(path));
-  }
+  const paths = outputs.map(([path]) => path);
+  checkOutputs(paths, sources);
   replaceFiles(outputs);
 }
 

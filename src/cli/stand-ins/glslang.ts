@@ -1,11 +1,14 @@
 // `spvkit-glslang`.
+
 import { resolve } from 'node:path';
 import { check } from '../../base/checks.js';
+import { isError } from '../../base/diagnostics.js';
 import { printable } from '../../base/format.js';
 import type { CompileResult, Diagnostic, IncludeResolver } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
 import { type Output, recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { printTo } from '../../node/streams.js';
 import { STAGE_OF_ENDING } from '../../options.js';
 import { oldestTargetWith, type TargetEnv } from '../../spirv/target.js';
 import { tuneForOneFile } from '../tuning.js';
@@ -29,7 +32,6 @@ const WORDS_PER_LINE = 8;
 
 /** What glslang finds only when it links. */
 const isLinkError = ({ message }: Diagnostic): boolean => /has no 'main'|has no body$|recursive/.test(message);
-const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
 
 function checkUsage({
   inputs,
@@ -88,7 +90,7 @@ function report(call: GlslangCall, diagnostics: readonly Diagnostic[]): void {
   });
   const errors = shown.filter(isError).length;
   if (errors > 0) lines.push(`ERROR: ${errors} compilation errors.  No code generated.\n\n`);
-  process.stderr.write(`${lines.join('')}\n`);
+  printTo('stderr', `${lines.join('')}\n`);
 }
 
 function preprocess(call: GlslangCall, shaders: readonly Shader[], tools: () => Tools): Status {
@@ -103,7 +105,7 @@ function preprocess(call: GlslangCall, shaders: readonly Shader[], tools: () => 
 }
 
 function compile(call: GlslangCall, shader: Shader, tools: () => Tools): CompileResult {
-  if (!call.isQuiet && !call.isSilent) process.stderr.write(`${printable(shader.fileName)}\n`);
+  if (!call.isQuiet && !call.isSilent) printTo('stderr', `${printable(shader.fileName)}\n`);
   const { spirv, diagnostics } = compileShader(shader, call, tools);
   if (spirv && call.validates) {
     const targetEnv = oldestTargetWith(Math.max(call.vulkanVersion, call.spirvVersion ?? 0)) as TargetEnv;
@@ -180,7 +182,7 @@ export function runGlslang(words: readonly string[], tools: () => Tools): number
   try {
     return run(words, tools);
   } catch (failure) {
-    process.stderr.write(`glslang: Error: ${complaintOf(failure)} (use -h for usage)\n`);
+    printTo('stderr', `glslang: Error: ${complaintOf(failure)} (use -h for usage)\n`);
     return Status.WrongCall;
   }
 }

@@ -1,4 +1,5 @@
 // `spvkit-glslc`.
+
 import { basename, extname } from 'node:path';
 import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
@@ -9,6 +10,7 @@ import type { CompileResult, Diagnostic, Stage } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
 import { displayName, type Output, recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { printTo } from '../../node/streams.js';
 import { ENVIRONMENTS, type Environment } from '../../spirv/target.js';
 import { reporting } from '../../translate.js';
 import { tuneForOneFile } from '../tuning.js';
@@ -68,7 +70,7 @@ class Run {
     const { inputs, hlslEntryPoint } = this.call;
     if (inputs.length === 1) tuneForOneFile(inputs[0].path);
     if (hlslEntryPoint !== 'main' && !this.call.hidesWarnings)
-      process.stderr.write("glslc: warning: -fentry-point is for HLSL, so the entry point stays 'main'\n");
+      printTo('stderr', "glslc: warning: -fentry-point is for HLSL, so the entry point stays 'main'\n");
     for (const input of inputs) {
       try {
         this.one(input);
@@ -78,7 +80,7 @@ class Run {
       }
     }
     const counts = Object.entries(this.counts).flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
-    if (counts.length > 0) process.stderr.write(`${counts.join(' and ')} generated.\n`);
+    if (counts.length > 0) printTo('stderr', `${counts.join(' and ')} generated.\n`);
     return !this.hasFailed && this.counts.error === 0;
   }
 
@@ -161,14 +163,14 @@ class Run {
       this.counts[severity]++;
       // glslc's messages have no semicolons. CMake scripts lean on that: to them one would split the text into a list.
       const message = messageOf(diagnostic).replaceAll("';'", 'a semicolon').replaceAll(';', ',');
-      process.stderr.write(`${printable(fileName)}${line === undefined ? '' : `:${line}`}: ${severity}: ${message}\n`);
+      printTo('stderr', `${printable(fileName)}${line === undefined ? '' : `:${line}`}: ${severity}: ${message}\n`);
     }
     return this.counts.error === errors;
   }
 }
 
 function complain(failure: unknown): void {
-  process.stderr.write(`glslc: error: ${complaintOf(failure)}\n`);
+  printTo('stderr', `glslc: error: ${complaintOf(failure)}\n`);
 }
 
 /** Returns the exit status. */

@@ -1,4 +1,4 @@
-// Rounding: to each format, in each mode, and once only.
+// Rounding: to each format, in both of Vulkan's modes, and once only.
 import { BF16, F32, F64, type NumberFormat, NumberKind } from '../../numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
@@ -6,7 +6,7 @@ import { Code, Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 import { copySign } from './bits.js';
 import { exponentOf, ldexp } from './exponents.js';
-import { decodeNarrow, encodeNarrow, roundNarrow, roundsOutwards } from './narrow-floats.js';
+import { decodeNarrow, encodeNarrow, roundNarrow } from './narrow-floats.js';
 
 export function reprOf({ kind, width }: NumberFormat): Repr {
   if (kind === NumberKind.Float) return width === 64 ? Repr.F64 : Repr.F32;
@@ -129,11 +129,7 @@ export class Floats {
     const [got, wanted] = [b.abs(b.convert(nearest, Repr.F64)), b.abs(value)];
     const [isTooLarge, isTooSmall] = [b.lt(wanted, got), b.lt(got, wanted)];
     if (mode === 'odd') return toOdd(b, nearest, isTooLarge, isTooSmall);
-    return stepped(
-      b,
-      nearest,
-      b.select(roundsOutwards(b, mode, value), b.select(isTooSmall, 1, 0), b.select(isTooLarge, -1, 0)),
-    );
+    return stepped(b, nearest, b.select(isTooLarge, -1, 0));
   }
 
   /** From an `F32` or an `F64`. */

@@ -55,17 +55,9 @@ export function encodeNarrow(b: Operations, format: NumberFormat, value: Value):
   return b.or(limited, b.and(b.shrU(bits, 32 - width), signBit));
 }
 
-/** Where a directed rounding of `value` goes away from zero. */
-export function roundsOutwards(b: Operations, mode: FPRoundingMode, value: Value): Value {
-  return mode === FPRoundingMode.RTP ? b.lt(0, value) : mode === FPRoundingMode.RTN ? b.lt(value, 0) : b.bool(false);
-}
-
 function roundToBFloat(b: Operations, value: Value, mode: FPRoundingMode): Value {
   const bits = b.asInteger(value);
-  const push =
-    mode === FPRoundingMode.RTE
-      ? b.add(b.and(b.shrU(bits, 16), 1), 0x7fff)
-      : b.select(roundsOutwards(b, mode, value), 0xffff, 0);
+  const push = mode === FPRoundingMode.RTE ? b.add(b.and(b.shrU(bits, 16), 1), 0x7fff) : 0;
   return float(b, b.and(b.select(b.isNan(value), b.or(bits, QUIET_BIT), b.add(bits, push)), 0xffff_0000));
 }
 
@@ -75,7 +67,7 @@ function roundToScale(b: Operations, value: Value): Value {
   return b.select(b.lt(value, 1.5 * 2 ** 127), rounded, NaN);
 }
 
-/** The value of the format that an `F32` rounds to. */
+/** The value of the format that an `F32` rounds to. The mode is RTE or RTZ, as Vulkan has no others. */
 export function roundNarrow(
   b: Operations,
   format: NumberFormat,
@@ -85,6 +77,7 @@ export function roundNarrow(
 ): Value {
   const { fractionBits, minExponent, top } = format;
   if (format === BF16) return roundToBFloat(b, value, mode);
+  // Nothing converts to a microscaling format, but one can be the result of a matrix product.
   if (format === UE8M0) return roundToScale(b, value);
   const number = top === TopCodes.Finite ? b.select(b.isNan(value), 0, value) : value;
   if (format === MXINT8)
@@ -100,12 +93,10 @@ export function roundNarrow(
   const giant = float(b, b.add(binade, (23 - fractionBits) << 23));
   let rounded = b.sub(b.add(magnitude, giant), giant);
   let staysFinite = b.bool(saturates || top === TopCodes.Finite);
-  if (mode !== FPRoundingMode.RTE) {
+  if (mode === FPRoundingMode.RTZ) {
     const step = b.mul(giant, 2 ** -23);
-    const isOutwards = roundsOutwards(b, mode, number);
-    const up = b.select(b.lt(rounded, magnitude), b.add(rounded, step), rounded);
-    rounded = b.select(isOutwards, up, b.select(b.lt(magnitude, rounded), b.sub(rounded, step), rounded));
-    staysFinite = b.or(staysFinite, b.and(b.not(isOutwards), b.lt(magnitude, Infinity)));
+    rounded = b.select(b.lt(magnitude, rounded), b.sub(rounded, step), rounded);
+    staysFinite = b.or(staysFinite, b.lt(magnitude, Infinity));
   }
   const beyond = b.select(staysFinite, largest, b.number(Repr.F32, top === TopCodes.Ieee ? Infinity : NaN));
   return copySign(b, b.select(b.lt(largest, rounded), beyond, rounded), number);

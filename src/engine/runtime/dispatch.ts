@@ -106,6 +106,14 @@ class Dispatch {
     }
   }
 
+  private whyStopped(): string {
+    const { signal, timeoutMs } = this.options;
+    if (signal?.aborted) return 'was aborted';
+    return this.read(Control.Stop) === Stop.Timeout
+      ? `ran past its time limit of ${timeoutMs} ms`
+      : 'failed in a worker';
+  }
+
   async run(): Promise<void> {
     const { job, options, pool } = this;
     try {
@@ -124,9 +132,7 @@ class Dispatch {
     }
     const done = this.read(Control.Done);
     if (done === job.total && !options.signal?.aborted) return;
-    const causes = ['', `ran past its time limit of ${options.timeoutMs} ms`, 'was aborted', 'failed in a worker'];
-    const cause = causes[options.signal?.aborted ? Stop.Aborted : this.read(Control.Stop)];
-    throw new SpvkitError(`the dispatch ${cause}, after ${done} of ${counted(job.total, 'workgroup')}`, {
+    throw new SpvkitError(`the dispatch ${this.whyStopped()}, after ${done} of ${counted(job.total, 'workgroup')}`, {
       cause: options.signal?.reason,
     });
   }

@@ -1,9 +1,10 @@
 // Puts what a dispatch needs in the engine's memory, and takes its results out.
 import { Limit } from '../../base/limits.js';
 import { Entry, Table } from '../memory-map.js';
-import type { RunOptions } from '../options.js';
+import type { RunOptions, Storage } from '../options.js';
 import { type Allocation, allocationOf, bytesOfView, EngineBuffer, liveBuffers } from './buffer.js';
 import type { Kernel } from './cache.js';
+import { type Cluster, clustersOf, startOf } from './clusters.js';
 import { theHeap } from './heap.js';
 import { pushBytes } from './push.js';
 import { type Bound, bind, bindHeap, bindSlots } from './resources.js';
@@ -18,7 +19,7 @@ export class Staging {
   /** The buffers that addresses can lead to come first, and then those of this dispatch. */
   private readonly lasting: readonly (Allocation | undefined)[];
   private readonly bound: Bound[] = [];
-  private readonly addresses = new Map<Bound, number>();
+  private readonly addresses = new Map<Storage, number>();
   table = 0;
   log = 0;
 
@@ -42,32 +43,25 @@ export class Staging {
     return allocation.start;
   }
 
-  /** Views that overlap share one copy, so that they alias in the kernel too. */
-  private copyViews(views: readonly Bound[]): void {
-    const viewOf = ({ storage }: Bound): ArrayBufferView => storage as ArrayBufferView;
-    const sorted = views.toSorted((x, y) => viewOf(x).byteOffset - viewOf(y).byteOffset);
-    for (let first = 0, next = 0; first < sorted.length; first = next) {
-      const { buffer, byteOffset: start } = viewOf(sorted[first]);
-      let end = start;
-      do {
-        const { byteOffset, byteLength } = viewOf(sorted[next++]);
-        end = Math.max(end, byteOffset + byteLength);
-      } while (next < sorted.length && viewOf(sorted[next]).byteOffset < end);
-      const skew = next - first > 1 ? start % SCALAR_BYTES : 0;
-      const address = this.allocate(skew + end - start) + skew;
-      this.heap.bytes(address, end - start).set(new Uint8Array(buffer, start, end - start));
-      for (const view of sorted.slice(first, next)) this.addresses.set(view, address + viewOf(view).byteOffset - start);
-    }
+  /** Gives the address of its first byte. */
+  private place({ owner, start, end, members }: Cluster): number {
+    if (owner instanceof EngineBuffer) return this.hold(allocationOf(owner));
+    // Each of several views keeps the alignment that it had.
+    const skew = members.length > 1 ? start % SCALAR_BYTES : 0;
+    const address = this.allocate(skew + end - start) + skew;
+    this.heap.bytes(address, end - start).set(new Uint8Array(owner, start, end - start));
+    return address;
   }
 
   private copyIn(): void {
-    const views = new Map<ArrayBufferLike, Bound[]>();
-    for (const resource of this.bound) {
-      const { storage } = resource;
-      if (storage instanceof EngineBuffer) this.addresses.set(resource, this.hold(allocationOf(storage)));
-      else if (!views.get(storage.buffer)?.push(resource)) views.set(storage.buffer, [resource]);
+    for (const cluster of clustersOf(this.bound.map(({ storage }) => storage))) {
+      const origin = this.place(cluster) - cluster.start;
+      for (const member of cluster.members) this.addresses.set(member, origin + startOf(member));
     }
-    for (const sharing of views.values()) this.copyViews(sharing);
+  }
+
+  private addressOf({ storage }: Bound): number {
+    return this.addresses.get(storage) as number;
   }
 
   /** Gives their address and their size. */
@@ -80,7 +74,7 @@ export class Staging {
   /** Bytes can race if any binding writes them, unless one binding has them alone and keeps the invocations apart. */
   private canRace(start: number, size: number, owned: ReadonlySet<Bound>): boolean {
     const sharing = this.bound.filter((resource) => {
-      const address = this.addresses.get(resource) as number;
+      const address = this.addressOf(resource);
       return address < start + size && start < address + resource.storage.byteLength;
     });
     if (sharing.length === 1 && owned.has(sharing[0])) return false;
@@ -100,9 +94,7 @@ export class Staging {
       ...this.lasting.flatMap((allocation) =>
         allocation ? entry(this.hold(allocation), allocation.size) : entry(0, 0),
       ),
-      ...this.bound.flatMap((resource) =>
-        entry(this.addresses.get(resource) as number, resource.storage.byteLength, resource.shape),
-      ),
+      ...this.bound.flatMap((resource) => entry(this.addressOf(resource), resource.storage.byteLength, resource.shape)),
     ];
   }
 
@@ -136,9 +128,11 @@ export class Staging {
   }
 
   copyOut(): void {
-    for (const [{ storage, isWritten }, address] of this.addresses)
+    for (const resource of this.bound) {
+      const { storage, isWritten } = resource;
       if (isWritten && !(storage instanceof EngineBuffer))
-        bytesOfView(storage).set(this.heap.bytes(address, storage.byteLength));
+        bytesOfView(storage).set(this.heap.bytes(this.addressOf(resource), storage.byteLength));
+    }
   }
 
   release(): void {

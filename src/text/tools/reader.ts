@@ -48,6 +48,7 @@ export class ToolsReader extends Reader {
     if (token !== Token.Word) return token === Token.End;
     if (first === PERCENT) return this.atResult();
     if (first === BANG) return this.scanner.start === this.rawEnd;
+    // Matches `/^Op[A-Z]/`.
     return first === 0x4f && word.charCodeAt(1) === 0x70 && word.charCodeAt(2) >= 0x41 && word.charCodeAt(2) <= 0x5a;
   }
 

@@ -1,6 +1,7 @@
 // Which accesses happen before which, by barriers. Workgroups run one after another, so one counter dates everything.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
+import { lastAtMost } from '../../../base/source.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 
 /** What a fence can order. */
@@ -71,14 +72,8 @@ export class Order {
 
   /** How many workgroups ran before the one that was running at a time. */
   groupAt(time: number): number {
-    let [low, high] = [0, this.groupStarts.length - 1];
-    if (time >= this.groupStart) return high;
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (this.groupStarts[middle] <= time) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    const starts = this.groupStarts;
+    return time >= this.groupStart ? starts.length - 1 : lastAtMost(starts.length, (i) => starts[i], time);
   }
 
   /** Between the maker of an earlier access and an invocation of the running workgroup. */

@@ -63,7 +63,7 @@ export class Races {
       isWritten ||= writes(other);
       if (distance <= Math.min(site.scope, other.scope)) continue;
       if (this.isOrdered(other, time, maker, distance, invocation)) {
-        // Whatever races with the earlier access now races with this one too.
+        // Whatever races with the earlier access now races with this one too, unless it writes the same value.
         if (site.act === Act.Write) records[at] = 0;
       } else if (site.act !== Act.Write || other.act !== Act.Write || !this.changesNothing(site)) {
         this.reportRace(site, invocation, other, time, maker);
