@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CooperativeMatrixOperands, TensorAddressingOperands } from '../../src/spirv/generated/enums.ts';
 import { ARITHMETIC, build, MATRICES, messages, shader } from '../support/shaders.js';
@@ -11,14 +11,11 @@ const EXAMPLES = {
   'softmax.comp': ['GroupNonUniformArithmetic', 'GroupNonUniformFMax'],
 };
 
-test.each(readdirSync('examples').filter((name) => name.endsWith('.comp')))(
-  'the example %s uses its feature',
-  (name) => {
-    const module = build(readFileSync(`examples/${name}`, 'utf8'));
-    expect(module.capabilities).toContain(EXAMPLES[name][0]);
-    expect(module.all(EXAMPLES[name][1])).not.toEqual([]);
-  },
-);
+test.each(Object.keys(EXAMPLES))('the example %s uses its feature', (name) => {
+  const module = build(readFileSync(`examples/${name}`, 'utf8'));
+  expect(module.capabilities).toContain(EXAMPLES[name][0]);
+  expect(module.all(EXAMPLES[name][1])).not.toEqual([]);
+});
 
 describe('cooperative matrices', () => {
   const kernel = (body, globals = '') =>
