@@ -3,6 +3,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { fragmentOf, sessionOf } from '../../playground/src/state/link.ts';
 import { formatNpy, parseNpy } from '../../src/cli/run/npy.ts';
 import {
   assemble,
@@ -16,6 +18,7 @@ import {
   validate,
 } from '../../src/index.ts';
 import { F16, F32, I64, U8 } from '../../src/numeric/formats.ts';
+import { SESSION } from '../playground/link-version-1.js';
 import { mutateArray, mutateText } from './mutations.js';
 
 const SHADER = /\.(comp|vert|frag|geom|tesc|tese|task|mesh|rgen|rint|rahit|rchit|rmiss|rcall|wgsl)$/;
@@ -128,6 +131,22 @@ function npyTarget() {
   };
 }
 
+/** Damage to the link itself rarely passes its checksum, so half of it is done to the state inside. */
+function linkTarget(shaders) {
+  const linkTo = (json) => `#v1.${deflateSync(json).toString('base64url')}`;
+  const state = (random) => JSON.stringify({ ...SESSION, source: random.pick(shaders).source.slice(0, 200) });
+  return {
+    make: (random) =>
+      random.below(2)
+        ? linkTo(mutateText(random, state(random), state(random)))
+        : mutateText(random, linkTo(state(random)), linkTo(state(random))),
+    async check(fragment) {
+      const session = await orRefusal(() => sessionOf(fragment));
+      if (session) assert.deepEqual(await sessionOf(await fragmentOf(session)), session);
+    },
+  };
+}
+
 /** By name, a function that makes each target from sample shaders. */
 export function targetsFor(shaders) {
   const isWgsl = ({ fileName }) => fileName.endsWith('.wgsl');
@@ -143,5 +162,6 @@ export function targetsFor(shaders) {
       return { make: (random) => mutateArray(random, random.pick(all)), check: checkModule };
     },
     npy: npyTarget,
+    links: () => linkTarget(shaders),
   };
 }
