@@ -57,18 +57,25 @@ const membersOf = (entries) =>
 function rowOf(entry, set) {
   const operands = entry.operands ?? entry.parameters ?? [];
   const fields = [
-    numberOf(entry),
-    namesOf(entry),
     operands.map(({ kind, quantifier }) => `${kindNumber(kind, set)}${quantifier ?? ''}`),
     (entry.capabilities ?? []).map(capabilityNumber),
     (entry.extensions ?? []).map((name) => name.replace('SPV_', '')),
     entry.version === 'None' ? '-' : `${set ? '' : (entry.version ?? '')}`.slice(2).replace('0', ''),
     entry.lastVersion?.slice(2) ?? '',
   ];
-  return fields.join('|').replace(/\|+$/, '');
+  return `${numberOf(entry)}|${fields.join('|').replace(/\|+$/, '')}`;
 }
 
-const tableOf = (entries, set) => `\`\n${entries.map((entry) => rowOf(entry, set)).join('\n')}\n\``;
+const linesOf = (rows) => `\`\n${rows.join('\n')}\n\``;
+const tableOf = (entries, set) => linesOf(entries.map((entry) => rowOf(entry, set)));
+const nameTableOf = (entries) => linesOf(entries.map((entry) => [numberOf(entry), ...namesOf(entry)].join('|')));
+const byKind = (textOf) =>
+  `[\n${kinds.map(({ kind, enumerants, set }) => `// ${kind}\n${enumerants ? textOf(enumerants, set) : "''"},\n`).join('')}]`;
+const typeNames = Object.fromEntries(
+  core.instructions
+    .filter(({ opname, operands }) => opname.startsWith('OpType') && operands[0].kind === 'IdResult')
+    .map(({ opcode, opname }) => [opcode, opname.slice('OpType'.length)]),
+);
 
 function generators() {
   const registry = readFileSync(join(folder, 'spir-v.xml'), 'utf8');
@@ -100,17 +107,22 @@ write('tables', [
   `export const CATEGORIES: string = '${kinds.map(({ category }) => category[0]).join('')}';\n`,
   `export const INSTRUCTIONS: string = ${tableOf(core.instructions)};\n`,
   '/** Indexed by operand kind. */',
-  `export const ENUMERANTS: readonly string[] = [\n${kinds.map(({ kind, enumerants, set }) => `// ${kind}\n${enumerants ? tableOf(enumerants, set) : "''"},\n`).join('')}];\n`,
+  `export const ENUMERANTS: readonly string[] = ${byKind(tableOf)};\n`,
+  '/** Indexed by operand kind. */',
+  `export const KIND_NAMES: readonly string[] = ${JSON.stringify(kinds.map(({ kind }) => kind))};\n`,
+  '/** The opcodes that declare a type, each with its name after `OpType`. */',
+  `export const TYPE_NAMES: Readonly<Record<number, string>> = ${JSON.stringify(typeNames, null, 2)};\n`,
 ]);
 
 write('names', [
+  `export const OPCODE_NAMES: string = ${nameTableOf(core.instructions)};\n`,
   '/** Indexed by operand kind. */',
-  `export const KIND_NAMES: readonly string[] = ${JSON.stringify(kinds.map(({ kind }) => kind))};\n`,
+  `export const ENUMERANT_NAMES: readonly string[] = ${byKind(nameTableOf)};\n`,
   "/** Indexed by the upper half of a header's generator word. */",
   `export const GENERATORS: readonly string[] = ${JSON.stringify(generators(), null, 2)};\n`,
 ]);
 
 write('sets', [
   '/** By the name that imports each set. A final dot stands before a version. */',
-  `export const EXTENDED_SETS: Readonly<Record<string, string>> = {\n${sets.map((set) => `'${set.name}': ${tableOf(set.instructions, set)},\n`).join('')}};\n`,
+  `export const EXTENDED_SETS: Readonly<Record<string, readonly [grammar: string, names: string]>> = {\n${sets.map((set) => `'${set.name}': [${tableOf(set.instructions, set)}, ${nameTableOf(set.instructions)}],\n`).join('')}};\n`,
 ]);

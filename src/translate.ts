@@ -7,8 +7,8 @@ import type { IncludedFile } from './glsl/index.js';
 import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom } from './options.js';
 import type { Program } from './semantics/program.js';
-import { decodeModule, encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
-import type { Module } from './spirv/module.js';
+import { encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
+import { Instruction, type Module } from './spirv/module.js';
 
 export interface CompileResult {
   /** Present exactly when no diagnostic is an error. */
@@ -44,11 +44,24 @@ export const emitModule: BackEnd = (program, settings, sources, reporter) => {
   return module;
 };
 
+/** The optimiser edits operands in place and compares them as unsigned words. The emitter may share them, or leave a sign. */
+function copyOf(module: Module): Module {
+  const instructions = module.instructions.map(
+    ({ opcode, type, result, operands }) =>
+      new Instruction(
+        opcode,
+        type,
+        result,
+        operands.map((word) => word >>> 0),
+      ),
+  );
+  return { ...module, instructions };
+}
+
 export function optimizing(emit: BackEnd): BackEnd {
   return (program, settings, sources, reporter) => {
     const module = emit(program, settings, sources, reporter);
-    // The optimiser edits operands in place, and the emitter's instructions may share theirs.
-    return settings.optimize ? optimizeModule(decodeModule(encodeModule(module))) : module;
+    return settings.optimize ? optimizeModule(copyOf(module)) : module;
   };
 }
 

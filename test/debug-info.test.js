@@ -24,7 +24,7 @@ void main() {
   data.pair.weight = result + total;
 }`;
 const include = (fileName) => ({ fileName, source: '\nstruct Pair { float weight; vec3 place; };' });
-const { instructions: GRAMMAR } = extendedSet('NonSemantic.Shader.DebugInfo.100');
+const { names: NAMES } = extendedSet('NonSemantic.Shader.DebugInfo.100');
 
 /** The debug instructions, each as its name and then its operands, with strings, numbers and other entries in place. */
 function described(source, options) {
@@ -36,10 +36,7 @@ function described(source, options) {
     if (opcode === Op.String) values.set(result, stringIn(operands));
     if (opcode === Op.Constant) values.set(result, operands[0]);
     if (opcode !== Op.ExtInst || operands[0] !== set.result) continue;
-    entries.push([
-      GRAMMAR.get(operands[1]).names[0].slice('Debug'.length),
-      ...operands.slice(2).map((id) => values.get(id)),
-    ]);
+    entries.push([NAMES.get(operands[1])[0].slice('Debug'.length), ...operands.slice(2).map((id) => values.get(id))]);
     values.set(result, entries.at(-1));
   }
   return { module, all: (name) => entries.filter(([op]) => op === name).map((entry) => entry.slice(1)) };

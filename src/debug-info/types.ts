@@ -2,7 +2,7 @@
 import { Decorations } from '../spirv/decorations.js';
 import { Definitions } from '../spirv/definitions.js';
 import { Op, SourceLanguage } from '../spirv/generated/enums.js';
-import { instructionEntry } from '../spirv/grammar.js';
+import { TYPE_NAMES } from '../spirv/generated/tables.js';
 import { Layouts } from '../spirv/layout.js';
 import { readString } from '../spirv/literals.js';
 import type { Id, Module } from '../spirv/module.js';
@@ -82,7 +82,7 @@ export class TypeEntries {
     if (opcode === Op.TypeMatrix) return new Entry('TypeMatrix', [this.of(element), count, true]);
     if (opcode === Op.TypePointer) return new Entry('TypePointer', [this.of(element), storage, DebugFlag.None]);
     if (opcode === Op.TypeStruct) return this.struct(type);
-    if (opcode !== Op.TypeFunction) return this.opaque(instructionEntry(opcode)?.names[0].slice('OpType'.length) ?? '');
+    if (opcode !== Op.TypeFunction) return this.opaque(TYPE_NAMES[opcode] ?? '');
     const result = element.opcode === Op.TypeVoid ? VOID : this.of(element);
     return new Entry('TypeFunction', [DebugFlag.Public, result, ...type.members.map((each) => this.of(each))]);
   }

@@ -10,7 +10,7 @@ import { instructionEntry, isId } from '../spirv/grammar.js';
 import { Layouts } from '../spirv/layout.js';
 import type { Id, Instruction, Module } from '../spirv/module.js';
 import { Names } from '../spirv/names.js';
-import { OperandFault, Operands } from '../spirv/operands.js';
+import { describeFault, OperandFault, Operands } from '../spirv/operands.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
 import { type Type, Types } from '../spirv/types.js';
 
@@ -87,7 +87,9 @@ export class Subject {
         }
       }
     } catch (failure) {
-      throw failure instanceof OperandFault ? errorAt(this.module, failure.instruction, failure.message) : failure;
+      throw failure instanceof OperandFault
+        ? errorAt(this.module, failure.instruction, describeFault(failure))
+        : failure;
     }
   }
 }

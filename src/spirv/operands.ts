@@ -1,17 +1,9 @@
 import { counted } from '../base/words.js';
 import { type Definitions, literalWordCount } from './definitions.js';
 import { Op, OperandKind } from './generated/enums.js';
-import { KIND_NAMES } from './generated/names.js';
-import {
-  enumerantEntry,
-  instructionEntry,
-  isEnum,
-  isId,
-  isMask,
-  type OperandRule,
-  opcodeName,
-  Quantity,
-} from './grammar.js';
+import { KIND_NAMES } from './generated/tables.js';
+import { enumerantEntry, instructionEntry, isEnum, isId, isMask, type OperandRule, Quantity } from './grammar.js';
+import { opcodeNames } from './grammar-names.js';
 import { stringEnd } from './literals.js';
 import { Instruction } from './module.js';
 
@@ -19,8 +11,13 @@ import { Instruction } from './module.js';
 export class OperandFault {
   constructor(
     readonly instruction: Instruction,
-    readonly message: string,
+    /** What is wrong, as it would follow the opcode's name. */
+    readonly problem: string,
   ) {}
+}
+
+export function describeFault({ instruction: { opcode }, problem }: OperandFault): string {
+  return `${opcodeNames.get(opcode)?.[0] ?? opcode} ${problem}`;
 }
 
 /** What to call an operand of some kind in a message. */
@@ -57,14 +54,14 @@ export class Operands {
     this.count = 0;
     this.at = 0;
     const entry = instructionEntry(instruction.opcode);
-    if (!entry) throw new OperandFault(instruction, `${instruction.opcode} is not a known opcode`);
+    if (!entry) throw new OperandFault(instruction, 'is not a known opcode');
     this.readAll(entry.operands);
     this.expectEnd();
     return this;
   }
 
   private fail(problem: string): never {
-    throw new OperandFault(this.instruction, `${opcodeName(this.instruction.opcode)} ${problem}`);
+    throw new OperandFault(this.instruction, problem);
   }
 
   private expectEnd(): void {

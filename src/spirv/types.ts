@@ -1,7 +1,7 @@
 import { BOOL, I8, I16, I32, I64, type NumberFormat, U8, U16, U32, U64 } from '../numeric/formats.js';
 import { type Definitions, floatFormat, idTable } from './definitions.js';
 import { FPEncoding, Op, StorageClass } from './generated/enums.js';
-import { instructionEntry } from './grammar.js';
+import { TYPE_NAMES } from './generated/tables.js';
 import { type Id, Instruction, type Module } from './module.js';
 
 /** The kind of number in a scalar, a vector or a cooperative matrix. */
@@ -131,10 +131,7 @@ export class Type {
 /** Stands for what is not a type, so that a faulty module needs no special care. */
 export const NO_TYPE: Type = /* @__PURE__ */ new Type(/* @__PURE__ */ new Instruction(Op.Nop, 0, 0, []));
 
-export function declaresType(opcode: Op): boolean {
-  const entry = instructionEntry(opcode);
-  return entry?.hasResult === true && entry.names[0].startsWith('OpType');
-}
+export const declaresType = (opcode: Op): boolean => opcode in TYPE_NAMES;
 
 function floatHolds([width, encoding]: readonly number[]): number {
   // biome-ignore format: a table

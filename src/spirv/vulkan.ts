@@ -1,6 +1,6 @@
 import { type Capability, OperandKind } from './generated/enums.js';
 import { CAPABILITY_NEEDS, EXTENSION_NEEDS } from './generated/vulkan.js';
-import { enumerantEntry } from './grammar.js';
+import { enumerantNames } from './grammar-names.js';
 
 /** One way for a device to provide something. */
 export interface Provision {
@@ -33,7 +33,7 @@ function provisionsIn(table: string, name: string): Provision[] {
 
 /** Any one of these lets a device load a module that declares the capability. None means that Vulkan does not have it. */
 export function capabilityProvisions(capability: Capability): Provision[] {
-  return (enumerantEntry(OperandKind.Capability, capability)?.names ?? []).flatMap((name) =>
+  return (enumerantNames(OperandKind.Capability).get(capability) ?? []).flatMap((name) =>
     provisionsIn(CAPABILITY_NEEDS, name),
   );
 }

@@ -2,7 +2,7 @@ import { check, checkChoice, checkOptions, checkWords } from '../base/checks.js'
 import { Limit } from '../base/limits.js';
 import { decodeModule, errorAt } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';
-import { OperandFault } from '../spirv/operands.js';
+import { describeFault, OperandFault } from '../spirv/operands.js';
 import { GlslangPrinter, printHeader as printGlslangHeader } from './glslang/printer.js';
 import { printHeader } from './tools/header.js';
 import { ToolsPrinter } from './tools/printer.js';
@@ -44,7 +44,7 @@ export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}
     }
   } catch (failure) {
     if (!(failure instanceof OperandFault)) throw failure;
-    throw errorAt(module, failure.instruction, failure.message);
+    throw errorAt(module, failure.instruction, describeFault(failure));
   }
   return text;
 }

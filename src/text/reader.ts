@@ -5,7 +5,7 @@ import { MAX_INSTRUCTION_WORDS } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';
 import type { ExtendedSet } from '../spirv/extended.js';
 import { Op, OperandKind } from '../spirv/generated/enums.js';
-import { KIND_NAMES } from '../spirv/generated/names.js';
+import { KIND_NAMES } from '../spirv/generated/tables.js';
 import {
   enumerantEntry,
   type GrammarEntry,
@@ -268,9 +268,7 @@ export abstract class Reader {
     operands.push(number);
     this.readOperands(set.instructions.get(number)?.operands ?? []);
     if (!set.isNonSemantic && !this.atInstruction())
-      this.fail(
-        `${set.instructions.get(number)?.names[0]} takes no more operands, and ${this.found()} is not an instruction`,
-      );
+      this.fail(`${set.names.get(number)?.[0]} takes no more operands, and ${this.found()} is not an instruction`);
   }
 
   private readSpecOperation(): void {

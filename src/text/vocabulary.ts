@@ -1,7 +1,7 @@
 import { didYouMean } from '../base/words.js';
 import type { OperandKind } from '../spirv/generated/enums.js';
-import { KIND_NAMES } from '../spirv/generated/names.js';
-import { enumerantTable, instructionTable } from '../spirv/grammar.js';
+import { KIND_NAMES } from '../spirv/generated/tables.js';
+import { enumerantNames, opcodeNames } from '../spirv/grammar-names.js';
 import { ENUMERANT_SPELLINGS, OPCODE_SPELLINGS } from './generated/glslang-names.js';
 
 export interface Meaning {
@@ -68,14 +68,14 @@ const enumerants: Vocabulary[] = [];
 
 /** Its names start with 'Op'. */
 export function opcodeVocabulary(): Vocabulary {
-  opcodes ??= new Vocabulary('', instructionTable.names, spellings(OPCODE_SPELLINGS, 'Op'));
+  opcodes ??= new Vocabulary('', opcodeNames.values, spellings(OPCODE_SPELLINGS, 'Op'));
   return opcodes;
 }
 
 export function enumerantVocabulary(kind: OperandKind): Vocabulary {
   enumerants[kind] ??= new Vocabulary(
     KIND_NAMES[kind],
-    enumerantTable(kind).names,
+    enumerantNames(kind).values,
     spellings(ENUMERANT_SPELLINGS[kind]),
   );
   return enumerants[kind];

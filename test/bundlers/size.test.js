@@ -6,8 +6,7 @@ test('the whole library bundles for a browser, with nothing of Node or Vulkan', 
   expect(await bundleOf(...Object.keys(library))).not.toMatch(/["']node:|\bBuffer\.|koffi/);
 });
 
-// The goal is not met today. This starts to fail once it is, and should then become a plain test.
-test.fails('compile alone is under 200 KB', async () => {
+test('compile alone is under 200 KB', async () => {
   expect(gzippedBytes(await bundleOf('compile'))).toBeLessThan(200_000);
 });
 

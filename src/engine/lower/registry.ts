@@ -36,7 +36,7 @@ function extendedRule(): Rule {
     const rule = sets[set?.family ?? '']?.[number];
     if (rule || set?.isNonSemantic) return rule?.(l, { ...site, operands });
     return l.refuse(
-      `${set?.instructions.get(number)?.names[0] ?? `instruction ${number}`} of ${readString(l.unit.node(id).operands, 0)}`,
+      `${set?.names.get(number)?.[0] ?? `instruction ${number}`} of ${readString(l.unit.node(id).operands, 0)}`,
     );
   };
 }

@@ -2,7 +2,8 @@ import type { Span } from '../../base/source.js';
 import { literalWordCount } from '../../spirv/definitions.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { Op, OperandKind } from '../../spirv/generated/enums.js';
-import { KIND_NAMES } from '../../spirv/generated/names.js';
+import { KIND_NAMES } from '../../spirv/generated/tables.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { readString, stringEnd } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
 import { Reader } from '../reader.js';
@@ -91,9 +92,9 @@ export class GlslangReader extends Reader {
     instruction.type = type;
     instruction.result = result;
     if (entry.hasResult !== (result !== 0))
-      this.fail(`${entry.names[0]} ${result ? 'has no result' : 'has lost its result id'}`, start);
+      this.fail(`${opcodeName(entry.value)} ${result ? 'has no result' : 'has lost its result id'}`, start);
     if (entry.hasType !== (type !== 0))
-      this.fail(`${entry.names[0]} ${type ? 'has no result type' : 'has lost its result type'}`, start);
+      this.fail(`${opcodeName(entry.value)} ${type ? 'has no result type' : 'has lost its result type'}`, start);
     scanner.next();
     if (instruction.opcode === Op.TypeImage) this.readImage();
     else this.readOperands(entry.operands);

@@ -13,9 +13,9 @@ export function spellEnumerant(kind: OperandKind, value: number): string {
   return ENUMERANT_SPELLINGS[kind][value] ?? enumerantName(kind, value);
 }
 
-export function spellExtended({ family, instructions }: ExtendedSet, number: number): string | undefined {
+export function spellExtended({ family, names }: ExtendedSet, number: number): string | undefined {
   if (!Object.hasOwn(EXTENDED_SPELLINGS, family)) return undefined;
-  return EXTENDED_SPELLINGS[family][number] ?? instructions.get(number)?.names[0];
+  return EXTENDED_SPELLINGS[family][number] ?? names.get(number)?.[0];
 }
 
 /** glslang prints the two operands of this instruction as a result type and a result. */

@@ -114,8 +114,8 @@ export class ToolsPrinter {
       case OperandKind.LiteralString:
         return `"${string}${readString(words, at).replace(/["\\]/g, '\\$&')}${reset}"`;
       case OperandKind.LiteralExtInstInteger: {
-        const { family, instructions } = this.definitions.importedSet(words[0]) as ExtendedSet;
-        return `${number}${family === UNNAMED_SET ? word : (instructions.get(word)?.names[0] ?? word)}`;
+        const { family, names } = this.definitions.importedSet(words[0]) as ExtendedSet;
+        return `${number}${family === UNNAMED_SET ? word : (names.get(word)?.[0] ?? word)}`;
       }
       case OperandKind.LiteralSpecConstantOpInteger:
         return `${number}${opcodeName(word).slice(2)}`;

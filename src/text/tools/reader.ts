@@ -5,6 +5,7 @@ import { F32 } from '../../numeric/formats.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { type Op, OperandKind } from '../../spirv/generated/enums.js';
 import { instructionEntry } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { type Id, Instruction } from '../../spirv/module.js';
 import { describeNumberType, parseFloatBits, parseInteger, parseLiteral } from '../numbers.js';
 import { type Listing, Reader } from '../reader.js';
@@ -88,8 +89,8 @@ export class ToolsReader extends Reader {
     if (entry.hasResult !== hasResult)
       this.fail(
         hasResult
-          ? `${entry.names[0]} has no result`
-          : `${entry.names[0]} needs a result, as in '%name = ${entry.names[0]}'`,
+          ? `${opcodeName(entry.value)} has no result`
+          : `${opcodeName(entry.value)} needs a result, as in '%name = ${opcodeName(entry.value)}'`,
       );
     scanner.next();
     if (entry.hasType) this.instruction.type = scanner.first === BANG ? this.readRawWord() : this.readId();
@@ -223,13 +224,13 @@ export class ToolsReader extends Reader {
     return mask;
   }
 
-  protected readExtendedNumber({ family, instructions, isNonSemantic }: ExtendedSet): number {
+  protected readExtendedNumber({ family, names, isNonSemantic }: ExtendedSet): number {
     const { word } = this.scanner;
-    let number = instructions.names.get(word);
+    let number = names.values.get(word);
     if (number === undefined && isNonSemantic && /^\d/.test(word)) number = this.unsignedValue();
     if (number === undefined && this.atInstruction()) this.expected(`an instruction of ${family}`);
     if (number === undefined)
-      this.fail(`${this.found()} is not an instruction of ${family}${didYouMean(word, instructions.names.keys())}`);
+      this.fail(`${this.found()} is not an instruction of ${family}${didYouMean(word, names.values.keys())}`);
     this.scanner.next();
     return number;
   }

@@ -66,7 +66,7 @@ export function checkDebugInfo(v: Validator, set: ExtendedSet): void {
     const isDebug =
       (opcode === Op.ExtInst || opcode === Op.ExtInstWithForwardRefsKHR) &&
       v.definitions.importedSet(operands[0]) === set;
-    return (isDebug && set.instructions.get(operands[1])?.names[0].slice('Debug'.length)) || '';
+    return (isDebug && set.names.get(operands[1])?.[0].slice('Debug'.length)) || '';
   };
   const name = nameOf(v.instruction);
   if (name === '') return;

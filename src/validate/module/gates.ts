@@ -1,6 +1,6 @@
 // The capabilities, extensions and versions that the grammar asks for.
 import { BuiltIn, Capability, Decoration, GroupOperation, Op, OperandKind } from '../../spirv/generated/enums.js';
-import { KIND_NAMES } from '../../spirv/generated/names.js';
+import { KIND_NAMES } from '../../spirv/generated/tables.js';
 import { enumerantEntry, enumerantName, type GrammarEntry, instructionEntry, isMask } from '../../spirv/grammar.js';
 import { Version, versionName } from '../../spirv/target.js';
 import { capabilityProvisions } from '../../spirv/vulkan.js';
@@ -69,7 +69,7 @@ function checkEnumerant(v: Validator, kind: OperandKind, value: number, passed: 
   if (passed.has(entry)) return;
   // Marked first, so that one missing capability is one finding.
   passed.add(entry);
-  const what = `the ${KIND_NAMES[kind]} ${entry.names[0]}`;
+  const what = `the ${KIND_NAMES[kind]} ${enumerantName(kind, value)}`;
   if (!isExempt(v, kind, value)) checkCapabilities(v, entry, what);
   checkVersion(v, entry, what);
   if (!v.isVulkan) return;

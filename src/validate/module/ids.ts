@@ -4,7 +4,7 @@ import type { Block } from '../../spirv/functions.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { type GrammarEntry, isEnum, isId } from '../../spirv/grammar.js';
 import type { Id, Instruction } from '../../spirv/module.js';
-import { OperandFault, Operands } from '../../spirv/operands.js';
+import { describeFault, OperandFault, Operands } from '../../spirv/operands.js';
 import { NO_TYPE } from '../../spirv/types.js';
 import type { Validator } from '../validator.js';
 import { checkOpcodeGate, checkOperandGate } from './gates.js';
@@ -78,7 +78,7 @@ class IdWalk {
       return this.operands.read(instruction);
     } catch (failure) {
       if (!(failure instanceof OperandFault)) throw failure;
-      return this.v.fail(failure.message);
+      return this.v.fail(describeFault(failure));
     }
   }
 

@@ -83,8 +83,8 @@ function numberAt(run: Checker, i: number): string {
 }
 
 function operationName({ unit }: Lowering, { opcode, operands }: Node): string {
-  const extended = opcode === Op.ExtInst && unit.definitions.importedSet(operands[0])?.instructions.get(operands[1]);
-  return extended ? extended.names[0] : opcodeName(opcode);
+  const extended = opcode === Op.ExtInst && unit.definitions.importedSet(operands[0])?.names.get(operands[1]);
+  return extended ? extended[0] : opcodeName(opcode);
 }
 
 /** An operation that mixes is not to blame if it has had such an input anywhere in the workgroup. */
