@@ -39,15 +39,23 @@ function vectorOperation(r: Registers, { code, args }: Value, part: number): voi
     r.vector(args[0], part);
     if (isShift(code)) r.scalar(args[1]);
     else if (args.length > 1) r.vector(args[1], part);
-    if (code !== Code.Copy && code !== Code.Bitcast) r.out.op(vectorInstruction(code, args[0].repr) as Wasm);
+    if (isZip(code)) r.out.op(Wasm.I8x16Shuffle).append(ZIPS[code - Code.ZipLow]);
+    else if (code !== Code.Copy && code !== Code.Bitcast) r.out.op(vectorInstruction(code, args[0].repr) as Wasm);
   }
 }
 
+/** The bytes that each zip takes from its two operands. */
+// biome-ignore format: a table
+const ZIPS = [[0, 4, 1, 5], [2, 6, 3, 7], [0, 1, 4, 5], [2, 3, 6, 7]]
+  .map((lanes) => lanes.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte)));
+
+const isZip = (code: Code): boolean => code >= Code.ZipLow && code <= Code.ZipHighPairs;
 const isShift = (code: Code): boolean => code >= Code.Shl && code <= Code.ShrU;
 
 function hasVectorForm(r: Registers, { code, repr, args }: Value): boolean {
   if (isWide(repr) || isWide(args[0].repr)) return false;
   if (isShift(code)) return r.isUniform(args[1]);
+  if (isZip(code)) return true;
   return (
     (code >= Code.Select && code <= Code.Bitcast) || code === Code.Expand || vectorInstruction(code, args[0].repr) !== 0
   );

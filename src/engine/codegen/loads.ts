@@ -108,3 +108,13 @@ export function encodeLoad(r: Registers, load: Value): void {
   else if (readsWindow(load.args[0], r.lanes)) loadWindow(r, load);
   else loadScattered(r, load);
 }
+
+export function encodeRowLoad(r: Registers, load: Value): void {
+  const [address] = load.args;
+  const isAhead = address.stride > 0 && readsWindow(address, r.lanes);
+  for (let part = 0; part < r.vectors; part++) {
+    const lane = 4 * part + load.high;
+    r.lane(address, isAhead ? 0 : lane).access(Wasm.V128Load, load.literal + (isAhead ? address.stride * lane : 0));
+    r.define(load, part);
+  }
+}

@@ -13,7 +13,7 @@ import {
 import { encodeOperation, encodeSet } from './arithmetic.js';
 import { scalarLoad, scalarStore } from './instructions.js';
 import { type Lifetimes, lifetimesOf } from './lifetimes.js';
-import { encodeLoad } from './loads.js';
+import { encodeLoad, encodeRowLoad } from './loads.js';
 import type { Registers } from './registers.js';
 import { encodeAtomic, encodeReport, encodeStore } from './stores.js';
 
@@ -127,6 +127,7 @@ class StatementEncoder {
     // biome-ignore format: a table
     switch (value.code) {
       case Code.Load: case Code.LoadFixed: encodeLoad(r, value); break;
+      case Code.LoadRow: encodeRowLoad(r, value); break;
       case Code.Store: encodeStore(r, value); break;
       case Code.Atomic: encodeAtomic(r, value); break;
       case Code.Report: encodeReport(r, value, this.arrangement.mailbox); break;

@@ -37,6 +37,8 @@ export const enum Code {
   Convert, ConvertU,
   /** A condition as a mask, which is a bit for each lane; the same for the comparison in `literal`; and back. */
   Bits, CompareBits, Expand,
+  /** In each four lanes, the lower or the upper halves of two vectors take turns: lane by lane, or in pairs. */
+  ZipLow, ZipHigh, ZipLowPairs, ZipHighPairs,
 
   // These are pure, but their operands must be valid. An integer's divisor is not zero.
   Div, DivU, Rem, RemU,
@@ -45,6 +47,8 @@ export const enum Code {
 
   /** Address, and perhaps a guard, without which the result is zero. */
   Load,
+  /** In each four lanes, the 16 bytes at the address of the lane `high` among them. */
+  LoadRow,
   /** The word `literal` of the subgroup's ballot. */
   Ballot,
   Reload,

@@ -4,6 +4,7 @@ import { broadcastLoads } from './broadcast.js';
 import { pinInvariants } from './pin.js';
 import { predicate } from './predicate.js';
 import { prune } from './prune.js';
+import { loadRows } from './rows.js';
 import { analyseShapes } from './shapes.js';
 import { spillValues } from './spill.js';
 import { splitAtSyncs } from './split.js';
@@ -19,6 +20,7 @@ export function vectorise(kernel: Builder): Vectorised {
   const { root, prologue, grid } = kernel;
   analyseShapes(root, grid);
   predicate(kernel);
+  loadRows(root, grid);
   for (const value of prologue) value.width = grid.padded;
   root.body = [...prologue, ...root.body];
   prune(root, kernel.reportsOn);

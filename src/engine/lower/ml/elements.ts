@@ -1,12 +1,13 @@
 // Which invocation holds which element of a cooperative matrix, and how it gets at the others.
 import type { Id } from '../../../spirv/module.js';
 import type { Type } from '../../../spirv/types.js';
+import type { Access } from '../../ir/builder.js';
 import { bytesOf, type Repr, type Value } from '../../ir/nodes.js';
 import { reprOf } from '../../math/floats.js';
 import { formatOf, type MatrixShape, MOST_UNROLLED } from '../anatomy.js';
 import { generate, partOf } from '../data.js';
 import type { Lowering } from '../lowering.js';
-import type { Data } from '../pointer.js';
+import type { Data, Term } from '../pointer.js';
 import { ownLane } from '../subgroups.js';
 
 /** One of an invocation's parts of a matrix. */
@@ -93,8 +94,19 @@ export class Elements {
     const copies = b.grid.padded / this.scopeWidth;
     const first = copies === 1 ? b.i32(0) : b.mul(b.divU(b.spanStart, this.scopeWidth), count * bytes);
     const start = b.add(first, plan.inFrame(copies * count * bytes));
-    const access = (index: Value) => ({ ...b.inFrame(b.add(start, b.mul(index, bytes))), guard: b.ltU(index, count) });
-    return { get: (index) => b.load(repr, access(index)), set: (index, value) => b.store(access(index), value) };
+    const base = b.inFrame(start);
+    const sum = (terms: readonly Term[], scale: number, from: Value): Value =>
+      terms.reduce((total, [index, stride]) => b.add(total, b.mul(index, stride * scale)), from);
+    const access = (...terms: Term[]): Access => {
+      // What changes in the innermost loop is added last, so that the rest moves out of it.
+      terms.sort(([x], [y]) => (x.loop?.depth ?? 0) - (y.loop?.depth ?? 0));
+      return { ...base, address: sum(terms, bytes, base.address), guard: b.ltU(sum(terms, 1, b.i32(0)), count) };
+    };
+    return {
+      get: (index) => b.load(repr, access([index, 1])),
+      getAt: (...terms) => b.load(repr, access(...terms)),
+      set: (index, value) => b.store(access([index, 1]), value),
+    };
   }
 
   /** Lays a matrix out by rows, where all its owners can read it after the next `sync`. */
@@ -109,11 +121,13 @@ export class Elements {
     this.each((element) =>
       scratch.set(b.add(b.mul(element.index, this.owners), this.lane), prepare(this.valueOf(id, element))),
     );
-    return (row, column) => scratch.get(b.add(b.mul(row, columns), column));
+    return (row, column) => scratch.getAt([row, columns], [column, 1]);
   }
 }
 
 export interface Scratch {
   get(index: Value): Value;
+  /** The index is the sum of the terms. */
+  getAt(...terms: Term[]): Value;
   set(index: Value, value: Value): void;
 }
