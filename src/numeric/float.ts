@@ -53,6 +53,10 @@ export function encodeFloat(format: NumberFormat, value: number, saturate = fals
     return scratch.getBigUint64(0);
   }
   if (Number.isNaN(value)) return nanCode(format);
+  if (format === F32 && !saturate) {
+    scratch.setFloat32(0, value);
+    return scratch.getUint32(0);
+  }
   const negative = value < 0 || Object.is(value, -0);
   if (negative && format.sign === Sign.None) return 0;
 

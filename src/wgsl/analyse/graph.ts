@@ -46,6 +46,31 @@ export function leavesOf(start: Node, visit: number): Node[] {
   return queue.filter(({ role }) => role >= Role.Source);
 }
 
+/** What some result of a function depends on. Control flow, which is slot 0, always counts. */
+export interface Dependence {
+  readonly varies: boolean;
+  readonly slots: readonly number[];
+}
+
+/** Of a plain node. It keeps no record of the way, since a function is searched once for each pointer that it writes. */
+export function dependenceOf(start: Node, visit: number): Dependence {
+  const slots = [0];
+  const queue = [start];
+  start.visit = visit;
+  for (let i = 0; i < queue.length; i++) {
+    const { edges } = queue[i];
+    for (let j = 0; j < edges.length; j++) {
+      const next = edges[j];
+      if (next.visit === visit) continue;
+      next.visit = visit;
+      if (next.role === Role.Source) return { varies: true, slots };
+      if (next.role !== Role.Input) queue.push(next);
+      else if (next.slot > 0) slots.push(next.slot);
+    }
+  }
+  return { varies: false, slots };
+}
+
 const MOST_NOTES = 12;
 
 /** The way that the last search took to a leaf, told from the leaf on. */

@@ -19,16 +19,8 @@ import {
 } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
 import { Group } from './demands.js';
-import { abridged, join, leavesOf, Node, Role, storyOf } from './graph.js';
-import {
-  type Dependence,
-  Expressions,
-  isPointerExpression,
-  type Need,
-  type Place,
-  pointsToLocal,
-  type Summary,
-} from './values.js';
+import { abridged, dependenceOf, join, leavesOf, Node, Role, storyOf } from './graph.js';
+import { Expressions, isPointerExpression, type Need, type Place, pointsToLocal, type Summary } from './values.js';
 
 /** A point where paths meet, and what each brings for the variables that may have changed on the way. */
 class Junction {
@@ -95,9 +87,9 @@ class FunctionAnalysis {
     const needs = this.settleRequirements();
     const outputs = parts.flatMap((part, i) => {
       const node = this.exit.merged.get(part);
-      return node ? [[i, this.dependenceOf(node)] as const] : [];
+      return node ? [[i, dependenceOf(node, ++this.visits)] as const] : [];
     });
-    return { needs, result: this.dependenceOf(this.result), outputs: new Map(outputs) };
+    return { needs, result: dependenceOf(this.result, ++this.visits), outputs: new Map(outputs) };
   }
 
   private declareParameter(part: Declaration, i: number): void {
@@ -109,14 +101,6 @@ class FunctionAnalysis {
     } else if (!stage) this.values.set(part, input(1 + 2 * i));
     else if (!inputs[i].every(({ key }) => isUniformInput(key, stage, this.group)))
       this.values.set(part, new Node([], Role.Source, part, `the input '${part.name}' may differ between invocations`));
-  }
-
-  private dependenceOf(node: Node): Dependence {
-    const leaves = leavesOf(node, ++this.visits);
-    return {
-      varies: leaves.some(({ role }) => role === Role.Source),
-      slots: leaves.map(({ slot }) => slot).filter((slot) => slot > 0),
-    };
   }
 
   /** Reports what cannot be uniform, and returns what is left for callers to see to. */

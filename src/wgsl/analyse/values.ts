@@ -9,7 +9,7 @@ import type { Value } from '../check/values.js';
 import { type Call, type Declaration, type Expr, Form, Sort } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
 import { type Demand, Group, Outcome } from './demands.js';
-import { join, Node, Role } from './graph.js';
+import { type Dependence, join, Node, Role } from './graph.js';
 
 /** Why something must be uniform. */
 export interface Need {
@@ -19,12 +19,6 @@ export interface Need {
   readonly message: string;
   /** The way from here to there. */
   readonly story: readonly Note[];
-}
-
-/** What some result of a function depends on. */
-export interface Dependence {
-  readonly varies: boolean;
-  readonly slots: readonly number[];
 }
 
 /** What a caller must know of a function. Slot 0 is control flow; each parameter then has two, for itself and for what it points to. */
@@ -180,7 +174,7 @@ export class Expressions {
     const nodeFor = ({ varies, slots: used }: Dependence, what: string): Node =>
       varies
         ? new Node([], Role.Source, call, `what '${text}' ${what} may differ between invocations`)
-        : new Node([slots[0], ...used.map((slot) => slots[slot])]);
+        : new Node(used.map((slot) => slots[slot]));
     for (const [i, dependence] of outputs)
       this.store(places[i] as Place, nodeFor(dependence, 'writes'), call.arguments[i]);
     return nodeFor(result, 'returns');

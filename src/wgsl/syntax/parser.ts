@@ -2,8 +2,8 @@ import type { Reporter } from '../../base/diagnostics.js';
 import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import type { Word } from './ast.js';
-import type { Tokens } from './scanner.js';
 import { Scopes } from './scopes.js';
+import type { TokenList } from './token-list.js';
 import { spellingOf, Token } from './tokens.js';
 
 /** Unwinds to the next statement or declaration, after an error has been reported. */
@@ -18,33 +18,33 @@ export class Parser {
   private at = 0;
 
   constructor(
-    private readonly tokens: Tokens,
+    private readonly tokens: TokenList,
     private readonly base: number,
     readonly reporter: Reporter,
   ) {
-    this.token = tokens.kinds[0];
+    this.token = tokens.kind(0);
     this.scopes = new Scopes(reporter);
   }
 
   get start(): number {
-    return this.base + this.tokens.starts[this.at];
+    return this.base + this.tokens.start(this.at);
   }
 
   get span(): Span {
-    return { start: this.start, end: this.base + this.tokens.ends[this.at] };
+    return { start: this.start, end: this.base + this.tokens.end(this.at) };
   }
 
   /** Where the token before this one ends. */
   get end(): number {
-    return this.base + (this.tokens.ends[this.at - 1] ?? 0);
+    return this.base + (this.at > 0 ? this.tokens.end(this.at - 1) : 0);
   }
 
   get text(): string {
-    return this.tokens.texts[this.at];
+    return this.tokens.text(this.at);
   }
 
   get nextToken(): Token {
-    return this.tokens.kinds[this.at + 1] ?? Token.End;
+    return this.token === Token.End ? Token.End : this.tokens.kind(this.at + 1);
   }
 
   /** As a method, this keeps TypeScript from narrowing `token` across calls that move on. */
@@ -53,12 +53,12 @@ export class Parser {
   }
 
   advance(): void {
-    if (this.token !== Token.End) this.token = this.tokens.kinds[++this.at];
+    if (this.token !== Token.End) this.token = this.tokens.kind(++this.at);
   }
 
   /** Takes the first character of `--` and leaves a minus sign. */
   splitDecrement(): void {
-    this.tokens.starts[this.at]++;
+    this.tokens.dropFirstCharacter(this.at);
     this.token = Token.Minus;
   }
 
@@ -128,12 +128,12 @@ export class Parser {
   }
 
   private skipFrom(first: number): void {
-    const { kinds } = this.tokens;
+    const { tokens } = this;
     const nesting = (token: Token): number => (token === Token.LeftBrace ? 1 : token === Token.RightBrace ? -1 : 0);
     let depth = 0;
-    for (let i = first; i < this.at; i++) depth += nesting(kinds[i]);
+    for (let i = first; i < this.at; i++) depth += nesting(tokens.kind(i));
     // The semicolons of a `for` header do not end it.
-    const endsAtSemicolon = kinds[first] !== Token.For;
+    const endsAtSemicolon = tokens.kind(first) !== Token.For;
     while (this.token !== Token.End && (depth > 0 || this.token !== Token.RightBrace || this.at === first)) {
       const { token } = this;
       depth += nesting(token);

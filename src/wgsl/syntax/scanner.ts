@@ -1,16 +1,8 @@
 // Cuts a source into tokens, and on the way discovers which `<` and `>` enclose a template list.
 import type { Reporter } from '../../base/diagnostics.js';
 import { Limit } from '../../base/limits.js';
+import { TokenList } from './token-list.js';
 import { fixedTokens, Token } from './tokens.js';
-
-/** The last token is `End`. Positions are offsets in the text. */
-export interface Tokens {
-  readonly kinds: Token[];
-  readonly starts: number[];
-  readonly ends: number[];
-  /** Of names and numbers. */
-  readonly texts: string[];
-}
 
 const NUMBER =
   /0[xX](?:(?:[\da-fA-F]*\.[\da-fA-F]+|[\da-fA-F]+\.)(?:[pP][+-]?\d+[fh]?)?|[\da-fA-F]+(?:[pP][+-]?\d+[fh]?|[iu])?)|(?:\d*\.\d+|\d+\.)(?:[eE][+-]?\d+)?[fh]?|\d+(?:[eE][+-]?\d+[fh]?|[fhiu])?/y;
@@ -19,6 +11,9 @@ const UNICODE_NAME = /[_\p{XID_Start}]\p{XID_Continue}*/uy;
 const LINE_END = /[\n\v\f\r\u0085\u2028\u2029]|$/g;
 const COMMENT_MARK = /\/\*|\*\//g;
 const WIDE_BLANKS = '\u0085\u200e\u200f\u2028\u2029';
+
+/** Few sources are denser. */
+const CHARACTERS_IN_A_TOKEN = 3;
 
 const enum Char {
   Tab = 9,
@@ -51,11 +46,8 @@ function makeTables(): Tables {
   return { words, punctuation };
 }
 
-class Scanner implements Tokens {
-  readonly kinds: Token[] = [];
-  readonly starts: number[] = [];
-  readonly ends: number[] = [];
-  readonly texts: string[] = [];
+class Scanner {
+  private readonly tokens: TokenList;
   /** Each `<` that may start a template list: its token, and the depth of brackets around it. */
   private readonly candidates: { token: number; depth: number }[] = [];
   private depth = 0;
@@ -65,9 +57,11 @@ class Scanner implements Tokens {
     private readonly base: number,
     private readonly reporter: Reporter,
     private readonly tables: Tables,
-  ) {}
+  ) {
+    this.tokens = new TokenList(Math.ceil(text.length / CHARACTERS_IN_A_TOKEN));
+  }
 
-  scan(): this {
+  scan(): TokenList {
     const { text } = this;
     let at = 0;
     while (at < text.length) {
@@ -83,15 +77,12 @@ class Scanner implements Tokens {
         else at = this.punctuation(at, code);
       }
     }
-    this.add(Token.End, at, at, '');
-    return this;
+    this.add(Token.End, at, at);
+    return this.tokens;
   }
 
-  private add(kind: Token, start: number, end: number, text: string): number {
-    this.kinds.push(kind);
-    this.starts.push(start);
-    this.ends.push(end);
-    this.texts.push(text);
+  private add(kind: Token, start: number, end: number, text?: string): number {
+    this.tokens.add(kind, start, end, text);
     return end;
   }
 
@@ -150,7 +141,8 @@ class Scanner implements Tokens {
       end = NUMBER.lastIndex;
     }
     const word = this.cut(start, end);
-    if (word[0] === '0' && /^0\d+[fhiu]?$/.test(word)) this.fail(start, end, 'a whole number cannot start with 0');
+    if (word[0] === '0' && word.length > 1 && isDigit(word.charCodeAt(1)) && /^0\d+[fhiu]?$/.test(word))
+      this.fail(start, end, 'a whole number cannot start with 0');
     return this.add(!isPlain && FLOAT.test(word) ? Token.Float : Token.Integer, start, end, word);
   }
 
@@ -169,27 +161,27 @@ class Scanner implements Tokens {
   }
 
   private punctuation(start: number, code: number): number {
-    const { candidates, kinds } = this;
+    const { candidates, tokens } = this;
     if (code === Char.Greater && candidates.length > 0 && candidates[candidates.length - 1].depth === this.depth) {
-      kinds[(candidates.pop() as { token: number }).token] = Token.TemplateStart;
-      return this.add(Token.TemplateEnd, start, start + 1, '');
+      tokens.setKind((candidates.pop() as { token: number }).token, Token.TemplateStart);
+      return this.add(Token.TemplateEnd, start, start + 1);
     }
     const choices = this.tables.punctuation[code];
     for (let i = 0; i < choices.length; i++) {
       const spelling = choices[i][0];
       if (spelling.length > 1 && !this.text.startsWith(spelling, start)) continue;
       this.trackTemplates(choices[i][1]);
-      return this.add(choices[i][1], start, start + spelling.length, '');
+      return this.add(choices[i][1], start, start + spelling.length);
     }
     return this.unexpected(start);
   }
 
   private trackTemplates(kind: Token): void {
-    const { candidates, kinds } = this;
+    const { candidates, tokens } = this;
     if (kind === Token.Less) {
-      const previous = kinds[kinds.length - 1];
+      const previous = tokens.length > 0 && tokens.kind(tokens.length - 1);
       if (previous === Token.Name || previous === Token.Var)
-        candidates.push({ token: kinds.length, depth: this.depth });
+        candidates.push({ token: tokens.length, depth: this.depth });
     } else if (kind === Token.LeftParen || kind === Token.LeftBracket) {
       this.depth++;
     } else if (
@@ -207,8 +199,8 @@ class Scanner implements Tokens {
   }
 }
 
-/** `base` is the position of the text's start. */
-export function scan(text: string, base: number, reporter: Reporter): Tokens {
+/** `base` is the position of the text's start. The last token is `End`. */
+export function scan(text: string, base: number, reporter: Reporter): TokenList {
   tables ??= makeTables();
   return new Scanner(text, base, reporter, tables).scan();
 }
