@@ -33,6 +33,8 @@ const soon = (page, selector) => expect.poll(async () => (await texts(page, sele
 /** A new visitor. The test fails if the page throws, or asks anything of another origin. */
 async function visit(url = hosts.plain.url, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+  // Served from the sources, the page loads hundreds of modules.
+  page.setDefaultTimeout(100_000);
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('request', (request) => new URL(request.url()).origin === new URL(url).origin || faults.push(request.url()));
