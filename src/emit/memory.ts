@@ -49,7 +49,7 @@ function isShared(storage: StorageClass): boolean {
 
 function accessMask(emitter: Emitter, { storage, access }: Place, isWrite: boolean): MemoryAccess {
   if (!isShared(storage))
-    return storage === StorageClass.Input && access & Access.Volatile && emitter.features.vulkanMemoryModel
+    return storage !== StorageClass.UniformConstant && access & Access.Volatile && emitter.features.vulkanMemoryModel
       ? MemoryAccess.Volatile
       : MemoryAccess.None;
   let mask = storage === StorageClass.PhysicalStorageBuffer ? MemoryAccess.Aligned : MemoryAccess.None;

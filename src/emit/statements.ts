@@ -6,6 +6,8 @@ import type { Id } from '../spirv/module.js';
 import { markPosition } from './debug.js';
 import type { Emitter, JumpTarget } from './emitter.js';
 import { emitEffects, emitValue } from './expressions.js';
+import { store } from './memory.js';
+import { emitPlace } from './places.js';
 
 const newTarget = (emitter: Emitter): JumpTarget => ({ label: emitter.newId(), isReached: false });
 
@@ -17,7 +19,7 @@ function emitDeclare(emitter: Emitter, { variable, value }: Declare): void {
   const firstNewId = emitter.bound;
   const id = emitValue(emitter, value);
   if (variable.needsMemory) {
-    emitter.effect(Op.Store, [emitter.variables.pointer(variable), id]);
+    store(emitter, emitPlace(emitter, variable.reference), id);
     return;
   }
   variable.id = id;
@@ -87,6 +89,7 @@ function emitSwitch(emitter: Emitter, { selector, cases, control }: Switch): voi
   );
   const value = emitValue(emitter, selector);
   emitter.effect(Op.SelectionMerge, [merge.label, control]);
+  emitter.computesWith |= selector.type.traits;
   emitter.terminate(Op.Switch, [value, fallback].concat(targets));
   emitter.breakTarget = merge;
   cases.forEach(({ body }, i) => {

@@ -91,7 +91,14 @@ export class Variables {
     const { emitter } = this;
     const { type, storage, binding, builtIn, needs, initializer, access } = variable;
     const typeId = this.typeOf(variable);
-    const id = this.declare(emitter.storageClass(storage), typeId, initializer ? emitter.constants.id(initializer) : 0);
+    let initial = 0;
+    // Shared memory takes no other initialiser, even for a scalar.
+    if (initializer)
+      initial =
+        storage === StorageClass.Workgroup
+          ? emitter.global(Op.ConstantNull, typeId, [])
+          : emitter.constants.id(initializer);
+    const id = this.declare(emitter.storageClass(storage), typeId, initial);
     if (builtIn !== null) emitter.decorate(id, Decoration.BuiltIn, builtIn);
     if (builtIn !== null && access & Access.Volatile && !emitter.features.vulkanMemoryModel)
       emitter.decorate(id, Decoration.Volatile);

@@ -92,6 +92,7 @@ export class FunctionDefinition {
   readonly callees = new Map<FunctionDefinition, number>();
   control = FunctionControl.None;
   hasPreciseResult = false;
+  hasNonUniformResult = false;
   decorations: Annotation[] | null = null;
   id: Id = 0;
 

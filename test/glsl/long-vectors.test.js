@@ -70,7 +70,7 @@ test.each([
   ],
   ['vector<float, N> v; vec3 w = v;', "must be 'vec3', not 'vector<float, N>'"],
   ['vector<float, N> v; mat3(1) * v;', "'*' cannot be applied"],
-  ['vector<float, N>(1, 2, 3);', 'only be made from one scalar'],
+  ['vector<float, N>(1, 2);', 'needs 3 components'],
   ['vector<float, 5> v; vector<uint, 5> u; max(v, u);', 'no overload fits'],
   ['vector<float, 5> v; outerProduct(v, v);', 'no overload fits'],
   ['vector<float, 0> v;', 'must be from 1'],

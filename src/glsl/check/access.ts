@@ -1,10 +1,13 @@
 // Whether an expression may be read or written, and what memory it lies in.
+
 import type { Span } from '../../base/source.js';
 import { isInHeap, keepInMemory } from '../../semantics/program.js';
 import { type Expression, isKnown, Kind, rootOf, sequence } from '../../semantics/tree.js';
 import { Access, ERROR, Trait, TypeKind } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import { whyNotOutput } from '../interface/arrayed.js';
+import { meshKind } from '../pipeline/limits.js';
+import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import { quoted } from './type-names.js';
 
@@ -67,6 +70,11 @@ export function checkNotWriteOnly(context: Context, place: Expression, span: Spa
   if (accessOf(place) & Access.WriteOnly) context.error(span, `${nameOf(place)} is writeonly, so it cannot be read`);
 }
 
+export function checkNotMeshOutput(context: Context, place: Expression, span: Span): void {
+  if (context.stage.bit === Stages.Mesh && storageOf(place) === StorageClass.Output && meshKind(context) === 'ext')
+    context.error(span, `${nameOf(place)} is an output of a mesh shader, so it cannot be read`);
+}
+
 function whyNotWhole({ type }: Expression): string | null {
   if (type.kind === TypeKind.Array && type.traits & Trait.Unsized)
     return 'an array of unknown length can only be used by its elements';
@@ -92,6 +100,7 @@ export function read(context: Context, expression: Expression, span: Span): Expr
     if (type.traits & Trait.Opaque) return expression;
   }
   checkNotWriteOnly(context, expression, span);
+  checkNotMeshOutput(context, expression, span);
   return expression;
 }
 

@@ -1,8 +1,10 @@
+import type { Note } from '../../base/diagnostics.js';
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { Direction, type FunctionDefinition } from '../../semantics/program.js';
-import { Call, type Expression, isKnown, Kind, Once, Output, once, sequence } from '../../semantics/tree.js';
-import { ERROR, isBasic, Trait, type Type } from '../../semantics/types.js';
+import { Call, type Expression, isKnown, Kind, Once, Operation, Output, once, sequence } from '../../semantics/tree.js';
+import { ERROR, isBasic, Trait, type Type, VOID } from '../../semantics/types.js';
+import { Decoration, Op } from '../../spirv/generated/enums.js';
 import { calleeFor } from '../images/formats.js';
 import { handleArgument, isCombination } from '../images/handles.js';
 import type { Builtin } from '../records.js';
@@ -20,6 +22,19 @@ import { typeName } from './type-names.js';
 export function mention(context: Context, callee: FunctionDefinition, span: Span): void {
   const { callees } = context.currentFunction;
   if (!callees.has(callee)) callees.set(callee, span.start);
+}
+
+export function nonUniform(value: Expression): Expression {
+  return (isCombination(value) ? value : new Operation(value.type, Op.CopyObject, [value])).decorated(
+    Decoration.NonUniform,
+  );
+}
+
+/** Reports a call that is wrong as a whole. Over several lines, that shows at its end, where other compilers report it too. */
+export function failCall(context: Context, span: Span, message: string, notes: readonly Note[] = []): Expression {
+  const end = { start: span.end - 1, end: span.end };
+  if (context.reporter.lineOf(span) === context.reporter.lineOf(end)) return context.error(span, message, notes);
+  return context.error(end, message, [{ message: 'the call starts here', span }, ...notes]);
 }
 
 function userArgument(
@@ -57,7 +72,8 @@ function callUser(
     ? calleeFor(context, definition, operands)
     : definition;
   mention(context, callee, name);
-  return new Call(callee.result, callee, operands);
+  const result = new Call(callee.result, callee, operands);
+  return definition.hasNonUniformResult && result.type !== VOID ? nonUniform(result) : result;
 }
 
 function builtinArgument(context: Context, name: string, slot: Slot | undefined, arg: Operand): Expression {
@@ -133,13 +149,15 @@ export function call(
     return POISON;
   const spelled = `${name.text}(${types.map(typeName).join(', ')})`;
   if (best.length > 1)
-    return context.error(
+    return failCall(
+      context,
       span,
       `the call '${spelled}' is ambiguous`,
       best.slice(0, 4).map((each) => candidateNote(name.text, each)),
     );
   const shown = open.length > 0 || users.length > 0 ? open : builtins;
-  return context.error(
+  return failCall(
+    context,
     span,
     `no overload fits the call '${spelled}'`,
     nearestCandidates(dialect, name.text, users, shown, types),

@@ -117,13 +117,16 @@ function buildVector(context: Context, type: Type, args: readonly Operand[], spa
     const component = convertExplicitly(context, first, type.scalar, span);
     return component === POISON ? POISON : restrictSpec(context, splat(component, type));
   }
-  if (isSpecSized(type))
-    return context.error(span, `the length of ${quoted(type)} is not fixed, so it can only be made from one scalar`);
+
   if (type.length > Limit.CompositeParts)
     return context.error(span, `a constructor can list at most ${Limit.CompositeParts} components`);
   const pieces = gather(context, type, type.scalar, args, span);
   if (!pieces) return POISON;
   if (pieces.length === 1 && pieces[0].type === type) return pieces[0];
+  if (isSpecSized(type)) {
+    context.reporter.warning(span, `this is valid only while ${quoted(type)} keeps its default length`);
+    return new Operation(type, Op.CompositeConstruct, pieces.flatMap(scalarsOf));
+  }
   return assemble(
     context,
     type,

@@ -20,6 +20,10 @@ import type { Storage } from './qualifiers.js';
 import { Binding, type Name, Scopes } from './scopes.js';
 import { Workgroup } from './workgroup.js';
 
+// Words that are reserved even where their extension is off.
+const RESERVED_EARLY = /^(?:double|dvec.)$/;
+const RESERVED_IN_ES = /^(?:double|dvec.|dmat.*|sample|patch|noperspective)$/;
+
 /** An expression with its place in the source. */
 export interface Operand extends Span {
   readonly value: Expression;
@@ -185,7 +189,7 @@ export class Context {
       entry.meaning !== Meaning.Function &&
       entry.meaning !== Meaning.Value &&
       entry.meaning !== Meaning.Block &&
-      this.dialect.allows(entry.gate);
+      (this.dialect.allows(entry.gate) || (this.dialect.isEs ? RESERVED_IN_ES : RESERVED_EARLY).test(name.text));
     if (isKeyword) this.error(name, `'${name.text}' is a reserved word`);
     else if (name.text.startsWith('gl_') && !this.dialect.allowsReservedNames)
       this.error(name, "names that start with 'gl_' are reserved");

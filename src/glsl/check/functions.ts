@@ -1,9 +1,9 @@
 import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
-import { Direction, FunctionDefinition, type Parameter, Variable } from '../../semantics/program.js';
+import { Direction, FunctionDefinition, hasDecoration, type Parameter, Variable } from '../../semantics/program.js';
 import { Access, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { StorageClass } from '../../spirv/generated/enums.js';
+import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
 import { Meaning } from '../records.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
@@ -92,6 +92,8 @@ function overloadsOf(context: Context, name: Name): UserFunction[] {
   return functions;
 }
 
+const isRelaxed = (variable: Variable): boolean => hasDecoration(variable, Decoration.RelaxedPrecision);
+
 function matchPrototype(
   context: Context,
   earlier: FunctionDefinition,
@@ -105,6 +107,7 @@ function matchPrototype(
     context.error(name, `'${name.text}' is already declared with the result ${quoted(earlier.result)}`, notes);
   const differs = ({ direction, variable }: Parameter, i: number): boolean =>
     direction !== earlier.parameters[i].direction ||
+    (context.dialect.isEs && isRelaxed(variable) !== isRelaxed(earlier.parameters[i].variable)) ||
     ((variable.access ^ earlier.parameters[i].variable.access) & Access.Const) !== 0;
   if (parameters.some(differs))
     context.error(name, `'${name.text}' is already declared with other qualifiers on its parameters`, notes);
@@ -151,6 +154,7 @@ export function declareFunction(context: Context, prototype: Prototype, hasBody:
   definition.decorations = null;
   qualify(context, definition, qualifiers, result, name);
   definition.hasPreciseResult ||= (qualifiers.access & Access.Precise) !== 0;
+  definition.hasNonUniformResult ||= (qualifiers.access & Access.NonUniform) !== 0;
   if (!hasBody) return definition;
   definition.parameters = parameters;
   definition.at = name.start;

@@ -10,7 +10,11 @@ import type { Context } from './context.js';
 import { assignBindings } from './resources.js';
 
 /** The functions that the roots lead to. Reports recursion, and calls of functions without a body. */
-function reachable(context: Context, roots: readonly FunctionDefinition[]): Set<FunctionDefinition> {
+function reachable(
+  context: Context,
+  roots: readonly FunctionDefinition[],
+  needsBodies: boolean,
+): Set<FunctionDefinition> {
   const reached = new Set<FunctionDefinition>();
   const active = new Set<FunctionDefinition>();
   const stack: { caller: FunctionDefinition; callees: Iterator<[FunctionDefinition, number]> }[] = [];
@@ -33,7 +37,7 @@ function reachable(context: Context, roots: readonly FunctionDefinition[]): Set<
       const span = { start: at, end: at + callee.name.length };
       if (active.has(callee))
         context.error(span, `this call makes '${callee.name}' recursive, which a shader cannot be`);
-      else if (!callee.body) context.error(span, `the function '${callee.name}' has no body`);
+      else if (!callee.body && needsBodies) context.error(span, `the function '${callee.name}' has no body`);
       else if (!reached.has(callee)) enter(callee);
     }
   }
@@ -59,7 +63,14 @@ export function link(context: Context, start: Span): Program | null {
   const hasSize = context.stage.bit & Stages.Workgroup && !context.modes.has(ExecutionMode.TileShadingRateQCOM);
   for (const [callee, at] of context.startUp.callees) main.callees.set(callee, at);
   main.body = context.startUpStatements.concat(main.body);
-  const kept = reachable(context, options.keepUncalled ? functions : [main]);
+  const kept = reachable(context, options.keepUncalled ? functions : [main], true);
+  // Recursion is a fault even where nothing calls it.
+  if (reporter.errorCount === 0)
+    reachable(
+      context,
+      functions.filter((definition) => !kept.has(definition)),
+      false,
+    );
   if (reporter.errorCount > 0) return null;
   if (options.takeResources) options.takeResources(context.resources);
   else if (options.autoBind) assignBindings(context.resources);

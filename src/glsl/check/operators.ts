@@ -12,6 +12,7 @@ import {
   isBasic,
   isCooperative,
   isInteger,
+  isNvMatrix,
   isScalarOrVector,
   reshaped,
   Trait,
@@ -22,7 +23,8 @@ import {
 import { Op } from '../../spirv/generated/enums.js';
 import { referenceArithmetic } from '../extensions/buffer-references.js';
 import { spellingOf, TokenKind } from '../preprocess/tokens.js';
-import { asValue, checkWritable } from './access.js';
+import { asValue, checkNotMeshOutput, checkNotWriteOnly, checkWritable } from './access.js';
+import { checkCopy } from './arrays.js';
 import type { Context } from './context.js';
 import { coerce, commonScalar, convertImplicitly, convertValue, requireArithmetic } from './conversions.js';
 import { quoted } from './type-names.js';
@@ -50,6 +52,7 @@ function operatorOf(kind: TokenKind): Operator {
 }
 
 const NO_ARITHMETIC = Trait.Bool | Trait.MlFloat;
+const INCOMPARABLE = Trait.MlFloat | Trait.Cooperative | Trait.Opaque | Trait.Reference;
 const needsIntegers = (operator: Operator): boolean => operator >= Operator.Modulo && operator <= Operator.Xor;
 const isShift = (operator: Operator): boolean => operator === Operator.ShiftLeft || operator === Operator.ShiftRight;
 
@@ -60,7 +63,7 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
     return b.kind === TypeKind.Scalar || reshaped(b, a.scalar) === a ? componentwise(operator, left, right) : null;
   if (operator >= Operator.Less && (a.kind !== TypeKind.Scalar || b.kind !== TypeKind.Scalar)) return null;
   const scalar = a === b ? a.scalar : commonScalar(context, a.scalar, b.scalar);
-  if (!scalar || scalar.traits & Trait.MlFloat) return null;
+  if (!scalar || (a.traits | b.traits) & Trait.MlFloat) return null;
   if (a === b && a.kind !== TypeKind.Matrix) return componentwise(operator, left, right);
   const x = convertValue(context, left, reshaped(a, scalar));
   const y = convertValue(context, right, reshaped(b, scalar));
@@ -79,9 +82,12 @@ function onCooperatives(context: Context, operator: Operator, left: Expression, 
       operator <= Operator.Xor &&
       type.kind === TypeKind.CooperativeVector &&
       isInteger(type);
-    return operator <= Operator.Divide || isBitwise ? componentwise(operator, left, right) : null;
+    const isArithmetic = operator <= Operator.Divide && !(operator === Operator.Multiply && isNvMatrix(type));
+    return isArithmetic || isBitwise ? componentwise(operator, left, right) : null;
   }
   if (operator !== Operator.Multiply) return null;
+  // A matrix takes only a factor of its own component type.
+  if (type.kind === TypeKind.CooperativeMatrix && left.type.scalar !== right.type.scalar) return null;
   const [x, y] = [left, right].map((side) =>
     side.type === type ? side : convertImplicitly(context, side, type.scalar),
   );
@@ -113,7 +119,7 @@ function equality(
     !x ||
     x.type === VOID ||
     innermost(x.type).kind === TypeKind.Intrinsic ||
-    x.type.traits & (Trait.MlFloat | Trait.Cooperative | Trait.Opaque)
+    (left.type.traits | right.type.traits) & INCOMPARABLE
   )
     return null;
   if (x.type.traits & Trait.SpecSized && isAggregate(x.type)) return null;
@@ -184,7 +190,15 @@ function update(
   const { type } = target;
   // Not through `read`: other compilers let a writeonly buffer be updated in place, and real kernels do it.
   const current = new Once(type, target);
-  const right = once(operand);
+  // As in a plain assignment, the operand is converted to suit the target.
+  const isConverted = type.kind === TypeKind.CooperativeMatrix || operand.type.traits & Trait.MlFloat;
+  const right = once(
+    (isConverted &&
+      isBasic(operand.type) &&
+      convertImplicitly(context, operand, reshaped(operand.type, type.scalar))) ||
+      operand,
+  );
+  checkNotMeshOutput(context, target, span);
   const value = binary(context, kind, current, right, span);
   if (value.type === type) return new Update(type, current, right, value, yieldsOldValue);
   return value.type === ERROR
@@ -206,6 +220,7 @@ export function step(
   const { type } = target;
   if (!checkWritable(context, target, span)) return POISON;
   if (!isBasic(type) || type.traits & NO_ARITHMETIC) return mismatch(context, kind, span, type);
+  checkNotWriteOnly(context, target, span);
   return update(context, kind, target, filled(type.scalar, 1), span, isPostfix);
 }
 
@@ -221,6 +236,7 @@ export function assignment(
   if (!checkWritable(context, target, targetSpan) || value.type === ERROR) return POISON;
   if (kind !== TokenKind.Assign) return update(context, kind, target, value, span, false);
   if (isAggregate(target.type)) requireArithmetic(context, target.type, span, 'a copy of');
+  checkCopy(context, target.type, span);
   const converted = coerce(context, value, target.type, span, 'the value assigned');
   return converted === POISON ? POISON : new Assign(target.type, target, converted);
 }

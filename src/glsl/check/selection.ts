@@ -1,14 +1,26 @@
 // Indices, members, swizzles and `.length()`.
+
 import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import { filled, int, POISON } from '../../semantics/constants.js';
 import { asInt32, convert } from '../../semantics/convert.js';
 import { extract, subscript, swizzle } from '../../semantics/operations.js';
-import { Address, Dereference, type Expression, Index, Kind, Operation, rootOf, Word } from '../../semantics/tree.js';
+import {
+  Address,
+  Dereference,
+  type Expression,
+  Index,
+  isKnown,
+  Kind,
+  Operation,
+  rootOf,
+  Word,
+} from '../../semantics/tree.js';
 import {
   Access,
   ERROR,
   I32,
+  innermost,
   isIntegerScalar,
   isScalarOrVector,
   isSpecSized,
@@ -20,6 +32,7 @@ import {
   U64,
 } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
+import { SHADER_5 } from '../builtins/versions.js';
 import { indexReference } from '../extensions/buffer-references.js';
 import { matrixLength } from '../extensions/cooperative-matrix.js';
 import { read } from './access.js';
@@ -27,6 +40,7 @@ import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
 import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
+import { requireVersion } from './versions.js';
 
 export const INDEXING_64 = ['GL_EXT_shader_64bit_indexing'];
 const PACK_420 = ['GL_ARB_shading_language_420pack'];
@@ -42,6 +56,14 @@ function indexByConstant(context: Context, base: Expression, position: number, s
   if (isUnsized(type) && !type.isRuntimeSized) type.length = Math.max(type.length, position + 1);
   if (type.kind !== TypeKind.Array && base.kind <= Kind.Spec) return extract(base, position);
   return new Index(type.element, base, int(position));
+}
+
+/** The older versions choose among resources only by constants. */
+function checkVariableIndex(context: Context, element: Type, base: Expression, span: Span): void {
+  if (base.kind !== Kind.Reference || !base.variable.binding) return;
+  const what = `a variable index into an array of ${quoted(element)}`;
+  if (element.block?.isStorage) requireVersion(context, { desktop: 140, es: 0, gate: [] }, span, what);
+  else if (element.block || element.kind === TypeKind.SampledImage) context.dialect.require(SHADER_5, span, what);
 }
 
 export function index(
@@ -64,6 +86,7 @@ export function index(
   const isBeyondInt = type.isRuntimeSized && position.kind === Kind.Constant && position.bits > LONGEST_ARRAY;
   if (isBeyondInt && context.dialect.allows(INDEXING_64)) return new Index(type.element, base, convert(position, U64));
   if (position.kind === Kind.Constant) return indexByConstant(context, base, Number(position.bits), span);
+  if (context.dialect.version < 400 && !isKnown(position)) checkVariableIndex(context, innermost(type), base, span);
   if (isUnsized(type) && !type.isRuntimeSized) {
     const isResource = base.kind === Kind.Reference && base.variable.binding !== null;
     if (!isResource) return context.error(span, 'an array whose length is not declared can only have constant indices');

@@ -7,6 +7,7 @@ import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { Version } from '../../spirv/target.js';
 import { retype } from '../interface/arrayed.js';
 import { declarePort } from '../interface/ports.js';
+import { checkCopy } from './arrays.js';
 import { inferArray } from './constructors.js';
 import type { Context, Operand } from './context.js';
 import { coerce, requireArithmetic } from './conversions.js';
@@ -20,7 +21,7 @@ import { quoted } from './type-names.js';
 
 export type { Redeclaration } from './redeclarations.js';
 
-/** Memory qualifiers on a buffer reference are about what it points to, but for `restrict`. */
+/** Memory qualifiers on a buffer reference are about what it points to, but `restrict` is about itself and `volatile` about both. */
 export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers, isParameter = false): void {
   const { access } = qualifiers;
   variable.access = access;
@@ -28,7 +29,8 @@ export function applyAccess(context: Context, variable: Variable, qualifiers: Qu
   if (!(access & Access.Memory) || variable.type.traits & (Trait.Opaque | Trait.Error)) return;
   if (innermost(variable.type).kind === TypeKind.Reference) {
     variable.pointeeAccess = access & Access.Memory & ~Access.Restrict;
-    variable.access &= ~variable.pointeeAccess;
+    variable.access &= ~variable.pointeeAccess | Access.Volatile;
+    variable.needsMemory ||= (access & Access.Volatile) !== 0;
     // The older model could only say so of a declaration in memory.
     if (access & (Access.AnyCoherent | Access.Volatile) && context.options.version >= Version.V1_3)
       context.dialect.useVulkanMemoryModel(qualifiers.words[0]);
@@ -222,6 +224,8 @@ export function declareVariable(
       : inferArray(context, declared, given.length, given.element);
   const value =
     initializer && coerce(context, initializer.value, type, initializer, `the initialiser of '${name.text}'`);
+  if (value && value.kind !== Kind.Constant) checkCopy(context, type, name);
+  if (isConst && type.kind === TypeKind.Reference) context.error(name, "a buffer reference cannot be 'const'");
   if (isConst && !value) context.error(name, `the constant '${name.text}' needs a value`);
   if (!isConst && qualifiers.layout.length > 0 && qualifiers.layoutItem('constant_id'))
     context.error(name, "a specialisation constant must be 'const'");

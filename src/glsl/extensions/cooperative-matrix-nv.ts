@@ -1,10 +1,28 @@
 // The first cooperative matrices. They have no use, and are otherwise like the KHR ones.
+
 import { POISON } from '../../semantics/constants.js';
 import { type Expression, MemoryOperands, Operation } from '../../semantics/tree.js';
-import { ERROR, F16, F32, F64, I8, I16, I32, type Type, TypeKind, U8, U16, U32, VOID } from '../../semantics/types.js';
+import {
+  ERROR,
+  F16,
+  F32,
+  F64,
+  I8,
+  I16,
+  I32,
+  isFloat,
+  isSigned,
+  type Type,
+  TypeKind,
+  U8,
+  U16,
+  U32,
+  VOID,
+} from '../../semantics/types.js';
 import { Op, Scope } from '../../spirv/generated/enums.js';
 import { fn, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
+import { quoted } from '../check/type-names.js';
 import type { Family, Gate, Predeclared } from '../records.js';
 import { checkElements, elementAddress, multiplyAdd } from './cooperative-matrix.js';
 import { checkCount, sizeArgument } from './type-arguments.js';
@@ -35,7 +53,11 @@ function matrixType(name: string, components: readonly Type[], gate: Gate): Pred
 function transfer(call: BuiltinCall, use: Use): Expression {
   const address = checkElements(call) && elementAddress(call, 1, use);
   if (!address) return POISON;
-  const [matrix] = call.args;
+  const [matrix, buffer] = call.args;
+  const { element } = buffer.type;
+  const fitsKind = isFloat(element) === isFloat(matrix.type) || !(isFloat(element) || isSigned(element));
+  if (!fitsKind || (element.length > 1 && element.scalar !== U32 && element.scalar !== I32))
+    return call.fail(1, `a buffer of ${quoted(element)} cannot hold ${quoted(matrix.type)}`);
   const rest = [...call.args.slice(3), new MemoryOperands(use === Use.Write)];
   return use === Use.Write
     ? new Operation(VOID, Op.CooperativeMatrixStoreNV, [address, matrix, ...rest])

@@ -156,8 +156,8 @@ export function elementAddress(call: BuiltinCall, buffer: number, use: Use): Add
 /** Of the buffer that a matrix is loaded from or stored to. */
 export function checkElements(call: BuiltinCall): boolean {
   const { element } = call.args[1].type;
-  if (isScalarOrVector(element) && !(element.traits & Trait.Bool)) return true;
-  call.fail(1, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
+  if (isScalarOrVector(element) && !(element.traits & Trait.Bool) && [1, 2, 4].includes(element.length)) return true;
+  call.fail(1, `the elements of the buffer must be numbers, or vectors of 2 or 4, not ${quoted(element)}`);
   return false;
 }
 

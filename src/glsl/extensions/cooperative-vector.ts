@@ -54,8 +54,15 @@ function vectorType(context: Context, args: readonly TypeArgument[], span: Span)
 /** These instructions point to a whole array, and take a byte offset into it. Null after an error. */
 function arrayAddress(call: BuiltinCall, index: number, use: Use): Address | null {
   const { element } = call.args[index].type;
-  const isNumeric = isScalarOrVector(element) && !(element.traits & Trait.Bool);
-  if (!isNumeric) call.fail(index, `the elements of the buffer must be numbers or vectors, not ${quoted(element)}`);
+  // Only loads and stores take vectors, and they also take shared memory.
+  const takesVectors = !(use & Use.BufferOnly);
+  const isNumeric =
+    isScalarOrVector(element) && !(element.traits & Trait.Bool) && (takesVectors || element.length === 1);
+  if (!isNumeric)
+    call.fail(
+      index,
+      `the elements of the buffer must be numbers${takesVectors ? ' or vectors' : ''}, not ${quoted(element)}`,
+    );
   return isNumeric && call.checkMemory(index, use) ? new Address(call.args[index]) : null;
 }
 

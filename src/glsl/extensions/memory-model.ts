@@ -101,7 +101,7 @@ export function controlBarrier(
 
 export function memoryModel(): Family {
   const coherence = (access: Access): Predeclared => qualifier({ sites: MEMORY_SITES, access }, MEMORY_MODEL);
-  // Cooperative matrices name their scope with these too.
+
   const scopes = {
     Device: Scope.Device,
     Workgroup: Scope.Workgroup,
@@ -134,7 +134,7 @@ export function memoryModel(): Family {
       subgroupcoherent: coherence(Access.SubgroupCoherent),
       nonprivate: coherence(Access.NonPrivate),
       nontemporal: qualifier({ sites: MEMORY_SITES, access: Access.Nontemporal }, ['GL_EXT_nontemporal_keyword']),
-      ...constants('gl_Scope*', scopes, [...MEMORY_MODEL, 'GL_KHR_cooperative_matrix', 'GL_NV_cooperative_matrix']),
+      ...constants('gl_Scope*', scopes, MEMORY_MODEL),
       ...constants(
         'gl_Semantics*',
         {

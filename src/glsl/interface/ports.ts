@@ -1,4 +1,5 @@
 // The inputs and outputs that a shader declares, as variables or as blocks.
+
 import type { Span } from '../../base/source.js';
 import { Packing } from '../../semantics/layout.js';
 import { addDecoration, hasDecoration, Variable } from '../../semantics/program.js';
@@ -13,6 +14,7 @@ import {
   TypeKind,
 } from '../../semantics/types.js';
 import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
+import { holds } from '../check/arrays.js';
 import {
   type BlockDeclaration,
   bindBlock,
@@ -43,12 +45,6 @@ const INHERITED: readonly unknown[] = [Decoration.PerPrimitiveEXT, Decoration.Pe
 
 export const storageOfPort = ({ storage }: Qualifiers): StorageClass =>
   storage === Storage.In ? StorageClass.Input : StorageClass.Output;
-
-function holds(type: Type, test: (part: Type) => boolean): boolean {
-  if (test(type)) return true;
-  if (type.kind === TypeKind.Array) return holds(type.element, test);
-  return type.kind === TypeKind.Struct && type.members.some((member) => holds(member.type, test));
-}
 
 const isExact = (type: Type): boolean => type.kind <= TypeKind.Matrix && (isInteger(type) || type.format.width === 64);
 

@@ -13,6 +13,7 @@ import { requalify } from '../check/redeclarations.js';
 import type { Name } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
 import { declareVariable } from '../check/variables.js';
+import { requireVersion } from '../check/versions.js';
 import { ArrayedPorts } from '../interface/arrayed.js';
 import { Feedback } from '../interface/feedback.js';
 import { TokenKind } from '../preprocess/tokens.js';
@@ -206,7 +207,12 @@ export function parseDeclaration(parser: Parser, statements: Statement[]): boole
 }
 
 function parseGlobal(parser: Parser, statements: Statement[]): void {
-  if (!parser.accept(TokenKind.Semicolon)) parseDeclaration(parser, statements);
+  if (parser.at(TokenKind.Semicolon)) {
+    requireVersion(parser.context, { desktop: 460, es: 0, gate: [] }, parser.span(), "a ';' that ends no declaration");
+    parser.advance();
+  } else {
+    parseDeclaration(parser, statements);
+  }
 }
 
 export function parseShader(parser: Parser): void {

@@ -1,9 +1,8 @@
 import { FALSE, POISON, TRUE } from '../../semantics/constants.js';
-import { type Expression, isKnown, Operation, once, sequence } from '../../semantics/tree.js';
+import { type Expression, isKnown, once, sequence } from '../../semantics/tree.js';
 import { I32, I64, isBasic, type Type, TypeKind } from '../../semantics/types.js';
-import { Decoration, Op } from '../../spirv/generated/enums.js';
 import { read } from '../check/access.js';
-import { call } from '../check/calls.js';
+import { call, failCall, nonUniform } from '../check/calls.js';
 import { constructorCall } from '../check/constructors.js';
 import type { Operand } from '../check/context.js';
 import { numberLiteral, stringLiteral } from '../check/literals.js';
@@ -12,7 +11,6 @@ import { assignment, binary, checkCondition, step, ternary, unary } from '../che
 import type { Binding, Name } from '../check/scopes.js';
 import { INDEXING_64, index, lengthOf, member } from '../check/selection.js';
 import { typeName } from '../check/type-names.js';
-import { isCombination } from '../images/handles.js';
 import { precedenceOf, TokenKind } from '../preprocess/tokens.js';
 import { Meaning } from '../records.js';
 import type { Parser } from './parser.js';
@@ -49,11 +47,9 @@ function parseConstructor(parser: Parser, type: Type, start: number): Expression
 
 function parseNonUniform(parser: Parser): Expression {
   parser.expect(TokenKind.LeftParen);
-  const value = parseValue(parser);
+  const { value } = parseOperand(parser);
   parser.expect(TokenKind.RightParen);
-  if (value === POISON) return POISON;
-  const marked = isCombination(value) ? value : new Operation(value.type, Op.CopyObject, [value]);
-  return marked.decorated(Decoration.NonUniform);
+  return value === POISON ? POISON : nonUniform(value);
 }
 
 function parseCall(parser: Parser, name: Name, binding: Binding | null): Expression {
@@ -66,9 +62,11 @@ function parseCall(parser: Parser, name: Name, binding: Binding | null): Express
   const builtins = entry?.meaning === Meaning.Function && !binding?.value ? entry.builtins : NONE;
   const isCallable = binding?.functions || builtins.length > 0;
   if (!isCallable && !binding) undeclared(context, name, 'function');
-  else if (!isCallable && binding?.value !== POISON) context.error(name, `'${name.text}' is not a function`);
+
   const { sideEffects } = context;
   const args = parseArguments(parser, false);
+  if (!isCallable && binding && binding.value !== POISON)
+    failCall(context, parser.spanFrom(name.start), `'${name.text}' is not a function`);
   if (!isCallable) return POISON;
   return call(
     context,

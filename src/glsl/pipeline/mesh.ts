@@ -12,7 +12,7 @@ import type { Context } from '../check/context.js';
 import { type Memory, SpecialVariables } from '../check/memories.js';
 import { modeLayout } from '../check/modes.js';
 import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
-import { MOST_MESH_VIEWS, perOutputPrimitive, Subject, verticesOf } from '../interface/arrayed.js';
+import { MOST_MESH_VIEWS, perOutputPrimitive, perOutputVertex, Subject, verticesOf } from '../interface/arrayed.js';
 import { type BuiltInBlock, type BuiltInMember, blockInstance, blockName } from '../interface/builtin-blocks.js';
 import { type BuiltInRule, builtInVariable, type ForShader, forShader } from '../interface/builtin-variables.js';
 import type { Family, Gate, NameTable } from '../records.js';
@@ -82,6 +82,18 @@ function emitTasks(call: BuiltinCall): Expression {
   return terminating(call, new Operation(VOID, Op.EmitMeshTasksEXT, operands));
 }
 
+function setOutputs(call: BuiltinCall): Expression {
+  // The layouts may come later.
+  call.context.atLink(() => {
+    [perOutputVertex, perOutputPrimitive].forEach((extent, i) => {
+      const most = extent(call.context);
+      if (most !== undefined && (call.constant(i) ?? 0) > most)
+        call.fail(i, `the shader's layout allows at most ${most}`);
+    });
+  });
+  return new Operation(VOID, Op.SetMeshOutputsEXT, call.args);
+}
+
 const ofOutputs = (decoration: Decoration, inputOf: Stages, outputOf: Stages): QualifierRule => ({
   sites: Site.Port | Site.PortBlock | Site.PortMember,
   inputOf,
@@ -120,11 +132,7 @@ function extNames(): Names {
       MESH_EXT,
     ),
     EmitMeshTasksEXT: fn('void (u32, u32, u32)', onlyIn(Stages.Task, emitTasks), MESH_EXT),
-    SetMeshOutputsEXT: fn(
-      'void (u32, u32)',
-      onlyIn(Stages.Mesh, ({ args }) => new Operation(VOID, Op.SetMeshOutputsEXT, args)),
-      MESH_EXT,
-    ),
+    SetMeshOutputsEXT: fn('void (u32, u32)', onlyIn(Stages.Mesh, setOutputs), MESH_EXT),
   };
 }
 
