@@ -77,6 +77,8 @@ export interface Extension {
   readonly core?: readonly [desktop: number, es: number];
   /** The oldest SPIR-V that can express it. */
   readonly since?: Version;
+  /** Whether it takes SPIR-V 1.4 only once something of it is used. */
+  readonly isUsedFrom14?: boolean;
   /** What it does to a shader that has asked for it, once all of that has been read. */
   readonly finish?: (context: Context) => void;
 }

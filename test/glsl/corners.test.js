@@ -135,3 +135,56 @@ describe('versions', () => {
     buildStage('vert', globals, body, { version });
   });
 });
+
+describe('what SPIR-V for Vulkan cannot say', () => {
+  const semantics = 'gl_ScopeInvocation, gl_StorageSemanticsBuffer, gl_SemanticsRelease';
+
+  // biome-ignore format: a table
+  test.each([
+    ['comp', 'EXT_ray_query', 'void f(rayQueryEXT q) {}', 'rayQueryEXT q[2]; f(q[1]);', 'an element of an array'],
+    ['comp', 'QCOM_tile_shading', 'layout(tile_attachmentQCOM, binding = 0) uniform sampler2D s; void f(sampler2D x) {}', 'f(s);', 'a tile attachment'],
+    ['comp', 'EXT_uniform_buffer_unsized_array', 'layout(binding = 0) uniform U { vec4 a[]; };', 'a.length();', 'no known length'],
+    ['comp', 'KHR_memory_scope_semantics', '', `memoryBarrier(${semantics});`, 'must be relaxed'],
+    ['frag', 'AMD_shader_explicit_vertex_parameter', 'layout(location = 0) in float a;', 'interpolateAtVertexAMD(a, 1);', '__explicitInterpAMD'],
+    ['vert', '', 'out float gl_ClipDistance[9];', '', 'at most 8 elements'],
+  ])('%s %s: %s %s', (stage, extensions, globals, body, message) => {
+    expect(messagesIn(stage, globals, body, { extensions })).toEqual(only(message));
+  });
+
+  test('a mesh has room for something', () => {
+    const required = 'layout(points, max_vertices = 0, max_primitives = 1) out;';
+    expect(messagesIn('mesh', '', '', { required })).toEqual(only('at least 1'));
+  });
+
+  test('an extension that is newer than the target can be on, but not used', () => {
+    const options = { extensions: 'QCOM_image_processing', targetEnv: 'vulkan1.1' };
+    const globals = 'layout(binding = 0) uniform sampler2D s;';
+    buildStage('frag', globals, '', options);
+    expect(messagesIn('frag', globals, 'textureBoxFilterQCOM(s, vec2(0), vec2(1));', options)).toEqual(
+      only('vulkan1.1spv1.4'),
+    );
+  });
+
+  test('a sample before the derivative group is not quietly taken from the first level', () => {
+    const globals = `layout(binding = 0) uniform sampler2D s; vec4 f() { return texture(s, vec2(0)); }
+      layout(local_size_x = 4, derivative_group_linearKHR) in;`;
+    expect(messagesIn('comp', globals, 'f();', { extensions: 'KHR_compute_shader_derivatives' })).toEqual(
+      only('declared before'),
+    );
+  });
+});
+
+test('an attachment can be a parameter', () => {
+  const globals =
+    'layout(location = 0) tileImageEXT attachmentEXT a; vec4 f(attachmentEXT x) { return colorAttachmentReadEXT(x); }';
+  expect(
+    buildStage('frag', globals, 'f(a);', { extensions: 'EXT_shader_tile_image' }).all('FunctionCall'),
+  ).toHaveLength(1);
+});
+
+test('halves can be interpolated', () => {
+  const module = buildStage('frag', 'layout(location = 0) in f16vec2 h;', 'interpolateAtCentroid(h);', {
+    extensions: 'AMD_gpu_shader_half_float',
+  });
+  expect(module.capabilities).toContain('InterpolationFunction');
+});

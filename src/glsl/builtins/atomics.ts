@@ -103,7 +103,7 @@ export function atomicOperation(call: BuiltinCall, record: AtomicRecord, place: 
   if (!isIncluded) call.require(gateOf(opcode, type), `'${call.name}' on ${quoted(type)}`);
   const scope = isExplicit ? scopeOperand(call, at) : new MemoryScope(null);
   const semantics = record.orderings.map((ordering, i) =>
-    isExplicit ? semanticsOf(call, at + 1 + 2 * i, ordering) : MemorySemantics.Relaxed,
+    isExplicit ? semanticsOf(call, at + 1 + 2 * i, ordering, i > 0) : MemorySemantics.Relaxed,
   );
   const reason = semantics.length > 1 && whyNotUnequal(semantics[0], semantics[1]);
   if (reason) call.fail(at + 4, reason);

@@ -4,7 +4,7 @@ import { didYouMean } from '../../base/words.js';
 import type { Features } from '../../semantics/program.js';
 import { Trait } from '../../semantics/types.js';
 import { Capability } from '../../spirv/generated/enums.js';
-import { oldestTargetWith, type Version } from '../../spirv/target.js';
+import { oldestTargetWith, Version } from '../../spirv/target.js';
 import type { DirectiveListener } from '../preprocess/preprocessor.js';
 import { type Token, TokenKind } from '../preprocess/tokens.js';
 import type { Gate } from '../records.js';
@@ -48,6 +48,8 @@ export class Dialect implements DirectiveListener {
   conversions = Conversions.Wide;
   /** The first thing that needs the Vulkan memory model. */
   memoryModelUse: Span | null = null;
+  /** The first use of an extension that the target is too old for. */
+  tooNewUse: { readonly span: Span; readonly what: string } | null = null;
   /** `#pragma STDGL invariant(all)` */
   isAllInvariant = false;
   /** Every extension that the source asks for. */
@@ -81,7 +83,12 @@ export class Dialect implements DirectiveListener {
 
   /** Reports `what` unless the gate is open. A missing extension gets one error a line, and one note in all. */
   require(gate: Gate, span: Span, what: string): void {
-    if (!gate || this.allows(gate)) return;
+    if (!gate) return;
+    if (this.allows(gate)) {
+      if (this.target < Version.V1_4 && this.registry.extensions.get(gate[0])?.isUsedFrom14)
+        this.tooNewUse ??= { span, what };
+      return;
+    }
     const name = gate.find((each) => (this.isEs ? !/^GL_ARB/.test(each) : !/^GL_OES/.test(each))) ?? gate[0];
     const line = this.reporter.lineOf(span);
     const reportedOn = this.lastReported.get(name);

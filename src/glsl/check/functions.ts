@@ -1,9 +1,10 @@
 import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
+import { shapeOf } from '../../semantics/handles.js';
 import { Direction, FunctionDefinition, hasDecoration, type Parameter, Variable } from '../../semantics/program.js';
 import { Access, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
+import { Decoration, Dim, StorageClass } from '../../spirv/generated/enums.js';
 import { Meaning } from '../records.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
@@ -36,7 +37,9 @@ function directionOf({ qualifiers, type }: ParameterDeclaration, isIntrinsic: bo
   return qualifiers.storage === Storage.InOut || isReference ? Direction.InOut : Direction.In;
 }
 
-function storageOfParameter({ kind, traits }: Type): StorageClass {
+function storageOfParameter(type: Type): StorageClass {
+  const { kind, traits } = type;
+  if (kind === TypeKind.Image && shapeOf(type).dim === Dim.TileImageDataEXT) return StorageClass.TileImageEXT;
   if (traits & Trait.RayState) return StorageClass.Private;
   return traits & Trait.Opaque && kind !== TypeKind.Tensor ? StorageClass.UniformConstant : StorageClass.Function;
 }
@@ -59,6 +62,7 @@ function checkParameter(context: Context, declaration: ParameterDeclaration, isI
   const variable = new Variable(name?.text ?? '', type, storageOfParameter(type), declaration.start);
   qualifyVariable(context, variable, qualifiers, declaration);
   applyAccess(context, variable, qualifiers, true);
+  if (variable.storage === StorageClass.TileImageEXT) variable.access |= Access.ReadOnly;
   if (direction !== Direction.In) variable.needsMemory = true;
   return { variable, direction };
 }

@@ -51,6 +51,7 @@ export function link(context: Context, start: Span): Program | null {
   if (reporter.errorCount > 0) return null;
   if (dialect.memoryModelUse)
     context.requireTarget(Version.V1_3, dialect.memoryModelUse, 'this uses the Vulkan memory model, which');
+  if (dialect.tooNewUse) context.requireTarget(Version.V1_4, dialect.tooNewUse.span, dialect.tooNewUse.what);
   if (!main) context.error(start, "the shader has no 'main' function");
   for (const [reference, span] of context.forwardReferences)
     context.error(span, `the buffer reference '${reference.name}' is never defined`);

@@ -31,11 +31,11 @@ import {
   U32,
   U64,
 } from '../../semantics/types.js';
-import { Op } from '../../spirv/generated/enums.js';
+import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { SHADER_5 } from '../builtins/versions.js';
 import { indexReference } from '../extensions/buffer-references.js';
 import { matrixLength } from '../extensions/cooperative-matrix.js';
-import { read } from './access.js';
+import { read, storageOf } from './access.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
 import type { Name } from './scopes.js';
@@ -158,6 +158,8 @@ function runtimeLength(context: Context, array: Expression, type: Type, span: Sp
     return context.error(span, 'the length of this array is not declared');
   if (array.base.kind === Kind.Dereference)
     return context.error(span, 'an array behind a buffer reference has no known length');
+  if (storageOf(array) === StorageClass.Uniform)
+    return context.error(span, 'an unsized array in a uniform block has no known length');
   return new Operation(type, Op.ArrayLength, [new Address(array.base), new Word(array.index)]);
 }
 

@@ -63,10 +63,13 @@ export function whyNotUnequal(equal: MemorySemantics, unequal: MemorySemantics):
     : null;
 }
 
-/** Joins the storage semantics at `index` and the semantics after it. */
-export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering): MemorySemantics {
+/** Joins the storage semantics at `index` and the semantics after it. The scope is before them, unless they are for unequal values. */
+export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering, isUnequal = false): MemorySemantics {
   const [storage, semantics] = [call.constant(index) ?? 0, call.constant(index + 1) ?? 0];
-  const reason = whyNotSemantics(storage, semantics, ordering);
+  const isAlone = call.constant(index - 1) === Scope.Invocation && semantics & ORDERS && !isUnequal;
+  const reason = isAlone
+    ? 'within one invocation, the semantics must be relaxed'
+    : whyNotSemantics(storage, semantics, ordering);
   if (reason) call.fail(index + 1, reason);
   if (semantics & (AVAILABLE | VISIBLE | VOLATILE) || storage & MemorySemantics.OutputMemory)
     call.context.dialect.useVulkanMemoryModel(call.span);

@@ -3,9 +3,9 @@ import type { Span } from '../../base/source.js';
 import { imageOf, isStorageImage, shapeOf } from '../../semantics/handles.js';
 import { keepInMemory, type Variable } from '../../semantics/program.js';
 import { type Expression, Index, Kind, Operation, once } from '../../semantics/tree.js';
-import { Access, innermost, type Type, TypeKind } from '../../semantics/types.js';
-import { Decoration, Op } from '../../spirv/generated/enums.js';
-import { accessOf, isPlace } from '../check/access.js';
+import { Access, innermost, Trait, type Type, TypeKind } from '../../semantics/types.js';
+import { Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
+import { accessOf, isPlace, storageOf } from '../check/access.js';
 import type { Context, Operand } from '../check/context.js';
 import { quoted } from '../check/type-names.js';
 
@@ -53,6 +53,17 @@ export function handleArgument(context: Context, parameter: Variable, arg: Opera
   const place = placeOfHandle(arg.value);
   if (!place)
     return context.error(arg, `a constructed ${quoted(arg.value.type)} can only be given to a built-in function`);
+  // SPIR-V passes only a whole variable of these, and a parameter has one storage class.
+  if (
+    (place.type.traits & Trait.RayState || storageOf(place) === StorageClass.TileImageEXT) &&
+    place.kind !== Kind.Reference
+  )
+    return context.error(
+      arg,
+      `${quoted(place.type)} as an element of an array cannot be given to the shader's own function`,
+    );
+  if (storageOf(place) === StorageClass.TileAttachmentQCOM)
+    return context.error(arg, 'a tile attachment can only be given to a built-in function');
   const kept = isStorageImage(innermost(place.type)) ? KEPT_QUALIFIERS : KEPT_QUALIFIERS.slice(0, 2);
   const dropped = kept.find(([access]) => accessOf(place) & access && !(parameter.access & access));
   if (dropped) context.error(arg, `the parameter must be ${dropped[1]}, as this argument is`);

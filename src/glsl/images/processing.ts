@@ -124,8 +124,8 @@ export function imageProcessing(): Family {
   return {
     title: 'Images',
     extensions: {
-      [FIRST[0]]: { summary: 'weighted and box filters, and block matching' },
-      [SECOND[0]]: { summary: 'block matching over a window, and gathered' },
+      [FIRST[0]]: { summary: 'weighted and box filters, and block matching', isUsedFrom14: true },
+      [SECOND[0]]: { summary: 'block matching over a window, and gathered', isUsedFrom14: true },
       [THIRD[0]]: { summary: 'gathers of a row, a diamond or the texels beside a quad' },
     },
     names: { pattern: /^texture\w+QCOM$/, create },

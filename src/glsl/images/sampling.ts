@@ -193,6 +193,15 @@ const SAMPLING: readonly (readonly Op[])[] = [
   [Op.ImageSampleProjDrefExplicitLod],
 ];
 
+/** Without derivatives, the level is the first. */
+function firstLevel(call: BuiltinCall): Expression {
+  call.context.atLink(() => {
+    if (call.context.hasDerivatives)
+      call.fail(-1, `the derivative group must be declared before '${call.name}' is called`);
+  });
+  return filled(F32, 0);
+}
+
 function sample(call: BuiltinCall, variant: Variant, shape: ImageShape, given: Expression): Expression {
   const { length } = given.type;
   const axes = axesOf(shape);
@@ -200,8 +209,9 @@ function sample(call: BuiltinCall, variant: Variant, shape: ImageShape, given: E
   const coordinate = variant.proj && length > axes + 1 ? swizzle(given, [...[0, 1].slice(0, axes), length - 1]) : given;
   const depth = shape.isDepth ? [call.named('depth') ?? extract(given, variant.proj ? 2 : length - 1)] : [];
   if (variant.clamp && !variant.grad) requireDerivatives(call, `'${call.name}'`);
-  // Without derivatives, the level is the first.
-  const lod = floatArgument(call, 'lod') ?? (variant.grad || call.context.hasDerivatives ? undefined : filled(F32, 0));
+
+  const lod =
+    floatArgument(call, 'lod') ?? (variant.grad || call.context.hasDerivatives ? undefined : firstLevel(call));
   const opcodes = SAMPLING[Number(variant.grad || lod !== undefined) + 2 * depth.length + 4 * Number(variant.proj)];
   return readTexels(call, opcodes, [call.args[0], coordinate, ...depth, ...optionalsOf(call, variant, lod)]);
 }

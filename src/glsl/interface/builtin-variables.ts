@@ -1,4 +1,5 @@
 // Built-in inputs and outputs that are variables of their own, and their redeclaration.
+
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
@@ -12,6 +13,7 @@ import { copyDecorations, Site, Storage } from '../check/qualifiers.js';
 import type { Redeclaration } from '../check/redeclarations.js';
 import { quoted } from '../check/type-names.js';
 import { type Availability, requireVersion } from '../check/versions.js';
+import { MOST_DISTANCES } from '../pipeline/limits.js';
 import { type Gate, Meaning, type ValueRecord } from '../records.js';
 import { Stages } from '../stages.js';
 import { ArrayedPorts, type Extent, retype } from './arrayed.js';
@@ -102,6 +104,8 @@ export function redeclaredType(context: Context, current: Type, given: Type, nam
     const element = redeclaredType(context, current.element, given.element, name, span);
     if (!isUnsized(given) && (isUnsized(current) ? given.length < current.length : given.length !== current.length))
       context.error(span, `'${name}' must have ${isUnsized(current) ? 'at least ' : ''}${current.length} elements`);
+    if (/^gl_C\w+Distance$/.test(name) && given.length > MOST_DISTANCES)
+      context.error(span, `'${name}' can have at most ${MOST_DISTANCES} elements`);
     const [length] = isUnsized(given) ? current.parameters : given.parameters;
     if (length) return context.types.array(element, length);
     return element === current.element ? current : context.types.unsizedArray(element);

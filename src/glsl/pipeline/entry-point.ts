@@ -68,6 +68,10 @@ function finishMesh(context: Context, span: Span): ExecutionModel {
   requireLayout(context, Subject.OutputPrimitive, 'triangles) out', span);
   requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
   requireLayout(context, Subject.OutputPrimitives, 'max_primitives = 1) out', span);
+  for (const subject of [Subject.OutputVertices, Subject.OutputPrimitives]) {
+    const item = context.modes.chosen(subject);
+    if (!isNv && item?.value === 0) context.error(item, `${subject} must be at least 1`);
+  }
   return isNv ? ExecutionModel.MeshNV : stage.model;
 }
 

@@ -1,6 +1,7 @@
 // What extensions add to the fragment stage.
-import { type Expression, InstructionSet, Operation, Word } from '../../semantics/tree.js';
-import { BOOL, F32, I32, VOID, vectorOf } from '../../semantics/types.js';
+import { hasDecoration } from '../../semantics/program.js';
+import { type Expression, InstructionSet, Kind, Operation, rootOf, Word } from '../../semantics/tree.js';
+import { BOOL, F32, I32, innermost, VOID, vectorOf } from '../../semantics/types.js';
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op } from '../../spirv/generated/enums.js';
 import { fn, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
@@ -94,6 +95,13 @@ function interlock({ context, span, name }: BuiltinCall, opcode: Op): Expression
 }
 
 function atVertex(call: BuiltinCall): Expression {
+  const root = rootOf(call.args[0]);
+  if (
+    root.kind === Kind.Reference &&
+    !innermost(root.variable.type).block &&
+    !hasDecoration(root.variable, Decoration.ExplicitInterpAMD)
+  )
+    return call.fail(0, "this input must be '__explicitInterpAMD'");
   return interpolated(call, (type, input) =>
     new Operation(type, Op.ExtInst, [
       new InstructionSet(AMD_SET),

@@ -86,6 +86,7 @@ function layouts(): Record<string, LayoutRule> {
       sites: feedback.sites,
       stages: Stages.Geometry,
       least: 0,
+      versions: { desktop: 150, es: 0, gate: [] },
       apply(context, { value }) {
         context.stateOf(Feedback).hasStreams ||= value > 0;
       },

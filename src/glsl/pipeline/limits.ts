@@ -9,6 +9,7 @@ import { FEEDBACK_BUFFERS, LONGEST_STRIDE } from '../interface/feedback.js';
 import type { Family, NameTable } from '../records.js';
 
 export const LARGEST_WORKGROUP = [1024, 1024, 64];
+export const MOST_DISTANCES = 8;
 export const MOST_GEOMETRY_VERTICES = 256;
 export const MOST_MESH_VERTICES = 256;
 export const MOST_MESH_PRIMITIVES = { ext: 256, nv: 512 };
@@ -43,7 +44,7 @@ const MAXIMA = {
   CombinedTextureImageUnits: 80, CombinedImageUniforms: 8, CombinedImageUnitsAndFragmentOutputs: 8,
   CombinedShaderOutputResources: 8, CombinedAtomicCounters: 8, CombinedAtomicCounterBuffers: 1, CombinedClipAndCullDistances: 8,
   TextureImageUnits: 32, ImageUnits: 8, ImageSamples: 0, Samples: 4, DrawBuffers: 32, Viewports: 16, ProgramTexelOffset: 7,
-  ClipDistances: 8, CullDistances: 8, AtomicCounterBindings: 1, AtomicCounterBufferSize: 16384, InputAttachments: 1,
+  ClipDistances: MOST_DISTANCES, CullDistances: MOST_DISTANCES, AtomicCounterBindings: 1, AtomicCounterBufferSize: 16384, InputAttachments: 1,
   TransformFeedbackBuffers: FEEDBACK_BUFFERS, TransformFeedbackInterleavedComponents: LONGEST_STRIDE / 4,
 };
 

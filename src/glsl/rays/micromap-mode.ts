@@ -1,8 +1,10 @@
 // Whether ray queries may meet opacity micromaps. The shader says so by declaring a built-in constant again.
+import { NOWHERE } from '../../base/source.js';
 import { FALSE } from '../../semantics/constants.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { Access, BOOL } from '../../semantics/types.js';
 import { ExecutionMode } from '../../spirv/generated/enums.js';
+import { Version } from '../../spirv/target.js';
 import type { Context } from '../check/context.js';
 import { declareSpecConstant, type Redeclaration } from '../check/variables.js';
 import { type Family, Meaning } from '../records.js';
@@ -40,6 +42,7 @@ export function micromapMode(): Family {
       [EXTENSION]: {
         summary: `\`${NAME}\``,
         finish(context) {
+          context.requireTarget(Version.V1_4, NOWHERE, EXTENSION);
           context.modes.add(ExecutionMode.OpacityMicromapIdKHR, settle(context));
           context.features.needs.push({ extensions: ['SPV_KHR_opacity_micromap'] });
         },

@@ -24,8 +24,8 @@ export function rayTypes(): Family {
     title: 'Ray tracing',
     extensions: {
       [RAY_QUERY[0]]: { summary: '`rayQueryEXT` and its functions, in every stage' },
-      [REORDER_EXT[0]]: { summary: '`hitObjectEXT` and `reorderThreadEXT`' },
-      [REORDER_NV[0]]: { summary: '`hitObjectNV` and `reorderThreadNV`' },
+      [REORDER_EXT[0]]: { summary: '`hitObjectEXT` and `reorderThreadEXT`', isUsedFrom14: true },
+      [REORDER_NV[0]]: { summary: '`hitObjectNV` and `reorderThreadNV`', isUsedFrom14: true },
     },
     names: {
       pattern: /^(?:accelerationStructure|rayQuery|hitObject)(?:EXT|NV)$/,

@@ -65,9 +65,11 @@ function checkSplit(v: Validator): void {
 }
 
 function interpolation(...operands: Shape[]): Rule {
-  const rule = extended(several(Kind.Float, 32), pointerTo(SAME), ...operands);
+  const [rule, withHalves] = [several(Kind.Float, 32), FLOATS].map((result) =>
+    extended(result, pointerTo(SAME), ...operands),
+  );
   return (v) => {
-    rule(v);
+    (v.result.width === 16 && v.hasExtension('SPV_AMD_gpu_shader_half_float') ? withHalves : rule)(v);
     v.wantStorage(2, [StorageClass.Input]);
     v.demand('an interpolation function', Stage.Fragment);
   };
