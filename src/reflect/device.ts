@@ -9,7 +9,7 @@ import {
   Scope,
   StorageClass,
 } from '../spirv/generated/enums.js';
-import { enumerantName, opcodeName } from '../spirv/grammar.js';
+import { enumerantName, opcodeName } from '../spirv/grammar-names.js';
 import { Packing } from '../spirv/layout.js';
 import { Placement } from '../spirv/placement.js';
 import { oldestTargetWith, Version } from '../spirv/target.js';

@@ -7,7 +7,7 @@ import {
   OperandKind,
   StorageClass,
 } from '../spirv/generated/enums.js';
-import { enumerantName } from '../spirv/grammar.js';
+import { enumerantName } from '../spirv/grammar-names.js';
 import { Packing, roundUp } from '../spirv/layout.js';
 import type { Id } from '../spirv/module.js';
 import type { EntryPoint } from '../spirv/outline.js';

@@ -2,7 +2,7 @@ import { checkOptions, checkWords } from '../base/checks.js';
 import { decodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import { OperandKind } from '../spirv/generated/enums.js';
-import { enumerantName } from '../spirv/grammar.js';
+import { enumerantName } from '../spirv/grammar-names.js';
 import { versionName } from '../spirv/target.js';
 import { deviceNeedsOf } from './device.js';
 import { entryPointsOf } from './entry-points.js';

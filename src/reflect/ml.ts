@@ -1,6 +1,6 @@
 // The shapes and formats that a kernel asks of a device's matrix and tensor hardware.
 import { CooperativeMatrixOperands, Op, OperandKind } from '../spirv/generated/enums.js';
-import { enumerantName } from '../spirv/grammar.js';
+import { enumerantName } from '../spirv/grammar-names.js';
 import { Kind, type Type } from '../spirv/types.js';
 import type { CooperativeMatrix, CooperativeVector, MatrixProduct, Tensor } from './reflection.js';
 import type { Subject } from './subject.js';

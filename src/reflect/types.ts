@@ -1,7 +1,7 @@
 import { check } from '../base/checks.js';
 import { Limit } from '../base/limits.js';
 import { ImageFormat, Op, OperandKind } from '../spirv/generated/enums.js';
-import { enumerantName, opcodeName } from '../spirv/grammar.js';
+import { enumerantName, opcodeName } from '../spirv/grammar-names.js';
 import { type MatrixLayout, NO_MATRIX } from '../spirv/layout.js';
 import type { Type } from '../spirv/types.js';
 import type { Member, TypeInfo } from './reflection.js';

@@ -1,7 +1,8 @@
 import { SpvkitError } from '../base/error.js';
 import { Limit } from '../base/limits.js';
 import { Op } from './generated/enums.js';
-import { instructionEntry, opcodeName } from './grammar.js';
+import { instructionEntry } from './grammar.js';
+import { opcodeName } from './grammar-names.js';
 import { Instruction, type Module } from './module.js';
 
 export const MAGIC = 0x07230203;

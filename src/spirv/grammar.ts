@@ -77,5 +77,3 @@ export function enumerantEntry(kind: OperandKind, value: number): GrammarEntry |
   enumerants[kind] ??= grammarTable(ENUMERANTS[kind]);
   return enumerants[kind].get(value);
 }
-
-export { enumerantName, opcodeName } from './grammar-names.js';

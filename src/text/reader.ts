@@ -13,9 +13,9 @@ import {
   isId,
   isMask,
   type OperandRule,
-  opcodeName,
   Quantity,
 } from '../spirv/grammar.js';
+import { opcodeName } from '../spirv/grammar-names.js';
 import { pushString } from '../spirv/literals.js';
 import { type Id, Instruction } from '../spirv/module.js';
 import { describeKind, PAIRS } from '../spirv/operands.js';

@@ -2,7 +2,7 @@ import { Abandoned, type Diagnostic, excerptOf, type Severity } from '../base/di
 import { Limit } from '../base/limits.js';
 import { wordOffsets } from '../spirv/binary.js';
 import type { Definitions } from '../spirv/definitions.js';
-import { opcodeName } from '../spirv/grammar.js';
+import { opcodeName } from '../spirv/grammar-names.js';
 import type { Id, Instruction, Module } from '../spirv/module.js';
 import { OperandFault } from '../spirv/operands.js';
 import { SourceLines } from '../spirv/source-lines.js';

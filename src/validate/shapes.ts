@@ -1,6 +1,6 @@
 // The vocabulary in which rules say what type an operand or a result must have.
 import { Op } from '../spirv/generated/enums.js';
-import { opcodeName } from '../spirv/grammar.js';
+import { opcodeName } from '../spirv/grammar-names.js';
 import { Kind, NO_TYPE, type Type, UNKNOWN_COUNT } from '../spirv/types.js';
 import type { Stage } from './stages.js';
 import type { Rule, Validator } from './validator.js';

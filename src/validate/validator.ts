@@ -3,7 +3,7 @@ import { Decorations } from '../spirv/decorations.js';
 import { basePointerOf, Definitions, isConstant } from '../spirv/definitions.js';
 import { type Block, type FunctionBody, Functions } from '../spirv/functions.js';
 import { BuiltIn, Capability, Op, OperandKind, type StorageClass } from '../spirv/generated/enums.js';
-import { enumerantName } from '../spirv/grammar.js';
+import { enumerantName } from '../spirv/grammar-names.js';
 import type { Id, Instruction, Module } from '../spirv/module.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
 import { DEFAULT_TARGET, ENVIRONMENTS, type Environment, type Version } from '../spirv/target.js';

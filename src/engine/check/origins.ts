@@ -5,7 +5,7 @@ import { decodeModule, wordOffsets } from '../../spirv/binary.js';
 import { Definitions } from '../../spirv/definitions.js';
 import { endsBlock } from '../../spirv/functions.js';
 import { Op } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
 import { SourceLines } from '../../spirv/source-lines.js';
 import { ToolsPrinter } from '../../text/tools/printer.js';

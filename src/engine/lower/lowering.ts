@@ -3,7 +3,7 @@ import { Limit } from '../../base/limits.js';
 import type { Node, Routine } from '../../optimize/ir/node.js';
 import type { Unit } from '../../optimize/ir/unit.js';
 import type { Op } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';

@@ -4,7 +4,7 @@ import { isChain } from '../../optimize/ir/effects.js';
 import type { Node } from '../../optimize/ir/node.js';
 import { isConstant, isVariable } from '../../spirv/definitions.js';
 import { BuiltIn, Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';

@@ -1,5 +1,4 @@
 // Whether an expression may be read or written, and what memory it lies in.
-
 import type { Span } from '../../base/source.js';
 import { isInHeap, keepInMemory } from '../../semantics/program.js';
 import { type Expression, isKnown, Kind, rootOf, sequence } from '../../semantics/tree.js';

@@ -1,6 +1,6 @@
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { FPEncoding, Op, type OperandKind } from '../../spirv/generated/enums.js';
-import { enumerantName, opcodeName } from '../../spirv/grammar.js';
+import { enumerantName, opcodeName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import { ENUMERANT_SPELLINGS, EXTENDED_SPELLINGS, OPCODE_SPELLINGS } from '../generated/glslang-names.js';
 

@@ -1,6 +1,6 @@
 import { type Definitions, floatFormat, idTable } from '../../spirv/definitions.js';
 import { BuiltIn, Decoration, Op, OperandKind } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import type { Id, Instruction, Module } from '../../spirv/module.js';
 import { formatLiteral } from '../numbers.js';

@@ -1,6 +1,6 @@
 import { isConstant, isSpecConstant } from '../../spirv/definitions.js';
 import { Capability, Op, StorageClass } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { Version } from '../../spirv/target.js';
 import { Holds, Kind, type Type } from '../../spirv/types.js';
 import { array, BOOL, INT, ofOpcode, signature } from '../shapes.js';

@@ -1,6 +1,6 @@
 // Instructions that belong to one stage of the graphics pipeline.
 import { ExecutionMode, ExecutionModel, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
-import { enumerantName, opcodeName } from '../../spirv/grammar.js';
+import { enumerantName, opcodeName } from '../../spirv/grammar-names.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Kind } from '../../spirv/types.js';
 import {

@@ -8,7 +8,7 @@ import {
   OperandKind,
   StorageClass,
 } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import { Version } from '../../spirv/target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../spirv/types.js';
 import { BOOL, FLOATS, INT, INT32, INTS, NUMBERS, ofOpcode, POINTER, range, signature, vector } from '../shapes.js';

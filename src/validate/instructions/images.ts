@@ -9,7 +9,7 @@ import {
   Op,
   OperandKind,
 } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import { Kind, type Type } from '../../spirv/types.js';
 import { array, FLOAT32, INT, INT32, NUMBER, NUMBERS, range, type Shape, several, vector } from '../shapes.js';
 import { Stage } from '../stages.js';

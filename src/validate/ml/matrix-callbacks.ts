@@ -7,7 +7,7 @@ import {
   StorageClass,
   TensorAddressingOperands,
 } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import { Holds, type Type } from '../../spirv/types.js';
 import { functionType } from '../instructions/functions.js';
 import { Access, checkMemoryOperands } from '../instructions/scopes.js';

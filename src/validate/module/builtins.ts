@@ -8,7 +8,7 @@ import {
   OperandKind,
   StorageClass,
 } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Kind, type Type } from '../../spirv/types.js';

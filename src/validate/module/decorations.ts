@@ -12,7 +12,7 @@ import {
   OperandKind,
   StorageClass,
 } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import type { Instruction } from '../../spirv/module.js';
 import { Version } from '../../spirv/target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../spirv/types.js';

@@ -2,7 +2,7 @@
 import { isVariable } from '../../spirv/definitions.js';
 import { type FunctionBody, reachedFrom } from '../../spirv/functions.js';
 import { Capability, Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Version } from '../../spirv/target.js';

@@ -1,7 +1,8 @@
 // The capabilities, extensions and versions that the grammar asks for.
 import { BuiltIn, Capability, Decoration, GroupOperation, Op, OperandKind } from '../../spirv/generated/enums.js';
 import { KIND_NAMES } from '../../spirv/generated/tables.js';
-import { enumerantEntry, enumerantName, type GrammarEntry, instructionEntry, isMask } from '../../spirv/grammar.js';
+import { enumerantEntry, type GrammarEntry, instructionEntry, isMask } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import { Version, versionName } from '../../spirv/target.js';
 import { capabilityProvisions } from '../../spirv/vulkan.js';
 import type { Validator } from '../validator.js';

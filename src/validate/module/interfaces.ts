@@ -1,7 +1,7 @@
 // Vulkan's rules for what an entry point shares with the pipeline: locations, interpolation and bindings.
 import { isVariable } from '../../spirv/definitions.js';
 import { Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Holds, Kind, type Type } from '../../spirv/types.js';

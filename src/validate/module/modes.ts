@@ -2,7 +2,7 @@
 import { listed } from '../../base/words.js';
 import { isConstant } from '../../spirv/definitions.js';
 import { Capability, FPFastMathMode, ExecutionMode as Mode, Op, OperandKind } from '../../spirv/generated/enums.js';
-import { enumerantName } from '../../spirv/grammar.js';
+import { enumerantName } from '../../spirv/grammar-names.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { takesIds } from '../instructions/annotations.js';
 import { BOOL, INT, INT32, range } from '../shapes.js';

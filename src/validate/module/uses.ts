@@ -1,7 +1,7 @@
 // What may be done with a value of a given sort, whichever instruction does it.
 import { isConstant } from '../../spirv/definitions.js';
 import { AddressingModel, Capability, Op, StorageClass } from '../../spirv/generated/enums.js';
-import { opcodeName } from '../../spirv/grammar.js';
+import { opcodeName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import { Holds, NO_TYPE, type Type } from '../../spirv/types.js';
 import type { Validator } from '../validator.js';

@@ -2,7 +2,7 @@
 import { counted } from '../../../base/words.js';
 import type { Node } from '../../../optimize/ir/node.js';
 import { Op } from '../../../spirv/generated/enums.js';
-import { opcodeName } from '../../../spirv/grammar.js';
+import { opcodeName } from '../../../spirv/grammar-names.js';
 import { isWide, Repr, type Value } from '../../ir/nodes.js';
 import { accessAt, entryWord, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';

@@ -2,7 +2,7 @@
 import { isMath } from '../../../optimize/ir/effects.js';
 import type { Node } from '../../../optimize/ir/node.js';
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
-import { opcodeName } from '../../../spirv/grammar.js';
+import { opcodeName } from '../../../spirv/grammar-names.js';
 import type { Id } from '../../../spirv/module.js';
 import { Kind, type Type } from '../../../spirv/types.js';
 import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
