@@ -9,8 +9,11 @@ export const MAGIC = 0x07230203;
 export const MAX_INSTRUCTION_WORDS = 0xffff;
 export const HEADER_WORDS = 5;
 
-/** The commonest instructions of a function, whose operands are ids and short masks. */
+/** The commonest instructions whose operands are ids and short masks. */
 const hasOnlySmallWords = (opcode: Op): boolean =>
+  (opcode >= Op.TypeArray && opcode <= Op.TypeStruct) ||
+  opcode === Op.TypePointer ||
+  opcode === Op.ConstantComposite ||
   (opcode >= Op.Function && opcode <= Op.ArrayLength) ||
   (opcode >= Op.CompositeConstruct && opcode <= Op.BranchConditional) ||
   opcode === Op.ExtInst;

@@ -97,11 +97,17 @@ export function checkIndex(context: Context, whole: Value, given: Value, { base,
 function checkSwizzle(context: Context, vector: Value, { base, member }: Ast.Member): Value {
   const { text } = member;
   const letters = 'xyzw'.includes(text[0]) ? 'xyzw' : 'rgba';
-  const components = [...text].map((letter) => letters.indexOf(letter));
-  if (components.length > 4 || components.some((component) => component < 0 || component >= vector.type.length))
-    return context.error(member, `'${nameOf(vector.type)}' has no components '${text}'`);
+  const components: number[] = [];
+  let repeats = false;
+  for (let i = 0; i < text.length; i++) {
+    const component = letters.indexOf(text[i]);
+    if (i >= 4 || component < 0 || component >= vector.type.length)
+      return context.error(member, `'${nameOf(vector.type)}' has no components '${text}'`);
+    repeats ||= components.includes(component);
+    components.push(component);
+  }
   // A swizzle that repeats a component cannot be assigned, so it is only a value.
-  const { code, phase, view } = new Set(components).size < components.length ? loaded(context, vector, base) : vector;
+  const { code, phase, view } = repeats ? loaded(context, vector, base) : vector;
   const chosen = swizzle(code, components);
   return new Value(chosen.type, chosen, phase, view);
 }
