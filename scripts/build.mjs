@@ -92,8 +92,9 @@ for (const [format, ending] of [
   });
 }
 // Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
-await build({
+const { metafile } = await build({
   ...shared,
+  metafile: true,
   entryPoints: ['src/cli/bundles/*.ts'],
   platform: 'node',
   format: 'iife',
@@ -106,6 +107,11 @@ await build({
   banner: { js: '(function (require) {' },
   footer: { js: `return command;\n})\n/* The command includes ${licences.join('\nAnd ')}*/` },
 });
+// The launcher reads these without decoding, and esbuild escapes everything but regular expressions.
+for (const path of Object.keys(metafile.outputs)) {
+  const [found] = readFileSync(path, 'utf8').match(/.{0,20}\P{ASCII}/u) ?? [];
+  if (found) throw new Error(`${path} must be ASCII: escape the last character of ${found}`);
+}
 // CommonJS, since Node starts it some milliseconds sooner than a module.
 await build({
   ...shared,

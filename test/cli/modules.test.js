@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { disassemble, optimize, reflect } from '../../src/index.ts';
+import { assemble, disassemble, optimize, reflect } from '../../src/index.ts';
 import { bytesOf, workspace } from '../support/command.js';
 import { assembled, listing } from '../support/modules.js';
 import { build, shader } from '../support/shaders.js';
@@ -18,6 +18,13 @@ test('dis and as are inverses, through files and streams', () => {
   run(['dis', 'my kernel.spv', '--dialect', 'glslang', '-o', 'k.txt']);
   expect(run(['as', 'k.txt'])).toMatchObject({ status: 0, stdout: '', stderr: '' });
   expect(read('out.spv')).toEqual(bytesOf(words));
+});
+
+test('as reads the curly quotes of a pasted listing', () => {
+  const straight = disassemble(words);
+  const { run, read } = workspace({ 'pasted.txt': straight.replace(/"(.*)"/g, '“$1”') });
+  expect(run(['as', 'pasted.txt'])).toMatchObject({ status: 0, stderr: '' });
+  expect(read('out.spv')).toEqual(bytesOf(assemble(straight).spirv));
 });
 
 test('val takes layout flags and several files', () => {

@@ -15,7 +15,7 @@ const DIGITS = /\d+/y;
 /** A descriptor that no `Name` has announced. It may hold brackets, as the name of a function does. */
 const DESCRIPTOR = /\([^\s:]*\)/y;
 const DECORATION_WITH_SPACES = /FP\s+Rounding\s+Mode|FP\s+Fast\s+Math\s+Mode|Linkage\s+Attributes/y;
-const CLOSING_QUOTE = /["”](?=[\s|`]|$)/g;
+const CLOSING_QUOTE = /["\u201d](?=[\s|`]|$)/g;
 const HEAD = /\d+(?:\([^\s:]*\))?:\s*(?:\d+\S*\s+)?(\w+)|([A-Z]\w+)(?=[\s|`]|$)/y;
 
 const isOpcode = (word: string): boolean => opcodeVocabulary().exact(`Op${word}`) !== undefined;

@@ -17,7 +17,7 @@ const BANG = 0x21;
 const EQUALS = 0x3d;
 const ID = /^%\w+$/;
 const STRING_STOP = /["\\]/g;
-const CURLY_STRING_STOP = /["”\\]/g;
+const CURLY_STRING_STOP = /["\u201d\\]/g;
 
 /** Reads what spirv-as reads, and numbers ids as it does. */
 export class ToolsReader extends Reader {
