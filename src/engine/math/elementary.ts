@@ -30,7 +30,12 @@ function oddSeries(b: Operations, x: Value, coefficients: readonly number[]): Va
   return b.add(x, b.mul(b.mul(x, square), polynomial(b, square, coefficients)));
 }
 
-const smallExpMinusOne = (b: Operations, r: Value): Value => b.add(r, b.mul(b.mul(r, r), polynomial(b, r, EXP_TAIL)));
+/** In two halves, which a processor works on side by side. */
+function smallExpMinusOne(b: Operations, r: Value): Value {
+  const square = b.mul(r, r);
+  const [low, high] = [0, 2].map((first) => polynomial(b, r, EXP_TAIL.slice(first, first + 2)));
+  return b.add(r, b.mul(square, b.add(low, b.mul(square, high))));
+}
 
 /** The nearest integer, as a float and, plus `bias`, in the low bits of a word. */
 function nearestInteger(b: Operations, x: Value, bias: number): [Value, Value] {
