@@ -3,7 +3,7 @@ import { overloadsFor, parseSignatures } from '../../src/glsl/check/signatures.t
 import { typeName } from '../../src/glsl/check/type-names.ts';
 import { sharedRegistry } from '../../src/glsl/registry.ts';
 import { optimize } from '../../src/index.ts';
-import { ExecutionMode } from '../../src/spirv/generated/enums.ts';
+import { Capability, ExecutionMode } from '../../src/spirv/generated/enums.ts';
 import { Inspector } from '../support/inspector.js';
 import { build, messages, shader } from '../support/shaders.js';
 
@@ -68,4 +68,20 @@ test.each([
 ])('%s is refused', (body, message) => {
   const source = querying(body, '', 'EXT_ray_tracing_position_fetch EXT_shader_invocation_reorder');
   expect(messages(source)).toEqual([expect.stringContaining(message)]);
+});
+
+test.each([
+  'rayQueryInitializeEXT(query, scene, 1025, 255, vec3(0), 0.0, vec3(1), 9.0);',
+  'traceRayEXT(scene, 1025, 255, 0, 0, 0, vec3(0), 0.0, vec3(1), 9.0, 0);',
+  'hitObjectEXT hit; hitObjectTraceRayEXT(hit, scene, 1025, 255, 0, 0, 0, vec3(0), 0.0, vec3(1), 9.0, 0);',
+])('a flag that is written as a number needs its extension in %s', (body) => {
+  const source = (more) =>
+    querying(
+      body,
+      'layout(location = 0) rayPayloadEXT vec4 payload;',
+      `EXT_ray_tracing EXT_shader_invocation_reorder ${more}`,
+    );
+  expect(messages(source(''), { fileName: 'a.rgen' })).toEqual([expect.stringContaining('GL_EXT_opacity_micromap')]);
+  const declared = build(source('EXT_opacity_micromap'), { fileName: 'a.rgen' }).all('Capability');
+  expect(declared.map(({ operands }) => operands[0])).toContain(Capability.RayTracingOpacityMicromapKHR);
 });

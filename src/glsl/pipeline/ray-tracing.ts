@@ -12,6 +12,7 @@ import type { LayoutRule } from '../check/layouts.js';
 import { type LocationSpace, type Memory, variableAt } from '../check/memories.js';
 import { Site, Storage } from '../check/qualifiers.js';
 import { builtInVariable, type ForShader } from '../interface/builtin-variables.js';
+import { checkRayFlags } from '../rays/define.js';
 import { type Family, type Gate, Meaning, type NameTable, type Predeclared, type ValueRecord } from '../records.js';
 import { Stages } from '../stages.js';
 import { sized } from './vertices.js';
@@ -167,6 +168,7 @@ function calling(signature: string, stages: Stages, opcode: Op, space: LocationS
   return fn(
     `void (${signature}, const i32)`,
     onlyIn(stages, (call) => {
+      if (space === 'payload') checkRayFlags(call, 1);
       if (gate === RAYS_NV) return new Operation(VOID, opcode, call.args);
       const address = variableAt(call, call.args.length - 1, space);
       return address === POISON ? POISON : new Operation(VOID, opcode, [...call.args.slice(0, -1), address]);

@@ -3,7 +3,7 @@ import { POISON, uint } from '../../semantics/constants.js';
 import { keepInMemory } from '../../semantics/program.js';
 import { Address, type Expression, type Needs, Operation } from '../../semantics/tree.js';
 import { Trait, type Type } from '../../semantics/types.js';
-import type { Op } from '../../spirv/generated/enums.js';
+import { Capability, type Op, RayFlags } from '../../spirv/generated/enums.js';
 import { isPlace } from '../check/access.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
@@ -11,9 +11,21 @@ import { quoted } from '../check/type-names.js';
 export const CLUSTERS = ['GL_NV_cluster_acceleration_structure'];
 export const SPHERES = ['GL_NV_linear_swept_spheres'];
 export const POSITION_FETCH = ['GL_EXT_ray_tracing_position_fetch'];
+export const OPACITY = ['GL_EXT_opacity_micromap'];
+export const OPACITY_NEEDS: Needs = {
+  capabilities: [Capability.RayTracingOpacityMicromapKHR],
+  extensions: ['SPV_EXT_opacity_micromap'],
+};
 
 /** The origin, the least distance, the direction and the greatest distance. */
 export const RAY = 'f32[3], f32, f32[3], f32';
+
+/** A flag that is written as a number asks as much as its name does. */
+export function checkRayFlags(call: BuiltinCall, index: number): void {
+  if (!((call.constant(index) ?? 0) & RayFlags.ForceOpacityMicromap2StateKHR)) return;
+  call.require(OPACITY, `the ray flag ${RayFlags.ForceOpacityMicromap2StateKHR}`);
+  call.context.features.needs.push(OPACITY_NEEDS);
+}
 
 /** The arguments, with ray queries and hit objects as pointers. */
 export function rayOperands(call: BuiltinCall): Expression[] {

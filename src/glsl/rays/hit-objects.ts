@@ -9,7 +9,7 @@ import { variableAt } from '../check/memories.js';
 import { quoted } from '../check/type-names.js';
 import type { Family, Gate, Lowering, Predeclared } from '../records.js';
 import { Stages } from '../stages.js';
-import { CLUSTERS, RAY, rayOperands, rayOperation, SPHERES, toLastArgument } from './define.js';
+import { CLUSTERS, checkRayFlags, RAY, rayOperands, rayOperation, SPHERES, toLastArgument } from './define.js';
 import { REORDER_EXT, REORDER_NV } from './types.js';
 
 const TRACING = Stages.RayGeneration | Stages.ClosestHit | Stages.Miss;
@@ -76,6 +76,7 @@ function record([name, result, parameters]: Row, opcode: Op, isNv: boolean, gate
   const located = list.findIndex((parameter) => parameter === 'payload' || parameter === 'attributes');
   const reorders = name.includes('Reorder');
   const lower = (call: BuiltinCall): Expression => {
+    if (name.startsWith('Trace')) checkRayFlags(call, 2);
     const operands = rayOperands(call);
     if (located >= 0)
       operands[located] = variableAt(call, located, list[located] === 'payload' ? 'payload' : 'hit object attribute');

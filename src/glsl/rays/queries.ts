@@ -1,15 +1,25 @@
 import { int, uint } from '../../semantics/constants.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
 import { F32, type Type, vectorOf } from '../../semantics/types.js';
-import { Capability, Op, RayFlags } from '../../spirv/generated/enums.js';
+import { Op, RayFlags } from '../../spirv/generated/enums.js';
 import { constant, constants, fn, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { type Family, type Gate, Meaning, type Predeclared } from '../records.js';
-import { CLUSTERS, POSITION_FETCH, RAY, rayOperands, rayOperation, SPHERES, toLastArgument } from './define.js';
+import {
+  CLUSTERS,
+  checkRayFlags,
+  OPACITY,
+  OPACITY_NEEDS,
+  POSITION_FETCH,
+  RAY,
+  rayOperands,
+  rayOperation,
+  SPHERES,
+  toLastArgument,
+} from './define.js';
 import { RAY_QUERY } from './types.js';
 
 const CULLING = ['GL_EXT_ray_flags_primitive_culling'];
-const OPACITY = ['GL_EXT_opacity_micromap'];
 const DISPLACEMENT = ['GL_NV_displacement_micromap'];
 
 const onQuery = (result: string, opcode: Op, parameters = ''): Predeclared =>
@@ -31,15 +41,18 @@ const arrayProperty = (element: Type, length: number, opcode: Op, gate: Gate): P
   );
 
 /** Flags are values and not enumerants, so the grammar cannot tell what one asks of a device. */
-function flagNeeding(flag: RayFlags, capability: Capability, extension: string, gate: Gate): Predeclared {
-  return {
-    meaning: Meaning.Value,
-    gate,
-    create(context) {
-      context.features.needs.push({ capabilities: [capability], extensions: [extension] });
-      return uint(flag);
-    },
-  };
+const forceTwoStates = (): Predeclared => ({
+  meaning: Meaning.Value,
+  gate: OPACITY,
+  create(context) {
+    context.features.needs.push(OPACITY_NEEDS);
+    return uint(RayFlags.ForceOpacityMicromap2StateKHR);
+  },
+});
+
+function initialise(call: BuiltinCall): Expression {
+  checkRayFlags(call, 2);
+  return rayOperation(call.type, Op.RayQueryInitializeKHR, rayOperands(call));
 }
 
 function rayConstants(): Names {
@@ -63,12 +76,7 @@ function rayConstants(): Names {
       CULLING,
       true,
     ),
-    gl_RayFlagsForceOpacityMicromap2StateEXT: flagNeeding(
-      RayFlags.ForceOpacityMicromap2StateKHR,
-      Capability.RayTracingOpacityMicromapKHR,
-      'SPV_EXT_opacity_micromap',
-      OPACITY,
-    ),
+    gl_RayFlagsForceOpacityMicromap2StateEXT: forceTwoStates(),
     ...constants('gl_RayQueryCandidateIntersection*EXT', { '': 0, Triangle: 0, AABB: 1 }, null, true),
     ...constants('gl_RayQueryCommittedIntersection*EXT', { '': 1, None: 0, Triangle: 1, Generated: 2 }, null, true),
     gl_ClusterIDNoneNV: constant(int(-1)),
@@ -86,7 +94,7 @@ function create(): Names {
   // biome-ignore format: a table
   return {
     ...rayConstants(),
-    rayQueryInitializeEXT: onQuery('void', Op.RayQueryInitializeKHR, `, accelerationStructure, u32, u32, ${RAY}`),
+    rayQueryInitializeEXT: fn(`void (rayQuery, accelerationStructure, u32, u32, ${RAY})`, initialise, RAY_QUERY),
     rayQueryProceedEXT: onQuery('bool', Op.RayQueryProceedKHR),
     rayQueryTerminateEXT: onQuery('void', Op.RayQueryTerminateKHR),
     rayQueryGenerateIntersectionEXT: onQuery('void', Op.RayQueryGenerateIntersectionKHR, ', f32'),
