@@ -327,3 +327,10 @@ export function innermost(type: Type): Type {
   while (inner.kind === TypeKind.Array) inner = inner.element;
   return inner;
 }
+
+/** Whether a type, or any element or member in it, passes the test. */
+export function holds(type: Type, test: (part: Type) => boolean): boolean {
+  if (test(type)) return true;
+  if (type.kind === TypeKind.Array) return holds(type.element, test);
+  return type.kind === TypeKind.Struct && type.members.some((member) => holds(member.type, test));
+}

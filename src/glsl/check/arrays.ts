@@ -3,7 +3,7 @@ import type { Span } from '../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import { asInt32 } from '../../semantics/convert.js';
 import { type Expression, isKnown, type Known } from '../../semantics/tree.js';
-import { ERROR, isIntegerScalar, isSpecSized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
+import { ERROR, holds, isIntegerScalar, isSpecSized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { asSize } from '../extensions/cooperative-matrix.js';
 import type { Context } from './context.js';
@@ -39,13 +39,6 @@ export function checkSize(context: Context, given: Expression, span: Span, what:
 export function checkCopy(context: Context, type: Type, span: Span): void {
   if (type.traits & Trait.SpecSized && holds(type, (part) => part.kind === TypeKind.Array && isSpecSized(part)))
     context.error(span, `${quoted(type)} has a length that is not fixed, so it cannot be copied whole`);
-}
-
-/** Whether a type, or any element or member in it, passes the test. */
-export function holds(type: Type, test: (part: Type) => boolean): boolean {
-  if (test(type)) return true;
-  if (type.kind === TypeKind.Array) return holds(type.element, test);
-  return type.kind === TypeKind.Struct && type.members.some((member) => holds(member.type, test));
 }
 
 export function checkNesting(context: Context, type: Type, span: Span): Type {

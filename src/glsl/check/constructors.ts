@@ -117,7 +117,6 @@ function buildVector(context: Context, type: Type, args: readonly Operand[], spa
     const component = convertExplicitly(context, first, type.scalar, span);
     return component === POISON ? POISON : restrictSpec(context, splat(component, type));
   }
-
   if (type.length > Limit.CompositeParts)
     return context.error(span, `a constructor can list at most ${Limit.CompositeParts} components`);
   const pieces = gather(context, type, type.scalar, args, span);

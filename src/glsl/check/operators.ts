@@ -179,6 +179,13 @@ export function unary(context: Context, kind: TokenKind, operand: Expression, sp
   return kind === TokenKind.Tilde && hasBits ? operation(Op.Not, type, [operand]) : mismatch(context, kind, span, type);
 }
 
+/** Where an operator would convert nothing, its compound assignment still converts as a plain assignment does. */
+function operandToUpdate(context: Context, target: Type, operand: Expression): Expression {
+  const { type } = operand;
+  const isConverted = isBasic(type) && (target.kind === TypeKind.CooperativeMatrix || type.traits & Trait.MlFloat);
+  return isConverted ? (convertImplicitly(context, operand, reshaped(type, target.scalar)) ?? operand) : operand;
+}
+
 function update(
   context: Context,
   kind: TokenKind,
@@ -190,14 +197,7 @@ function update(
   const { type } = target;
   // Not through `read`: other compilers let a writeonly buffer be updated in place, and real kernels do it.
   const current = new Once(type, target);
-  // As in a plain assignment, the operand is converted to suit the target.
-  const isConverted = type.kind === TypeKind.CooperativeMatrix || operand.type.traits & Trait.MlFloat;
-  const right = once(
-    (isConverted &&
-      isBasic(operand.type) &&
-      convertImplicitly(context, operand, reshaped(operand.type, type.scalar))) ||
-      operand,
-  );
+  const right = once(operandToUpdate(context, type, operand));
   checkNotMeshOutput(context, target, span);
   const value = binary(context, kind, current, right, span);
   if (value.type === type) return new Update(type, current, right, value, yieldsOldValue);

@@ -1,5 +1,4 @@
 // Indices, members, swizzles and `.length()`.
-
 import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import { filled, int, POISON } from '../../semantics/constants.js';

@@ -1,5 +1,4 @@
 // The first cooperative matrices. They have no use, and are otherwise like the KHR ones.
-
 import { POISON } from '../../semantics/constants.js';
 import { type Expression, MemoryOperands, Operation } from '../../semantics/tree.js';
 import {

@@ -104,7 +104,6 @@ export function controlBarrier(
 
 export function memoryModel(): Family {
   const coherence = (access: Access): Predeclared => qualifier({ sites: MEMORY_SITES, access }, MEMORY_MODEL);
-
   const scopes = {
     Device: Scope.Device,
     Workgroup: Scope.Workgroup,

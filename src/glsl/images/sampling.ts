@@ -209,7 +209,6 @@ function sample(call: BuiltinCall, variant: Variant, shape: ImageShape, given: E
   const coordinate = variant.proj && length > axes + 1 ? swizzle(given, [...[0, 1].slice(0, axes), length - 1]) : given;
   const depth = shape.isDepth ? [call.named('depth') ?? extract(given, variant.proj ? 2 : length - 1)] : [];
   if (variant.clamp && !variant.grad) requireDerivatives(call, `'${call.name}'`);
-
   const lod =
     floatArgument(call, 'lod') ?? (variant.grad || call.context.hasDerivatives ? undefined : firstLevel(call));
   const opcodes = SAMPLING[Number(variant.grad || lod !== undefined) + 2 * depth.length + 4 * Number(variant.proj)];

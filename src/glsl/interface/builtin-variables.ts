@@ -1,5 +1,4 @@
 // Built-in inputs and outputs that are variables of their own, and their redeclaration.
-
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';

@@ -1,10 +1,10 @@
 // The inputs and outputs that a shader declares, as variables or as blocks.
-
 import type { Span } from '../../base/source.js';
 import { Packing } from '../../semantics/layout.js';
 import { addDecoration, hasDecoration, Variable } from '../../semantics/program.js';
 import {
   Access,
+  holds,
   innermost,
   isInteger,
   isUnsized,
@@ -14,7 +14,6 @@ import {
   TypeKind,
 } from '../../semantics/types.js';
 import { Decoration, StorageClass } from '../../spirv/generated/enums.js';
-import { holds } from '../check/arrays.js';
 import {
   type BlockDeclaration,
   bindBlock,

@@ -62,7 +62,6 @@ function parseCall(parser: Parser, name: Name, binding: Binding | null): Express
   const builtins = entry?.meaning === Meaning.Function && !binding?.value ? entry.builtins : NONE;
   const isCallable = binding?.functions || builtins.length > 0;
   if (!isCallable && !binding) undeclared(context, name, 'function');
-
   const { sideEffects } = context;
   const args = parseArguments(parser, false);
   if (!isCallable && binding && binding.value !== POISON)

@@ -1,6 +1,6 @@
 // What each address space can hold.
 import type { Span } from '../../base/source.js';
-import { Trait, type Type, TypeKind } from '../../semantics/types.js';
+import { holds, Trait, type Type, TypeKind } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import type { Expr } from '../syntax/ast.js';
 import type { Context } from './context.js';
@@ -24,8 +24,7 @@ export function defaultMode(context: Context, space: StorageClass, given: Expr |
   return -1;
 }
 
-const holdsArray = (type: Type): boolean =>
-  type.kind === TypeKind.Array || type.members.some((member) => holdsArray(member.type));
+const holdsArray = (type: Type): boolean => holds(type, (part) => part.kind === TypeKind.Array);
 
 function obstacle(type: Type, space: StorageClass, mode: Mode): string | false {
   const { traits } = type;
