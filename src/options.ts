@@ -1,4 +1,14 @@
-import { check, checkChoice, checkOptions } from './base/checks.js';
+import { check, checkChoice } from './base/checks.js';
+import {
+  BOOLEAN,
+  checkAgainst,
+  checkKind,
+  FUNCTION,
+  type Kind,
+  type OptionTable,
+  RECORD,
+  STRING,
+} from './base/option-table.js';
 import type { GlslOptions, IncludeResolver } from './glsl/index.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from './spirv/target.js';
 
@@ -25,8 +35,8 @@ export interface CompileOptions {
   entryPoint?: string;
   /** By default `vulkan1.3`. */
   targetEnv?: TargetEnv;
-  /** Macros, by name. A name may have a parameter list. */
-  defines?: Readonly<Record<string, string>>;
+  /** Macros, by name. A name may have a parameter list. A number stands for its digits, so `2.0` is the integer 2. */
+  defines?: Readonly<Record<string, string | number | bigint>>;
   /** Finds the file that `includer` names in an `#include`. */
   include?: IncludeResolver;
   /** Give a free binding to each resource, and a free location to each input and output, that has none. */
@@ -43,6 +53,22 @@ export interface CompileOptions {
   debugInfo?: boolean;
 }
 
+export const COMPILE_OPTIONS: OptionTable<CompileOptions> = {
+  fileName: STRING,
+  language: STRING,
+  stage: STRING,
+  entryPoint: STRING,
+  targetEnv: STRING,
+  defines: RECORD,
+  include: FUNCTION,
+  autoMap: BOOLEAN,
+  keepUncalled: BOOLEAN,
+  clampIndices: BOOLEAN,
+  optimize: BOOLEAN,
+  debug: BOOLEAN,
+  debugInfo: BOOLEAN,
+};
+
 /** Options that have been checked, with their defaults filled in. */
 export interface Settings extends GlslOptions {
   readonly fileName: string;
@@ -54,16 +80,27 @@ export interface Settings extends GlslOptions {
   readonly debug: boolean;
 }
 
+const MACRO_VALUE: Kind = {
+  wanted: 'a number or a string of one line',
+  accepts: (value) =>
+    typeof value === 'string' ? !/[\r\n]/.test(value) : typeof value === 'bigint' || Number.isFinite(value),
+};
+
 export function checkDefine(name: string, value: unknown): void {
   check(/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name), `'${name}' is not the name of a macro`);
-  check(
-    typeof value === 'string' && !/[\r\n]/.test(value),
-    `the value of the macro '${name}' must be a string of one line`,
-  );
+  checkKind(`the value of the macro '${name}'`, value, MACRO_VALUE);
+}
+
+function macrosFrom(defines: NonNullable<CompileOptions['defines']>): Record<string, string> {
+  const macros: Record<string, string> = Object.create(null);
+  for (const name in defines) {
+    checkDefine(name, defines[name]);
+    macros[name] = String(defines[name]);
+  }
+  return macros;
 }
 
 function checkedInclude(include: IncludeResolver): IncludeResolver {
-  check(typeof include === 'function', "the option 'include' must be a function");
   return (name, includer, isAngled) => {
     const found = include(name, includer, isAngled) ?? undefined;
     check(
@@ -75,7 +112,7 @@ function checkedInclude(include: IncludeResolver): IncludeResolver {
 }
 
 export function settingsFrom(options: CompileOptions): Settings {
-  checkOptions(options);
+  checkAgainst(COMPILE_OPTIONS, options);
   const {
     fileName = '<source>',
     targetEnv = DEFAULT_TARGET,
@@ -84,12 +121,6 @@ export function settingsFrom(options: CompileOptions): Settings {
     clampIndices = true,
     include,
   } = options;
-  check(typeof fileName === 'string', "the option 'fileName' must be a string");
-  check(
-    typeof defines === 'object' && defines !== null && !Array.isArray(defines),
-    "the option 'defines' must be an object",
-  );
-  check(entryPoint === undefined || typeof entryPoint === 'string', "the option 'entryPoint' must be a string");
   const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
   const implied = Object.hasOwn(STAGE_OF_ENDING, ending)
     ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING]
@@ -100,15 +131,14 @@ export function settingsFrom(options: CompileOptions): Settings {
   checkChoice('language', language, LANGUAGES);
   checkChoice('stage', stage, STAGES);
   checkChoice('target', targetEnv, Object.keys(TARGETS));
-  for (const name in defines) checkDefine(name, defines[name]);
   return {
     fileName,
     language,
     stage,
     entryPoint,
-    clampIndices: Boolean(clampIndices),
+    clampIndices,
     version: TARGETS[targetEnv],
-    defines,
+    defines: macrosFrom(defines),
     include: include && checkedInclude(include),
     autoMap: Boolean(options.autoMap),
     autoBind: Boolean(options.autoMap),

@@ -1,7 +1,8 @@
 // `spvkit/glslang`: the interface of the package `@webgpu/glslang`.
-import { check, checkChoice } from './base/checks.js';
+import { checkChoice } from './base/checks.js';
 import type { Diagnostic } from './base/diagnostics.js';
 import { formatDiagnostics } from './base/format.js';
+import { BOOLEAN, checkKind, STRING } from './base/option-table.js';
 import { readGlsl } from './glsl/index.js';
 import { STAGES, type Stage, settingsFrom } from './options.js';
 import { ENVIRONMENTS } from './spirv/target.js';
@@ -34,7 +35,8 @@ const VERSIONS: readonly SpirvVersion[] = ['1.0', '1.1', '1.2', '1.3', '1.4', '1
 
 function compileGLSL(...[glsl, stage, debug = false, spirvVersion]: Arguments): Uint32Array {
   const version = spirvVersion || '1.0';
-  check(typeof glsl === 'string', 'the source must be a string');
+  checkKind('the source', glsl, STRING);
+  checkKind('gen_debug', debug, BOOLEAN);
   checkChoice('shader_stage', stage, STAGES);
   checkChoice('spirv_version', version, VERSIONS);
   const settings = { ...settingsFrom({ stage, debug }), version: ENVIRONMENTS[`spv${version}`] };

@@ -1,5 +1,6 @@
 // For the arguments of the public functions, whose callers may have no type checker.
 import { SpvkitError } from './error.js';
+import { checkKind, classOf, type Kind } from './option-table.js';
 
 export function check(holds: boolean, message: string): asserts holds {
   if (!holds) throw new SpvkitError(message);
@@ -13,7 +14,8 @@ export function checkOptions(options: unknown): void {
   check(typeof options === 'object' && options !== null, 'the options must be an object');
 }
 
+const WORDS: Kind = { wanted: 'a Uint32Array', accepts: (value) => classOf(value) === 'Uint32Array' };
+
 export function checkWords(spirv: unknown): void {
-  // Not `instanceof`, which an array from another realm would fail.
-  check(Object.prototype.toString.call(spirv) === '[object Uint32Array]', 'the module must be a Uint32Array');
+  checkKind('the module', spirv, WORDS);
 }

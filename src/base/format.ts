@@ -1,4 +1,5 @@
 import type { Diagnostic, Excerpt, Severity } from './diagnostics.js';
+import { ARRAY, BOOLEAN, checkAgainst, checkKind } from './option-table.js';
 
 export interface FormatOptions {
   /** Use ANSI colours. */
@@ -34,6 +35,8 @@ function linesOf(diagnostic: Diagnostic, paint: Paint): string[] {
 
 /** Renders diagnostics as the command line prints them. Every line ends with a line break. */
 export function formatDiagnostics(diagnostics: readonly Diagnostic[], options: FormatOptions = {}): string {
+  checkKind('the diagnostics', diagnostics, ARRAY);
+  checkAgainst({ color: BOOLEAN }, options);
   const paint: Paint = (style, text) => (options.color ? `\x1b[${style}m${text}\x1b[0m` : text);
   return diagnostics.map((diagnostic) => `${linesOf(diagnostic, paint).join('\n')}\n`).join('');
 }

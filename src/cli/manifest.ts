@@ -1,11 +1,23 @@
 import { isAbsolute, join, normalize, sep } from 'node:path';
 import { SpvkitError } from '../base/error.js';
-import type { Diagnostic } from '../index.js';
+import { BOOLEAN, checkAgainst, checkKind, type OptionTable, RECORD, STRING } from '../base/option-table.js';
+import type { CompileOptions, Diagnostic } from '../index.js';
 import { readText } from '../node/files.js';
 import type { Job } from '../node/job.js';
 import { settingsFrom } from '../options.js';
 
-const KEYS = ['name', 'file', 'targetEnv', 'optimize', 'defines'];
+interface Variant extends Pick<CompileOptions, 'targetEnv' | 'optimize' | 'defines'> {
+  name?: string;
+  file?: string;
+}
+
+const KEYS: OptionTable<Variant> = {
+  name: STRING,
+  file: STRING,
+  targetEnv: STRING,
+  optimize: BOOLEAN,
+  defines: RECORD,
+};
 
 interface Defaults {
   readonly root: string;
@@ -15,13 +27,20 @@ interface Defaults {
   readonly options: Job['options'];
 }
 
+/** A macro keeps its number as it is written: as a JavaScript number, `2.0` would become the integer 2. */
+function definesIn(line: string): Variant['defines'] {
+  const quoted = line.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (text, number) => (number ? `"${text}"` : text));
+  return (JSON.parse(quoted) as Variant).defines;
+}
+
 function jobFrom(line: string, { root, outputFolder, ending, options }: Defaults): Job {
-  const variant = JSON.parse(line);
-  if (typeof variant?.name !== 'string' || typeof variant.file !== 'string' || !variant.name)
-    throw new SpvkitError("a variant needs a 'name' and a 'file'");
-  const { name, file, targetEnv = options.targetEnv, defines = {} } = variant;
-  const unknown = Object.keys(variant).find((key) => !KEYS.includes(key));
-  if (unknown) throw new SpvkitError(`unknown key '${unknown}'; a variant has ${KEYS.join(', ')}`);
+  const variant: Variant = JSON.parse(line);
+  checkKind('a variant', variant, RECORD);
+  checkAgainst(KEYS, variant, 'key');
+  const { name, file, targetEnv = options.targetEnv } = variant;
+  if (!name || !file) throw new SpvkitError("a variant needs a 'name' and a 'file'");
+  const hasNumbers = Object.values(variant.defines ?? {}).some((value) => typeof value === 'number');
+  const defines = hasNumbers ? definesIn(line) : variant.defines;
   if (isAbsolute(name) || normalize(name).split(sep).includes('..'))
     throw new SpvkitError(`the name '${name}' leads out of the output folder`);
   settingsFrom({ targetEnv, defines });

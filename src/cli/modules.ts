@@ -2,6 +2,7 @@
 
 import { type Command, Option } from 'commander';
 import { isError } from '../base/diagnostics.js';
+import { optionsIn } from '../base/option-table.js';
 import {
   type AssembleOptions,
   assemble,
@@ -16,8 +17,11 @@ import {
   validate,
 } from '../index.js';
 import { checkOutputs, displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '../node/files.js';
+import { OPTIMIZE_OPTIONS } from '../optimize/index.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
-import { DIALECTS } from '../text/disassemble.js';
+import { ASSEMBLE_OPTIONS } from '../text/assemble.js';
+import { DIALECTS, DISASSEMBLE_OPTIONS } from '../text/disassemble.js';
+import { VALIDATE_OPTIONS } from '../validate/options.js';
 import { addSpec } from './flags.js';
 import { examples } from './program.js';
 import { reflectionTable } from './reflection-table.js';
@@ -83,7 +87,11 @@ function addDisassemble(program: Command): void {
       const isTerminal =
         (flags.output ?? STANDARD_STREAM) === STANDARD_STREAM && process.stdout.isTTY && process.stdout.hasColors();
       convert(input, flags, () => ({
-        content: disassemble(readWords(input), { ...flags, rawIds: flags.rawId, color: flags.color ?? isTerminal }),
+        content: disassemble(readWords(input), {
+          ...optionsIn(DISASSEMBLE_OPTIONS, flags),
+          rawIds: flags.rawId,
+          color: flags.color ?? isTerminal,
+        }),
       }));
     });
 }
@@ -100,7 +108,10 @@ function addAssemble(program: Command): void {
     .addOption(formatOption())
     .action((input: string, flags: Common & AssembleOptions) =>
       convert(input, flags, () => {
-        const { spirv, diagnostics } = assemble(readText(input), { ...flags, fileName: displayName(input) });
+        const { spirv, diagnostics } = assemble(readText(input), {
+          ...optionsIn(ASSEMBLE_OPTIONS, flags),
+          fileName: displayName(input),
+        });
         return { content: spirv, diagnostics };
       }),
     );
@@ -123,7 +134,7 @@ function addValidate(program: Command): void {
     .option('--allow-vulkan-32-bit-bitwise', 'bit fields may have any width')
     .addOption(formatOption())
     .action((inputs: string[], flags: Common & ValidateOptions & { allowLocalsizeid?: boolean }) => {
-      const options = { ...flags, allowLocalSizeId: flags.allowLocalsizeid };
+      const options = { ...optionsIn(VALIDATE_OPTIONS, flags), allowLocalSizeId: flags.allowLocalsizeid };
       finish(
         inputs.flatMap((input) =>
           attempt(input, () => validate(readWords(input), { ...options, fileName: displayName(input) })),
@@ -146,7 +157,7 @@ function addOptimize(program: Command): void {
     .addOption(targetOption('whose rules the module must keep').default(DEFAULT_TARGET))
     .addOption(formatOption())
     .action((input: string, flags: Common & OptimizeOptions) =>
-      convert(input, flags, () => ({ content: optimize(readWords(input), flags) })),
+      convert(input, flags, () => ({ content: optimize(readWords(input), optionsIn(OPTIMIZE_OPTIONS, flags)) })),
     );
 }
 

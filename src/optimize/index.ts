@@ -1,5 +1,6 @@
-import { checkChoice, checkOptions, checkWords } from '../base/checks.js';
+import { checkWords } from '../base/checks.js';
 import { SpvkitError } from '../base/error.js';
+import { BOOLEAN, checkAgainst, type OptionTable, oneOf, RECORD } from '../base/option-table.js';
 import { decodeModule, encodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import type { Module } from '../spirv/module.js';
@@ -20,6 +21,12 @@ export interface OptimizeOptions {
   targetEnv?: Environment;
 }
 
+export const OPTIMIZE_OPTIONS: OptionTable<OptimizeOptions> = {
+  spec: RECORD,
+  stripDebug: BOOLEAN,
+  targetEnv: oneOf(Object.keys(ENVIRONMENTS)),
+};
+
 /** The passes lean on none of the rules that a device feature can lift. */
 const FEATURES = {
   scalarBlockLayout: true,
@@ -38,9 +45,8 @@ export function requireValid(module: Module, targetEnv: Environment | undefined,
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
 export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uint32Array {
   checkWords(spirv);
-  checkOptions(options);
+  checkAgainst(OPTIMIZE_OPTIONS, options);
   const { spec, targetEnv } = options;
-  if (targetEnv !== undefined) checkChoice('target', targetEnv, Object.keys(ENVIRONMENTS));
   let module = decodeModule(spirv);
   requireValid(module, targetEnv, 'the module is invalid');
   module = reduceDebugInfo(module);

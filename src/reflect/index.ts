@@ -1,4 +1,5 @@
-import { checkOptions, checkWords } from '../base/checks.js';
+import { checkWords } from '../base/checks.js';
+import { checkAgainst, type OptionTable, RECORD } from '../base/option-table.js';
 import { decodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import { OperandKind } from '../spirv/generated/enums.js';
@@ -17,10 +18,12 @@ export interface ReflectOptions {
   spec?: SpecValues;
 }
 
+const REFLECT_OPTIONS: OptionTable<ReflectOptions> = { spec: RECORD };
+
 /** Describes a module's interface. It does not validate: only words that do not fit the grammar throw. */
 export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Reflection {
   checkWords(spirv);
-  checkOptions(options);
+  checkAgainst(REFLECT_OPTIONS, options);
   const subject = new Subject(decodeModule(spirv), options.spec ?? {});
   const describer = new TypeDescriber(subject);
   const { outline, module } = subject;

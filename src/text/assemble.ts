@@ -1,6 +1,6 @@
-import { check, checkChoice, checkOptions } from '../base/checks.js';
 import { Abandoned, type Diagnostic, Reporter } from '../base/diagnostics.js';
 import { Limit } from '../base/limits.js';
+import { BOOLEAN, checkAgainst, checkKind, type OptionTable, oneOf, STRING } from '../base/option-table.js';
 import { NOWHERE, SourceMap } from '../base/source.js';
 import { encodeModule } from '../spirv/binary.js';
 import { ENVIRONMENTS, type Environment, Version } from '../spirv/target.js';
@@ -17,6 +17,12 @@ export interface AssembleOptions {
   /** Names the text in diagnostics. */
   fileName?: string;
 }
+
+export const ASSEMBLE_OPTIONS: OptionTable<AssembleOptions> = {
+  targetEnv: oneOf(Object.keys(ENVIRONMENTS)),
+  preserveNumericIds: BOOLEAN,
+  fileName: STRING,
+};
 
 export interface AssembleResult {
   /** Present exactly when no diagnostic is an error. */
@@ -68,9 +74,8 @@ function translate(
 
 /** Turns a listing in either dialect into a module. A mistake in the listing is a diagnostic; only a wrong call throws. */
 export function assemble(text: string, options: AssembleOptions = {}): AssembleResult {
-  check(typeof text === 'string', 'the listing must be a string');
-  checkOptions(options);
-  if (options.targetEnv !== undefined) checkChoice('target', options.targetEnv, Object.keys(ENVIRONMENTS));
+  checkKind('the listing', text, STRING);
+  checkAgainst(ASSEMBLE_OPTIONS, options);
   const sources = new SourceMap();
   const reporter = new Reporter(sources);
   const { diagnostics } = reporter;

@@ -1,5 +1,6 @@
-import { check, checkChoice, checkOptions, checkWords } from '../base/checks.js';
+import { check, checkWords } from '../base/checks.js';
 import { Limit } from '../base/limits.js';
+import { BOOLEAN, checkAgainst, type OptionTable, oneOf } from '../base/option-table.js';
 import { decodeModule, errorAt } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';
 import { describeFault, OperandFault } from '../spirv/operands.js';
@@ -24,12 +25,19 @@ export interface DisassembleOptions {
   color?: boolean;
 }
 
+export const DISASSEMBLE_OPTIONS: OptionTable<DisassembleOptions> = {
+  dialect: oneOf(DIALECTS),
+  header: BOOLEAN,
+  rawIds: BOOLEAN,
+  indent: BOOLEAN,
+  color: BOOLEAN,
+};
+
 /** Lists a module, valid or not, in either byte order. Words that do not fit the grammar throw a `SpvkitError`. */
 export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}): string {
   checkWords(spirv);
-  checkOptions(options);
+  checkAgainst(DISASSEMBLE_OPTIONS, options);
   const { dialect = 'spirv-tools', header = true, rawIds = false, indent = true, color = false } = options;
-  checkChoice('dialect', dialect, DIALECTS);
   const module = decodeModule(spirv);
   const definitions = Definitions.of(module);
   const isGlslang = dialect === 'glslang';

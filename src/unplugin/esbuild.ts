@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../index.js';
-import { asksForAsset, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
+import { asksForAsset, checkPluginOptions, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
 
 interface Message {
   text: string;
@@ -45,6 +45,7 @@ const messageOf = (diagnostic: Diagnostic): Message => ({
 });
 
 export function esbuild(options: PluginOptions = {}): EsbuildPlugin {
+  checkPluginOptions(options);
   const filter = filterOf(options);
   return {
     name: 'spvkit',

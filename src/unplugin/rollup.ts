@@ -1,6 +1,6 @@
 // For Rollup, and for Vite, whose plugins have the same hooks.
 import { type Diagnostic, formatDiagnostics } from '../index.js';
-import { asksForAsset, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
+import { asksForAsset, checkPluginOptions, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
 
 interface Log {
   message: string;
@@ -37,6 +37,7 @@ function logOf(diagnostics: readonly Diagnostic[]): Log {
 }
 
 export function vite(options: PluginOptions = {}): RollupPlugin {
+  checkPluginOptions(options);
   const filter = filterOf(options);
   return {
     name: 'spvkit',
@@ -55,9 +56,10 @@ export function vite(options: PluginOptions = {}): RollupPlugin {
 }
 
 export function rollup(options: PluginOptions = {}): RollupPlugin {
+  const plugin = vite(options);
   const filter = filterOf(options);
   return {
-    ...vite(options),
+    ...plugin,
     // Rollup takes a query for part of the file's name.
     async resolveId(source, importer) {
       const [path, query] = splitQuery(source);

@@ -1,8 +1,9 @@
 // What every bundler's plugin does: turns a shader file into a JavaScript module.
 import { resolve } from 'node:path';
+import { checkAgainst, classOf, type OptionTable, optionsIn } from '../base/option-table.js';
 import { type CompileOptions, compile, type Diagnostic, type Reflection, reflect, SpvkitError } from '../index.js';
 import { FileError, fileDiagnostic, recording, SourceFiles } from '../node/files.js';
-import { STAGE_OF_ENDING } from '../options.js';
+import { COMPILE_OPTIONS, STAGE_OF_ENDING, settingsFrom } from '../options.js';
 
 /** What importing a shader gives. */
 export interface Shader {
@@ -10,11 +11,28 @@ export interface Shader {
   readonly reflection: Reflection;
 }
 
-export interface PluginOptions extends Omit<CompileOptions, 'fileName' | 'include' | 'entryPoint'> {
+export interface PluginOptions extends Omit<CompileOptions, 'fileName' | 'include'> {
   /** Where `#include` looks, beside the includer's folder. */
   includeDirs?: readonly string[];
   /** The paths that are shaders. By default those that end in a stage, in `.glsl` or in `.wgsl`. */
   filter?: RegExp;
+}
+
+const { fileName: _fileName, include: _include, ...SHARED_OPTIONS } = COMPILE_OPTIONS;
+
+const PLUGIN_OPTIONS: OptionTable<PluginOptions> = {
+  ...SHARED_OPTIONS,
+  includeDirs: {
+    wanted: 'an array of strings',
+    accepts: (value) => Array.isArray(value) && value.every((folder) => typeof folder === 'string'),
+  },
+  filter: { wanted: 'a regular expression', accepts: (value) => classOf(value) === 'RegExp' },
+};
+
+/** A wrong option stops the build at its configuration, and is not blamed on the first shader. */
+export function checkPluginOptions(options: PluginOptions): void {
+  checkAgainst(PLUGIN_OPTIONS, options);
+  settingsFrom(optionsIn(COMPILE_OPTIONS, options));
 }
 
 export interface LoadedShader {
@@ -35,7 +53,6 @@ const IGNORED_KEYS = ['import', 't', 'v', 'spirv'];
 /** Without the flags that make a pattern remember its last match. */
 export function filterOf({ filter }: PluginOptions): RegExp {
   if (filter === undefined) return new RegExp(`\\.(${SHADER_ENDINGS.join('|')})$`);
-  if (!(filter instanceof RegExp)) throw new SpvkitError("the option 'filter' must be a regular expression");
   return new RegExp(filter, filter.flags.replace(/[gy]/g, ''));
 }
 
@@ -61,7 +78,7 @@ export function loadShader(path: string, query: string, options: PluginOptions):
   const read = new Set([path]);
   try {
     const { spirv, diagnostics } = compile(sources.read(path), {
-      ...options,
+      ...optionsIn(COMPILE_OPTIONS, options),
       fileName: path,
       defines: { ...defines, ...definesIn(query) },
       include: recording(sources.include, read),

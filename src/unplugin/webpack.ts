@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url';
-import { asksForAsset, filterOf, type PluginOptions } from './shader.js';
+import { asksForAsset, checkPluginOptions, filterOf, type PluginOptions } from './shader.js';
 
 export interface WebpackPlugin {
   apply(compiler: { options: { module: { rules: unknown[] } } }): void;
 }
 
 export function webpack(options: PluginOptions = {}): WebpackPlugin {
+  checkPluginOptions(options);
   const rule = {
     test: filterOf(options),
     resourceQuery: (query: string) => !asksForAsset(query),

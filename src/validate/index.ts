@@ -1,9 +1,9 @@
-import { checkChoice, checkOptions, checkWords } from '../base/checks.js';
+import { checkWords } from '../base/checks.js';
 import { Abandoned, type Diagnostic } from '../base/diagnostics.js';
 import { SpvkitError } from '../base/error.js';
+import { checkAgainst } from '../base/option-table.js';
 import { decodeModule } from '../spirv/binary.js';
 import type { Module } from '../spirv/module.js';
-import { ENVIRONMENTS } from '../spirv/target.js';
 import { checkGraphs } from './ml/graphs.js';
 import { checkCallbacks } from './ml/matrix-callbacks.js';
 import { checkBlockLayouts } from './module/block-layout.js';
@@ -15,7 +15,7 @@ import { checkIds } from './module/ids.js';
 import { checkInterfaces } from './module/interfaces.js';
 import { checkHeader, checkSections } from './module/sections.js';
 import { checkUses } from './module/uses.js';
-import type { ValidateOptions } from './options.js';
+import { VALIDATE_OPTIONS, type ValidateOptions } from './options.js';
 import { rulesByOpcode } from './registry.js';
 import { Validator } from './validator.js';
 
@@ -67,8 +67,6 @@ export const validateModule = (module: Module, options: ValidateOptions): Diagno
 /** What is wrong with a module, in either byte order. It is valid if no diagnostic is an error. */
 export function validate(spirv: Uint32Array, options: ValidateOptions = {}): Diagnostic[] {
   checkWords(spirv);
-  checkOptions(options);
-  const { targetEnv } = options;
-  if (targetEnv !== undefined) checkChoice('target', targetEnv, Object.keys(ENVIRONMENTS));
+  checkAgainst(VALIDATE_OPTIONS, options);
   return findingsOf(() => decodeModule(spirv), options);
 }

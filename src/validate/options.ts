@@ -1,4 +1,5 @@
-import type { Environment } from '../spirv/target.js';
+import { BOOLEAN, type OptionTable, oneOf, STRING } from '../base/option-table.js';
+import { ENVIRONMENTS, type Environment } from '../spirv/target.js';
 
 /** Each flag stands for a device feature, and has the name of spirv-val's. */
 export interface ValidateOptions {
@@ -23,3 +24,16 @@ export interface ValidateOptions {
   /** Bit fields, counts and reversals on integers of any width. */
   allowVulkan32BitBitwise?: boolean;
 }
+
+export const VALIDATE_OPTIONS: OptionTable<ValidateOptions> = {
+  targetEnv: oneOf(Object.keys(ENVIRONMENTS)),
+  fileName: STRING,
+  relaxBlockLayout: BOOLEAN,
+  uniformBufferStandardLayout: BOOLEAN,
+  scalarBlockLayout: BOOLEAN,
+  workgroupScalarBlockLayout: BOOLEAN,
+  skipBlockLayout: BOOLEAN,
+  allowLocalSizeId: BOOLEAN,
+  allowOffsetTextureOperand: BOOLEAN,
+  allowVulkan32BitBitwise: BOOLEAN,
+};

@@ -31,7 +31,7 @@ test('a damaged binary is a finding, and a wrong call throws', () => {
     'the module is SPIR-V 1.6, but vulkan1.1 takes at most 1.3',
   ]);
   expect(() => validate([...words])).toThrow(SpvkitError);
-  expect(() => validate(words, { targetEnv: 'opengl' })).toThrow("unknown target 'opengl'");
+  expect(() => validate(words, { targetEnv: 'opengl' })).toThrow(/'targetEnv' must be .*'opengl'/);
 });
 
 test("an environment with no client leaves out Vulkan's rules", () => {
