@@ -29,13 +29,18 @@ function sourceOf(ending, globals, body, { version = '460', extensions = '', req
   return `#version ${version}\n${lines}${required}\n#line 1\n${globals}\nvoid main() { ${body} }\n`;
 }
 
+const compileOptions = (ending, { version, extensions, required, ...options }) => ({
+  fileName: `k.${ending}`,
+  ...options,
+});
+
 /** A valid module. `options` are those of `compile`, and `version`, `extensions` and `required`. */
 export const buildStage = (ending, globals, body = '', options = {}) =>
-  build(sourceOf(ending, globals, body, options), { fileName: `k.${ending}`, ...options });
+  build(sourceOf(ending, globals, body, options), compileOptions(ending, options));
 
 /** Line 1 is the first of `globals`. */
 export const stageErrors = (ending, globals, body = '', options = {}) =>
-  refusal(sourceOf(ending, globals, body, options), { fileName: `k.${ending}`, ...options });
+  refusal(sourceOf(ending, globals, body, options), compileOptions(ending, options));
 
 const idsNamed = (module, name) =>
   module

@@ -56,7 +56,7 @@ test.each([
     }),
   );
   expect(messagesOf(words)).toEqual(message ? [expect.stringContaining(message)] : []);
-  expect(messagesOf(words, { [option]: true })).toEqual([]);
+  expect(messagesOf(words, option && { [option]: true })).toEqual([]);
 });
 
 test('types that share parts cost no more than they are long', () => {
