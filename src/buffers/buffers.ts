@@ -7,8 +7,8 @@ import { formatNamed } from '../numeric/formats.js';
 import { type Placed, partsOfType } from '../reflect/parts.js';
 import type { Reflection, TypeInfo } from '../reflect/reflection.js';
 import { type Contents, isLeaf, rowOf, scalarsIn } from './contents.js';
-import { parseScalar } from './literals.js';
-import { loadSource, type Supply, type Target } from './sources.js';
+import { parseList } from './literals.js';
+import { about, loadSource, type Supply, type Target } from './sources.js';
 
 /** The two sides of `NAME=VALUE`. */
 export type Pair = readonly [name: string, value: string];
@@ -68,7 +68,7 @@ export class Buffers {
     const suffix = index === undefined ? '' : `[${index}]`;
     if (key === 'heap') {
       const { bytes, shape } = this.add(
-        { key: key + suffix, title: `slot ${index} of the resource heap`, type: undefined },
+        { key: key + suffix, title: `slot ${index} of the resource heap`, givenName: given, type: undefined },
         given,
         source,
         true,
@@ -87,6 +87,7 @@ export class Buffers {
     const target = {
       key: key + suffix,
       title: bindingName(key, this.reflection) + suffix,
+      givenName: given,
       type: element ? rowOf(element) : binding.type,
     };
     const { bytes, shape } = this.add(
@@ -103,14 +104,11 @@ export class Buffers {
 
   /** `a.b` is a member of a struct, and `@SOURCE` the address of a new buffer. */
   setPush([path, text]: Pair): void {
-    const target = { key: `@${path}`, title: `the push constant '${path}'`, type: undefined };
+    const target = { key: `@${path}`, title: `the push constant '${path}'`, givenName: path, type: undefined };
     const values = text.startsWith('@')
       ? [this.add(target, path, text.slice(1), true).bytes]
-      : text.split(',').map((part) => parseScalar(part.trim()));
-    check(
-      values.every((value) => value !== undefined),
-      `${target.title} must be a number, a list of them, or @ and a buffer, not '${text}'`,
-    );
+      : about(target, () => parseList(text));
+    check(values !== undefined, `${target.title} must be a number, a list of them, or @ and a buffer, not '${text}'`);
     const names = path.split('.');
     let record = this.push;
     for (const name of names.slice(0, -1)) {
@@ -118,7 +116,7 @@ export class Buffers {
       record = record[name] as PushRecord;
     }
     const member = this.reflection.pushConstants.map(({ type }) => memberAt(type, names)).find(Boolean);
-    const given = values as PushValue[];
+    const given: PushValue[] = values;
     const isWhole = member !== undefined && scalarsIn(member.type) === given.length;
     record[names[names.length - 1]] = isWhole ? shaped(member, given.values()) : given.length === 1 ? given[0] : given;
   }

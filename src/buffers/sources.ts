@@ -4,15 +4,15 @@ import { SpvkitError } from '../base/error.js';
 import { F32, formatNamed, type NumberFormat, NumberKind, type Scalar } from '../numeric/formats.js';
 import { fromNumber, wrap } from '../numeric/scalar.js';
 import type { TypeInfo } from '../reflect/reflection.js';
-import { scalarFrom } from '../spirv/constants.js';
+import { contentsByValue } from './by-value.js';
 import { Contents, productOf, rowOf } from './contents.js';
-import { parseScalar } from './literals.js';
+import { parseList } from './literals.js';
 
 export interface Supply {
   /** For random values. */
   readonly seed: number;
   /** Takes whatever is neither a generator nor a list. */
-  readonly readFile: (path: string, type: TypeInfo | undefined) => Contents;
+  readonly readFile: (path: string, target: Target) => Contents;
 }
 
 const GENERATOR = /^(zeros|ones|range|random)(?::(\d+(?:x\d+)*))?(?::([a-z]\w*))?$/;
@@ -59,15 +59,11 @@ function generate(
   );
 }
 
-function load(source: string, { key, type }: Target, { seed, readFile }: Supply): Contents {
+function load(source: string, target: Target, { seed, readFile }: Supply): Contents {
   const generator = GENERATOR.exec(source);
-  if (generator) return generate(generator, type, randomWords(seed, key));
-  const values = source.split(',').map((text) => parseScalar(text.trim()));
-  if (!values.includes(undefined))
-    return Contents.ofScalars(type ?? rowOf(F32), values.length).fill((format, i) =>
-      scalarFrom(format, values[i], `value ${i}`),
-    );
-  return readFile(source, type);
+  if (generator) return generate(generator, target.type, randomWords(seed, target.key));
+  const list = parseList(source);
+  return list ? contentsByValue(target.type, { count: list.length, at: (i) => list[i] }) : readFile(source, target);
 }
 
 export interface Target {
@@ -75,15 +71,22 @@ export interface Target {
   readonly key: string;
   /** For an error. */
   readonly title: string;
+  /** What the user called it, which picks its array from an archive. */
+  readonly givenName: string;
   /** Undefined where the module does not say. */
   readonly type: TypeInfo | undefined;
 }
 
-export function loadSource(source: string, target: Target, supply: Supply): Contents {
+/** Begins an error with the target's title. */
+export function about<Result>(target: Target, action: () => Result): Result {
   try {
-    return load(source, target, supply);
+    return action();
   } catch (failure) {
     if (!(failure instanceof SpvkitError)) throw failure;
     throw new SpvkitError(`${target.title}${/^('|the |value )/.test(failure.message) ? ':' : ''} ${failure.message}`);
   }
+}
+
+export function loadSource(source: string, target: Target, supply: Supply): Contents {
+  return about(target, () => load(source, target, supply));
 }

@@ -1,4 +1,5 @@
 // A buffer's values as text, as numbers and as pixels.
+import { roundFloat } from '../numeric/float.js';
 import { F32, type NumberFormat, NumberKind, type Scalar, U8 } from '../numeric/formats.js';
 import { toNumber } from '../numeric/scalar.js';
 import type { Contents } from './contents.js';
@@ -10,17 +11,29 @@ export interface Picture {
   readonly pixels: Uint8ClampedArray<ArrayBuffer>;
 }
 
-/** An f32 has the fewest digits that mean it. A narrower float has enough to tell it from its neighbours, or is exact. */
+/** Below this, no digit before the point is rounded away: the largest f16 is 65504, although 65500 also means it. */
+const WHOLE_DIGITS_BELOW = 1e6;
+
+/** The fewest digits that mean `number` once it is rounded to a float format. */
+export function shortestText(format: NumberFormat, number: number): string {
+  const held = roundFloat(format, number);
+  if (format.width === 64 || !Number.isFinite(held) || held === 0) return `${held}`;
+  const magnitude = Math.abs(held);
+  for (let digits = magnitude < WHOLE_DIGITS_BELOW ? `${Math.trunc(magnitude)}`.length : 1; ; digits++) {
+    const short = Number(held.toPrecision(digits));
+    if (roundFloat(format, short) === held) return `${short}`;
+  }
+}
+
+/**
+ * A float has the fewest digits that mean it, but one of 8 bits has three, since one would hide how coarse it is.
+ * `isExact` gives all the digits of those narrower than f32.
+ */
 export function textOf(format: NumberFormat, value: Scalar, isExact = false): string {
   if (format.kind !== NumberKind.Float) return `${value}`;
   const number = toNumber(format, value);
-  if (format.width === 64 || !Number.isFinite(number) || number === 0 || (isExact && format !== F32))
-    return `${number}`;
-  if (format !== F32) return `${Number(number.toPrecision(format.width > 8 ? 5 : 3))}`;
-  for (let digits = 1; ; digits++) {
-    const short = Number(number.toPrecision(digits));
-    if (Math.fround(short) === number) return `${short}`;
-  }
+  if (isExact && format !== F32) return `${number}`;
+  return format.width > 8 ? shortestText(format, number) : `${Number(number.toPrecision(3))}`;
 }
 
 export function numbersOf(contents: Contents): Float64Array {

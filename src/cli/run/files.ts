@@ -1,6 +1,7 @@
 // A buffer's first contents, from a file.
 import { check } from '../../base/checks.js';
 import { Contents, productOf, rowOf } from '../../buffers/contents.js';
+import type { Target } from '../../buffers/sources.js';
 import { readBytes } from '../../node/files.js';
 import { F32, F64, NumberKind } from '../../numeric/formats.js';
 import { bytesOfFormat, loadScalar } from '../../numeric/memory.js';
@@ -28,7 +29,7 @@ function fromArray({ format, shape, bytes }: NumberArray, type: TypeInfo = rowOf
   return contents.fill((part, i) => convertScalar(format, part, loadScalar(view, i * bytesOfFormat(format), format)));
 }
 
-export function readContents(path: string, type: TypeInfo | undefined): Contents {
+export function readContents(path: string, { type }: Target): Contents {
   const bytes = readBytes(path);
   const contents = isNpy(path) ? fromArray(parseNpy(bytes, path), type) : new Contents(type ?? rowOf(F32), bytes);
   const { size } = contents.root.type;
