@@ -3,16 +3,9 @@ import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { SpvkitError } from '../base/error.js';
 import type { Stage } from '../index.js';
-import {
-  checkOutputs,
-  FileError,
-  fileDiagnostic,
-  SourceFiles,
-  STANDARD_STREAM,
-  statOf,
-  writeOutput,
-} from '../node/files.js';
+import { FileError, fileDiagnostic, filesRead, isFolder, SourceFiles, STANDARD_STREAM } from '../node/files.js';
 import { type Compiler, type Job, runJob } from '../node/job.js';
+import { type Output, writeOutputs } from '../node/writing.js';
 import { STAGES } from '../options.js';
 import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
 import { readManifest } from './manifest.js';
@@ -42,19 +35,14 @@ function optionsOf(flags: Flags): Job['options'] {
   return { defines, targetEnv, language, stage, entryPoint, ...switches };
 }
 
-const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
-
 function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
   const { output = '.' } = flags;
   const isOneFile = inputs.length === 1 && !isFolder(output);
-  const jobs = inputs.map((input) => {
+  return inputs.map((input) => {
     const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
     const path = isOneFile ? output : join(output, `${name}${endingOf(flags)}`);
     return { name, input, output: path, options: optionsOf(flags) };
   });
-  const outputs = jobs.map((job) => job.output);
-  checkOutputs(outputs, inputs);
-  return jobs;
 }
 
 function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {
@@ -87,6 +75,7 @@ async function compileBatch(
   }
   const jobs = withOutputs(planned.jobs, flags, true);
   const rules: string[] = [];
+  const held = new Map<Job, readonly Output[]>();
   const report = new Report(flags.format, jobs.length + planned.errors.length);
   for (const error of planned.errors) report.addError(error);
   // The optimiser leaves much garbage, and V8 would let each heap grow fourfold before collecting it.
@@ -101,12 +90,16 @@ async function compileBatch(
     onOutcome: (job, outcome) => {
       report.addOutcome(job, outcome);
       rules.push(outcome.rule ?? '');
+      for (const path of outcome.read) filesRead.add(path);
+      if (outcome.held) held.set(job, outcome.held);
     },
   });
+  const outputs = [...held.values()].flat();
+  if (flags.depfile !== undefined && !report.hasFailures) outputs.push([flags.depfile, rules.join('')]);
   try {
-    if (flags.depfile !== undefined && !report.hasFailures) writeOutput(flags.depfile, rules.join(''));
+    writeOutputs(outputs);
   } catch (failure) {
-    report.addError(faultOf(flags.depfile ?? '', failure));
+    report.addUnwritten([...held.keys()], faultOf(manifest ?? outputFolder, failure));
   }
   return report;
 }

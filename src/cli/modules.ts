@@ -1,12 +1,10 @@
 // The commands that work on a module or its listing: dis, as, val, opt and reflect.
 
 import { type Command, Option } from 'commander';
-import { isError } from '../base/diagnostics.js';
 import { optionsIn } from '../base/option-table.js';
 import {
   type AssembleOptions,
   assemble,
-  type Diagnostic,
   type DisassembleOptions,
   disassemble,
   type OptimizeOptions,
@@ -16,52 +14,17 @@ import {
   type ValidateOptions,
   validate,
 } from '../index.js';
-import { checkOutputs, displayName, readText, readWords, STANDARD_STREAM, writeOutput } from '../node/files.js';
+import { displayName, readText, readWords, STANDARD_STREAM } from '../node/files.js';
 import { OPTIMIZE_OPTIONS } from '../optimize/index.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
 import { ASSEMBLE_OPTIONS } from '../text/assemble.js';
 import { DIALECTS, DISASSEMBLE_OPTIONS } from '../text/disassemble.js';
 import { VALIDATE_OPTIONS } from '../validate/options.js';
+import { attempt, type Common, convert, finish } from './convert.js';
 import { addSpec } from './flags.js';
 import { examples } from './program.js';
 import { reflectionTable } from './reflection-table.js';
-import { type Format, faultOf, formatOption, printDiagnostics, printJson } from './report.js';
-
-interface Common {
-  output?: string;
-  format?: Format;
-}
-
-/** Runs a tool on one input. The flags are sound by now, so whatever it throws is a fault of that input. */
-function attempt(input: string, tool: () => Diagnostic[]): Diagnostic[] {
-  try {
-    return tool();
-  } catch (failure) {
-    return [faultOf(input, failure)];
-  }
-}
-
-function finish(diagnostics: Diagnostic[], { format, output }: Common): void {
-  if (format !== 'json') printDiagnostics(diagnostics);
-  else printJson({ diagnostics }, output === STANDARD_STREAM);
-  process.exitCode = diagnostics.some(isError) ? 1 : 0;
-}
-
-/** For a tool that makes one output of one input. */
-function convert(
-  input: string,
-  flags: Common,
-  tool: () => { content?: string | Uint32Array; diagnostics?: Diagnostic[] },
-): void {
-  const { output = STANDARD_STREAM } = flags;
-  checkOutputs([output], [input]);
-  const run = (): Diagnostic[] => {
-    const { content, diagnostics = [] } = tool();
-    if (content !== undefined) writeOutput(output, content);
-    return diagnostics;
-  };
-  finish(attempt(input, run), flags);
-}
+import { formatOption } from './report.js';
 
 const targetOption = (description: string): Option =>
   new Option('--target-env <target>', description).choices(Object.keys(ENVIRONMENTS));
@@ -69,10 +32,13 @@ const targetOption = (description: string): Option =>
 function addDisassemble(program: Command): void {
   program
     .command('dis')
-    .addHelpText('after', examples('dis kernel.spv', 'dis kernel.spv --dialect glslang -o kernel.txt'))
-    .description('list a module as text')
-    .argument('<file>', "the module, or '-' for standard input")
-    .option('-o, --output <file>', 'the file to write (default: standard output)')
+    .addHelpText(
+      'after',
+      examples('dis kernel.spv', 'dis kernel.spv --dialect glslang -o kernel.txt', 'dis *.spv -o listings/'),
+    )
+    .description('list modules as text')
+    .argument('<files...>', "the modules, or '-' for standard input")
+    .option('-o, --output <path>', 'the file to write, or a folder (default: standard output)')
     .addOption(
       new Option('--dialect <dialect>', 'as spirv-dis prints it, or as glslang -H does')
         .choices(DIALECTS)
@@ -83,10 +49,11 @@ function addDisassemble(program: Command): void {
     .option('--no-indent', 'do not line up the opcodes')
     .option('--color', 'use colour (default: on a terminal)')
     .option('--no-color', 'use no colour')
-    .action((input: string, flags: Common & DisassembleOptions & { rawId?: boolean }) => {
+    .action((inputs: string[], flags: Common & DisassembleOptions & { rawId?: boolean }) => {
       const isTerminal =
         (flags.output ?? STANDARD_STREAM) === STANDARD_STREAM && process.stdout.isTTY && process.stdout.hasColors();
-      convert(input, flags, () => ({
+      const heading = (name: string): string => `${flags.dialect === 'glslang' ? '//' : ';'} ${name}\n`;
+      convert(inputs, flags, { ending: flags.dialect === 'glslang' ? '.txt' : '.spvasm', heading }, (input) => ({
         content: disassemble(readWords(input), {
           ...optionsIn(DISASSEMBLE_OPTIONS, flags),
           rawIds: flags.rawId,
@@ -107,7 +74,7 @@ function addAssemble(program: Command): void {
     .option('--preserve-numeric-ids', 'give %7 the number 7')
     .addOption(formatOption())
     .action((input: string, flags: Common & AssembleOptions) =>
-      convert(input, flags, () => {
+      convert([input], flags, { ending: '.spv' }, () => {
         const { spirv, diagnostics } = assemble(readText(input), {
           ...optionsIn(ASSEMBLE_OPTIONS, flags),
           fileName: displayName(input),
@@ -147,18 +114,21 @@ function addValidate(program: Command): void {
 function addOptimize(program: Command): void {
   program
     .command('opt')
-    .addHelpText('after', examples('opt kernel.spv --spec TILE=16 --strip-debug -o small.spv'))
-    .description('make a module smaller, with the same results and interface')
-    .argument('<file>', "the module, or '-' for standard input")
-    .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
+    .addHelpText('after', examples('opt kernel.spv --spec TILE=16 --strip-debug -o small.spv', 'opt *.spv -o small/'))
+    .description('make modules smaller, with the same results and interface')
+    .argument('<files...>', "the modules, or '-' for standard input")
+    .option('-o, --output <path>', "the file to write, '-' for standard output, or a folder (default: out.spv)")
     .option('--spec <key=value>', 'freeze a specialisation constant, by id or by name', addSpec)
     .option('--strip-debug', 'remove names, source text and lines')
     .option('-O', 'accepted as by spirv-opt; the passes always run')
     .addOption(targetOption('whose rules the module must keep').default(DEFAULT_TARGET))
     .addOption(formatOption())
-    .action((input: string, flags: Common & OptimizeOptions) =>
-      convert(input, flags, () => ({ content: optimize(readWords(input), optionsIn(OPTIMIZE_OPTIONS, flags)) })),
-    );
+    .action((inputs: string[], flags: Common & OptimizeOptions) => {
+      const output = flags.output ?? (inputs.length === 1 ? 'out.spv' : undefined);
+      convert(inputs, { output, format: flags.format }, { ending: '.spv' }, (input) => ({
+        content: optimize(readWords(input), optionsIn(OPTIMIZE_OPTIONS, flags)),
+      }));
+    });
 }
 
 function addReflect(program: Command): void {
@@ -166,18 +136,24 @@ function addReflect(program: Command): void {
     .command('reflect')
     .addHelpText('after', examples('reflect kernel.spv --format json'))
     .description("describe a module's interface, and what a device needs to load it")
-    .argument('<file>', "the module, or '-' for standard input")
-    .option('-o, --output <file>', 'the file to write (default: standard output)')
+    .argument('<files...>', "the modules, or '-' for standard input")
+    .option('-o, --output <path>', 'the file to write, or a folder (default: standard output)')
     .option('--spec <key=value>', 'set a specialisation constant, by id or by name', addSpec)
     .addOption(formatOption())
-    .action((input: string, { output, format, spec }: Common & { spec?: SpecValues }) =>
-      convert(input, { output }, () => {
+    .action((inputs: string[], { output, format, spec }: Common & { spec?: SpecValues }) => {
+      const isJson = format === 'json';
+      const form = isJson
+        ? { ending: '.json', heading: () => '' }
+        : { ending: '.txt', heading: (name: string) => `${name}:\n` };
+      convert(inputs, { output }, form, (input, isShared) => {
         const reflection = reflect(readWords(input), { spec });
-        return {
-          content: format === 'json' ? `${JSON.stringify(reflection, null, 2)}\n` : reflectionTable(reflection),
-        };
-      }),
-    );
+        if (!isJson) return { content: reflectionTable(reflection) };
+        const json = isShared
+          ? JSON.stringify({ fileName: displayName(input), ...reflection })
+          : JSON.stringify(reflection, null, 2);
+        return { content: `${json}\n` };
+      });
+    });
 }
 
 export function addModuleCommands(program: Command): void {

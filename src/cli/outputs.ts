@@ -1,10 +1,10 @@
 // What `spvkit compile` can write beside plain modules: C headers and depfiles.
-import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { check } from '../base/checks.js';
 import { checkVariableName, variableNameFor } from '../node/c-source.js';
 import { STANDARD_STREAM } from '../node/files.js';
 import type { Job } from '../node/job.js';
+import { checkOutputs } from '../node/writing.js';
 
 export interface OutputFlags {
   cHeader?: boolean;
@@ -40,18 +40,22 @@ function withHeaders(jobs: readonly Job[], { variableName }: OutputFlags): Job[]
 /** The one depfile of a batch is left to the caller, who writes it when all have succeeded. */
 function withRules(jobs: readonly Job[], { depfile, manifest }: OutputFlags, isBatch: boolean): Job[] {
   const extra = manifest === undefined || manifest === STANDARD_STREAM ? [] : [manifest];
-  const taken = new Set(
-    [...extra, ...jobs.flatMap(({ input, output }) => [input, output])].map((path) => resolve(path)),
-  );
   return jobs.map((job) => {
     const path = depfile ?? `${job.output}.d`;
     check(job.output !== STANDARD_STREAM, 'a depfile needs an output file to name, not standard output');
-    check(!taken.has(resolve(path)), `the depfile would replace '${path}', which is an input or an output`);
     return { ...job, rule: { extra, depfile: isBatch && depfile !== undefined ? undefined : path } };
   });
 }
 
+/** Refuses a clash that can be seen before any include is known. */
 export function withOutputs(jobs: readonly Job[], flags: OutputFlags, isBatch: boolean): readonly Job[] {
   const named = wantsHeader(flags) ? withHeaders(jobs, flags) : jobs;
-  return flags.depfile !== undefined || flags.depfiles ? withRules(named, flags, isBatch) : named;
+  const planned = flags.depfile !== undefined || flags.depfiles ? withRules(named, flags, isBatch) : named;
+  const paths = planned.flatMap(({ output, rule }) => (rule?.depfile ? [output, rule.depfile] : output));
+  if (isBatch && flags.depfile !== undefined) paths.push(flags.depfile);
+  checkOutputs(
+    paths,
+    jobs.map(({ input }) => input),
+  );
+  return planned;
 }

@@ -5,6 +5,7 @@ import { type Diagnostic, formatDiagnostics } from '../index.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import type { Job, Outcome } from '../node/job.js';
 import { printTo } from '../node/streams.js';
+import { OutputClash } from '../node/writing.js';
 
 export type Format = 'text' | 'json';
 
@@ -28,7 +29,8 @@ export { isError } from '../base/diagnostics.js';
 export function faultOf(input: string, failure: unknown): Diagnostic {
   if (failure instanceof FileError) return fileDiagnostic(failure);
   if (!(failure instanceof SpvkitError)) throw failure;
-  return { severity: 'error', message: failure.message, fileName: displayName(input) };
+  const fileName = failure instanceof OutputClash ? undefined : displayName(input);
+  return { severity: 'error', message: failure.message, fileName };
 }
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -56,6 +58,14 @@ export class Report {
   addError(error: Diagnostic): void {
     this.show([error]);
     this.failures.push(error.line ? `line ${error.line}` : `${error.fileName}`);
+  }
+
+  /** For jobs that compiled, but whose outputs could not be written in the end. */
+  addUnwritten(jobs: readonly Job[], error: Diagnostic): void {
+    if (jobs.length === 0) this.addError(error);
+    else this.show([error]);
+    this.done -= jobs.length;
+    for (const { name } of jobs) this.failures.push(name);
   }
 
   addOutcome({ name }: Job, { succeeded, diagnostics }: Outcome): void {

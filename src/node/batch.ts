@@ -21,7 +21,7 @@ const MOST_THREADS_BY_DEFAULT = 3;
 /** Runs some unclaimed jobs, and gives the index of the first with their outcomes. */
 function runSome(compile: Compiler, { jobs, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
   const first = Atomics.add(next, 0, JOBS_PER_CLAIM);
-  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(compile, job, files))];
+  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(compile, job, files, true))];
 }
 
 /** What a worker thread does. */

@@ -1,19 +1,8 @@
-import {
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { check } from '../base/checks.js';
 import { type Diagnostic, type IncludedFile, type IncludeResolver, SpvkitError } from '../index.js';
 import { hasMagic } from '../spirv/binary.js';
-import { printTo } from './streams.js';
 
 export const STANDARD_STREAM = '-';
 
@@ -42,15 +31,27 @@ export const fileDiagnostic = ({ path, message }: FileError): Diagnostic => ({
 
 export const displayName = (path: string): string => (path === STANDARD_STREAM ? '<stdin>' : path);
 
+/** Every source, include, manifest and data file that this thread has read. No output may replace one. */
+export const filesRead = new Set<string>();
+
 function read<Content>(path: string, decode: (bytes: Buffer) => Content): Content {
+  filesRead.add(path);
   try {
     return decode(readFileSync(path === STANDARD_STREAM ? 0 : path));
   } catch (cause) {
-    throw new FileError(path, 'read', cause);
+    throw cause instanceof FileError ? cause : new FileError(path, 'read', cause);
   }
 }
 
-export const readText = (path: string): string => read(path, (bytes) => bytes.toString());
+/** Windows PowerShell's `>` writes UTF-16, which would otherwise be reported as a run of stray characters. */
+export function decodeText(path: string, bytes: Uint8Array): string {
+  const mark = (bytes[0] << 8) | bytes[1];
+  if (mark === 0xfffe || mark === 0xfeff)
+    throw new FileError(path, 'read', new Error('it is UTF-16, so save it as UTF-8'));
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+}
+
+export const readText = (path: string): string => read(path, (bytes) => decodeText(path, bytes));
 
 export const readBytes = (path: string): Uint8Array => read(path, (content) => new Uint8Array(content));
 
@@ -63,69 +64,6 @@ export function readWords(path: string, bytes: Uint8Array = readBytes(path)): Ui
   return words;
 }
 
-export type Output = readonly [path: string, content: string | ArrayBufferView];
-
-const dataOf = (content: Output[1]): string | Uint8Array =>
-  typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-
-/** Refuses outputs that would replace one another, or a file that they are made from. */
-export function checkOutputs(outputs: readonly string[], sources: Iterable<string>): void {
-  const taken = new Set(Array.from(sources, (path) => resolve(path)));
-  for (const path of outputs) {
-    if (path === STANDARD_STREAM || /^(\/dev\/null|nul)$/i.test(path)) continue;
-    check(!taken.has(resolve(path)), `the output '${path}' would replace an input or another output`);
-    taken.add(resolve(path));
-  }
-}
-
-/** Writes files or standard output. The files stay as they were unless all of them can be written whole. */
-export function replaceFiles(outputs: readonly Output[]): void {
-  const staged: [path: string, temporary: string, target: string][] = [];
-  let current = '';
-  try {
-    for (const [path, content] of outputs) {
-      if (path === STANDARD_STREAM) continue;
-      current = path;
-      const existing = statSync(path, { throwIfNoEntry: false });
-      if (existing && !existing.isFile()) {
-        // A device or a pipe must be written to, not replaced.
-        writeFileSync(path, dataOf(content));
-        continue;
-      }
-      const target = existing ? realpathSync.native(path) : path;
-      const temporary = `${target}.${process.pid}.${staged.length}.tmp`;
-      staged.push([path, temporary, target]);
-      writeFileSync(temporary, dataOf(content), { mode: existing?.mode });
-    }
-    for (const [path, temporary, target] of staged) {
-      current = path;
-      renameSync(temporary, target);
-    }
-  } catch (cause) {
-    for (const [, temporary] of staged) if (statOf(temporary)) rmSync(temporary);
-    throw new FileError(current, 'write', cause);
-  }
-  for (const [path, content] of outputs) if (path === STANDARD_STREAM) printTo('stdout', dataOf(content));
-}
-
-const madeFolders = new Set<string>();
-
-/** As `replaceFiles`, in folders that are made if need be. */
-export function writeOutputs(outputs: readonly Output[]): void {
-  for (const [path] of outputs) {
-    const folder = dirname(path);
-    try {
-      if (path !== STANDARD_STREAM && !madeFolders.has(folder)) mkdirSync(folder, { recursive: true });
-    } catch (cause) {
-      throw new FileError(path, 'make a folder for', cause);
-    }
-    madeFolders.add(folder);
-  }
-  replaceFiles(outputs);
-}
-
-export const writeOutput = (path: string, content: Output[1]): void => writeOutputs([[path, content]]);
-
 /** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
 export function statOf(path: string): Stats | undefined {
   try {
@@ -134,6 +72,9 @@ export function statOf(path: string): Stats | undefined {
     return undefined;
   }
 }
+
+/** A path that ends in a slash is a folder even before it is made. */
+export const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
 
 function findFile(name: string, folders: readonly string[]): string | undefined {
   if (isAbsolute(name)) return statOf(name)?.isFile() ? name : undefined;

@@ -125,7 +125,7 @@ describe('messages', () => {
     ['gone.comp', "cannot open input file: 'gone.comp': No such file or directory"],
     ['k.comp -foo', "unknown argument: '-foo'"],
     ['k.comp -o', "argument to '-o' is missing"],
-    ['k.comp -o k.comp', 'would replace an input'],
+    ['k.comp -o k.comp', 'would replace the input'],
     ['k.comp k.comp', 'linking multiple files'],
     ['-c k.comp k.comp -o x', 'cannot specify -o'],
     ['k.comp -MF x', 'either -M (-MM) or -MD'],

@@ -55,7 +55,7 @@ test.each([
     1,
     'my kernel.spv: error: this is already a binary module, not a listing\n',
   ],
-  [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output 'old.spv' would replace an input or another output\n"],
+  [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output 'old.spv' would replace the input 'old.spv'\n"],
   [['reflect', 'my kernel.spv', '--spec', 'N'], 2, expect.stringContaining('a number, true or false')],
 ])('%j fails and loses nothing', (args, status, stderr) => {
   const { run, read } = workspace(FILES);
@@ -70,4 +70,23 @@ test('opt freezes constants and strips names, and leaves its output alone when i
   expect(run(['opt', 'k.spv', '--spec', 'N=4', '--strip-debug']).stderr).toBe('');
   expect(run(['opt', 'bad.spv'])).toMatchObject({ status: 1, stderr: expect.stringContaining('invalid') });
   expect(read('out.spv')).toEqual(expected);
+});
+
+test('dis, opt and reflect take many files, and carry on past a faulty one', () => {
+  const { run, read, list } = workspace({ 'a.spv': bytesOf(words), 'in/b.spv': bytesOf(words), 'bad.spv': 'text' });
+  const files = ['a.spv', 'bad.spv', 'in/b.spv'];
+  const listing = run(['dis', 'a.spv']).stdout;
+  expect(run(['dis', ...files])).toMatchObject({
+    status: 1,
+    stdout: `; a.spv\n${listing}; in/b.spv\n${listing}`,
+    stderr: expect.stringMatching(/^bad.spv: error/),
+  });
+  const lines = run(['reflect', ...files, '--format', 'json'])
+    .stdout.trim()
+    .split('\n');
+  expect(lines.map((line) => JSON.parse(line).fileName)).toEqual(['a.spv', 'in/b.spv']);
+  for (const command of ['dis', 'opt', 'reflect']) expect(run([command, ...files, '-o', 'out']).status).toBe(1);
+  expect(list('out')).toEqual(['a.spv', 'a.spvasm', 'a.txt', 'b.spv', 'b.spvasm', 'b.txt']);
+  expect([read('out/b.spv'), read('out/b.spvasm').toString()]).toEqual([bytesOf(optimize(words)), listing]);
+  expect(run(['opt', ...files])).toMatchObject({ status: 2, stderr: expect.stringContaining('-o FOLDER') });
 });

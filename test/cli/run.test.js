@@ -159,7 +159,7 @@ test.each([
   [['-b', 'values=zeros:4', '-o', 'flat.png'], 1, 'has the shape 4, but a picture needs HEIGHTxWIDTH'],
   [['-b', 'values'], 2, 'It must be a name, then =, then a value.'],
   [['--groups', '1,2,3,4'], 2, 'It must be one to three whole numbers'],
-  [['-o', 'scale.comp'], 2, 'the output would replace the input'],
+  [['-o', 'scale.comp'], 2, "would replace the input 'scale.comp'"],
 ])('%j fails with its cause', (args, status, message) => {
   const four = new Float32Array(4);
   const files = {

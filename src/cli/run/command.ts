@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import type { Pair } from '../../buffers/buffers.js';
 import { parseGroups } from '../../buffers/literals.js';
 import { SUBGROUP_SIZES } from '../../engine/options.js';
+import { checkOutputs } from '../../node/writing.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
@@ -95,8 +95,10 @@ export function addRunCommand(program: Command): void {
     .addOption(formatOption())
     .addHelpText('after', HELP)
     .action((input: string, flags: Flags) => {
-      for (const [, path] of flags.output ?? [])
-        check(path === '-' || resolve(path) !== resolve(input), `the output would replace the input '${input}'`);
+      checkOutputs(
+        (flags.output ?? []).map(([, path]) => path),
+        [input],
+      );
       const isOnDevice = deviceOptions(flags).device === 'vulkan' && !flags.compare;
       check(
         !isOnDevice || !(flags.check || flags.checkNumbers || flags.sweep),

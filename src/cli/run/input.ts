@@ -1,5 +1,5 @@
 import { assemble, type CompileResult, compile } from '../../index.js';
-import { displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
+import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
 import { hasMagic } from '../../spirv/binary.js';
 import type { SourceFlags } from '../flags.js';
 
@@ -16,7 +16,7 @@ export function readKernel(
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
     return { spirv: readWords(path, bytes), diagnostics: [] };
   const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
-  const [text, fileName] = [Buffer.from(bytes).toString(), displayName(path)];
+  const [text, fileName] = [decodeText(path, bytes), displayName(path)];
   const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/.test(path);
   if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return assemble(text, { fileName });
   const { include } = new SourceFiles(includeDir);

@@ -3,7 +3,9 @@ import { printable } from '../../base/format.js';
 import { Buffers, type Given, type Pair } from '../../buffers/buffers.js';
 import { loadSource } from '../../buffers/sources.js';
 import { type Diagnostic, type RunOptions, reflect, run, type SpecValues } from '../../index.js';
-import { STANDARD_STREAM, writeOutput } from '../../node/files.js';
+import { STANDARD_STREAM } from '../../node/files.js';
+import { printTo } from '../../node/streams.js';
+import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
 import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { compareContents } from './compare.js';
@@ -93,6 +95,8 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     source,
     wanted: loadSource(source, buffers.find(name), supply),
   }));
+  // Now that all is read, and before the time of a dispatch is spent.
+  checkOutputs(outputs.map(({ path }) => path));
   const isSilent = output.length + expect.length > 0 || flags.compare || flags.sweep;
   const shown =
     print.length > 0 || isSilent
@@ -123,14 +127,12 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
   if (diagnostics.some(isError)) return;
-  const files = outputs.map(({ buffer, path }) => [path, fileFor(path, buffer.contents, buffer.title)] as const);
-  for (const [path, content] of files) writeOutput(path, content);
+  writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer.contents, buffer.title)]));
 }
 
 function report({ diagnostics, printed, shown, dispatchMs }: Outcome, { format, print, output = [] }: Flags): void {
   const isStdoutTaken = output.some(([, path]) => path === STANDARD_STREAM);
-  const say = (text: string): unknown =>
-    isStdoutTaken ? process.stderr.write(text) : writeOutput(STANDARD_STREAM, text);
+  const say = (text: string): void => printTo(isStdoutTaken ? 'stderr' : 'stdout', text);
   if (format === 'json') {
     const buffers = Object.fromEntries(shown.map(({ name, contents }) => [name, jsonOf(contents)]));
     say(`${JSON.stringify({ diagnostics, dispatchMs, printed, buffers })}\n`);
@@ -146,6 +148,7 @@ export async function runKernel(input: string, flags: Flags): Promise<void> {
   try {
     await perform(input, flags, outcome);
   } catch (failure) {
+    if (failure instanceof OutputClash) throw failure;
     outcome.diagnostics.push(faultOf(input, failure));
   }
   report(outcome, flags);

@@ -3,8 +3,9 @@
 import { SpvkitError } from '../../base/error.js';
 import { printable } from '../../base/format.js';
 import type { Diagnostic, Stage } from '../../index.js';
-import { checkOutputs, FileError, type Output, replaceFiles } from '../../node/files.js';
+import { FileError } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
+import { type Output, writeOutputs } from '../../node/writing.js';
 import { STAGE_OF_ENDING } from '../../options.js';
 import { ENVIRONMENTS, type Version } from '../../spirv/target.js';
 import { lookUp } from './flag-table.js';
@@ -40,12 +41,8 @@ export function messageOf({ message, excerpt, notes = [] }: Diagnostic): string 
   return printable(`${excerpt ? `'${token}' : ` : ''}${message}${hints.join('')}`);
 }
 
-/** Writes outputs, none of which may be one of the files that they were made from. */
-export function writeAll(outputs: readonly Output[], sources: Iterable<string>): void {
-  const paths = outputs.map(([path]) => path);
-  checkOutputs(paths, sources);
-  replaceFiles(outputs);
-}
+/** Neither of the tools makes a folder for its output. */
+export const writeAll = (outputs: readonly Output[]): void => writeOutputs(outputs, { makesFolders: false });
 
 /** The message for a wrong call, or for a file that could not be used. Anything else is our fault, and is thrown on. */
 export function complaintOf(failure: unknown): string {

@@ -7,8 +7,9 @@ import { printable } from '../../base/format.js';
 import type { CompileResult, Diagnostic, IncludeResolver } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
-import { type Output, recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
+import type { Output } from '../../node/writing.js';
 import { STAGE_OF_ENDING } from '../../options.js';
 import { oldestTargetWith, type TargetEnv } from '../../spirv/target.js';
 import { tuneForOneFile } from '../tuning.js';
@@ -136,7 +137,7 @@ function build(call: GlslangCall, shaders: readonly Shader[], read: Set<string>,
   const outputs = modules.map((spirv, i): Output => [paths[i], encode(call, spirv)]);
   if (call.depfile !== undefined)
     outputs.push([call.depfile, paths.map((path) => makeRule(escapeForMake(path), read)).join('')]);
-  writeAll(outputs, read);
+  writeAll(outputs);
   for (const spirv of modules) {
     if (call.printsAssembly) print(tools().disassemble(spirv));
     if (call.printsListing) print(tools().disassemble(spirv, { dialect: 'glslang' }));

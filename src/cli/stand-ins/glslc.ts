@@ -9,8 +9,9 @@ import { findStagePragma } from '../../glsl/preprocess-only.js';
 import type { CompileResult, Diagnostic, Stage } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
-import { displayName, type Output, recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { displayName, recording, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
+import type { Output } from '../../node/writing.js';
 import { ENVIRONMENTS, type Environment } from '../../spirv/target.js';
 import { reporting } from '../../translate.js';
 import { tuneForOneFile } from '../tuning.js';
@@ -56,6 +57,8 @@ function missingStage(path: string): string {
 class Run {
   private readonly files: SourceFiles;
   private readonly counts = { warning: 0, error: 0 };
+  /** Written at the end, when it is known what every shader includes. */
+  private readonly outputs: Output[] = [];
   private hasFailed = false;
 
   constructor(
@@ -71,17 +74,20 @@ class Run {
     if (inputs.length === 1) tuneForOneFile(inputs[0].path);
     if (hlslEntryPoint !== 'main' && !this.call.hidesWarnings)
       printTo('stderr', "glslc: warning: -fentry-point is for HLSL, so the entry point stays 'main'\n");
-    for (const input of inputs) {
-      try {
-        this.one(input);
-      } catch (failure) {
-        complain(failure);
-        this.hasFailed = true;
-      }
-    }
+    for (const input of inputs) this.attempt(() => this.one(input));
+    this.attempt(() => writeAll(this.outputs));
     const counts = Object.entries(this.counts).flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
     if (counts.length > 0) printTo('stderr', `${counts.join(' and ')} generated.\n`);
     return !this.hasFailed && this.counts.error === 0;
+  }
+
+  private attempt(step: () => void): void {
+    try {
+      step();
+    } catch (failure) {
+      complain(failure);
+      this.hasFailed = true;
+    }
   }
 
   private one(input: Input): void {
@@ -98,7 +104,7 @@ class Run {
       ? [[call.depfile ?? call.output ?? STANDARD_STREAM, rule(name)]]
       : [[call.output ?? usual, content]];
     if (call.writesDepfile) outputs.push([call.depfile ?? `${call.output ?? name}.d`, rule(call.output ?? name)]);
-    writeAll(outputs, read);
+    this.outputs.push(...outputs);
   }
 
   /** Undefined if there are errors. Adds the includes to `read`. */
