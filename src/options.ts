@@ -29,7 +29,7 @@ export interface CompileOptions {
   /** Names the source in diagnostics. Its ending gives the default language and stage. */
   fileName?: string;
   language?: Language;
-  /** By default the stage that the file name ends in, or else `compute`. */
+  /** By default the stage in `#pragma shader_stage`, or the one that the file name ends in, or else `compute`. */
   stage?: Stage;
   /** For WGSL: compile only this one. By default all are in the module. */
   entryPoint?: string;
@@ -111,6 +111,14 @@ function checkedInclude(include: IncludeResolver): IncludeResolver {
   };
 }
 
+/** In lower case, and without a `.glsl` that follows it. */
+const endingOf = (fileName: string): string => /\.(\w+?)(\.glsl)?$/.exec(fileName.toLowerCase())?.[1] ?? '';
+
+export function stageOfFile(fileName: string): Stage | undefined {
+  const ending = endingOf(fileName);
+  return Object.hasOwn(STAGE_OF_ENDING, ending) ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING] : undefined;
+}
+
 export function settingsFrom(options: CompileOptions): Settings {
   checkAgainst(COMPILE_OPTIONS, options);
   const {
@@ -121,11 +129,8 @@ export function settingsFrom(options: CompileOptions): Settings {
     clampIndices = true,
     include,
   } = options;
-  const ending = /\.(\w+?)(\.glsl)?$/.exec(fileName)?.[1] ?? '';
-  const implied = Object.hasOwn(STAGE_OF_ENDING, ending)
-    ? STAGE_OF_ENDING[ending as keyof typeof STAGE_OF_ENDING]
-    : 'compute';
-  const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = implied } = options;
+  const ending = endingOf(fileName);
+  const { language = ending === 'wgsl' ? 'wgsl' : 'glsl', stage = stageOfFile(fileName) ?? 'compute' } = options;
   check(!/^hlsl$/i.test(options.language ?? ending), 'HLSL is not supported: the languages are GLSL and WGSL');
   check(!/^opengl/i.test(targetEnv), "OpenGL's flavour of SPIR-V is not supported: the targets are Vulkan's");
   checkChoice('language', language, LANGUAGES);

@@ -4,8 +4,9 @@ import { Limit } from './base/limits.js';
 import { NOWHERE, SourceMap } from './base/source.js';
 import { emitProgram } from './emit/index.js';
 import type { IncludedFile } from './glsl/index.js';
+import { findStagePragma } from './glsl/stage-pragma.js';
 import { optimizeModule } from './optimize/pipeline.js';
-import { type CompileOptions, type Language, type Settings, settingsFrom } from './options.js';
+import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from './options.js';
 import type { Program } from './semantics/program.js';
 import { encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
 import { Instruction, type Module } from './spirv/module.js';
@@ -95,6 +96,10 @@ export function translate(read: FrontEnd, write: BackEnd, source: string, settin
   return spirv ? { spirv, diagnostics } : { diagnostics };
 }
 
+/** Includes are searched for the pragma only where the file's name gives no stage, so most shaders are read once. */
+const mayNameStage = (source: string, { language, fileName }: Settings): boolean =>
+  language === 'glsl' && (source.includes('shader_stage') || (!stageOfFile(fileName) && source.includes('include')));
+
 /** `adapt` changes how the program is read and written, as debug information needs. */
 export function compileWith(
   frontEnds: FrontEnds,
@@ -103,7 +108,15 @@ export function compileWith(
   adapt?: (read: FrontEnd, emit: BackEnd) => [FrontEnd, BackEnd],
 ): CompileResult {
   if (typeof source !== 'string') throw new SpvkitError('the source must be a string');
-  const settings = settingsFrom(options);
+  let settings = settingsFrom(options);
+  if (options.stage === undefined && mayNameStage(source, settings)) {
+    const { fileName } = settings;
+    const { result: stage, diagnostics } = reporting(fileName, (sources, reporter) =>
+      findStagePragma({ fileName, source }, settings, sources, reporter),
+    );
+    if (stage === undefined) return { diagnostics };
+    if (stage) settings = { ...settings, stage };
+  }
   const frontEnd = frontEnds(settings.language);
   const [read, write] = adapt?.(frontEnd, emitModule) ?? [frontEnd, optimizing(emitModule)];
   return translate(read, write, source, settings);

@@ -17,10 +17,10 @@ export function readKernel(
     return { spirv: readWords(path, bytes), diagnostics: [] };
   const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
   const [text, fileName] = [decodeText(path, bytes), displayName(path)];
-  const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/.test(path);
+  const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/i.test(path);
   if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return assemble(text, { fileName });
   const { include } = new SourceFiles(includeDir);
-  const onlyEntryPoint = (language ?? path).endsWith('wgsl') ? entryPoint : undefined;
+  const onlyEntryPoint = /wgsl$/i.test(language ?? path) ? entryPoint : undefined;
   return compile(text, {
     fileName,
     defines,

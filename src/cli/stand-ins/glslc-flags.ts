@@ -1,9 +1,10 @@
 import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
+import { stageOfPragma } from '../../glsl/stage-pragma.js';
 import type { Stage } from '../../index.js';
 import type { ResourceKind } from './bindings.js';
 import { isBase, stageOfEnding, versionOf, versionOperands } from './common.js';
-import { type CommandLine, type Flag, lookUp, NO_HLSL, NO_OPENGL, refuse } from './flag-table.js';
+import { type CommandLine, type Flag, NO_HLSL, NO_OPENGL, refuse } from './flag-table.js';
 import { Request } from './request.js';
 
 export interface Input {
@@ -34,14 +35,6 @@ export class GlslcCall extends Request {
   asks: 'help' | 'version' | undefined = undefined;
 }
 
-// biome-ignore format: a table
-const LONG_STAGE_NAMES: Readonly<Record<string, Stage>> = {
-  vertex: 'vertex', fragment: 'fragment', tesscontrol: 'tessellation-control', tesseval: 'tessellation-evaluation',
-  geometry: 'geometry', compute: 'compute', task: 'task', mesh: 'mesh', raygen: 'ray-generation', intersect: 'intersection',
-  anyhit: 'any-hit', closest: 'closest-hit', miss: 'miss', callable: 'callable',
-};
-
-export const stageOfPragma = (name: string): Stage | undefined => lookUp(LONG_STAGE_NAMES, name);
 const stageOfFlag = (name: string): Stage | undefined => stageOfPragma(name) ?? stageOfEnding(name);
 
 function valid<Value>(value: Value | undefined, text: string, word: string): Value {

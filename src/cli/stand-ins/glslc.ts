@@ -5,7 +5,7 @@ import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
 import { printable } from '../../base/format.js';
 import { counted } from '../../base/words.js';
-import { findStagePragma } from '../../glsl/preprocess-only.js';
+import { findStagePragma } from '../../glsl/stage-pragma.js';
 import type { CompileResult, Diagnostic, Stage } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
@@ -17,7 +17,7 @@ import { reporting } from '../../translate.js';
 import { tuneForOneFile } from '../tuning.js';
 import { complaintOf, messageOf, print, signature, stageOfEnding, writeAll } from './common.js';
 import { describeFlags, NO_HLSL, readCommandLine, refuse } from './flag-table.js';
-import { GlslcCall, glslcCommandLine, type Input, stageOfPragma } from './glslc-flags.js';
+import { GlslcCall, glslcCommandLine, type Input } from './glslc-flags.js';
 import { compileShader, type Shader, settingsFor } from './request.js';
 import { expandResponseFiles } from './response-files.js';
 import type { Tools } from './tools.js';
@@ -137,7 +137,7 @@ class Run {
   private stageInSource(shader: Shader): Stage | null | undefined {
     if (!/shader_stage|include/.test(shader.source)) return null;
     const { result, diagnostics } = reporting(shader.fileName, (sources, reporter) =>
-      findStagePragma(shader, settingsFor(shader, this.call), sources, reporter, stageOfPragma),
+      findStagePragma(shader, settingsFor(shader, this.call), sources, reporter),
     );
     // The compile itself finds the warnings again.
     if (result === undefined) this.report(diagnostics);

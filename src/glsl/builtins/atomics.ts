@@ -117,8 +117,9 @@ export function atomicOperation(call: BuiltinCall, record: AtomicRecord, place: 
 }
 
 function onMemory(record: AtomicRecord): Predeclared {
+  // As in glslang, an atomic may read `writeonly` memory. Shaders store a part of a word that way.
   const lower: Lowering = (call) =>
-    call.checkMemory(0, record.use) ? atomicOperation(call, record, call.args[0], 1) : POISON;
+    call.checkMemory(0, record.use & ~Use.Read) ? atomicOperation(call, record, call.args[0], 1) : POISON;
   const hasFloats = record.float !== Op.Nop;
   const start = `<T: u32 i32 u64 i64${hasFloats ? ' real' : ''}> ${record.hasResult ? 'T' : 'void'} (mem T${', T'.repeat(record.values)}`;
   const explicit = fn(`${start}, literal i32${`, ${SEMANTICS}`.repeat(record.orderings.length)})`, lower, MEMORY_MODEL);

@@ -44,7 +44,8 @@ export const VALUE_SITES =
 export function keywords(): Family {
   const reserved: Names = {};
   for (const word of RESERVED.split(' ')) reserved[word] = { meaning: Meaning.Reserved, gate: null };
-  const precision = qualifier({ sites: VALUE_SITES | Site.Resource, group: PRECISION });
+  const blocks = Site.Block | Site.PortBlock | Site.SharedBlock | Site.HeapBlock;
+  const precision = qualifier({ sites: VALUE_SITES | Site.Resource | blocks, group: PRECISION });
   return {
     title: 'Core language',
     extensions: {

@@ -2,7 +2,7 @@
 import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
-import { layoutOf, memberPacking, Packing } from '../../semantics/layout.js';
+import { largestScalar, layoutOf, memberPacking, Packing } from '../../semantics/layout.js';
 import { extract } from '../../semantics/operations.js';
 import type { Variable } from '../../semantics/program.js';
 import type { Expression, Known } from '../../semantics/tree.js';
@@ -246,6 +246,14 @@ function storageOfBlock(context: Context, qualifiers: Qualifiers, type: Type, na
   return isRecord ? StorageClass.ShaderRecordBufferKHR : StorageClass.PushConstant;
 }
 
+function checkAddressAlignment(context: Context, block: Type, qualifiers: Qualifiers): void {
+  const stated = qualifiers.layoutItem('buffer_reference_align');
+  if (!stated || block.traits & (Trait.Error | Trait.Opaque)) return;
+  const least = largestScalar(block);
+  if (stated.value < least)
+    context.error(stated, `'${stated.text}' must be at least ${least}, the size of the block's largest scalar`);
+}
+
 /** Defines the struct of a `uniform` or `buffer` block. */
 export function defineBuffer(context: Context, block: Type, declaration: BlockDeclaration): void {
   const { qualifiers, members, name } = declaration;
@@ -254,6 +262,7 @@ export function defineBuffer(context: Context, block: Type, declaration: BlockDe
   applyLayouts(context, qualifiers, isStorage ? Site.BufferBlock : Site.UniformBlock);
   defineMembers(context, block, members, isStorage ? Site.BufferMember : Site.UniformMember, name);
   layOutBlock(context, block, declaration);
+  checkAddressAlignment(context, block, qualifiers);
 }
 
 /** A `uniform` or `buffer` block. `reference` is the type that `declareReference` gave, if it is a buffer reference. */

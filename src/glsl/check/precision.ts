@@ -62,6 +62,8 @@ export function isRelaxed(context: Context, qualifiers: Qualifiers, type: Type, 
   const { features, dialect } = context;
   const word = qualifiers.words.length > 0 ? qualifiers.wordIn(PRECISION) : undefined;
   if (!word && !features.relaxedPrecision && !dialect.isEs) return false;
+  // The specification gives a block no precision, but glslang takes one there and ignores it.
+  if (word && innermost(type).block) return false;
   if (word && !headOf(type)) {
     if (!(type.traits & Trait.Error)) context.error(word, `${quoted(type)} cannot have a precision`);
     return false;

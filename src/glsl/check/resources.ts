@@ -14,8 +14,10 @@ import { quoted } from './type-names.js';
 /** Stands for a binding that `assignBindings` is to choose. */
 const UNASSIGNED = -1;
 
-function missingBinding(context: Context, declared: Type, span: Span): number {
+function missingBinding(context: Context, declared: Type, qualifiers: Qualifiers, span: Span): number {
   if (context.options.autoBind) return UNASSIGNED;
+  // Shaders give a buffer reference an instance name that they never use, and glslang asks no binding of it.
+  if (qualifiers.layoutItem('buffer_reference')) return 0;
   const type = innermost(declared);
   // Other compilers accept a tensor or an acceleration structure without one, and anything where there are heaps.
   const needsOne = type.block || isImage(type) || type.kind === TypeKind.Sampler;
@@ -54,7 +56,7 @@ function bindResource(context: Context, variable: Variable, qualifiers: Qualifie
     if (slot) context.error(slot, `a resource in the descriptor heap has no '${slot.text}'`);
     bindInHeap(context, variable, stride?.value ?? 0, span);
   } else {
-    const binding = qualifiers.layoutItem('binding')?.value ?? missingBinding(context, variable.type, span);
+    const binding = qualifiers.layoutItem('binding')?.value ?? missingBinding(context, variable.type, qualifiers, span);
     variable.binding = { inHeap: false, set: qualifiers.layoutItem('set')?.value ?? 0, binding };
   }
 }

@@ -1,7 +1,8 @@
 import { F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64 } from '../../semantics/types.js';
 import { bitcast, fn, matrices, scalarAndVectors } from '../builtins/define.js';
 import { EXPLICIT_TYPES, SIZED_TYPES } from '../check/dialect.js';
-import type { Family } from '../records.js';
+import { requireVersion } from '../check/versions.js';
+import type { Family, Lowering } from '../records.js';
 
 const STORAGE_16 = 'GL_EXT_shader_16bit_storage';
 const STORAGE_8 = 'GL_EXT_shader_8bit_storage';
@@ -10,6 +11,11 @@ export function arithmeticTypes(): Family {
   const all = SIZED_TYPES;
   const [int8, int16, int32, int64, float16, float32, float64] = all;
   const long = [int64, 'GL_ARB_gpu_shader_int64'];
+  // From these versions on, glslang has the functions without an extension, and ballots give them their arguments.
+  const bitcastOfLong: Lowering = (call) => {
+    requireVersion(call.context, { desktop: 450, es: 310, gate: long }, call.span, `'${call.name}'`);
+    return bitcast(call);
+  };
   return {
     title: 'Sized types',
     extensions: {
@@ -51,10 +57,10 @@ export function arithmeticTypes(): Family {
       uint16BitsToFloat16: fn('f16[N] (u16[N])', bitcast, all),
       int16BitsToHalf: fn('f16[N] (i16[N])', bitcast, all),
       uint16BitsToHalf: fn('f16[N] (u16[N])', bitcast, all),
-      doubleBitsToInt64: fn('i64[N] (f64[N])', bitcast, long),
-      doubleBitsToUint64: fn('u64[N] (f64[N])', bitcast, long),
-      int64BitsToDouble: fn('f64[N] (i64[N])', bitcast, long),
-      uint64BitsToDouble: fn('f64[N] (u64[N])', bitcast, long),
+      doubleBitsToInt64: fn('i64[N] (f64[N])', bitcastOfLong),
+      doubleBitsToUint64: fn('u64[N] (f64[N])', bitcastOfLong),
+      int64BitsToDouble: fn('f64[N] (i64[N])', bitcastOfLong),
+      uint64BitsToDouble: fn('f64[N] (u64[N])', bitcastOfLong),
 
       packFloat2x16: fn('u32 (f16[2])', bitcast, [float16, ...all]),
       unpackFloat2x16: fn('f16[2] (u32)', bitcast, [float16, ...all]),
@@ -66,10 +72,10 @@ export function arithmeticTypes(): Family {
       unpackUint2x16: fn('u16[2] (u32)', bitcast, [int16, ...all]),
       unpackInt4x16: fn('i16[4] (i64)', bitcast, [int16, ...all]),
       unpackUint4x16: fn('u16[4] (u64)', bitcast, [int16, ...all]),
-      packInt2x32: fn('i64 (i32[2])', bitcast, long),
-      packUint2x32: fn('u64 (u32[2])', bitcast, long),
-      unpackInt2x32: fn('i32[2] (i64)', bitcast, long),
-      unpackUint2x32: fn('u32[2] (u64)', bitcast, long),
+      packInt2x32: fn('i64 (i32[2])', bitcastOfLong),
+      packUint2x32: fn('u64 (u32[2])', bitcastOfLong),
+      unpackInt2x32: fn('i32[2] (i64)', bitcastOfLong),
+      unpackUint2x32: fn('u32[2] (u64)', bitcastOfLong),
       pack16: fn('i16 (i8[2]); u16 (u8[2])', bitcast, all),
       pack32: fn('i32 (i8[4]); u32 (u8[4]); i32 (i16[2]); u32 (u16[2])', bitcast, all),
       pack64: fn('i64 (i16[4]); u64 (u16[4]); i64 (i32[2]); u64 (u32[2])', bitcast, [int64, ...all]),

@@ -10,6 +10,7 @@ import type { Names } from '../builtins/define.js';
 import { SHADER_5, SHADER_5_OR_ES } from '../builtins/versions.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
+import { hasZeroDerivatives } from '../pipeline/derivatives.js';
 import type { Gate } from '../records.js';
 import {
   axesOf,
@@ -143,7 +144,7 @@ export function floatArgument(call: BuiltinCall, role: string): Expression | und
 
 function checkAvailability(call: BuiltinCall, variant: Variant, shape: ImageShape): void {
   const hasBias = call.indexOf('bias') >= 0;
-  if (hasBias) requireDerivatives(call, 'a bias');
+  if (hasBias && (variant.gather || !hasZeroDerivatives(call.context))) requireDerivatives(call, 'a bias');
   if (!variant.gather) {
     const isMissingFromEs = variant.offset && !variant.grad && call.context.dialect.isEs;
     if ((hasBias || variant.lod || isMissingFromEs) && lacksShadowLod(shape, variant.lod))
@@ -156,9 +157,11 @@ function checkAvailability(call: BuiltinCall, variant: Variant, shape: ImageShap
 }
 
 function optionalsOf(call: BuiltinCall, variant: Variant, lod: Expression | undefined): Expression[] {
+  // Derivatives of zero give the first level whatever the bias, and a clamp then names the level.
+  const clamp = floatArgument(call, 'clamp');
   const optionals = new Optionals(call)
-    .add(ImageOperands.Bias, floatArgument(call, 'bias'))
-    .add(ImageOperands.Lod, lod)
+    .add(ImageOperands.Bias, lod ? undefined : floatArgument(call, 'bias'))
+    .add(ImageOperands.Lod, lod && (clamp ?? lod))
     .add(ImageOperands.Grad, floatArgument(call, 'dx'), floatArgument(call, 'dy'));
   addOffset(call, optionals, variant.gather);
   const offsets = call.named('offsets');
@@ -166,7 +169,7 @@ function optionalsOf(call: BuiltinCall, variant: Variant, lod: Expression | unde
     call.fail(call.indexOf('offsets'), `the offsets must be 'ivec2[4]', not ${quoted(offsets.type)}`);
   return optionals
     .add(ImageOperands.ConstOffsets, offsets)
-    .add(ImageOperands.MinLod, floatArgument(call, 'clamp'))
+    .add(ImageOperands.MinLod, lod ? undefined : clamp)
     .list();
 }
 
@@ -194,7 +197,7 @@ const SAMPLING: readonly (readonly Op[])[] = [
 ];
 
 /** Without derivatives, the level is the first. */
-function firstLevel(call: BuiltinCall): Expression {
+export function firstLevel(call: BuiltinCall): Expression {
   call.context.atLink(() => {
     if (call.context.hasDerivatives)
       call.fail(-1, `the derivative group must be declared before '${call.name}' is called`);
@@ -208,7 +211,7 @@ function sample(call: BuiltinCall, variant: Variant, shape: ImageShape, given: E
   // SPIR-V wants the divisor straight after the coordinates.
   const coordinate = variant.proj && length > axes + 1 ? swizzle(given, [...[0, 1].slice(0, axes), length - 1]) : given;
   const depth = shape.isDepth ? [call.named('depth') ?? extract(given, variant.proj ? 2 : length - 1)] : [];
-  if (variant.clamp && !variant.grad) requireDerivatives(call, `'${call.name}'`);
+  if (variant.clamp && !variant.grad && !hasZeroDerivatives(call.context)) requireDerivatives(call, `'${call.name}'`);
   const lod =
     floatArgument(call, 'lod') ?? (variant.grad || call.context.hasDerivatives ? undefined : firstLevel(call));
   const opcodes = SAMPLING[Number(variant.grad || lod !== undefined) + 2 * depth.length + 4 * Number(variant.proj)];

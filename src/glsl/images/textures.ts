@@ -1,11 +1,15 @@
 // Fetches and queries, and the family of all functions of textures.
+
+import { filled } from '../../semantics/constants.js';
 import type { ImageShape } from '../../semantics/handles.js';
+import { construct } from '../../semantics/operations.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
 import { F16, F32, I32, type Type, TypeKind, vectorOf } from '../../semantics/types.js';
 import { Dim, ImageOperands, Op } from '../../spirv/generated/enums.js';
 import { fn, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
+import { hasZeroDerivatives } from '../pipeline/derivatives.js';
 import type { Family, Gate, Predeclared } from '../records.js';
 import {
   axesOf,
@@ -22,6 +26,7 @@ import {
 import {
   addOffset,
   CLAMP,
+  firstLevel,
   floatArgument,
   GATHER,
   GATHER_LOD,
@@ -89,6 +94,9 @@ function queries(): Names {
       ]),
     (call) => {
       call.require(QUERY_LOD);
+      // The computed level is the logarithm of the derivatives.
+      if (hasZeroDerivatives(call.context))
+        return construct(call.type, [firstLevel(call), filled(F32, Number.NEGATIVE_INFINITY)]);
       requireDerivatives(call, `'${call.name}'`);
       return new Operation(call.type, Op.ImageQueryLod, [
         call.args[0],

@@ -1,6 +1,7 @@
 // Differences between neighbouring invocations: fragments, or those of a workgroup that a layout puts in fours.
+import { filled } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
-import { type Expression, Operation } from '../../semantics/tree.js';
+import { type Expression, Operation, sequence } from '../../semantics/tree.js';
 import { F32, reshaped } from '../../semantics/types.js';
 import { Capability, ExecutionMode, Op } from '../../spirv/generated/enums.js';
 import { fn, type Names, needing } from '../builtins/define.js';
@@ -15,6 +16,10 @@ const KHR = 'GL_KHR_compute_shader_derivatives';
 const NV = 'GL_NV_compute_shader_derivatives';
 const CONTROL = ['GL_ARB_derivative_control'];
 
+/** NVIDIA's extension makes every derivative zero in a shader that does not group its invocations. */
+export const hasZeroDerivatives = (context: Context): boolean =>
+  context.stage.bit === Stages.Compute && !context.hasDerivatives && context.dialect.requested.has(NV);
+
 function requireNeighbours({ context, span, name }: BuiltinCall): void {
   if (
     !context.requireStage(Stages.Fragment | Stages.Workgroup, span, `'${name}'`) ||
@@ -24,7 +29,7 @@ function requireNeighbours({ context, span, name }: BuiltinCall): void {
   const gate = context.stage.bit === Stages.Compute ? [KHR, NV] : [KHR];
   context.dialect.require(gate, span, `'${name}' in ${context.stage.noun}`);
   context.atLink(() => {
-    if (!context.hasDerivatives)
+    if (!context.hasDerivatives && !hasZeroDerivatives(context))
       context.error(span, `'${name}' needs a layout such as 'layout(derivative_group_quadsKHR) in;'`);
   });
 }
@@ -33,7 +38,14 @@ function requireNeighbours({ context, span, name }: BuiltinCall): void {
 function derive(call: BuiltinCall, opcode: Op): Expression {
   const wide = reshaped(call.type, F32);
   requireNeighbours(call);
-  return convert(new Operation(wide, opcode, [convert(call.args[0], wide)]), call.type);
+  const value = convert(call.args[0], wide);
+  const derivative = new Operation(wide, opcode, [value]);
+  // The layout may come later in the shader.
+  call.context.atLink(() => {
+    if (hasZeroDerivatives(call.context))
+      Object.assign(derivative, { opcode: Op.CopyObject, operands: [sequence([value, filled(wide, 0)])] });
+  });
+  return convert(derivative, call.type);
 }
 
 function names(): Names {
@@ -43,7 +55,7 @@ function names(): Names {
       table[name + suffix] = fn(
         '<T: real> T[N] (T[N])',
         (call) => derive(call, Op.DPdx + 3 * i + j),
-        suffix ? CONTROL : null,
+        suffix ? [...CONTROL, KHR, NV] : null,
       );
     });
   });

@@ -25,7 +25,9 @@ function wordEnd(text: string, start: number, end: number): number {
 function numberEnd(text: string, start: number, end: number): number {
   let at = wordEnd(text, start, end);
   if (at > start + 1 && (text.charCodeAt(start + 1) | Char.ToLower) === Char.X) return at;
-  if (at < end && text.charCodeAt(at) === Char.Dot) at = wordEnd(text, at + 1, end);
+  // After a suffix or an exponent, a point starts a swizzle.
+  if (at < end && text.charCodeAt(at) === Char.Dot && !/\D/.test(text.slice(start, at)))
+    at = wordEnd(text, at + 1, end);
   if (at === end || (text.charCodeAt(at - 1) | Char.ToLower) !== Char.E) return at;
   const sign = text.charCodeAt(at);
   return sign === Char.Plus || sign === Char.Minus ? wordEnd(text, at + 1, end) : at;
