@@ -12,7 +12,7 @@ const TOOLS = [
 ];
 
 const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-const licences = ['commander', 'pngjs'].map(
+const licences = ['commander', 'fflate', 'papaparse', 'pngjs'].map(
   (name) => `${name}:\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
 );
 // Folding syntax turns constants into literals. Names and line breaks stay, so that a profile can be read.

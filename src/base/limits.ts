@@ -39,6 +39,9 @@ export const enum Limit {
   Threads = 256,
   Workgroups = 0x7fff_ffff,
   BufferBytes = 0x7fff_0000,
+  // A table or JSON is held whole while it is read, at many times its size.
+  DataTextBytes = 1 << 27,
+  JsonValues = 1 << 24,
   PrintedBytes = 1 << 24,
   // The checker's records, of shared memory and of buffers each.
   CheckedBytes = 2 ** 32,

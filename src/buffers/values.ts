@@ -36,6 +36,22 @@ export function textOf(format: NumberFormat, value: Scalar, isExact = false): st
   return format.width > 8 ? shortestText(format, number) : `${Number(number.toPrecision(3))}`;
 }
 
+/** For a file: reading it gives the same value again, down to the sign of zero. */
+export function storedText(format: NumberFormat, value: Scalar): string {
+  return Object.is(toNumber(format, value), -0) ? '-0' : textOf(format, value, true);
+}
+
+/** The coordinates of a value, such as `[1, 2]`. */
+export function indexText(shape: readonly number[], index: number): string {
+  let rest = index;
+  const coordinates = shape.toReversed().map((size) => {
+    const coordinate = rest % size;
+    rest = Math.floor(rest / size);
+    return coordinate;
+  });
+  return `[${coordinates.reverse().join(', ')}]`;
+}
+
 export function numbersOf(contents: Contents): Float64Array {
   const numbers = new Float64Array(contents.count);
   contents.forEachScalar((value, format, i) => {

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
-import { disassemble } from '../../src/index.ts';
-import { bytesOf, workspace } from '../support/command.js';
+import { assemble, compile, disassemble } from '../../src/index.ts';
+import { bytesOf, npy, workspace } from '../support/command.js';
 import { moduleOf } from '../support/kernels.js';
 
 const SCALE = `#version 460
@@ -14,11 +14,6 @@ layout(push_constant) uniform Push { float factor; };
 void main() { values[gl_GlobalInvocationID.x] = values[gl_GlobalInvocationID.x] * factor + BIAS; }
 `;
 const DOUBLED = 'values: 4 of f32\n  0 | 0 2 4 6\n';
-
-function npy(dtype, shape, data, order = 'False') {
-  const header = `{'descr': '${dtype}', 'fortran_order': ${order}, 'shape': (${shape}), }`.padEnd(117);
-  return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, 'latin1'), bytesOf(data)]);
-}
 
 function scaling(files) {
   const space = workspace({ 'scale.comp': SCALE, ...files });
@@ -42,6 +37,22 @@ describe('the kernel', () => {
       stdout: DOUBLED,
       stderr: '',
     });
+  });
+
+  test.each([
+    ['1.3', 'OpExtension "SPV_KHR_vulkan_memory_model"'],
+    ['1.4', 'OpExtension "SPV_KHR_workgroup_memory_explicit_layout"'],
+  ])('runs with a warning if it needs SPIR-V %s and its header names less', (version, extension) => {
+    const listing = disassemble(compile(SCALE, { targetEnv: 'vulkan1.1' }).spirv)
+      .replace('Version: 1.3', 'Version: 1.0')
+      .replace('OpCapability Shader', `$&\n${extension}`);
+    const { run } = workspace({ 'k.spvasm': listing, 'k.spv': bytesOf(assemble(listing).spirv) });
+    for (const name of ['k.spvasm', 'k.spv'])
+      expect(run(['run', name, '-b', 'values=range:4', '-p', 'factor=2'])).toMatchObject({
+        status: 0,
+        stdout: DOUBLED,
+        stderr: `${name}: warning: the header names SPIR-V 1.0, but the module needs ${version}, and is run as that\n`,
+      });
   });
 
   test('in the README shows what the README says', () => {
@@ -150,10 +161,7 @@ test('--expect makes a run a test', () => {
 test.each([
   [[], 1, "the binding 0.0 ('Data') is missing"],
   [['-b', 'values=zeros'], 1, "the binding 0.0 ('Data') needs a size, as in zeros:256"],
-  [['-b', 'values=ints.npy'], 1, "the binding 0.0 ('Data') holds f32, but the file has i32"],
   [['-b', 'values=short.npy'], 1, "'short.npy' has 4 bytes of data, but its header promises 16"],
-  [['-b', 'values=columns.npy'], 1, "'columns.npy' is in Fortran order"],
-  [['-b', 'values=big.npy'], 1, "must hold little-endian integers or floats, not '>f4'"],
   [['-b', 'values=text.npy'], 1, "'text.npy' is not a NumPy array file"],
   [['-b', 'values=absent'], 1, 'absent: error: cannot read the file'],
   [['-b', 'values=zeros:4', '-o', 'flat.png'], 1, 'has the shape 4, but a picture needs HEIGHTxWIDTH'],
@@ -163,10 +171,7 @@ test.each([
 ])('%j fails with its cause', (args, status, message) => {
   const four = new Float32Array(4);
   const files = {
-    'ints.npy': npy('<i4', '4,', four),
     'short.npy': npy('<f4', '4,', four.subarray(3)),
-    'columns.npy': npy('<f4', '2, 2', four, 'True'),
-    'big.npy': npy('>f4', '4,', four),
     'text.npy': 'one, two, three, four',
   };
   expect(scaling(files).scale(...args)).toMatchObject({ status, stdout: '', stderr: expect.stringContaining(message) });

@@ -26,6 +26,12 @@ export function workspace(files = {}) {
 
 export const bytesOf = (words) => Buffer.from(words.buffer, words.byteOffset, words.byteLength);
 
+/** A NumPy array file. */
+export function npy(dtype, shape, data, order = 'False') {
+  const header = `{'descr': '${dtype}', 'fortran_order': ${order}, 'shape': (${shape}), }`.padEnd(117);
+  return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, 'latin1'), bytesOf(data)]);
+}
+
 export const wordsOf = (bytes) => new Uint32Array(Uint8Array.from(bytes).buffer);
 
 /** The module in some C source. */

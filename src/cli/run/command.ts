@@ -11,9 +11,10 @@ import { deviceOptions, withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
 
 const HELP = `
-A buffer's source is a .npy file, a file of raw bytes, a list such as 1,2,3, or
-zeros, ones, range or random with a size: zeros:256, random:16x16. A format may
-follow, for memory that no block describes: range:120:i32.
+A buffer's source is a file (.npy, .npz, .csv, .tsv, .txt, .json, or else raw
+bytes), a list such as 1,2,3, or zeros, ones, range or random with a size:
+zeros:256, random:16x16. A format may follow, for memory that no block
+describes: range:120:i32.
 
 Examples:
   spvkit run scale.comp --groups 4 -b values=range:256 -p factor=2
@@ -58,7 +59,11 @@ export function addRunCommand(program: Command): void {
     )
     .option('--spec <key=value>', 'a specialisation constant, by id or by name', addSpec)
     .option('--seed <number>', 'for random buffers', numberThat(Number.isSafeInteger, 'a whole number'), 1)
-    .option('-o, --output <[name=]file>', 'write a buffer as .npy, as .png or as raw bytes', addPair(false))
+    .option(
+      '-o, --output <[name=]file>',
+      'write a buffer as .npy, .npz, .csv, .tsv, .txt, .json, .png or raw bytes',
+      addPair(false),
+    )
     .option(
       '--print <name>',
       'show all of a buffer (default: the start of each that can be written)',

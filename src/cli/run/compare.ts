@@ -1,22 +1,11 @@
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { counted } from '../../base/words.js';
 import type { Contents } from '../../buffers/contents.js';
-import { textOf } from '../../buffers/values.js';
+import { indexText, textOf } from '../../buffers/values.js';
 import { NumberKind, type Scalar } from '../../numeric/formats.js';
 import { toNumber } from '../../numeric/scalar.js';
 
 const MOST_SHOWN = 5;
-
-function indexText(shape: readonly number[], index: number): string {
-  if (shape.length === 0) return 'it';
-  let rest = index;
-  const coordinates = shape.toReversed().map((size) => {
-    const coordinate = rest % size;
-    rest = Math.floor(rest / size);
-    return coordinate;
-  });
-  return `[${coordinates.reverse().join(', ')}]`;
-}
 
 /** Floats may differ by the tolerance, times the wanted value where that is above 1. Integers must be equal. */
 export function compareContents(
@@ -41,7 +30,7 @@ export function compareContents(
     if ((format.kind === NumberKind.Float && isNear) || ++count > MOST_SHOWN) return;
     notes.push({
       severity: 'note',
-      message: `${indexText(got.shape, i)} is ${textOf(format, value)}, not ${textOf(format, expected[i])}`,
+      message: `${got.shape.length === 0 ? 'it' : indexText(got.shape, i)} is ${textOf(format, value)}, not ${textOf(format, expected[i])}`,
     });
   });
   return count === 0

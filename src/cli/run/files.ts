@@ -1,37 +1,42 @@
-// A buffer's first contents, from a file.
+// A buffer's first contents, from a file whose ending gives its form.
 import { check } from '../../base/checks.js';
-import { Contents, productOf, rowOf } from '../../buffers/contents.js';
+import { Limit } from '../../base/limits.js';
+import { contentsByValue } from '../../buffers/by-value.js';
+import { Contents, rowOf } from '../../buffers/contents.js';
 import type { Target } from '../../buffers/sources.js';
-import { readBytes } from '../../node/files.js';
-import { F32, F64, NumberKind } from '../../numeric/formats.js';
-import { bytesOfFormat, loadScalar } from '../../numeric/memory.js';
-import { convertScalar } from '../../numeric/scalar.js';
-import type { TypeInfo } from '../../reflect/reflection.js';
-import { hasDtype, type NumberArray, parseNpy } from './npy.js';
+import { decodeText, readBytes } from '../../node/files.js';
+import { F32 } from '../../numeric/formats.js';
+import { parseJson } from './formats/json.js';
+import { readNpy } from './formats/npy.js';
+import { readNpz } from './formats/npz.js';
+import { type Delimiter, parseTable } from './formats/table.js';
 
-export const isNpy = (path: string): boolean => /\.npy$/i.test(path);
+export const DELIMITERS: ReadonlyMap<string, Delimiter> = new Map([
+  ['csv', ','],
+  ['tsv', '\t'],
+  ['txt', ' '],
+]);
 
-function fromArray({ format, shape, bytes }: NumberArray, type: TypeInfo = rowOf(format)): Contents {
-  const wanted = Contents.formatOf(type);
-  const isBits =
-    format.kind === NumberKind.Unsigned &&
-    (format.width === 8 || (format.width === wanted?.width && !hasDtype(wanted)));
-  if (isBits && format !== wanted) return new Contents(type, bytes, shape);
-  // NumPy lacks the ML floats, so they come as wider ones.
-  const isConverted = wanted ? !hasDtype(wanted) && format.kind === NumberKind.Float : format === F64;
+export const endingOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1].toLowerCase() ?? '';
+
+function decode(source: string, target: Target): Contents {
+  const { type } = target;
+  const [, path = source, arrayName] = /^(.*\.npz):(.+)$/is.exec(source) ?? [];
+  const [bytes, ending] = [readBytes(path), endingOf(path)];
+  if (ending === 'npy') return readNpy(bytes, path, type);
+  if (ending === 'npz') return readNpz(bytes, path, arrayName, target);
+  const delimiter = DELIMITERS.get(ending);
+  if (!delimiter && ending !== 'json') return new Contents(type ?? rowOf(F32), bytes);
   check(
-    format === wanted || isConverted,
-    `holds ${wanted?.name ?? 'several formats, which take an array of u8 or f64'}, but the file has ${format.name}`,
+    bytes.length <= Limit.DataTextBytes,
+    `'${path}' has ${bytes.length} bytes, but data as text can have ${Limit.DataTextBytes}: save it as .npy`,
   );
-  const contents = Contents.ofScalars(type, productOf(shape), shape);
-  if (format === wanted && contents.bytes.length === bytes.length) return new Contents(type, bytes, shape);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return contents.fill((part, i) => convertScalar(format, part, loadScalar(view, i * bytesOfFormat(format), format)));
+  const text = decodeText(path, bytes);
+  return contentsByValue(type, delimiter ? parseTable(text, path, delimiter) : parseJson(text, path, type));
 }
 
-export function readContents(path: string, { type }: Target): Contents {
-  const bytes = readBytes(path);
-  const contents = isNpy(path) ? fromArray(parseNpy(bytes, path), type) : new Contents(type ?? rowOf(F32), bytes);
+export function readContents(source: string, target: Target): Contents {
+  const contents = decode(source, target);
   const { size } = contents.root.type;
   check(contents.bytes.length >= size, `has ${contents.bytes.length} bytes, but its type needs ${size}`);
   return contents;

@@ -1,3 +1,4 @@
+import { raiseVersion } from '../../engine/raise-version.js';
 import { assemble, type CompileResult, compile } from '../../index.js';
 import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
 import { hasMagic } from '../../spirv/binary.js';
@@ -5,6 +6,12 @@ import type { SourceFlags } from '../flags.js';
 
 /** The memory model's line, which every listing has in either dialect. */
 const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
+
+function readListing(text: string, fileName: string): CompileResult {
+  const { spirv, diagnostics } = assemble(text, { fileName });
+  const raised = spirv && raiseVersion(spirv, fileName);
+  return { spirv: raised?.spirv, diagnostics: [...diagnostics, ...(raised?.diagnostics ?? [])] };
+}
 
 /** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide WGSL's overruns. */
 export function readKernel(
@@ -14,11 +21,11 @@ export function readKernel(
 ): CompileResult {
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
-    return { spirv: readWords(path, bytes), diagnostics: [] };
+    return raiseVersion(readWords(path, bytes), displayName(path));
   const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
   const [text, fileName] = [decodeText(path, bytes), displayName(path)];
   const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/i.test(path);
-  if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return assemble(text, { fileName });
+  if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return readListing(text, fileName);
   const { include } = new SourceFiles(includeDir);
   const onlyEntryPoint = /wgsl$/i.test(language ?? path) ? entryPoint : undefined;
   return compile(text, {

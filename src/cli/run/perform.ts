@@ -127,7 +127,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
   if (diagnostics.some(isError)) return;
-  writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer.contents, buffer.title)]));
+  writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer)]));
 }
 
 function report({ diagnostics, printed, shown, dispatchMs }: Outcome, { format, print, output = [] }: Flags): void {

@@ -1,23 +1,14 @@
 // A buffer after the dispatch, as a file.
 import { PNG } from 'pngjs';
 import { check } from '../../base/checks.js';
+import type { Given } from '../../buffers/buffers.js';
 import type { Contents } from '../../buffers/contents.js';
 import { pictureOf } from '../../buffers/values.js';
-import { F32, F64 } from '../../numeric/formats.js';
-import { bytesOfFormat, storeScalar } from '../../numeric/memory.js';
-import { convertScalar } from '../../numeric/scalar.js';
-import { isNpy } from './files.js';
-import { formatNpy, hasDtype, type NumberArray } from './npy.js';
-
-/** A format that NumPy lacks becomes f32, and a mixture f64. */
-function asArray(contents: Contents): NumberArray {
-  const { shape, count } = contents;
-  const format = contents.format ? (hasDtype(contents.format) ? contents.format : F32) : F64;
-  const size = bytesOfFormat(format);
-  const view = new DataView(new ArrayBuffer(count * size));
-  contents.forEachScalar((value, from, i) => storeScalar(view, i * size, format, convertScalar(from, format, value)));
-  return { format, shape, bytes: new Uint8Array(view.buffer) };
-}
+import { DELIMITERS, endingOf } from './files.js';
+import { formatJson } from './formats/json.js';
+import { formatNpy } from './formats/npy.js';
+import { formatNpz } from './formats/npz.js';
+import { formatTable } from './formats/table.js';
 
 function asPng(contents: Contents, title: string): Uint8Array {
   const picture = pictureOf(contents);
@@ -29,7 +20,13 @@ function asPng(contents: Contents, title: string): Uint8Array {
   return PNG.sync.write({ width, height, data: Buffer.from(pixels.buffer) } as PNG);
 }
 
-/** The file's ending gives its form. Any other than .npy and .png gets the bytes. */
-export function fileFor(path: string, contents: Contents, title: string): Uint8Array {
-  return isNpy(path) ? formatNpy(asArray(contents)) : /\.png$/i.test(path) ? asPng(contents, title) : contents.bytes;
+/** The file's ending gives its form. One that has no meaning here gets the bytes. */
+export function fileFor(path: string, { contents, title, givenName }: Given): string | Uint8Array {
+  const ending = endingOf(path);
+  if (ending === 'npy') return formatNpy(contents);
+  if (ending === 'npz') return formatNpz(contents, givenName);
+  if (ending === 'png') return asPng(contents, title);
+  if (ending === 'json') return formatJson(contents);
+  const delimiter = DELIMITERS.get(ending);
+  return delimiter ? formatTable(contents, delimiter) : contents.bytes;
 }
