@@ -6,6 +6,7 @@ const NAMED_ENUMS = [
   'VkPhysicalDeviceType',
   'VkComponentTypeKHR',
   'VkScopeKHR',
+  'VkShaderFloatControlsIndependence',
   'VkSubgroupFeatureFlagBits',
 ];
 const SCALAR_BYTES = { char: 1, uint8_t: 1, uint64_t: 8, size_t: 8, VkDeviceSize: 8, VkDeviceAddress: 8 };

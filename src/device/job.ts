@@ -12,9 +12,10 @@ import { requireValid } from '../optimize/index.js';
 import { reflect } from '../reflect/index.js';
 import { type Placed, partsOfType } from '../reflect/parts.js';
 import type { Binding, EntryPointInfo, Reflection } from '../reflect/reflection.js';
-import { decodeModule } from '../spirv/binary.js';
+import { decodeModule, encodeModule } from '../spirv/binary.js';
 import { type SpecValues, scalarFrom } from '../spirv/constants.js';
 import { roundUp } from '../spirv/layout.js';
+import { demandsOf } from './demands.js';
 import { refusePushedAddresses, refuseResources, refuseStoredAddresses } from './refusals.js';
 import { Regions } from './regions.js';
 import type { Job } from './types.js';
@@ -127,7 +128,9 @@ export async function prepareJob(spirv: Uint32Array, options: RunOptions): Promi
   });
   const regions = new Regions(uses);
   const job: Job = {
-    spirv: spirv.slice(),
+    // A driver takes only the host's byte order.
+    spirv: encodeModule(module),
+    demands: demandsOf(module, entryPoint, spec),
     reflection,
     entry: entry as EntryPointInfo,
     groups,

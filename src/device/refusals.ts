@@ -1,11 +1,14 @@
-// What the engine can run and a device cannot. Following one of the engine's addresses, a driver could end the process.
+// What no device is given. A driver checks none of this, and could end the process.
 import { check } from '../base/checks.js';
 import { liveBuffers } from '../engine/runtime/buffer.js';
 import { bindingName, keyOf } from '../engine/runtime/resources.js';
+import { wideIndicesIn } from '../reflect/needs/instructions.js';
 import type { Placed } from '../reflect/parts.js';
 import type { Binding, Reflection } from '../reflect/reflection.js';
+import type { Subject } from '../reflect/subject.js';
 import { Definitions } from '../spirv/definitions.js';
-import { Op, StorageClass } from '../spirv/generated/enums.js';
+import { ExecutionMode, Op, StorageClass } from '../spirv/generated/enums.js';
+import { opcodeName } from '../spirv/grammar-names.js';
 import type { Module } from '../spirv/module.js';
 import { Holds, Types } from '../spirv/types.js';
 
@@ -18,6 +21,45 @@ export function refuseResources(reflection: Reflection, used: readonly Binding[]
       binding.kind === 'storage-buffer' || binding.kind === 'uniform-buffer',
       `${bindingName(keyOf(binding), reflection)} is of the kind '${binding.kind}', but spvkit gives a Vulkan device only storage and uniform buffers`,
     );
+  const uniform = new Set(used.filter(({ kind }) => kind === 'uniform-buffer').map(keyOf));
+  for (const key of used.filter(({ kind }) => kind === 'storage-buffer').map(keyOf))
+    check(
+      !uniform.has(key),
+      `the binding ${key} is both a uniform buffer and a storage buffer, but on a Vulkan device it has one kind`,
+    );
+}
+
+/** The validator sees only the defaults of specialisation constants. */
+export function refuseSpecialisedShapes(subject: Subject): void {
+  const { types, constants, names } = subject;
+  for (const { opcode, operands } of subject.withOpcode(Op.TypeArray, Op.TypeVectorIdEXT)) {
+    const length = constants.integer(operands[1]) ?? 1;
+    const name = names.of(operands[1]);
+    check(
+      length > 0,
+      `the length of ${opcode === Op.TypeArray ? 'an array' : 'a vector'}${name && `, '${name}',`} is ${length}, but it must be at least 1`,
+    );
+  }
+  for (const { type, operands } of subject.withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)) {
+    const [a, b, c, result] = [...operands.slice(0, 3).map((id) => types.of(id)), types.get(type)].map(
+      ({ instruction }) => instruction.operands.slice(2, 4).map((id) => constants.integer(id)),
+    );
+    check(
+      a[1] === b[0] && [c, result].every(([rows, columns]) => rows === a[0] && columns === b[1]),
+      `matrices of ${a.join(' x ')} and ${b.join(' x ')} cannot be multiplied and added to one of ${c.join(' x ')}`,
+    );
+  }
+}
+
+export function refuseWideIndices(subject: Subject, entryPoint: string): void {
+  const [first] = wideIndicesIn(subject);
+  if (!first) return;
+  check(
+    subject.outline.entryPoints.some(
+      (entry) => entry.name === entryPoint && entry.mode(ExecutionMode.Shader64BitIndexingEXT),
+    ),
+    `${opcodeName(first.opcode)} has a length or an offset of 64 bits, for which a Vulkan device needs the execution mode Shader64BitIndexingEXT`,
+  );
 }
 
 export function refuseStoredAddresses(module: Module): void {

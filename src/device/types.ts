@@ -60,9 +60,29 @@ export interface Descriptors {
   readonly spans: readonly Span[];
 }
 
+/** A multiplication of a cooperative vector by a matrix. An interpretation is a `VkComponentTypeKHR`. */
+export interface VectorProduct {
+  readonly input: string;
+  readonly inputInterpretation: number;
+  readonly matrixInterpretation: number;
+  /** Undefined if nothing is added. */
+  readonly biasInterpretation: number | undefined;
+  readonly result: string;
+  readonly transpose: boolean;
+}
+
+/** What is held against a device's lists and limits, beside the module's reflection. */
+export interface Demands {
+  readonly vectorProducts: readonly VectorProduct[];
+  /** In components. */
+  readonly longestVector: number;
+  readonly hasSplitBarrier: boolean;
+}
+
 export interface Job extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
   readonly spirv: Uint32Array;
   readonly reflection: Reflection;
+  readonly demands: Demands;
   readonly entry: EntryPointInfo;
   readonly spec: ReadonlyMap<number, Uint8Array>;
   readonly regions: readonly Region[];

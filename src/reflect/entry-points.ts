@@ -17,7 +17,7 @@ import type { Subject } from './subject.js';
 import type { TypeDescriber } from './types.js';
 
 /** As `compile` names the stages. */
-function stageName(model: ExecutionModel): string {
+export function stageName(model: ExecutionModel): string {
   if (model === ExecutionModel.GLCompute) return 'compute';
   return enumerantName(OperandKind.ExecutionModel, model)
     .replace(/(KHR|EXT|NV)$/, '')

@@ -147,6 +147,8 @@ export interface Need {
   reason: string;
   /** Empty if Vulkan does not have it. */
   anyOf: Provision[];
+  /** Present if only a pipeline with this stage has the need. */
+  stage?: string;
 }
 
 /** The first four are one choice that meets every need, on the oldest Vulkan that can. */

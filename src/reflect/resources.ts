@@ -35,7 +35,13 @@ function descriptorKind({ opcode, instruction, element }: Type): BindingKind | u
   }
 }
 
-function accessOf({ decorations }: Subject, id: Id, type: Type, kind: BindingKind): Binding['access'] {
+export function kindOf({ decorations }: Subject, { storage, type: { innermost } }: Global): BindingKind {
+  const isBufferBlock = decorations.has(innermost.id, Decoration.BufferBlock);
+  return descriptorKind(innermost) ?? (isBufferBlock ? 'storage-buffer' : bufferKind(storage));
+}
+
+export function accessOf({ decorations }: Subject, global: Global, kind: BindingKind): Binding['access'] {
+  const [id, type] = [global.id, global.type.innermost];
   const isAll = (decoration: Decoration): boolean =>
     decorations.has(id, decoration) ||
     (type.members.length > 0 && type.members.every((_, i) => decorations.has(type.id, decoration, i)));
@@ -43,7 +49,8 @@ function accessOf({ decorations }: Subject, id: Id, type: Type, kind: BindingKin
   return isAll(Decoration.NonReadable) ? 'write' : 'read-write';
 }
 
-function bindingOf(subject: Subject, describer: TypeDescriber, { id, storage, type: whole }: Global): Binding[] {
+function bindingOf(subject: Subject, describer: TypeDescriber, global: Global): Binding[] {
+  const { id, type: whole } = global;
   const { decorations, layouts } = subject;
   const binding = decorations.value(id, Decoration.Binding);
   if (binding === undefined) return [];
@@ -51,8 +58,7 @@ function bindingOf(subject: Subject, describer: TypeDescriber, { id, storage, ty
   let count: number | null = 1;
   for (let array = whole; array.isArray && count !== null; array = array.element)
     count = count * (layouts.count(array) ?? 0) || null;
-  const kind =
-    descriptorKind(type) ?? (decorations.has(type.id, Decoration.BufferBlock) ? 'storage-buffer' : bufferKind(storage));
+  const kind = kindOf(subject, global);
   const set = decorations.value(id, Decoration.DescriptorSet) ?? 0;
   return [
     {
@@ -60,7 +66,7 @@ function bindingOf(subject: Subject, describer: TypeDescriber, { id, storage, ty
       binding,
       kind,
       count,
-      access: accessOf(subject, id, type, kind),
+      access: accessOf(subject, global, kind),
       ...variableOf(subject, describer, id, type),
     },
   ];

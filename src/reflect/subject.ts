@@ -5,7 +5,7 @@ import { Constants, chosenValues, type SpecValues } from '../spirv/constants.js'
 import { Decorations } from '../spirv/decorations.js';
 import { Definitions, isVariable } from '../spirv/definitions.js';
 import { type FunctionBody, Functions, reachedFrom } from '../spirv/functions.js';
-import { Op, type StorageClass } from '../spirv/generated/enums.js';
+import { type ExecutionModel, Op, type StorageClass } from '../spirv/generated/enums.js';
 import { instructionEntry, isId } from '../spirv/grammar.js';
 import { Layouts } from '../spirv/layout.js';
 import type { Id, Instruction, Module } from '../spirv/module.js';
@@ -33,6 +33,7 @@ export class Subject {
   readonly globals = new Map<Id, Global>();
   /** The variables that each entry point reaches. */
   readonly used = new Map<EntryPoint, Set<Id>>();
+  private readonly functions: Functions;
 
   constructor(
     readonly module: Module,
@@ -41,6 +42,7 @@ export class Subject {
     this.definitions = Definitions.of(module);
     this.types = new Types(module, this.definitions);
     const functions = new Functions(module);
+    this.functions = functions;
     this.readOperands(functions);
     check(
       this.types.all.every(({ depth }) => depth <= Limit.ModuleTypeNesting),
@@ -63,6 +65,17 @@ export class Subject {
 
   withOpcode(...opcodes: Op[]): Instruction[] {
     return this.module.instructions.filter(({ opcode }) => opcodes.includes(opcode));
+  }
+
+  /** The instructions of the functions that the entry points of one stage reach. */
+  reachedIn(model: ExecutionModel): Instruction[] {
+    const entries = this.outline.entryPoints.filter((entry) => entry.model === model);
+    const bodies = reachedFrom(entries.flatMap((entry) => this.functions.get(entry.function) ?? []));
+    let isReached = false;
+    return this.module.instructions.filter(({ opcode, result }) => {
+      if (opcode === Op.Function) isReached = bodies.has(this.functions.get(result) as FunctionBody);
+      return isReached;
+    });
   }
 
   /** Finds the variables and what each function names. An instruction that the grammar lacks is passed over. */

@@ -47,7 +47,7 @@ export async function runJob(job: Job): Promise<number> {
   const infos = devices.map(({ info }) => info);
   const device = devices[chooseDevice(infos, job.vulkanDevice).index];
   const needs = new Needs(device, job);
-  checkLimits(device, job);
+  checkLimits(device, job, needs);
   const session = new Session(device, needs);
   let queue: Queue | undefined;
   try {

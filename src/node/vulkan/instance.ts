@@ -1,6 +1,6 @@
 import { SpvkitError } from '../../base/error.js';
 import { Vk } from './generated/api.js';
-import { type Loader, loaderPath, openLoader } from './loader.js';
+import { type Loader, loaderPaths, openLoader } from './loader.js';
 import { PhysicalDevice } from './physical.js';
 import { Struct } from './struct.js';
 
@@ -23,8 +23,8 @@ function createInstance(vk: Loader): bigint {
   return vk.handle('vkCreateInstance', info, null);
 }
 
-async function enumerate(path: string): Promise<PhysicalDevice[]> {
-  const vk = await openLoader(path);
+async function enumerate(paths: readonly string[]): Promise<PhysicalDevice[]> {
+  const vk = await openLoader(paths);
   try {
     vk.instance = createInstance(vk);
     const count = new Uint32Array(1);
@@ -40,9 +40,10 @@ async function enumerate(path: string): Promise<PhysicalDevice[]> {
 }
 
 export function physicalDevices(): Promise<PhysicalDevice[]> {
-  const path = loaderPath();
-  const devices = found.get(path) ?? enumerate(path);
-  found.set(path, devices);
-  devices.catch(() => found.delete(path));
+  const paths = loaderPaths();
+  const key = paths.join();
+  const devices = found.get(key) ?? enumerate(paths);
+  found.set(key, devices);
+  devices.catch(() => found.delete(key));
   return devices;
 }

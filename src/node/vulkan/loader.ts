@@ -17,10 +17,14 @@ interface Koffi {
   sizeof(type: string): number;
 }
 
-const LOADER_NAMES: Readonly<Record<string, string>> = { win32: 'vulkan-1.dll', darwin: 'libvulkan.1.dylib' };
-
-export const loaderPath = (): string =>
-  process.env.SPVKIT_VULKAN_LOADER || (LOADER_NAMES[process.platform] ?? 'libvulkan.so.1');
+/** The places to try, in order. macOS does not search those of the Vulkan SDK, Homebrew or MacPorts by itself. */
+export function loaderPaths(platform: string = process.platform): string[] {
+  const { SPVKIT_VULKAN_LOADER: chosen, VULKAN_SDK: sdk } = process.env;
+  if (chosen) return [chosen];
+  if (platform !== 'darwin') return [platform === 'win32' ? 'vulkan-1.dll' : 'libvulkan.so.1'];
+  const prefixes = [...(sdk ? [sdk] : []), '/usr/local', '/opt/homebrew', '/opt/local'];
+  return ['libvulkan.1.dylib', ...prefixes.map((prefix) => `${prefix}/lib/libvulkan.1.dylib`)];
+}
 
 const reasonOf = (failure: unknown): string => (failure as Error).message.split('\n')[0];
 
@@ -35,17 +39,22 @@ async function importOptional(name: string): Promise<Koffi> {
   }
 }
 
-export async function openLoader(path: string): Promise<Loader> {
+export async function openLoader(paths: readonly string[]): Promise<Loader> {
   const koffi = await importOptional('koffi');
   check(koffi.sizeof('void *') === 8, 'a Vulkan device needs a 64-bit Node');
-  try {
-    return new Loader(koffi, koffi.load(path).func('vkGetInstanceProcAddr', 'uint64', ['uint64', 'str']));
-  } catch (cause) {
-    throw new SpvkitError(
-      `the Vulkan loader '${path}' cannot be loaded (${reasonOf(cause)}); install it, or set SPVKIT_VULKAN_LOADER to its path`,
-      { cause },
-    );
+  let cause: unknown;
+  for (const path of paths) {
+    try {
+      return new Loader(koffi, koffi.load(path).func('vkGetInstanceProcAddr', 'uint64', ['uint64', 'str']));
+    } catch (failure) {
+      cause ??= failure;
+    }
   }
+  const others = paths.length > 1 ? `, nor can ${paths.slice(1).join(', ')}` : '';
+  throw new SpvkitError(
+    `the Vulkan loader '${paths[0]}' cannot be loaded (${reasonOf(cause)})${others}; install it, or set SPVKIT_VULKAN_LOADER to its path`,
+    { cause },
+  );
 }
 
 /** The native memory of one call. It holds every buffer whose address has been taken. */

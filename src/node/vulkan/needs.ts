@@ -1,11 +1,13 @@
 // Chooses the extensions and features that a job is run with, and names those that the device lacks.
 import { check } from '../../base/checks.js';
-import type { Job, MatrixShape } from '../../device/types.js';
-import type { MatrixProduct, Need } from '../../reflect/reflection.js';
+import type { Job } from '../../device/types.js';
+import type { Need } from '../../reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
 import { FeatureChain } from './features.js';
 import { DEPENDENCIES, Vk } from './generated/api.js';
 import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
+import { checkMatrices, checkVectors } from './shapes.js';
+import { chooseSubgroupSize, invocationsOf } from './subgroups.js';
 import { rowOf } from './tables.js';
 
 const provision = (feature: string, version?: string, ...extensions: string[]): Provision => ({
@@ -14,11 +16,9 @@ const provision = (feature: string, version?: string, ...extensions: string[]): 
   extensions,
 });
 
-/** No capability asks for these. The first keeps a stray access inside its buffer, as the engine does. */
+/** No module asks for these. The first keeps a stray access inside its buffer, as the engine does. */
 const WELCOME: readonly Provision[] = [
   provision('Features.robustBufferAccess', '1.0'),
-  provision('Features.shaderStorageBufferArrayDynamicIndexing', '1.0'),
-  provision('Features.shaderUniformBufferArrayDynamicIndexing', '1.0'),
   { extensions: ['VK_KHR_portability_subset'] },
 ];
 const SIZE_CONTROL = provision('Vulkan13Features.subgroupSizeControl', '1.3', 'VK_EXT_subgroup_size_control');
@@ -34,14 +34,6 @@ const FLEXIBLE_SHAPES = provision(
   'VK_NV_cooperative_matrix2',
 );
 
-/** What only a dispatch can tell is taken to fit. */
-function fits(product: MatrixProduct, shape: MatrixShape, isFlexible: boolean): boolean {
-  return (Object.keys(product) as (keyof MatrixProduct)[]).every((key) => {
-    const [wanted, offered] = [product[key], shape[key]];
-    return isFlexible && typeof wanted === 'number' ? wanted % Number(offered) === 0 : (wanted ?? offered) === offered;
-  });
-}
-
 export class Needs {
   readonly extensions = new Set<string>();
   readonly features = new FeatureChain();
@@ -51,30 +43,31 @@ export class Needs {
 
   constructor(
     private readonly device: PhysicalDevice,
-    { reflection, entry, subgroupSize }: Job,
+    job: Job,
   ) {
+    const { reflection, entry } = job;
     const { info, version, sizeControl } = device;
     const least = [reflection.vulkan.version, OLDEST_VERSION].sort()[1];
     check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
-    const unmet = reflection.vulkan.needs.filter(({ anyOf }) => !anyOf.some((way) => this.enable(way)));
+    // What only the module's other stages need is enabled where the device has it, and never missed.
+    const unmet = reflection.vulkan.needs.filter(
+      ({ anyOf, stage }) => !anyOf.some((way) => this.enable(way)) && !stage,
+    );
     check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
     for (const way of WELCOME) this.enable(way);
-    const hasMatrices = reflection.cooperativeMatrices.length > 0;
-    if (hasMatrices) this.enable(ROBUST_MATRICES);
-    const isFlexible = hasMatrices && this.enable(FLEXIBLE_SHAPES);
-    const invocations = (entry.workgroupSize ?? []).reduce((count: number, size) => count * (size ?? 1), 1);
-    const flexible = info.flexibleMatrixShapes.filter(
-      (shape) => isFlexible && [0, invocations].includes(shape.invocations),
-    );
-    for (const product of reflection.matrixProducts) this.requireShape(product, flexible);
+    if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
+    this.requireShapes(job);
 
+    const size = chooseSubgroupSize(info, job);
+    this.subgroupSize = size && sizeControl && this.enable(SIZE_CONTROL) ? size : undefined;
+    const isFull = size !== undefined && (entry.workgroupSize?.[0] ?? 1) % size === 0 && this.enable(FULL_SUBGROUPS);
     check(
-      subgroupSize === undefined || info.subgroupSizes.includes(subgroupSize),
-      `'${info.name}' has no subgroups of ${subgroupSize} invocations, only of ${info.subgroupSizes.join(', ')}`,
+      isFull ||
+        reflection.version >= '1.6' ||
+        !reflection.capabilities.includes('CooperativeMatrixKHR') ||
+        size === undefined,
+      `'${info.name}' lacks the feature computeFullSubgroups, for cooperative matrices before SPIR-V 1.6`,
     );
-    this.subgroupSize = subgroupSize && sizeControl && this.enable(SIZE_CONTROL) ? subgroupSize : undefined;
-    const canBeFull = (entry.workgroupSize?.[0] ?? 1) % (this.subgroupSize ?? info.subgroupSize) === 0;
-    const isFull = (this.subgroupSize !== undefined || hasMatrices) && canBeFull && this.enable(FULL_SUBGROUPS);
     this.stageFlags = isFull ? Vk.PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0;
   }
 
@@ -115,12 +108,26 @@ export class Needs {
     return `${[...new Set(ways)].join(' or ') || 'support'}, for ${reason}`;
   }
 
-  private requireShape(product: MatrixProduct, flexible: readonly MatrixShape[]): void {
-    const { name, matrixShapes } = this.device.info;
-    const { m, n, k, a, b, c, result } = product;
-    check(
-      matrixShapes.some((shape) => fits(product, shape, false)) || flexible.some((shape) => fits(product, shape, true)),
-      `'${name}' cannot multiply matrices of ${m} x ${n} x ${k} as ${a} * ${b} + ${c} = ${result}; 'spvkit devices' lists its shapes`,
-    );
+  private requireShapes(job: Job): void {
+    const { device } = this;
+    const { name, matrixShapes, flexibleMatrixShapes } = device.info;
+    const { reflection, demands } = job;
+    const declares = (capability: string): boolean => reflection.capabilities.includes(capability);
+    if (reflection.cooperativeMatrices.length > 0) {
+      const isFlexible = declares('CooperativeMatrixKHR') && this.enable(FLEXIBLE_SHAPES);
+      const fixed = [
+        ...(declares('CooperativeMatrixKHR') ? matrixShapes : []),
+        ...(declares('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
+      ];
+      const flexible = flexibleMatrixShapes.filter(
+        ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(job)),
+      );
+      checkMatrices(name, reflection, fixed, flexible);
+    }
+    if (declares('CooperativeVectorNV')) {
+      // A long vector is the same type, and may hold anything.
+      const formats = declares('LongVectorEXT') ? [] : reflection.cooperativeVectors.map(({ format }) => format);
+      checkVectors(name, formats, demands.vectorProducts, device.vectorProducts());
+    }
   }
 }

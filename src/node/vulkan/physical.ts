@@ -1,8 +1,9 @@
 // What a device says of itself.
-import type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from '../../device/types.js';
+import type { DeviceInfo, FlexibleMatrixShape, MatrixShape, VectorProduct } from '../../device/types.js';
 import { type Feature, FeatureChain, findFeature } from './features.js';
 import { type StructName, Vk } from './generated/api.js';
 import type { Loader } from './loader.js';
+import { formatName } from './shapes.js';
 import { Struct } from './struct.js';
 import { enumerantName, enumerantValue } from './tables.js';
 
@@ -10,21 +11,23 @@ export const OLDEST_VERSION = '1.2';
 /** The instance asks for no more. */
 const NEWEST_MINOR = 4;
 
-const FORMATS: Readonly<Record<string, string>> = { FLOAT: 'f', SINT: 'i', UINT: 'u', BFLOAT: 'bf', UNSIGNED_: 'u' };
+/** The structs of the properties that a compute stage can need. */
+const NEEDED_PROPERTIES: readonly StructName[] = [
+  'VkPhysicalDeviceVulkan11Properties',
+  'VkPhysicalDeviceVulkan12Properties',
+  'VkPhysicalDeviceCooperativeVectorPropertiesNV',
+];
 
-/** As `reflect` names it. */
-function formatName(type: number): string {
-  const name = enumerantName('VkComponentTypeKHR', type).replace(/^VK_COMPONENT_TYPE_(FLOAT\d_)?|_(KHR|EXT|NV)$/g, '');
-  return name.replace(/^(UNSIGNED_|B?FLOAT|[SU]INT)/, (prefix) => FORMATS[prefix]).toLowerCase();
-}
-
-function shapeOf(entry: Struct, measure: 'Size' | 'Granularity'): MatrixShape {
+/** The struct of NVIDIA's first extension calls the result D, and cannot saturate. */
+function shapeOf(entry: Struct, measure: 'Size' | 'Granularity', isNv = false): MatrixShape {
   const [m, n, k] = ['M', 'N', 'K'].map((axis) => entry.number(axis + measure));
-  const [a, b, c, result] = ['AType', 'BType', 'CType', 'ResultType'].map((member) => formatName(entry.number(member)));
+  const [a, b, c, result] = ['A', 'B', 'C', isNv ? 'D' : 'Result'].map((role) =>
+    formatName(entry.number(`${role}Type`)),
+  );
   const scope = enumerantName('VkScopeKHR', entry.number('scope'))
     .replace(/^VK_SCOPE_|_KHR$/g, '')
     .toLowerCase();
-  return { m, n, k, a, b, c, result, saturating: entry.number('saturatingAccumulation') !== 0, scope };
+  return { m, n, k, a, b, c, result, saturating: !isNv && entry.number('saturatingAccumulation') !== 0, scope };
 }
 
 export class PhysicalDevice {
@@ -60,13 +63,37 @@ export class PhysicalDevice {
     return pNext;
   }
 
-  /** `Struct.member=VALUE`, as `reflect` gives it. */
+  /** `Struct.member=VALUE`, as `reflect` gives it. Support in stages other than compute is not looked up. */
   hasProperty(property: string): boolean {
     const [struct, member, value] = property.split(/[.=]/);
-    if (struct !== 'VkPhysicalDeviceVulkan11Properties' && struct !== 'VkPhysicalDeviceVulkan12Properties')
-      return false;
-    const bit = value === 'VK_TRUE' ? 1 : enumerantValue('VkSubgroupFeatureFlagBits', value);
-    return (this.properties(struct).number(member) & bit) !== 0;
+    const known = NEEDED_PROPERTIES.find((name) => name === struct);
+    if (!known || value.startsWith('VK_SHADER_STAGE_')) return false;
+    const reported = this.properties(known).number(member);
+    if (value === 'VK_TRUE') return reported !== 0;
+    return value.startsWith('VK_SUBGROUP_FEATURE_')
+      ? (reported & enumerantValue('VkSubgroupFeatureFlagBits', value)) !== 0
+      : reported === enumerantValue('VkShaderFloatControlsIndependence', value);
+  }
+
+  /** The device must have `VK_NV_cooperative_matrix`. */
+  nvMatrixShapes(): MatrixShape[] {
+    return this.vk
+      .list('vkGetPhysicalDeviceCooperativeMatrixPropertiesNV', 'VkCooperativeMatrixPropertiesNV', this.handle)
+      .map((entry) => shapeOf(entry, 'Size', true));
+  }
+
+  /** The device must have `VK_NV_cooperative_vector`. */
+  vectorProducts(): VectorProduct[] {
+    return this.vk
+      .list('vkGetPhysicalDeviceCooperativeVectorPropertiesNV', 'VkCooperativeVectorPropertiesNV', this.handle)
+      .map((entry) => ({
+        input: formatName(entry.number('inputType')),
+        inputInterpretation: entry.number('inputInterpretation'),
+        matrixInterpretation: entry.number('matrixInterpretation'),
+        biasInterpretation: entry.number('biasInterpretation'),
+        result: formatName(entry.number('resultType')),
+        transpose: entry.number('transpose') !== 0,
+      }));
   }
 
   /** Undefined if the device lacks it. The caller has seen that it has the version or the extension. */
