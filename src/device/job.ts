@@ -1,4 +1,5 @@
 // Turns the options of `run` into a job for a device, with the engine's rules for names, sizes and values.
+
 import { check, checkWords } from '../base/checks.js';
 import { chooseEntryPoint } from '../engine/kernel.js';
 import { checkRunOptions, DEFAULT_SUBGROUP_SIZE, type RunOptions, type Storage } from '../engine/options.js';
@@ -9,6 +10,7 @@ import { bind, bindingName, bindSlots, type KernelInterface, keyOf } from '../en
 import { formatNamed, type NumberFormat, NumberKind, U32 } from '../numeric/formats.js';
 import { bytesOfFormat, storeScalar } from '../numeric/memory.js';
 import { requireValid } from '../optimize/index.js';
+import { checkOverrides } from '../optimize/overrides/index.js';
 import { reflect } from '../reflect/index.js';
 import { type Placed, partsOfType } from '../reflect/parts.js';
 import type { Binding, EntryPointInfo, Reflection } from '../reflect/reflection.js';
@@ -63,6 +65,7 @@ function specBytes({ specConstants }: Reflection, spec: SpecValues): Map<number,
       const bytes = new Uint8Array(bytesOfFormat(stored));
       storeScalar(new DataView(bytes.buffer), 0, stored, scalarFrom(format, given, key));
       values.set(constant.id, bytes);
+      if (constant.givenId !== undefined) values.set(constant.givenId, Uint8Array.of(1, 0, 0, 0));
     }
   }
   return values;
@@ -103,6 +106,7 @@ export async function prepareJob(spirv: Uint32Array, options: RunOptions): Promi
   // A driver may crash on an invalid module.
   requireValid(module, 'vulkan1.4', 'the module is invalid');
   const { name: entryPoint } = chooseEntryPoint(module, options.entryPoint);
+  checkOverrides(module, spec, [entryPoint]);
   const reflection = reflect(spirv, { spec });
   const entry = reflection.entryPoints.find(({ name, stage }) => name === entryPoint && stage === 'compute');
   const used = reflection.bindings.filter(({ usedBy }) => usedBy.includes(entryPoint));

@@ -36,6 +36,8 @@ const FEATURES = {
   allowVulkan32BitBitwise: true,
 };
 
+const isEmpty = (spec: SpecValues): boolean => spec?.constructor === Object && Object.keys(spec).length === 0;
+
 export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
   const error = validateModule(module, { ...FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
   if (error)
@@ -50,7 +52,8 @@ export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uin
   let module = decodeModule(spirv);
   requireValid(module, targetEnv, 'the module is invalid');
   module = reduceDebugInfo(module);
-  if (spec !== undefined) {
+  // An empty `spec` freezes nothing, so it owes no override a value.
+  if (spec !== undefined && !isEmpty(spec)) {
     const unit = loadUnit(module);
     specialise(unit, spec);
     module = storeUnit(unit);

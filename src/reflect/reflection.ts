@@ -100,6 +100,10 @@ export interface SpecConstant {
   format: string;
   default: SpecValue;
   value: SpecValue;
+  /** Of a WGSL override that is used and has no initialiser. `default` is then only a placeholder. */
+  required?: boolean;
+  /** Of a WGSL override that is derived from others: the id of the boolean that a host sets along with it. */
+  givenId?: number;
 }
 
 export interface CooperativeMatrix {

@@ -119,11 +119,21 @@ function specValue(format: NumberFormat, value: Scalar): SpecValue {
   return Number.isSafeInteger(number) ? number : `${value}`;
 }
 
-export function specConstantsOf({ decorations, definitions, types, names, constants }: Subject): SpecConstant[] {
+export function specConstantsOf({
+  decorations,
+  definitions,
+  types,
+  names,
+  constants,
+  wgslNotes,
+}: Subject): SpecConstant[] {
+  const overrides = new Map(wgslNotes?.overrides.map((override) => [override.id, override]));
+  const flags = new Set(wgslNotes?.overrides.map(({ givenId }) => givenId));
   const found = decorations.all.flatMap(({ kind, target, parameters: [id] }) => {
     const instruction = kind === Decoration.SpecId ? definitions.get(target) : undefined;
     const { format } = types.of(target);
-    if (!instruction || !format) return [];
+    if (!instruction || !format || flags.has(id)) return [];
+    const { givenId, requiredBy } = overrides.get(id) ?? {};
     const literal = literalValue(instruction, format);
     return [
       {
@@ -132,6 +142,8 @@ export function specConstantsOf({ decorations, definitions, types, names, consta
         format: format.name,
         default: specValue(format, literal),
         value: specValue(format, constants.scalar(target) ?? literal),
+        ...(requiredBy && { required: true }),
+        ...(givenId !== undefined && { givenId }),
       },
     ];
   });

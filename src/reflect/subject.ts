@@ -13,6 +13,7 @@ import { Names } from '../spirv/names.js';
 import { describeFault, OperandFault, Operands } from '../spirv/operands.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
 import { type Type, Types } from '../spirv/types.js';
+import { readWgslNotes, type WgslNotes } from '../spirv/wgsl-notes.js';
 
 export interface Global {
   readonly id: Id;
@@ -28,6 +29,7 @@ export class Subject {
   readonly decorations: Decorations;
   readonly outline: Outline;
   readonly names: Names;
+  readonly wgslNotes: WgslNotes | undefined;
   readonly constants: Constants;
   readonly layouts: Layouts;
   readonly globals = new Map<Id, Global>();
@@ -51,7 +53,12 @@ export class Subject {
     this.decorations = new Decorations(module);
     this.outline = new Outline(module);
     this.names = new Names(module);
-    this.constants = new Constants(module, this.types, chosenValues(spec, this.types, this.decorations, this.names));
+    this.wgslNotes = readWgslNotes(module);
+    this.constants = new Constants(
+      module,
+      this.types,
+      chosenValues(spec, this.types, this.decorations, this.names, this.wgslNotes),
+    );
     this.layouts = new Layouts(this.decorations, (id) => this.constants.integer(id));
     for (const entry of this.outline.entryPoints) {
       const root = functions.get(entry.function);

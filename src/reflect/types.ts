@@ -24,6 +24,7 @@ function imageName({ element, instruction }: Type): string {
 
 export class TypeDescriber {
   private memberCount = 0;
+  private structSizes: ReadonlyMap<string, number> | undefined;
 
   constructor(private readonly subject: Subject) {}
 
@@ -33,7 +34,7 @@ export class TypeDescriber {
       ++this.memberCount <= Limit.ReflectedMembers,
       `the types of this module have more than ${Limit.ReflectedMembers} parts in all`,
     );
-    const size = layouts.size(type, matrix);
+    const size = this.paddedSize(type) ?? layouts.size(type, matrix);
     if (type.isScalar) return { name: formatOf(type), size, format: formatOf(type) };
     if (type.opcode === Op.TypeStruct)
       return { name: this.structName(type), size, members: type.members.map((_, i) => this.member(type, i)) };
@@ -50,6 +51,15 @@ export class TypeDescriber {
       stride: layouts.stride(type) ?? null,
       element,
     };
+  }
+
+  /** In WGSL, a size includes the padding at the end. */
+  private paddedSize(type: Type): number | undefined {
+    const { wgslNotes, layouts, names } = this.subject;
+    if (!wgslNotes) return undefined;
+    if (type.isArray) return (layouts.count(type) ?? 0) * (layouts.stride(type) ?? 0) || undefined;
+    this.structSizes ??= new Map(wgslNotes.structSizes);
+    return type.opcode === Op.TypeStruct ? this.structSizes.get(names.of(type.id)) : undefined;
   }
 
   private structName({ id }: Type): string {

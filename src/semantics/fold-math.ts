@@ -1,5 +1,5 @@
 // Constant folding of GLSL.std.450. The work is done in double precision and rounded once.
-import { decodeFloat, encodeFloat, roundHalfEven } from '../numeric/float.js';
+import { decodeFloat, encodeFloat, exponentOf, roundHalfEven } from '../numeric/float.js';
 import { F16, type NumberFormat, type Scalar } from '../numeric/formats.js';
 import { reinterpret, wrap } from '../numeric/scalar.js';
 import { GlslStd } from '../spirv/generated/enums.js';
@@ -159,6 +159,25 @@ function packed(lane: Lane, type: Type, operand: Constant): Constant {
 function foldIntegers(instruction: GlslStd, format: NumberFormat, [a, b = a, c = a]: Scalar[][]): Scalar[] | null {
   const results = a.map((x, i) => onIntegers(instruction, BigInt(x), BigInt(b[i]), BigInt(c[i])));
   return results.every((result) => result !== null) ? results.map((result) => wrap(format, result)) : null;
+}
+
+function frexp(x: number): [number, number] {
+  const exponent = x === 0 || !Number.isFinite(x) ? 0 : exponentOf(Math.abs(x)) + 1;
+  // In two steps, since the power alone may overflow.
+  return [x * 2 ** -(exponent >> 1) * 2 ** ((exponent >> 1) - exponent), exponent];
+}
+
+/** The two members of the result of `FrexpStruct` or `ModfStruct`. `second` is the type of the latter. */
+export function splitFloat(instruction: GlslStd, value: Constant, second: Type): Constant[] {
+  const pairs = numbersOf(value).map((x) =>
+    instruction === GlslStd.FrexpStruct ? frexp(x) : [x - Math.trunc(x), Math.trunc(x)],
+  );
+  return [value.type, second].map((type, i) =>
+    fromNumbers(
+      type,
+      pairs.map((pair) => pair[i]),
+    ),
+  );
 }
 
 /** The value of an extended instruction on constants, or null where that is left to the device. */

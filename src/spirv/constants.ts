@@ -1,4 +1,5 @@
 // The values of a module's constants, once its specialisation constants are given.
+
 import { check } from '../base/checks.js';
 import { Limit } from '../base/limits.js';
 import { didYouMean } from '../base/words.js';
@@ -10,6 +11,7 @@ import { Decoration, Op } from './generated/enums.js';
 import type { Id, Instruction, Module } from './module.js';
 import type { Names } from './names.js';
 import type { Type, Types } from './types.js';
+import type { WgslNotes } from './wgsl-notes.js';
 
 /** Keyed by `SpecId` or by name. */
 export type SpecValues = Readonly<Record<string, number | bigint | boolean>>;
@@ -36,8 +38,14 @@ export function scalarFrom(format: NumberFormat, given: unknown, name: string): 
   return value;
 }
 
-/** The value of each specialisation constant that `spec` sets, by its result id. */
-export function chosenValues(spec: SpecValues, types: Types, decorations: Decorations, names: Names): Map<Id, Scalar> {
+/** The value of each specialisation constant that `spec` sets, by its result id. A derived override of WGSL also sets its flag. */
+export function chosenValues(
+  spec: SpecValues,
+  types: Types,
+  decorations: Decorations,
+  names: Names,
+  notes: WgslNotes | undefined,
+): Map<Id, Scalar> {
   check(typeof spec === 'object' && spec !== null, "'spec' must be an object");
   const targets = new Map<string, Set<Id>>();
   for (const { kind, target, parameters } of decorations.all) {
@@ -56,6 +64,9 @@ export function chosenValues(spec: SpecValues, types: Types, decorations: Decora
       if (format) chosen.set(id, scalarFrom(format, given, `the specialisation constant '${key}'`));
     }
   }
+  const idsOf = (specId: number | undefined): Id[] => [...(targets.get(`${specId}`) ?? [])];
+  for (const { id, givenId } of notes?.overrides ?? [])
+    if (idsOf(id).some((target) => chosen.has(target))) for (const flag of idsOf(givenId)) chosen.set(flag, 1);
   return chosen;
 }
 

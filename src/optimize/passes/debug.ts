@@ -3,15 +3,21 @@ import { Op, SourceLanguage } from '../../spirv/generated/enums.js';
 import { readString } from '../../spirv/literals.js';
 import { Instruction, type Module } from '../../spirv/module.js';
 import { DEBUG_INFO } from '../../spirv/source-lines.js';
+import { holdsWgslNotes, readWgslNotes } from '../../spirv/wgsl-notes.js';
 
 // biome-ignore format: a table
 const DEBUG_OPCODES: ReadonlySet<Op> = new Set([
   Op.Source, Op.SourceContinued, Op.SourceExtension, Op.Name, Op.MemberName, Op.Line, Op.NoLine, Op.ModuleProcessed,
 ]);
 
-/** Strings go later, with whatever else is unused. */
+/** Strings go later, with whatever else is unused. WGSL's notes stay, with the names of the structs that they speak of. */
 export function stripDebug(module: Module): Module {
-  return { ...module, instructions: module.instructions.filter(({ opcode }) => !DEBUG_OPCODES.has(opcode)) };
+  const padded = new Map(readWgslNotes(module)?.structSizes);
+  const isKept = (instruction: Instruction): boolean =>
+    !DEBUG_OPCODES.has(instruction.opcode) ||
+    holdsWgslNotes(instruction) ||
+    (padded.size > 0 && instruction.opcode === Op.Name && padded.has(readString(instruction.operands, 1)));
+  return { ...module, instructions: module.instructions.filter(isKept) };
 }
 
 const importsDebugInfo = ({ opcode, operands }: Instruction): boolean =>

@@ -2,11 +2,14 @@ import type { Scalar } from '../../numeric/formats.js';
 import { chosenValues, literalValue, type SpecValues } from '../../spirv/constants.js';
 import { Decorations } from '../../spirv/decorations.js';
 import { Decoration, Op } from '../../spirv/generated/enums.js';
+import { pushString } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
 import { Names } from '../../spirv/names.js';
+import { encodeWgslNotes, holdsWgslNotes, readWgslNotes, type WgslNotes } from '../../spirv/wgsl-notes.js';
 import type { Node } from '../ir/node.js';
 import { isFixed, Pool } from '../ir/pool.js';
 import type { Unit } from '../ir/unit.js';
+import { checkOverrides } from '../overrides/index.js';
 import { simplifyAlgebra } from '../rules/algebra.js';
 import { simplifyComposites } from '../rules/composites.js';
 import { foldConstants } from '../rules/constants.js';
@@ -21,13 +24,25 @@ function frozen(unit: Unit, node: Node, chosen: Scalar | undefined, rules: reado
   return rules.reduce((same, rule) => same || rule(operation), 0);
 }
 
+function replaceNotes(unit: Unit, notes: WgslNotes): void {
+  const at = unit.preamble.findIndex(holdsWgslNotes);
+  const pieces = encodeWgslNotes(notes).map((text) => unit.effect(Op.SourceExtension, pushString([], text)));
+  unit.preamble = unit.preamble.filter((node) => !holdsWgslNotes(node)).toSpliced(at, 0, ...pieces);
+}
+
 /**
  * Freezes the given specialisation constants, with `freezesAll` the others at their defaults, and those that follow from
- * them alone. Types must then be read again.
+ * them alone. Types must then be read again. Throws the pipeline-creation errors of a module from WGSL.
  */
 export function specialise(unit: Unit, spec: SpecValues, freezesAll = false): void {
   const { module, globals } = unit;
-  const chosen = chosenValues(spec, unit.types, new Decorations(module), new Names(module));
+  const chosen = chosenValues(spec, unit.types, new Decorations(module), new Names(module), readWgslNotes(module));
+  const notes = checkOverrides(
+    module,
+    spec,
+    unit.outline.entryPoints.map(({ name }) => name),
+  );
+  if (notes) replaceNotes(unit, notes);
   const walk = { unit, isAvailable: () => true, mayBranch: () => true };
   const rules = [foldConstants, simplifyComposites, simplifyAlgebra].map((make) => make(walk));
   // The constants that folding makes must come before their first use, so the list is built again.

@@ -1,4 +1,5 @@
 // Builtins on bits: counts, fields, casts and packing.
+
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { filled, fromNumbers, numbersOf, uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
@@ -20,10 +21,11 @@ import { Version } from '../../spirv/target.js';
 import { unsignedMin } from '../check/access.js';
 import { concrete, converted } from '../check/conversions.js';
 import { finite } from '../check/operators.js';
+import { compared, either } from '../check/pipeline-errors.js';
 import { checkType } from '../check/type-names.js';
 import { ABSTRACT_INT, nameOf } from '../check/types.js';
 import { BAD, inPhase, isFolded, type Value } from '../check/values.js';
-import { type Builtin, type Builtins, fn, type Lowering, noOverload, type Site } from './define.js';
+import { type Builtin, type Builtins, fn, type Lowering, noOverload, type Site, whenArguments } from './define.js';
 import { clamp, dot } from './numeric.js';
 
 function bitcast(site: Site): Value {
@@ -58,14 +60,14 @@ function field(offset: Expression, count: Expression): Expression[] {
   return [start, unsignedMin(count, componentwise(Operator.Subtract, uint(32), start))];
 }
 
-function fieldFault({ values }: Site): string | false {
-  const bounds = values.slice(-2);
-  return (
-    bounds.every(({ isConst }) => isConst) &&
-    Number(bounds[0].constant.bits) + Number(bounds[1].constant.bits) > 32 &&
-    'the offset and the count add up to more than 32'
+/** `at` is the position of the offset, which the count follows. */
+const fieldFault = (at: number): ((site: Site) => string | false) =>
+  whenArguments([at, at + 1], 'the offset and the count add up to more than 32', (offset, count) =>
+    either(
+      compared(offset, Operator.Greater, 32),
+      componentwise(Operator.Greater, count, componentwise(Operator.Subtract, uint(32), offset)),
+    ),
   );
-}
 
 const BYTE_SHIFTS = [0, 8, 16, 24];
 
@@ -104,13 +106,10 @@ const packing = (signature: string, instruction: GlslStd): Builtin =>
 
 const LARGEST_HALF = 65504;
 
-function halfFault({ values: [pair] }: Site): string | false {
-  return (
-    pair.isConst &&
-    numbersOf(pair.constant).some((number) => Math.abs(number) > LARGEST_HALF) &&
-    "'f16' cannot hold a component of this"
-  );
-}
+const halfFault = (site: Site): string | false =>
+  whenArguments([0], "'f16' cannot hold a component of this", (pair) =>
+    compared(math(GlslStd.FAbs, pair.type, [pair]), Operator.Greater, LARGEST_HALF),
+  )(site);
 
 // biome-ignore format: a table
 export const bitBuiltins = (): Builtins => ({
@@ -121,8 +120,8 @@ export const bitBuiltins = (): Builtins => ({
   countTrailingZeros: asUnsigned((x, type) => unsignedMin(math(GlslStd.FindILsb, type, [x]), filled(type, 32))),
   firstLeadingBit: fn('iu: T -> T', (operands, type) => math(isSigned(type) ? GlslStd.FindSMsb : GlslStd.FindUMsb, type, operands)),
   firstTrailingBit: fn('iu: T -> T', (operands, type) => math(GlslStd.FindILsb, type, operands)),
-  extractBits: fn('iu: T, u32, u32 -> T', ([x, offset, count], type) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, [x, ...field(offset, count)]), { fault: fieldFault }),
-  insertBits: fn('iu: T, T, u32, u32 -> T', ([x, bits, offset, count], type) => operation(Op.BitFieldInsert, type, [x, bits, ...field(offset, count)]), { fault: fieldFault }),
+  extractBits: fn('iu: T, u32, u32 -> T', ([x, offset, count], type) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, [x, ...field(offset, count)]), { fault: fieldFault(1) }),
+  insertBits: fn('iu: T, T, u32, u32 -> T', ([x, bits, offset, count], type) => operation(Op.BitFieldInsert, type, [x, bits, ...field(offset, count)]), { fault: fieldFault(2) }),
 
   dot4U8Packed: fn('u32, u32 -> u32', packedDot(Op.UDot)),
   dot4I8Packed: fn('u32, u32 -> i32', packedDot(Op.SDot)),

@@ -3,6 +3,7 @@
 // Before the colon are the scalars that `S` can be: abstract float `a`, abstract integer `n`, `f`32, f16 `h`, `i`32, `u`32
 // and `b`ool. A parameter is `S`, `T` for S or a vector of S, `V` for a vector, `V3` for one of that length, or `M` for a
 // matrix. A scalar in brackets replaces S, as in `T<bool>`; `u32` is short for `S<u32>`, and `int` for either integer.
+
 import { type Expression, isKnown } from '../../semantics/tree.js';
 import {
   BOOL,
@@ -20,6 +21,7 @@ import type { Context } from '../check/context.js';
 import { converted } from '../check/conversions.js';
 import { withOperands } from '../check/guarantees.js';
 import { finite } from '../check/operators.js';
+import { faultIf } from '../check/pipeline-errors.js';
 import {
   ABSTRACT_FLOAT,
   ABSTRACT_INT,
@@ -30,7 +32,7 @@ import {
   nameOf,
   scalarConverts,
 } from '../check/types.js';
-import { BAD, latestPhase, Phase, type Value } from '../check/values.js';
+import { BAD, inPhase, latestPhase, Phase, type Value } from '../check/values.js';
 import type { Call } from '../syntax/ast.js';
 
 /** A call of a builtin, with its arguments loaded. */
@@ -167,12 +169,26 @@ export function fn(text: string, lower: Lowering, { isRuntime, fault }: Traits =
       values.map((value) => value.code),
       (operands) => lower(operands, types[values.length], site),
     );
-    const value = finite(context, code, isRuntime ? Phase.Runtime : latestPhase(values), span);
-    const problem = value !== BAD && fault?.(site);
+    const phase = isRuntime ? Phase.Runtime : latestPhase(values);
+    // A fault of the arguments says more than the infinity that follows from it.
+    const problem = fault?.(site);
+    const value = problem ? inPhase(code, phase) : finite(context, code, phase, span);
     return problem ? context.evaluationError(span, problem, value) : value;
   };
   return { call };
 }
+
+/** A fault that the arguments at these positions have if they pass a test. */
+export const whenArguments =
+  (positions: readonly number[], message: string, test: (...operands: Expression[]) => Expression) =>
+  ({ context, call, values }: Site): string | false =>
+    faultIf(
+      context,
+      call,
+      positions.map((i) => values[i]),
+      message,
+      test,
+    );
 
 /** Whether these are made of constants and overrides, with at least one override. */
 export const areSpecialised = (operands: readonly Expression[]): boolean =>

@@ -1,6 +1,7 @@
-import { exponentOf, roundFloat } from '../../numeric/float.js';
+import { roundFloat } from '../../numeric/float.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { composite, filled, fromNumbers, numbersOf } from '../../semantics/constants.js';
+import { splitFloat } from '../../semantics/fold-math.js';
 import { math, operation, partsOf, select, splat } from '../../semantics/operations.js';
 import { type Expression, Operation, once } from '../../semantics/tree.js';
 import { BOOL, F16, isFloat, isSigned, matrixOf, type Type, TypeKind } from '../../semantics/types.js';
@@ -8,8 +9,9 @@ import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import { Demand } from '../analyse/demands.js';
 import { Stage } from '../check/context.js';
 import { splitStruct } from '../check/conversions.js';
+import { compared, either } from '../check/pipeline-errors.js';
 import { isFolded } from '../check/values.js';
-import { areSpecialised, type Builtin, type Builtins, fn, type Lowering, type Site } from './define.js';
+import { areSpecialised, type Builtin, type Builtins, fn, type Lowering, type Site, whenArguments } from './define.js';
 
 const extended =
   (instruction: GlslStd): Lowering =>
@@ -53,38 +55,21 @@ export function dot([a, b]: Expression[], result: Type): Expression {
   return partsOf(componentwise(Operator.Multiply, a, b)).reduce((sum, part) => componentwise(Operator.Add, sum, part));
 }
 
-function split(name: string, instruction: GlslStd, parts: (x: number) => [number, number]): Builtin {
+function split(name: string, instruction: GlslStd): Builtin {
   return fn('afh: T -> T', ([x], type, { context }) => {
     const struct = splitStruct(context, name, type);
-    if (!isFolded(x)) return math(instruction, struct, [x]);
-    return composite(
-      struct,
-      [0, 1].map((i) =>
-        fromNumbers(
-          struct.part(i),
-          numbersOf(x).map((number) => parts(number)[i]),
-        ),
-      ),
-    );
+    return isFolded(x) ? composite(struct, splitFloat(instruction, x, struct.part(1))) : math(instruction, struct, [x]);
   });
-}
-
-function frexp(x: number): [number, number] {
-  const exponent = x === 0 ? 0 : exponentOf(Math.abs(x)) + 1;
-  // In two steps, since the power alone may overflow.
-  return [x * 2 ** -(exponent >> 1) * 2 ** ((exponent >> 1) - exponent), exponent];
-}
-
-/** Whether two arguments are constants, and some pair of their components passes a test. */
-function somePair({ values }: Site, i: number, j: number, test: (a: number, b: number) => boolean): boolean {
-  if (!values[i].isConst || !values[j].isConst) return false;
-  const others = numbersOf(values[j].constant);
-  return numbersOf(values[i].constant).some((a, at) => test(a, others[at]));
 }
 
 function exponentFault(site: Site): string | false {
   const most = 2 - site.values[0].type.format.minExponent;
-  return somePair(site, 1, 1, (exponent) => exponent > most) && `the exponent can be at most ${most}`;
+  return whenArguments([1], `the exponent can be at most ${most}`, (e) => compared(e, Operator.Greater, most))(site);
+}
+
+function isUndefinedPower(x: Expression, y: Expression): Expression {
+  const isPole = componentwise(Operator.And, compared(x, Operator.Equal, 0), compared(y, Operator.LessOrEqual, 0));
+  return either(compared(x, Operator.Less, 0), isPole);
 }
 
 function quantize([x]: Expression[], type: Type): Expression {
@@ -124,17 +109,17 @@ export const numericBuiltins = (): Builtins => ({
   sign: fn('niafh: T -> T', ([x], type) => math(isFloat(type) ? GlslStd.FSign : GlslStd.SSign, type, [x])),
   min: fn('niuafh: T, T -> T', ([x, y]) => extreme(true, x, y)),
   max: fn('niuafh: T, T -> T', ([x, y]) => extreme(false, x, y)),
-  clamp: fn('niuafh: T, T, T -> T', ([x, low, high]) => clamp(x, low, high), { fault: (site) => somePair(site, 1, 2, (low, high) => low > high) && 'the lower bound is above the upper' }),
+  clamp: fn('niuafh: T, T, T -> T', ([x, low, high]) => clamp(x, low, high), { fault: whenArguments([1, 2], 'the lower bound is above the upper', (low, high) => componentwise(Operator.Greater, low, high)) }),
   saturate: fn('afh: T -> T', ([x]) => saturate(x)),
   atan2: fn('afh: T, T -> T', extended(GlslStd.Atan2)),
-  pow: fn('afh: T, T -> T', extended(GlslStd.Pow), { fault: (site) => somePair(site, 0, 1, (x, y) => x < 0 || (x === 0 && y <= 0)) && 'this power is not defined' }),
+  pow: fn('afh: T, T -> T', extended(GlslStd.Pow), { fault: whenArguments([0, 1], 'this power is not defined', isUndefinedPower) }),
   step: fn('afh: T, T -> T', extended(GlslStd.Step)),
-  smoothstep: fn('afh: T, T, T -> T', smoothstep, { fault: (site) => somePair(site, 0, 1, (low, high) => low === high) && 'the two edges are equal' }),
+  smoothstep: fn('afh: T, T, T -> T', smoothstep, { fault: whenArguments([0, 1], 'the two edges are equal', (low, high) => componentwise(Operator.Equal, low, high)) }),
   fma: fn('afh: T, T, T -> T', extended(GlslStd.Fma)),
   mix: fn('afh: T, T, T -> T | afh: V, V, S -> V', ([x, y, t], type) => math(GlslStd.FMix, type, [x, y, splat(t, type)])),
   ldexp: fn('afh: T, T<i32> -> T', extended(GlslStd.Ldexp), { fault: exponentFault }),
-  frexp: split('frexp', GlslStd.FrexpStruct, frexp),
-  modf: split('modf', GlslStd.ModfStruct, (x) => [x - Math.trunc(x), Math.trunc(x)]),
+  frexp: split('frexp', GlslStd.FrexpStruct),
+  modf: split('modf', GlslStd.ModfStruct),
   quantizeToF16: fn('f: T -> T', quantize),
 
   dot: fn('niuafh: V, V -> S', dot),

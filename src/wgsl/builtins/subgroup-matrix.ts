@@ -1,4 +1,5 @@
 // chromium_experimental_subgroup_matrix, on SPV_KHR_cooperative_matrix.
+
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { uint, zeroOf } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
@@ -32,9 +33,10 @@ import { Stage } from '../check/context.js';
 import { concrete, converted } from '../check/conversions.js';
 import { SUBGROUP_MATRICES } from '../check/directives.js';
 import { withOperands } from '../check/guarantees.js';
+import { compared, deferError, faultIf, negated } from '../check/pipeline-errors.js';
 import { checkType, enumerant, matrixComponent, subgroupMatrix } from '../check/type-names.js';
 import { converts, isIndex, Mode, parameterOf, wgslLayout } from '../check/types.js';
-import { BAD, isFolded, runtime, type Value } from '../check/values.js';
+import { BAD, inPhase, isFolded, Phase, runtime, type Value } from '../check/values.js';
 import { type Builtin, type Builtins, noOverload, type Site } from './define.js';
 import { pointee } from './memory.js';
 
@@ -61,28 +63,12 @@ interface Extent {
   readonly lineLength: number;
 }
 
-function extentFault(array: Type, { lines, lineLength }: Extent, offset: Value, stride: Value): string | false {
-  const [start, step] = [
-    offset.isConst ? Number(offset.constant.bits) : 0,
-    stride.isConst ? Number(stride.constant.bits) : lineLength,
-  ];
-  if (start < 0) return 'the offset cannot be negative';
-  if (step < lineLength) return `the stride must be at least ${lineLength}`;
-  const end = start + step * (lines - 1) + lineLength;
-  return (
-    array.parameters[0]?.isSpec === false &&
-    end > array.length &&
-    `the matrix reaches to element ${end}, but the array has ${array.length}`
-  );
-}
-
-/** A matrix that would reach past the array is moved to its start, and packed. */
-function clampedPosition(
+function fitsArray(
   length: Expression,
   { lines, lineLength }: Extent,
   offset: Expression,
   stride: Expression,
-): Expression[] {
+): Expression {
   const both = (a: Expression, b: Expression): Expression => componentwise(Operator.And, a, b);
   const atMost = (a: Expression, b: Expression): Expression => componentwise(Operator.LessOrEqual, a, b);
   // Each test keeps the next one's arithmetic from wrapping.
@@ -92,8 +78,70 @@ function clampedPosition(
     componentwise(Operator.Subtract, last, offset),
     uint(Math.max(lines - 1, 1)),
   );
-  const fits = once(both(both(atMost(uint(lineLength), length), atMost(offset, last)), atMost(stride, room)));
-  return [select(fits, offset, uint(0)), select(fits, stride, uint(lineLength))];
+  return both(both(atMost(uint(lineLength), length), atMost(offset, last)), atMost(stride, room));
+}
+
+/** A matrix that would reach past the array is moved to its start, and packed. */
+function clampedPosition(length: Expression, extent: Extent, offset: Expression, stride: Expression): Expression[] {
+  const fits = once(fitsArray(length, extent, offset, stride));
+  return [select(fits, offset, uint(0)), select(fits, stride, uint(extent.lineLength))];
+}
+
+/** What is known only at run time counts as the value that reaches least far. */
+function checkExtent(
+  { context, call }: Site,
+  array: Type,
+  extent: Extent,
+  offset: Value,
+  stride: Value,
+): string | false {
+  if (array.isRuntimeSized) return false;
+  const { lines, lineLength } = extent;
+  const start = offset.phase === Phase.Runtime ? uint(0) : offset.code;
+  const step = stride.phase === Phase.Runtime ? uint(lineLength) : stride.code;
+  const length = convert(array.parameters[0], U32);
+  if (offset.phase === Phase.Override || stride.phase === Phase.Override || !isFolded(length))
+    deferError(
+      context,
+      call,
+      'the matrix reaches past the end of the array',
+      negated(fitsArray(length, extent, start, step)),
+    );
+  const end =
+    Number(offset.isConst && offset.constant.bits) +
+    (stride.isConst ? Number(stride.constant.bits) : lineLength) * (lines - 1) +
+    lineLength;
+  return (
+    isFolded(length) && end > array.length && `the matrix reaches to element ${end}, but the array has ${array.length}`
+  );
+}
+
+/** The offset and the stride in elements of the array, given that `perElement` of their units make one. Null after an error. */
+function positionOf(site: Site, array: Type, extent: Extent, perElement: number): Value[] | null {
+  const { context, call, values } = site;
+  const given = [1, values.length - 1].map((i) => concrete(context, values[i], call.arguments[i]));
+  if (given.includes(BAD)) return null;
+  const fault = (value: Value, message: string, test: (code: Expression) => Expression): string | false =>
+    faultIf(context, call, [value], message, test);
+  const byElement = (operator: Operator, code: Expression): Expression =>
+    componentwise(operator, convert(code, U32), uint(perElement));
+  const isInsideElement = (code: Expression): Expression =>
+    compared(byElement(Operator.Modulo, code), Operator.NotEqual, 0);
+  const least = extent.lineLength * perElement;
+  const [offset, stride] = given.map(({ code, phase }) =>
+    inPhase(perElement > 1 ? byElement(Operator.Divide, code) : convert(code, U32), phase),
+  );
+  const problem =
+    (isSigned(given[0].type) &&
+      fault(given[0], 'the offset cannot be negative', (code) => compared(code, Operator.Less, 0))) ||
+    fault(given[1], `the stride must be at least ${least}`, (code) => compared(code, Operator.Less, least)) ||
+    (perElement > 1 &&
+      given
+        .map((value) => fault(value, `the offset and the stride must be multiples of ${perElement}`, isInsideElement))
+        .find(Boolean)) ||
+    checkExtent(site, array, extent, offset, stride);
+  if (problem) context.error(call, problem);
+  return problem ? null : [offset, stride];
 }
 
 const TRANSFER_FORMS = {
@@ -139,28 +187,34 @@ function transfer(site: Site, isLoad: boolean): Value {
     !isIndex(values[values.length - 1].type)
   )
     return noOverload(site, TRANSFER_FORMS[isLoad ? 'load' : 'store']);
-  const [offset, stride] = [1, values.length - 1].map((i) => concrete(context, values[i], call.arguments[i]));
-  if (offset === BAD || stride === BAD) return BAD;
+  const { element } = array;
+  // Workgroup memory has no stated layout, so there the driver knows best what an element takes.
+  const isPadded = element.length === 3 && view.space === StorageClass.StorageBuffer;
   const [lines, components] =
     layout === CooperativeMatrixLayout.RowMajorKHR ? [rowsOf(type), columnsOf(type)] : [columnsOf(type), rowsOf(type)];
   const extent = { lines, lineLength: Math.ceil((components * type.format.width) / 8 / wgslLayout(array).stride) };
-  const problem = extentFault(array, extent, offset, stride);
-  if (problem) return context.error(call, problem);
+  // The form with a boolean counts the bytes that are packed into an array of words.
+  const countsBytes =
+    values[values.length - 2].type === BOOL && type.format.width === 8 && element === shaderScalar(type);
+  const [offset, stride] = positionOf(site, array, extent, countsBytes ? 4 : 1) ?? [];
+  if (!offset) return BAD;
   if (isLoad) context.noteRead(view.root);
   else context.noteWrite(view.root);
   const steps: Expression[] = [];
   const place = pinned(code, steps);
-  const given = [convert(offset.code, U32), ...(isLoad ? [] : [values[2].code]), convert(stride.code, U32)];
+  const given = [offset.code, ...(isLoad ? [] : [values[2].code]), stride.code];
   const access = withOperands(given, ([start, ...rest]) => {
     const step = rest.pop() as Expression;
     const length = once(lengthOf(array, place));
     const isSettled = !context.options.clampIndices || [length, start, step].every(isFolded);
     const [at, by] = isSettled ? [start, step] : clampedPosition(length, extent, start, step);
+    const first = new Index(element, place, at);
+    // SPIR-V counts a stride in the pointer's type, without the array's padding. So a padded vector is taken as four scalars.
     const operands = [
-      new Address(new Index(array.element, place, at)),
+      new Address(isPadded ? new Index(element.scalar, first, uint(0)) : first),
       ...rest,
       uint(layout),
-      by,
+      isPadded ? componentwise(Operator.Multiply, by, uint(4)) : by,
       new MemoryOperands(!isLoad),
     ];
     return new Operation(

@@ -1,3 +1,4 @@
+import { Operator } from '../../semantics/arithmetic.js';
 import { uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { type Expression, Operation, Word } from '../../semantics/tree.js';
@@ -5,7 +6,8 @@ import { isFloat, isSigned, U32 } from '../../semantics/types.js';
 import { Capability, GroupOperation, Op, Scope } from '../../spirv/generated/enums.js';
 import { Demand, Outcome } from '../analyse/demands.js';
 import { Stage } from '../check/context.js';
-import { type Builtin, type Builtins, fn, type Lowering, type Site } from './define.js';
+import { compared } from '../check/pipeline-errors.js';
+import { type Builtin, type Builtins, fn, type Lowering, type Site, whenArguments } from './define.js';
 
 interface Details {
   /** For signed integers and for floats, where they differ. */
@@ -19,12 +21,10 @@ interface Details {
   readonly lane?: readonly [limit: number, rule?: 'const' | 'uniform'];
 }
 
-function laneFault({ values: [, lane] }: Site, [limit, rule]: NonNullable<Details['lane']>): string | false {
-  if (!lane.isConst) return rule === 'const' && 'the invocation must be a const-expression';
-  return (
-    (Number(lane.constant.bits) < 0 || Number(lane.constant.bits) >= limit) &&
-    `the second argument must be from 0 to ${limit - 1}`
-  );
+function laneFault(site: Site, [limit, rule]: NonNullable<Details['lane']>): string | false {
+  if (rule === 'const' && !site.values[1].isConst) return 'the invocation must be a const-expression';
+  const isOutside = (lane: Expression): Expression => compared(convert(lane, U32), Operator.GreaterOrEqual, limit);
+  return whenArguments([1], `the second argument must be from 0 to ${limit - 1}`, isOutside)(site);
 }
 
 function subgroup(

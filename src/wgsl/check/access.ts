@@ -1,4 +1,5 @@
 // Members, swizzles, indices, and taking and following pointers.
+
 import type { Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
@@ -16,11 +17,12 @@ import {
   once,
   Word,
 } from '../../semantics/tree.js';
-import { type Type, TypeKind, U32 } from '../../semantics/types.js';
+import { isSigned, type Type, TypeKind, U32 } from '../../semantics/types.js';
 import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import type * as Ast from '../syntax/ast.js';
 import type { Context } from './context.js';
 import { concrete, isReference, loaded } from './conversions.js';
+import { compared, deferError } from './pipeline-errors.js';
 import { isIndex, nameOf, pointerTo } from './types.js';
 import { BAD, isFolded, Phase, Value } from './values.js';
 
@@ -66,6 +68,13 @@ export function lengthOf(type: Type, place: Expression): Expression {
 
 export const unsignedMin = (a: Expression, b: Expression): Expression => math(GlslStd.UMin, a.type, [a, b]);
 
+function deferIndexFault(context: Context, type: Type, index: Expression, length: Expression, span: Span): void {
+  const message = `the index is outside '${nameOf(type)}'`;
+  if (isKnown(length))
+    deferError(context, span, message, componentwise(Operator.GreaterOrEqual, convert(index, U32), length));
+  else if (isSigned(index.type)) deferError(context, span, message, compared(index, Operator.Less, 0));
+}
+
 export function checkIndex(context: Context, whole: Value, given: Value, { base, index: span }: Ast.Index): Value {
   if (whole === BAD || given === BAD) return BAD;
   const composite = given.isConst ? followed(whole) : concrete(context, followed(whole), base);
@@ -82,6 +91,8 @@ export function checkIndex(context: Context, whole: Value, given: Value, { base,
     const fallback = new Value(type.element, extract(composite.code, 0), composite.phase, view);
     return context.evaluationError(span, `the index ${index.constant.bits} is outside '${nameOf(type)}'`, fallback);
   }
+  if (index.phase === Phase.Override || (index.isConst && length.kind === Kind.Spec))
+    deferIndexFault(context, type, index.code, length, span);
   // A constant is clamped even where the option is off, since SPIR-V would refuse it.
   const isClamped =
     isFolded(index.code) && isFolded(length)

@@ -6,6 +6,7 @@ import { construct, math, splat } from '../../semantics/operations.js';
 import { type Expression, once } from '../../semantics/tree.js';
 import {
   BOOL,
+  F16,
   I8,
   I32,
   isBasic,
@@ -27,6 +28,7 @@ import type { Call } from '../syntax/ast.js';
 import type { Context } from './context.js';
 import { convertExactly, converted, expectType, withScalar } from './conversions.js';
 import { safeConversion } from './guarantees.js';
+import { finite } from './operators.js';
 import { checkLimits } from './type-names.js';
 import {
   ABSTRACT_FLOAT,
@@ -51,7 +53,9 @@ function conversion(context: Context, value: Value, to: Type, call: Call): Value
   const { type, code, phase } = value;
   if (type === to) return inPhase(once(code), phase);
   const isExact = value.isConst && (isFloat(to) ? type.scalar !== BOOL : type.scalar === ABSTRACT_INT && isInteger(to));
-  return isExact ? convertExactly(context, value, to, call) : inPhase(safeConversion(code, to), phase);
+  if (isExact) return convertExactly(context, value, to, call);
+  const result = safeConversion(code, to);
+  return to.scalar === F16 ? finite(context, result, phase, call) : inPhase(result, phase);
 }
 
 /** The operands with a scalar type that they all convert to. Null after an error. */

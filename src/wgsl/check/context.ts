@@ -9,6 +9,7 @@ import type { Declaration, Fork } from '../syntax/ast.js';
 import type { Filters } from './directives.js';
 import type { UserFunction } from './functions.js';
 import type { Global } from './globals.js';
+import type { DeferredError } from './pipeline-errors.js';
 import type { Ports } from './ports.js';
 import { BAD, type Value } from './values.js';
 
@@ -41,6 +42,7 @@ export class Usage {
   readonly writes = new Set<Declaration>();
   /** For each stage that cannot run it, the first reason. */
   readonly barred = new Map<Stage, { what: string; span: Span }>();
+  readonly deferredErrors: DeferredError[] = [];
 }
 
 /** The state of checking one module. */
@@ -61,6 +63,8 @@ export class Context {
   readonly resultStructs = new Map<string, Type>();
   /** The latest concrete form of each abstract composite, so that a table is converted once and not at each use. */
   readonly conversions = new Map<Constant, Constant>();
+  /** Of each declaration of the module, after those of all that it uses. */
+  readonly deferredErrors = new Map<Declaration, readonly DeferredError[]>();
   filters: Filters = new Map();
   usage = new Usage();
   /** Null at module scope. */
@@ -69,6 +73,8 @@ export class Context {
   fork: Fork | null = null;
   /** Inside the side of `&&` or `||` that a constant has cut off. */
   isSkipped = false;
+  /** What must hold of the overrides for the current expression to be evaluated. */
+  guard: Expression | null = null;
   /** Overrides stand for their defaults. */
   usesDefaults = false;
   /** The groups in which some call needs uniform control flow. */

@@ -1,6 +1,7 @@
+import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
-import type { Known } from '../../semantics/tree.js';
+import type { Expression, Known } from '../../semantics/tree.js';
 import { I32, U32, VOID } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import type { Attribute, Declaration } from '../syntax/ast.js';
@@ -8,8 +9,12 @@ import { type Attributes, numberIn, PORT_ATTRIBUTES, readAttributes } from './at
 import { type Context, STAGE_NAMES, Stage } from './context.js';
 import { checkValue } from './expressions.js';
 import type { UserFunction } from './functions.js';
+import { safeOperator } from './guarantees.js';
+import { compared, deferError, either } from './pipeline-errors.js';
 import { checkPorts, type Port, portsOf, readPort } from './ports.js';
 import { checkSize } from './type-names.js';
+import { isIndex } from './types.js';
+import { Phase } from './values.js';
 
 function checkWorkgroupSize(context: Context, attribute: Attribute): Known[] {
   const sizes = attribute.arguments.map((expr) => checkSize(context, expr, 'the size of a workgroup', true) ?? uint(1));
@@ -19,6 +24,34 @@ function checkWorkgroupSize(context: Context, attribute: Attribute): Known[] {
   // An override keeps its type, so that a tool that reads the module finds the size under its SpecId.
   const type = sizes.find(({ isSpec }) => isSpec)?.type ?? U32;
   return [0, 1, 2].map((axis) => convert(sizes[axis] ?? uint(1), type) as Known);
+}
+
+function checkSubgroupSize(context: Context, attribute: Attribute, width: Known | undefined): void {
+  const message = 'the size of a subgroup must be a power of two';
+  const { code, phase, type } = checkValue(context, attribute.arguments[0]);
+  let lanes: Expression;
+  if (phase === Phase.Override && isIndex(type)) {
+    lanes = convert(code, U32);
+    const otherBits = componentwise(Operator.And, lanes, componentwise(Operator.Subtract, lanes, uint(1)));
+    deferError(
+      context,
+      attribute,
+      message,
+      either(compared(code, Operator.Less, 1), compared(otherBits, Operator.NotEqual, 0)),
+    );
+  } else {
+    const count = numberIn(context, attribute, 1) ?? 1;
+    if (count & (count - 1)) context.error(attribute, message);
+    lanes = uint(count);
+  }
+  if (!width) return;
+  const rest = safeOperator(Operator.Modulo, convert(width, U32), lanes);
+  deferError(
+    context,
+    attribute,
+    "the workgroup's width must be a multiple of the size of a subgroup",
+    compared(rest, Operator.NotEqual, 0),
+  );
 }
 
 function checkStage(context: Context, owner: UserFunction, attributes: Attributes): void {
@@ -36,8 +69,7 @@ function checkStage(context: Context, owner: UserFunction, attributes: Attribute
   if (!subgroupSize) return;
   // Vulkan takes the size with the pipeline, so the module has no place for it.
   context.requireExtension('subgroup_size_control', subgroupSize, "'@subgroup_size'");
-  const lanes = checkValue(context, subgroupSize.arguments[0]).isConst ? (numberIn(context, subgroupSize, 1) ?? 1) : 1;
-  if (lanes & (lanes - 1)) context.error(subgroupSize, 'the size of a subgroup must be a power of two');
+  checkSubgroupSize(context, subgroupSize, owner.workgroupSize[0]);
 }
 
 /** The stage, the workgroup size, the inputs and the outputs. */

@@ -12,7 +12,8 @@ import { expectType, loaded } from './conversions.js';
 import { checkLiteral } from './literals.js';
 import { checkName } from './names.js';
 import { checkBinary, checkUnary } from './operators.js';
-import { BAD, inPhase, type Value } from './values.js';
+import { guardedBy, negated } from './pipeline-errors.js';
+import { BAD, inPhase, Phase, type Value } from './values.js';
 
 /** A longer run of operators is cut into steps, so that no walk of the tree has to go deep. */
 const LONGEST_CHAIN = 16;
@@ -23,7 +24,11 @@ function checkLogical(context: Context, first: Value, link: Link): Value {
   const left = expectType(context, first, BOOL, link, what);
   const { isSkipped } = context;
   context.isSkipped ||= left !== BAD && left.isConst && Boolean(left.constant.bits) !== isAnd;
-  const right = expectType(context, checkValue(context, link.operand), BOOL, link, what);
+  const checkRight = (): Value => expectType(context, checkValue(context, link.operand), BOOL, link, what);
+  const right =
+    left.phase === Phase.Override
+      ? guardedBy(context, isAnd ? left.code : negated(left.code), checkRight)
+      : checkRight();
   context.isSkipped = isSkipped;
   if (left === BAD || right === BAD) return BAD;
   return inPhase(

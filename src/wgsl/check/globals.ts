@@ -1,16 +1,18 @@
 // The variables and overrides of a module.
+
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
-import { filled, zeroOf } from '../../semantics/constants.js';
+import { FALSE, filled, zeroOf } from '../../semantics/constants.js';
 import { Packing } from '../../semantics/layout.js';
 import { select } from '../../semantics/operations.js';
 import { Variable } from '../../semantics/program.js';
 import { Assign, type Constant, type Expression, isKnown, MemberOf, type Spec } from '../../semantics/tree.js';
-import { Access, ERROR, isInteger, Member, Trait, type Type, TypeKind } from '../../semantics/types.js';
+import { Access, ERROR, isFloat, isInteger, Member, Trait, type Type, TypeKind } from '../../semantics/types.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
 import type { Declaration } from '../syntax/ast.js';
 import { type Attributes, numberIn } from './attributes.js';
 import { type Context, Stage, type Usage } from './context.js';
 import { checkInitialised } from './declarations.js';
+import { deferFinite, either, guardedBy, negated } from './pipeline-errors.js';
 import { checkStorable, defaultMode, isHostShared } from './spaces.js';
 import { textureOf } from './texture-types.js';
 import { addressSpace } from './type-names.js';
@@ -23,8 +25,10 @@ export class Global {
   /** Of an override: its constant, and its value when nothing is set. */
   spec: Spec | null = null;
   default: Value = BAD;
+  /** Of an override whose initialiser uses others: whether the host gave it a value. */
+  isGiven: Spec | null = null;
   /** Sets the variable where that takes code, which an entry point then runs first. */
-  startUp: Expression | null = null;
+  startUp: Assign | null = null;
 
   constructor(
     readonly declaration: Declaration,
@@ -124,7 +128,10 @@ function defaultOfOverride(context: Context, declaration: Declaration, type: Typ
 export function checkOverride(context: Context, global: Global, { id }: Attributes): Value {
   const { declaration } = global;
   const { name, start } = declaration;
-  const { type, value } = checkInitialised(context, declaration, Phase.Override);
+  const isGiven = context.types.specConstant(`${name}.given`, -1, FALSE);
+  const { type, value } = guardedBy(context, negated(isGiven), () =>
+    checkInitialised(context, declaration, Phase.Override),
+  );
   if (type === ERROR || value === BAD) return BAD;
   if (type.kind !== TypeKind.Scalar)
     return context.error(declaration, `an override must be a number or a 'bool', not '${nameOf(type)}'`);
@@ -132,9 +139,12 @@ export function checkOverride(context: Context, global: Global, { id }: Attribut
   const spec = context.types.specConstant(name, numberIn(context, id, 0, 65535) ?? -1, usual);
   global.spec = spec;
   global.default = inPhase(usual, Phase.Const);
+  if (isFloat(type))
+    deferFinite(context, declaration, `the value of '${name}' is not a finite '${nameOf(type)}'`, spec);
   if (!value || value.isConst) return inPhase(spec, Phase.Override);
-  // SPIR-V cannot tell whether a constant was set, so one that still has its default follows the overrides that it depends on.
-  const code = select(componentwise(Operator.Equal, spec, usual), value.code, spec);
+  // SPIR-V cannot tell whether a constant was set. Any value but the default shows it, and for that one there is a flag.
+  global.isGiven = isGiven;
+  const code = select(either(isGiven, componentwise(Operator.NotEqual, spec, usual)), spec, value.code);
   if (isKnown(code)) return inPhase(code, Phase.Override);
   global.variable = new Variable(name, type, StorageClass.Private, start);
   initialise(global, global.variable, code);

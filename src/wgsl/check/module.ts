@@ -13,6 +13,7 @@ import { checkType } from './type-names.js';
 function checkDeclaration(context: Context, declaration: Declaration): Declaration['meaning'] {
   const { sort } = declaration;
   context.usage = new Usage();
+  context.deferredErrors.set(declaration, context.usage.deferredErrors);
   const attributes = readAttributes(context, declaration.attributes, ATTRIBUTES_OF[sort], 'this declaration');
   switch (sort) {
     case Sort.Function:
@@ -34,7 +35,7 @@ function checkDeclaration(context: Context, declaration: Declaration): Declarati
   }
 }
 
-/** An override without `@id` gets the lowest number that is free, in the order of the source. */
+/** An override without `@id` gets the lowest number that is free, in the order of the source. The flags come last. */
 function numberOverrides(context: Context, declarations: readonly Declaration[]): void {
   const taken = new Map<number, Declaration>();
   const overrides = declarations.flatMap((declaration) => {
@@ -50,7 +51,8 @@ function numberOverrides(context: Context, declarations: readonly Declaration[])
     if (spec.specId >= 0) taken.set(spec.specId, declaration);
   }
   let next = 0;
-  for (const { spec } of overrides) {
+  const flags = overrides.flatMap(({ declaration }) => context.globals.get(declaration)?.isGiven ?? []);
+  for (const spec of [...overrides.map((each) => each.spec), ...flags]) {
     while (taken.has(next)) next++;
     if (spec.specId < 0) spec.specId = next++;
   }

@@ -1,4 +1,5 @@
 // The types of operators, and the errors of their constant operands.
+
 import type { Span } from '../../base/source.js';
 import { componentwise, matrixProduct, negate, Operator } from '../../semantics/arithmetic.js';
 import { componentsOf, numbersOf, zeroOf } from '../../semantics/constants.js';
@@ -21,25 +22,22 @@ import { spellingOf, Token } from '../syntax/tokens.js';
 import type { Context } from './context.js';
 import { concrete, converted } from './conversions.js';
 import { safeOperator } from './guarantees.js';
+import { compared, deferError, deferFinite } from './pipeline-errors.js';
 import { ABSTRACT_INT, commonScalar, concreteScalar, nameOf, scalarConverts } from './types.js';
 import { BAD, inPhase, isFolded, Phase, type Value } from './values.js';
 
-/** A const-expression must be finite. */
+const DIVISION_BY_ZERO = 'this divides by zero';
+const LONG_SHIFT = 'a shift must be by less than 32 bits';
+
+/** A const-expression or an override-expression must be finite. */
 export function finite(context: Context, code: Expression, phase: Phase, span: Span): Value {
   const { type } = code;
-  if (
-    phase !== Phase.Const ||
-    !isFolded(code) ||
-    !isBasic(type) ||
-    !isFloat(type) ||
-    numbersOf(code).every(Number.isFinite)
-  )
-    return inPhase(code, phase);
-  return context.evaluationError(
-    span,
-    `the result of this is not a finite '${nameOf(type.scalar)}'`,
-    inPhase(zeroOf(type), phase),
-  );
+  if (phase === Phase.Runtime || !isBasic(type) || !isFloat(type)) return inPhase(code, phase);
+  if (isFolded(code) && numbersOf(code).every(Number.isFinite)) return inPhase(code, phase);
+  const message = `the result of this is not a finite '${nameOf(type.scalar)}'`;
+  if (phase === Phase.Override) deferFinite(context, span, message, code);
+  else if (isFolded(code)) return context.evaluationError(span, message, inPhase(zeroOf(type), phase));
+  return inPhase(code, phase);
 }
 
 /** Each pair of components, with a scalar repeated. */
@@ -63,13 +61,32 @@ function integerFault(operator: Operator, left: Value, right: Value): string | u
   if (operator > Operator.ShiftRight || !right.isConst || (operator < Operator.Divide && type.scalar !== ABSTRACT_INT))
     return undefined;
   const amounts = numbersOf(right.constant);
-  if ((operator === Operator.Divide || operator === Operator.Modulo) && amounts.includes(0))
-    return 'this divides by zero';
+  if ((operator === Operator.Divide || operator === Operator.Modulo) && amounts.includes(0)) return DIVISION_BY_ZERO;
   if (operator >= Operator.ShiftLeft && type.scalar !== ABSTRACT_INT && amounts.some((amount) => amount >= 32))
-    return 'a shift must be by less than 32 bits';
+    return LONG_SHIFT;
   const isOver =
     left.isConst && pairsOf(left.constant, right.constant).some(([x, y]) => overflows(operator, type, x, y));
   return isOver ? `the result of this does not fit '${nameOf(type.scalar)}'` : undefined;
+}
+
+/** The same faults as `integerFault` finds, where they depend on an override. */
+function deferIntegerFaults(context: Context, operator: Operator, left: Value, right: Value, span: Span): void {
+  if (operator < Operator.Divide || operator > Operator.ShiftRight || right.phase === Phase.Runtime) return;
+  const [x, y] = [left.code, right.code];
+  const isShift = operator >= Operator.ShiftLeft;
+  if (right.phase === Phase.Override) {
+    if (isShift) deferError(context, span, LONG_SHIFT, compared(y, Operator.GreaterOrEqual, 32));
+    else deferError(context, span, DIVISION_BY_ZERO, compared(y, Operator.Equal, 0));
+  }
+  if (Math.max(left.phase, right.phase) !== Phase.Override) return;
+  const message = `the result of this does not fit '${nameOf(x.type.scalar)}'`;
+  if (operator === Operator.ShiftLeft) {
+    const restored = safeOperator(Operator.ShiftRight, safeOperator(operator, x, y), y);
+    deferError(context, span, message, componentwise(Operator.NotEqual, restored, x));
+  } else if (!isShift && isSigned(x.type) && !(isFolded(y) && !numbersOf(y).includes(-1))) {
+    const isLeast = compared(x, Operator.Equal, -(2 ** 31));
+    deferError(context, span, message, componentwise(Operator.And, isLeast, compared(y, Operator.Equal, -1)));
+  }
 }
 
 function shapesFit(operator: Operator, left: Type, right: Type, scalar: Type): boolean {
@@ -131,6 +148,7 @@ export function checkBinary(context: Context, operator: Operator, first: Value, 
     phase === Phase.Const && isInteger(left.type) && operator !== Operator.Modulo
       ? componentwise(operator, left.code, right.code)
       : safeOperator(operator, left.code, right.code);
+  if (isInteger(left.type)) deferIntegerFaults(context, operator, left, right, span);
   const fault = isInteger(left.type) ? integerFault(operator, left, right) : undefined;
   return fault ? context.evaluationError(span, fault, inPhase(code, phase)) : finite(context, code, phase, span);
 }

@@ -1,9 +1,12 @@
 // Types as the source writes them.
+
 import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import { counted, listed } from '../../base/words.js';
-import { uint } from '../../semantics/constants.js';
+import { Operator } from '../../semantics/arithmetic.js';
+import { filled, uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
+import { select } from '../../semantics/operations.js';
 import { isKnown, type Known } from '../../semantics/tree.js';
 import {
   BOOL,
@@ -28,6 +31,7 @@ import { concrete } from './conversions.js';
 import { SUBGROUP_MATRICES } from './directives.js';
 import { checkValue } from './expressions.js';
 import { misuse } from './names.js';
+import { compared, deferError } from './pipeline-errors.js';
 import { checkStorable, defaultMode } from './spaces.js';
 import { channelType, Flavour, TEXEL_FORMATS, TEXTURE_NAMES, textureNamed, textureType } from './texture-types.js';
 import {
@@ -88,9 +92,13 @@ export function checkSize(context: Context, expr: Expr, what: string, mayOverrid
       expr,
       `${what} is not supported here: SPIR-V can specialise a size only by operators, min, max, clamp and select on integers and booleans`,
     );
-  else if (Number(code.isSpec ? code.value.bits : code.bits) < 1)
-    context.error(expr, `${what} must be at least 1${code.isSpec ? ' with the defaults of its overrides' : ''}`);
-  else return code.isSpec ? code : (convert(code, U32) as Known);
+  else if (code.isSpec) {
+    const isEmpty = compared(code, Operator.Less, 1);
+    deferError(context, expr, `${what} must be at least 1`, isEmpty);
+    // The host may yet give other values, and until then SPIR-V needs a valid size.
+    return Number(code.value.bits) < 1 ? (select(isEmpty, filled(type, 1), code) as Known) : code;
+  } else if (Number(code.bits) < 1) context.error(expr, `${what} must be at least 1`);
+  else return convert(code, U32) as Known;
   return null;
 }
 

@@ -8,6 +8,7 @@ import { Version } from '../../spirv/target.js';
 import type { Context } from '../check/context.js';
 import { checkBody, type UserFunction } from '../check/functions.js';
 import { makeEntryPoint } from './entry-point.js';
+import { notesOf } from './notes.js';
 
 function chooseEntryPoints({ functions, options: { entryPoint }, reporter }: Context): UserFunction[] {
   const all = functions.filter(({ stage }) => stage).sort((a, b) => a.declaration.start - b.declaration.start);
@@ -62,6 +63,7 @@ export function link(context: Context): Program {
   const owners = chooseEntryPoints(context);
   checkSharedSize(context, owners);
   const entryPoints: EntryPoint[] = owners.map((owner) => makeEntryPoint(context, owner));
+  const notes = notesOf(context, owners, entryPoints);
   const globals = [...context.globals.values()];
   if (context.usesStorageBarrier && !context.features.vulkanMemoryModel) {
     for (const { variable } of globals)
@@ -76,10 +78,10 @@ export function link(context: Context): Program {
       context,
       [...entryPoints, ...uncalled].map(({ definition }) => definition),
     ),
-    specConstants: globals.flatMap(({ spec }) => spec ?? []),
+    specConstants: globals.flatMap(({ spec, isGiven }) => [spec ?? [], isGiven ?? []].flat()),
     features: context.features,
     language: SourceLanguage.WGSL,
     languageVersion: 1,
-    languageExtensions: [...context.enabled].sort(),
+    languageExtensions: [...context.enabled].sort().concat(notes),
   };
 }
