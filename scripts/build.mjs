@@ -1,22 +1,39 @@
-// Bundles the library and the command. `tsc` writes the type declarations.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+// Builds the library and the command, as docs/architecture.md describes. `tsc` writes the type declarations.
+import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { MODULE_URL, toCommonJs } from './commonjs.mjs';
 import { shaderModuleTypes } from './shader-module-types.mjs';
 
-const VULKAN = /\/node\/vulkan\/index\.js$/;
-// biome-ignore format: a list
-const TOOLS = [
-  'compile', 'run', 'optimize/index', 'reflect/index', 'validate/index', 'text/assemble', 'text/disassemble',
-  'base/format', 'base/error',
-];
+/** For both Node and bundlers, by the name of the file that each becomes. */
+const LIBRARY = {
+  index: 'src/index.ts',
+  'webgpu-glslang': 'src/webgpu-glslang.ts',
+  vulkan: 'src/node/vulkan/index.ts',
+  'no-vulkan': 'src/device/absent.ts',
+};
+const PLUGIN = { unplugin: 'src/unplugin/index.ts', 'webpack-loader': 'src/unplugin/webpack-loader.ts' };
+/** A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So each tool is a cut. */
+const TOOLS = {
+  compile: 'src/compile.ts',
+  run: 'src/run.ts',
+  optimize: 'src/optimize/index.ts',
+  reflect: 'src/reflect/index.ts',
+  validate: 'src/validate/index.ts',
+  assemble: 'src/text/assemble.ts',
+  disassemble: 'src/text/disassemble.ts',
+  format: 'src/base/format.ts',
+};
+const COMMAND = Object.fromEntries(
+  readdirSync('src/cli/parts')
+    .filter((file) => file !== 'index.ts')
+    .map((file) => [`cli-${basename(file, '.ts')}`, `src/cli/parts/${file}`]),
+);
 
 const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-const licences = ['commander', 'fflate', 'papaparse', 'pngjs'].map(
-  (name) => `${name}:\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`,
-);
 // Folding syntax turns constants into literals. Names and line breaks stay, so that a profile can be read.
-const shared = { bundle: true, target: 'es2022', minifySyntax: true, logLevel: 'warning' };
+const shared = { bundle: true, target: 'es2022', minifySyntax: true, outdir: 'dist', logLevel: 'warning' };
 
 /** commander loads this module for subcommands that are other programs. We have none, and loading takes 3 ms. */
 const lazyChildProcess = {
@@ -31,96 +48,79 @@ const lazyChildProcess = {
   },
 };
 
-/** Leaves a source file out of a bundle, which imports `path` in its place. */
-const importing = (filter, path) => ({
-  name: `import ${path}`,
-  setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
-});
-
-const noVulkan = {
-  name: 'no Vulkan',
-  setup: (bundler) => bundler.onResolve({ filter: VULKAN }, () => ({ path: resolve('src/device/absent.ts') })),
+const cuts = {
+  name: 'cuts',
+  setup(bundler) {
+    // package.json leads `#vulkan` to the real thing only in Node, so a browser's bundle has none of it.
+    bundler.onResolve({ filter: /\/node\/vulkan\/index\.js$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: '#vulkan', external: true } : undefined,
+    );
+  },
 };
 
+/** Each source file goes into one chunk, with the others that just the same entry points need. */
+const split = (entryPoints, options) =>
+  build({ ...shared, entryPoints, format: 'esm', splitting: true, platform: 'node', plugins: [cuts], ...options });
+
+function writeLicences(inputs) {
+  const packages = new Set(inputs.flatMap((path) => path.match(/(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/) ?? []));
+  for (const name of packages) {
+    const licence = readFileSync(`node_modules/${name}/LICENSE`, 'utf8');
+    appendFileSync('dist/LICENSES.txt', `The command includes ${name}:\n\n${licence}\n`);
+  }
+}
+
+async function buildCommonJs() {
+  const { outputFiles, metafile } = await split(
+    { ...LIBRARY, ...PLUGIN, ...COMMAND },
+    {
+      write: false,
+      metafile: true,
+      legalComments: 'none',
+      outExtension: { '.js': '.cjs' },
+      plugins: [cuts, lazyChildProcess],
+      define: { SPVKIT_VERSION: JSON.stringify(version), 'import.meta.url': MODULE_URL },
+    },
+  );
+  const inputs = Object.keys(metafile.inputs);
+  for (const path of inputs.filter((input) => /^src\/.*\.ts$/.test(input))) {
+    if (/^export let /m.test(readFileSync(path, 'utf8')))
+      throw new Error(`${path} has an 'export let', whose changes another chunk would not see`);
+  }
+  for (const { path, text } of outputFiles) {
+    // The launcher reads these without decoding, and esbuild escapes everything but regular expressions.
+    const [found] = text.match(/\P{ASCII}.{0,20}/u) ?? [];
+    if (found) throw new Error(`${path} must be ASCII: escape the first character of ${found}`);
+    writeFileSync(path, await toCommonJs(text));
+  }
+  // Users of @webgpu/glslang call what they require.
+  appendFileSync(
+    'dist/webgpu-glslang.cjs',
+    'module.exports = Object.assign(module.exports.default, module.exports);\n',
+  );
+  writeLicences(inputs);
+}
+
+/** What `import` gives in Node: the code that `require` does. It starts sooner than as many ES modules would. */
+function writeWrapper(name) {
+  const names = Object.keys(createRequire(import.meta.url)(`../dist/${name}.cjs`));
+  const exported = names.map((key) => `export ${key === 'default' ? key : `const ${key} =`} all.${key};\n`);
+  const start = `import { createRequire } from 'node:module';\nconst all = createRequire(import.meta.url)('./${name}.cjs');`;
+  writeFileSync(`dist/${name}.js`, `${start}\n${exported.join('')}`);
+}
+
 rmSync('dist', { recursive: true, force: true });
-// package.json leads `#vulkan` to the real thing only in Node, so a browser's bundle has none of it.
-await build({
-  ...shared,
-  entryPoints: ['src/index.ts'],
-  format: 'esm',
-  outfile: 'dist/index.js',
-  plugins: [importing(VULKAN, '#vulkan')],
-});
-// These throw the library's own SpvkitError, not a copy of it.
-await build({
-  ...shared,
-  entryPoints: { vulkan: 'src/node/vulkan/index.ts', 'no-vulkan': 'src/device/absent.ts' },
-  format: 'esm',
-  outdir: 'dist',
-  plugins: [importing(/\/error\.js$/, './index.js')],
-});
-// A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So browsers get the
-// library in chunks, cut by which tools need each source file. Node starts sooner from the one file above.
-await build({
-  ...shared,
-  entryPoints: ['index', ...TOOLS].map((name) => `src/${name}.ts`),
-  format: 'esm',
-  splitting: true,
-  outdir: 'dist/browser',
-  plugins: [noVulkan],
-});
-await build({
-  ...shared,
-  entryPoints: { unplugin: 'src/unplugin/index.ts', 'webpack-loader': 'src/unplugin/webpack-loader.ts' },
-  platform: 'node',
-  format: 'esm',
-  outdir: 'dist',
-  plugins: [importing(/^\.\.\/index\.js$/, './index.js')],
-});
-writeFileSync('dist/client.d.ts', shaderModuleTypes((await import('../dist/unplugin.js')).SHADER_ENDINGS));
-// Users of @webgpu/glslang both import and require it, and need only the GLSL front end.
-for (const [format, ending] of [
-  ['esm', 'js'],
-  ['cjs', 'cjs'],
-]) {
-  await build({
-    ...shared,
-    entryPoints: ['src/webgpu-glslang.ts'],
-    format,
-    outfile: `dist/webgpu-glslang.${ending}`,
-    footer: { js: format === 'cjs' ? 'module.exports = Object.assign(module.exports.default, module.exports);' : '' },
-  });
-}
-// Each part of the command is one function, which src/cli/launch compiles through V8's code cache.
-const { metafile } = await build({
-  ...shared,
-  metafile: true,
-  entryPoints: ['src/cli/bundles/*.ts'],
-  platform: 'node',
-  format: 'iife',
-  globalName: 'command',
-  outdir: 'dist',
-  plugins: [lazyChildProcess],
-  // A cached script cannot import, so koffi is required.
-  supported: { 'dynamic-import': false },
-  define: { SPVKIT_VERSION: JSON.stringify(version) },
-  banner: { js: '(function (require) {' },
-  footer: { js: `return command;\n})\n/* The command includes ${licences.join('\nAnd ')}*/` },
-});
-// The launcher reads these without decoding, and esbuild escapes everything but regular expressions.
-for (const path of Object.keys(metafile.outputs)) {
-  const [found] = readFileSync(path, 'utf8').match(/.{0,20}\P{ASCII}/u) ?? [];
-  if (found) throw new Error(`${path} must be ASCII: escape the last character of ${found}`);
-}
-// CommonJS, since Node starts it some milliseconds sooner than a module.
+await split({ ...LIBRARY, ...TOOLS }, { outdir: 'dist/esm' });
+await buildCommonJs();
+for (const name of ['index', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({
   ...shared,
   entryPoints: ['src/cli/launch/spvkit*.ts', 'src/cli/launch/worker.ts'],
   platform: 'node',
   format: 'cjs',
-  outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   banner: { js: '#!/usr/bin/env node' },
 });
 // A build system runs these by their paths, even from a checkout that npm has not linked.
 for (const path of Object.values(bin)) chmodSync(path, 0o755);
+writeFileSync('dist/client.d.ts', shaderModuleTypes((await import('../dist/unplugin.js')).SHADER_ENDINGS));

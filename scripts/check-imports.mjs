@@ -18,9 +18,13 @@ const folderOf = (path) => (path.includes('/') ? path.split('/')[0] : TOP);
 for (const file of readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'))) {
   const path = file.replaceAll('\\', '/');
   const rule = allowed.get(folderOf(path)) ?? { names: [] };
-  for (const [, specifier] of readFileSync(`src/${path}`, 'utf8').matchAll(
-    /(?:\bfrom |\bimport\(|\brequire\()'([\w.@][^']*)'/g,
-  )) {
+  const text = readFileSync(`src/${path}`, 'utf8');
+  for (const [, specifier] of text.matchAll(/^import \{[^}]*\} from '([./]+index\.js)'/gm)) {
+    if (posix.join(posix.dirname(path), specifier) !== 'index.js') continue;
+    console.error(`src/${path}: a value from src/index.ts loads the whole library; import it from its own file`);
+    process.exitCode = 1;
+  }
+  for (const [, specifier] of text.matchAll(/(?:\bfrom |\bimport\(|\brequire\()'([\w.@][^']*)'/g)) {
     const isOurs = specifier.startsWith('.');
     const target = isOurs ? folderOf(posix.join(posix.dirname(path), specifier)) : specifier.replace(/:.*/, ':');
     if ((isOurs && rule.all) || rule.names.includes(target)) continue;

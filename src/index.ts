@@ -17,6 +17,7 @@ export type { SpecValues } from './spirv/constants.js';
 export type { Environment, TargetEnv } from './spirv/target.js';
 export type { Provision } from './spirv/vulkan.js';
 export { type AssembleOptions, type AssembleResult, assemble } from './text/assemble.js';
-export { type Dialect, type DisassembleOptions, disassemble } from './text/disassemble.js';
+export type { Dialect } from './text/dialect.js';
+export { type DisassembleOptions, disassemble } from './text/disassemble.js';
 export type { CompileResult } from './translate.js';
 export { type ValidateOptions, validate } from './validate/index.js';

@@ -276,9 +276,9 @@ describe('without a device', () => {
   });
 
   test("a browser's bundle has nothing of Node or koffi", () => {
-    const options = { entryPoints: ['dist/index.js'], bundle: true, format: 'esm', write: false, metafile: true };
+    const options = { entryPoints: ['dist/esm/index.js'], bundle: true, format: 'esm', write: false, metafile: true };
     const { metafile, outputFiles } = buildSync(options);
-    expect(Object.keys(metafile.inputs).sort()).toEqual(['dist/index.js', 'dist/no-vulkan.js']);
+    expect(Object.keys(metafile.inputs).filter((path) => /vulkan/.test(path))).toEqual(['dist/esm/no-vulkan.js']);
     expect(outputFiles[0].text.match(/["']koffi["']|(from |import\(|require\()["']node:/)).toBeNull();
   });
 

@@ -2,9 +2,10 @@
 import type { Command } from 'commander';
 import { check } from '../base/checks.js';
 import { SpvkitError } from '../base/error.js';
-import { type DeviceInfo, type Diagnostic, type FlexibleMatrixShape, listDevices, type MatrixShape } from '../index.js';
+import type { DeviceInfo, Diagnostic, FlexibleMatrixShape, MatrixShape } from '../index.js';
 import { printTo } from '../node/streams.js';
 import { chooseDevice } from '../node/vulkan/choose.js';
+import { listDevices } from '../run.js';
 import { DEVICES_SUMMARY, examples } from './program.js';
 import { type Format, formatOption, printDiagnostics, printJson } from './report.js';
 

@@ -2,34 +2,21 @@
 
 import { type Command, Option } from 'commander';
 import { optionsIn } from '../base/option-table.js';
-import {
-  type AssembleOptions,
-  assemble,
-  type DisassembleOptions,
-  disassemble,
-  type OptimizeOptions,
-  optimize,
-  reflect,
-  type SpecValues,
-  type ValidateOptions,
-  validate,
-} from '../index.js';
+import type { AssembleOptions, DisassembleOptions, OptimizeOptions, SpecValues, ValidateOptions } from '../index.js';
 import { displayName, readText, readWords, STANDARD_STREAM } from '../node/files.js';
-import { OPTIMIZE_OPTIONS } from '../optimize/index.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../spirv/target.js';
-import { ASSEMBLE_OPTIONS } from '../text/assemble.js';
-import { DIALECTS, DISASSEMBLE_OPTIONS } from '../text/disassemble.js';
-import { VALIDATE_OPTIONS } from '../validate/options.js';
+import { DIALECTS } from '../text/dialect.js';
 import { attempt, type Common, convert, finish } from './convert.js';
 import { addSpec } from './flags.js';
+import type { LoadPart } from './parts/index.js';
 import { examples } from './program.js';
-import { reflectionTable } from './reflection-table.js';
 import { formatOption } from './report.js';
+import { tuneForOneFile } from './tuning.js';
 
 const targetOption = (description: string): Option =>
   new Option('--target-env <target>', description).choices(Object.keys(ENVIRONMENTS));
 
-function addDisassemble(program: Command): void {
+function addDisassemble(program: Command, load: LoadPart): void {
   program
     .command('dis')
     .addHelpText(
@@ -50,6 +37,7 @@ function addDisassemble(program: Command): void {
     .option('--color', 'use colour (default: on a terminal)')
     .option('--no-color', 'use no colour')
     .action((inputs: string[], flags: Common & DisassembleOptions & { rawId?: boolean }) => {
+      const { disassemble, DISASSEMBLE_OPTIONS } = load('disassemble');
       const isTerminal =
         (flags.output ?? STANDARD_STREAM) === STANDARD_STREAM && process.stdout.isTTY && process.stdout.hasColors();
       const heading = (name: string): string => `${flags.dialect === 'glslang' ? '//' : ';'} ${name}\n`;
@@ -63,7 +51,7 @@ function addDisassemble(program: Command): void {
     });
 }
 
-function addAssemble(program: Command): void {
+function addAssemble(program: Command, load: LoadPart): void {
   program
     .command('as')
     .addHelpText('after', examples('as pasted.txt -o kernel.spv'))
@@ -75,6 +63,7 @@ function addAssemble(program: Command): void {
     .addOption(formatOption())
     .action((input: string, flags: Common & AssembleOptions) =>
       convert([input], flags, { ending: '.spv' }, () => {
+        const { assemble, ASSEMBLE_OPTIONS } = load('assemble');
         const { spirv, diagnostics } = assemble(readText(input), {
           ...optionsIn(ASSEMBLE_OPTIONS, flags),
           fileName: displayName(input),
@@ -84,7 +73,7 @@ function addAssemble(program: Command): void {
     );
 }
 
-function addValidate(program: Command): void {
+function addValidate(program: Command, load: LoadPart): void {
   program
     .command('val')
     .addHelpText('after', examples('val kernel.spv --target-env vulkan1.2 --scalar-block-layout'))
@@ -101,6 +90,7 @@ function addValidate(program: Command): void {
     .option('--allow-vulkan-32-bit-bitwise', 'bit fields may have any width')
     .addOption(formatOption())
     .action((inputs: string[], flags: Common & ValidateOptions & { allowLocalsizeid?: boolean }) => {
+      const { validate, VALIDATE_OPTIONS } = load('validate');
       const options = { ...optionsIn(VALIDATE_OPTIONS, flags), allowLocalSizeId: flags.allowLocalsizeid };
       finish(
         inputs.flatMap((input) =>
@@ -111,7 +101,7 @@ function addValidate(program: Command): void {
     });
 }
 
-function addOptimize(program: Command): void {
+function addOptimize(program: Command, load: LoadPart): void {
   program
     .command('opt')
     .addHelpText('after', examples('opt kernel.spv --spec TILE=16 --strip-debug -o small.spv', 'opt *.spv -o small/'))
@@ -124,6 +114,7 @@ function addOptimize(program: Command): void {
     .addOption(targetOption('whose rules the module must keep').default(DEFAULT_TARGET))
     .addOption(formatOption())
     .action((inputs: string[], flags: Common & OptimizeOptions) => {
+      const { optimize, OPTIMIZE_OPTIONS } = load('optimize');
       const output = flags.output ?? (inputs.length === 1 ? 'out.spv' : undefined);
       convert(inputs, { output, format: flags.format }, { ending: '.spv' }, (input) => ({
         content: optimize(readWords(input), optionsIn(OPTIMIZE_OPTIONS, flags)),
@@ -131,7 +122,7 @@ function addOptimize(program: Command): void {
     });
 }
 
-function addReflect(program: Command): void {
+function addReflect(program: Command, load: LoadPart): void {
   program
     .command('reflect')
     .addHelpText('after', examples('reflect kernel.spv --format json'))
@@ -141,6 +132,7 @@ function addReflect(program: Command): void {
     .option('--spec <key=value>', 'set a specialisation constant, by id or by name', addSpec)
     .addOption(formatOption())
     .action((inputs: string[], { output, format, spec }: Common & { spec?: SpecValues }) => {
+      const { reflect, reflectionTable } = load('reflect');
       const isJson = format === 'json';
       const form = isJson
         ? { ending: '.json', heading: () => '' }
@@ -156,6 +148,9 @@ function addReflect(program: Command): void {
     });
 }
 
-export function addModuleCommands(program: Command): void {
-  for (const add of [addDisassemble, addAssemble, addValidate, addOptimize, addReflect]) add(program);
+export function addModuleCommands(program: Command, load: LoadPart): void {
+  for (const add of [addDisassemble, addAssemble, addValidate, addOptimize, addReflect]) add(program, load);
+  program.hook('preAction', (_, { args }) => {
+    if (args.length === 1) tuneForOneFile(args[0]);
+  });
 }

@@ -1,7 +1,8 @@
 import { Option } from 'commander';
 import { SpvkitError } from '../base/error.js';
+import { formatDiagnostics } from '../base/format.js';
 import { counted } from '../base/words.js';
-import { type Diagnostic, formatDiagnostics } from '../index.js';
+import type { Diagnostic } from '../index.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import type { Job, Outcome } from '../node/job.js';
 import { printTo } from '../node/streams.js';

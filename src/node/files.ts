@@ -1,7 +1,8 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { type Diagnostic, type IncludedFile, type IncludeResolver, SpvkitError } from '../index.js';
+import { SpvkitError } from '../base/error.js';
+import type { Diagnostic, IncludedFile, IncludeResolver } from '../index.js';
 import { hasMagic } from '../spirv/binary.js';
 
 export const STANDARD_STREAM = '-';

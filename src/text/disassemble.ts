@@ -4,13 +4,12 @@ import { BOOLEAN, checkAgainst, type OptionTable, oneOf } from '../base/option-t
 import { decodeModule, errorAt } from '../spirv/binary.js';
 import { Definitions } from '../spirv/definitions.js';
 import { describeFault, OperandFault } from '../spirv/operands.js';
+import { DIALECTS, type Dialect } from './dialect.js';
 import { GlslangPrinter, printHeader as printGlslangHeader } from './glslang/printer.js';
 import { printHeader } from './tools/header.js';
 import { ToolsPrinter } from './tools/printer.js';
 
-export type Dialect = 'spirv-tools' | 'glslang';
-
-export const DIALECTS: readonly Dialect[] = ['spirv-tools', 'glslang'];
+export type { Dialect };
 
 export interface DisassembleOptions {
   /** By default `spirv-tools`, which is what `spirv-dis` prints. `glslang` is what `glslang -H` prints. */

@@ -1,7 +1,7 @@
 // Finds where a listing starts in whatever was pasted, and what its header says.
 import { didYouMean } from '../base/words.js';
 import { OperandKind } from '../spirv/generated/enums.js';
-import type { Dialect } from './disassemble.js';
+import type { Dialect } from './dialect.js';
 import { generatorWord } from './tools/header.js';
 import { enumerantVocabulary, opcodeVocabulary } from './vocabulary.js';
 

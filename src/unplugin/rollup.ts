@@ -1,5 +1,7 @@
 // For Rollup, and for Vite, whose plugins have the same hooks.
-import { type Diagnostic, formatDiagnostics } from '../index.js';
+
+import { formatDiagnostics } from '../base/format.js';
+import type { Diagnostic } from '../index.js';
 import { asksForAsset, checkPluginOptions, filterOf, isError, loadShader, type PluginOptions } from './shader.js';
 
 interface Log {

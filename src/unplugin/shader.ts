@@ -1,9 +1,12 @@
 // What every bundler's plugin does: turns a shader file into a JavaScript module.
 import { resolve } from 'node:path';
+import { SpvkitError } from '../base/error.js';
 import { checkAgainst, classOf, type OptionTable, optionsIn } from '../base/option-table.js';
-import { type CompileOptions, compile, type Diagnostic, type Reflection, reflect, SpvkitError } from '../index.js';
+import { compile } from '../compile.js';
+import type { CompileOptions, Diagnostic, Reflection } from '../index.js';
 import { FileError, fileDiagnostic, recording, SourceFiles } from '../node/files.js';
 import { COMPILE_OPTIONS, STAGE_OF_ENDING, settingsFrom } from '../options.js';
+import { reflect } from '../reflect/index.js';
 
 /** What importing a shader gives. */
 export interface Shader {

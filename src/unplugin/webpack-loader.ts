@@ -1,5 +1,7 @@
 // webpack loads this by its path, so it is a bundle of its own.
-import { type Diagnostic, formatDiagnostics } from '../index.js';
+
+import { formatDiagnostics } from '../base/format.js';
+import type { Diagnostic } from '../index.js';
 import { loadShader, type PluginOptions } from './shader.js';
 
 interface Context {

@@ -13,7 +13,7 @@ export function webpack(options: PluginOptions = {}): WebpackPlugin {
     // `new URL('kernel.comp', import.meta.url)` asks for the file too.
     dependency: { not: ['url'] },
     type: 'javascript/esm',
-    use: { loader: fileURLToPath(new URL('webpack-loader.js', import.meta.url)), options },
+    use: { loader: fileURLToPath(new URL('webpack-loader.cjs', import.meta.url)), options },
   };
   return { apply: (compiler) => void compiler.options.module.rules.push(rule) };
 }

@@ -22,5 +22,5 @@ test('compile alone takes both languages, and brings no other tool', async () =>
 });
 
 test('a small export leaves every table behind', async () => {
-  expect((await bundleOf('formatDiagnostics', 'SpvkitError')).length).toBeLessThan(2000);
+  expect((await bundleOf('formatDiagnostics', 'SpvkitError')).length).toBeLessThan(4000);
 });

@@ -1,5 +1,3 @@
-import { cpSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bytesOf, workspace } from '../support/command.js';
 import { build, shader } from '../support/shaders.js';
@@ -105,17 +103,6 @@ test('a batch carries on past bad variants and bad lines, and sums up', () => {
   const { status, stderr } = run(['compile', '--manifest', 'list', '-o', 'out']);
   expect([status, list('out')]).toEqual([1, ['good.spv']]);
   expect(stderr).toContain('compiled 1 of 5 shaders; failed: line 2, line 4, line 5, bad');
-});
-
-test('a code cache that V8 rejects is made again', () => {
-  const { run, folder, list, read } = workspace({ 'k.comp': GOOD });
-  cpSync('dist', join(folder, 'dist'), { recursive: true, filter: (path) => !/\.cache|types$/.test(path) });
-  const compileOnce = () => run(['compile', 'k.comp', '-o', '-'], { script: 'dist/spvkit.cjs' }).bytes;
-  expect(compileOnce()).toEqual(moduleWith(1));
-  const cache = `dist/${list('dist').find((name) => name.endsWith('.cache'))}`;
-  writeFileSync(join(folder, cache), 'stale');
-  expect([compileOnce(), compileOnce()]).toEqual([moduleWith(1), moduleWith(1)]);
-  expect(read(cache).length).toBeGreaterThan(100_000);
 });
 
 test('WGSL is known by its ending, by --language, or in a manifest', () => {

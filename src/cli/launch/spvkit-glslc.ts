@@ -1,3 +1,3 @@
-import { loadBundle } from './bundle.js';
+import { loadPart } from './load.js';
 
-process.exitCode = loadBundle('stand-ins').runGlslc(process.argv.slice(2), () => loadBundle('stand-in-tools'));
+process.exitCode = loadPart('stand-ins').runGlslc(process.argv.slice(2), () => loadPart('stand-in-tools'));

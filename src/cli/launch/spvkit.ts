@@ -1,8 +1,7 @@
-import { loadBundle } from './bundle.js';
+import { loadPart } from './load.js';
 
-const words = process.argv.slice(2);
-// A shader is WGSL by its file's ending or by `--language`, and a manifest can name any file. Debug information is in the same bundle.
-const needsAll = words.some((word) => /(^|[.=])wgsl(\.glsl)?$|^--(manifest|debug-info)/i.test(word));
-const command = words[0] === 'help' ? words[1] : words[0];
-if (command !== 'compile') loadBundle(command === 'run' || command === 'devices' ? 'run' : 'modules').main();
-else loadBundle(needsAll ? 'compile' : 'glsl').main(`${__dirname}/worker.cjs`);
+const [first, second] = process.argv.slice(2);
+const command = first === 'help' ? second : first;
+if (command === 'compile') loadPart('compile').main(loadPart, `${__dirname}/worker.cjs`);
+else if (command === 'run' || command === 'devices') loadPart('run').main();
+else loadPart('modules').main(loadPart);

@@ -1,3 +1,3 @@
-import { loadBundle } from './bundle.js';
+import { loadPart } from './load.js';
 
-loadBundle('compile').serveAsWorker();
+loadPart('compile').serveAsWorker(loadPart);

@@ -1,7 +1,9 @@
+import { compile } from '../../compile.js';
 import { raiseVersion } from '../../engine/raise-version.js';
-import { assemble, type CompileResult, compile } from '../../index.js';
+import type { CompileResult } from '../../index.js';
 import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
 import { hasMagic } from '../../spirv/binary.js';
+import { assemble } from '../../text/assemble.js';
 import type { SourceFlags } from '../flags.js';
 
 /** The memory model's line, which every listing has in either dialect. */

@@ -2,10 +2,12 @@
 import { printable } from '../../base/format.js';
 import { Buffers, type Given, type Pair } from '../../buffers/buffers.js';
 import { loadSource } from '../../buffers/sources.js';
-import { type Diagnostic, type RunOptions, reflect, run, type SpecValues } from '../../index.js';
+import type { Diagnostic, RunOptions, SpecValues } from '../../index.js';
 import { STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
 import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
+import { reflect } from '../../reflect/index.js';
+import { run } from '../../run.js';
 import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { compareContents } from './compare.js';

@@ -1,0 +1,1 @@
+export { ASSEMBLE_OPTIONS, assemble } from '../../text/assemble.js';

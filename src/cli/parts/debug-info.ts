@@ -1,0 +1,1 @@
+export { withDebugInfo } from '../../debug-info/index.js';

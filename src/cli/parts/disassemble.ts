@@ -1,0 +1,1 @@
+export { DISASSEMBLE_OPTIONS, disassemble } from '../../text/disassemble.js';

@@ -1,0 +1,2 @@
+export { reflect } from '../../reflect/index.js';
+export { reflectionTable } from '../reflection-table.js';

@@ -1,0 +1,1 @@
+export { readWgsl } from '../../wgsl/index.js';
