@@ -116,6 +116,21 @@ withDevice('a device is given', () => {
     expect(b[0]).toBe(2);
   });
 
+  test('a module in the other byte order', async () => {
+    const swapped = moduleOf(SQUARES).slice();
+    Buffer.from(swapped.buffer).swap32();
+    const o = Uint32Array.of(1, 2, 3, 4);
+    await run(swapped, { ...ONCE, bindings: { o } });
+    expect([...o]).toEqual([1, 4, 9, 16]);
+  });
+
+  onLavapipe('the features for a clock, a float exchange and a clustered rotate', async () => {
+    const extensions = 'EXT_shader_realtime_clock EXT_shader_atomic_float KHR_shader_subgroup_rotate';
+    const body = `uint i = gl_LocalInvocationIndex; o[i] = subgroupClusteredRotate(i, 1, 2);
+      atomicExchange(f, float(clockRealtime2x32EXT().x));`;
+    expect(await onDevice(body, 4, { extensions, size: 4, globals: 'shared float f;' })).toEqual([1, 0, 3, 2]);
+  });
+
   test('several jobs at once', async () => {
     const results = await Promise.all(list(3, (i) => onDevice(`o[0] = ${i};`, 1)));
     expect(results).toEqual([[0], [1], [2]]);
@@ -152,6 +167,15 @@ withDevice('cooperative matrices', () => {
       'cannot multiply matrices of 3 x 5 x 7 as f16 * f16 + f32 = f32',
     );
   });
+
+  onLavapipe.each([
+    ['a shape that is never multiplied', 'float, gl_ScopeSubgroup, 5, 12', 64, 'no accumulator matrix of 5 x 12 f32'],
+    ['a type that is never multiplied', 'double, gl_ScopeSubgroup, 8, 8', 64, 'no accumulator matrix of 8 x 8 f64'],
+    ['half a subgroup', 'float, gl_ScopeSubgroup, 8, 8', 2, /need whole subgroups, .* along x is 2/],
+  ])('are refused for %s', async (_, parameters, size, message) => {
+    const body = `coopMatStore(coopmat<${parameters}, gl_MatrixUseAccumulator>(1), o, 0, 16, 0);`;
+    await expect(onDevice(body, 256, { size, extensions: MATRICES })).rejects.toThrow(message);
+  });
 });
 
 withDevice('a job is refused, by name,', () => {
@@ -163,7 +187,20 @@ withDevice('a job is refused, by name,', () => {
   };
   const tensor = { globals: 'layout(binding = 1) uniform tensorARM<uint, 1> t;', extensions: 'ARM_tensors' };
   const huge = { globals: 'layout(local_size_y_id = 0) in;', spec: { 0: 60000 } };
+  const sized = { globals: 'layout(constant_id = 0) const int N = 4; shared uint s[N];', spec: { N: 0 } };
+  const linear = {
+    extensions: 'KHR_compute_shader_derivatives',
+    globals: 'layout(local_size_y = 4, local_size_y_id = 0, derivative_group_linearKHR) in;',
+    spec: { 0: 3 },
+  };
+  const far = { globals: 'layout(binding = 2000000000) buffer Far { uint v; };' };
+  const twoKinds = { globals: 'layout(binding = 0) uniform U { uint u; };' };
   test.each([
+    ['for an empty workgroup', ONE, { ...huge, spec: { 0: 0 } }, 'is 1 x 0 x 1, but each side must be at least 1'],
+    ['for a workgroup that derivatives cannot divide', ONE, linear, 'need a multiple of 4 invocations'],
+    ['for a huge binding number', 'o[0] = v;', far, 'the binding number 2000000000 is over the limit'],
+    ['for an array that is specialised to nothing', 's[o[0]] = 1;', sized, /'N'.* is 0/],
+    ['for a binding of two kinds', 'o[0] = u;', twoKinds, 'both a uniform buffer and a storage buffer'],
     ['for too many workgroups', ONE, { groups: [1, 2 ** 20, 1] }, /along y is 1048576, .*maxComputeWorkGroupCount/],
     ['for too large a workgroup', ONE, huge, /is 60000, .*maxComputeWorkGroupSize/],
     ['for too much shared memory', 's[o[0]] = 1;', { globals: 'shared uint s[99999];' }, /SharedMemorySize/],

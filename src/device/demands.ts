@@ -3,9 +3,15 @@ import { check } from '../base/checks.js';
 import { Subject } from '../reflect/subject.js';
 import { formatOf } from '../reflect/types.js';
 import type { SpecValues } from '../spirv/constants.js';
-import { Capability, ComponentType, CooperativeVectorMatrixLayout, Op } from '../spirv/generated/enums.js';
+import {
+  Capability,
+  ComponentType,
+  CooperativeVectorMatrixLayout,
+  ExecutionModel,
+  Op,
+} from '../spirv/generated/enums.js';
 import type { Instruction, Module } from '../spirv/module.js';
-import { refuseSpecialisedShapes, refuseWideIndices } from './refusals.js';
+import { refuseSpecialisedShapes, refuseSpecialisedWorkgroup, refuseWideIndices } from './refusals.js';
 import type { Demands, VectorProduct } from './types.js';
 
 function vectorProductOf({ types, constants }: Subject, { opcode, type, operands }: Instruction): VectorProduct {
@@ -33,7 +39,11 @@ export function demandsOf(module: Module, entryPoint: string, spec: SpecValues):
   const subject = new Subject(module, spec);
   const { types, layouts, outline } = subject;
   refuseSpecialisedShapes(subject);
-  refuseWideIndices(subject, entryPoint);
+  for (const entry of outline.entryPoints) {
+    if (entry.name !== entryPoint || entry.model !== ExecutionModel.GLCompute) continue;
+    refuseSpecialisedWorkgroup(subject, entry);
+    refuseWideIndices(subject, entry);
+  }
   return {
     vectorProducts: subject
       .withOpcode(Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV)

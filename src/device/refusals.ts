@@ -2,6 +2,7 @@
 import { check } from '../base/checks.js';
 import { liveBuffers } from '../engine/runtime/buffer.js';
 import { bindingName, keyOf } from '../engine/runtime/resources.js';
+import { workgroupSizeOf } from '../reflect/entry-points.js';
 import { wideIndicesIn } from '../reflect/needs/instructions.js';
 import type { Placed } from '../reflect/parts.js';
 import type { Binding, Reflection } from '../reflect/reflection.js';
@@ -10,9 +11,13 @@ import { Definitions } from '../spirv/definitions.js';
 import { ExecutionMode, Op, StorageClass } from '../spirv/generated/enums.js';
 import { opcodeName } from '../spirv/grammar-names.js';
 import type { Module } from '../spirv/module.js';
+import type { EntryPoint } from '../spirv/outline.js';
 import { Holds, Types } from '../spirv/types.js';
 
 const BUFFER_MEMORY = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
+
+/** Vulkan sets no limit, but a driver may keep a record for every number below the highest. */
+const HIGHEST_BINDING = 1_000_000;
 
 export function refuseResources(reflection: Reflection, used: readonly Binding[]): void {
   check(reflection.heaps.length === 0, 'the module uses a descriptor heap, which spvkit gives only to the CPU engine');
@@ -20,6 +25,11 @@ export function refuseResources(reflection: Reflection, used: readonly Binding[]
     check(
       binding.kind === 'storage-buffer' || binding.kind === 'uniform-buffer',
       `${bindingName(keyOf(binding), reflection)} is of the kind '${binding.kind}', but spvkit gives a Vulkan device only storage and uniform buffers`,
+    );
+  for (const { binding } of used)
+    check(
+      binding <= HIGHEST_BINDING,
+      `the binding number ${binding} is over the limit of ${HIGHEST_BINDING} on a Vulkan device`,
     );
   const uniform = new Set(used.filter(({ kind }) => kind === 'uniform-buffer').map(keyOf));
   for (const key of used.filter(({ kind }) => kind === 'storage-buffer').map(keyOf))
@@ -51,14 +61,22 @@ export function refuseSpecialisedShapes(subject: Subject): void {
   }
 }
 
-export function refuseWideIndices(subject: Subject, entryPoint: string): void {
-  const [first] = wideIndicesIn(subject);
-  if (!first) return;
+export function refuseSpecialisedWorkgroup(subject: Subject, entry: EntryPoint): void {
+  const [x = 1, y = 1, z = 1] = workgroupSizeOf(subject, entry)?.map((size) => size ?? 1) ?? [];
+  const demand = (isMet: boolean, rule: string): void =>
+    check(isMet, `the workgroup is ${x} x ${y} x ${z}, but ${rule}`);
+  demand(Math.min(x, y, z) > 0, 'each side must be at least 1');
+  if (entry.mode(ExecutionMode.DerivativeGroupQuadsKHR))
+    demand(x % 2 === 0 && y % 2 === 0, 'derivatives in quads need even sizes along x and y');
+  if (entry.mode(ExecutionMode.DerivativeGroupLinearKHR))
+    demand((x * y * z) % 4 === 0, 'linear derivatives need a multiple of 4 invocations');
+}
+
+export function refuseWideIndices(subject: Subject, entry: EntryPoint): void {
+  const [first] = entry.mode(ExecutionMode.Shader64BitIndexingEXT) ? [] : wideIndicesIn(subject);
   check(
-    subject.outline.entryPoints.some(
-      (entry) => entry.name === entryPoint && entry.mode(ExecutionMode.Shader64BitIndexingEXT),
-    ),
-    `${opcodeName(first.opcode)} has a length or an offset of 64 bits, for which a Vulkan device needs the execution mode Shader64BitIndexingEXT`,
+    !first,
+    `${first && opcodeName(first.opcode)} has a length or an offset of 64 bits, for which a Vulkan device needs the execution mode Shader64BitIndexingEXT`,
   );
 }
 

@@ -25,7 +25,7 @@ export function stageName(model: ExecutionModel): string {
     .toLowerCase();
 }
 
-function workgroupSizeOf({ decorations, constants }: Subject, entry: EntryPoint): (number | null)[] | undefined {
+export function workgroupSizeOf({ decorations, constants }: Subject, entry: EntryPoint): (number | null)[] | undefined {
   const builtIn = decorations.builtIn(BuiltIn.WorkgroupSize);
   if (builtIn !== undefined && /compute|task|mesh/.test(stageName(entry.model)))
     return [0, 1, 2].map((axis) => constants.integer(builtIn, axis) ?? null);

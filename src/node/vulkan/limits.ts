@@ -20,7 +20,6 @@ class Limits {
       const along = (value: number, what: string, limit: string): void =>
         this.atMost(value, `${what} along ${axis}`, limit, device.limit(limit, i));
       const size = job.entry.workgroupSize?.[i] ?? 1;
-      check(size > 0, `the workgroup's size along ${axis} is ${size}, but it must be at least 1`);
       along(job.groups[i], 'the number of workgroups', 'maxComputeWorkGroupCount');
       along(size, "the workgroup's size", 'maxComputeWorkGroupSize');
     }
