@@ -41,6 +41,7 @@ export const enum Limit {
   BufferBytes = 0x7fff_0000,
   // A table or JSON is held whole while it is read, at many times its size.
   DataTextBytes = 1 << 27,
+  TableRows = 1 << 22,
   JsonValues = 1 << 24,
   PrintedBytes = 1 << 24,
   // The checker's records, of shared memory and of buffers each.

@@ -19,7 +19,9 @@ export function shortestText(format: NumberFormat, number: number): string {
   const held = roundFloat(format, number);
   if (format.width === 64 || !Number.isFinite(held) || held === 0) return `${held}`;
   const magnitude = Math.abs(held);
-  for (let digits = magnitude < WHOLE_DIGITS_BELOW ? `${Math.trunc(magnitude)}`.length : 1; ; digits++) {
+  const wholeDigits = magnitude < WHOLE_DIGITS_BELOW ? `${Math.trunc(magnitude)}`.length : 1;
+  // Any six digits survive in a normal f32, so fewer would show as zeros at the end of six.
+  for (let digits = format === F32 && magnitude >= 2 ** F32.minExponent ? 6 : wholeDigits; ; digits++) {
     const short = Number(held.toPrecision(digits));
     if (roundFloat(format, short) === held) return `${short}`;
   }

@@ -3,6 +3,7 @@
 // No output may replace a file that the process has read, or another output, however the paths are spelt or linked.
 // Outputs are first written beside their places and then renamed, so a run leaves all of them or none.
 import {
+  type BigIntStats,
   fstatSync,
   lstatSync,
   mkdirSync,
@@ -38,62 +39,76 @@ function quietly<Result>(action: () => Result): Result | undefined {
 }
 
 /** Where a path leads through every link, even if the file or its folders are still to be made. */
-function destinationOf(path: string, links = 0): string {
-  const entry = quietly(() => lstatSync(path, { throwIfNoEntry: false }));
-  const real = entry && quietly(() => realpathSync.native(path));
-  const folder = dirname(path);
-  if (real || folder === path) return real ?? path;
-  if (!entry?.isSymbolicLink() || links === MOST_LINKS) return join(destinationOf(folder, links), basename(path));
-  const target = readlinkSync(path);
-  return destinationOf(isAbsolute(target) ? target : `${folder}/${target}`, links + 1);
+interface Destination {
+  readonly realPath: string;
+  readonly existing: BigIntStats | undefined;
 }
 
-/** The same for all the names of one file, and undefined if it is no regular file. */
-function identityOf(path: string): string | undefined {
-  const stats = quietly(() =>
-    path === STANDARD_STREAM ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true, throwIfNoEntry: false }),
-  );
-  if (!stats?.isFile()) return undefined;
-  // Some network drives do not number their files.
-  return stats.ino === 0n ? destinationOf(path) : `${stats.dev}:${stats.ino}`;
+const EXACT = { bigint: true, throwIfNoEntry: false } as const;
+
+/** A batch has thousands of outputs in a few folders. */
+const realFolders = new Map<string, string>();
+
+function realFolder(folder: string, links: number): string {
+  const real =
+    realFolders.get(folder) ??
+    quietly(() => realpathSync.native(folder)) ??
+    (dirname(folder) === folder ? folder : destinationOf(folder, links).realPath);
+  realFolders.set(folder, real);
+  return real;
 }
 
-const inputsByIdentity = new Map<string | undefined, string>();
+function destinationOf(path: string, links = 0): Destination {
+  const realPath = join(realFolder(dirname(path), links), basename(path));
+  const existing = quietly(() => lstatSync(realPath, EXACT));
+  if (!existing?.isSymbolicLink() || links === MOST_LINKS) return { realPath, existing };
+  // The link /dev/stdout may lead to a pipe, which has no path.
+  const linked = quietly(() => statSync(realPath, EXACT));
+  if (linked && !linked.isFile()) return { realPath, existing: linked };
+  const target = readlinkSync(realPath);
+  return destinationOf(isAbsolute(target) ? target : `${dirname(realPath)}/${target}`, links + 1);
+}
+
+/** The same for all the names of one file. Some network drives do not number their files. */
+const identityOf = (path: string, { dev, ino }: BigIntStats): string =>
+  ino === 0n ? destinationOf(path).realPath : `${dev}:${ino}`;
+
+const inputsByIdentity = new Map<string, string>();
 const identified = new Set<string>();
 
-/** Inputs are looked at only once an output turns out to exist, which spares a clean build the work. */
-function inputAt(destination: string): string | undefined {
-  const identity = identityOf(destination);
-  if (identity === undefined) return undefined;
-  if (identified.size < filesRead.size)
-    for (const path of filesRead) {
-      if (!identified.has(path)) inputsByIdentity.set(identityOf(path), path);
-      identified.add(path);
-    }
-  return inputsByIdentity.get(identity);
+function identifyInputs(): void {
+  for (const path of filesRead) {
+    if (identified.has(path)) continue;
+    identified.add(path);
+    const stats = quietly(() => (path === STANDARD_STREAM ? fstatSync(0, EXACT) : statSync(path, EXACT)));
+    if (stats?.isFile()) inputsByIdentity.set(identityOf(path, stats), path);
+  }
 }
 
-/** A standard stream, a device or a pipe is written to, and not replaced. */
-function isStream(path: string): boolean {
-  if (path === STANDARD_STREAM || (process.platform === 'win32' && /^nul$/i.test(path))) return true;
-  const stats = statOf(path);
-  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+/** Inputs are looked at only once an output turns out to exist, which spares a clean build the work. */
+function inputAt({ realPath, existing }: Destination): string | undefined {
+  if (!existing) return undefined;
+  if (identified.size < filesRead.size) identifyInputs();
+  return inputsByIdentity.get(identityOf(realPath, existing));
 }
 
 /**
- * Throws `OutputClash`, or gives each output's destination, which a stream lacks. Writing checks by itself, but a
- * command calls this first to refuse before it works, with the `inputs` that it has yet to read.
+ * Throws `OutputClash`, or gives each output's destination. A standard stream, a device or a pipe has none, since it
+ * is written to and not replaced. Writing checks by itself, but a command calls this first to refuse before it works,
+ * with the `inputs` that it has yet to read.
  */
-export function checkOutputs(paths: readonly string[], inputs: Iterable<string> = []): (string | undefined)[] {
+export function checkOutputs(paths: readonly string[], inputs: Iterable<string> = []): (Destination | undefined)[] {
   for (const input of inputs) filesRead.add(input);
   const taken = new Map<string, string>();
   return paths.map((path) => {
-    if (isStream(path)) return undefined;
+    if (path === STANDARD_STREAM || (process.platform === 'win32' && /^nul$/i.test(path))) return undefined;
     const destination = destinationOf(path);
+    const { realPath, existing } = destination;
+    if (existing && !existing.isFile() && !existing.isDirectory()) return undefined;
     const input = inputAt(destination);
     if (input !== undefined)
       throw new OutputClash(`the output '${path}' would replace the input '${displayName(input)}'`);
-    const key = IGNORES_CASE ? destination.toLowerCase() : destination;
+    const key = IGNORES_CASE ? realPath.toLowerCase() : realPath;
     if (taken.has(key)) throw new OutputClash(`the output '${path}' would replace the output '${taken.get(key)}'`);
     taken.set(key, path);
     return destination;
@@ -129,12 +144,11 @@ class Transaction {
     this.undoSteps.push(() => rmdirSync(folder));
   }
 
-  stage([path, content]: Output, destination: string): void {
-    const existing = statSync(destination, { throwIfNoEntry: false });
+  stage([path, content]: Output, { realPath: destination, existing }: Destination): void {
     if (existing?.isDirectory() || /[\\/]$/.test(path)) throw new Error('it is a folder');
     const temporary = spareNameBeside(destination);
     this.undoSteps.push(() => unlinkSync(temporary));
-    writeFileSync(temporary, dataOf(content), { mode: existing?.mode });
+    writeFileSync(temporary, dataOf(content), { mode: existing && Number(existing.mode) });
     this.staged.push({ path, temporary, destination, exists: existing !== undefined });
   }
 
@@ -163,8 +177,8 @@ export function writeOutputs(outputs: readonly Output[], { makesFolders = true }
   const streams = outputs.filter((_, i) => !destinations[i]);
   const transaction = new Transaction();
   if (makesFolders)
-    for (const [[path], destination] of files)
-      transaction.attempt(path, () => transaction.makeFolder(dirname(destination)), 'make a folder for');
+    for (const [[path], { realPath, existing }] of files)
+      if (!existing) transaction.attempt(path, () => transaction.makeFolder(dirname(realPath)), 'make a folder for');
   for (const [output, destination] of files)
     transaction.attempt(output[0], () => transaction.stage(output, destination));
   // What a stream has taken cannot be taken back, so it waits until the files are ready.

@@ -2,6 +2,7 @@
 import Papa from 'papaparse';
 import { check } from '../../../base/checks.js';
 import { SpvkitError } from '../../../base/error.js';
+import { Limit } from '../../../base/limits.js';
 import { counted } from '../../../base/words.js';
 import type { Values } from '../../../buffers/by-value.js';
 import type { Contents } from '../../../buffers/contents.js';
@@ -40,13 +41,23 @@ function delimiterOf(text: string, usual: Delimiter): Delimiter {
 /** Without blank rows, and without the empty cells that end a row. */
 function rowsOf(text: string, delimiter: Delimiter, path: string): Row[] {
   const spaced = delimiter === ' ' ? text.replaceAll('\t', ' ') : text;
-  const { data, errors } = Papa.parse<string[]>(spaced, { delimiter, newline: '\n' });
-  if (errors.length > 0) throw new SpvkitError(`'${path}' has a stray quote in row ${(errors[0].row ?? 0) + 1}`);
-  return data.flatMap((fields, i) => {
-    const cells = (delimiter === ' ' ? fields.filter(Boolean) : fields).map((field) => field.trim());
+  const rows: Row[] = [];
+  let number = 0;
+  const step = ({ data, errors }: Papa.ParseStepResult<string[]>): void => {
+    number++;
+    if (errors.length > 0) throw new SpvkitError(`'${path}' has a stray quote in row ${number}`);
+    const cells = (delimiter === ' ' ? data.filter(Boolean) : data).map((field) => field.trim());
     while (cells.at(-1) === '') cells.pop();
-    return cells.length > 0 ? { number: i + 1, cells } : [];
-  });
+    if (cells.length > 0) rows.push({ number, cells });
+  };
+  Papa.parse<string[]>(spaced, { delimiter, newline: '\n', step });
+  return rows;
+}
+
+function checkLength(text: string, path: string): void {
+  let rows = 0;
+  for (let end = text.indexOf('\n'); end >= 0 && rows <= Limit.TableRows; end = text.indexOf('\n', end + 1)) rows++;
+  check(rows <= Limit.TableRows, `'${path}' has more than ${Limit.TableRows} rows: save it as .npy`);
 }
 
 /** pandas and R write the labels of the rows in a first column with no name. Unnamed columns are numbered. */
@@ -157,6 +168,7 @@ class Table {
 
 /** `usual` is the delimiter that the file's ending stands for. */
 export function parseTable(file: string, path: string, usual: Delimiter): Values {
+  checkLength(file, path);
   const text = file
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')
