@@ -3,7 +3,10 @@ import { STAGES } from '../../src/options.js';
 import { TARGETS, type TargetEnv } from '../../src/spirv/target.js';
 import { menu, segments } from './controls.js';
 import { button, byId, element, fill } from './dom.js';
-import { recall, remember, type Store } from './state/store.js';
+import { LANGUAGE_NAMES, stageName, targetName } from './state/names.js';
+import type { Session } from './state/session.js';
+import { ALL_TABS } from './state/storage.js';
+import type { Store } from './state/store.js';
 
 const TABS = ['spirv', 'reflection', 'run'] as const;
 const NOTICE_MS = 8000;
@@ -31,7 +34,7 @@ export function notify(text: string, tone: 'good' | 'bad', action?: { label: str
 export function setUpTheme(): void {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const control = byId('theme');
-  let chosen = recall('theme');
+  let chosen = ALL_TABS.get('theme');
   const isDark = (): boolean => (chosen ? chosen === 'dark' : system.matches);
   const apply = (): void => {
     document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
@@ -39,7 +42,7 @@ export function setUpTheme(): void {
   };
   control.onclick = () => {
     chosen = isDark() !== system.matches ? '' : isDark() ? 'light' : 'dark';
-    remember('theme', chosen);
+    ALL_TABS.set('theme', chosen);
     apply();
   };
   system.onchange = apply;
@@ -68,18 +71,18 @@ export function setUpTabs(store: Store): void {
 }
 
 export function setUpSourceBar(store: Store): void {
-  const languages = segments(store, 'language', 'Language', [
-    ['glsl', 'GLSL'],
-    ['wgsl', 'WGSL'],
-    ['spirv', 'SPIR-V'],
-  ]);
+  const languages = segments(
+    store,
+    'language',
+    'Language',
+    Object.entries(LANGUAGE_NAMES) as [Session['language'], string][],
+  );
   const stages = menu(
     store,
     'stage',
     'Stage',
-    STAGES.map((stage) => [stage, stage[0].toUpperCase() + stage.slice(1).replace('-', ' ')]),
+    STAGES.map((stage) => [stage, stageName(stage)]),
   );
-  const targetName = (target: string): string => target.replace('vulkan', 'Vulkan ').replace('spv', ', SPIR-V ');
   const targets = menu(
     store,
     'target',
@@ -89,5 +92,5 @@ export function setUpSourceBar(store: Store): void {
   store.show(['language'], ({ language }) => {
     stages.hidden = language !== 'glsl';
   });
-  fill(byId('source-bar'), languages, element('span', 'gap'), stages, targets);
+  fill(byId('source-bar'), languages, element('div', 'menus', stages, targets));
 }

@@ -27,6 +27,12 @@ export const button = (text: string, onclick: () => void): HTMLButtonElement =>
 
 export const placeholder = (text: string): HTMLElement => element('p', 'placeholder', text);
 
+export function download(content: BlobPart, fileName: string): void {
+  const href = URL.createObjectURL(new Blob([content]));
+  element('a', { href, download: fileName }).click();
+  URL.revokeObjectURL(href);
+}
+
 export const milliseconds = (ms: number): string =>
   ms < 0.1 ? 'under 0.1 ms' : ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
 

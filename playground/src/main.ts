@@ -1,37 +1,91 @@
-// Starts the page, and handles the ways in and out of it: examples, files, links and the saved draft.
+// Starts the page, and handles the ways in and out of it: examples, files, links and drafts.
 import { notify, setUpSourceBar, setUpTabs, setUpTheme } from './chrome.js';
 import { byId, element, fill } from './dom.js';
-import { GALLERY } from './state/gallery.js';
+import { DraftList } from './panels/drafts.js';
+import { Drafts } from './state/drafts.js';
+import { GALLERY, isOwn } from './state/gallery.js';
 import { fragmentOf, sessionOf } from './state/link.js';
-import { BLANK, type Session } from './state/session.js';
-import { remember, Store, savedDraft } from './state/store.js';
+import { isRewrite, rewritten } from './state/rewrite.js';
+import { BLANK, haveSameText, type Session } from './state/session.js';
+import { ALL_TABS, THIS_TAB } from './state/storage.js';
+import { Store } from './state/store.js';
 import { Workbench } from './workbench.js';
 
 const ALL_KEYS = Object.keys(BLANK) as (keyof Session)[];
 
-const store = new Store(savedDraft() ?? GALLERY[0].session);
-const workbench = new Workbench(store, (text) => openFile(new File([text], ''), 'the pasted text'));
+const drafts = new Drafts(ALL_TABS, THIS_TAB);
+const store = new Store(drafts.resume() ?? GALLERY[0].session);
+const draftList = new DraftList(drafts, (session) => openSession(session, 'the draft'));
+const workbench = new Workbench(store, {
+  onEdit: edit,
+  onPaste: (text) => openFiles([new File([text], '')]),
+});
+/** The last session with any text that was replaced. */
+let previous: Session | undefined;
+let wasUnsaved = false;
 
-const exampleIndex = ({ source }: Session): number => GALLERY.findIndex(({ session }) => session.source === source);
-
-/** The user's own work can be had back. */
-function replaceSession(session: Session, what: string): void {
-  const before = store.session;
-  workbench.reset();
-  store.update(session);
-  if (exampleIndex(before) < 0 && before.source.trim() !== '' && before.source !== session.source)
-    notify(`Opened ${what}.`, 'good', { label: 'Undo', act: () => replaceSession(before, 'your earlier work') });
-  else fill(byId('notices'));
+function showSafety(): void {
+  draftList.showSafety();
+  if (drafts.hasUnsaved && !wasUnsaved) {
+    const text = "Your text is not saved: the browser's storage is full or turned off. Download it before you leave.";
+    notify(text, 'bad', { label: 'Drafts', act: () => draftList.show() });
+  }
+  wasUnsaved = drafts.hasUnsaved;
 }
 
-async function openFile(file: File, what = file.name): Promise<void> {
-  try {
-    const opened = await workbench.compiler.call('open', file);
-    const { dialect, optimize, target, view } = store.session;
-    replaceSession({ ...BLANK, dialect, optimize, target, view, ...opened }, what);
-  } catch (failure) {
-    notify(`Cannot open ${what}: ${(failure as Error).message}.`, 'bad');
+/** Every replacement of the text comes through here, and leaves the old one among the drafts. */
+function replaceSession(session: Session): void {
+  if (store.session.source.trim() !== '') previous = store.session;
+  drafts.close(store.session);
+  workbench.startOver();
+  // The store tells nobody of a session that equals the last.
+  drafts.save(session);
+  store.update(session);
+  showSafety();
+}
+
+function openSession(session: Session, what: string): void {
+  const before = store.session;
+  if (isOwn(before) && !haveSameText(before, session)) {
+    const undo = { label: 'Undo', act: () => openSession(before, 'your earlier text') };
+    notify(`Opened ${what}. What you had is in Drafts.`, 'good', undo);
+  } else fill(byId('notices'));
+  replaceSession(session);
+}
+
+function edit(source: string, removed: number): void {
+  const before = store.session;
+  if (isRewrite(before.source, removed)) {
+    const others = [...drafts.list(), ...GALLERY].map(({ session }) => session);
+    replaceSession(rewritten(before, source, [previous ?? before, ...others]));
+  } else store.update({ source });
+}
+
+/** A session that keeps only how the user likes the output shown. */
+function fresh(start: Partial<Session>): Session {
+  const { dialect, optimize, target, tab } = store.session;
+  return { ...BLANK, dialect, optimize, target, tab, ...start };
+}
+
+function startBlank(): void {
+  openSession(fresh({ language: store.session.language === 'wgsl' ? 'wgsl' : 'glsl' }), 'a blank page');
+  workbench.editor.view.focus();
+}
+
+/** Each becomes a draft, and the last stays in the editor. */
+async function openFiles(files: readonly File[]): Promise<void> {
+  const failures: string[] = [];
+  for (const file of files) {
+    const what = file.name || 'the pasted text';
+    try {
+      const opened = await workbench.compiler.call('open', file);
+      const isKernelSource = opened.language !== 'spirv' && opened.stage === 'compute';
+      openSession(fresh(isKernelSource ? opened : { ...opened, tab: 'spirv' }), what);
+    } catch (failure) {
+      failures.push(`Cannot open ${what}: ${(failure as Error).message}.`);
+    }
   }
+  if (failures.length > 0) notify(failures.join(' '), 'bad');
 }
 
 /** A link's kernel waits for Run, since its author may be anyone. */
@@ -39,7 +93,7 @@ async function openLink(): Promise<void> {
   const { hash } = location;
   if (hash === '') return;
   try {
-    replaceSession(await sessionOf(hash), 'the link');
+    openSession(await sessionOf(hash), 'the link');
     history.replaceState(null, '', hash);
   } catch (failure) {
     notify(`Cannot open this link: ${(failure as Error).message}. The editor is as you left it.`, 'bad');
@@ -60,16 +114,26 @@ async function share(): Promise<void> {
   }
 }
 
-function runOrStop(): void {
-  if (workbench.isRunning) {
-    workbench.reset('Stopped.');
-    return;
-  }
+function run(): void {
   store.update({ tab: 'run' });
   byId('panel-run').scrollTop = 0;
   // On a phone the results are below the editor.
   byId('tabs').scrollIntoView({ block: 'start' });
   workbench.run();
+}
+
+function setUpRunning(): void {
+  const runOrStop = (): void => (workbench.isRunning ? workbench.reset('Stopped.') : run());
+  // The second click of a double click would undo the first.
+  byId('run').onclick = ({ detail }) => detail === 2 || runOrStop();
+  addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || event.isComposing || byId<HTMLDialogElement>('drafts').open) return;
+    const isInForm = (event.target as Element).matches('#inputs input');
+    const action = event.ctrlKey || event.metaKey ? runOrStop : isInForm ? run : undefined;
+    if (!action) return;
+    event.preventDefault();
+    if (!event.repeat) action();
+  });
 }
 
 function setUpGallery(): void {
@@ -89,12 +153,13 @@ function setUpGallery(): void {
   select.onchange = () => {
     const { session, hasBug } = GALLERY[Number(select.value)];
     const { dialect, optimize, tab } = store.session;
-    replaceSession({ ...session, dialect, optimize, tab: hasBug ? 'run' : tab }, 'the example');
+    openSession({ ...session, dialect, optimize, tab: hasBug ? 'run' : tab }, 'the example');
     if (hasBug) workbench.reset('Can you see the bug? Run shows it.');
     else workbench.run();
   };
-  store.show(['source'], (session) => {
-    select.value = `${exampleIndex(session)}`;
+  // With other inputs it is no longer the example, and can be chosen again.
+  store.show(['source', 'inputs'], (shown) => {
+    select.value = `${GALLERY.findIndex(({ session }) => haveSameText(session, shown))}`;
   });
 }
 
@@ -102,7 +167,7 @@ function setUpFiles(): void {
   const picker = byId<HTMLInputElement>('file');
   byId('open').onclick = () => picker.click();
   picker.onchange = () => {
-    if (picker.files?.[0]) openFile(picker.files[0]);
+    openFiles([...(picker.files ?? [])]);
     picker.value = '';
   };
   addEventListener('dragover', (event) => {
@@ -113,19 +178,30 @@ function setUpFiles(): void {
   addEventListener('dragleave', () => document.body.classList.remove('dropping'));
   addEventListener('drop', (event) => {
     document.body.classList.remove('dropping');
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
     event.preventDefault();
-    openFile(file);
+    openFiles(files);
   });
 }
 
-function setUpDraft(): void {
+function setUpDrafts(): void {
   store.onChange(ALL_KEYS, (session) => {
-    remember('draft', JSON.stringify(session));
+    drafts.save(session);
+    showSafety();
     // The address would otherwise bring an older state back at the next reload.
     if (location.hash) history.replaceState(null, '', location.pathname + location.search);
   });
+  addEventListener('storage', () => {
+    drafts.reconcile(store.session);
+    showSafety();
+  });
+  addEventListener('beforeunload', (event) => {
+    // Another tab may have deleted this one's draft.
+    if (drafts.openKey) drafts.save(store.session);
+    if (drafts.hasUnsaved) event.preventDefault();
+  });
+  showSafety();
 }
 
 setUpTheme();
@@ -133,14 +209,10 @@ setUpTabs(store);
 setUpSourceBar(store);
 setUpGallery();
 setUpFiles();
-setUpDraft();
+setUpDrafts();
+setUpRunning();
+byId('new').onclick = startBlank;
 byId('share').onclick = share;
-byId('run').onclick = runOrStop;
-addEventListener('keydown', (event) => {
-  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  if (!event.repeat) runOrStop();
-});
 addEventListener('hashchange', openLink);
 if (location.hash) openLink();
 else if (store.session === GALLERY[0].session) workbench.run();

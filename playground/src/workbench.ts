@@ -1,14 +1,18 @@
 // Keeps the editor and the panels in step with the session: compiles as it changes, and runs when asked.
-import type { Diagnostic } from '../../src/base/diagnostics.js';
+import { type Diagnostic, isError } from '../../src/base/diagnostics.js';
 import { counted } from '../../src/base/words.js';
 import { byId, fill, milliseconds } from './dom.js';
 import { lit, reveal } from './editor/lines.js';
-import { SourceEditor } from './editor/source.js';
+import { type EditorEvents, SourceEditor } from './editor/source.js';
+import { showAdvice } from './panels/advice.js';
 import { RunForm } from './panels/form.js';
 import { ListingPanel } from './panels/listing.js';
 import { OutcomeView } from './panels/outcome.js';
 import { problemItems } from './panels/problems.js';
 import { showReflection } from './panels/reflection.js';
+import { fieldsOf, kernelNamed } from './state/fields.js';
+import { isOwn } from './state/gallery.js';
+import { withoutStalePresets } from './state/rewrite.js';
 import { differIn } from './state/session.js';
 import type { Store } from './state/store.js';
 import type { Analysis } from './work/analyse.js';
@@ -20,8 +24,9 @@ const RUN_KEYS = [...KERNEL_KEYS, 'entryPoint', 'inputs', 'subgroupSize', 'check
 const TYPING_PAUSE_MS = 120;
 
 function statusOf({ diagnostics, spirv, buildMs }: Analysis, isListing: boolean): string {
-  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-  if (errors > 0 || !spirv) return counted(errors, 'error');
+  const errors = diagnostics.filter(isError).length;
+  if (errors > 0) return counted(errors, 'error');
+  if (!spirv) return 'Nothing to compile yet';
   return `${isListing ? 'Assembled and validated' : 'Compiled'} in ${milliseconds(buildMs)} · ${spirv.byteLength.toLocaleString('en')} bytes`;
 }
 
@@ -29,31 +34,28 @@ export class Workbench {
   /** A kernel that never ends has a worker to itself, so typing goes on. */
   readonly compiler = new Background();
   private readonly runner = new Background();
-  private readonly editor: SourceEditor;
+  readonly editor: SourceEditor;
   private readonly listing: ListingPanel;
   private readonly form: RunForm;
   private readonly outcome: OutcomeView;
   private diagnostics: readonly Diagnostic[] = [];
   private findings: readonly Diagnostic[] = [];
-  private isAnalysing = false;
+  private timer: number | undefined;
+  /** The analysis that is under way. */
+  private analysing: Promise<void> | undefined;
   /** Stands for the run that is under way. */
   private running: object | undefined;
 
   constructor(
     private readonly store: Store,
-    onPaste: (text: string) => void,
+    events: Omit<EditorEvents, 'onPoint'>,
   ) {
-    this.editor = new SourceEditor(byId('editor'), store, { onPaste, onPoint: (line) => this.light(line, 'source') });
+    this.editor = new SourceEditor(byId('editor'), store, { ...events, onPoint: (line) => this.light(line, 'source') });
     this.listing = new ListingPanel(byId('panel-spirv'), store, (line) => this.light(line, 'listing'));
     this.form = new RunForm(store);
     this.outcome = new OutcomeView(store, (place) => this.editor.goTo(place));
     fill(byId('panel-run'), this.outcome.node, this.form.node);
-    let timer: number | undefined;
-    store.show(BUILD_KEYS, () => {
-      byId('status').ariaBusy = 'true';
-      clearTimeout(timer);
-      timer = window.setTimeout(() => this.analyse(), TYPING_PAUSE_MS);
-    });
+    store.show(BUILD_KEYS, () => this.analyseSoon());
     store.onChange(KERNEL_KEYS, () => {
       this.diagnostics = [];
       this.findings = [];
@@ -69,22 +71,47 @@ export class Workbench {
     this.listing.light(shown, from === 'source');
   }
 
+  private analyseSoon(): void {
+    byId('status').ariaBusy = 'true';
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => this.analyseNow(), TYPING_PAUSE_MS);
+  }
+
+  private analyseNow(): Promise<void> {
+    clearTimeout(this.timer);
+    this.analysing ??= this.analyse().finally(() => {
+      this.analysing = undefined;
+    });
+    return this.analysing;
+  }
+
   private async analyse(): Promise<void> {
-    if (this.isAnalysing) return;
-    this.isAnalysing = true;
     const { session } = this.store;
     const analysis = await this.compiler
       .call('analyse', session)
       .catch(({ message }): Analysis => ({ diagnostics: [{ severity: 'error', message }], buildMs: 0 }));
-    this.isAnalysing = false;
     if (differIn(session, this.store.session, BUILD_KEYS)) return this.analyse();
     this.diagnostics = analysis.diagnostics;
     this.editor.mark(this.diagnostics, this.findings);
     fill(byId('problems'), ...problemItems(this.diagnostics, (place) => this.editor.goTo(place)));
     Object.assign(byId('status'), { textContent: statusOf(analysis, session.language === 'spirv'), ariaBusy: 'false' });
     this.listing.show(analysis);
-    this.form.show(analysis.reflection);
-    showReflection(byId('panel-reflection'), analysis.reflection);
+    showAdvice(byId('advice'), this.store, analysis.advice);
+    const { reflection } = analysis;
+    showReflection(byId('panel-reflection'), reflection);
+    const runnable = this.diagnostics.some(isError) ? undefined : reflection;
+    const kernel = runnable && kernelNamed(runnable, session.entryPoint);
+    if (kernel) this.store.update(withoutStalePresets(this.store.session, fieldsOf(runnable, kernel)));
+    this.form.show(runnable);
+  }
+
+  /** Takes away all that belongs to the last text. */
+  startOver(): void {
+    this.reset();
+    this.form.clear();
+    this.listing.clear();
+    fill(byId('advice'));
+    this.analyseSoon();
   }
 
   get isRunning(): boolean {
@@ -104,18 +131,29 @@ export class Workbench {
     this.outcome.clear(message);
   }
 
+  /** A run that is under way gives way to the new one. */
   async run(): Promise<void> {
-    const [run, { session }] = [{}, this.store];
+    if (this.running) this.runner.stop('restarted');
+    const run = {};
     this.setRunning(run);
     this.outcome.showBusy();
+    this.form.showFaults({});
+    // Only the analysis can tell whether an edited example's inputs still apply.
+    if (this.store.session.example && isOwn(this.store.session) && byId('status').ariaBusy === 'true')
+      await this.analyseNow();
+    if (this.running !== run) return;
+    const { session } = this.store;
     const outcome = await this.runner.call('execute', session).catch((failure: Error) => failure);
     if (this.running !== run) return;
     this.setRunning(undefined);
     if (outcome instanceof Error) this.outcome.showFailure(outcome.message);
-    else this.outcome.show(outcome);
+    else if ('faults' in outcome) {
+      this.outcome.showFaults(Object.keys(outcome.faults).length);
+      this.form.showFaults(outcome.faults);
+    } else this.outcome.show(outcome);
     if (differIn(session, this.store.session, RUN_KEYS)) this.outcome.showOutdated();
     if (differIn(session, this.store.session, KERNEL_KEYS)) return;
-    this.findings = outcome instanceof Error ? [] : outcome.findings;
+    this.findings = 'findings' in outcome ? outcome.findings : [];
     this.editor.mark(this.diagnostics, this.findings);
   }
 }

@@ -1,68 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'vite';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { GALLERY } from '../../playground/src/state/gallery.js';
 import { compile, disassemble, validate } from '../../src/index.js';
 import { FRAGMENT } from '../playground/link-version-1.js';
-import { builtPlayground, ISOLATION, launch, serve } from './support.js';
+import { choose, DOUBLE, hosts, run, settled, soon, sourceOf, texts, type, usePlayground, visit } from './visitor.js';
 
-const DOUBLE = `#version 460
-layout(binding = 0) buffer Values { float values[]; };
-void main() {
-  values[gl_GlobalInvocationID.x] *= 2.0;
-}`;
-
-let browser;
-const hosts = {};
-
-beforeAll(async () => {
-  browser = await launch();
-  hosts.plain = await serve(builtPlayground);
-  hosts.isolated = await serve(builtPlayground, ISOLATION);
-});
-afterAll(async () => {
-  await browser.close();
-  for (const host of Object.values(hosts)) host.close();
-});
-
-const settled = (page) => page.waitForSelector('body:has(#status[aria-busy=false]):has(#run:not(.stop))');
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const sourceOf = async (page) => (await texts(page, '#editor .cm-line')).join('\n');
-const soon = (page, selector) => expect.poll(async () => (await texts(page, selector)).join('\n'));
-
-/** A new visitor. The test fails if the page throws, or asks anything of another origin. */
-async function visit(url = hosts.plain.url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-  // Served from the sources, the page loads hundreds of modules.
-  page.setDefaultTimeout(100_000);
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('request', (request) => new URL(request.url()).origin === new URL(url).origin || faults.push(request.url()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(url);
-  await settled(page);
-  return page;
-}
-
-async function type(page, source) {
-  await page.focus('#editor .cm-content');
-  await page.keyboard.press('ControlOrMeta+a');
-  await page.keyboard.insertText(source);
-  await settled(page);
-}
-
-async function run(page) {
-  await page.keyboard.press('Control+Enter');
-  await settled(page);
-}
-
-async function choose(page, title) {
-  await page.selectOption('#examples', { label: title });
-  await settled(page);
-}
+usePlayground();
 
 test.each(['plain', 'isolated'])('each gallery example compiles and runs on the %s host', async (host) => {
   const page = await visit(hosts[host].url);
@@ -118,7 +62,7 @@ test('a dropped module opens, and can be downloaded optimised', async () => {
   await soon(page, '#status').toMatch(/^Assembled/);
   await page.getByLabel('Optimise').check();
   await settled(page);
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Download' }).click()]);
   expect(validate(new Uint32Array(new Uint8Array(readFileSync(await download.path())).buffer))).toEqual([]);
 });
 
@@ -186,9 +130,9 @@ test('a damaged link gets a message, and no link loses what is in the editor', a
 
 test.each(['plain', 'isolated'])('an endless kernel is stopped on the %s host', async (host) => {
   const page = await visit(hosts[host].url);
-  await page.getByLabel('Check for bugs').uncheck();
   await type(page, DOUBLE.replace('  values', '  while (values[0] == values[0] || true) values'));
-  await page.click('#run');
+  await page.getByLabel('Check for bugs').uncheck();
+  await page.dblclick('#run');
   // The compiler answers while the kernel spins.
   await page.locator('#editor .cm-content').press('?');
   await soon(page, '#status').toMatch(/error/);
@@ -227,10 +171,10 @@ test('the keyboard leaves the editor, and moves between the tabs', async () => {
 });
 
 test('it fits a phone, follows a dark system, and can be made light', async () => {
-  const page = await visit(hosts.plain.url, { viewport: { width: 360, height: 720 }, colorScheme: 'dark' });
+  const page = await visit(hosts.plain.url, { viewport: { width: 320, height: 720 }, colorScheme: 'dark' });
   for (const tab of ['spirv', 'reflection', 'run']) {
     await page.click(`#tab-${tab}`);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
   }
   const redOfGround = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   expect(await redOfGround()).toBeLessThan(50);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GALLERY } from '../../playground/src/state/gallery.js';
+import { GALLERY, STARTERS } from '../../playground/src/state/gallery.js';
 import { BLANK } from '../../playground/src/state/session.js';
 import { analyse } from '../../playground/src/work/analyse.js';
 import { execute } from '../../playground/src/work/execute.js';
@@ -87,8 +87,25 @@ test('a matrix and an array of structs in the push constants are flat lists', as
 });
 
 test.each([
-  [{ groups: 'many' }, /workgroups must be/],
-  [{ 'binding 0.0': 'in.npy' }, /must be a list of numbers.*'in.npy'/],
-])('the input %j is refused with its cause', (inputs, cause) =>
-  expect(execute({ ...RACE, inputs })).rejects.toThrow(cause),
-);
+  [{ source: '@compute @workgroup_size(1) fn main() {}' }, { language: 'wgsl' }],
+  [{ language: 'wgsl', source: 'void main() {}' }, { language: 'glsl' }],
+  [{ source: 'OpCapability Shader' }, { language: 'spirv' }],
+  [glsl('layout(location = 0) out vec4 colour;', 'colour = vec4(1);'), { stage: 'fragment' }],
+  [glsl('', 'gl_Position = vec4(typo);'), { stage: 'vertex' }],
+  [{ ...glsl('layout(local_size_x = 4) in;', ''), stage: 'fragment' }, { stage: 'compute' }],
+  [
+    { ...glsl('#extension GL_KHR_shader_subgroup_basic : require', 'subgroupElect();'), target: 'vulkan1.0' },
+    { target: 'vulkan1.1' },
+  ],
+  [glsl('', 'typo();'), undefined],
+  [glsl('', 'gl_Position = gl_FragCoord + gl_LocalInvocationID.x;'), undefined],
+])('the advice for %j is %j', (session, advice) => expect(analyse({ ...BLANK, ...session }).advice).toEqual(advice));
+
+test('an empty editor has no errors, and each starter doubles a list', async () => {
+  expect(analyse(BLANK).diagnostics).toEqual([]);
+  await expect(execute(BLANK)).rejects.toThrow(/empty/);
+  for (const [language, source] of Object.entries(STARTERS)) {
+    const outcome = await execute({ ...BLANK, language, source, inputs: { 'binding 0.0': '1 2 3 4' } });
+    expect(outcome).toMatchObject({ findings: [], results: [{ rows: [{ cells: ['2', '4', '6', '8'] }] }] });
+  }
+});

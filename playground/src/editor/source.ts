@@ -3,14 +3,16 @@ import { bracketMatching } from '@codemirror/language';
 import { lintKeymap, type Diagnostic as Mark, setDiagnostics } from '@codemirror/lint';
 import { searchKeymap } from '@codemirror/search';
 import { Compartment, type Text } from '@codemirror/state';
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from '@codemirror/view';
 import type { Diagnostic } from '../../../src/base/diagnostics.js';
 import { isWholeListing, languageOf } from '../state/recognise.js';
 import type { Store } from '../state/store.js';
 import { highlighting, LANGUAGES } from './languages.js';
 import { lineMarks, lit, pointing, reveal } from './lines.js';
 
-interface Events {
+export interface EditorEvents {
+  /** The user has changed the text, and taken `removed` characters out of it. */
+  onEdit(source: string, removed: number): void;
   onPoint(line: number): void;
   /** The text is a whole module, or a shader in another language, and should replace what is in the editor. */
   onPaste(text: string): void;
@@ -31,8 +33,10 @@ const withNotes = (diagnostic: Diagnostic): Diagnostic[] => [diagnostic, ...(dia
 
 export class SourceEditor {
   readonly view: EditorView;
+  /** The editor evens out line endings, so the session's text may come back changed, though nobody edited it. */
+  private isShowing = false;
 
-  constructor(parent: HTMLElement, store: Store, events: Events) {
+  constructor(parent: HTMLElement, store: Store, events: EditorEvents) {
     const language = new Compartment();
     this.view = new EditorView({
       parent,
@@ -40,6 +44,7 @@ export class SourceEditor {
       extensions: [
         [lineNumbers(), history(), bracketMatching(), highlightSpecialChars(), EditorView.lineWrapping],
         [highlighting, language.of([]), lit.extension, faulty.extension, pointing(events.onPoint)],
+        placeholder('Type or paste a shader here, or drop a file on the page.'),
         // Tab is left to move the focus, and Ctrl+Enter to run.
         keymap.of([
           ...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'),
@@ -48,9 +53,15 @@ export class SourceEditor {
           ...lintKeymap,
         ]),
         EditorView.contentAttributes.of({ 'aria-label': 'Source' }),
-        EditorView.updateListener.of(
-          ({ docChanged, state }) => docChanged && store.update({ source: state.doc.toString() }),
-        ),
+        EditorView.updateListener.of(({ docChanged, state, changes }) => {
+          const source = docChanged ? state.doc.toString() : store.session.source;
+          if (source === store.session.source || this.isShowing) return;
+          let removed = 0;
+          changes.iterChangedRanges((from, to) => {
+            removed += to - from;
+          });
+          events.onEdit(source, removed);
+        }),
         EditorView.domEventHandlers({
           paste({ clipboardData }, { state }) {
             const text = clipboardData?.getData('text/plain') ?? '';
@@ -72,7 +83,9 @@ export class SourceEditor {
       const { doc } = this.view.state;
       if (source === doc.toString()) return;
       const changes = { from: 0, to: doc.length, insert: source };
+      this.isShowing = true;
       this.view.dispatch({ changes, selection: { anchor: 0 }, annotations: isolateHistory.of('full') });
+      this.isShowing = false;
       this.view.scrollDOM.scrollTop = 0;
     });
   }

@@ -1,10 +1,12 @@
 // The inputs of a run.
 import { SUBGROUP_SIZES } from '../../../src/engine/options.js';
 import type { Reflection } from '../../../src/reflect/reflection.js';
+import { notify } from '../chrome.js';
 import { menu, toggle } from '../controls.js';
-import { element, fill } from '../dom.js';
+import { button, element, fill, placeholder } from '../dom.js';
 import { type Field, fieldsOf, kernelNamed, kernelsOf, keyOf } from '../state/fields.js';
 import type { Store } from '../state/store.js';
+import type { Faults } from '../work/inputs.js';
 
 const code = (text: string): HTMLElement => element('code', {}, text);
 
@@ -20,7 +22,11 @@ export class RunForm {
   readonly node: HTMLElement;
   private readonly fields = element('div', 'fields');
   private readonly subgroups: HTMLElement;
-  private readonly inputs = new Map<Field, HTMLInputElement>();
+  private readonly inputs = new Map<Field, { input: HTMLInputElement; note: HTMLElement }>();
+  private readonly form: HTMLElement;
+  private readonly absence = placeholder('');
+  private readonly defaults = button('Use defaults', () => this.useDefaults());
+  private faults: Faults = {};
   private reflection: Reflection | undefined;
   /** What the fields were made from. They are made again only when it changes, so that the focus stays. */
   private shape = '';
@@ -57,27 +63,41 @@ export class RunForm {
       code('range'),
       ' or ',
       code('random'),
-      ' with a size, or a list of numbers.',
+      ' with a size, as in ',
+      code('ones:8x8'),
+      ', or a list such as ',
+      code('1 2 3 4'),
+      '. Enter runs.',
     );
-    this.node = element(
+    this.form = element(
       'section',
-      { hidden: true },
-      element('h2', {}, 'Inputs'),
+      { id: 'inputs', hidden: true },
+      element('div', 'heading', element('h2', {}, 'Inputs'), this.defaults),
       this.fields,
       hint,
       element('div', 'toggles', check, ...refinements),
     );
+    this.node = element('div', {}, this.form, this.absence);
     store.onChange(['entryPoint'], () => this.show(this.reflection));
     store.onChange(['inputs'], () => this.showValues());
   }
 
-  /** Without a reflection, the last fields stay. */
+  /** Another text is on its way. */
+  clear(): void {
+    this.show(undefined);
+    this.absence.hidden = true;
+    this.showFaults({});
+  }
+
   show(reflection: Reflection | undefined): void {
-    if (!reflection) return;
     this.reflection = reflection;
-    const kernel = kernelNamed(reflection, this.store.session.entryPoint);
-    this.node.hidden = !kernel;
-    const names = kernelsOf(reflection).map(({ name }) => name);
+    const kernel = reflection && kernelNamed(reflection, this.store.session.entryPoint);
+    this.form.hidden = !kernel;
+    this.absence.hidden = kernel !== undefined;
+    this.absence.textContent = reflection
+      ? 'Only a compute shader can run. The other tabs show this one.'
+      : 'The inputs appear here once the source is a kernel with no errors.';
+    const names = reflection ? kernelsOf(reflection).map(({ name }) => name) : [];
     const fields = kernel ? fieldsOf(reflection, kernel) : [];
     const shape = JSON.stringify([kernel?.name, names, fields]);
     if (shape === this.shape) return;
@@ -98,25 +118,52 @@ export class RunForm {
 
   private fieldFor(field: Field): HTMLElement {
     const { store } = this;
-    const oninput = (): void => store.update({ inputs: { ...store.session.inputs, [keyOf(field)]: input.value } });
+    const key = keyOf(field);
+    const oninput = (): void => {
+      this.faults = { ...this.faults, [key]: '' };
+      store.update({ inputs: { ...store.session.inputs, [key]: input.value } });
+    };
     const input = element('input', {
       type: 'text',
-      name: keyOf(field),
+      name: key,
+      enterKeyHint: 'go',
       placeholder: field.fallback,
       spellcheck: false,
       autocomplete: 'off',
       autocapitalize: 'off',
       oninput,
     });
-    this.inputs.set(field, input);
     const kind = field.kind === 'push' || field.kind === 'spec' ? `${field.kind} ` : '';
-    return labelled(field.label, kind + field.detail, input);
+    const note = element('p', { id: `fault-${this.inputs.size}`, className: 'fault' });
+    input.setAttribute('aria-describedby', note.id);
+    this.inputs.set(field, { input, note });
+    return element('div', {}, labelled(field.label, kind + field.detail, input), note);
+  }
+
+  private useDefaults(): void {
+    const { store } = this;
+    const { inputs, example, source } = store.session;
+    this.faults = {};
+    store.update({ inputs: {}, example: '' });
+    const act = (): unknown => store.session.source === source && store.update({ inputs, example });
+    notify('The inputs have their defaults.', 'good', { label: 'Undo', act });
+  }
+
+  /** A mark stays until its field is edited, or until the next run. */
+  showFaults(faults: Faults): void {
+    this.faults = faults;
+    this.showValues();
+    this.fields.querySelector('.fault:not(:empty)')?.scrollIntoView({ block: 'nearest' });
   }
 
   private showValues(): void {
-    for (const [field, input] of this.inputs) {
+    for (const [field, { input, note }] of this.inputs) {
       const value = this.store.session.inputs[keyOf(field)] ?? field.fallback;
       if (input.value !== value) input.value = value;
+      const fault = this.faults[keyOf(field)] ?? '';
+      input.ariaInvalid = `${fault !== ''}`;
+      note.textContent = fault;
     }
+    this.defaults.disabled = Object.keys(this.store.session.inputs).length === 0;
   }
 }

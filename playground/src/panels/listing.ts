@@ -3,7 +3,7 @@ import { searchKeymap } from '@codemirror/search';
 import { EditorState } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { segments, toggle } from '../controls.js';
-import { button, element, fill, placeholder } from '../dom.js';
+import { button, download, element, fill, placeholder } from '../dom.js';
 import { highlighting, LANGUAGES } from '../editor/languages.js';
 import { lit, pointing, reveal } from '../editor/lines.js';
 import type { Store } from '../state/store.js';
@@ -13,7 +13,7 @@ export class ListingPanel {
   private readonly view: EditorView;
   private readonly code = element('div', 'code');
   private readonly empty = placeholder('The SPIR-V appears here once the source has no errors.');
-  private readonly save = button('Download', () => this.download());
+  private readonly save = button('Download', () => download(this.spirv as Uint32Array<ArrayBuffer>, 'shader.spv'));
   private origins: readonly number[] = [];
   private spirv: Uint32Array | undefined;
 
@@ -53,15 +53,15 @@ export class ListingPanel {
     this.empty.hidden = !this.code.hidden;
   }
 
+  /** Forgets the last listing, which is of another text. */
+  clear(): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length } });
+    this.show({ diagnostics: [], buildMs: 0 });
+  }
+
   light(sourceLine: number, shouldScroll: boolean): void {
     const lines = this.origins.flatMap((origin, i) => (origin > 0 && origin === sourceLine ? [i + 1] : []));
     lit.set(this.view, lines);
     if (shouldScroll) reveal(this.view, lines);
-  }
-
-  private download(): void {
-    const href = URL.createObjectURL(new Blob([this.spirv as Uint32Array<ArrayBuffer>]));
-    element('a', { href, download: 'shader.spv' }).click();
-    URL.revokeObjectURL(href);
   }
 }

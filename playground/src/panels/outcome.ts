@@ -62,13 +62,20 @@ export class OutcomeView {
   }
 
   showOutdated(): void {
-    if (this.outcome && this.verdict.dataset.tone !== 'busy') this.say('Changed since this run.', 'plain');
+    const { tone } = this.verdict.dataset;
+    if (this.outcome && tone !== 'busy') this.say('Changed since this run.', 'plain');
+    else if (tone === 'bad') this.clear();
   }
 
   showFailure(message: string): void {
     this.clear();
     this.say('Did not run', 'bad');
     fill(this.findings, ...problemItems([{ severity: 'error', message }], this.goTo));
+  }
+
+  showFaults(count: number): void {
+    this.clear();
+    this.say(`Did not run · ${counted(count, 'input')} to correct`, 'bad');
   }
 
   show(outcome: Outcome): void {

@@ -1,5 +1,6 @@
 import type { Binding, DeviceNeeds, EntryPointInfo, Reflection, TypeInfo } from '../../../src/reflect/reflection.js';
 import { element, fill, placeholder, table } from '../dom.js';
+import { constantText } from '../state/fields.js';
 import { layoutOf } from './layout.js';
 
 const spaced = (name: string): string => name.replaceAll('-', ' ');
@@ -73,7 +74,12 @@ export function showReflection(parent: HTMLElement, reflection: Reflection | und
     fill(parent, placeholder('The bindings and the device features appear here once the source has no errors.'));
     return;
   }
-  const constants = reflection.specConstants.map(({ id, name, format, value }) => [name, format, `${id}`, `${value}`]);
+  const constants = reflection.specConstants.map((constant) => [
+    constant.name,
+    constant.format,
+    `${constant.id}`,
+    constantText(constant),
+  ]);
   const products = reflection.matrixProducts.map(({ m, n, k, a, b, c, result }) => [sizes([m, n, k]), a, b, c, result]);
   const heaps = reflection.heaps.map(({ kind, name, descriptors }) =>
     card(`${kind} heap`, name, descriptors.map(spaced).join(', ')),

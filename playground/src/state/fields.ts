@@ -1,8 +1,9 @@
 // The inputs that a kernel needs, made from its reflection, each with a default that gives a first run.
 import { Contents, isLeaf, scalarsIn } from '../../../src/buffers/contents.js';
-import { NumberKind } from '../../../src/numeric/formats.js';
+import { shortestText } from '../../../src/buffers/values.js';
+import { formatNamed, NumberKind } from '../../../src/numeric/formats.js';
 import { type Placed, partsOfType } from '../../../src/reflect/parts.js';
-import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../../../src/reflect/reflection.js';
+import type { Binding, EntryPointInfo, Reflection, SpecConstant, TypeInfo } from '../../../src/reflect/reflection.js';
 
 export interface Field {
   readonly kind: 'groups' | 'binding' | 'push' | 'spec';
@@ -11,6 +12,8 @@ export interface Field {
   readonly label: string;
   readonly detail: string;
   readonly fallback: string;
+  /** Of a push constant. */
+  readonly type?: TypeInfo;
 }
 
 /** Links hold these keys, so their form is part of the format. */
@@ -61,8 +64,10 @@ function bindingFields(binding: Binding, reflection: Reflection): Field[] {
   }));
 }
 
+export const isPointer = (type: TypeInfo): boolean => type.format === undefined && isLeaf(type);
+
 function pushDefault(type: TypeInfo): string {
-  if (type.format === undefined && isLeaf(type)) return `@random:${SIDE}x${SIDE}`;
+  if (isPointer(type)) return `@random:${SIDE}x${SIDE}`;
   const value = Contents.formatOf(type)?.kind === NumberKind.Float ? 1 : SIDE;
   return Array.from({ length: scalarsIn(type) }, () => value).join(', ');
 }
@@ -71,7 +76,7 @@ function pushFields(placed: Placed, path: string): Field[] {
   const { type } = placed;
   if (type.members)
     return partsOfType(placed).flatMap((part) => pushFields(part, path ? `${path}.${part.name}` : part.name));
-  return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type) }];
+  return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type), type }];
 }
 
 const heapFields = (): Field[] =>
@@ -83,6 +88,13 @@ const heapFields = (): Field[] =>
     fallback: `zeros:${SIDE}x${SIDE}`,
   }));
 
+/** A float has its shortest digits. */
+export function constantText({ format: name, value }: SpecConstant): string {
+  const format = formatNamed(name);
+  const isFloat = format?.kind === NumberKind.Float && typeof value === 'number';
+  return isFloat ? shortestText(format, value) : `${value}`;
+}
+
 export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[] {
   const isUsed = ({ usedBy }: { usedBy: string[] }): boolean => usedBy.includes(kernel.name);
   const fields: Field[] = [
@@ -93,12 +105,12 @@ export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[
     ...(reflection.heaps.some(({ kind }) => kind === 'resource') ? heapFields() : []),
     ...reflection.pushConstants.filter(isUsed).flatMap(({ type }) => pushFields({ name: '', offset: 0, type }, '')),
     ...reflection.specConstants.map(
-      ({ id, name, format, value }): Field => ({
+      (constant): Field => ({
         kind: 'spec',
-        name: `${id}`,
-        label: name || `constant ${id}`,
-        detail: format,
-        fallback: `${value}`,
+        name: `${constant.id}`,
+        label: constant.name || `constant ${constant.id}`,
+        detail: constant.format,
+        fallback: constantText(constant),
       }),
     ),
   ];

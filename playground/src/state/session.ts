@@ -1,4 +1,4 @@
-// Everything that the user has chosen. A link, the saved draft and a gallery example each hold one.
+// Everything that the user has chosen. A link, a draft and a gallery example each hold one.
 import { SpvkitError } from '../../../src/base/error.js';
 import { DEFAULT_SUBGROUP_SIZE, isRecord, SUBGROUP_SIZES } from '../../../src/engine/options.js';
 import { STAGES, type Stage } from '../../../src/options.js';
@@ -24,9 +24,24 @@ export interface Session {
   /** The name of the result that is shown. Empty for the first. */
   readonly result: string;
   readonly view: 'table' | 'heat' | 'picture';
+  /** The title of the example that set the inputs. Empty if none did. */
+  readonly example: string;
 }
 
 export const MOST_SOURCE_CHARACTERS = 4_000_000;
+
+/** The settings that belong to one kernel, as a new one has them. */
+export const DEFAULT_RUN = {
+  entryPoint: '',
+  inputs: {},
+  subgroupSize: DEFAULT_SUBGROUP_SIZE,
+  check: true,
+  checkNumbers: false,
+  robust: false,
+  result: '',
+  view: 'table',
+  example: '',
+} as const satisfies Partial<Session>;
 
 /** A link leaves nothing out, so these can change without changing what an old link means. */
 export const BLANK: Session = {
@@ -37,14 +52,7 @@ export const BLANK: Session = {
   dialect: 'spirv-tools',
   optimize: false,
   tab: 'spirv',
-  entryPoint: '',
-  inputs: {},
-  subgroupSize: DEFAULT_SUBGROUP_SIZE,
-  check: true,
-  checkNumbers: false,
-  robust: false,
-  result: '',
-  view: 'table',
+  ...DEFAULT_RUN,
 };
 
 const CHOICES: { readonly [Key in keyof Session]?: readonly unknown[] } = {
@@ -74,6 +82,10 @@ export function parseSession(json: string): Session {
   });
   return Object.fromEntries(entries);
 }
+
+/** What the user types is the source and the inputs. */
+export const haveSameText = (a: Session, b: Session): boolean =>
+  a.source === b.source && Object.keys({ ...a.inputs, ...b.inputs }).every((key) => a.inputs[key] === b.inputs[key]);
 
 export const differIn = (a: Session, b: Session, keys: readonly (keyof Session)[]): boolean =>
   keys.some((key) => a[key] !== b[key]);

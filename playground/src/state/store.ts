@@ -1,4 +1,4 @@
-import { differIn, parseSession, type Session } from './session.js';
+import { differIn, type Session } from './session.js';
 
 type Listener = (session: Session) => void;
 
@@ -22,30 +22,5 @@ export class Store {
   show(keys: readonly (keyof Session)[], listener: Listener): void {
     this.onChange(keys, listener);
     listener(this.session);
-  }
-}
-
-const PREFIX = 'spvkit-playground-';
-
-/** A browser may deny storage, or have no room. The page then only forgets. */
-export function remember(key: string, value: string): void {
-  try {
-    localStorage.setItem(PREFIX + key, value);
-  } catch {}
-}
-
-export function recall(key: string): string | null {
-  try {
-    return localStorage.getItem(PREFIX + key);
-  } catch {
-    return null;
-  }
-}
-
-export function savedDraft(): Session | undefined {
-  try {
-    return parseSession(recall('draft') ?? '');
-  } catch {
-    return undefined;
   }
 }

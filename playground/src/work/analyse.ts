@@ -2,6 +2,7 @@
 import { type Diagnostic, optimize, type Reflection, reflect, SpvkitError } from '../../../src/index.js';
 import { encodeModule } from '../../../src/spirv/binary.js';
 import type { Session } from '../state/session.js';
+import { type Advice, adviceFor } from './advice.js';
 import { assembleListing, compileShader, type Located, withLineMarkers } from './build.js';
 import { type Listing, listingOf, withoutLineMarkers } from './listing.js';
 
@@ -11,6 +12,7 @@ export interface Analysis {
   spirv?: Uint32Array;
   listing?: Listing;
   reflection?: Reflection;
+  advice?: Advice;
   buildMs: number;
 }
 
@@ -33,10 +35,12 @@ function locate(session: Session): { located?: Located; diagnostics: Diagnostic[
 /** An invalid module is still listed and reflected, as far as it can be. */
 export function analyse(session: Session): Analysis {
   const analysis: Analysis = { diagnostics: [], buildMs: 0 };
+  if (session.source.trim() === '') return analysis;
   try {
     const start = performance.now();
     const { located, diagnostics } = locate(session);
     Object.assign(analysis, { diagnostics, buildMs: performance.now() - start });
+    analysis.advice = adviceFor(session, diagnostics);
     if (!located) return analysis;
     analysis.spirv = encodeModule(located.module);
     analysis.listing = listingOf(located, session.dialect);

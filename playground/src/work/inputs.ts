@@ -1,0 +1,111 @@
+// From the text of the form's fields to the options of a run. Each mistake is pinned on its field.
+import { check } from '../../../src/base/checks.js';
+import { Limit } from '../../../src/base/limits.js';
+import { Buffers } from '../../../src/buffers/buffers.js';
+import { contentsByValue } from '../../../src/buffers/by-value.js';
+import { formatOfLeaf, isLeaf, scalarsIn } from '../../../src/buffers/contents.js';
+import { parseGroups, parseList, parseScalar } from '../../../src/buffers/literals.js';
+import { type RunOptions, reflect, SpvkitError, type TypeInfo } from '../../../src/index.js';
+import { formatNamed } from '../../../src/numeric/formats.js';
+import { scalarFrom } from '../../../src/spirv/constants.js';
+import { type Field, isPointer, keyOf } from '../state/fields.js';
+import type { Session } from '../state/session.js';
+
+/** What is wrong with each field that is, by its key. */
+export type Faults = Readonly<Record<string, string>>;
+
+export interface Inputs {
+  readonly options: Pick<RunOptions, 'groups' | 'spec'>;
+  readonly buffers: Buffers;
+  /** Of each of the buffers. */
+  readonly labels: readonly string[];
+}
+
+function readFile(source: string): never {
+  throw new SpvkitError(`must be a list of numbers, or zeros, ones, range or random with a size, not '${source}'`);
+}
+
+function groupsOf(text: string): RunOptions['groups'] {
+  const groups = parseGroups(text.replaceAll('×', 'x'));
+  check(groups !== undefined, 'must be one to three whole numbers, such as 64 or 8, 8');
+  check(!groups.includes(0), 'must be at least 1 each way, or nothing would run');
+  const most = Limit.Workgroups.toLocaleString('en');
+  check(groups[0] * groups[1] * groups[2] <= Limit.Workgroups, `must be at most ${most} in all`);
+  return groups;
+}
+
+function constantOf({ detail }: Field, text: string): number | bigint | boolean {
+  const [value, format] = [parseScalar(text), formatNamed(detail)];
+  check(value !== undefined, `must be ${detail === 'bool' ? 'true or false' : 'a number'}, not '${text}'`);
+  if (format) scalarFrom(format, value, 'it');
+  return value;
+}
+
+/** The run would refuse a wrong count or range too, but could not say which field to mark. */
+function checkPush(type: TypeInfo, text: string): void {
+  const [values, count] = [parseList(text), scalarsIn(type)];
+  const wanted = isPointer(type)
+    ? '@ and a buffer, such as @zeros:64'
+    : count === 1
+      ? 'one number'
+      : `${count} numbers`;
+  check(values?.length === count, `must be ${wanted}, not '${text}'`);
+  if (count === 1 && isLeaf(type)) scalarFrom(formatOfLeaf(type), values[0], 'it');
+  else contentsByValue(type, { count, at: (i) => values[i] });
+}
+
+function setPush(buffers: Buffers, { name, type }: Field, text: string): void {
+  if (type && !text.startsWith('@')) checkPush(type, text);
+  else check(!type || type.size === 8, `cannot be a buffer: its type is ${type?.name}, which holds no address`);
+  buffers.setPush([name, text]);
+}
+
+/** The message stands under the field, so it need not name it. */
+function sentenceOf(message: string): string {
+  const rest = message.replace(
+    /^(?:it\b|the binding [\d.]+(?: \('.*?'\))?(?:\[\d+\])?|the push constant '.*?'|slot .*? heap):? */,
+    '',
+  );
+  return `${rest[0].toUpperCase()}${rest.slice(1)}.`;
+}
+
+export function readInputs(
+  spirv: Uint32Array,
+  fields: readonly Field[],
+  session: Session,
+): Inputs | { faults: Faults } {
+  const faults: Record<string, string> = {};
+  const typed = (field: Field): string => session.inputs[keyOf(field)]?.trim() ?? '';
+  const read = <Value>(field: Field, parse: (text: string) => Value): Value | undefined => {
+    try {
+      return parse(typed(field) || field.fallback);
+    } catch (failure) {
+      if (!(failure instanceof SpvkitError)) throw failure;
+      faults[keyOf(field)] = sentenceOf(failure.message);
+      return undefined;
+    }
+  };
+  const groups = read(fields[0], groupsOf);
+  // A constant that is left alone may follow from those that are set.
+  const constants = fields.filter((field) => field.kind === 'spec' && typed(field) !== '');
+  const spec: Record<string, number | bigint | boolean> = {};
+  for (const field of constants) {
+    const value = read(field, (text) => constantOf(field, text));
+    if (value !== undefined) spec[field.name] = value;
+  }
+  const buffers = new Buffers(reflect(spirv, { spec }), { seed: 1, readFile });
+  const labels: string[] = [];
+  for (const field of fields) {
+    if (field.kind === 'binding') read(field, (text) => buffers.bind([field.name, text]));
+    if (field.kind === 'push') read(field, (text) => setPush(buffers, field, text));
+    if (buffers.all.length > labels.length) labels.push(field.label);
+  }
+  return groups && Object.keys(faults).length === 0 ? { options: { groups, spec }, buffers, labels } : { faults };
+}
+
+/** The engine names a buffer that it refuses, such as one that is too short for its block. */
+export function faultsIn(message: string, fields: readonly Field[]): Faults | undefined {
+  const place = /^the binding (\d+\.\d+)/.exec(message)?.[1];
+  const field = fields.find(({ kind, name }) => kind === 'binding' && name === place);
+  return field && { [keyOf(field)]: sentenceOf(message) };
+}
