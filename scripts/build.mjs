@@ -1,7 +1,7 @@
 // Builds the library and the command, as docs/architecture.md describes. `tsc` writes the type declarations.
 import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { MODULE_URL, toCommonJs } from './commonjs.mjs';
 import { shaderModuleTypes } from './shader-module-types.mjs';
@@ -25,6 +25,8 @@ const TOOLS = {
   disassemble: 'src/text/disassemble.ts',
   format: 'src/base/format.ts',
 };
+/** package.json leads `#validator` to the first in Node, and to the second in a browser. */
+const VALIDATORS = { 'validator-at-hand': 'src/validator-at-hand.ts', 'no-validator': 'src/no-validator.ts' };
 const COMMAND = Object.fromEntries(
   readdirSync('src/cli/parts')
     .filter((file) => file !== 'index.ts')
@@ -58,6 +60,28 @@ const cuts = {
   },
 };
 
+const VALIDATOR = /\/validator-at-hand\.js$/;
+const lazyValidator = {
+  name: 'lazy validator',
+  setup(bundler) {
+    bundler.onResolve({ filter: VALIDATOR }, () => ({ path: resolve('src/node/lazy-validator.ts') }));
+    bundler.onResolve({ filter: /^\.\/cli-validate\.cjs$/ }, () => ({ external: true }));
+  },
+};
+
+/** What keeps a page's `compile` small. */
+const forBundlers = {
+  name: 'for bundlers',
+  setup(bundler) {
+    bundler.onResolve({ filter: VALIDATOR }, () => ({ path: '#validator', external: true }));
+    // The summaries of extensions are only for the table in the docs.
+    bundler.onLoad({ filter: /[\\/]src[\\/]glsl[\\/].*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/\bsummary:\s+(?:'[^'\\]*'|"[^"\\]*")/g, "summary: ''"),
+      loader: 'ts',
+    }));
+  },
+};
+
 /** Each source file goes into one chunk, with the others that just the same entry points need. */
 const split = (entryPoints, options) =>
   build({ ...shared, entryPoints, format: 'esm', splitting: true, platform: 'node', plugins: [cuts], ...options });
@@ -78,7 +102,7 @@ async function buildCommonJs() {
       metafile: true,
       legalComments: 'none',
       outExtension: { '.js': '.cjs' },
-      plugins: [cuts, lazyChildProcess],
+      plugins: [cuts, lazyChildProcess, lazyValidator],
       define: { SPVKIT_VERSION: JSON.stringify(version), 'import.meta.url': MODULE_URL },
     },
   );
@@ -110,7 +134,7 @@ function writeWrapper(name) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-await split({ ...LIBRARY, ...TOOLS }, { outdir: 'dist/esm' });
+await split({ ...LIBRARY, ...TOOLS, ...VALIDATORS }, { outdir: 'dist/esm', plugins: [cuts, forBundlers] });
 await buildCommonJs();
 for (const name of ['index', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({

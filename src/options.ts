@@ -1,4 +1,5 @@
 import { check, checkChoice } from './base/checks.js';
+import type { Diagnostic } from './base/diagnostics.js';
 import {
   BOOLEAN,
   checkAgainst,
@@ -11,6 +12,7 @@ import {
 } from './base/option-table.js';
 import type { GlslOptions, IncludeResolver } from './glsl/index.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from './spirv/target.js';
+import type { ValidateOptions } from './validate/options.js';
 
 // biome-ignore format: a table
 export const STAGE_OF_ENDING = {
@@ -21,6 +23,8 @@ export const STAGE_OF_ENDING = {
 
 export type Stage = (typeof STAGE_OF_ENDING)[keyof typeof STAGE_OF_ENDING];
 export type Language = 'glsl' | 'wgsl';
+
+export type Validate = NonNullable<CompileOptions['validate']>;
 
 export const LANGUAGES: readonly Language[] = ['glsl', 'wgsl'];
 export const STAGES: readonly Stage[] = Object.values(STAGE_OF_ENDING);
@@ -51,6 +55,8 @@ export interface CompileOptions {
   debug?: boolean;
   /** Describe functions, scopes, types and variables for a debugger. It has the source text too with `debug`. */
   debugInfo?: boolean;
+  /** The library's `validate`, which a browser needs for a shader that uses `GL_EXT_spirv_intrinsics`. */
+  validate?: (spirv: Uint32Array, options: ValidateOptions) => Diagnostic[];
 }
 
 export const COMPILE_OPTIONS: OptionTable<CompileOptions> = {
@@ -67,6 +73,7 @@ export const COMPILE_OPTIONS: OptionTable<CompileOptions> = {
   optimize: BOOLEAN,
   debug: BOOLEAN,
   debugInfo: BOOLEAN,
+  validate: FUNCTION,
 };
 
 /** Options that have been checked, with their defaults filled in. */
@@ -78,6 +85,7 @@ export interface Settings extends GlslOptions {
   readonly clampIndices: boolean;
   readonly optimize: boolean;
   readonly debug: boolean;
+  readonly validate: Validate | undefined;
 }
 
 const MACRO_VALUE: Kind = {
@@ -150,5 +158,6 @@ export function settingsFrom(options: CompileOptions): Settings {
     keepUncalled: Boolean(options.keepUncalled),
     optimize: Boolean(options.optimize),
     debug: Boolean(options.debug),
+    validate: options.validate,
   };
 }

@@ -1,15 +1,16 @@
 import { Abandoned, type Diagnostic, Reporter } from './base/diagnostics.js';
 import { SpvkitError } from './base/error.js';
-import { Limit } from './base/limits.js';
 import { NOWHERE, SourceMap } from './base/source.js';
+import { checkSpelled } from './check-spelled.js';
+import { TooLarge } from './emit/builder.js';
 import { emitProgram } from './emit/index.js';
 import type { IncludedFile } from './glsl/index.js';
-import { findStagePragma } from './glsl/stage-pragma.js';
 import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from './options.js';
 import type { Program } from './semantics/program.js';
 import { encodeModule, MAX_INSTRUCTION_WORDS } from './spirv/binary.js';
 import { Instruction, type Module } from './spirv/module.js';
+import { findStagePragma } from './stage-pragma.js';
 
 export interface CompileResult {
   /** Present exactly when no diagnostic is an error. */
@@ -33,15 +34,16 @@ export type BackEnd = (program: Program, settings: Settings, sources: SourceMap,
 
 /** Stops short of the optimiser. */
 export const emitModule: BackEnd = (program, settings, sources, reporter) => {
-  const module = emitProgram(program, settings.version, settings.debug ? sources : null);
-  if (module.bound > Limit.IdBound)
-    reporter.fatal(NOWHERE, `the module needs ${module.bound} ids, but SPIR-V allows ${Limit.IdBound}`);
+  const { spelledAt } = program.features;
+  const marks = spelledAt > 0 ? new Map() : null;
+  const module = emitProgram(program, settings.version, settings.debug ? sources : null, marks);
   if (module.instructions.some(({ wordCount }) => wordCount > MAX_INSTRUCTION_WORDS)) {
     reporter.fatal(
       NOWHERE,
       `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
     );
   }
+  if (marks) checkSpelled(module, marks, spelledAt, settings, reporter);
   return module;
 };
 
@@ -81,6 +83,7 @@ export function reporting<Result>(
     // The limits on nesting hold one at a time. Several near their ends, on a small stack, can still exhaust it.
     if (failure instanceof RangeError && /stack/.test(failure.message))
       diagnostics.push({ severity: 'error', message: 'the shader is nested too deeply' });
+    else if (failure instanceof TooLarge) diagnostics.push({ severity: 'error', message: failure.message });
     else if (!(failure instanceof Abandoned)) throw failure;
   }
   for (const diagnostic of diagnostics) diagnostic.fileName ??= fileName;

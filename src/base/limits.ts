@@ -6,7 +6,9 @@ export const enum Limit {
   IncludeDepth = 100,
   Includes = 20_000,
   MacroNesting = 200,
-  ExpandedTokens = 4_000_000,
+  // Few enough to be read and checked in a second or two.
+  SourceTokens = 2_000_000,
+  ExpandedTokens = 1_000_000,
   TokenLength = 1024,
   ExpressionNesting = 256,
   // With the branches inside an expression, this stays under the 1,023 levels that SPIR-V allows.
@@ -26,6 +28,8 @@ export const enum Limit {
   CompositeParts = 65_532,
   // Before SPIR-V 1.4, a struct is copied to and from a buffer part by part.
   CopiedParts = 1_000_000,
+  // Of all the structs and arrays that one shader compares whole.
+  ComparedParts = 250_000,
   BlockBytes = 0xffff_ffff,
   IdBound = 4_194_303,
   Diagnostics = 1000,

@@ -1,8 +1,14 @@
+import { Limit } from '../base/limits.js';
 import { type Capability, type Decoration, Op } from '../spirv/generated/enums.js';
 import { pushString } from '../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../spirv/module.js';
 import { Requirements } from '../spirv/requirements.js';
 import { Version } from '../spirv/target.js';
+
+/** Ends the emission of a module that has outgrown a limit. */
+export class TooLarge {
+  constructor(readonly message: string) {}
+}
 
 /** Builds a module section by section. It knows SPIR-V's layout, and nothing of any source language. */
 export class Builder {
@@ -29,6 +35,8 @@ export class Builder {
   }
 
   newId(): Id {
+    if (this.bound === Limit.IdBound)
+      throw new TooLarge(`the module needs more than the ${Limit.IdBound} ids that SPIR-V allows`);
     return this.bound++;
   }
 
@@ -37,7 +45,7 @@ export class Builder {
   }
 
   /** A type, constant or variable at module scope. */
-  global(opcode: Op, type: Id, operands: number[], id = this.bound++): Id {
+  global(opcode: Op, type: Id, operands: number[], id = this.newId()): Id {
     this.globals.push(new Instruction(opcode, type, id, operands));
     return id;
   }
@@ -73,7 +81,7 @@ export class Builder {
 
   /** An instruction with a result, in the current block. */
   value(opcode: Op, type: Id, operands: number[]): Id {
-    const id = this.bound++;
+    const id = this.newId();
     this.code.push(new Instruction(opcode, type, id, operands));
     return id;
   }
@@ -121,7 +129,7 @@ export class Builder {
 
   /** A variable of the current function. It goes to the top of the first block, wherever it is asked for. */
   local(pointerType: Id, operands: number[]): Id {
-    const id = this.bound++;
+    const id = this.newId();
     this.locals.push(new Instruction(Op.Variable, pointerType, id, operands));
     return id;
   }

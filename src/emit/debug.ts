@@ -10,7 +10,9 @@ import type { Emitter } from './emitter.js';
 const TEXT_BYTES = (MAX_INSTRUCTION_WORDS - 4) * 4 - 1;
 
 export function markPosition(emitter: Emitter, position: number): void {
-  if (!emitter.debugSources || position === 0) return;
+  if (position === 0) return;
+  emitter.marks?.set(emitter.code[emitter.code.length - 1], position);
+  if (!emitter.debugSources) return;
   const { fileName, line, column } = emitter.debugSources.locate(position);
   emitter.markLine(emitter.string(fileName), line, column);
 }

@@ -3,7 +3,7 @@ import type { Features } from '../semantics/program.js';
 import type { Needs } from '../semantics/tree.js';
 import { Trait } from '../semantics/types.js';
 import { StorageClass } from '../spirv/generated/enums.js';
-import type { Id } from '../spirv/module.js';
+import type { Id, Instruction } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
 import { Builder } from './builder.js';
 import { Constants } from './constants.js';
@@ -16,6 +16,9 @@ export interface JumpTarget {
   isReached: boolean;
 }
 
+/** The position of each statement, under the last instruction before it. */
+export type Marks = Map<Instruction, number>;
+
 /** The state of turning one program into one module. */
 export class Emitter extends Builder {
   readonly types = new Types(this);
@@ -27,6 +30,9 @@ export class Emitter extends Builder {
   readonly nonUniform = new Set<Id>();
   /** A module has only one constant that is the built-in `WorkgroupSize`. */
   hasSizeBuiltIn = false;
+  /** How many parts of structs and arrays have been loaded or stored one by one. */
+  copiedParts = 0;
+  marks: Marks | null = null;
   breakTarget: JumpTarget | null = null;
   continueTarget: JumpTarget | null = null;
   /** Whether storage buffers are written the old way, as `BufferBlock` structs in the `Uniform` class. */

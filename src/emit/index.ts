@@ -14,11 +14,12 @@ import {
 } from '../spirv/generated/enums.js';
 import { pushString } from '../spirv/literals.js';
 import { Instruction, type Module } from '../spirv/module.js';
+import { coverRayFlags } from '../spirv/ray-flags.js';
 import { Version } from '../spirv/target.js';
 import { addMode } from './annotations.js';
 import { requireArithmetic } from './capabilities.js';
 import { emitSource } from './debug.js';
-import { Emitter } from './emitter.js';
+import { Emitter, type Marks } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { emitFunction, functionId } from './functions.js';
 import { spreadPrecision } from './precision.js';
@@ -51,10 +52,16 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
   );
 }
 
-/** With `debugSources`, the module carries the source text and its lines. */
-export function emitProgram(program: Program, version: Version, debugSources: SourceMap | null): Module {
+/** With `debugSources`, the module carries the source text and its lines. `marks` is filled in, if given. */
+export function emitProgram(
+  program: Program,
+  version: Version,
+  debugSources: SourceMap | null,
+  marks: Marks | null,
+): Module {
   const { features } = program;
   const emitter = new Emitter(version, features, debugSources);
+  emitter.marks = marks;
   for (const needs of features.needs) emitter.need(needs);
   for (const { model } of program.entryPoints) emitter.requirements.addModel(model);
   if (program.entryPoints.length === 0) emitter.require(Capability.Shader);
@@ -77,5 +84,6 @@ export function emitProgram(program: Program, version: Version, debugSources: So
   );
   for (const entryPoint of program.entryPoints) emitEntryPoint(emitter, entryPoint);
   requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
-  return exact ? spreadPrecision(emitter.finish(), exact) : emitter.finish();
+  const module = coverRayFlags(emitter.finish());
+  return exact ? spreadPrecision(module, exact) : module;
 }

@@ -1,5 +1,6 @@
 // Loads and stores. A buffer holds its own version of each aggregate type, and integers for booleans, so values are
 // converted here on their way in and out.
+import { Limit } from '../base/limits.js';
 import { filled, zeroOf } from '../semantics/constants.js';
 import { largestScalar, Packing } from '../semantics/layout.js';
 import {
@@ -25,6 +26,7 @@ import {
 } from '../spirv/generated/enums.js';
 import type { Id } from '../spirv/module.js';
 import { Version } from '../spirv/target.js';
+import { TooLarge } from './builder.js';
 import { coherenceScope } from './coherence.js';
 import type { Emitter } from './emitter.js';
 import { localPlace, type Place, pointerTo } from './places.js';
@@ -122,6 +124,12 @@ function copyElements(emitter: Emitter, target: Place, source: Place): void {
   emitter.startBlock(merge);
 }
 
+function countCopiedParts(emitter: Emitter, type: Type): void {
+  emitter.copiedParts += type.length;
+  if (emitter.copiedParts > Limit.CopiedParts)
+    throw new TooLarge(`more than ${Limit.CopiedParts} parts of structs and arrays would be copied one by one`);
+}
+
 function loadAggregate(emitter: Emitter, place: Place): Id {
   const { type } = place;
   emitter.computesWith |= type.traits;
@@ -132,6 +140,7 @@ function loadAggregate(emitter: Emitter, place: Place): Id {
     copyElements(emitter, copy, place);
     return loadAsStored(emitter, copy);
   }
+  countCopiedParts(emitter, type);
   const parts = Array.from({ length: type.length }, (_, i) => load(emitter, partAt(emitter, place, i)));
   return emitter.value(Op.CompositeConstruct, emitter.types.id(type), parts);
 }
@@ -146,6 +155,7 @@ function storeAggregate(emitter: Emitter, place: Place, value: Id): void {
     storeAsStored(emitter, copy, value);
     copyElements(emitter, place, copy);
   } else {
+    countCopiedParts(emitter, type);
     for (let i = 0; i < type.length; i++) {
       store(emitter, partAt(emitter, place, i), emitter.value(Op.CompositeExtract, types.id(type.part(i)), [value, i]));
     }

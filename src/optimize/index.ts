@@ -6,6 +6,7 @@ import type { SpecValues } from '../spirv/constants.js';
 import type { Module } from '../spirv/module.js';
 import { ENVIRONMENTS, type Environment } from '../spirv/target.js';
 import { validateModule } from '../validate/index.js';
+import { ALL_FEATURES } from '../validate/options.js';
 import { loadUnit } from './ir/load.js';
 import { storeUnit } from './ir/store.js';
 import { reduceDebugInfo, stripDebug } from './passes/debug.js';
@@ -27,19 +28,11 @@ export const OPTIMIZE_OPTIONS: OptionTable<OptimizeOptions> = {
   targetEnv: oneOf(Object.keys(ENVIRONMENTS)),
 };
 
-/** The passes lean on none of the rules that a device feature can lift. */
-const FEATURES = {
-  scalarBlockLayout: true,
-  workgroupScalarBlockLayout: true,
-  allowLocalSizeId: true,
-  allowOffsetTextureOperand: true,
-  allowVulkan32BitBitwise: true,
-};
-
 const isEmpty = (spec: SpecValues): boolean => spec?.constructor === Object && Object.keys(spec).length === 0;
 
+/** The passes lean on none of the rules that a device feature can lift. */
 export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
-  const error = validateModule(module, { ...FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
+  const error = validateModule(module, { ...ALL_FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
   if (error)
     throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
 }

@@ -1,5 +1,6 @@
 import { Capability } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
+import { coverRayFlags } from '../spirv/ray-flags.js';
 import { analyseFlow } from './ir/flow.js';
 import { loadUnit } from './ir/load.js';
 import type { Routine } from './ir/node.js';
@@ -75,5 +76,5 @@ export function optimizeUnit(unit: Unit, observe?: Observer): void {
 export function optimizeModule(module: Module, observe?: Observer): Module {
   const unit = loadUnit(module);
   optimizeUnit(unit, observe);
-  return compactIds(removeCapabilities(storeUnit(unit)));
+  return compactIds(coverRayFlags(removeCapabilities(storeUnit(unit))));
 }

@@ -202,6 +202,8 @@ export class Features {
   relaxedPrecision = false;
   /** Constants that were declared with full precision. Others take theirs from where they are used. */
   readonly exactConstants: Constant[] = [];
+  /** Where the source first spells SPIR-V for itself, or 0. Only the validator can tell whether that is right. */
+  spelledAt = 0;
   /** What the source asks of a device in so many words. */
   readonly needs: Needs[] = [];
 }

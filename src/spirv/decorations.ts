@@ -20,12 +20,29 @@ const NONE: readonly Applied[] = [];
 /** Groups multiply, so that a small module could apply decorations without end. */
 const MOST_THROUGH_GROUPS = 4_000_000;
 
+/** Counts what groups would apply, before any of it is made. */
+function checkGroups({ instructions }: Module): void {
+  if (!instructions.some(({ opcode }) => opcode === Op.GroupDecorate || opcode === Op.GroupMemberDecorate)) return;
+  const counts = new Map<Id, number>();
+  const add = (id: Id, count: number): unknown => counts.set(id, (counts.get(id) ?? 0) + count);
+  let total = 0;
+  for (const { opcode, operands } of instructions) {
+    if (opcode === Op.Decorate || opcode === Op.DecorateId || opcode === Op.DecorateString) add(operands[0], 1);
+    if (opcode !== Op.GroupDecorate && opcode !== Op.GroupMemberDecorate) continue;
+    const count = counts.get(operands[0]) ?? 0;
+    total += count * (opcode === Op.GroupDecorate ? operands.length - 1 : operands.length >> 1);
+    check(total <= MOST_THROUGH_GROUPS, `groups apply more than ${MOST_THROUGH_GROUPS} decorations`);
+    if (opcode === Op.GroupDecorate) for (const target of operands.slice(1)) add(target, count);
+  }
+}
+
 export class Decorations {
   readonly all: Applied[] = [];
   private readonly onIds: (Applied[] | undefined)[];
   private readonly onMembers: (Map<number, Applied[]> | undefined)[];
 
   constructor(module: Module) {
+    checkGroups(module);
     this.onIds = idTable(module);
     this.onMembers = [];
     for (const instruction of module.instructions) {
@@ -93,7 +110,6 @@ export class Decorations {
 
   private addGroup(group: Id, target: Id, member: number): void {
     if (target === group) return;
-    check(this.all.length < MOST_THROUGH_GROUPS, `groups apply more than ${MOST_THROUGH_GROUPS} decorations`);
     for (const applied of this.on(group)) this.add({ ...applied, target, member });
   }
 

@@ -40,6 +40,6 @@ export const ENVIRONMENTS: Readonly<Record<Environment, Version>> = {
 
 export const versionName = (version: Version): string => `${(version >>> 16) & 0xff}.${(version >>> 8) & 0xff}`;
 
-export function oldestTargetWith(version: Version): string {
-  return Object.entries(TARGETS).filter(([, newest]) => newest >= version)[0][0];
+export function oldestTargetWith(version: Version): TargetEnv {
+  return Object.entries(TARGETS).filter(([, newest]) => newest >= version)[0][0] as TargetEnv;
 }

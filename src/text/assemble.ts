@@ -41,6 +41,15 @@ function numericIdsOf(listing: Listing, sources: SourceMap): ReadonlySet<number>
   return reader.numericIds();
 }
 
+/** Counting the results of a vast listing is far quicker than reading up to the one that is too many. */
+function hasTooManyResults(text: string): boolean {
+  if (text.length < Limit.IdBound * '%a = Op'.length) return false;
+  const result = /^[ \t]*%\w+[ \t]*=|^[ \t]*\d+(?:\([^)\n]*\))?:/gm;
+  let count = 0;
+  while (count < Limit.IdBound && result.test(text)) count++;
+  return count === Limit.IdBound;
+}
+
 function translate(
   source: string,
   options: AssembleOptions,
@@ -50,6 +59,7 @@ function translate(
   const { targetEnv, preserveNumericIds, fileName = '<source>' } = options;
   if (source.length > Limit.ListingLength)
     reporter.fatal(NOWHERE, `the listing has more than ${Limit.ListingLength} characters`);
+  if (hasTooManyResults(source)) reporter.fatal(NOWHERE, `the listing has more than ${Limit.IdBound} ids`);
   const { text, base } = sources.addFile(fileName, source, null);
   if (text.startsWith('\x03\x02#\x07')) reporter.fatal(NOWHERE, 'this is already a binary module, not a listing');
   const preamble =

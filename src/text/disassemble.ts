@@ -32,6 +32,8 @@ export const DISASSEMBLE_OPTIONS: OptionTable<DisassembleOptions> = {
   color: BOOLEAN,
 };
 
+const TOO_LONG = 'the listing would be longer than a string can be';
+
 /** Lists a module, valid or not, in either byte order. Words that do not fit the grammar throw a `SpvkitError`. */
 export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}): string {
   checkWords(spirv);
@@ -47,9 +49,11 @@ export function disassemble(spirv: Uint32Array, options: DisassembleOptions = {}
       : new ToolsPrinter(module, definitions, { rawIds, indent, color });
     for (const instruction of module.instructions) {
       text += `${printer.print(instruction)}\n`;
-      check(text.length <= Limit.ListingLength, 'the listing would be longer than a string can be');
+      check(text.length <= Limit.ListingLength, TOO_LONG);
     }
   } catch (failure) {
+    // One instruction that repeats a long name can be too long by itself.
+    check(!(failure instanceof RangeError && /string length/i.test(failure.message)), TOO_LONG);
     if (!(failure instanceof OperandFault)) throw failure;
     throw errorAt(module, failure.instruction, describeFault(failure));
   }

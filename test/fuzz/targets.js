@@ -75,7 +75,7 @@ function checkSource({ source, ...options }) {
   formatDiagnostics(diagnostics);
   assert.equal(spirv === undefined, diagnostics.some(isError), 'a module must come just when no error does');
   // Raw SPIR-V is emitted as it is written.
-  if (spirv && !source.includes('GL_EXT_spirv_intrinsics')) assert.equal(errorsIn(spirv), '');
+  if (spirv) assert.equal(errorsIn(spirv), '');
 }
 
 /** A binding that is missing refuses the run, but only once the kernel has been compiled. */

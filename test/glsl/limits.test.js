@@ -18,8 +18,10 @@ test.each([
   [
     'doubling macros',
     shader('M60', { globals: `#define M0\n${lines(60, (i) => `#define M${i + 1} M${i} M${i}`)}` }),
-    /more than 4000000 tokens/,
+    /more than 1000000 tokens/,
   ],
+  ['a source of many tokens', shader(';'.repeat(2_000_000)), /more than 2000000 tokens/],
+  ['comparing arrays', shader('a == b;'.repeat(5), { globals: 'uint a[60000], b[60000];' }), /250000 parts in all/],
   ['a file that includes itself', shader('', { globals: '#include "self"' }), /nested more than 100/],
   [
     'a vast block',
@@ -61,4 +63,12 @@ test('an edited example gives a module or a located error', () => {
     }),
     { numRuns: 1500 },
   );
+});
+
+test('a struct that takes too many copies is refused', () => {
+  const structs = lines(20, (i) => `struct S${i + 1} { S${i} a; S${i} b; };`);
+  const globals = `struct S0 { uint a; };\n${structs}\nlayout(binding = 1) buffer B { S20 x; };`;
+  expect(messages(shader('S20 s = x;', { globals }), { targetEnv: 'vulkan1.0' })).toEqual([
+    expect.stringMatching(/more than 1000000 parts/),
+  ]);
 });

@@ -71,3 +71,41 @@ rules(
     ['RayGenerationKHR', 'AnyHitKHR', 'which its stage does not have'],
   ],
 );
+
+rules(
+  'transform feedback',
+  {
+    needs: 'TransformFeedback GeometryStreams',
+    stage: 'Vertex',
+    modes: ['Xfb'],
+    decorations: `OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 OpMemberDecorate %block 1 Offset 12
+    OpDecorate %both Location 0 OpDecorate %both XfbBuffer 0 OpDecorate %both XfbStride 32
+    OpDecorate %one Location 2 OpDecorate %one Offset 16 OpDecorate %one XfbBuffer 0 OpDecorate %one XfbStride 32`,
+    globals: `%block = OpTypeStruct %vec3 %f32 %toBlock = OpTypePointer Output %block %toFloat = OpTypePointer Output %f32
+    %both = OpVariable %toBlock Output %one = OpVariable %toFloat Output`,
+  },
+  [
+    ['OpDecorate %one XfbBuffer 0', '', 'warning: needs an XfbBuffer and an XfbStride'],
+    ['OpDecorate %both XfbStride 32', '', 'warning: needs an XfbBuffer and an XfbStride'],
+    ['%one XfbStride 32', '%one XfbStride 64', 'warning: already has the XfbStride 32'],
+    ['%one Offset 16', '%one Offset 16 OpDecorate %one Stream 1', 'warning: already belongs to the Stream 0'],
+    ['%one Offset 16', '%one Offset 12', 'warning: overlap another output'],
+    ['1 Offset 12', '1 Offset 8', 'warning: overlap another output'],
+    ['1 Offset 12', '1 Offset 12 OpMemberDecorate %block 1 XfbBuffer 1', 'warning: must all have the same XfbBuffer'],
+  ],
+);
+
+rules(
+  'a decoration that a group applies twice',
+  {
+    stage: 'Vertex',
+    decorations: `OpDecorate %group Location 0 %group = OpDecorationGroup OpGroupDecorate %group %out OpGroupDecorate %group %out
+    OpDecorate %struct Block`,
+    globals: '%struct = OpTypeStruct %f32 %toStruct = OpTypePointer Output %struct %out = OpVariable %toStruct Output',
+  },
+  [
+    ['%struct Block', '%struct Block OpDecorate %out Location 1', 'warning: already has Location'],
+    ['%group Location 0', '%group Location 0 OpDecorate %group Location 0', 'already has Location'],
+    ['%struct Block', '%struct Block OpMemberDecorate %struct 0 Offset 0', 'only for transform feedback'],
+  ],
+);

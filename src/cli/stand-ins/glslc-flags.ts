@@ -1,7 +1,7 @@
 import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
-import { stageOfPragma } from '../../glsl/stage-pragma.js';
 import type { Stage } from '../../index.js';
+import { stageOfPragma } from '../../stage-pragma.js';
 import type { ResourceKind } from './bindings.js';
 import { isBase, stageOfEnding, versionOf, versionOperands } from './common.js';
 import { type CommandLine, type Flag, NO_HLSL, NO_OPENGL, refuse } from './flag-table.js';

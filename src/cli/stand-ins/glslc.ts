@@ -5,7 +5,6 @@ import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
 import { printable } from '../../base/format.js';
 import { counted } from '../../base/words.js';
-import { findStagePragma } from '../../glsl/stage-pragma.js';
 import type { CompileResult, Diagnostic, Stage } from '../../index.js';
 import { hexWords } from '../../node/c-source.js';
 import { escapeForMake, makeRule } from '../../node/depfile.js';
@@ -13,6 +12,7 @@ import { displayName, recording, SourceFiles, STANDARD_STREAM } from '../../node
 import { printTo } from '../../node/streams.js';
 import type { Output } from '../../node/writing.js';
 import { ENVIRONMENTS, type Environment } from '../../spirv/target.js';
+import { findStagePragma } from '../../stage-pragma.js';
 import { reporting } from '../../translate.js';
 import { tuneForOneFile } from '../tuning.js';
 import { complaintOf, messageOf, print, signature, stageOfEnding, writeAll } from './common.js';

@@ -16,6 +16,7 @@ import { callIntrinsic } from './intrinsics.js';
 import { candidateNote, nearestCandidates, resolveCall } from './resolution.js';
 import type { Name, UserFunction } from './scopes.js';
 import type { Overload, Slot } from './signatures.js';
+import { noteBuiltin } from './tangles.js';
 import { typeName } from './type-names.js';
 
 /** Notes that the current function calls another, or passes it on. */
@@ -102,6 +103,7 @@ function callBuiltin(
   hasEffects: boolean,
 ): Expression {
   context.dialect.require(builtin.gate, name, `'${name.text}'`);
+  noteBuiltin(context, name.text, name);
   const values = args.map((arg, i) => builtinArgument(context, name.text, overload.parameters[i], arg));
   if (values.includes(POISON)) return POISON;
   // A lowering may use the arguments in any order, so those that could affect each other are evaluated first.

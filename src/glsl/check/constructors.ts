@@ -30,6 +30,7 @@ import { structureAt } from '../rays/types.js';
 import { asValue } from './access.js';
 import type { Context, Operand } from './context.js';
 import { coerce, convertValue, requireArithmetic, widened } from './conversions.js';
+import { noteTangle } from './tangles.js';
 import { quoted } from './type-names.js';
 
 const isMicroscaling = (scalar: Type): boolean =>
@@ -205,6 +206,7 @@ export function fromParts(context: Context, declared: Type, args: readonly Opera
 }
 
 function buildCooperativeMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
+  noteTangle(context, span, 'making a cooperative matrix');
   const [{ value }] = args;
   const intrinsic = [type, value.type].find(({ scalar }) => scalar.kind === TypeKind.Intrinsic);
   if (intrinsic && value.type !== type) {

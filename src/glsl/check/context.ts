@@ -78,6 +78,8 @@ export class Context {
   private readonly singles = new Map<string, Span>();
   /** Calls that end the invocation, until they turn out to be statements of their own. */
   readonly strayTerminators = new Map<Expression, Span>();
+  /** The first tangled operation of each function, by the function's position, which its copies share. */
+  readonly tangles = new Map<number, { readonly what: string; readonly span: Span }>();
   /** Checks that have to wait for the end of the shader. */
   readonly linkSteps: (() => void)[] = [];
   /** How many selections and loops are around the statement being read. */
@@ -87,6 +89,7 @@ export class Context {
   /** The first shared variable that is not in a block. */
   looseShared: Span | null = null;
   usesPrecise = false;
+  comparedParts = 0;
   /** Counts assignments and calls, so that a caller can tell whether some text had any. */
   sideEffects = 0;
   private readonly meanings: WordMap<Predeclared | false>;

@@ -27,6 +27,7 @@ import { asValue, checkNotMeshOutput, checkNotWriteOnly, checkWritable } from '.
 import { checkCopy } from './arrays.js';
 import type { Context } from './context.js';
 import { coerce, commonScalar, convertImplicitly, convertValue, requireArithmetic } from './conversions.js';
+import { noteTangle } from './tangles.js';
 import { quoted } from './type-names.js';
 
 function operatorOf(kind: TokenKind): Operator {
@@ -125,6 +126,12 @@ function equality(
   if (x.type.traits & Trait.SpecSized && isAggregate(x.type)) return null;
   if (scalarsIn(x.type) > Limit.CompositeParts)
     return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
+  if (isAggregate(x.type)) context.comparedParts += scalarsIn(x.type);
+  if (context.comparedParts > Limit.ComparedParts)
+    context.reporter.fatal(
+      span,
+      `the structs and arrays that are compared whole have more than ${Limit.ComparedParts} parts in all`,
+    );
   return compareWhole(operator, x, y ?? right);
 }
 
@@ -140,6 +147,8 @@ function apply(
   const [a, b] = [left.type, right.type];
   if ((a.traits | b.traits) & Trait.Bool) return null;
   if (isBasic(a) && isBasic(b)) return onBasics(context, operator, left, right);
+  if (a.kind === TypeKind.CooperativeMatrix || b.kind === TypeKind.CooperativeMatrix)
+    noteTangle(context, span, 'arithmetic on a cooperative matrix');
   if (isCooperative(a) || isCooperative(b)) return onCooperatives(context, operator, left, right);
   return referenceArithmetic(context, operator, left, right, span);
 }

@@ -24,6 +24,7 @@ import {
 import { constants, fn, overloaded, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import { requireUntangled } from '../check/tangles.js';
 import { quoted, typeName } from '../check/type-names.js';
 import type { Family, Instantiate, Lowering, Predeclared, TypeArgument } from '../records.js';
 import { elementAddress, MATRICES, MATRICES_2, shapeOf, USE_CONVERSION, withOffsets } from './cooperative-matrix.js';
@@ -110,8 +111,10 @@ function checkCallback(call: BuiltinCall, index: number, result: Type, parameter
     definition?.result === result &&
     definition.parameters.length === parameters.length &&
     definition.parameters.every(fits)
-  )
+  ) {
+    requireUntangled(call.context, definition, call.spanOf(index));
     return true;
+  }
   const list = parameters.map((type) => `const in ${type ? typeName(type) : 'Reference'}`).join(', ');
   call.fail(index, `this must be a function of the form '${typeName(result)} f(${list})'`);
   return false;

@@ -85,6 +85,7 @@ function parseArguments(parser: Parser, keys: readonly string[], parseOther: (()
   let extensions: string[] = [];
   let capabilities: Capability[] = [];
   const seen = new Set<string>();
+  parser.context.features.spelledAt ||= parser.start;
   const parseBracketed = <Item>(parseItem: () => Item): Item[] =>
     parseList(parser, TokenKind.LeftBracket, TokenKind.RightBracket, parseItem);
   parseList(parser, TokenKind.LeftParen, TokenKind.RightParen, () => {

@@ -9,6 +9,7 @@ import { Capability, Dim, ImageOperands, Op } from '../../spirv/generated/enums.
 import type { Names } from '../builtins/define.js';
 import { SHADER_5, SHADER_5_OR_ES } from '../builtins/versions.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import { noteTangle } from '../check/tangles.js';
 import { quoted } from '../check/type-names.js';
 import { hasZeroDerivatives } from '../pipeline/derivatives.js';
 import type { Gate } from '../records.js';
@@ -214,6 +215,7 @@ function sample(call: BuiltinCall, variant: Variant, shape: ImageShape, given: E
   if (variant.clamp && !variant.grad && !hasZeroDerivatives(call.context)) requireDerivatives(call, `'${call.name}'`);
   const lod =
     floatArgument(call, 'lod') ?? (variant.grad || call.context.hasDerivatives ? undefined : firstLevel(call));
+  if (!lod && !variant.grad) noteTangle(call.context, call.span, `'${call.name}'`);
   const opcodes = SAMPLING[Number(variant.grad || lod !== undefined) + 2 * depth.length + 4 * Number(variant.proj)];
   return readTexels(call, opcodes, [call.args[0], coordinate, ...depth, ...optionalsOf(call, variant, lod)]);
 }

@@ -1,6 +1,6 @@
 import { Abandoned, type Reporter } from '../../base/diagnostics.js';
 import { Limit } from '../../base/limits.js';
-import { COMMAND_LINE, type SourceFile, type SourceMap, type Span } from '../../base/source.js';
+import { COMMAND_LINE, NOWHERE, type SourceFile, type SourceMap, type Span } from '../../base/source.js';
 import { didYouMean } from '../../base/words.js';
 import { ConditionReader } from './condition.js';
 import { Expander } from './expander.js';
@@ -50,6 +50,7 @@ export class Preprocessor extends Expander {
   private readonly includedOnce = new Set<string>();
   private includes = 0;
   private characters = 0;
+  private sourceTokens = 0;
   private sourceNumber = 0;
   private hasStarted = false;
 
@@ -96,6 +97,7 @@ export class Preprocessor extends Expander {
         continue;
       }
       const segment = outline.segments[reading.index++];
+      this.countTokens(segment, reading);
       if (segment.directive !== Directive.None) {
         this.obey(segment, reading);
         this.hasStarted ||= !reading.file.isSynthetic;
@@ -106,6 +108,12 @@ export class Preprocessor extends Expander {
       }
     }
     return false;
+  }
+
+  private countTokens(segment: Segment, reading: Reading): void {
+    this.sourceTokens += reading.outline.tokensOf(segment).length;
+    if (this.sourceTokens > Limit.SourceTokens)
+      this.reporter.fatal(NOWHERE, `the source and its includes have more than ${Limit.SourceTokens} tokens`);
   }
 
   private computeMacro(name: string, compute: (position: number) => number): void {

@@ -1,3 +1,4 @@
+import { Limit } from '../../base/limits.js';
 import type { Lexicon } from './lexicon.js';
 import { Token, TokenKind } from './tokens.js';
 
@@ -66,11 +67,12 @@ function blankEnd(text: string, start: number, end: number): number {
   return at;
 }
 
-/** Scans part of a text whose continued lines are already joined. */
+/** Scans part of a text whose continued lines are already joined. It stops just past the limit on tokens. */
 export function scan(text: string, start: number, end: number, lexicon: Lexicon): Token[] {
   const tokens: Token[] = [];
   const { punctuators, spellings } = lexicon;
   for (let previous = start, at = blankEnd(text, start, end); at < end; at = blankEnd(text, previous, end)) {
+    if (tokens.length > Limit.SourceTokens) break;
     const code = text.charCodeAt(at);
     const followsSpace = at > previous;
     if (isLetter(code)) {

@@ -4,6 +4,7 @@ import { keepInMemory } from '../../semantics/program.js';
 import { Address, type Expression, type Needs, Operation } from '../../semantics/tree.js';
 import { Trait, type Type } from '../../semantics/types.js';
 import { Capability, type Op, RayFlags } from '../../spirv/generated/enums.js';
+import { OPACITY_EXTENSION } from '../../spirv/ray-flags.js';
 import { isPlace } from '../check/access.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
@@ -14,15 +15,17 @@ export const POSITION_FETCH = ['GL_EXT_ray_tracing_position_fetch'];
 export const OPACITY = ['GL_EXT_opacity_micromap'];
 export const OPACITY_NEEDS: Needs = {
   capabilities: [Capability.RayTracingOpacityMicromapKHR],
-  extensions: ['SPV_EXT_opacity_micromap'],
+  extensions: [OPACITY_EXTENSION],
 };
 
 /** The origin, the least distance, the direction and the greatest distance. */
 export const RAY = 'f32[3], f32, f32[3], f32';
 
-/** A flag that is written as a number asks as much as its name does. */
+/** A flag that is written as a number asks as much as its name does. So do computed flags, where the extension is on. */
 export function checkRayFlags(call: BuiltinCall, index: number): void {
-  if (!((call.constant(index) ?? 0) & RayFlags.ForceOpacityMicromap2StateKHR)) return;
+  const flags = call.constant(index);
+  if (flags === null ? !call.context.dialect.allows(OPACITY) : !(flags & RayFlags.ForceOpacityMicromap2StateKHR))
+    return;
   call.require(OPACITY, `the ray flag ${RayFlags.ForceOpacityMicromap2StateKHR}`);
   call.context.features.needs.push(OPACITY_NEEDS);
 }

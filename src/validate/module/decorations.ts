@@ -196,9 +196,28 @@ function checksByDecoration(): Map<Decoration, Check[]> {
   return table;
 }
 
+const isThroughGroup = ({ instruction, target }: Applied): boolean => instruction.operands[0] !== target;
+
+/** Repeats and rivals. spirv-val does not follow groups here, so what comes through one is at most a warning. */
+function checkCompany(v: Validator, applied: Applied): void {
+  const { kind, target, member, parameters } = applied;
+  const clash = (other: Applied, message: string): void =>
+    v.enforceIf(!isThroughGroup(applied) && !isThroughGroup(other), () => v.fail(message, target));
+  const first = v.decorations.find(target, kind, member) as Applied;
+  if (first !== applied && kind !== Decoration.UserSemantic && kind !== Decoration.FuncParamAttr) {
+    const isHarmless = (isThroughGroup(applied) || isThroughGroup(first)) && `${parameters}` === `${first.parameters}`;
+    if (!isHarmless) clash(first, `the target already has ${nameOf(kind)}`);
+  }
+  for (const [one, other] of RIVALS) {
+    const rival = kind === one && v.decorations.find(target, other, member);
+    if (rival) clash(rival, `the target cannot have both ${nameOf(one)} and ${nameOf(other)}`);
+  }
+}
+
 function checkApplied(v: Validator, applied: Applied): void {
   const { kind, target, member, parameters, instruction } = applied;
   const definition = v.definitions.get(target) as Instruction;
+  checkCompany(v, applied);
   if (definition.opcode === Op.DecorationGroup) return;
   const type =
     member === WHOLE ? v.types.get(definition.type || target) : (v.types.get(target).members[member] ?? NO_TYPE);
@@ -208,12 +227,6 @@ function checkApplied(v: Validator, applied: Applied): void {
     const wanted = check(v, site);
     if (wanted) v.fail(`the target of ${nameOf(kind)} must be ${wanted}`, target);
   }
-  const mayRepeat = kind === Decoration.UserSemantic || kind === Decoration.FuncParamAttr;
-  if (!mayRepeat && v.decorations.find(target, kind, member) !== applied)
-    v.fail(`the target already has ${nameOf(kind)}`, target);
-  for (const [one, other] of RIVALS)
-    if (kind === one && v.decorations.has(target, other, member))
-      v.fail(`the target cannot have both ${nameOf(one)} and ${nameOf(other)}`, target);
   const isPlace = kind === Decoration.Location || kind === Decoration.Component;
   if (isPlace && v.isVulkan && v.decorations.has(target, Decoration.BuiltIn, member))
     v.fail(`a built-in has no ${nameOf(kind)}`, target);

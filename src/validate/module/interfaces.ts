@@ -7,6 +7,7 @@ import type { EntryPoint } from '../../spirv/outline.js';
 import { Holds, Kind, type Type } from '../../spirv/types.js';
 import { Stage, stageOf } from '../stages.js';
 import type { Validator } from '../validator.js';
+import { Feedback } from './feedback.js';
 
 /** Far more than any device has. Overlaps past it are not looked for, so that a vast array costs nothing. */
 const LOCATIONS = 4096;
@@ -127,6 +128,7 @@ export function checkInterfaces(v: Validator): void {
   for (const entry of v.outline.entryPoints) {
     const stage = stageOf(entry.model);
     const locations = new Locations(v);
+    const feedback = new Feedback(v);
     for (const id of new Set(entry.interface)) {
       v.apply(v.definitions.get(id) as Instruction, () => {
         const { storage, element } = v.result;
@@ -138,6 +140,12 @@ export function checkInterfaces(v: Validator): void {
           v.decorations.onAnyMember(element.innermost.id, Decoration.Offset)
         )
           v.fail('the members of an input cannot have offsets');
+        if (
+          storage === StorageClass.Output &&
+          !v.decorations.onAnyMember(element.innermost.id, Decoration.PerTaskNV) &&
+          !v.decorations.has(id, Decoration.PerTaskNV)
+        )
+          feedback.check(id, element);
         if (element.holds & Holds.PhysicalPointer) v.fail('an input or an output cannot hold a pointer');
         checkInterpolation(v, stage, id);
         if (stage & (Stage.Vertex | Stage.Tessellation | Stage.Geometry | Stage.Fragment))

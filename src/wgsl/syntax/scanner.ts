@@ -1,6 +1,8 @@
 // Cuts a source into tokens, and on the way discovers which `<` and `>` enclose a template list.
+
 import type { Reporter } from '../../base/diagnostics.js';
 import { Limit } from '../../base/limits.js';
+import { NOWHERE } from '../../base/source.js';
 import { TokenList } from './token-list.js';
 import { fixedTokens, Token } from './tokens.js';
 
@@ -82,6 +84,8 @@ class Scanner {
   }
 
   private add(kind: Token, start: number, end: number, text?: string): number {
+    if (this.tokens.length > Limit.SourceTokens)
+      this.reporter.fatal(NOWHERE, `the source has more than ${Limit.SourceTokens} tokens`);
     this.tokens.add(kind, start, end, text);
     return end;
   }
