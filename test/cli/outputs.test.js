@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { escapeForMake } from '../../src/node/depfile.ts';
+import { escapeForMake, makeRule } from '../../src/node/depfile.ts';
 import { wordsInText, wordsOf, workspace } from '../support/command.js';
 import { build, shader } from '../support/shaders.js';
 
@@ -16,6 +16,16 @@ test.each([
   ['\\\\host\\share\\a.glsl', '\\', '//host/share/a.glsl'],
 ])('%s is escaped for Make', (path, separator, escaped) => {
   expect(escapeForMake(path, separator)).toBe(escaped);
+});
+
+test.each([
+  ['a;b', 'a$(strip \\;)b: a$(strip \\;)b a$(strip \\;)b'],
+  ['a|b', 'a|b: a\\|b a\\|b'],
+  ['a%b', 'a\\%b: a%b a%b'],
+  ['ab=c', 'ab$(strip =)c: ab$(strip =)c ab=c'],
+  ['a*', 'a\\*: a\\* a\\*'],
+])('%s is spelt for its place in a rule', (path, rule) => {
+  expect(makeRule(escapeForMake(path), [path, path])).toBe(`${rule}\n`);
 });
 
 test('a path cannot add a line to a depfile', () => {
