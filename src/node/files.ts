@@ -77,19 +77,23 @@ export function statOf(path: string): Stats | undefined {
 /** A path that ends in a slash is a folder even before it is made. */
 export const isFolder = (path: string): boolean => /[\\/]$/.test(path) || statOf(path)?.isDirectory() === true;
 
-function findFile(name: string, folders: readonly string[]): string | undefined {
-  if (isAbsolute(name)) return statOf(name)?.isFile() ? name : undefined;
-  for (const folder of folders) {
-    const [written, tidy] = [`${folder || '.'}/${name}`, join(folder, name)];
+function findFile(name: string, folders: readonly string[], missed: Set<string>): string | undefined {
+  const places = isAbsolute(name)
+    ? [[name, name]]
+    : folders.map((folder) => [`${folder || '.'}/${name}`, join(folder, name)]);
+  for (const [written, tidy] of places) {
     const found = statOf(written);
     // `join` cancels a folder against `..`, which is wrong if the folder is a link.
     if (found?.isFile()) return written.includes('..') && statOf(tidy)?.ino !== found.ino ? written : tidy;
+    if (!found) missed.add(tidy);
   }
   return undefined;
 }
 
 /** Reads each file once, however many variants use it. */
 export class SourceFiles {
+  /** Where an include was looked for in vain. A file that appears there changes the result. */
+  readonly missed = new Set<string>();
   private readonly texts = new Map<string, string>();
   private readonly includes = new Map<string, IncludedFile | undefined>();
 
@@ -105,10 +109,10 @@ export class SourceFiles {
   readonly include: IncludeResolver = (name, includer, isAngled = false) => {
     const key = `${includer}\0${name}\0${isAngled}`;
     if (!this.includes.has(key)) {
-      const { includeFolders } = this;
+      const { includeFolders, missed } = this;
       const folders = isAngled ? [...includeFolders, dirname(includer)] : [dirname(includer), ...includeFolders];
       // A shader that was written on Windows may have backslashes.
-      const fileName = findFile(name, folders) ?? findFile(name.replaceAll('\\', '/'), folders);
+      const fileName = findFile(name, folders, missed) ?? findFile(name.replaceAll('\\', '/'), folders, missed);
       this.includes.set(key, fileName === undefined ? undefined : { fileName, source: this.read(fileName) });
     }
     return this.includes.get(key);

@@ -53,12 +53,12 @@ export function esbuild(options: PluginOptions = {}): EsbuildPlugin {
       // esbuild reads a filter as Go does, so the user's own is applied here.
       build.onLoad({ filter: options.filter ? /./ : filter, namespace: 'file' }, ({ path, suffix }) => {
         if (!filter.test(path) || asksForAsset(suffix)) return undefined;
-        const { code = '', diagnostics, files } = loadShader(path, suffix, options);
+        const { code = '', diagnostics, files, missing } = loadShader(path, suffix, options);
         return {
           contents: code,
           errors: diagnostics.filter(isError).map(messageOf),
           warnings: diagnostics.filter((diagnostic) => !isError(diagnostic)).map(messageOf),
-          watchFiles: [...files],
+          watchFiles: [...files, ...missing],
         };
       });
     },

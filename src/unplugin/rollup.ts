@@ -19,9 +19,18 @@ interface Context {
   resolve(source: string, importer?: string): Promise<{ id: string } | null>;
 }
 
+interface Server {
+  readonly watcher: {
+    add(path: string): unknown;
+    on(event: 'add', listener: (path: string) => void): unknown;
+    emit(event: 'change', path: string): unknown;
+  };
+}
+
 export interface RollupPlugin {
   name: string;
   enforce?: 'pre';
+  configureServer?(server: Server): void;
   resolveId?(this: Context, source: string, importer: string | undefined): Promise<string | null>;
   load(this: Context, id: string): { code: string; map: { mappings: '' }; moduleType: 'js' } | null;
 }
@@ -41,15 +50,31 @@ function logOf(diagnostics: readonly Diagnostic[]): Log {
 export function vite(options: PluginOptions = {}): RollupPlugin {
   checkPluginOptions(options);
   const filter = filterOf(options);
+  let server: Server | undefined;
+  /** By each path where an include is missing, the shaders that looked there. */
+  const waiting = new Map<string, Set<string>>();
   return {
     name: 'spvkit',
     enforce: 'pre',
+    configureServer(started) {
+      server = started;
+      started.watcher.on('add', (file) => {
+        for (const shader of waiting.get(file) ?? []) started.watcher.emit('change', shader);
+        waiting.delete(file);
+      });
+    },
     load(id) {
       const [path, query] = splitQuery(id);
       // A leading zero marks another plugin's virtual module.
       if (id.startsWith('\0') || !filter.test(path) || asksForAsset(query)) return null;
-      const { code, diagnostics, files } = loadShader(path, query, options);
+      const { code, diagnostics, files, missing } = loadShader(path, query, options);
       for (const file of files) this.addWatchFile(file);
+      for (const file of missing) {
+        // Vite's server takes a watched file for an import, which must exist.
+        if (server) server.watcher.add(file);
+        else this.addWatchFile(file);
+        waiting.set(file, (waiting.get(file) ?? new Set<string>()).add(path));
+      }
       for (const diagnostic of diagnostics) if (!isError(diagnostic)) this.warn(logOf([diagnostic]));
       if (code === undefined) return this.error(logOf(diagnostics.filter(isError)));
       return { code, map: { mappings: '' }, moduleType: 'js' };

@@ -44,6 +44,8 @@ export interface LoadedShader {
   readonly diagnostics: readonly Diagnostic[];
   /** The shader and its includes. Even a failed build watches them. */
   readonly files: readonly string[];
+  /** Where an include would have been taken from, had it been there. */
+  readonly missing: readonly string[];
 }
 
 export const SHADER_ENDINGS: readonly string[] = [...Object.keys(STAGE_OF_ENDING), 'glsl', 'wgsl'];
@@ -79,6 +81,7 @@ export function loadShader(path: string, query: string, options: PluginOptions):
   const { includeDirs = [], defines } = options;
   const sources = new SourceFiles(includeDirs.map((folder) => resolve(folder)));
   const read = new Set([path]);
+  const watched = () => ({ files: [...read], missing: [...sources.missed] });
   try {
     const { spirv, diagnostics } = compile(sources.read(path), {
       ...optionsIn(COMPILE_OPTIONS, options),
@@ -86,11 +89,11 @@ export function loadShader(path: string, query: string, options: PluginOptions):
       defines: { ...defines, ...definesIn(query) },
       include: recording(sources.include, read),
     });
-    return { code: spirv && moduleCode(spirv), diagnostics, files: [...read] };
+    return { code: spirv && moduleCode(spirv), diagnostics, ...watched() };
   } catch (failure) {
-    if (failure instanceof FileError) return { diagnostics: [fileDiagnostic(failure)], files: [...read] };
+    if (failure instanceof FileError) return { diagnostics: [fileDiagnostic(failure)], ...watched() };
     if (!(failure instanceof SpvkitError)) throw failure;
-    return { diagnostics: [{ severity: 'error', message: failure.message, fileName: path }], files: [...read] };
+    return { diagnostics: [{ severity: 'error', message: failure.message, fileName: path }], ...watched() };
   }
 }
 

@@ -9,6 +9,7 @@ interface Context {
   readonly resourceQuery: string;
   getOptions(): PluginOptions;
   addDependency(path: string): void;
+  addMissingDependency(path: string): void;
   emitWarning(warning: Error): void;
 }
 
@@ -17,8 +18,9 @@ const errorOf = (diagnostics: readonly Diagnostic[]): Error =>
   Object.assign(new Error(formatDiagnostics(diagnostics)), { stack: '', hideStack: true });
 
 export default function load(this: Context): string {
-  const { code, diagnostics, files } = loadShader(this.resourcePath, this.resourceQuery, this.getOptions());
+  const { code, diagnostics, files, missing } = loadShader(this.resourcePath, this.resourceQuery, this.getOptions());
   for (const file of files) this.addDependency(file);
+  for (const file of missing) this.addMissingDependency(file);
   if (code === undefined) throw errorOf(diagnostics);
   for (const diagnostic of diagnostics) this.emitWarning(errorOf([diagnostic]));
   return code;

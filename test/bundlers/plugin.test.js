@@ -2,10 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import * as esbuild from 'esbuild';
-import { rollup } from 'rollup';
+import { rollup, watch } from 'rollup';
 import * as vite from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import webpack from 'webpack';
@@ -151,6 +152,57 @@ test("Vite's server compiles again when an include changes, and leaves ?raw alon
     { timeout: 60_000, interval: 200 },
   );
   expect(await codeOf('/scale.comp?raw')).toContain('#version 460');
+});
+
+/** Each starts to watch, and calls `report` with whether a build has succeeded. */
+const WATCHERS = {
+  async esbuild(made, report) {
+    const config = esbuildConfig(made);
+    config.plugins.push({ name: 'log', setup: (build) => build.onEnd(({ errors }) => report(errors.length === 0)) });
+    const context = await esbuild.context(config);
+    onTestFinished(() => context.dispose());
+    await context.watch();
+  },
+  rollup({ entry, output, options }, report) {
+    const watcher = watch({ input: entry, output: { file: output }, plugins: [plugin.rollup(options)] });
+    onTestFinished(() => watcher.close());
+    watcher.on('event', ({ code }) => /BUNDLE_END|ERROR/.test(code) && report(code !== 'ERROR'));
+  },
+  webpack({ entry, output, options }, report) {
+    const config = { entry, mode: 'none', output: { path: dirname(output) }, plugins: [plugin.webpack(options)] };
+    const watcher = webpack(config).watch({}, (_, stats) => report(!stats.hasErrors()));
+    onTestFinished(() => promisify(watcher.close).call(watcher));
+  },
+  async vite(made, report) {
+    const server = await vite.createServer({ ...viteConfig(made), server: { middlewareMode: true, ws: false } });
+    onTestFinished(() => server.close());
+    const load = () =>
+      server
+        .transformRequest('/scale.comp')
+        .then(Boolean, () => false)
+        .then(report);
+    server.watcher.on('change', (path) => path.endsWith('scale.comp') && load());
+    await load();
+  },
+};
+
+test.each(Object.keys(WATCHERS))('%s builds again when a missing include appears', async (name) => {
+  const made = app();
+  const include = join(made.root, 'library', 'offset.glsl');
+  rmSync(include);
+  const results = [];
+  await WATCHERS[name](made, (succeeded) => void results.push(succeeded));
+  await vi.waitFor(() => expect(results[0]).toBe(false), 30_000);
+  // A watcher does not say when it is ready.
+  await setTimeout(1000);
+  writeFileSync(include, FILES['library/offset.glsl']);
+  await vi.waitFor(() => expect(results.at(-1)).toBe(true), 30_000);
+});
+
+test('require and import give the same library', () => {
+  const script = `import('spvkit').then(({ compile }) => console.log(compile === require('spvkit').compile))`;
+  const args = ['--input-type=commonjs', '-e', script];
+  expect(spawnSync(process.execPath, args, { cwd: project, encoding: 'utf8' }).stdout).toBe('true\n');
 });
 
 test('a filter chooses the files, and a wrong option is an error of the build', async () => {
