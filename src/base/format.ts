@@ -10,9 +10,14 @@ type Paint = (style: string, text: string) => string;
 
 const STYLES: Record<Severity, string> = { error: '1;31', warning: '1;35', note: '1;36' };
 
-/** Keeps a shader's text from steering the terminal. */
+/** Keeps the text of a shader or a module from steering the terminal. Its tabs and line breaks stay. */
+export function printableLines(text: string): string {
+  return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
+}
+
+/** As `printableLines`, for text that must stay on one line, and whose width is counted. */
 export function printable(text: string): string {
-  return text.replaceAll('\t', '    ').replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd');
+  return printableLines(text.replaceAll('\t', '    ').replaceAll('\n', '\ufffd'));
 }
 
 function underlined({ text, start, length }: Excerpt, paint: Paint): string[] {

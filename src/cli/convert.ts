@@ -4,8 +4,8 @@ import { check } from '../base/checks.js';
 import { type Diagnostic, isError } from '../base/diagnostics.js';
 import { printable } from '../base/format.js';
 import { displayName, isFolder, STANDARD_STREAM } from '../node/files.js';
-import { printTo } from '../node/streams.js';
-import { checkOutputs, type Output, writeOutputs } from '../node/writing.js';
+import { printStyled, printTo } from '../node/streams.js';
+import { checkOutputs, dataOf, type Output, writeOutputs } from '../node/writing.js';
 import { type Format, faultOf, printDiagnostics, printJson } from './report.js';
 
 export interface Common {
@@ -18,6 +18,8 @@ interface OutputForm {
   readonly ending: string;
   /** Goes before each result where several share standard output. Without it, they cannot. */
   readonly heading?: (fileName: string) => string;
+  /** The results are in colour, and safe for a terminal as they are. */
+  readonly isStyled?: boolean;
 }
 
 /** `isShared` says that other results go to the same stream. */
@@ -46,7 +48,12 @@ function pathsFor(inputs: readonly string[], output: string, ending: string): st
 }
 
 /** A faulty input does not stop the others, whose files are written together at the end. */
-export function convert(inputs: readonly string[], flags: Common, { ending, heading }: OutputForm, tool: Tool): void {
+export function convert(
+  inputs: readonly string[],
+  flags: Common,
+  { ending, heading, isStyled }: OutputForm,
+  tool: Tool,
+): void {
   const { output = STANDARD_STREAM } = flags;
   const isShared = inputs.length > 1 && output === STANDARD_STREAM;
   check(!isShared || heading !== undefined, 'several modules need an output folder: add -o FOLDER');
@@ -57,7 +64,8 @@ export function convert(inputs: readonly string[], flags: Common, { ending, head
     attempt(input, () => {
       const { content, diagnostics = [] } = tool(input, isShared);
       if (content === undefined) return diagnostics;
-      if (isShared) printTo('stdout', `${heading?.(printable(displayName(input)))}${content}`);
+      if (isShared) printTo('stdout', `${heading?.(printable(displayName(input)))}`);
+      if (output === STANDARD_STREAM) (isStyled ? printStyled : printTo)('stdout', dataOf(content));
       else outputs.push([paths[i], content]);
       return diagnostics;
     }),

@@ -40,14 +40,20 @@ function addDisassemble(program: Command, load: LoadPart): void {
       const { disassemble, DISASSEMBLE_OPTIONS } = load('disassemble');
       const isTerminal =
         (flags.output ?? STANDARD_STREAM) === STANDARD_STREAM && process.stdout.isTTY && process.stdout.hasColors();
+      const color = flags.dialect !== 'glslang' && (flags.color ?? isTerminal);
       const heading = (name: string): string => `${flags.dialect === 'glslang' ? '//' : ';'} ${name}\n`;
-      convert(inputs, flags, { ending: flags.dialect === 'glslang' ? '.txt' : '.spvasm', heading }, (input) => ({
-        content: disassemble(readWords(input), {
-          ...optionsIn(DISASSEMBLE_OPTIONS, flags),
-          rawIds: flags.rawId,
-          color: flags.color ?? isTerminal,
+      convert(
+        inputs,
+        flags,
+        { ending: flags.dialect === 'glslang' ? '.txt' : '.spvasm', heading, isStyled: color },
+        (input) => ({
+          content: disassemble(readWords(input), {
+            ...optionsIn(DISASSEMBLE_OPTIONS, flags),
+            rawIds: flags.rawId,
+            color,
+          }),
         }),
-      }));
+      );
     });
 }
 

@@ -5,7 +5,7 @@ import { counted } from '../base/words.js';
 import type { Diagnostic } from '../index.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import type { Job, Outcome } from '../node/job.js';
-import { printTo } from '../node/streams.js';
+import { printStyled, printTo } from '../node/streams.js';
 import { OutputClash } from '../node/writing.js';
 
 export type Format = 'text' | 'json';
@@ -16,7 +16,7 @@ export const formatOption = (): Option =>
 export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.length === 0) return;
   const { stderr } = process;
-  printTo('stderr', formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
+  printStyled('stderr', formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
 }
 
 /** The report makes way for an output that has gone to standard output. */
@@ -76,7 +76,7 @@ export class Report {
     if (this.total === null || !process.stderr.isTTY || performance.now() - this.lastProgress < PROGRESS_INTERVAL_MS)
       return;
     this.lastProgress = performance.now();
-    printTo('stderr', `${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
+    printStyled('stderr', `${CLEAR_LINE}compiling ${this.done + this.failures.length}/${this.total}`);
   }
 
   /** `isStdoutTaken` says that the module has gone there. */
@@ -115,7 +115,7 @@ export class Report {
   }
 
   private clearProgress(): void {
-    if (this.lastProgress > 0) printTo('stderr', CLEAR_LINE);
+    if (this.lastProgress > 0) printStyled('stderr', CLEAR_LINE);
     this.lastProgress = 0;
   }
 }

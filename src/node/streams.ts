@@ -1,4 +1,5 @@
 // Everything that a command prints goes through here.
+import { printableLines } from '../base/format.js';
 
 export type StreamName = 'stdout' | 'stderr';
 
@@ -9,9 +10,17 @@ function onError({ code, message }: NodeJS.ErrnoException): void {
   process.exit(1);
 }
 
-/** It takes a name, since Node sets a stream up when it is first read from `process`, and a quiet run need not. */
-export function printTo(name: StreamName, content: string | Uint8Array): void {
+/**
+ * For text with escape sequences of our own, in which all other text is already printable. It takes a name, since Node
+ * sets a stream up when it is first read from `process`, and a quiet run need not.
+ */
+export function printStyled(name: StreamName, content: string | Uint8Array): void {
   const stream = process[name];
   if (!stream.listeners('error').includes(onError)) stream.on('error', onError);
   stream.write(content);
+}
+
+/** A file or a pipe gets the content as it is, and a terminal gets no control character. */
+export function printTo(name: StreamName, content: string | Uint8Array): void {
+  printStyled(name, process[name].isTTY ? printableLines(Buffer.from(content).toString()) : content);
 }

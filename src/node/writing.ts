@@ -115,7 +115,7 @@ export function checkOutputs(paths: readonly string[], inputs: Iterable<string> 
   });
 }
 
-const dataOf = (content: Output[1]): string | Uint8Array =>
+export const dataOf = (content: Output[1]): string | Uint8Array =>
   typeof content === 'string' ? content : new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
 
 /** Its length does not depend on the destination's name, which may be as long as a name can be. */

@@ -1,3 +1,4 @@
+import { printableLines } from '../../base/format.js';
 import { F32 } from '../../numeric/formats.js';
 import { type Definitions, idTable } from '../../spirv/definitions.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
@@ -112,8 +113,11 @@ export class ToolsPrinter {
         return `${number}${formatFloat(F32, word)}${reset}`;
       case OperandKind.LiteralContextDependentNumber:
         return `${number}${formatLiteral(this.definitions.literalType(instruction) as Instruction, words, at)}${reset}`;
-      case OperandKind.LiteralString:
-        return `"${string}${readString(words, at).replace(/["\\]/g, '\\$&')}${reset}"`;
+      case OperandKind.LiteralString: {
+        const text = readString(words, at).replace(/["\\]/g, '\\$&');
+        // A coloured listing is for a terminal.
+        return `"${string}${this.palette === COLORS ? printableLines(text) : text}${reset}"`;
+      }
       case OperandKind.LiteralExtInstInteger: {
         const { family, names } = this.definitions.importedSet(words[0]) as ExtendedSet;
         return `${number}${family === UNNAMED_SET ? word : (names.get(word)?.[0] ?? word)}`;
