@@ -112,6 +112,13 @@ test.each([
   ['late tests', { stage: 'Fragment', modes: ['EarlyAndLateFragmentTestsAMD'] }, 'shaderEarlyAndLateFragmentTests'],
 ])('%s', (_, parts, wanted) => expect(ofListing(parts)).toBe(wanted));
 
+test('the older extension for buffer addresses has its own feature, even where the version has the newer', () => {
+  const spirv = assembled(listing({ needs: 'PhysicalStorageBufferAddresses SPV_EXT_physical_storage_buffer' }));
+  expect(reflect(spirv).vulkan.features).toEqual([
+    'VkPhysicalDeviceBufferDeviceAddressFeaturesEXT.bufferDeviceAddress',
+  ]);
+});
+
 test("a vendor's SPIR-V extension settles which Vulkan extension brings a capability", () => {
   const spirv = assembled(listing({ needs: 'ComputeDerivativeGroupQuadsNV SPV_NV_compute_shader_derivatives' }));
   expect(reflect(spirv).vulkan.extensions).toEqual(['VK_NV_compute_shader_derivatives']);

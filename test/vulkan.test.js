@@ -90,6 +90,16 @@ withDevice('a device is given', () => {
     expect([...push.to]).toEqual([0, 30]);
   });
 
+  test('narrow types in a buffer of the old style', async () => {
+    const source = shader('o[0] = h;', {
+      globals: 'layout(binding = 1) buffer H { uint16_t h; };',
+      extensions: ARITHMETIC,
+    });
+    const o = new Uint32Array(1);
+    await run(moduleOf(source, { targetEnv: 'vulkan1.0' }), { ...ONCE, bindings: { o, H: Uint16Array.of(7, 0) } });
+    expect(o[0]).toBe(7);
+  });
+
   test('the features for narrow types and scalar layout', async () => {
     const globals = 'layout(binding = 1, scalar) buffer Narrow { u8vec3 bytes[2]; float16_t h; };';
     const bindings = { Narrow: Uint8Array.of(1, 2, 3, 4, 5, 6, 0, 0x42) };

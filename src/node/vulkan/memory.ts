@@ -103,7 +103,10 @@ export class Memory {
       .map((flags) => this.types.findIndex((offered, i) => (allowed >>> i) & 1 && (offered & flags) === flags))
       .find((index) => index >= 0);
     check(memoryTypeIndex !== undefined, `'${physical.info.name}' has no type of memory for a buffer`);
-    const flags = usage & Vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? Vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0;
+    // The older extension for addresses has no flag for memory.
+    const isFlagged =
+      usage & Vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT && !session.extensions.has('VK_EXT_buffer_device_address');
+    const flags = isFlagged ? Vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0;
     const allocation = new Struct('VkMemoryAllocateInfo', {
       pNext: new Struct('VkMemoryAllocateFlagsInfo', { flags }),
       allocationSize: requirements.number('size'),

@@ -16,9 +16,13 @@ const provision = (feature: string, version?: string, ...extensions: string[]): 
   extensions,
 });
 
-/** No module asks for these. The first keeps a stray access inside its buffer, as the engine does. */
+/** Enabled where the device has them. */
 const WELCOME: readonly Provision[] = [
+  // It keeps a stray access inside its buffer, as the engine does.
   provision('Features.robustBufferAccess', '1.0'),
+  // The validation layers take a `BufferBlock` with narrow types for a uniform buffer.
+  provision('Vulkan11Features.uniformAndStorageBuffer16BitAccess', '1.2'),
+  provision('Vulkan12Features.uniformAndStorageBuffer8BitAccess', '1.2'),
   { extensions: ['VK_KHR_portability_subset'] },
 ];
 const SIZE_CONTROL = provision('Vulkan13Features.subgroupSizeControl', '1.3', 'VK_EXT_subgroup_size_control');
@@ -50,9 +54,7 @@ export class Needs {
     const least = [reflection.vulkan.version, OLDEST_VERSION].sort()[1];
     check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
     // What only the module's other stages need is enabled where the device has it, and never missed.
-    const unmet = reflection.vulkan.needs.filter(
-      ({ anyOf, stage }) => !anyOf.some((way) => this.enable(way)) && !stage,
-    );
+    const unmet = reflection.vulkan.needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage);
     check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
     for (const way of WELCOME) this.enable(way);
     if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
@@ -82,6 +84,13 @@ export class Needs {
     if (this.extensions.has(name) || !this.device.extensions.has(name)) return;
     this.extensions.add(name);
     for (const other of rowOf(DEPENDENCIES, name)) this.addExtension(other);
+  }
+
+  /** The way that `reflect` chose comes first, since the features of rival extensions can exclude each other. */
+  private meet({ anyOf }: Need, chosen: readonly string[]): boolean {
+    return [...anyOf.filter(({ feature }) => feature && chosen.includes(feature)), ...anyOf].some((way) =>
+      this.enable(way),
+    );
   }
 
   /** Says whether the device has it. */

@@ -10,6 +10,7 @@ export class Session {
   readonly vk: Loader;
   readonly device: bigint;
   readonly family: number;
+  readonly extensions: ReadonlySet<string>;
   private readonly owned: (readonly [destroy: CommandName, handle: bigint])[] = [];
 
   constructor(
@@ -18,6 +19,7 @@ export class Session {
   ) {
     const { vk, handle, info } = physical;
     this.vk = vk;
+    this.extensions = extensions;
     this.family = vk
       .list('vkGetPhysicalDeviceQueueFamilyProperties', 'VkQueueFamilyProperties', handle)
       .findIndex((family) => family.number('queueFlags') & Vk.QUEUE_COMPUTE_BIT);

@@ -41,11 +41,16 @@ function essential(all: readonly Need[]): Need[] {
 function choose(needs: readonly Need[], version: string): Omit<DeviceNeeds, 'version' | 'needs'> {
   const [extensions, features, properties] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const isCore = (way: Provision): boolean => way.version !== undefined && way.version <= version;
-  const isAtHand = (way: Provision): boolean => isCore(way) || way.extensions.some((name) => extensions.has(name));
+  const isShared = (way: Provision): boolean => way.extensions.some((name) => extensions.has(name));
+  const isAtHand = (way: Provision): boolean => isCore(way) || isShared(way);
   const isFree = (way: Provision): boolean =>
     isAtHand(way) && (!way.feature || features.has(way.feature)) && (!way.property || properties.has(way.property));
   for (const { anyOf } of needs.toSorted((a, b) => a.anyOf.length - b.anyOf.length)) {
-    const way = anyOf.find(isFree) ?? anyOf.find(isAtHand) ?? anyOf.find((other) => other.extensions.length > 0);
+    const way =
+      anyOf.find(isFree) ??
+      anyOf.find(isShared) ??
+      anyOf.find(isCore) ??
+      anyOf.find((other) => other.extensions.length > 0);
     if (!way) continue;
     if (!isAtHand(way)) extensions.add(way.extensions[0]);
     if (way.feature) features.add(way.feature);
