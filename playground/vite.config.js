@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { bundledTextForVite } from '../scripts/bundled-text.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -29,11 +30,11 @@ const contentPolicy = {
 export default defineConfig({
   root: here('.'),
   base: './',
-  plugins: [contentPolicy],
+  plugins: [contentPolicy, bundledTextForVite],
   resolve: { alias: { './node/vulkan/index.js': here('../src/device/absent.ts') } },
-  // The engine starts its threads from the text of functions, in which enums must have become numbers.
+  // Enums must become numbers, as in the package, or the engine's compiler is much slower.
   oxc: { typescript: { optimizeConstEnums: true } },
-  worker: { format: 'es', rolldownOptions: QUIET },
+  worker: { format: 'es', plugins: () => [bundledTextForVite], rolldownOptions: QUIET },
   build: { target: 'es2022', chunkSizeWarningLimit: 1500, modulePreload: false },
   server: { headers: ISOLATION },
 });

@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, writeFile
 import { createRequire } from 'node:module';
 import { basename, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { bundledTextForEsbuild } from './bundled-text.mjs';
 import { MODULE_URL, toCommonJs } from './commonjs.mjs';
 import { shaderModuleTypes } from './shader-module-types.mjs';
 
@@ -84,7 +85,15 @@ const forBundlers = {
 
 /** Each source file goes into one chunk, with the others that just the same entry points need. */
 const split = (entryPoints, options) =>
-  build({ ...shared, entryPoints, format: 'esm', splitting: true, platform: 'node', plugins: [cuts], ...options });
+  build({
+    ...shared,
+    entryPoints,
+    format: 'esm',
+    splitting: true,
+    platform: 'node',
+    plugins: [cuts, bundledTextForEsbuild],
+    ...options,
+  });
 
 function writeLicences(inputs) {
   const packages = new Set(inputs.flatMap((path) => path.match(/(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/) ?? []));
@@ -102,7 +111,7 @@ async function buildCommonJs() {
       metafile: true,
       legalComments: 'none',
       outExtension: { '.js': '.cjs' },
-      plugins: [cuts, lazyChildProcess, lazyValidator],
+      plugins: [cuts, bundledTextForEsbuild, lazyChildProcess, lazyValidator],
       define: { SPVKIT_VERSION: JSON.stringify(version), 'import.meta.url': MODULE_URL },
     },
   );
@@ -134,7 +143,10 @@ function writeWrapper(name) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-await split({ ...LIBRARY, ...TOOLS, ...VALIDATORS }, { outdir: 'dist/esm', plugins: [cuts, forBundlers] });
+await split(
+  { ...LIBRARY, ...TOOLS, ...VALIDATORS },
+  { outdir: 'dist/esm', plugins: [cuts, bundledTextForEsbuild, forBundlers] },
+);
 await buildCommonJs();
 for (const name of ['index', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({

@@ -4,15 +4,24 @@ export { type FormatOptions, formatDiagnostics } from './base/format.js';
 export { compile } from './compile.js';
 export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
 export type { Finding, FindingKind } from './engine/check/run/findings.js';
-export type { RunResult } from './engine/index.js';
-export type { PushValue, Resource, RunOptions, TensorResource } from './engine/options.js';
-export { createBuffer, type EngineBuffer } from './engine/runtime/buffer.js';
+export type { Kernel } from './engine/kernel.js';
+export type { RunResult } from './engine/runtime/runtime.js';
 export type { IncludedFile, IncludeResolver } from './glsl/index.js';
+export type { EngineBuffer } from './job/buffer.js';
+export type {
+  Backend,
+  DispatchOptions,
+  KernelOptions,
+  PushValue,
+  Resource,
+  RunOptions,
+  TensorResource,
+} from './job/options.js';
 export { type OptimizeOptions, optimize } from './optimize/index.js';
 export type { CompileOptions, Language, Stage } from './options.js';
 export { type ReflectOptions, reflect } from './reflect/index.js';
 export type * from './reflect/reflection.js';
-export { listDevices, run } from './run.js';
+export { createBuffer, createEngine, createKernel, type Engine, listDevices, run } from './run.js';
 export type { SpecValues } from './spirv/constants.js';
 export type { Environment, TargetEnv } from './spirv/target.js';
 export type { Provision } from './spirv/vulkan.js';

@@ -1,32 +1,99 @@
-// Chooses where a kernel runs.
-import { check, checkChoice, checkOptions } from './base/checks.js';
+// The functions that run kernels. They check the call, and choose between the engine and a Vulkan device.
+import { check, checkWords } from './base/checks.js';
+import { checkAgainst } from './base/option-table.js';
 import { absent } from './device/absent.js';
-import { prepareJob } from './device/job.js';
+import { DeviceKernel } from './device/kernel.js';
 import type { DeviceInfo, Driver } from './device/types.js';
-import { type RunResult, run as runOnEngine } from './engine/index.js';
-import type { RunOptions } from './engine/options.js';
+import { EngineKernel, type Kernel, mayBeEnded, variantOf } from './engine/kernel.js';
+import { type RunResult, Runtime } from './engine/runtime/runtime.js';
+import type { EngineBuffer } from './job/buffer.js';
+import { DISPATCH_OPTIONS, KERNEL_OPTIONS, type KernelOptions, RUN_OPTIONS, type RunOptions } from './job/options.js';
+
+/** Owns a memory of up to 4 GB, worker threads and a cache of compiled kernels. */
+export interface Engine {
+  createKernel(spirv: Uint32Array, options?: KernelOptions): Promise<Kernel>;
+  createBuffer(content: ArrayBufferView | number): EngineBuffer;
+  run(spirv: Uint32Array, options: RunOptions): Promise<RunResult>;
+  /** Aborts its dispatches, destroys its buffers and ends its threads. */
+  dispose(): Promise<void>;
+}
 
 /** The build makes this a file of its own, which only Node finds. */
 function loadDriver(): Promise<Driver> {
   return globalThis.process?.versions?.node ? import('./node/vulkan/index.js') : absent();
 }
 
-/** Runs a compute kernel. If it fails, it throws `SpvkitError` and leaves the caller's arrays as they were. */
-export async function run(spirv: Uint32Array, options: RunOptions): Promise<RunResult> {
-  checkOptions(options);
-  const { device = 'cpu', vulkanDevice } = options;
-  checkChoice('device', device, ['cpu', 'vulkan']);
-  if (device === 'cpu') {
+function isForDevice({ device, vulkanDevice, backend, check: checks, checkNumbers }: KernelOptions): boolean {
+  if (device !== 'vulkan') {
     check(vulkanDevice === undefined, "'vulkanDevice' needs the device 'vulkan'");
-    return runOnEngine(spirv, options);
+    return false;
   }
-  check(!options.check && !options.checkNumbers, "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
-  const driver = await loadDriver();
-  const { job, commit } = await prepareJob(spirv, options);
-  const dispatchMs = await driver.runJob(job);
-  commit();
-  return { findings: [], dispatchMs, printed: [] };
+  check(!checks && !checkNumbers, "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
+  check(backend === undefined, "'backend' needs the CPU engine; a Vulkan device has its own compiler");
+  return true;
 }
+
+const resultOnDevice = (dispatchMs: number): RunResult => ({ findings: [], dispatchMs, printed: [] });
+
+export function createEngine(): Engine {
+  let made: Runtime | undefined;
+  let isDisposed = false;
+  // A process that only uses a Vulkan device never reserves the engine's memory.
+  const runtime = (): Runtime => {
+    check(!isDisposed, 'the engine has been disposed');
+    made ??= new Runtime();
+    return made;
+  };
+  const onDevice = (spirv: Uint32Array, options: KernelOptions): DeviceKernel =>
+    new DeviceKernel(spirv, options, {
+      loadDriver,
+      leanSignature: (words, given) => runtime().cache.get(words, variantOf(given)).signature,
+      isEngineAddress: (address) => made?.buffers.holds(address) ?? false,
+    });
+  return {
+    async createKernel(spirv, options = {}) {
+      checkWords(spirv);
+      checkAgainst(KERNEL_OPTIONS, options);
+      if (!isForDevice(options)) {
+        const kernel = new EngineKernel(runtime(), spirv, options);
+        await kernel.ready;
+        return kernel;
+      }
+      const kernel = onDevice(spirv, options);
+      return {
+        async dispatch(given) {
+          checkAgainst(DISPATCH_OPTIONS, given);
+          return resultOnDevice(await kernel.dispatch(given));
+        },
+        dispose() {},
+      };
+    },
+    createBuffer: (content) => runtime().buffers.create(content),
+    async run(spirv, options) {
+      checkWords(spirv);
+      checkAgainst(RUN_OPTIONS, options);
+      if (isForDevice(options)) return resultOnDevice(await onDevice(spirv, options).dispatch(options));
+      return runtime().dispatch(runtime().cache.get(spirv, variantOf(options, mayBeEnded(options))), options);
+    },
+    async dispose() {
+      const owned = made;
+      [made, isDisposed] = [undefined, true];
+      await owned?.dispose();
+    },
+  };
+}
+
+const shared = /* @__PURE__ */ createEngine();
+
+/** Compiles a compute kernel once, for any number of dispatches. */
+export const createKernel = (spirv: Uint32Array, options?: KernelOptions): Promise<Kernel> =>
+  shared.createKernel(spirv, options);
+
+/** A buffer with a copy of the data, or with that many bytes of zeros. */
+export const createBuffer = (content: ArrayBufferView | number): EngineBuffer => shared.createBuffer(content);
+
+/** Compiles a kernel, unless it has lately, and dispatches it. If it fails, the caller's arrays stay as they were. */
+export const run = (spirv: Uint32Array, options: RunOptions): Promise<RunResult> => shared.run(spirv, options);
 
 /** Throws `SpvkitError` if koffi, the Vulkan loader or a driver is missing. */
 export async function listDevices(): Promise<DeviceInfo[]> {

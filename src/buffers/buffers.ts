@@ -1,8 +1,8 @@
 // The buffers of one run, by the names that the user gives them.
 import { check } from '../base/checks.js';
 import { listed } from '../base/words.js';
-import type { PushValue, Resource, RunOptions } from '../engine/options.js';
-import { bindingName, keyOf, resolveKey } from '../engine/runtime/resources.js';
+import type { PushValue, Resource, RunOptions } from '../job/options.js';
+import { bindingName, keyOf, resolveKey } from '../job/resources.js';
 import { formatNamed } from '../numeric/formats.js';
 import { type Placed, partsOfType } from '../reflect/parts.js';
 import type { Reflection, TypeInfo } from '../reflect/reflection.js';

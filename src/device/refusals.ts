@@ -1,7 +1,6 @@
 // What no device is given. A driver checks none of this, and could end the process.
 import { check } from '../base/checks.js';
-import { liveBuffers } from '../engine/runtime/buffer.js';
-import { bindingName, keyOf } from '../engine/runtime/resources.js';
+import { bindingName, keyOf } from '../job/resources.js';
 import { workgroupSizeOf } from '../reflect/entry-points.js';
 import { wideIndicesIn } from '../reflect/needs/instructions.js';
 import type { Placed } from '../reflect/parts.js';
@@ -95,13 +94,16 @@ export function refuseStoredAddresses(module: Module): void {
 }
 
 /** In `pushed`, the addresses of the buffers that were given are zeros. */
-export function refusePushedAddresses(scalars: readonly Placed[], pushed: Uint8Array): void {
+export function refusePushedAddresses(
+  scalars: readonly Placed[],
+  pushed: Uint8Array,
+  isEngineAddress: (address: bigint) => boolean,
+): void {
   const view = new DataView(pushed.buffer, pushed.byteOffset, pushed.length);
   for (const { name, offset, type } of scalars) {
     if (type.size !== 8 || offset + 8 > pushed.length) continue;
-    const [low, high] = [view.getUint32(offset, true), view.getUint32(offset + 4, true)];
-    const isAddress =
-      type.format === undefined ? low + high > 0 : type.format === 'u64' && low < (liveBuffers[high]?.size ?? 0);
+    const value = view.getBigUint64(offset, true);
+    const isAddress = type.format === undefined ? value > 0n : type.format === 'u64' && isEngineAddress(value);
     check(
       !isAddress,
       `the push constant '${name}' is an address of the CPU engine, which means nothing to a Vulkan device; give the buffer itself, by name`,

@@ -1,22 +1,32 @@
 // Gathers the caller's arrays into the buffers of a device.
-import type { Storage } from '../engine/options.js';
-import { bytesOfView, EngineBuffer } from '../engine/runtime/buffer.js';
-import { clustersOf, startOf } from '../engine/runtime/clusters.js';
+import { bytesOfView, EngineBuffer, type Storage } from '../job/buffer.js';
+import { bytesOfCluster, type Cluster, clustersOf } from '../job/clusters.js';
+import type { Turn } from '../job/turns.js';
 import type { Region, Span } from './types.js';
 
 /** The driver works on copies, so that nothing of the caller's changes before `commit`. */
 export class Regions {
   readonly all: Region[] = [];
   private readonly places = new Map<Storage, Pick<Span, 'region' | 'offset'>>();
+  private readonly uncopied = new Map<Region, Cluster>();
 
   /** `uses` says of each whether the kernel may write it. */
-  constructor(private readonly uses: ReadonlyMap<Storage, boolean>) {
-    for (const { owner, start, end, members } of clustersOf([...uses.keys()])) {
-      const bytes = owner instanceof EngineBuffer ? owner.read() : new Uint8Array(owner, start, end - start).slice();
-      const region = { bytes, isWritten: members.some((member) => uses.get(member)) };
+  constructor(
+    private readonly uses: ReadonlyMap<Storage, boolean>,
+    turn: Turn,
+  ) {
+    for (const cluster of clustersOf([...uses.keys()])) {
+      const { owner, start, members } = cluster;
+      const region = { bytes: bytesOfCluster(cluster).slice(), isWritten: members.some((member) => uses.get(member)) };
       this.all.push(region);
-      for (const member of members) this.places.set(member, { region, offset: startOf(member) - start });
+      if (turn.waitsFor(owner)) this.uncopied.set(region, cluster);
+      for (const member of members) this.places.set(member, { region, offset: member.byteOffset - start });
     }
+  }
+
+  /** Takes in what earlier dispatches have written since the call. */
+  catchUp(): void {
+    for (const [{ bytes }, cluster] of this.uncopied) bytes.set(bytesOfCluster(cluster));
   }
 
   spanOf(storage: Storage, title: string): Span {

@@ -1,5 +1,5 @@
 // What passes between the library and the Vulkan driver, which is a separate bundle.
-import type { RunOptions } from '../engine/options.js';
+import type { RunOptions } from '../job/options.js';
 import type { EntryPointInfo, Reflection } from '../reflect/reflection.js';
 
 /** A multiplication of cooperative matrices that a device offers. */
@@ -79,7 +79,8 @@ export interface Demands {
   readonly hasSplitBarrier: boolean;
 }
 
-export interface Job extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
+export interface Submission
+  extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
   readonly spirv: Uint32Array;
   readonly reflection: Reflection;
   readonly demands: Demands;
@@ -96,5 +97,5 @@ export interface Job extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeo
 export interface Driver {
   listDevices(): Promise<DeviceInfo[]>;
   /** Gives the time of the dispatch. It changes the written regions only if it succeeds. */
-  runJob(job: Job): Promise<number>;
+  submit(submission: Submission): Promise<number>;
 }

@@ -1,105 +1,84 @@
-// From SPIR-V to WebAssembly: specialise, optimise, lower, vectorise, encode.
+// A kernel that has been compiled once, for any number of dispatches.
 import { check } from '../base/checks.js';
-import { didYouMean, listed } from '../base/words.js';
-import { requireValid } from '../optimize/index.js';
-import { loadUnit } from '../optimize/ir/load.js';
-import { storeUnit } from '../optimize/ir/store.js';
-import { reduceDebugInfo } from '../optimize/passes/debug.js';
-import { specialise } from '../optimize/passes/specialise.js';
-import { optimizeUnit } from '../optimize/pipeline.js';
-import { decodeModule } from '../spirv/binary.js';
-import type { SpecValues } from '../spirv/constants.js';
-import { Decorations } from '../spirv/decorations.js';
-import { isSpecConstant } from '../spirv/definitions.js';
-import { ExecutionModel, Op } from '../spirv/generated/enums.js';
-import type { Module } from '../spirv/module.js';
-import { type EntryPoint, Outline } from '../spirv/outline.js';
-import { markOrigins } from './check/origins.js';
-import { watcherFor } from './check/probes/index.js';
-import { type CheckOptions, Probes } from './check/probes/probes.js';
-import type { Checks } from './check/run/checker.js';
-import { encodeKernel } from './codegen/index.js';
-import { lowerKernel, type Source, startLowering } from './lower/index.js';
-import type { Plan } from './lower/plan.js';
-import { FRAME_MARGIN } from './memory-map.js';
-import { vectorise } from './vectorise/index.js';
+import { checkAgainst } from '../base/option-table.js';
+import {
+  type Backend,
+  DEFAULT_SUBGROUP_SIZE,
+  DISPATCH_OPTIONS,
+  type DispatchOptions,
+  type KernelOptions,
+} from '../job/options.js';
+import type { Variant } from './pipeline.js';
+import { Program } from './runtime/program.js';
+import type { RunResult, Runtime } from './runtime/runtime.js';
+import { chooseTarget } from './targets/choose.js';
 
-/** Everything beside the module that a kernel's code depends on. */
-export interface Variant {
-  readonly entryPoint: string | undefined;
-  readonly spec: SpecValues;
-  readonly subgroupSize: number;
-  readonly isInterruptible: boolean;
-  /** Whether threads can share the engine's memory. */
-  readonly isShared: boolean;
-  readonly isReversed?: boolean;
-  readonly check?: CheckOptions;
+export interface Kernel {
+  /** The engine's target that it was compiled for. A kernel for a Vulkan device has none. */
+  readonly backend?: Backend;
+  /** If it fails, it throws `SpvkitError` and leaves the caller's arrays as they were. */
+  dispatch(options: DispatchOptions): Promise<RunResult>;
+  /** Frees its code, once the dispatches under way have ended. Garbage collection does so too, in its own time. */
+  dispose(): void;
 }
 
-export interface Translation {
-  readonly wasm: Uint8Array<ArrayBuffer>;
-  readonly plan: Plan;
-  readonly entryPoint: string;
-  readonly invocations: number;
-  readonly checks: Checks | undefined;
+export const mayBeEnded = ({ timeoutMs, signal }: Partial<DispatchOptions>): boolean =>
+  timeoutMs !== undefined || signal !== undefined;
+
+export function variantOf(options: KernelOptions, isInterruptible = false): Variant {
+  const { entryPoint, subgroupSize = DEFAULT_SUBGROUP_SIZE, checkNumbers = false, robust = false } = options;
+  const isChecked = Boolean(options.check) || checkNumbers;
+  const target = chooseTarget(options.backend, isChecked);
+  return {
+    entryPoint,
+    spec: { ...options.spec },
+    subgroupSize,
+    target,
+    isInterruptible: isInterruptible || target.canPause,
+    isReversed: options.order === 'reverse',
+    isRobust: robust,
+    check: isChecked ? { checksNumbers: checkNumbers } : undefined,
+  };
 }
 
-/** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
-const UNROLLING = { asked: 2048, unasked: 384 };
-
-export function chooseEntryPoint(module: Module, name: string | undefined): EntryPoint {
-  const all = new Outline(module).entryPoints.filter(({ model }) => model === ExecutionModel.GLCompute);
-  const names = all.map((entry) => entry.name);
-  check(all.length > 0, 'the module has no compute entry point');
-  check(
-    name !== undefined || all.length === 1,
-    `the module has several compute entry points, so choose one of ${listed(names)}`,
-  );
-  const index = name === undefined ? 0 : names.indexOf(name);
-  check(index >= 0, `the module has no compute entry point '${name}'${didYouMean(name ?? '', names)}`);
-  return all[index];
+function releaseAll(programs: Program[]): void {
+  for (const program of programs.splice(0)) program.release();
 }
 
-function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Variant): Source {
-  const original = decodeModule(spirv);
-  requireValid(original, 'vulkan1.4', 'the module is invalid');
-  const entry = chooseEntryPoint(original, entryPoint);
-  const isKept = ({ opcode, operands }: Module['instructions'][number]): boolean =>
-    opcode === Op.EntryPoint
-      ? operands === entry.instruction.operands
-      : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
-  let module = reduceDebugInfo({ ...original, instructions: original.instructions.filter(isKept) });
-  if (checking) module = markOrigins(module, original, entry.function);
-  if (Object.keys(spec).length > 0 || module.instructions.some(({ opcode }) => isSpecConstant(opcode))) {
-    const unit = loadUnit(module);
-    specialise(unit, spec, true);
-    module = storeUnit(unit);
+const unreachable = /* @__PURE__ */ new FinalizationRegistry(releaseAll);
+
+export class EngineKernel implements Kernel {
+  readonly backend: Backend;
+  readonly ready: Promise<void>;
+  /** The second is made for the first dispatch that may have to be ended, unless the first can be. */
+  private readonly programs: Program[];
+  private readonly threads: number | undefined;
+
+  constructor(
+    private readonly runtime: Runtime,
+    spirv: Uint32Array,
+    options: KernelOptions,
+  ) {
+    const program = new Program(spirv.slice(), variantOf(options));
+    this.programs = [program];
+    this.backend = program.variant.target.name;
+    this.ready = program.ready;
+    this.threads = options.threads;
+    unreachable.register(this, this.programs);
   }
-  const decorations = new Decorations(module);
-  const unit = loadUnit(module);
-  unit.unrolling = UNROLLING;
-  optimizeUnit(unit);
-  return { unit, entry, decorations };
-}
 
-export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
-  const source = prepare(spirv, variant);
-  const l = startLowering(source, variant.subgroupSize);
-  const probes = variant.check && new Probes(l, variant.check);
-  if (probes) l.watcher = watcherFor(probes);
-  lowerKernel(l, source.entry);
-  const checks = probes?.finish();
-  const { b, plan, workgroup } = l;
-  const { grid } = b;
-  const { statements, recordBytes } = vectorise(b);
-  const records = { offset: plan.inFrame((recordBytes * grid.padded) / grid.lanes), bytes: recordBytes };
-  plan.inFrame(FRAME_MARGIN);
-  const wasm = encodeKernel(statements, {
-    ...variant,
-    grid,
-    records,
-    zeroed: plan.zeroed,
-    mailbox: checks?.mailbox ?? 0,
-  });
-  return { wasm, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
+  async dispatch(options: DispatchOptions): Promise<RunResult> {
+    const { programs, threads } = this;
+    checkAgainst(DISPATCH_OPTIONS, options);
+    check(programs.length > 0, 'the kernel has been disposed');
+    const [{ spirv, variant }] = programs;
+    const needsTwin = !variant.isInterruptible && mayBeEnded(options);
+    if (needsTwin) programs[1] ??= new Program(spirv, { ...variant, isInterruptible: true });
+    const whole = threads === undefined ? options : { ...options, threads: options.threads ?? threads };
+    return this.runtime.dispatch(programs[Number(needsTwin)], whole);
+  }
+
+  dispose(): void {
+    releaseAll(this.programs);
+  }
 }

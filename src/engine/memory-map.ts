@@ -1,5 +1,8 @@
 // What the generated code and the host agree on.
 
+export const PAGE_BYTES = 65_536;
+export const MOST_PAGES = 65_536;
+
 /** The memory starts with a vector for each mask of four lanes, all ones where a bit is set. So address 0 reads zero. */
 export const MASKS_ADDRESS = 0;
 /** A vector load may touch bytes this far from those of its valid lanes, so the memory has as much spare at each end. */
@@ -22,6 +25,8 @@ export const enum Table {
   Heap = 20,
   /** A span whose first word counts the bytes that records have taken after it. */
   Log = 28,
+  /** A kernel sets this word when an access leaves its buffer. */
+  HasStrayed = 36,
   End = 48,
 }
 

@@ -84,7 +84,7 @@ describe('a wrong call', () => {
     [{ push: new Uint8Array(4) }, "'push' has 4 bytes, but the push constants take 8"],
     [{ spec: { BAIS: 1 } }, "no specialisation constant 'BAIS'; did you mean 'BIAS'?"],
     [{ entryPoint: 'mian' }, "no compute entry point 'mian'; did you mean 'main'?"],
-    [{ subgroupSize: 24 }, "'subgroupSize' must be one of 4, 8, 16, 32, 64, 128"],
+    [{ subgroupSize: 24 }, "'subgroupSize' must be 4, 8, 16, 32, 64 or 128"],
     [{ threads: 0 }, "'threads' must be a whole number from 1 to 256"],
   ])('%# is named, and writes nothing', async (options, message) => {
     const failure = await scaled(sound, options).catch((error) => error);

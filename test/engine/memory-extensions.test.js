@@ -44,3 +44,16 @@ test('plain data in a heap is refused', async () => {
     'plain data from a descriptor heap',
   );
 });
+
+test("a heap array's own stride counts four bytes to a slot", async () => {
+  const slots = [10, 11, 12, 13, 14].map((word) => Uint32Array.of(word));
+  const withStride = (stride) =>
+    inHeap(
+      'o[0] = spaced[1].y; o[1] = spaced[2].y; o[2] = plain[2].z;',
+      `layout(descriptor_heap, descriptor_stride = ${stride}) buffer Spaced { uint y; } spaced[];
+       layout(descriptor_heap) buffer Plain { uint z; } plain[];`,
+      slots,
+    );
+  expect(await withStride(8)).toEqual([12, 14, 12]);
+  await expect(withStride(2)).rejects.toThrow('a heap array whose stride is 2');
+});

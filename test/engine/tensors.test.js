@@ -193,3 +193,20 @@ test.each([3, 40])('replicated composites of %i fill every part', async (length)
   );
   expect(c).toEqual(list(32, (me) => me + 100 * (me + 7) + 70000));
 });
+
+test("a matrix's stride through an untyped pointer is in bytes", async () => {
+  const text = listing({
+    needs:
+      'VulkanMemoryModel CooperativeMatrixKHR UntypedPointersKHR SPV_KHR_cooperative_matrix SPV_KHR_untyped_pointers',
+    decorations: `OpDecorate %row ArrayStride 4 OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
+      OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0`,
+    globals: `%row = OpTypeRuntimeArray %f32 %block = OpTypeStruct %row %pointer = OpTypeUntypedPointerKHR StorageBuffer
+      %buffer = OpUntypedVariableKHR %pointer StorageBuffer %block %matrix = OpTypeCooperativeMatrixKHR %f32 %u3 %u2 %u2 %u2`,
+    body: `%from = OpUntypedAccessChainKHR %pointer %block %buffer %u0 %u0
+      %to = OpUntypedAccessChainKHR %pointer %block %buffer %u0 %u8
+      %loaded = OpCooperativeMatrixLoadKHR %matrix %from %u0 %u16 OpCooperativeMatrixStoreKHR %to %loaded %u0 %u8`,
+  });
+  const values = Float32Array.from({ length: 12 }, (_, i) => i);
+  await run(assembled(text), { groups: [1, 1, 1], bindings: { '0.0': values } });
+  expect([...values.subarray(8)]).toEqual([0, 1, 4, 5]);
+});

@@ -1,5 +1,5 @@
 // The inputs of a run.
-import { SUBGROUP_SIZES } from '../../../src/engine/options.js';
+import { SUBGROUP_SIZES } from '../../../src/job/options.js';
 import type { Reflection } from '../../../src/reflect/reflection.js';
 import { notify } from '../chrome.js';
 import { menu, toggle } from '../controls.js';

@@ -1,6 +1,7 @@
 // Everything that the user has chosen. A link, a draft and a gallery example each hold one.
 import { SpvkitError } from '../../../src/base/error.js';
-import { DEFAULT_SUBGROUP_SIZE, isRecord, SUBGROUP_SIZES } from '../../../src/engine/options.js';
+import { RECORD } from '../../../src/base/option-table.js';
+import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../../src/job/options.js';
 import { STAGES, type Stage } from '../../../src/options.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from '../../../src/spirv/target.js';
 import type { Dialect } from '../../../src/text/disassemble.js';
@@ -67,7 +68,7 @@ const CHOICES: { readonly [Key in keyof Session]?: readonly unknown[] } = {
 
 function fits(key: keyof Session, value: unknown): boolean {
   if (key === 'inputs')
-    return isRecord(value) && Object.values(value as object).every((text) => typeof text === 'string');
+    return RECORD.accepts(value) && Object.values(value as object).every((text) => typeof text === 'string');
   return CHOICES[key]?.includes(value) ?? typeof value === typeof BLANK[key];
 }
 

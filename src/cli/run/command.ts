@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import type { Pair } from '../../buffers/buffers.js';
 import { parseGroups } from '../../buffers/literals.js';
-import { SUBGROUP_SIZES } from '../../engine/options.js';
+import { SUBGROUP_SIZES } from '../../job/options.js';
 import { checkOutputs } from '../../node/writing.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';

@@ -2,8 +2,8 @@
 import { type Command, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import type { Given } from '../../buffers/buffers.js';
-import { SUBGROUP_SIZES } from '../../engine/options.js';
 import type { RunOptions, RunResult } from '../../index.js';
+import { SUBGROUP_SIZES } from '../../job/options.js';
 import { chooseDevice } from '../../node/vulkan/choose.js';
 import { listDevices, run } from '../../run.js';
 import { compareContents } from './compare.js';

@@ -2,8 +2,8 @@
 import { SpvkitError } from '../../base/error.js';
 import type { Given } from '../../buffers/buffers.js';
 import type { Contents } from '../../buffers/contents.js';
-import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../engine/options.js';
 import type { Diagnostic, Finding, RunOptions, RunResult } from '../../index.js';
+import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../job/options.js';
 import { run } from '../../run.js';
 import { compareContents } from './compare.js';
 import { Snapshots } from './snapshots.js';

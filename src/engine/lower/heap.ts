@@ -9,17 +9,22 @@ import { type Pointer, Space } from './pointer.js';
 export const isInHeap = ({ extent }: Pointer): boolean =>
   extent.space === Space.Descriptors && extent.start === Table.Heap;
 
+function strideIn(l: Lowering, array: Type): number {
+  const stride = l.anatomy.layouts.stride(array) ?? DESCRIPTOR_BYTES;
+  if (array.holds & Holds.Descriptor && stride % DESCRIPTOR_BYTES !== 0)
+    l.refuse(`a heap array whose stride is ${stride}, since each of its descriptors takes ${DESCRIPTOR_BYTES} bytes`);
+  return stride;
+}
+
 export function descendHeap(l: Lowering, start: Pointer, whole: Type, indices: readonly Id[]): Pointer {
   const { layouts } = l.anatomy;
-  // An array of nothing but descriptors goes slot by slot, whatever room a device would need for each.
-  const isPlain = whole.isArray && whole.holds & Holds.Descriptor && whole.element.opcode !== Op.TypeStruct;
   let [pointer, type] = [start, whole];
   for (const id of indices) {
     const index = l.index(id);
     pointer =
       type.opcode === Op.TypeStruct
         ? pointer.plus(layouts.offset(type, index.literal) ?? 0)
-        : pointer.indexed(index, isPlain ? DESCRIPTOR_BYTES : (layouts.stride(type) ?? DESCRIPTOR_BYTES));
+        : pointer.indexed(index, strideIn(l, type));
     type = type.part(index.literal);
   }
   return pointer;

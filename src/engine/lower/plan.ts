@@ -1,26 +1,13 @@
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
+import type { Slot } from '../../job/signature.js';
 import type { NumberFormat } from '../../numeric/formats.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
 import { FRAME_MARGIN, Table } from '../memory-map.js';
 
-export interface TensorType {
-  readonly format: NumberFormat;
-  readonly rank: number | undefined;
-  readonly shape: readonly number[] | undefined;
-}
-
-/** A binding that the kernel uses. */
-export interface Slot {
+export interface PlannedSlot extends Slot {
   readonly variable: Id;
-  /** Such as `0.1`. */
-  readonly key: string;
-  /** Of an array of descriptors, or 0 for one of any length. */
-  readonly count: number | undefined;
-  /** What its type needs, with a runtime array counted as empty. */
-  readonly leastBytes: number;
-  readonly tensor: TensorType | undefined;
   /** Where its span of descriptors goes in the table. */
   readonly at: number;
   isWritten: boolean;
@@ -36,7 +23,7 @@ export interface PrintSite {
 export class Plan {
   tableBytes: number = Table.End;
   frameBytes: number = FRAME_MARGIN;
-  readonly slots: Slot[] = [];
+  readonly slots: PlannedSlot[] = [];
   readonly constants: { readonly at: number; readonly words: readonly number[] }[] = [];
   readonly printSites: PrintSite[] = [];
   /** The ranges of the frame that hold variables. They start as zeros, so that no result depends on what ran before. */

@@ -1,5 +1,6 @@
 // Gives each variable its place.
-import { U32 } from '../../numeric/formats.js';
+import type { TensorType } from '../../job/signature.js';
+import { type NumberFormat, U32, U64 } from '../../numeric/formats.js';
 import { isChain } from '../../optimize/ir/effects.js';
 import type { Node } from '../../optimize/ir/node.js';
 import { isConstant, isVariable } from '../../spirv/definitions.js';
@@ -7,7 +8,7 @@ import { BuiltIn, Decoration, Op, OperandKind, StorageClass } from '../../spirv/
 import { enumerantName } from '../../spirv/grammar-names.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
-import type { Type } from '../../spirv/types.js';
+import { NO_TYPE, type Type } from '../../spirv/types.js';
 import { Table } from '../memory-map.js';
 import { allocateLocal } from './access.js';
 import { formatOf } from './anatomy.js';
@@ -15,7 +16,6 @@ import { constantTable } from './constants.js';
 import { numbersOf } from './data.js';
 import type { Lowering, Rules } from './lowering.js';
 import { readNumber, write } from './memory.js';
-import type { TensorType } from './plan.js';
 import { Pointer, Space } from './pointer.js';
 import { builtInWords } from './workgroup.js';
 
@@ -93,6 +93,23 @@ function tensorType(l: Lowering, { element, instruction }: Type): TensorType {
   };
 }
 
+const keyOf = (variable: Node): string =>
+  [Decoration.DescriptorSet, Decoration.Binding].map((kind) => variable.decoration(kind)?.operands[2] ?? 0).join('.');
+
+/** Variables that share a binding may see its bytes as different numbers. An untyped one may see them as any. */
+function formatsOfBindings(l: Lowering): Map<string, NumberFormat[]> {
+  const reached = new Map<string, Set<Type>>();
+  for (const variable of l.unit.globals.filter((node) => node.decoration(Decoration.Binding))) {
+    const types = reached.get(keyOf(variable)) ?? new Set<Type>();
+    reached.set(keyOf(variable), types.add(variable.opcode === Op.Variable ? heldBy(l, variable) : NO_TYPE));
+    for (const { isPointer, element, members } of types)
+      for (const part of isPointer ? [] : [element, ...members]) types.add(part);
+  }
+  const formatsIn = (types: Set<Type>): NumberFormat[] =>
+    types.has(NO_TYPE) ? [] : [...types].flatMap(({ isPointer, format }) => (isPointer ? U64 : (format ?? [])));
+  return new Map([...reached].map(([key, types]) => [key, formatsIn(types)]));
+}
+
 function binding(l: Lowering, variable: Node): Pointer {
   const [storage] = variable.operands;
   const builtIn = variable.decoration(Decoration.BuiltIn)?.operands[2];
@@ -104,14 +121,13 @@ function binding(l: Lowering, variable: Node): Pointer {
   const isBuffer = storage !== StorageClass.UniformConstant;
   if (!isBuffer && type.innermost.opcode !== Op.TypeTensorARM) l.refuse('images, samplers or acceleration structures');
   const at = l.plan.inTable(8);
-  const [set, number] = [Decoration.DescriptorSet, Decoration.Binding].map(
-    (kind) => variable.decoration(kind)?.operands[2] ?? 0,
-  );
+  const key = keyOf(variable);
   l.plan.slots.push({
     variable: variable.result,
-    key: `${set}.${number}`,
+    key,
     count: type.isArray ? l.anatomy.count(type) : undefined,
     leastBytes: l.anatomy.layouts.size(type.innermost),
+    formats: l.memo(formatsOfBindings).get(key) ?? [],
     tensor: isBuffer ? undefined : tensorType(l, type.innermost),
     at,
     isWritten: false,

@@ -1,21 +1,8 @@
-import { SpvkitError } from '../../base/error.js';
-import { reflect } from '../../reflect/index.js';
-import type { Reflection } from '../../reflect/reflection.js';
-import { type Translation, translateKernel, type Variant } from '../kernel.js';
+// The programs that `run` has compiled lately, by their modules' words.
+import type { Variant } from '../pipeline.js';
+import { Program } from './program.js';
 
-export interface Kernel extends Omit<Translation, 'wasm'> {
-  readonly module: WebAssembly.Module;
-  readonly spirv: Uint32Array;
-  /** Made only if a name has to be looked up. */
-  readonly reflection: () => Reflection;
-}
-
-const MOST_KERNELS = 128;
-/** A browser's page may refuse to compile a larger module at once, and the other way costs a turn of the event loop. */
-const MOST_BYTES_AT_ONCE = 4096;
-
-/** The most recently used is last. */
-const kernels = new Map<string, readonly [Uint32Array, Promise<Kernel>]>();
+const MOST_PROGRAMS = 128;
 
 function keyOf(spirv: Uint32Array, variant: Variant): string {
   let hash = spirv.length;
@@ -25,30 +12,33 @@ function keyOf(spirv: Uint32Array, variant: Variant): string {
     typeof value,
     Object.is(value, -0) ? '-0' : String(value),
   ]);
-  return JSON.stringify([hash, { ...variant, spec: values }]);
+  return JSON.stringify([hash, { ...variant, spec: values, target: variant.target.name }]);
 }
 
-async function build(spirv: Uint32Array, variant: Variant): Promise<Kernel> {
-  const { wasm, ...rest } = translateKernel(spirv, variant);
-  const spec = { ...variant.spec };
-  let reflection: Reflection | undefined;
-  try {
-    const module = wasm.length <= MOST_BYTES_AT_ONCE ? new WebAssembly.Module(wasm) : await WebAssembly.compile(wasm);
-    return { ...rest, module, spirv, reflection: () => (reflection ??= reflect(spirv, { spec })) };
-  } catch (failure) {
-    throw new SpvkitError(`WebAssembly refuses the kernel: ${(failure as Error).message}`);
-  }
-}
+const areEqual = (xs: Uint32Array, ys: Uint32Array): boolean =>
+  xs.length === ys.length && xs.every((word, i) => word === ys[i]);
 
-export function kernelFor(spirv: Uint32Array, variant: Variant): Promise<Kernel> {
-  const key = keyOf(spirv, variant);
-  let entry = kernels.get(key);
-  if (entry?.[0].length !== spirv.length || entry[0].some((word, i) => word !== spirv[i])) {
-    const words = spirv.slice();
-    entry = [words, build(words, variant)];
+export class ProgramCache {
+  /** The most recently used is last. */
+  private readonly programs = new Map<string, Program>();
+
+  get(spirv: Uint32Array, variant: Variant): Program {
+    const { programs } = this;
+    const key = keyOf(spirv, variant);
+    const known = programs.get(key);
+    const program = known && areEqual(known.spirv, spirv) ? known.hold() : new Program(spirv.slice(), variant);
+    this.drop(key);
+    programs.set(key, program);
+    if (programs.size > MOST_PROGRAMS) this.drop(programs.keys().next().value as string);
+    return program;
   }
-  kernels.delete(key);
-  kernels.set(key, entry);
-  if (kernels.size > MOST_KERNELS) kernels.delete(kernels.keys().next().value as string);
-  return entry[1];
+
+  private drop(key: string): void {
+    this.programs.get(key)?.release();
+    this.programs.delete(key);
+  }
+
+  clear(): void {
+    for (const key of this.programs.keys()) this.drop(key);
+  }
 }

@@ -1,142 +1,176 @@
 // Spreads the workgroups of one dispatch over the calling thread and the workers.
 import { SpvkitError } from '../../base/error.js';
 import { counted } from '../../base/words.js';
+import type { Job } from '../../job/job.js';
 import type { Checker } from '../check/run/checker.js';
-import type { RunOptions } from '../options.js';
-import type { Kernel } from './cache.js';
-import { canShareMemory, theHeap } from './heap.js';
-import { coreCount, thePool } from './pool.js';
+import type { Executable } from '../targets/target.js';
+import { canShareMemory } from './heap.js';
+import type { Pool } from './pool.js';
+import type { Program } from './program.js';
+import { type Assignment, Control, Shift, Stop } from './shift.js';
 import type { Staging } from './staging.js';
-import { Control, type Job, joinJob, Stop } from './worker.js';
 
 /** The calling thread gives the event loop a turn this often. */
-const SLICE_MS = 50;
+const SLICE_MS = 20;
+const PROGRESS_MS = 50;
 /** It first works alone for this long, to see whether help is worth a message, or the start of a worker. */
 const TRIAL_MS = 0.3;
 const WORTH_A_MESSAGE_MS = 0.3;
 const WORTH_A_START_MS = 40;
 /** The last batches end within about this long of each other, which is sooner than a message arrives. */
 const SPIN_MS = 1;
-
-/** The time that dispatches have gone without workers that they could have used. */
-let unaidedMs = 0;
+/** Code that cannot pause may hold the calling thread until a time limit as short as this. */
+const BEARABLE_WAIT_MS = 500;
 
 const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(() => resume()));
 
-class Dispatch {
-  private readonly pool = thePool();
-  private readonly job: Job;
+export interface Venue {
+  readonly memory: WebAssembly.Memory;
+  readonly pool: Pool;
+  /** Counters that no worker has seen. Making new ones would be much of a short dispatch. */
+  readonly spareControls: Uint32Array[];
+}
+
+export class Dispatch {
+  private readonly assignment: Assignment;
   private isHelped = false;
+  private lastProgress = 0;
 
   constructor(
-    private readonly kernel: Kernel,
+    private readonly venue: Venue,
+    private readonly program: Program,
+    private readonly job: Job,
     private readonly staging: Staging,
-    private readonly options: RunOptions,
-    checker: Checker | undefined,
+    private readonly checker: Checker | undefined,
   ) {
-    const { groups, threads = coreCount(), timeoutMs = Number.POSITIVE_INFINITY } = options;
+    const { memory, pool, spareControls } = venue;
+    const { groups, threads = pool.cores, timeoutMs } = job;
     const total = groups[0] * groups[1] * groups[2];
-    const frame = staging.allocate(kernel.plan.frameBytes);
-    this.job = {
-      module: kernel.module,
-      memory: theHeap().memory,
+    this.assignment = {
+      executable: program.executable as Executable,
+      memory,
       table: staging.table,
-      frame,
+      frame: staging.allocate(program.plan.frameBytes),
       total,
-      threads: this.pool.isAvailable && !checker ? Math.max(1, Math.min(threads, total)) : 1,
-      deadline: Date.now() + timeoutMs,
-      control: new Uint32Array(new (canShareMemory() ? SharedArrayBuffer : ArrayBuffer)(4 * Control.Length)),
-      report: checker?.listenAt(frame),
+      threads: pool.isAvailable && !checker ? Math.max(1, Math.min(threads, total)) : 1,
+      deadline: timeoutMs === undefined ? Infinity : Date.now() + timeoutMs,
+      control:
+        spareControls.pop()?.fill(0) ??
+        new Uint32Array(new (canShareMemory() ? SharedArrayBuffer : ArrayBuffer)(4 * Control.Length)),
     };
   }
 
   private read(control: Control): number {
-    return Atomics.load(this.job.control, control);
+    return Atomics.load(this.assignment.control, control);
   }
 
-  private stop(reason: Stop): void {
-    Atomics.compareExchange(this.job.control, Control.Stop, Stop.None, reason);
+  stop(reason: Stop): void {
+    Atomics.compareExchange(this.assignment.control, Control.Stop, Stop.None, reason);
   }
 
   private recruit(count: number): void {
+    const { assignment, staging, program } = this;
     this.isHelped = true;
-    this.pool.post(
-      Array.from({ length: count }, () => ({ ...this.job, frame: this.staging.allocate(this.kernel.plan.frameBytes) })),
+    this.venue.pool.post(
+      Array.from({ length: count }, () => ({ ...assignment, frame: staging.allocate(program.plan.frameBytes) })),
     );
   }
 
   private attend(): void {
-    if (this.options.signal?.aborted) this.stop(Stop.Aborted);
-    if (Date.now() > this.job.deadline) this.stop(Stop.Timeout);
-    this.options.onProgress?.(this.read(Control.Done), this.job.total);
+    const { signal, onProgress } = this.job;
+    if (signal?.aborted) this.stop(Stop.Aborted);
+    if (Date.now() > this.assignment.deadline) this.stop(Stop.Timeout);
+    this.lastProgress ||= performance.now() - SLICE_MS;
+    if (performance.now() - this.lastProgress < PROGRESS_MS) return;
+    this.lastProgress = performance.now();
+    onProgress?.(this.read(Control.Done), this.assignment.total);
   }
 
   private considerHelp(elapsedMs: number): void {
-    const { total, threads } = this.job;
+    const { pool } = this.venue;
+    const { total, threads } = this.assignment;
     if (this.isHelped || threads === 1) return;
-    const leftMs = elapsedMs * (total / this.read(Control.Done) - 1);
-    const hasWorkers = this.pool.size >= threads - 1;
-    if (!hasWorkers) unaidedMs += leftMs;
-    if (leftMs > WORTH_A_MESSAGE_MS && (hasWorkers || unaidedMs > WORTH_A_START_MS)) this.recruit(threads - 1);
+    const leftMs = elapsedMs * (total / Math.max(this.read(Control.Done), 1) - 1);
+    const hasWorkers = pool.size >= threads - 1;
+    if (!hasWorkers) pool.unaidedMs += leftMs;
+    if (leftMs > WORTH_A_MESSAGE_MS && (hasWorkers || pool.unaidedMs > WORTH_A_START_MS)) this.recruit(threads - 1);
   }
 
-  private async work(): Promise<void> {
-    const { threads, total } = this.job;
-    // With few workgroups, the trial would be a large part of the whole.
-    const isEager = this.options.threads !== undefined || (this.pool.size > 0 && total < 16 * threads);
-    if (isEager && threads > 1 && !this.isHelped) this.recruit(threads - 1);
-    const runFor = joinJob(this.job);
-    const start = performance.now();
-    if (!runFor(TRIAL_MS)) return;
-    this.considerHelp(performance.now() - start);
-    while (runFor(SLICE_MS)) {
+  /** With few workgroups, the trial would be a large part of the whole. But a short kernel is known to be short. */
+  private get isEager(): boolean {
+    const { threads, total } = this.assignment;
+    if (threads === 1 || this.isHelped) return false;
+    if (this.job.threads !== undefined) return true;
+    return this.venue.pool.size > 0 && total < 16 * threads && !this.program.wasBrief;
+  }
+
+  /** Only a thread that is free can hear a signal or start another dispatch. */
+  private get needsWorkers(): boolean {
+    const { signal, timeoutMs = 0 } = this.job;
+    const couldBlock = !this.program.variant.target.canPause && (signal !== undefined || timeoutMs > BEARABLE_WAIT_MS);
+    return couldBlock && this.venue.pool.isAvailable && !this.checker;
+  }
+
+  private async delegate(): Promise<void> {
+    const { pool } = this.venue;
+    const { threads, total, control } = this.assignment;
+    this.recruit(threads);
+    while (pool.isAvailable && this.read(Control.Stop) === Stop.None && this.read(Control.Done) < total) {
+      await pool.news(SLICE_MS);
+      this.attend();
+      if (this.read(Control.Busy) === 0) pool.relieve(control);
+    }
+  }
+
+  private async workOn(shift: Shift, start: number): Promise<void> {
+    do {
       this.considerHelp(performance.now() - start);
+      if (!shift.runFor(SLICE_MS)) return;
       await nextTurn();
       this.attend();
+    } while (this.read(Control.Stop) === Stop.None);
+  }
+
+  private async awaitWorkers(): Promise<void> {
+    for (const end = performance.now() + SPIN_MS; this.read(Control.Busy) > 0 && performance.now() < end; );
+    while (this.read(Control.Busy) > 0) {
+      await this.venue.pool.news(SLICE_MS);
+      if (this.read(Control.Busy) > 0) this.attend();
     }
   }
 
-  /** An abort can be heard only by a thread that is free, so then the workers do everything. */
-  private async delegate(): Promise<void> {
-    this.recruit(this.job.threads);
-    while (this.pool.isAvailable && this.read(Control.Stop) === Stop.None) {
-      await this.pool.news(SLICE_MS);
-      if (this.read(Control.Done) === this.job.total) return;
-      this.attend();
-    }
+  private failure(done: number): SpvkitError {
+    const { signal, timeoutMs } = this.job;
+    const reasons = ['', `ran past its time limit of ${timeoutMs} ms`, 'was aborted', 'failed in a worker'];
+    const why = reasons[signal?.aborted ? Stop.Aborted : this.read(Control.Stop)];
+    return new SpvkitError(`the dispatch ${why}, after ${done} of ${counted(this.assignment.total, 'workgroup')}`, {
+      cause: signal?.reason,
+    });
   }
 
-  private whyStopped(): string {
-    const { signal, timeoutMs } = this.options;
-    if (signal?.aborted) return 'was aborted';
-    return this.read(Control.Stop) === Stop.Timeout
-      ? `ran past its time limit of ${timeoutMs} ms`
-      : 'failed in a worker';
-  }
-
-  async run(): Promise<void> {
-    const { job, options, pool } = this;
+  /** Gives the time that it took. */
+  async run(): Promise<number> {
+    const { assignment, job, program, venue } = this;
+    const instance = program.borrow(venue.memory);
+    const start = performance.now();
     try {
-      if (options.signal?.aborted) this.stop(Stop.Aborted);
-      else if (options.signal && pool.isAvailable && !job.report) await this.delegate();
-      await this.work();
-      for (const end = performance.now() + SPIN_MS; this.read(Control.Busy) > 0 && performance.now() < end; );
-      while (this.read(Control.Busy) > 0) {
-        await pool.news(SLICE_MS);
-        if (this.read(Control.Busy) > 0) this.attend();
-      }
+      if (job.signal?.aborted) this.stop(Stop.Aborted);
+      else if (this.needsWorkers) await this.delegate();
+      if (this.isEager) this.recruit(assignment.threads - 1);
+      const shift = new Shift(assignment, instance, this.checker?.listenAt(venue.memory, assignment.frame));
+      const hasMore = shift.runFor(TRIAL_MS);
+      program.wasBrief = !hasMore && performance.now() - start < TRIAL_MS;
+      if (hasMore) await this.workOn(shift, start);
+      if (this.isHelped) await this.awaitWorkers();
     } finally {
       // Whatever went wrong, no worker may still be running when the memory is freed.
       this.stop(Stop.Crashed);
-      while (this.read(Control.Busy) > 0) await pool.news(SLICE_MS);
+      while (this.read(Control.Busy) > 0) await venue.pool.news(SLICE_MS);
+      program.giveBack(instance);
     }
     const done = this.read(Control.Done);
-    if (done === job.total && !options.signal?.aborted) return;
-    throw new SpvkitError(`the dispatch ${this.whyStopped()}, after ${done} of ${counted(job.total, 'workgroup')}`, {
-      cause: options.signal?.reason,
-    });
+    if (done < assignment.total || job.signal?.aborted) throw this.failure(done);
+    if (!this.isHelped) venue.spareControls.push(assignment.control);
+    return performance.now() - start;
   }
 }
-
-export const dispatch = (kernel: Kernel, staging: Staging, options: RunOptions, checker?: Checker): Promise<void> =>
-  new Dispatch(kernel, staging, options, checker).run();

@@ -1,91 +1,138 @@
 // Worker threads, in Node and in browsers. They start on first need, and never keep a process alive.
+//
+// The worker's module is bundled into this one as text. A file of its own would be lost by the bundlers that do not
+// follow `new Worker(new URL(...))`, and could not be loaded from another origin.
+import { Limit } from '../../base/limits.js';
 import { canShareMemory } from './heap.js';
-import { type Job, joinJob, serveJob } from './worker.js';
+import { type Assignment, Control, type Errand, Stop } from './shift.js';
+import workerText from './worker.js?bundled';
 
-interface Helper {
-  postMessage(job: Job): void;
+interface Port {
+  postMessage(errand: Errand): void;
+  terminate(): unknown;
+}
+
+interface Thread {
+  readonly port: Port;
+  /** Its one word is 1 from when the thread is given an assignment until it has ended that. */
+  readonly isBusy: Uint32Array;
 }
 
 /** A browser's, whose types Node's lack. */
-declare const Worker: undefined | (new (url: string) => Helper & { onmessage(): void; onerror(): void });
+declare const Worker: undefined | (new (url: string) => Port & { onmessage(): void; onerror(): void });
 declare const navigator: undefined | { readonly hardwareConcurrency: number };
 
 /** Not an import, so that a bundler for browsers sees none. */
 const nodeThreads = () => globalThis.process?.getBuiltinModule?.('worker_threads');
 
-export const coreCount = (): number =>
+const coreCount = (): number =>
   globalThis.process?.getBuiltinModule?.('os').availableParallelism() ??
   (typeof navigator === 'object' ? navigator.hardwareConcurrency : 1);
 
+/** Workers that have all been at their assignments for this long may be so for ever. */
+const STUCK_MS = 200;
+
 export class Pool {
-  private helpers: Helper[] = [];
-  private waiting: (() => void)[] = [];
-  private isBroken = false;
+  readonly cores: number = coreCount();
+  /** The time that dispatches have gone without workers that they could have used. */
+  unaidedMs = 0;
+  private readonly threads: Thread[] = [];
+  private queue: Assignment[] = [];
+  private readonly waiting = new Set<() => void>();
+  private lastChange = 0;
+  private isUsable = canShareMemory() && (nodeThreads() !== undefined || typeof Worker === 'function');
   /** The URL from which a browser starts each worker. */
   private script: string | undefined;
 
   get size(): number {
-    return this.helpers.length;
+    return this.threads.length;
   }
 
   get isAvailable(): boolean {
-    return !this.isBroken && canShareMemory() && (nodeThreads() !== undefined || typeof Worker === 'function');
+    return this.isUsable;
   }
 
-  private readonly wake = (): void => {
-    for (const resume of this.waiting.splice(0)) resume();
-  };
+  private wake(): void {
+    for (const resume of this.waiting) resume();
+  }
 
   /** Such as under a policy that forbids scripts from blobs. The calling thread then does all the work. */
   private readonly giveUp = (): void => {
-    this.isBroken = true;
+    this.isUsable = false;
+    this.queue = [];
     this.wake();
   };
 
-  private start(): Helper {
-    const serve = `(job) => (${serveJob})(${joinJob}, job)`;
+  private readonly onFree = (): void => {
+    this.lastChange = performance.now();
+    this.handOut(0);
+    this.wake();
+  };
+
+  private spawn(): Port {
+    const { onFree } = this;
     const threads = nodeThreads();
     if (threads) {
-      const source = `const port = require('worker_threads').parentPort; port.on('message', (job) => port.postMessage((${serve})(job)));`;
-      const worker = new threads.Worker(source, { eval: true, execArgv: [] })
-        .on('message', this.wake)
-        .on('error', this.giveUp);
-      worker.unref();
+      const worker = new threads.Worker(workerText, { eval: true, execArgv: [] });
+      worker.on('message', onFree).on('error', this.giveUp).unref();
       return worker;
     }
-    const source = `onmessage = ({ data }) => postMessage((${serve})(data));`;
-    this.script ??= URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
-    return Object.assign(new (Worker as NonNullable<typeof Worker>)(this.script), {
-      onmessage: this.wake,
-      onerror: this.giveUp,
-    });
+    this.script ??= URL.createObjectURL(new Blob([workerText], { type: 'text/javascript' }));
+    const worker = new (Worker as NonNullable<typeof Worker>)(this.script);
+    return Object.assign(worker, { onmessage: onFree, onerror: this.giveUp });
   }
 
-  /** One job for each worker. */
-  post(jobs: readonly Job[]): void {
+  /** Who is free is read from shared memory, since a chain of dispatches may never let this thread hear a message. */
+  private handOut(leastThreads: number): void {
+    const { threads } = this;
     try {
-      while (this.helpers.length < jobs.length) this.helpers.push(this.start());
-      for (const [i, job] of jobs.entries()) this.helpers[i].postMessage(job);
+      while (this.isUsable && threads.length < leastThreads) {
+        threads.push({ port: this.spawn(), isBusy: new Uint32Array(new SharedArrayBuffer(4)) });
+        this.lastChange = performance.now();
+      }
+      this.queue = this.queue.filter(({ control }) => Atomics.load(control, Control.Stop) === Stop.None);
+      for (const { port, isBusy } of threads) {
+        if (this.queue.length === 0 || Atomics.compareExchange(isBusy, 0, 0, 1) !== 0) continue;
+        port.postMessage({ assignment: this.queue.shift() as Assignment, isBusy });
+      }
     } catch {
       // Some refusals are thrown: a page that demands trusted types, or memory that the page may not share.
       this.giveUp();
     }
   }
 
-  /** Waits until a worker ends a job, but no longer than this. */
-  async news(ms: number): Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    await new Promise<void>((resume) => {
-      timer = setTimeout(resume, ms);
-      this.waiting.push(resume);
-    });
-    clearTimeout(timer);
+  /** Each goes to the next worker that is free. */
+  post(assignments: readonly Assignment[]): void {
+    this.queue.push(...assignments);
+    this.handOut(assignments.length);
   }
-}
 
-let pool: Pool | undefined;
+  /** For a dispatch that only a worker can run: adds one if endless kernels hold all the others. */
+  relieve(control: Uint32Array): void {
+    const place = this.queue.findIndex((assignment) => assignment.control === control);
+    const isStuck = performance.now() - this.lastChange > STUCK_MS;
+    if (place < 0 || !isStuck || this.size === Limit.Threads) return;
+    this.queue.unshift(...this.queue.splice(place, 1));
+    this.handOut(this.size + 1);
+  }
 
-export function thePool(): Pool {
-  pool ??= new Pool();
-  return pool;
+  /** Waits until a worker ends an assignment, but no longer than this. */
+  news(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const resume = (): void => {
+        clearTimeout(timer);
+        this.waiting.delete(resume);
+        resolve();
+      };
+      const timer = setTimeout(resume, ms);
+      this.waiting.add(resume);
+    });
+  }
+
+  /** No dispatch may be running. */
+  async dispose(): Promise<void> {
+    this.giveUp();
+    await Promise.all(this.threads.splice(0).map(({ port }) => port.terminate()));
+    if (this.script) URL.revokeObjectURL(this.script);
+  }
 }

@@ -3,7 +3,7 @@ import { Limit } from '../../base/limits.js';
 import { type NumberFormat, NumberKind, type Scalar } from '../../numeric/formats.js';
 import { toNumber, wrap } from '../../numeric/scalar.js';
 import type { PrintSite } from '../lower/plan.js';
-import { theHeap } from './heap.js';
+import type { Heap } from './heap.js';
 
 const SPECIFIER = /%%|%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?l?(?:v[2-4])?l?([diouxXaAeEfFgG])l?/g;
 
@@ -122,9 +122,9 @@ function formatCall({ format: text, args }: PrintSite, words: Uint32Array): stri
 }
 
 /** In the order of workgroups, then of invocations, then of time, whichever threads ran them. */
-export function printedText(log: number, sites: readonly PrintSite[]): string[] {
+export function printedText(heap: Heap, log: number, sites: readonly PrintSite[]): string[] {
   if (sites.length === 0) return [];
-  const words = theHeap().words(log, Limit.PrintedBytes / 4);
+  const words = heap.words.subarray(log / 4, (log + Limit.PrintedBytes) / 4);
   const records: Uint32Array[] = [];
   for (let at = 1; words[at] > 0; at += words[at]) records.push(words.subarray(at, at + words[at]));
   const [x, y, z, site, invocation] = [1, 2, 3, 4, 5];

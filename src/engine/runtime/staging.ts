@@ -1,30 +1,40 @@
 // Puts what a dispatch needs in the engine's memory, and takes its results out.
+import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
+import { allocationOf, bytesOfView, EngineBuffer, SCALAR_BYTES, type Storage } from '../../job/buffer.js';
+import { bytesOfCluster, type Cluster, clustersOf } from '../../job/clusters.js';
+import type { Job } from '../../job/job.js';
+import { withAddresses } from '../../job/push.js';
+import type { Bound } from '../../job/resources.js';
+import type { Turn } from '../../job/turns.js';
 import { Entry, Table } from '../memory-map.js';
-import type { RunOptions, Storage } from '../options.js';
-import { type Allocation, allocationOf, bytesOfView, EngineBuffer, liveBuffers } from './buffer.js';
-import type { Kernel } from './cache.js';
-import { type Cluster, clustersOf, startOf } from './clusters.js';
-import { theHeap } from './heap.js';
-import { pushBytes } from './push.js';
-import { type Bound, bind, bindHeap, bindSlots } from './resources.js';
+import type { Buffers, HeapAllocation } from './buffers.js';
+import type { Heap } from './heap.js';
+import type { Program } from './program.js';
 
-/** The widest scalar, whose alignment an atomic needs. */
-const SCALAR_BYTES = 8;
+const NO_BUFFERS = [undefined];
 
 export class Staging {
-  private readonly heap = theHeap();
-  private readonly allocated: number[] = [];
-  private readonly held: Allocation[] = [];
-  /** The buffers that addresses can lead to come first, and then those of this dispatch. */
-  private readonly lasting: readonly (Allocation | undefined)[];
-  private readonly bound: Bound[] = [];
-  private readonly addresses = new Map<Storage, number>();
   table = 0;
   log = 0;
+  private readonly heap: Heap;
+  private readonly allocated: number[] = [];
+  private readonly held: HeapAllocation[] = [];
+  /** The buffers that addresses can lead to. The job's resources are numbered after them. */
+  private readonly lasting: readonly (HeapAllocation | undefined)[];
+  private readonly addresses = new Map<Storage, number>();
+  /** The arrays that have yet to be copied in. */
+  private uncopied: Cluster[] = [];
+  /** Where the next list goes, after the table. */
+  private end = 0;
 
-  constructor(private readonly kernel: Kernel) {
-    this.lasting = kernel.plan.usesAddresses ? liveBuffers.slice() : [undefined];
+  constructor(
+    private readonly buffers: Buffers,
+    private readonly program: Program,
+    private readonly job: Job,
+  ) {
+    this.heap = buffers.heap;
+    this.lasting = program.plan.usesAddresses ? buffers.live.slice() : NO_BUFFERS;
   }
 
   allocate(bytes: number): number {
@@ -33,30 +43,34 @@ export class Staging {
     return address;
   }
 
-  private numberFor(resource: Bound | undefined): number {
-    return resource ? this.lasting.length + this.bound.push(resource) - 1 : 0;
-  }
-
-  private hold(allocation: Allocation): number {
+  private hold(allocation: HeapAllocation): number {
+    check(allocation.buffers === this.buffers, 'a buffer belongs to another engine');
     allocation.hold();
     this.held.push(allocation);
     return allocation.start;
   }
 
-  /** Gives the address of its first byte. */
-  private place({ owner, start, end, members }: Cluster): number {
-    if (owner instanceof EngineBuffer) return this.hold(allocationOf(owner));
+  private copyIn(cluster: Cluster): void {
+    const { start, end, members } = cluster;
     // Each of several views keeps the alignment that it had.
     const skew = members.length > 1 ? start % SCALAR_BYTES : 0;
     const address = this.allocate(skew + end - start) + skew;
-    this.heap.bytes(address, end - start).set(new Uint8Array(owner, start, end - start));
-    return address;
+    this.heap.bytes.set(bytesOfCluster(cluster), address);
+    for (const member of members) this.addresses.set(member, address + member.byteOffset - start);
   }
 
-  private copyIn(): void {
-    for (const cluster of clustersOf(this.bound.map(({ storage }) => storage))) {
-      const origin = this.place(cluster) - cluster.start;
-      for (const member of cluster.members) this.addresses.set(member, origin + startOf(member));
+  /** At the call: holds the engine's buffers, and copies the arrays that no earlier dispatch has yet to write. */
+  gather(turn: Turn): void {
+    const arrays: Storage[] = [];
+    for (const allocation of this.lasting) if (allocation) this.hold(allocation);
+    for (const { storage } of this.job.resources) {
+      if (!(storage instanceof EngineBuffer)) arrays.push(storage);
+      else this.addresses.set(storage, this.hold(allocationOf(storage) as HeapAllocation) + storage.byteOffset);
+    }
+    if (arrays.length === 0) return;
+    for (const cluster of clustersOf(arrays)) {
+      if (turn.waitsFor(cluster.owner)) this.uncopied.push(cluster);
+      else this.copyIn(cluster);
     }
   }
 
@@ -64,79 +78,105 @@ export class Staging {
     return this.addresses.get(storage) as number;
   }
 
-  /** Gives their address and their size. */
-  private putWords(words: readonly number[]): number[] {
-    const address = this.allocate(4 * words.length);
-    this.heap.words(address, words.length).set(words);
-    return [address, 4 * words.length];
-  }
-
   /** Bytes can race if any binding writes them, unless one binding has them alone and keeps the invocations apart. */
-  private canRace(start: number, size: number, owned: ReadonlySet<Bound>): boolean {
-    const sharing = this.bound.filter((resource) => {
+  private canRace(start: number, size: number): boolean {
+    const { job, program } = this;
+    const { plan, checks, invocations } = program;
+    const sharing = job.resources.filter((resource) => {
       const address = this.addressOf(resource);
       return address < start + size && start < address + resource.storage.byteLength;
     });
-    if (sharing.length === 1 && owned.has(sharing[0])) return false;
-    return this.kernel.plan.writesAnywhere || sharing.some(({ isWritten }) => isWritten);
+    const isRow = job.groups[1] * job.groups[2] === 1 && job.groups[0] * invocations <= 2 ** 32;
+    const isOwned = ({ variable }: (typeof plan.slots)[number], i: number): boolean =>
+      Boolean(checks?.owned.has(variable)) && job.slots[i].includes(sharing[0]);
+    if (isRow && sharing.length === 1 && plan.slots.some(isOwned)) return false;
+    return plan.writesAnywhere || sharing.some(({ isWritten }) => isWritten);
   }
 
-  private entries(owned: ReadonlySet<Bound>): number[] {
-    const entry = (address: number, size: number, shape?: readonly number[]): number[] => {
-      const words = new Array<number>(Entry.Bytes / 4).fill(0);
-      words[Entry.Address / 4] = address;
-      words[Entry.Size / 4] = size;
-      if (this.kernel.checks) words[Entry.CanRace / 4] = Number(this.canRace(address, size, owned));
-      if (shape) [words[Entry.Shape / 4]] = this.putWords(shape);
-      return words;
+  /** Makes room for a list, and has the span at `offset` in the table name it. Gives the index of its first word. */
+  private list(offset: number, length: number): number {
+    const start = this.end;
+    this.heap.words[(this.table + offset) >>> 2] = start;
+    this.heap.words[((this.table + offset) >>> 2) + 1] = 4 * length;
+    this.end += 4 * length;
+    return start >>> 2;
+  }
+
+  private writeEntries(): void {
+    const { lasting, job, program } = this;
+    const { words } = this.heap;
+    let at = this.list(Table.Entries, ((lasting.length + job.resources.length) * Entry.Bytes) / 4);
+    const write = (address: number, size: number, shape?: readonly number[]): void => {
+      words[at + Entry.Address / 4] = address;
+      words[at + Entry.Size / 4] = size;
+      words[at + Entry.Shape / 4] = shape ? this.end : 0;
+      words[at + Entry.CanRace / 4] = Number(program.checks !== undefined && this.canRace(address, size));
+      at += Entry.Bytes / 4;
+      if (!shape) return;
+      words.set(shape, this.end >>> 2);
+      this.end += 4 * shape.length;
     };
-    return [
-      ...this.lasting.flatMap((allocation) =>
-        allocation ? entry(this.hold(allocation), allocation.size) : entry(0, 0),
-      ),
-      ...this.bound.flatMap((resource) => entry(this.addressOf(resource), resource.storage.byteLength, resource.shape)),
-    ];
+    for (const allocation of lasting) write(allocation?.start ?? 0, allocation?.size ?? 0);
+    for (const resource of job.resources) write(this.addressOf(resource), resource.storage.byteLength, resource.shape);
   }
 
-  /** Everything is checked before anything is copied. */
-  load({ groups, bindings, resourceHeap, push }: RunOptions): void {
-    const { kernel, heap } = this;
-    const { plan } = kernel;
-    const inSlots = bindSlots(kernel, bindings);
-    const isRow = groups[1] * groups[2] === 1 && groups[0] * kernel.invocations <= 2 ** 32;
-    const owned = new Set(inSlots.filter((_, i) => isRow && kernel.checks?.owned.has(plan.slots[i].variable)).flat());
-    const slots = inSlots.map((resources) => resources.map((resource) => this.numberFor(resource)));
-    const descriptors = bindHeap(kernel, resourceHeap).map((resource) => this.numberFor(resource));
-    const pushed = pushBytes(kernel, push, (storage, name) => {
-      const resource = bind(storage, plan.writesAnywhere, () => name);
-      return storage instanceof EngineBuffer ? storage.address : BigInt(this.numberFor(resource)) << 32n;
+  /** The job lists its resources in this order too. */
+  private writeDescriptors(): void {
+    const { job, heap } = this;
+    const { plan } = this.program;
+    let number = this.lasting.length;
+    const write = (offset: number, resources: readonly (Bound | undefined)[]): void => {
+      const at = this.list(offset, resources.length);
+      for (let i = 0; i < resources.length; i++) heap.words[at + i] = resources[i] ? number++ : 0;
+    };
+    for (let i = 0; i < plan.slots.length; i++) write(plan.slots[i].at, job.slots[i]);
+    write(Table.Heap, job.heap);
+    const pushed = withAddresses(job.push, ({ resource: { storage } }) => {
+      const own = BigInt(number++) << 32n;
+      return storage instanceof EngineBuffer ? storage.address : own;
     });
-    this.copyIn();
-    this.table = this.allocate(plan.tableBytes);
-    const set = (offset: number, words: readonly number[]): void =>
-      heap.words(this.table + offset, words.length).set(words);
-    set(Table.GroupCounts, groups);
-    set(Table.Entries, this.putWords(this.entries(owned)));
-    set(Table.Heap, this.putWords(descriptors));
-    for (const [i, { at }] of plan.slots.entries()) set(at, this.putWords(slots[i]));
-    for (const { at, words } of plan.constants) set(at, words);
-    if (plan.push) heap.bytes(this.table + plan.push.at, pushed.length).set(pushed);
-    if (plan.printSites.length === 0) return;
-    this.log = this.allocate(Limit.PrintedBytes);
-    heap.bytes(this.log, Limit.PrintedBytes).fill(0);
-    set(Table.Log, [this.log, Limit.PrintedBytes]);
+    if (plan.push) heap.bytes.set(pushed, this.table + plan.push.at);
+  }
+
+  /** Once the dispatch's turn has come. */
+  load(): void {
+    const { job, heap } = this;
+    const { plan } = this.program;
+    for (const cluster of this.uncopied) this.copyIn(cluster);
+    if (plan.printSites.length > 0) {
+      this.log = this.allocate(Limit.PrintedBytes);
+      heap.bytes.fill(0, this.log, this.log + Limit.PrintedBytes);
+    }
+    let listBytes = Entry.Bytes * this.lasting.length + 4 * job.heap.length;
+    for (const { shape } of job.resources) listBytes += Entry.Bytes + 4 + 4 * (shape?.length ?? 0);
+    this.table = this.allocate(plan.tableBytes + listBytes);
+    this.end = this.table + plan.tableBytes;
+    const { words } = heap;
+    const table = this.table >>> 2;
+    for (let axis = 0; axis < 3; axis++) words[table + Table.GroupCounts / 4 + axis] = job.groups[axis];
+    words[table + Table.Log / 4] = this.log;
+    words[table + Table.Log / 4 + 1] = Limit.PrintedBytes;
+    words[table + Table.HasStrayed / 4] = 0;
+    for (const constant of plan.constants) words.set(constant.words, table + constant.at / 4);
+    this.writeEntries();
+    this.writeDescriptors();
+  }
+
+  get hasStrayed(): boolean {
+    return this.heap.words[(this.table + Table.HasStrayed) >>> 2] !== 0;
   }
 
   copyOut(): void {
-    for (const resource of this.bound) {
+    for (const resource of this.job.resources) {
       const { storage, isWritten } = resource;
+      const start = this.addressOf(resource);
       if (isWritten && !(storage instanceof EngineBuffer))
-        bytesOfView(storage).set(this.heap.bytes(this.addressOf(resource), storage.byteLength));
+        bytesOfView(storage).set(this.heap.bytes.subarray(start, start + storage.byteLength));
     }
   }
 
   release(): void {
-    for (const address of this.allocated) this.heap.free(address);
+    for (let i = this.allocated.length - 1; i >= 0; i--) this.heap.free(this.allocated[i]);
     for (const allocation of this.held) allocation.release();
   }
 }

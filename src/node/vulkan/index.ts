@@ -1,6 +1,6 @@
 // The Vulkan driver. The build makes it a bundle of its own, so it takes nothing from the library but SpvkitError.
 import { SpvkitError } from '../../base/error.js';
-import type { DeviceInfo, Job } from '../../device/types.js';
+import type { DeviceInfo, Submission } from '../../device/types.js';
 import { chooseDevice } from './choose.js';
 import { physicalDevices } from './instance.js';
 import { checkLimits } from './limits.js';
@@ -14,9 +14,9 @@ export async function listDevices(): Promise<DeviceInfo[]> {
   return (await physicalDevices()).map(({ info }) => structuredClone(info));
 }
 
-async function dispatch(session: Session, queue: Queue, job: Job, needs: Needs): Promise<number> {
+async function dispatch(session: Session, queue: Queue, submission: Submission, needs: Needs): Promise<number> {
   const { vk } = session;
-  const { groups, signal, timeoutMs = Number.POSITIVE_INFINITY } = job;
+  const { groups, signal, timeoutMs = Number.POSITIVE_INFINITY } = submission;
   const heedSignal = (): void => {
     if (signal?.aborted) throw new SpvkitError('the dispatch was aborted', { cause: signal.reason });
   };
@@ -25,8 +25,8 @@ async function dispatch(session: Session, queue: Queue, job: Job, needs: Needs):
     if (elapsedMs > timeoutMs) throw new SpvkitError(`the dispatch ran past its time limit of ${timeoutMs} ms`);
   };
   heedSignal();
-  const memory = new Memory(session, job);
-  const bind = createPipeline(session, job, needs, memory);
+  const memory = new Memory(session, submission);
+  const bind = createPipeline(session, submission, needs, memory);
   await queue.perform((commands) => {
     memory.recordUpload(commands);
     // Some drivers finish compiling at the first dispatch, which an empty one keeps out of the time.
@@ -42,17 +42,17 @@ async function dispatch(session: Session, queue: Queue, job: Job, needs: Needs):
   return dispatchMs;
 }
 
-export async function runJob(job: Job): Promise<number> {
+export async function submit(submission: Submission): Promise<number> {
   const devices = await physicalDevices();
   const infos = devices.map(({ info }) => info);
-  const device = devices[chooseDevice(infos, job.vulkanDevice).index];
-  const needs = new Needs(device, job);
-  checkLimits(device, job, needs);
+  const device = devices[chooseDevice(infos, submission.vulkanDevice).index];
+  const needs = new Needs(device, submission);
+  checkLimits(device, submission, needs);
   const session = new Session(device, needs);
   let queue: Queue | undefined;
   try {
     queue = new Queue(session);
-    return await dispatch(session, queue, job, needs);
+    return await dispatch(session, queue, submission, needs);
   } finally {
     if (queue) queue.whenIdle(() => session.release());
     else session.release();

@@ -1,6 +1,6 @@
 // A driver need not notice a job that passes its limits, so they are checked first.
 import { check } from '../../base/checks.js';
-import type { Descriptors, Job } from '../../device/types.js';
+import type { Descriptors, Submission } from '../../device/types.js';
 import type { StructName } from './generated/api.js';
 import type { Needs } from './needs.js';
 import type { PhysicalDevice } from './physical.js';
@@ -11,19 +11,19 @@ const MATRIX_LIMITS = 'VkPhysicalDeviceCooperativeMatrix2PropertiesNV';
 class Limits {
   constructor(
     private readonly device: PhysicalDevice,
-    private readonly job: Job,
+    private readonly submission: Submission,
   ) {}
 
   checkWorkgroups({ subgroupSize }: Needs): void {
-    const { device, job } = this;
+    const { device, submission } = this;
     for (const [i, axis] of ['x', 'y', 'z'].entries()) {
       const along = (value: number, what: string, limit: string): void =>
         this.atMost(value, `${what} along ${axis}`, limit, device.limit(limit, i));
-      const size = job.entry.workgroupSize?.[i] ?? 1;
-      along(job.groups[i], 'the number of workgroups', 'maxComputeWorkGroupCount');
+      const size = submission.entry.workgroupSize?.[i] ?? 1;
+      along(submission.groups[i], 'the number of workgroups', 'maxComputeWorkGroupCount');
       along(size, "the workgroup's size", 'maxComputeWorkGroupSize');
     }
-    const invocations = invocationsOf(job);
+    const invocations = invocationsOf(submission);
     this.atMost(invocations, 'the number of invocations in a workgroup', 'maxComputeWorkGroupInvocations');
     if (!subgroupSize) return;
     this.within(
@@ -36,20 +36,20 @@ class Limits {
 
   /** Some extensions keep a part for themselves. */
   checkSharedMemory(): void {
-    const { device, job } = this;
+    const { device, submission } = this;
     let reserved = 0;
     if (this.hasWorkgroupMatrices)
       reserved += device.properties(MATRIX_LIMITS).number('cooperativeMatrixWorkgroupScopeReservedSharedMemory');
-    if (job.demands.hasSplitBarrier)
+    if (submission.demands.hasSplitBarrier)
       reserved += device
         .properties('VkPhysicalDeviceShaderSplitBarrierPropertiesEXT')
         .number('splitBarrierReservedSharedMemory');
     const what = `the size of shared memory${reserved > 0 ? `, with ${reserved} bytes for the driver,` : ''}`;
-    this.atMost(job.entry.sharedBytes + reserved, what, 'maxComputeSharedMemorySize');
+    this.atMost(submission.entry.sharedBytes + reserved, what, 'maxComputeSharedMemorySize');
   }
 
   checkTypes({ extensions }: Needs): void {
-    const { reflection, demands } = this.job;
+    const { reflection, demands } = this.submission;
     if (extensions.has('VK_NV_cooperative_matrix2') && this.device.info.flexibleMatrixShapes.length > 0)
       for (const { rows, columns } of reflection.cooperativeMatrices)
         this.within(
@@ -60,7 +60,7 @@ class Limits {
         );
     if (this.hasWorkgroupMatrices)
       this.within(
-        invocationsOf(this.job),
+        invocationsOf(this.submission),
         'the number of invocations that share a matrix',
         MATRIX_LIMITS,
         'cooperativeMatrixWorkgroupScopeMaxWorkgroupSize',
@@ -74,7 +74,7 @@ class Limits {
   }
 
   checkMemory(): void {
-    const { regions, pushSize } = this.job;
+    const { regions, pushSize } = this.submission;
     this.atMost(pushSize, 'the size of the push constants', 'maxPushConstantsSize');
     // One more holds the copies that the host can reach.
     this.atMost(regions.length + 1, 'the number of buffers', 'maxMemoryAllocationCount');
@@ -87,7 +87,7 @@ class Limits {
   }
 
   checkDescriptors(): void {
-    const { descriptors } = this.job;
+    const { descriptors } = this.submission;
     const countOf = (some: readonly Descriptors[]): number => some.reduce((sum, { spans }) => sum + spans.length, 0);
     const sets = Math.max(0, ...descriptors.map(({ set }) => set + 1));
     this.atMost(sets, 'the number of descriptor sets', 'maxBoundDescriptorSets');
@@ -101,12 +101,12 @@ class Limits {
   }
 
   private get hasWorkgroupMatrices(): boolean {
-    return this.job.reflection.cooperativeMatrices.some(({ scope }) => scope === 'workgroup');
+    return this.submission.reflection.cooperativeMatrices.some(({ scope }) => scope === 'workgroup');
   }
 
   private checkSpans({ set, binding, spans, isUniform, leastBytes }: Descriptors, kind: string): void {
     const alignment = this.device.limit(`min${kind}BufferOffsetAlignment`);
-    const isUnsized = this.job.reflection.bindings.some(
+    const isUnsized = this.submission.reflection.bindings.some(
       (other) => other.set === set && other.binding === binding && other.type.members?.at(-1)?.type.count === null,
     );
     for (const { title, offset, size } of spans) {
@@ -129,8 +129,8 @@ class Limits {
   }
 }
 
-export function checkLimits(device: PhysicalDevice, job: Job, needs: Needs): void {
-  const limits = new Limits(device, job);
+export function checkLimits(device: PhysicalDevice, submission: Submission, needs: Needs): void {
+  const limits = new Limits(device, submission);
   limits.checkWorkgroups(needs);
   limits.checkSharedMemory();
   limits.checkTypes(needs);

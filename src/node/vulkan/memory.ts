@@ -1,6 +1,6 @@
 // Each region lives in the device's own memory, and is copied through one buffer that the host can reach.
 import { check } from '../../base/checks.js';
-import type { Job, Region } from '../../device/types.js';
+import type { Region, Submission } from '../../device/types.js';
 import { Vk } from './generated/api.js';
 import type { Session } from './session.js';
 import { Struct, sizeOf } from './struct.js';
@@ -25,7 +25,7 @@ export class Memory {
 
   constructor(
     private readonly session: Session,
-    { regions, usesAddresses }: Job,
+    { regions, usesAddresses }: Submission,
   ) {
     const { vk, device, physical } = session;
     const offered = vk.query(

@@ -1,6 +1,6 @@
 // Chooses the extensions and features that a job is run with, and names those that the device lacks.
 import { check } from '../../base/checks.js';
-import type { Job } from '../../device/types.js';
+import type { Submission } from '../../device/types.js';
 import type { Need } from '../../reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
 import { FeatureChain } from './features.js';
@@ -47,9 +47,9 @@ export class Needs {
 
   constructor(
     private readonly device: PhysicalDevice,
-    job: Job,
+    submission: Submission,
   ) {
-    const { reflection, entry } = job;
+    const { reflection, entry } = submission;
     const { info, version, sizeControl } = device;
     const least = [reflection.vulkan.version, OLDEST_VERSION].sort()[1];
     check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
@@ -58,9 +58,9 @@ export class Needs {
     check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
     for (const way of WELCOME) this.enable(way);
     if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
-    this.requireShapes(job);
+    this.requireShapes(submission);
 
-    const size = chooseSubgroupSize(info, job);
+    const size = chooseSubgroupSize(info, submission);
     this.subgroupSize = size && sizeControl && this.enable(SIZE_CONTROL) ? size : undefined;
     const isFull = size !== undefined && (entry.workgroupSize?.[0] ?? 1) % size === 0 && this.enable(FULL_SUBGROUPS);
     check(
@@ -117,10 +117,10 @@ export class Needs {
     return `${[...new Set(ways)].join(' or ') || 'support'}, for ${reason}`;
   }
 
-  private requireShapes(job: Job): void {
+  private requireShapes(submission: Submission): void {
     const { device } = this;
     const { name, matrixShapes, flexibleMatrixShapes } = device.info;
-    const { reflection, demands } = job;
+    const { reflection, demands } = submission;
     const declares = (capability: string): boolean => reflection.capabilities.includes(capability);
     if (reflection.cooperativeMatrices.length > 0) {
       const isFlexible = declares('CooperativeMatrixKHR') && this.enable(FLEXIBLE_SHAPES);
@@ -129,7 +129,7 @@ export class Needs {
         ...(declares('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
       ];
       const flexible = flexibleMatrixShapes.filter(
-        ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(job)),
+        ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
       );
       checkMatrices(name, reflection, fixed, flexible);
     }

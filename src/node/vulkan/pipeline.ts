@@ -1,4 +1,4 @@
-import type { Job } from '../../device/types.js';
+import type { Submission } from '../../device/types.js';
 import { createSetLayouts, createSets } from './descriptors.js';
 import { Vk } from './generated/api.js';
 import type { Memory } from './memory.js';
@@ -8,7 +8,7 @@ import { Struct } from './struct.js';
 
 const SPEC_STRIDE = 8;
 
-function specialisationOf({ spec }: Job): Struct {
+function specialisationOf({ spec }: Submission): Struct {
   const pData = new Uint8Array(SPEC_STRIDE * spec.size);
   const pMapEntries = [...spec].map(([constantID, bytes], i) => {
     pData.set(bytes, SPEC_STRIDE * i);
@@ -18,9 +18,14 @@ function specialisationOf({ spec }: Job): Struct {
 }
 
 /** Compiles the kernel. Gives a function that records its binding, with all of its arguments. */
-export function createPipeline(session: Session, job: Job, needs: Needs, memory: Memory): (commands: bigint) => void {
+export function createPipeline(
+  session: Session,
+  submission: Submission,
+  needs: Needs,
+  memory: Memory,
+): (commands: bigint) => void {
   const { vk } = session;
-  const { spirv, descriptors, pushSize } = job;
+  const { spirv, descriptors, pushSize } = submission;
   const setLayouts = createSetLayouts(session, descriptors);
   const layoutInfo = new Struct('VkPipelineLayoutCreateInfo', {
     setLayoutCount: setLayouts.length,
@@ -38,14 +43,14 @@ export function createPipeline(session: Session, job: Job, needs: Needs, memory:
     'stage.flags': needs.stageFlags,
     'stage.stage': Vk.SHADER_STAGE_COMPUTE_BIT,
     'stage.module': session.create('vkCreateShaderModule', 'vkDestroyShaderModule', code),
-    'stage.pName': job.entry.name,
-    'stage.pSpecializationInfo': specialisationOf(job),
+    'stage.pName': submission.entry.name,
+    'stage.pSpecializationInfo': specialisationOf(submission),
     layout,
   });
   const pipeline = session.create('vkCreateComputePipelines', 'vkDestroyPipeline', null, 1, info);
   const sets = createSets(session, descriptors, setLayouts, memory);
   const push = new Uint8Array(pushSize);
-  push.set(job.push((region) => memory.addressOf(region)));
+  push.set(submission.push((region) => memory.addressOf(region)));
   return (commands) => {
     const point = Vk.PIPELINE_BIND_POINT_COMPUTE;
     vk.call('vkCmdBindPipeline', commands, point, pipeline);

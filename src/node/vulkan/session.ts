@@ -1,4 +1,4 @@
-// A logical device for one job, which owns every object that is made on it.
+// A logical device for one submission, which owns every object that is made on it.
 import { check } from '../../base/checks.js';
 import { type CommandName, Vk } from './generated/api.js';
 import type { Loader } from './loader.js';

@@ -1,16 +1,16 @@
 // Chooses the size of a job's subgroups. Cooperative matrices are spread over whole ones.
 import { check } from '../../base/checks.js';
-import type { DeviceInfo, Job } from '../../device/types.js';
+import type { DeviceInfo, Submission } from '../../device/types.js';
 
-export const invocationsOf = ({ entry }: Pick<Job, 'entry'>): number =>
+export const invocationsOf = ({ entry }: Pick<Submission, 'entry'>): number =>
   (entry.workgroupSize ?? []).reduce((count: number, size) => count * (size ?? 1), 1);
 
 /** Undefined if the device may choose. */
 export function chooseSubgroupSize(
   { name, subgroupSize: usual, subgroupSizes }: DeviceInfo,
-  job: Pick<Job, 'entry' | 'reflection' | 'subgroupSize'>,
+  submission: Pick<Submission, 'entry' | 'reflection' | 'subgroupSize'>,
 ): number | undefined {
-  const { entry, reflection, subgroupSize: asked } = job;
+  const { entry, reflection, subgroupSize: asked } = submission;
   check(
     asked === undefined || subgroupSizes.includes(asked),
     `'${name}' has no subgroups of ${asked} invocations, only of ${subgroupSizes.join(', ')}`,
@@ -23,7 +23,7 @@ export function chooseSubgroupSize(
     fitting.length > 0,
     `cooperative matrices need whole subgroups, but the workgroup's size along x is ${width} and a subgroup of '${name}' has ${choices.join(' or ')} invocations`,
   );
-  const invocations = invocationsOf(job);
+  const invocations = invocationsOf(submission);
   check(
     reflection.cooperativeMatrices.every(({ scope }) => scope !== 'workgroup') ||
       Number.isInteger(Math.log2(invocations)),

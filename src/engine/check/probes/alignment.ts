@@ -11,6 +11,7 @@ import type { Id } from '../../../spirv/module.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
+import { strideUnit } from '../../lower/ml/matrices.js';
 import type { Probes } from './probes.js';
 import { ElementName } from './trails.js';
 
@@ -45,8 +46,7 @@ function probeMatrix(p: Probes, type: Type, pointer: Id, order: Id, stride: Id |
   if (l.integer(order) > CooperativeMatrixLayout.ColumnMajorKHR) return;
   const line = ((l.integer(order) === CooperativeMatrixLayout.RowMajorKHR ? columns : rows) * type.width) / 8;
   const alignment = Math.min(line & -line, VECTOR_ALIGNMENT);
-  const pointerType = l.typeOf(pointer);
-  const unit = pointerType.opcode === Op.TypePointer ? l.anatomy.layouts.size(pointerType.element) : type.width / 8;
+  const unit = strideUnit(l, pointer);
   requireStart(p, pointer, alignment);
   if (stride !== undefined)
     requireMultiple(p, pointer, 'the stride', l.b.mul(l.word(l.value(stride)), unit), alignment);

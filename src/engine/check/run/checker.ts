@@ -2,8 +2,6 @@
 import type { Id } from '../../../spirv/module.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
-import type { RunOptions } from '../../options.js';
-import { theHeap } from '../../runtime/heap.js';
 import { type Actor, type FindingKind, Findings, type Spot } from './findings.js';
 import { lowestLane, Meeting } from './meeting.js';
 import { Memory, Order } from './order.js';
@@ -64,10 +62,12 @@ export class Checker {
   /** The engine's memory, and the index of the mailbox in it. */
   mailbox = 0;
   words: Int32Array = new Int32Array(0);
+  private memory: WebAssembly.Memory | undefined;
 
   constructor(
     readonly checks: Checks,
-    private readonly options: RunOptions,
+    private readonly groups: readonly number[],
+    private readonly isReversed: boolean,
   ) {
     this.meetings = Array.from({ length: checks.meetings }, () => new Meeting());
     this.order = new Order(checks.workgroup);
@@ -76,8 +76,9 @@ export class Checker {
   }
 
   /** Gives the function that a kernel with this frame calls. */
-  listenAt(frame: number): (probe: number, firstInvocation: number, mask: number) => void {
+  listenAt(memory: WebAssembly.Memory, frame: number): (probe: number, firstInvocation: number, mask: number) => void {
     const { probes, mailbox } = this.checks;
+    this.memory = memory;
     this.mailbox = (frame + mailbox) >>> 2;
     return (index, firstInvocation, mask) => {
       this.mask = mask;
@@ -86,8 +87,7 @@ export class Checker {
   }
 
   startGroup(): void {
-    // The memory can grow only between workgroups.
-    const { buffer } = theHeap().memory;
+    const { buffer } = this.memory as WebAssembly.Memory;
     if (this.words.buffer !== buffer) this.words = new Int32Array(buffer);
     this.order.startGroup();
     this.releases.startGroup();
@@ -103,10 +103,10 @@ export class Checker {
   }
 
   actor(index: number, time: number = this.order.now): Actor {
-    const { groups, order } = this.options;
+    const { groups, isReversed } = this;
     const { size } = this.checks.workgroup;
     const turn = this.order.groupAt(time);
-    const workgroup = unravel(order === 'reverse' ? groups[0] * groups[1] * groups[2] - 1 - turn : turn, groups);
+    const workgroup = unravel(isReversed ? groups[0] * groups[1] * groups[2] - 1 - turn : turn, groups);
     const invocation = unravel(index, size);
     return {
       name: `invocation ${shown(invocation, size)} of workgroup ${shown(workgroup, groups)}`,

@@ -45,15 +45,20 @@ function interleavedOffset(
   return b.add(b.mul(word, 4), b.remU(inBlock, 4));
 }
 
+/** A stride counts what the pointer points to, or bytes if the pointer is untyped. */
+export function strideUnit(l: Lowering, pointer: Id): number {
+  const { opcode, element } = l.typeOf(pointer);
+  return opcode === Op.TypePointer ? l.anatomy.layouts.size(element) : 1;
+}
+
 function placeOf(l: Lowering, layout: Layout, elements: Elements, element: Element): Pointer {
   const { b } = l;
   const { order, stride } = layout;
   const start = l.pointer(layout.pointer);
   if (order > CooperativeMatrixLayout.ColumnMajorKHR)
     return start.indexed(interleavedOffset(l, layout, elements, element), 1);
-  const pointer = l.typeOf(layout.pointer);
   const bytes = elements.type.width / 8;
-  const unit = pointer.opcode === Op.TypePointer ? l.anatomy.layouts.size(pointer.element) : bytes;
+  const unit = strideUnit(l, layout.pointer);
   const [line, within] =
     order === CooperativeMatrixLayout.RowMajorKHR ? [element.row, element.column] : [element.column, element.row];
   return start.indexed(b.mul(line, stride), unit).indexed(within, bytes);

@@ -1,24 +1,14 @@
 // Matches what the caller gave to what a kernel uses, and names whatever does not fit.
-import { check } from '../../base/checks.js';
-import { SpvkitError } from '../../base/error.js';
-import { Limit } from '../../base/limits.js';
-import { counted, didYouMean } from '../../base/words.js';
-import type { Binding, Reflection } from '../../reflect/reflection.js';
-import type { Plan, Slot as PlannedSlot, TensorType } from '../lower/plan.js';
-import { isRecord, type Resource, type RunOptions, type Storage, type TensorResource } from '../options.js';
-import { EngineBuffer } from './buffer.js';
-import type { Kernel } from './cache.js';
-
-type Slot = Omit<PlannedSlot, 'variable' | 'at'>;
-
-/** What a kernel asks of its caller, wherever it runs. */
-export interface KernelInterface extends Pick<Kernel, 'entryPoint' | 'reflection'> {
-  readonly plan: {
-    readonly slots: readonly Slot[];
-    readonly push: Omit<NonNullable<Plan['push']>, 'at'> | null;
-    readonly writesAnywhere: boolean;
-  };
-}
+import { check } from '../base/checks.js';
+import { SpvkitError } from '../base/error.js';
+import { Limit } from '../base/limits.js';
+import { RECORD } from '../base/option-table.js';
+import { counted, didYouMean } from '../base/words.js';
+import type { Binding, Reflection } from '../reflect/reflection.js';
+import { EngineBuffer, isStorage, type Storage } from './buffer.js';
+import { faultOfElements } from './element-types.js';
+import type { DispatchOptions, Resource, TensorResource } from './options.js';
+import type { Signature, Slot, TensorType } from './signature.js';
 
 /** A buffer or a tensor for one dispatch. */
 export interface Bound {
@@ -28,8 +18,6 @@ export interface Bound {
 }
 
 export const keyOf = ({ set, binding }: Binding): string => `${set}.${binding}`;
-export const isStorage = (value: unknown): value is Storage =>
-  ArrayBuffer.isView(value) || value instanceof EngineBuffer;
 
 /** A binding answers to its variable's name, then to its block's, then to those of the block's members. */
 const NAMES: readonly ((binding: Binding) => string[])[] = [
@@ -38,10 +26,17 @@ const NAMES: readonly ((binding: Binding) => string[])[] = [
   ({ type }) => type.members?.map(({ name }) => name) ?? [],
 ];
 
+const resolvedKeys = /* @__PURE__ */ new WeakMap<Reflection, Map<string, string>>();
+
 /** The `set.binding` that a key stands for. */
 export function resolveKey(key: string, reflection: () => Reflection): string {
   if (/^\d+\.\d+$/.test(key)) return key;
-  const { bindings } = reflection();
+  const resolved = resolvedKeys.get(reflection()) ?? new Map<string, string>();
+  if (!resolved.has(key)) resolvedKeys.set(reflection(), resolved.set(key, findKey(key, reflection())));
+  return resolved.get(key) as string;
+}
+
+function findKey(key: string, { bindings }: Reflection): string {
   const matches = NAMES.map((names) => new Set(bindings.filter((binding) => names(binding).includes(key)).map(keyOf)));
   const [...found] = matches.find(({ size }) => size > 0) ?? [];
   const known = bindings.flatMap((binding) => NAMES.flatMap((names) => names(binding)));
@@ -71,12 +66,14 @@ function faultOfShape({ data, shape }: TensorResource, type: TensorType | undefi
 }
 
 function faultOf(resource: unknown, slot?: Slot): string | undefined {
-  const tensor = isRecord(resource) && !isStorage(resource) ? (resource as TensorResource) : undefined;
+  const tensor = !isStorage(resource) && RECORD.accepts(resource) ? (resource as TensorResource) : undefined;
   const storage = tensor ? tensor.data : resource;
   if (slot?.tensor && !(tensor && isStorage(storage))) return 'is a tensor, so it must be { data, shape }';
   if (!isStorage(storage)) return 'must be a typed array, a DataView or a buffer from createBuffer';
   if (storage instanceof EngineBuffer && storage.isDestroyed) return 'has been destroyed';
   if (storage.byteLength > Limit.BufferBytes) return `has more than ${Limit.BufferBytes} bytes`;
+  const mismatch = slot && faultOfElements(storage, slot.formats);
+  if (mismatch) return mismatch;
   if (slot && storage.byteLength < slot.leastBytes)
     return `has ${counted(storage.byteLength, 'byte')}, but its type needs ${slot.leastBytes}`;
   return tensor && faultOfShape(tensor, slot?.tensor);
@@ -87,18 +84,19 @@ export function bind(resource: Resource, isWritten: boolean, name: () => string,
   const fault = faultOf(resource, slot);
   if (fault) throw new SpvkitError(`${name()} ${fault}`);
   const { data, shape } = isStorage(resource) ? { data: resource, shape: undefined } : resource;
-  return { storage: data, shape, isWritten };
+  return { storage: data, shape: shape?.slice(), isWritten };
 }
 
-/** The resources of each of the plan's slots. */
-export function bindSlots({ plan, reflection }: KernelInterface, bindings: RunOptions['bindings'] = {}): Bound[][] {
+/** The resources of each slot. */
+export function bindSlots(signature: Signature, bindings: DispatchOptions['bindings'] = {}): Bound[][] {
+  const { reflection } = signature;
   const given = new Map<string, Resource | readonly Resource[]>();
   for (const [name, resource] of Object.entries(bindings)) {
     const key = resolveKey(name, reflection);
     if (given.has(key)) throw new SpvkitError(`${bindingName(key, reflection())} is given twice`);
     given.set(key, resource);
   }
-  return plan.slots.map((slot) => {
+  return signature.slots.map((slot) => {
     const { key, count } = slot;
     const name = (): string => bindingName(key, reflection());
     const found = given.get(key);
@@ -110,7 +108,7 @@ export function bindSlots({ plan, reflection }: KernelInterface, bindings: RunOp
     return Array.from(resources, (resource, i) =>
       bind(
         resource,
-        slot.isWritten || plan.writesAnywhere,
+        slot.isWritten || signature.writesAnywhere,
         () => (isList ? `element ${i} of ${name()}` : name()),
         slot,
       ),
@@ -118,12 +116,12 @@ export function bindSlots({ plan, reflection }: KernelInterface, bindings: RunOp
   });
 }
 
-export function bindHeap({ plan }: Kernel, heap: RunOptions['resourceHeap']): (Bound | undefined)[] {
-  if (!plan.usesHeap) return [];
+export function bindHeap(signature: Signature, heap: DispatchOptions['resourceHeap']): (Bound | undefined)[] {
+  if (!signature.usesHeap) return [];
   check(heap !== undefined, "the kernel uses the resource heap, but 'resourceHeap' is missing");
   return Array.from(heap ?? [], (resource, i) =>
     resource === null || resource === undefined
       ? undefined
-      : bind(resource, plan.writesAnywhere, () => `slot ${i} of the resource heap`),
+      : bind(resource, signature.writesAnywhere, () => `slot ${i} of the resource heap`),
   );
 }

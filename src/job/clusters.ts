@@ -1,23 +1,20 @@
 // Views that overlap must be copied as one, so that they alias in the kernel too.
-import type { Storage } from '../options.js';
-import { EngineBuffer } from './buffer.js';
+import { isAllocation, type Owner, ownerOf, type Storage } from './buffer.js';
 
 /** A range of one buffer's bytes, and the views that make it up. */
 export interface Cluster {
-  readonly owner: ArrayBufferLike | EngineBuffer;
+  readonly owner: Owner;
   readonly start: number;
   end: number;
   readonly members: Storage[];
 }
 
-export const startOf = (storage: Storage): number => (storage instanceof EngineBuffer ? 0 : storage.byteOffset);
-
 export function clustersOf(storages: readonly Storage[]): Cluster[] {
   const clusters: Cluster[] = [];
-  const latest = new Map<Cluster['owner'], Cluster>();
-  for (const storage of storages.toSorted((x, y) => startOf(x) - startOf(y))) {
-    const owner = storage instanceof EngineBuffer ? storage : storage.buffer;
-    const start = startOf(storage);
+  const latest = new Map<Owner, Cluster>();
+  for (const storage of storages.toSorted((x, y) => x.byteOffset - y.byteOffset)) {
+    const owner = ownerOf(storage);
+    const start = storage.byteOffset;
     let cluster = latest.get(owner);
     if (!cluster || start >= cluster.end) {
       cluster = { owner, start, end: start, members: [] };
@@ -29,3 +26,6 @@ export function clustersOf(storages: readonly Storage[]): Cluster[] {
   }
   return clusters;
 }
+
+export const bytesOfCluster = ({ owner, start, end }: Cluster): Uint8Array =>
+  isAllocation(owner) ? owner.bytes(start, end - start) : new Uint8Array(owner, start, end - start);

@@ -1,0 +1,199 @@
+// A kernel for a Vulkan device. It turns each job into plain bytes, which the driver submits.
+import type { Storage } from '../job/buffer.js';
+import { type Job, readJob } from '../job/job.js';
+import type { DispatchOptions, KernelOptions } from '../job/options.js';
+import { withAddresses } from '../job/push.js';
+import { bindingName, keyOf } from '../job/resources.js';
+import { chooseEntryPoint, type Signature, type Slot } from '../job/signature.js';
+import { Turn } from '../job/turns.js';
+import { formatNamed, type NumberFormat, NumberKind, U32, U64 } from '../numeric/formats.js';
+import { bytesOfFormat, storeScalar } from '../numeric/memory.js';
+import { requireValid } from '../optimize/index.js';
+import { checkOverrides } from '../optimize/overrides/index.js';
+import { reflect } from '../reflect/index.js';
+import { type Placed, partsOfType } from '../reflect/parts.js';
+import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../reflect/reflection.js';
+import { decodeModule, encodeModule } from '../spirv/binary.js';
+import { type SpecValues, scalarFrom } from '../spirv/constants.js';
+import { roundUp } from '../spirv/layout.js';
+import { demandsOf } from './demands.js';
+import { refusePushedAddresses, refuseResources, refuseStoredAddresses } from './refusals.js';
+import { Regions } from './regions.js';
+import type { Driver, Submission } from './types.js';
+
+type DeviceSlot = Slot & Pick<Binding, 'set' | 'binding' | 'kind'>;
+
+/** What a device's kernel needs from outside its wing. */
+export interface Surroundings {
+  loadDriver(): Promise<Driver>;
+  /** A caller may leave out what the kernel never reads, and only the engine's compiler can tell what that is. */
+  leanSignature(spirv: Uint32Array, options: KernelOptions): Signature;
+  isEngineAddress(address: bigint): boolean;
+}
+
+/** A type without parts or a format is a pointer. */
+function formatsIn({ format, element, members }: TypeInfo): NumberFormat[] {
+  const parts = element ? [element] : members?.map(({ type }) => type);
+  return parts && !format ? parts.flatMap(formatsIn) : [formatNamed(format) ?? U64];
+}
+
+/** Variables that share a binding make one slot. */
+function slotsOf(used: readonly Binding[]): DeviceSlot[] {
+  return [...new Set(used.map(keyOf))].map((key) => {
+    const sharing = used.filter((binding) => keyOf(binding) === key);
+    const counts = sharing.map(({ count }) => count ?? 0);
+    return {
+      ...sharing[0],
+      key,
+      count: counts.includes(0) ? 0 : Math.max(...counts),
+      leastBytes: Math.max(...sharing.map(({ type }) => type.size)),
+      formats: sharing.flatMap(({ type }) => formatsIn(type)),
+      tensor: undefined,
+      isWritten: sharing.some(({ access }) => access !== 'read'),
+    };
+  });
+}
+
+/** Each is named by its path. */
+function scalarsIn(whole: Placed): Placed[] {
+  const parts = partsOfType(whole);
+  const pathOf = ({ name }: Placed, i: number): string =>
+    whole.type.members ? `${whole.name && `${whole.name}.`}${name}` : `${whole.name}[${i}]`;
+  return parts.length === 0 ? [whole] : parts.flatMap((part, i) => scalarsIn({ ...part, name: pathOf(part, i) }));
+}
+
+function specBytes({ specConstants }: Reflection, spec: SpecValues): Map<number, Uint8Array> {
+  const values = new Map<number, Uint8Array>();
+  for (const [key, given] of Object.entries(spec)) {
+    for (const constant of specConstants.filter(({ id, name }) => key === name || key === `${id}`)) {
+      const format = formatNamed(constant.format) as NumberFormat;
+      const stored = format.kind === NumberKind.Bool ? U32 : format;
+      const bytes = new Uint8Array(bytesOfFormat(stored));
+      storeScalar(new DataView(bytes.buffer), 0, stored, scalarFrom(format, given, key));
+      values.set(constant.id, bytes);
+      if (constant.givenId !== undefined) values.set(constant.givenId, Uint8Array.of(1, 0, 0, 0));
+    }
+  }
+  return values;
+}
+
+/** The parts of a submission that are the same for every dispatch. */
+type Pipeline = Omit<Submission, 'groups' | 'timeoutMs' | 'signal' | 'regions' | 'descriptors' | 'push'>;
+
+export class DeviceKernel {
+  private readonly options: KernelOptions;
+  private readonly pipeline: Pipeline;
+  private readonly signature: Signature;
+  private readonly slots: readonly DeviceSlot[];
+  private readonly pushedScalars: readonly Placed[];
+
+  constructor(
+    spirv: Uint32Array,
+    { entryPoint: asked, spec = {}, subgroupSize, vulkanDevice }: KernelOptions,
+    private readonly surroundings: Surroundings,
+  ) {
+    const module = decodeModule(spirv);
+    // A driver may crash on an invalid module.
+    requireValid(module, 'vulkan1.4', 'the module is invalid');
+    const { name: entryPoint } = chooseEntryPoint(module, asked);
+    checkOverrides(module, spec, [entryPoint]);
+    const reflection = reflect(spirv, { spec });
+    const entry = reflection.entryPoints.find(({ name, stage }) => name === entryPoint && stage === 'compute');
+    const used = reflection.bindings.filter(({ usedBy }) => usedBy.includes(entryPoint));
+    const usesAddresses = reflection.capabilities.includes('PhysicalStorageBufferAddresses');
+    refuseResources(reflection, used);
+    if (usesAddresses) refuseStoredAddresses(module);
+
+    const block = reflection.pushConstants.find(({ usedBy }) => usedBy.includes(entryPoint))?.type;
+    this.options = { entryPoint, spec: { ...spec }, subgroupSize };
+    this.slots = slotsOf(used);
+    this.pushedScalars = block ? scalarsIn({ name: '', offset: 0, type: block }) : [];
+    this.signature = {
+      entryPoint,
+      slots: this.slots,
+      push: block ? { bytes: block.size, offsetsRead: new Set(this.pushedScalars.map(({ offset }) => offset)) } : null,
+      usesHeap: false,
+      writesAnywhere: usesAddresses,
+      reflection: () => reflection,
+    };
+    this.pipeline = {
+      // A driver takes only the host's byte order.
+      spirv: encodeModule(module),
+      demands: demandsOf(module, entryPoint, spec),
+      reflection,
+      entry: entry as EntryPointInfo,
+      subgroupSize,
+      vulkanDevice,
+      usesAddresses,
+      spec: specBytes(reflection, spec),
+      pushSize: roundUp(block?.size ?? 0, 4),
+    };
+  }
+
+  private read(options: DispatchOptions): [Signature, Job] {
+    try {
+      return [this.signature, readJob(this.signature, options)];
+    } catch (failure) {
+      let lean: Signature;
+      try {
+        lean = this.surroundings.leanSignature(this.pipeline.spirv, this.options);
+      } catch {
+        throw failure;
+      }
+      return [lean, readJob(lean, options)];
+    }
+  }
+
+  private submissionOf(signature: Signature, job: Job, turn: Turn): [Submission, Regions] {
+    const { pipeline, slots } = this;
+    const uses = new Map<Storage, boolean>(job.push.buffers.map(({ resource }) => [resource.storage, true]));
+    const storages = slots.map(({ key, count, leastBytes, isWritten }) => {
+      const given = job.slots[signature.slots.findIndex((slot) => slot.key === key)] ?? [];
+      // Vulkan wants a descriptor even where the kernel never gets.
+      const length = count || given.length || 1;
+      const all = Array.from({ length }, (_, i) => given[i]?.storage ?? new Uint8Array(leastBytes));
+      for (const storage of all) uses.set(storage, isWritten || uses.get(storage) === true);
+      return all;
+    });
+    const regions = new Regions(uses, turn);
+    const submission: Submission = {
+      ...pipeline,
+      groups: job.groups,
+      timeoutMs: job.timeoutMs,
+      signal: job.signal,
+      regions: regions.all,
+      descriptors: slots.map(({ key, set, binding, kind, leastBytes }, i) => ({
+        set,
+        binding,
+        leastBytes,
+        isUniform: kind === 'uniform-buffer',
+        spans: storages[i].map((storage) => regions.spanOf(storage, bindingName(key, pipeline.reflection))),
+      })),
+      push: (addressOf) =>
+        withAddresses(job.push, ({ resource, name }) => {
+          const { region, offset } = regions.spanOf(resource.storage, name);
+          return pipeline.usesAddresses ? addressOf(region) + BigInt(offset) : 0n;
+        }),
+    };
+    return [submission, regions];
+  }
+
+  /** Gives the time of the dispatch. */
+  async dispatch(options: DispatchOptions): Promise<number> {
+    const { loadDriver, isEngineAddress } = this.surroundings;
+    const [signature, job] = this.read(options);
+    if (this.pipeline.usesAddresses) refusePushedAddresses(this.pushedScalars, job.push.bytes, isEngineAddress);
+    const turn = new Turn(job.resources);
+    try {
+      const [submission, regions] = this.submissionOf(signature, job, turn);
+      const driver = await loadDriver();
+      if (turn.mustWait) await turn.wait(job.signal);
+      regions.catchUp();
+      const dispatchMs = await driver.submit(submission);
+      regions.commit();
+      return dispatchMs;
+    } finally {
+      turn.end();
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// What an engine owns: its memory, its buffers, its threads and its compiled kernels.
+import { check } from '../../base/checks.js';
+import { EngineBuffer } from '../../job/buffer.js';
+import { type Job, readJob } from '../../job/job.js';
+import type { Backend, DispatchOptions } from '../../job/options.js';
+import { Turn } from '../../job/turns.js';
+import { Locator } from '../check/origins.js';
+import { Checker } from '../check/run/checker.js';
+import type { Finding } from '../check/run/findings.js';
+import { Buffers } from './buffers.js';
+import { ProgramCache } from './cache.js';
+import { Dispatch, type Venue } from './dispatch.js';
+import { Heap } from './heap.js';
+import { Pool } from './pool.js';
+import { printedText } from './printf.js';
+import type { Program } from './program.js';
+import { Stop } from './shift.js';
+import { Staging } from './staging.js';
+
+export interface RunResult {
+  /** Of a checked run. */
+  findings: Finding[];
+  /** Without compiling and copying. */
+  dispatchMs: number;
+  /** The text of each call of `debugPrintfEXT`. */
+  printed: string[];
+  /** The engine's target that ran the kernel. A Vulkan device has none. */
+  backend?: Backend;
+  /** Whether the engine saw an access outside a buffer that `robust` does not forgive. A checked run says where. */
+  hasStrayed?: boolean;
+}
+
+export class Runtime {
+  readonly heap = new Heap();
+  readonly buffers = new Buffers(this.heap);
+  readonly cache = new ProgramCache();
+  private readonly venue: Venue = { memory: this.heap.memory, pool: new Pool(), spareControls: [] };
+  private readonly running = new Set<Dispatch>();
+  private isDisposed = false;
+
+  checkAlive(): void {
+    check(!this.isDisposed, 'the engine has been disposed');
+  }
+
+  /** A kernel that follows addresses can reach any of the engine's buffers. */
+  private turnFor({ plan }: Program, { resources }: Job): Turn {
+    const turn = new Turn(resources);
+    if (plan.usesAddresses) turn.claim(this.buffers, true);
+    else if (resources.some(({ storage }) => storage instanceof EngineBuffer)) turn.claim(this.buffers, false);
+    return turn;
+  }
+
+  /** Everything up to the first `await` happens at the call. If it fails, the caller's arrays stay as they were. */
+  async dispatch(program: Program, options: DispatchOptions): Promise<RunResult> {
+    this.checkAlive();
+    const job = readJob(program.signature, options);
+    const staging = new Staging(this.buffers, program.hold(), job);
+    const turn = this.turnFor(program, job);
+    let dispatch: Dispatch | undefined;
+    try {
+      staging.gather(turn);
+      if (!program.executable) await program.ready;
+      if (turn.mustWait) await turn.wait(job.signal);
+      this.checkAlive();
+      staging.load();
+      const { checks, variant, plan, spirv } = program;
+      const checker = checks && new Checker(checks, job.groups, variant.isReversed);
+      dispatch = new Dispatch(this.venue, program, job, staging, checker);
+      this.running.add(dispatch);
+      const dispatchMs = await dispatch.run();
+      staging.copyOut();
+      return {
+        findings: checker?.findings.collapse(() => new Locator(spirv)) ?? [],
+        dispatchMs,
+        printed: printedText(this.heap, staging.log, plan.printSites),
+        backend: variant.target.name,
+        hasStrayed: staging.hasStrayed,
+      };
+    } finally {
+      if (dispatch) this.running.delete(dispatch);
+      staging.release();
+      program.release();
+      turn.end();
+    }
+  }
+
+  /** Aborts what is running, and ends the threads. The memory goes with the last object that came from the engine. */
+  async dispose(): Promise<void> {
+    this.isDisposed = true;
+    this.cache.clear();
+    for (const allocation of this.buffers.live) allocation?.destroy();
+    for (const dispatch of this.running) dispatch.stop(Stop.Aborted);
+    while (this.running.size > 0) await this.venue.pool.news(1);
+    await this.venue.pool.dispose();
+  }
+}
