@@ -2,9 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { mean, median, run, stop, variantArguments } from './harness.mjs';
+import { COMMAND, mean, median, run, stop, variantArguments } from './harness.mjs';
 
-const COMMAND = fileURLToPath(new URL('../dist/spvkit.cjs', import.meta.url));
 const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 const RUNS_OF_ONE_FILE = 3;
 

@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+export const COMMAND = fileURLToPath(new URL('../dist/spvkit.cjs', import.meta.url));
 
 // With this set, Node reads the certificates at every start.
 const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
@@ -41,6 +44,35 @@ export function race(name, items, ours, native) {
   console.log(
     `${`${name}():`.padEnd(20)} ${own.toFixed(2)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(1)} times as fast (${items.length} modules)`,
   );
+}
+
+const MOST_SINGLE_FILES = 50;
+const RUNS = 3;
+
+/**
+ * Times the command against a native one as whole processes: on one file, and then on all of them at once, which takes
+ * the native tool a process for each. `argumentsFor` gives spvkit's for a list of paths, and `native` runs on one path.
+ */
+export function raceProcesses(name, paths, argumentsFor, native) {
+  const ours = (some) => run(process.execPath, [COMMAND, name, ...argumentsFor(some)]).ms;
+  const inTurns = (some) => {
+    const pairs = Array.from({ length: RUNS }, () => [
+      ours(some) / some.length,
+      mean(some.map((path) => native(path).ms)),
+    ]);
+    return [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+  };
+  const report = (what, [own, peer]) =>
+    console.log(
+      `${`spvkit ${name}:`.padEnd(20)} ${own.toFixed(1)} ms a module against ${peer.toFixed(1)} ms, ${(peer / own).toFixed(2)} times as fast (${what})`,
+    );
+  const step = Math.ceil(paths.length / MOST_SINGLE_FILES);
+  const singles = paths.filter((_, i) => i % step === 0).map((path) => inTurns([path]));
+  report(
+    'one file a process',
+    [0, 1].map((side) => mean(singles.map((pair) => pair[side]))),
+  );
+  report(`${paths.length} files in one process`, inTurns(paths));
 }
 
 /** The arguments that glslc and spvkit both take for a variant of the manifest. */

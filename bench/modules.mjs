@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { race, run, stop, variantArguments, wordsOf } from './harness.mjs';
+import { race, raceProcesses, run, stop, variantArguments, wordsOf } from './harness.mjs';
 
 export function raceModuleTools({ library: { assemble, disassemble, validate }, folder, sample, scratch }) {
   const modules = sample.map((variant, i) => {
@@ -30,4 +30,18 @@ export function raceModuleTools({ library: { assemble, disassemble, validate }, 
     },
   };
   for (const [name, { native, ours }] of Object.entries(races)) race(name, modules, ours, native);
+
+  // One process has one target, and this one takes every module.
+  const rules = ['--target-env', 'vulkan1.3', '--scalar-block-layout'];
+  const [binaries, texts] = [modules.map(({ binary }) => binary), modules.map(({ text }) => text)];
+  const intoFolder = (paths) => [...paths, '-o', join(scratch, 'out/')];
+  const intoFile = (tool) => (path) => run(tool, [path, '-o', `${path}.native`]);
+  raceProcesses(
+    'val',
+    binaries,
+    (paths) => [...paths, ...rules],
+    (path) => run('spirv-val', [path, ...rules]),
+  );
+  raceProcesses('dis', binaries, intoFolder, intoFile('spirv-dis'));
+  raceProcesses('as', texts, intoFolder, intoFile('spirv-as'));
 }

@@ -14,7 +14,7 @@ export interface Common {
 }
 
 interface OutputForm {
-  /** In a folder, it takes the place of the input's `.spv`. */
+  /** In a folder, it takes the place of the input's `.spv` or `.spvasm`. */
   readonly ending: string;
   /** Goes before each result where several share standard output. Without it, they cannot. */
   readonly heading?: (fileName: string) => string;
@@ -43,7 +43,7 @@ export function finish(diagnostics: Diagnostic[], { format, output }: Common): v
 function pathsFor(inputs: readonly string[], output: string, ending: string): string[] {
   if (output === STANDARD_STREAM || (inputs.length === 1 && !isFolder(output))) return inputs.map(() => output);
   return inputs.map((input) =>
-    join(output, `${input === STANDARD_STREAM ? 'stdin' : basename(input, '.spv')}${ending}`),
+    join(output, `${input === STANDARD_STREAM ? 'stdin' : basename(input).replace(/\.spv(asm)?$/, '')}${ending}`),
   );
 }
 

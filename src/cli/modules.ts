@@ -16,6 +16,11 @@ import { tuneForOneFile } from './tuning.js';
 const targetOption = (description: string): Option =>
   new Option('--target-env <target>', description).choices(Object.keys(ENVIRONMENTS));
 
+const withBinaryOutput = (inputs: readonly string[], { output, format }: Common): Common => ({
+  output: output ?? (inputs.length === 1 ? 'out.spv' : undefined),
+  format,
+});
+
 function addDisassemble(program: Command, load: LoadPart): void {
   program
     .command('dis')
@@ -61,14 +66,14 @@ function addAssemble(program: Command, load: LoadPart): void {
   program
     .command('as')
     .addHelpText('after', examples('as pasted.txt -o kernel.spv'))
-    .description('turn a listing in either dialect into a module')
-    .argument('<file>', "the listing, or '-' for standard input")
-    .option('-o, --output <file>', "the file to write, or '-' for standard output", 'out.spv')
+    .description('turn listings in either dialect into modules')
+    .argument('<files...>', "the listings, or '-' for standard input")
+    .option('-o, --output <path>', "the file to write, '-' for standard output, or a folder (default: out.spv)")
     .addOption(targetOption("gives the version of SPIR-V (default: the listing's, or else 1.6)"))
     .option('--preserve-numeric-ids', 'give %7 the number 7')
     .addOption(formatOption())
-    .action((input: string, flags: Common & AssembleOptions) =>
-      convert([input], flags, { ending: '.spv' }, () => {
+    .action((inputs: string[], flags: Common & AssembleOptions) =>
+      convert(inputs, withBinaryOutput(inputs, flags), { ending: '.spv' }, (input) => {
         const { assemble, ASSEMBLE_OPTIONS } = load('assemble');
         const { spirv, diagnostics } = assemble(readText(input), {
           ...optionsIn(ASSEMBLE_OPTIONS, flags),
@@ -121,8 +126,7 @@ function addOptimize(program: Command, load: LoadPart): void {
     .addOption(formatOption())
     .action((inputs: string[], flags: Common & OptimizeOptions) => {
       const { optimize, OPTIMIZE_OPTIONS } = load('optimize');
-      const output = flags.output ?? (inputs.length === 1 ? 'out.spv' : undefined);
-      convert(inputs, { output, format: flags.format }, { ending: '.spv' }, (input) => ({
+      convert(inputs, withBinaryOutput(inputs, flags), { ending: '.spv' }, (input) => ({
         content: optimize(readWords(input), optionsIn(OPTIMIZE_OPTIONS, flags)),
       }));
     });

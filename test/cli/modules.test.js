@@ -72,7 +72,7 @@ test('opt freezes constants and strips names, and leaves its output alone when i
   expect(read('out.spv')).toEqual(expected);
 });
 
-test('dis, opt and reflect take many files, and carry on past a faulty one', () => {
+test('dis, as, opt and reflect take many files, and carry on past a faulty one', () => {
   const { run, read, list } = workspace({ 'a.spv': bytesOf(words), 'in/b.spv': bytesOf(words), 'bad.spv': 'text' });
   const files = ['a.spv', 'bad.spv', 'in/b.spv'];
   const listing = run(['dis', 'a.spv']).stdout;
@@ -88,5 +88,7 @@ test('dis, opt and reflect take many files, and carry on past a faulty one', () 
   for (const command of ['dis', 'opt', 'reflect']) expect(run([command, ...files, '-o', 'out']).status).toBe(1);
   expect(list('out')).toEqual(['a.spv', 'a.spvasm', 'a.txt', 'b.spv', 'b.spvasm', 'b.txt']);
   expect([read('out/b.spv'), read('out/b.spvasm').toString()]).toEqual([bytesOf(optimize(words)), listing]);
+  expect(run(['as', 'out/a.spvasm', 'out/b.spvasm', '-o', 'again']).status).toBe(0);
+  expect(list('again')).toEqual(['a.spv', 'b.spv']);
   expect(run(['opt', ...files])).toMatchObject({ status: 2, stderr: expect.stringContaining('-o FOLDER') });
 });
