@@ -84,6 +84,8 @@ export interface Settings extends GlslOptions {
   readonly entryPoint: string | undefined;
   readonly clampIndices: boolean;
   readonly optimize: boolean;
+  /** Whether the optimiser keeps a resource that has a binding and no use. */
+  readonly preservesBindings?: boolean;
   readonly debug: boolean;
   readonly validate: Validate | undefined;
 }

@@ -64,7 +64,7 @@ function copyOf(module: Module): Module {
 export function optimizing(emit: BackEnd): BackEnd {
   return (program, settings, sources, reporter) => {
     const module = emit(program, settings, sources, reporter);
-    return settings.optimize ? optimizeModule(copyOf(module)) : module;
+    return settings.optimize ? optimizeModule(copyOf(module), undefined, settings.preservesBindings) : module;
   };
 }
 

@@ -3,7 +3,7 @@ import { checkChoice } from './base/checks.js';
 import type { Diagnostic } from './base/diagnostics.js';
 import { formatDiagnostics } from './base/format.js';
 import { BOOLEAN, checkKind, STRING } from './base/option-table.js';
-import { readGlsl } from './glsl/index.js';
+import { readAsGlslang } from './glsl/as-glslang.js';
 import { STAGES, type Stage, settingsFrom } from './options.js';
 import { ENVIRONMENTS } from './spirv/target.js';
 import { emitModule, translate } from './translate.js';
@@ -40,7 +40,12 @@ function compileGLSL(...[glsl, stage, debug = false, spirvVersion]: Arguments): 
   checkChoice('shader_stage', stage, STAGES);
   checkChoice('spirv_version', version, VERSIONS);
   const settings = { ...settingsFrom({ stage, debug }), version: ENVIRONMENTS[`spv${version}`] };
-  const { spirv, diagnostics } = translate(readGlsl, emitModule, glsl, settings);
+  const { spirv, diagnostics } = translate(
+    readAsGlslang(() => true),
+    emitModule,
+    glsl,
+    settings,
+  );
   if (!spirv) throw new CompileError(diagnostics);
   return spirv;
 }

@@ -54,7 +54,7 @@ export function emitFunction(emitter: Emitter, definition: FunctionDefinition): 
   const parameterTypes = parameters.map((parameter) => parameterType(emitter, parameter));
   const type = emitter.types.other(Op.TypeFunction, [resultType, ...parameterTypes]);
   emitter.computesWith |= result.traits;
-  emitter.name(id, definition.name);
+  emitter.name(id, definition.symbol ?? definition.name);
   if (definition.decorations) annotate(emitter, id, definition.decorations);
   markPosition(emitter, definition.at);
   emitter.code.push(new Instruction(Op.Function, resultType, id, [definition.control, type]));

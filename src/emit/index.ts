@@ -71,7 +71,10 @@ export function emitProgram(
     if (size.isSpec || features.vulkanMemoryModel) emitter.constants.id(size);
   for (const spec of program.specConstants) emitter.constants.id(spec);
   for (const definition of program.functions) emitFunction(emitter, definition);
-  for (const variable of program.keptVariables ?? []) emitter.variables.pointer(variable);
+  for (const variable of program.keptVariables ?? []) {
+    variable.isUnused = variable.id === 0;
+    emitter.variables.pointer(variable);
+  }
   const exact = features.relaxedPrecision
     ? new Set(features.exactConstants.map((each) => emitter.constants.id(each)))
     : null;

@@ -73,8 +73,9 @@ export function optimizeUnit(unit: Unit, observe?: Observer): void {
 }
 
 /** Takes a valid module, whose instructions it uses up. */
-export function optimizeModule(module: Module, observe?: Observer): Module {
+export function optimizeModule(module: Module, observe?: Observer, preservesBindings = false): Module {
   const unit = loadUnit(module);
+  unit.preservesBindings = preservesBindings;
   optimizeUnit(unit, observe);
   return compactIds(coverRayFlags(removeCapabilities(storeUnit(unit))));
 }

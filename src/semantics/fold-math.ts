@@ -1,4 +1,5 @@
 // Constant folding of GLSL.std.450. The work is done in double precision and rounded once.
+
 import { decodeFloat, encodeFloat, exponentOf, roundHalfEven } from '../numeric/float.js';
 import { F16, type NumberFormat, type Scalar } from '../numeric/formats.js';
 import { reinterpret, wrap } from '../numeric/scalar.js';
@@ -6,13 +7,14 @@ import { GlslStd } from '../spirv/generated/enums.js';
 import { componentsOf, fromComponents, fromNumbers, numbersOf, uint } from './constants.js';
 import type { Constant } from './tree.js';
 import { componentCount, isFloat, type Type } from './types.js';
+import { foldUnrounded, isUnrounded } from './unrounded.js';
 
 const clamp = (x: number, low: number, high: number): number => Math.min(Math.max(x, low), high);
 
 function onFloats(instruction: GlslStd, x: number, y: number, z: number): number | null {
   // biome-ignore format: a table
   switch (instruction) {
-    case GlslStd.Round: return Math.sign(x) * Math.round(Math.abs(x));
+    case GlslStd.Round: return Math.floor(x + 0.5);
     case GlslStd.RoundEven: return Math.sign(x) * roundHalfEven(Math.abs(x));
     case GlslStd.Trunc: return Math.trunc(x);
     case GlslStd.FAbs: return Math.abs(x);
@@ -180,6 +182,14 @@ export function splitFloat(instruction: GlslStd, value: Constant, second: Type):
   );
 }
 
+/** glslang leaves these to the device, which sees their operands rounded. */
+const ON_ROUNDED_OPERANDS: readonly GlslStd[] = [
+  GlslStd.Fma,
+  GlslStd.Ldexp,
+  GlslStd.Determinant,
+  GlslStd.MatrixInverse,
+];
+
 /** The value of an extended instruction on constants, or null where that is left to the device. */
 export function foldMath(instruction: GlslStd, type: Type, operands: readonly Constant[]): Constant | null {
   if (instruction === GlslStd.PackDouble2x32 || instruction === GlslStd.UnpackDouble2x32) {
@@ -193,6 +203,14 @@ export function foldMath(instruction: GlslStd, type: Type, operands: readonly Co
       : foldIntegers(instruction, type.format, operands.map(componentsOf));
     return results && fromComponents(type, results);
   }
+  const onNumbers = (result: Type, values: readonly Constant[]): Constant | null =>
+    foldFloats(instruction, result, values);
+  return operands.some(isUnrounded) && !ON_ROUNDED_OPERANDS.includes(instruction)
+    ? foldUnrounded(type, operands, onNumbers)
+    : onNumbers(type, operands);
+}
+
+function foldFloats(instruction: GlslStd, type: Type, operands: readonly Constant[]): Constant | null {
   const inputs = operands.map(numbersOf);
   const [a, b = a, c = a] = inputs;
   const results = onVectors(instruction, inputs) ?? a.map((x, i) => onFloats(instruction, x, b[i], c[i]));

@@ -1,4 +1,5 @@
-// Constant folding of core instructions. Each result is rounded to its type.
+// Constant folding of core instructions. Each result is rounded to its type, but see `unrounded.ts`.
+
 import { roundFloat } from '../numeric/float.js';
 import type { Scalar } from '../numeric/formats.js';
 import { reinterpret, saturate, wrap } from '../numeric/scalar.js';
@@ -7,6 +8,7 @@ import { Op } from '../spirv/generated/enums.js';
 import { componentsOf, composite, FALSE, fromComponents, fromNumbers, numbersOf, partOf, TRUE } from './constants.js';
 import { Constant } from './tree.js';
 import { hasFixedShape, isCooperative, Trait, type Type, TypeKind } from './types.js';
+import { foldUnrounded, isUnrounded } from './unrounded.js';
 
 function componentwise(opcode: Op, type: Type, x: Constant, y: Constant): Constant | null {
   if (type.kind === TypeKind.Scalar) {
@@ -93,6 +95,15 @@ function integerDot(
   );
 }
 
+/** By GLSL's formula, which is not exact: `mod(1.0, 0.1)` is 0. */
+function glslMod(type: Type, operands: readonly Constant[]): Constant {
+  const [x, y] = operands.map(numbersOf);
+  return fromNumbers(
+    type,
+    x.map((each, i) => each - y[i] * Math.floor(each / y[i])),
+  );
+}
+
 /** The value of an instruction on constants, or null where that is left to the device. `words` are its literals. */
 export function fold(opcode: Op, type: Type, operands: readonly Constant[], words: readonly number[]): Constant | null {
   const x = operands[0];
@@ -101,6 +112,22 @@ export function fold(opcode: Op, type: Type, operands: readonly Constant[], word
   if (opcode === Op.CompositeExtract) return partOf(x, words[0]);
   if (opcode === Op.Select && !(x.type.traits & Trait.SpecSized)) return selected(type, operands);
   if (!hasFixedShape(type) || !hasFixedShape(x.type) || isCooperative(y.type)) return null;
+  if (isFloatArithmetic(opcode) && operands.some(isUnrounded))
+    return foldUnrounded(type, operands, (wide, doubles) =>
+      opcode === Op.FMod ? glslMod(wide, doubles) : foldNumbers(opcode, wide, doubles, words),
+    );
+  return foldNumbers(opcode, type, operands, words);
+}
+
+/** Arithmetic and comparisons, as opposed to what moves components or reads their bits. */
+const isFloatArithmetic = (opcode: Op): boolean =>
+  (opcode >= Op.FNegate && opcode <= Op.Dot) ||
+  (opcode >= Op.IsNan && opcode <= Op.IsInf) ||
+  (opcode >= Op.FOrdEqual && opcode <= Op.FUnordGreaterThanEqual);
+
+function foldNumbers(opcode: Op, type: Type, operands: readonly Constant[], words: readonly number[]): Constant | null {
+  const x = operands[0];
+  const y = operands.length > 1 ? operands[1] : x;
   // biome-ignore format: a table
   switch (opcode) {
     case Op.VectorShuffle: return composite(type, words.map((index) => partOf(x, index)));

@@ -39,6 +39,8 @@ export class Variable {
   initializer: Known | null = null;
   /** Whether a local or a parameter needs an address. One that is set once and read whole is just a value. */
   needsMemory = false;
+  /** Whether it is in the module though no function uses it. The emitter finds that out. */
+  isUnused = false;
   /** The pointer to it, or without `needsMemory` its value. */
   id: Id = 0;
   reference: Reference;
@@ -91,6 +93,8 @@ export class FunctionDefinition {
   /** The functions that it calls or passes on, each with the position of its first mention. */
   readonly callees = new Map<FunctionDefinition, number>();
   control = FunctionControl.None;
+  /** Its name in the module, where that is not `name`. */
+  symbol: string | null = null;
   hasPreciseResult = false;
   hasNonUniformResult = false;
   decorations: Annotation[] | null = null;
@@ -215,6 +219,8 @@ export interface Program {
   /** Those that stay even if nothing uses them. */
   readonly specConstants: readonly Spec[];
   readonly keptVariables?: readonly Variable[];
+  /** All that the source declares, whether it uses them or not. */
+  readonly resources?: readonly Variable[];
   readonly features: Features;
   readonly language: SourceLanguage;
   readonly languageVersion: number;

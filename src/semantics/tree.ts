@@ -50,6 +50,8 @@ export class Constant {
     readonly bits: Scalar,
     /** Null for a scalar, and for a composite that is all zeros. A cooperative type has its one repeated part. */
     readonly parts: readonly Constant[] | null,
+    /** Of a float in GLSL: the number that `bits` were rounded from. */
+    readonly unrounded?: number,
   ) {}
 }
 

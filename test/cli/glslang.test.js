@@ -64,7 +64,7 @@ test('includes are looked for beside every includer, and go in the depfile', () 
 
 test('shifts go by set', () => {
   const globals = 'layout(set = 1) buffer A { uint n; } a;\nlayout(set = 2, binding = 1) buffer B { uint n; } b;';
-  const { run, listing } = glslang({ 'k.comp': shader('a.n = b.n;', { globals }) });
+  const { run, listing } = glslang({ 'k.comp': shader('a.n = b.n;', { globals }).replace(/.*buffer Out.*\n/, '') });
   run('-V --amb --sbb 20 --shift-ssbo-binding comp 7 1 9 0 k.comp');
   expect(bindingsIn(listing('comp.spv'))).toEqual({ a: 7, b: 21 });
 });

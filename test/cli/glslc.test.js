@@ -218,7 +218,7 @@ describe('resources', () => {
       '-fubo-binding-base 10 -fssbo-binding-base 20 -ftexture-binding-base comp 30 -fsampler-binding-base frag 40';
     expect(run(`-fauto-bind-uniforms ${bases} -fimage-binding-base 50 k.comp`)).toMatchObject(SILENT);
     // biome-ignore format: a table
-    expect(bindingsIn(listing('a.spv'))).toEqual({ first: 10, given: 11, second: 12, data: 20, pictures: 30, nearest: 0, both: 1, image: 50 });
+    expect(bindingsIn(listing('a.spv'))).toEqual({ first: 10, given: 11, second: 12, data: 20, pictures: 30, nearest: 0, both: 1, image: 50, unused: 0 });
   });
 
   test('-fauto-map-locations gives no bindings', () => {

@@ -1,4 +1,5 @@
 // Bindings as glslang chooses them: a base for each kind of resource, and numbers only for those in use.
+// One that is unused and has no binding gets 0.
 import { isStorageImage } from '../../semantics/handles.js';
 import type { Variable } from '../../semantics/program.js';
 import { innermost, TypeKind } from '../../semantics/types.js';
@@ -36,11 +37,15 @@ export function placeResources(module: Module, resources: readonly Variable[], b
     const { set, binding } = variable.binding;
     const ofKind = bases.filter(({ kind }) => kind === kindOf(variable));
     const rule = ofKind.findLast((each) => each.set === set) ?? ofKind.findLast((each) => each.set === undefined);
-    return { id: variable.id, set, isGiven: binding >= 0, binding: (rule?.base ?? 0) + Math.max(binding, 0) };
+    const [id, isGiven] = [variable.id, binding >= 0];
+    const isNumbered = isGiven || !variable.isUnused;
+    return { id, set, isGiven, isNumbered, binding: (rule?.base ?? 0) + Math.max(binding, 0) };
   });
   const taken = new Set(slots.filter(({ isGiven }) => isGiven).map(({ set, binding }) => `${set}.${binding}`));
   const chosen = new Map<Id, number>();
   for (const slot of slots.filter(({ id }) => id !== 0)) {
+    chosen.set(slot.id, 0);
+    if (!slot.isNumbered) continue;
     while (!slot.isGiven && taken.has(`${slot.set}.${slot.binding}`)) slot.binding++;
     taken.add(`${slot.set}.${slot.binding}`);
     chosen.set(slot.id, slot.binding);

@@ -42,6 +42,8 @@ function valid<Value>(value: Value | undefined, text: string, word: string): Val
   return value;
 }
 
+const isIdBound = (text: string): boolean => /^(\d+|0x[\da-f]+)$/i.test(text) && Number(text) < 2 ** 32;
+
 function baseFlag(call: GlslcCall, kind: ResourceKind, what: string, names: readonly string[] = [kind]): Flag {
   return [
     names.map((name) => `-f${name}-binding-base [stage] <n>`).join(', '),
@@ -96,6 +98,8 @@ function flagsOf(call: GlslcCall): Flag[] {
     ['-fauto-bind-uniforms', 'give a binding to each resource that has none', () => set({ autoBind: true })],
     ['-fauto-map-locations', 'give a location to each input and output that has none', () => set({ autoLocate: true })],
     ['-fauto-combined-image-sampler', 'make each texture a combined sampler, and remove samplers', () => set({ combinesSamplers: true })],
+    ['-fpreserve-bindings', 'with -O, keep the bindings that the shader does not use', () => set({ preservesBindings: true })],
+    ['-fmax-id-bound=<n>', 'changes nothing, since the optimiser needs no room for ids', (text, word) => valid(isIdBound(text) || undefined, text, word)],
     ['-fnan-clamp', 'min, max and clamp favour an operand that is not NaN', () => set({ clampsNans: true })],
     baseFlag(call, 'ubo', 'uniform buffers', ['ubo', 'cbuffer']),
     baseFlag(call, 'ssbo', 'storage buffers'),
@@ -121,7 +125,6 @@ export function glslcCommandLine(call: GlslcCall): CommandLine {
       [/^-f(hlsl|uav-binding-base$|resource-set-binding$)/, NO_HLSL],
       [/^(-flimit|--show-limits$)/, "spvkit leaves a device's limits to the device"],
       [/^-finvert-y$/, 'negate gl_Position.y in the shader, or give the viewport a negative height'],
-      [/^-fpreserve-bindings$/, 'spvkit leaves out the resources that a shader does not use'],
     ],
     addInput: (path) => call.inputs.push({ path, stage: call.stage, isGlsl: call.isGlsl }),
     unknown: (word) => `${word.startsWith('--') ? 'unsupported option' : 'unknown argument'}: '${word}'`,

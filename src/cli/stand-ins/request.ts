@@ -1,7 +1,7 @@
 // What both stand-ins ask of the compiler.
 import type { Reporter } from '../../base/diagnostics.js';
 import type { WithDebugInfo } from '../../debug-info/index.js';
-import { readGlsl } from '../../glsl/index.js';
+import { readAsGlslang } from '../../glsl/as-glslang.js';
 import type { CompileResult, IncludeResolver, Stage } from '../../index.js';
 import { stripDebug } from '../../optimize/passes/debug.js';
 import { checkDefine, type Settings, settingsFrom } from '../../options.js';
@@ -28,6 +28,7 @@ export class Request {
   stripsNames = false;
   autoBind = false;
   autoLocate = false;
+  preservesBindings = false;
   keepUncalled = false;
   clampsNans = false;
   combinesSamplers = false;
@@ -70,13 +71,12 @@ export interface Extras {
 /** `extras` must be there if the request needs them. */
 export function compileRequest(shader: Shader, request: Request, extras?: Extras): CompileResult {
   const bases = request.bases.filter(({ stage = shader.stage }) => stage === shader.stage);
-  let resources: readonly Variable[] = [];
-  const takeResources = (all: readonly Variable[]): void => {
-    resources = all;
-  };
+  const keepsUnused = ({ binding }: Variable): boolean =>
+    !request.optimize || (request.preservesBindings && binding !== null);
+  const readGlsl = readAsGlslang(keepsUnused);
   const emit: BackEnd = (program, settings, sources, reporter) => {
     const module = emitModule(program, settings, sources, reporter);
-    if (request.autoBind || bases.length > 0) placeResources(module, resources, bases);
+    if (request.autoBind || bases.length > 0) placeResources(module, program.resources ?? [], bases);
     if (request.combinesSamplers) extras?.combineSamplers(module, reporter);
     if (request.clampsNans) clampNans(module);
     if (request.entryPoint !== 'main') renameEntryPoint(module, request.entryPoint);
@@ -84,7 +84,11 @@ export function compileRequest(shader: Shader, request: Request, extras?: Extras
   };
   const [read, write] =
     extras && request.debugInfo ? extras.withDebugInfo(readGlsl, emit) : [readGlsl, optimizing(emit)];
-  return translate(read, write, shader.source, { ...settingsFor(shader, request), takeResources });
+  return translate(read, write, shader.source, {
+    ...settingsFor(shader, request),
+    leavesBindings: true,
+    preservesBindings: request.preservesBindings,
+  });
 }
 
 export function compileShader(shader: Shader, request: Request, tools: () => Tools): CompileResult {

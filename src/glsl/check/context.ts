@@ -36,8 +36,10 @@ export interface CheckOptions {
   readonly autoMap: boolean;
   /** Whether a resource may lack a binding. */
   readonly autoBind: boolean;
-  /** Is handed every resource in place of `assignBindings`. Those without a binding have a negative one. */
-  readonly takeResources?: (resources: readonly Variable[]) => void;
+  /** Whether the caller chooses the missing bindings. Until then they are negative. */
+  readonly leavesBindings?: boolean;
+  /** Follows glslang even where it skips a rounding that the source asks for, or rounds towards zero. */
+  readonly foldsAsGlslang?: boolean;
   readonly observer?: ScopeObserver;
   readonly keepUncalled: boolean;
 }

@@ -1,6 +1,5 @@
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
-import { convert } from '../../semantics/convert.js';
 import { withoutFormat } from '../../semantics/handles.js';
 import { type Expression, Kind, Operation } from '../../semantics/tree.js';
 import {
@@ -26,6 +25,7 @@ import {
 import { Op } from '../../spirv/generated/enums.js';
 import type { Context } from './context.js';
 import { Conversions, type Dialect, EXPLICIT_TYPES } from './dialect.js';
+import { convertFolding } from './folding.js';
 import { quoted } from './type-names.js';
 
 export const IMPOSSIBLE = -1;
@@ -81,14 +81,15 @@ export function widened(type: Type): Type {
 export function convertValue(context: Context, value: Expression, to: Type): Expression {
   const from = value.type;
   const { storageOnly } = context.dialect;
-  if (from === to || !((from.traits | to.traits) & storageOnly) || !isBasic(to)) return convert(value, to);
-  const wide = from.traits & storageOnly ? convert(value, widened(from)) : value;
-  if (!(to.traits & storageOnly)) return convert(wide, to);
-  const source = convert(wide, widened(to));
+  if (from === to || !((from.traits | to.traits) & storageOnly) || !isBasic(to))
+    return convertFolding(context, value, to);
+  const wide = from.traits & storageOnly ? convertFolding(context, value, widened(from)) : value;
+  if (!(to.traits & storageOnly)) return convertFolding(context, wide, to);
+  const source = convertFolding(context, wide, widened(to));
   // Even a constant of such a type would need the arithmetic capability.
   return source.kind <= Kind.Spec
     ? new Operation(to, isInteger(to) ? Op.SConvert : Op.FConvert, [source])
-    : convert(source, to);
+    : convertFolding(context, source, to);
 }
 
 /** Null if there is no implicit conversion. */

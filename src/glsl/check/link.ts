@@ -73,8 +73,7 @@ export function link(context: Context, start: Span): Program | null {
       false,
     );
   if (reporter.errorCount > 0) return null;
-  if (options.takeResources) options.takeResources(context.resources);
-  else if (options.autoBind) assignBindings(context.resources);
+  if (options.autoBind && !options.leavesBindings) assignBindings(context.resources);
   const keptFunctions = functions.filter((definition) => kept.has(definition));
   if (context.usesPrecise) markPrecise(keptFunctions);
   return {
@@ -90,6 +89,7 @@ export function link(context: Context, start: Span): Program | null {
     functions: keptFunctions,
     specConstants: context.specConstants,
     keptVariables: context.keptVariables,
+    resources: context.resources,
     features: context.features,
     language: dialect.isEs ? SourceLanguage.ESSL : SourceLanguage.GLSL,
     languageVersion: dialect.version,

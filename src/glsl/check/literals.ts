@@ -12,14 +12,17 @@ import {
   F64,
   I32,
   integerOf,
+  isFloat,
   MXINT8,
   Trait,
   type Type,
   U32,
   UE8M0,
 } from '../../semantics/types.js';
+import { carrying } from '../../semantics/unrounded.js';
 import type { Token } from '../preprocess/tokens.js';
 import type { Context } from './context.js';
+import { keepsDigits } from './folding.js';
 import { scalarNames } from './type-names.js';
 
 const SMALL_INTEGER = /^(?:0|[1-9]\d{0,8}|0x[\da-f]{1,8})$/i;
@@ -52,6 +55,7 @@ function parseNumber(text: string): Constant | string {
   }
   const float = FLOAT.exec(text);
   const type = float && floatType(float[2]);
+  if (float && type === F32) return carrying(type, Number(float[1]));
   if (float && type) return new Constant(type, floatFromDecimal(type.format, float[1]), null);
   return /^\d+(f|hf|lf)$/i.test(text)
     ? `a floating-point number needs a point or an exponent, as in '${text.replace(/\d+/, '$&.0')}'`
@@ -71,7 +75,7 @@ export function numberLiteral(context: Context, token: Token, span: Span): Expre
     span,
     `the number '${token.text}'`,
   );
-  return literal;
+  return isFloat(type) && keepsDigits(context, type) ? carrying(type, Number.parseFloat(token.text)) : literal;
 }
 
 const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };

@@ -27,6 +27,7 @@ import { asValue, checkNotMeshOutput, checkNotWriteOnly, checkWritable } from '.
 import { checkCopy } from './arrays.js';
 import type { Context } from './context.js';
 import { coerce, commonScalar, convertImplicitly, convertValue, requireArithmetic } from './conversions.js';
+import { operateFolding } from './folding.js';
 import { noteTangle } from './tangles.js';
 import { quoted } from './type-names.js';
 
@@ -61,17 +62,19 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
   const [a, b] = [left.type, right.type];
   if (needsIntegers(operator) && !(isInteger(a) && isInteger(b))) return null;
   if (isShift(operator))
-    return b.kind === TypeKind.Scalar || reshaped(b, a.scalar) === a ? componentwise(operator, left, right) : null;
+    return b.kind === TypeKind.Scalar || reshaped(b, a.scalar) === a
+      ? operateFolding(context, operator, left, right)
+      : null;
   if (operator >= Operator.Less && (a.kind !== TypeKind.Scalar || b.kind !== TypeKind.Scalar)) return null;
   const scalar = a === b ? a.scalar : commonScalar(context, a.scalar, b.scalar);
   if (!scalar || (a.traits | b.traits) & Trait.MlFloat) return null;
-  if (a === b && a.kind !== TypeKind.Matrix) return componentwise(operator, left, right);
+  if (a === b && a.kind !== TypeKind.Matrix) return operateFolding(context, operator, left, right);
   const x = convertValue(context, left, reshaped(a, scalar));
   const y = convertValue(context, right, reshaped(b, scalar));
-  if (a.kind === TypeKind.Scalar || b.kind === TypeKind.Scalar) return componentwise(operator, x, y);
+  if (a.kind === TypeKind.Scalar || b.kind === TypeKind.Scalar) return operateFolding(context, operator, x, y);
   if (operator === Operator.Multiply && (a.kind === TypeKind.Matrix || b.kind === TypeKind.Matrix))
     return matrixProduct(x, y);
-  return x.type === y.type ? componentwise(operator, x, y) : null;
+  return x.type === y.type ? operateFolding(context, operator, x, y) : null;
 }
 
 function onCooperatives(context: Context, operator: Operator, left: Expression, right: Expression): Expression | null {

@@ -28,6 +28,8 @@ export class Unit {
   pool: Pool;
   /** Whether anything is decorated `Volatile` or `Coherent`. */
   hasVolatileMemory = false;
+  /** Whether a resource that has a binding stays though nothing uses it. */
+  preservesBindings = false;
   /** How many instructions a loop may unroll to, with the hint and without any. A driver knows best about the others. */
   unrolling = { asked: 16_384, unasked: 0 };
   /** Goes up with every edit, so that a caller can tell whether a pass did anything. */

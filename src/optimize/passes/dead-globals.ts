@@ -44,7 +44,7 @@ export function removeDeadGlobals(unit: Unit): void {
   const { keep, isLive } = liveness;
   for (const node of [...unit.preamble, ...unit.globals, ...unit.trailer]) {
     if (node.opcode === Op.EntryPoint) keep(unit.node(node.operands[1]));
-    else if (!isOptional(node)) keep(node);
+    else if (!isOptional(node) || (unit.preservesBindings && node.decoration(Decoration.Binding))) keep(node);
   }
   for (const { header } of unit.routines) if (header.decoration(Decoration.LinkageAttributes)) keep(header);
   liveness.spread(({ opcode, type, result, notes, line }) => {
