@@ -6,7 +6,7 @@ import type { Settings } from './options.js';
 import { encodeModule, wordOffsets } from './spirv/binary.js';
 import type { Module } from './spirv/module.js';
 import { oldestTargetWith } from './spirv/target.js';
-import { ALL_FEATURES } from './validate/options.js';
+import { ALL_FEATURES } from './validate/all-features.js';
 import { validatorAtHand } from './validator-at-hand.js';
 
 const spanAt = (start: number): Span => ({ start, end: start + 1 });

@@ -124,10 +124,26 @@ function copyElements(emitter: Emitter, target: Place, source: Place): void {
   emitter.startBlock(merge);
 }
 
+const partCounts = new WeakMap<Type, number>();
+
+/** At every depth. Types share their parts, so a small one can have very many. */
+function partsToCopy(type: Type): number {
+  if (!isAggregate(type)) return 0;
+  let count = partCounts.get(type);
+  if (count === undefined) {
+    count =
+      type.kind === TypeKind.Array
+        ? (copiesByLoop(type) ? 1 : type.length) * (1 + partsToCopy(type.element))
+        : type.members.reduce((sum, member) => sum + 1 + partsToCopy(member.type), 0);
+    partCounts.set(type, count);
+  }
+  return count;
+}
+
 function countCopiedParts(emitter: Emitter, type: Type): void {
-  emitter.copiedParts += type.length;
-  if (emitter.copiedParts > Limit.CopiedParts)
+  if (emitter.copiedParts + partsToCopy(type) > Limit.CopiedParts)
     throw new TooLarge(`more than ${Limit.CopiedParts} parts of structs and arrays would be copied one by one`);
+  emitter.copiedParts += type.length;
 }
 
 function loadAggregate(emitter: Emitter, place: Place): Id {

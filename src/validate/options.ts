@@ -37,12 +37,3 @@ export const VALIDATE_OPTIONS: OptionTable<ValidateOptions> = {
   allowOffsetTextureOperand: BOOLEAN,
   allowVulkan32BitBitwise: BOOLEAN,
 };
-
-/** Lifts every rule that a device feature can. */
-export const ALL_FEATURES: ValidateOptions = {
-  scalarBlockLayout: true,
-  workgroupScalarBlockLayout: true,
-  allowLocalSizeId: true,
-  allowOffsetTextureOperand: true,
-  allowVulkan32BitBitwise: true,
-};
