@@ -75,9 +75,9 @@ const forBundlers = {
   name: 'for bundlers',
   setup(bundler) {
     bundler.onResolve({ filter: VALIDATOR }, () => ({ path: '#validator', external: true }));
-    // The summaries of extensions are only for the table in the docs.
+    // The titles and summaries of extensions are only for the table in the docs.
     bundler.onLoad({ filter: /[\\/]src[\\/]glsl[\\/].*\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(/\bsummary:\s+(?:'[^'\\]*'|"[^"\\]*")/g, "summary: ''"),
+      contents: readFileSync(path, 'utf8').replace(/\b(?:summary|title):\s+(?:'[^'\\]*'|"[^"\\]*"),?/g, ''),
       loader: 'ts',
     }));
   },

@@ -13,6 +13,8 @@ export class Constants {
   private readonly composites = new Map<string, Id>();
   /** Spares a second walk through a large table. */
   private readonly seen = new Map<Constant, Id>();
+  /** The scalars that are below zero. */
+  readonly negatives = new Set<Id>();
 
   constructor(private readonly emitter: Emitter) {}
 
@@ -51,6 +53,7 @@ export class Constants {
           ? this.declare(bits ? Op.ConstantTrue : Op.ConstantFalse, type, [])
           : this.declare(Op.Constant, type, scalarWords(bits));
       ids.set(bits, id);
+      if (bits < 0) this.negatives.add(id);
     }
     return id;
   }

@@ -14,7 +14,7 @@ import {
 } from '../spirv/generated/enums.js';
 import { pushString } from '../spirv/literals.js';
 import { Instruction, type Module } from '../spirv/module.js';
-import { coverRayFlags } from '../spirv/ray-flags.js';
+import { settleRevealedConstants } from '../spirv/revealed-constants.js';
 import { Version } from '../spirv/target.js';
 import { addMode } from './annotations.js';
 import { requireArithmetic } from './capabilities.js';
@@ -87,6 +87,6 @@ export function emitProgram(
   );
   for (const entryPoint of program.entryPoints) emitEntryPoint(emitter, entryPoint);
   requireArithmetic(emitter, emitter.types.declared & (emitter.computesWith | ~emitter.types.stored));
-  const module = coverRayFlags(emitter.finish());
+  const module = settleRevealedConstants(emitter.finish());
   return exact ? spreadPrecision(module, exact) : module;
 }

@@ -157,6 +157,8 @@ function indexedPlace(emitter: Emitter, { base, index, type }: Index): Place {
     place.isNonUniform = true;
     if (capability !== null) emitter.require(capability);
   }
+  // A variable that never changes is its value. SPIR-V refuses a negative constant here, even in code that never runs.
+  if (emitter.constants.negatives.has(id)) id = emitter.value(Op.CopyObject, emitter.types.id(index.type), [id]);
   if (emitter.features.widensUnsignedIndices && index.type === U32 && index.kind !== Kind.Constant)
     id = emitter.value(Op.UConvert, emitter.types.id(U64), [id]);
   return followDescriptor(emitter, place.enter(id, index.kind === Kind.Constant ? Number(index.bits) : -1));

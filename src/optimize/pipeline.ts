@@ -1,6 +1,6 @@
 import { Capability } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
-import { coverRayFlags } from '../spirv/ray-flags.js';
+import { settleRevealedConstants } from '../spirv/revealed-constants.js';
 import { analyseFlow } from './ir/flow.js';
 import { loadUnit } from './ir/load.js';
 import type { Routine } from './ir/node.js';
@@ -77,5 +77,5 @@ export function optimizeModule(module: Module, observe?: Observer, preservesBind
   const unit = loadUnit(module);
   unit.preservesBindings = preservesBindings;
   optimizeUnit(unit, observe);
-  return compactIds(coverRayFlags(removeCapabilities(storeUnit(unit))));
+  return settleRevealedConstants(compactIds(removeCapabilities(storeUnit(unit))));
 }

@@ -83,3 +83,18 @@ describe.each([
     expect(build(calling('subgroupMemoryBarrier(); atomicAdd(o[0], 1u);')).all('AtomicIAdd')).toHaveLength(1);
   });
 });
+
+describe.each([{}, { optimize: true }])('with %j, a variable that turns out to be constant', (options) => {
+  test('may be a negative index', () => {
+    const source = shader('int before = -1; if (o[0] > 0u) o[before] = 1u;');
+    expect(build(source, options).all('Store')).toHaveLength(1);
+  });
+
+  test('may be more than a mesh can hold', () => {
+    const source = shader('uint count = 9u; if (o[0] > 0u) SetMeshOutputsEXT(3u, count);', {
+      extensions: 'EXT_mesh_shader',
+      globals: 'layout(triangles, max_vertices = 3, max_primitives = 1) out;',
+    });
+    expect(build(source, { ...options, stage: 'mesh' }).all('CopyObject')).toHaveLength(1);
+  });
+});

@@ -4,7 +4,7 @@ import { keepInMemory } from '../../semantics/program.js';
 import { Address, type Expression, type Needs, Operation } from '../../semantics/tree.js';
 import { Trait, type Type } from '../../semantics/types.js';
 import { Capability, type Op, RayFlags } from '../../spirv/generated/enums.js';
-import { OPACITY_EXTENSION } from '../../spirv/ray-flags.js';
+import { OPACITY_EXTENSION } from '../../spirv/revealed-constants.js';
 import { isPlace } from '../check/access.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { quoted } from '../check/type-names.js';
