@@ -2,7 +2,7 @@
 import { shapeOf } from '../semantics/handles.js';
 import type { Variable } from '../semantics/program.js';
 import type { Known } from '../semantics/tree.js';
-import { BF16, BOOL, E4M3, E5M2, F32, F64, I32, Trait, type Type, TypeKind, U32 } from '../semantics/types.js';
+import { BF16, BOOL, F32, F64, I32, Trait, type Type, TypeKind, U32 } from '../semantics/types.js';
 import { Dim } from '../spirv/generated/enums.js';
 import { readGlsl } from './index.js';
 
@@ -14,10 +14,8 @@ function scalarCode(scalar: Type): string {
     [U32, 'u'],
     [BOOL, 'b'],
     [BF16, 'bf16'],
-    [E4M3, 'fe4m3'],
-    [E5M2, 'fe5m2'],
   ]);
-  return codes.get(scalar) ?? scalar.format.name;
+  return codes.get(scalar) ?? `${scalar.traits & Trait.MlFloat ? 'f' : ''}${scalar.format.name}`;
 }
 
 const DIM_CODES: Readonly<Record<number, string>> = {
@@ -60,7 +58,8 @@ function typeCode(type: Type): string {
     case TypeKind.Struct:
       return `struct-${type.name}${type.members.map((member) => `-${typeCode(member.type)}`).join('')}1`;
     case TypeKind.CooperativeMatrix:
-      return `${scalar}1${parameters()}`;
+      // NVIDIA's has no use, and starts with its width.
+      return `${scalar}1${type.parameters.length < 4 ? `<${type.format.width}>` : ''}${parameters()}`;
     case TypeKind.CooperativeVector:
       return `coopvec${scalar}1${parameters()}`;
     case TypeKind.TensorLayout:
