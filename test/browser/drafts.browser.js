@@ -94,13 +94,13 @@ test('a deleted draft can be had back', async () => {
 });
 
 const BAD_STORAGE = {
-  full() {
+  full: () => {
     for (let size = 2 ** 23; size >= 1; size /= 2)
       try {
         localStorage.setItem(`filler ${size}`, 'x'.repeat(size));
       } catch {}
   },
-  denied() {
+  denied: () => {
     for (const name of ['localStorage', 'sessionStorage'])
       Object.defineProperty(window, name, {
         get() {

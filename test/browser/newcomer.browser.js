@@ -91,7 +91,7 @@ test('a file that does not compile shows nothing of the last kernel', async () =
   expect(await page.textContent('#panel-spirv .cm-content')).toBe('');
 });
 
-test('at 320 pixels every choice of every menu can be read, and every button is on the screen', async () => {
+test('at 320 pixels every choice of every menu can be read, and the page does not scroll sideways', async () => {
   const page = await visit(hosts.plain.url, { viewport: { width: 320, height: 640 } });
   const clipped = await page.locator('select:visible').evaluateAll((menus) => {
     const pen = document.createElement('canvas').getContext('2d');
