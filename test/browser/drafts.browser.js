@@ -130,8 +130,12 @@ test.each(['full', 'denied'])(
       'shader.comp',
       named('precious'),
     ]);
-    const [question] = await Promise.all([page.waitForEvent('dialog'), page.close({ runBeforeUnload: true })]);
+    const [question] = await Promise.all([
+      page.waitForEvent('dialog'),
+      page.evaluate('setTimeout(() => location.reload())'),
+    ]);
     expect(question.type()).toBe('beforeunload');
     await question.dismiss();
+    expect(await texts(page, '.draft code')).toEqual(['precious']);
   },
 );

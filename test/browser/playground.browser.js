@@ -62,7 +62,10 @@ test('a dropped module opens, and can be downloaded optimised', async () => {
   await soon(page, '#status').toMatch(/^Assembled/);
   await page.getByLabel('Optimise').check();
   await settled(page);
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Download' }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'Download' }).click(),
+  ]);
   expect(validate(new Uint32Array(new Uint8Array(readFileSync(await download.path())).buffer))).toEqual([]);
 });
 

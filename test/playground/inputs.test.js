@@ -62,6 +62,19 @@ test('lists may have spaces, inf and nan, and floats show their shortest digits'
   expect(fieldsIn({ ...BLANK, source }).find(({ label }) => label === 'RATE').fallback).toBe('0.01');
 });
 
+test('an override with no value is asked for, and a derived one follows it until it is set', async () => {
+  const source = `@id(0) override K: f32;
+    @id(1) override TWICE = K * 2;
+    @group(0) @binding(0) var<storage, read_write> result: f32;
+    @compute @workgroup_size(1) fn main() { result = TWICE; }`;
+  const session = { ...BLANK, language: 'wgsl', source };
+  const runOnce = (inputs) => execute({ ...session, inputs: { groups: '1', ...inputs } });
+  expect(fieldsIn(session).map(({ label }) => label)).toEqual(['Workgroups', 'result', 'K', 'TWICE']);
+  expect(await runOnce({})).toEqual({ faults: { 'spec 0': 'Needs a value, since the shader gives it none.' } });
+  expect((await runOnce({ 'spec 0': '3' })).results[0].numbers[0]).toBe(6);
+  expect((await runOnce({ 'spec 0': '3', 'spec 1': '0' })).results[0].numbers[0]).toBe(0);
+});
+
 test.each(GALLERY)('$title gives way to another kernel, and survives an edit', ({ session, buffers }) => {
   const own = STARTERS[session.language];
   expect(rewritten(session, own, [])).toEqual({ ...session, ...DEFAULT_RUN, source: own });

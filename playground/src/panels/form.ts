@@ -127,7 +127,7 @@ export class RunForm {
       type: 'text',
       name: key,
       enterKeyHint: 'go',
-      placeholder: field.fallback,
+      placeholder: field.whenEmpty ?? field.fallback,
       spellcheck: false,
       autocomplete: 'off',
       autocapitalize: 'off',

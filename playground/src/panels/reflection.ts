@@ -78,7 +78,7 @@ export function showReflection(parent: HTMLElement, reflection: Reflection | und
     constant.name,
     constant.format,
     `${constant.id}`,
-    constantText(constant),
+    constant.required ? 'none' : constantText(constant),
   ]);
   const products = reflection.matrixProducts.map(({ m, n, k, a, b, c, result }) => [sizes([m, n, k]), a, b, c, result]);
   const heaps = reflection.heaps.map(({ kind, name, descriptors }) =>

@@ -14,6 +14,8 @@ export interface Field {
   readonly fallback: string;
   /** Of a push constant. */
   readonly type?: TypeInfo;
+  /** Of a WGSL override that has no default of its own, and so an empty fallback. */
+  readonly whenEmpty?: 'required' | 'derived';
 }
 
 /** Links hold these keys, so their form is part of the format. */
@@ -95,6 +97,13 @@ export function constantText({ format: name, value }: SpecConstant): string {
   return isFloat ? shortestText(format, value) : `${value}`;
 }
 
+function constantField(constant: SpecConstant): Field {
+  const { id, name, format, required, givenId } = constant;
+  const whenEmpty = required ? 'required' : givenId === undefined ? undefined : 'derived';
+  const fallback = whenEmpty ? '' : constantText(constant);
+  return { kind: 'spec', name: `${id}`, label: name || `constant ${id}`, detail: format, fallback, whenEmpty };
+}
+
 export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[] {
   const isUsed = ({ usedBy }: { usedBy: string[] }): boolean => usedBy.includes(kernel.name);
   const fields: Field[] = [
@@ -104,15 +113,7 @@ export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[
       .flatMap((binding) => bindingFields(binding, reflection)),
     ...(reflection.heaps.some(({ kind }) => kind === 'resource') ? heapFields() : []),
     ...reflection.pushConstants.filter(isUsed).flatMap(({ type }) => pushFields({ name: '', offset: 0, type }, '')),
-    ...reflection.specConstants.map(
-      (constant): Field => ({
-        kind: 'spec',
-        name: `${constant.id}`,
-        label: constant.name || `constant ${constant.id}`,
-        detail: constant.format,
-        fallback: constantText(constant),
-      }),
-    ),
+    ...reflection.specConstants.map(constantField),
   ];
   // Several variables may share a binding.
   const firsts = new Map(fields.toReversed().map((field) => [keyOf(field), field]));

@@ -35,6 +35,7 @@ function groupsOf(text: string): RunOptions['groups'] {
 }
 
 function constantOf({ detail }: Field, text: string): number | bigint | boolean {
+  check(text !== '', 'needs a value, since the shader gives it none');
   const [value, format] = [parseScalar(text), formatNamed(detail)];
   check(value !== undefined, `must be ${detail === 'bool' ? 'true or false' : 'a number'}, not '${text}'`);
   if (format) scalarFrom(format, value, 'it');
@@ -87,13 +88,16 @@ export function readInputs(
   };
   const groups = read(fields[0], groupsOf);
   // A constant that is left alone may follow from those that are set.
-  const constants = fields.filter((field) => field.kind === 'spec' && typed(field) !== '');
+  const constants = fields.filter(
+    (field) => field.kind === 'spec' && (typed(field) !== '' || field.whenEmpty === 'required'),
+  );
   const spec: Record<string, number | bigint | boolean> = {};
   for (const field of constants) {
     const value = read(field, (text) => constantOf(field, text));
     if (value !== undefined) spec[field.name] = value;
   }
-  const buffers = new Buffers(reflect(spirv, { spec }), { seed: 1, readFile });
+  const isSpecialised = Object.keys(spec).length === constants.length;
+  const buffers = new Buffers(reflect(spirv, isSpecialised ? { spec } : {}), { seed: 1, readFile });
   const labels: string[] = [];
   for (const field of fields) {
     if (field.kind === 'binding') read(field, (text) => buffers.bind([field.name, text]));
