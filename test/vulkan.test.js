@@ -3,12 +3,13 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { createBuffer, listDevices, run, SpvkitError } from '../src/index.ts';
+import { createBuffer, disassemble, listDevices, run, SpvkitError } from '../src/index.ts';
 import { chooseDevice } from '../src/node/vulkan/choose.ts';
 import { findFeature } from '../src/node/vulkan/features.ts';
 import { workspace } from './support/command.js';
 import { moduleOf, wordsFrom } from './support/kernels.js';
 import { list, pack, product } from './support/ml.js';
+import { assembled } from './support/modules.js';
 import { ARITHMETIC, MATRICES, shader } from './support/shaders.js';
 
 const device = await listDevices()
@@ -176,6 +177,19 @@ withDevice('cooperative matrices', () => {
     await expect(multiply({ m: 3, n: 5, k: 7 }, { a, b, o })).rejects.toThrow(
       'cannot multiply matrices of 3 x 5 x 7 as f16 * f16 + f32 = f32',
     );
+  });
+
+  onLavapipe('are loaded from vectors of 3 only in the layout that lavapipe survives', async () => {
+    const loading = (layout) => {
+      const globals = 'layout(local_size_x = 8) in; layout(binding = 1) buffer In { vec4 v[]; };';
+      const body = `coopmat<float16_t, gl_ScopeSubgroup, 8, 8, gl_MatrixUseB> m;
+        coopMatLoad(m, v, 0, 4, ${layout}); coopMatStore(m, o, 0, 4, ${layout});`;
+      const text = disassemble(moduleOf(shader(body, { globals, extensions: `${MATRICES} ${ARITHMETIC}` })));
+      const bindings = { o: new Uint32Array(32), In: new Float32Array(128) };
+      return run(assembled(text.replace('OpTypeVector %float 4', 'OpTypeVector %float 3')), { ...ONCE, bindings });
+    };
+    await expect(loading(0)).rejects.toThrow('from vectors of 3');
+    await expect(loading(1)).resolves.toHaveProperty('dispatchMs');
   });
 
   onLavapipe.each([

@@ -6,6 +6,8 @@ import type { SpecValues } from '../spirv/constants.js';
 import {
   Capability,
   ComponentType,
+  CooperativeMatrixLayout,
+  CooperativeMatrixUse,
   CooperativeVectorMatrixLayout,
   ExecutionModel,
   Op,
@@ -34,6 +36,13 @@ function vectorProductOf({ types, constants }: Subject, { opcode, type, operands
   };
 }
 
+function transposesTriples({ types, constants }: Subject, { type, operands }: Instruction): boolean {
+  const { isVector, count, width } = types.of(operands[0]).element;
+  const isB = constants.integer(types.get(type).instruction.operands[4]) === CooperativeMatrixUse.MatrixBKHR;
+  const isRowMajor = constants.integer(operands[1]) === CooperativeMatrixLayout.RowMajorKHR;
+  return isVector && count === 3 && width === 32 && isB === isRowMajor;
+}
+
 /** It refuses what no device can take. */
 export function demandsOf(module: Module, entryPoint: string, spec: SpecValues): Demands {
   const subject = new Subject(module, spec);
@@ -49,6 +58,7 @@ export function demandsOf(module: Module, entryPoint: string, spec: SpecValues):
       .withOpcode(Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV)
       .map((instruction) => vectorProductOf(subject, instruction)),
     longestVector: types.all.reduce((most, type) => Math.max(most, (type.isVector && layouts.count(type)) || 0), 0),
+    transposesTriples: subject.withOpcode(Op.CooperativeMatrixLoadKHR).some((load) => transposesTriples(subject, load)),
     hasSplitBarrier: outline.capabilities.has(Capability.SplitBarrierEXT),
   };
 }

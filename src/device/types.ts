@@ -76,6 +76,8 @@ export interface Demands {
   readonly vectorProducts: readonly VectorProduct[];
   /** In components. */
   readonly longestVector: number;
+  /** Whether it loads a row-major B, or another matrix column-major, from vectors of three 32-bit numbers. */
+  readonly transposesTriples: boolean;
   readonly hasSplitBarrier: boolean;
 }
 

@@ -132,6 +132,11 @@ export class Needs {
         ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
       );
       checkMatrices(name, reflection, fixed, flexible);
+      // The module is valid, but Mesa 26.2 ends the process as it compiles it.
+      check(
+        !(demands.transposesTriples && name.startsWith('llvmpipe')),
+        `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; use scalars, or vectors of 2 or 4`,
+      );
     }
     if (declares('CooperativeVectorNV')) {
       // A long vector is the same type, and may hold anything.
