@@ -173,7 +173,7 @@ withDevice('cooperative matrices', () => {
   });
 
   onLavapipe('are refused in another', async () => {
-    const [a, b, o] = list(3, () => new Float32Array(64));
+    const [a, b, o] = list(3, () => new Uint8Array(256));
     await expect(multiply({ m: 3, n: 5, k: 7 }, { a, b, o })).rejects.toThrow(
       'cannot multiply matrices of 3 x 5 x 7 as f16 * f16 + f32 = f32',
     );
@@ -304,7 +304,7 @@ withDevice('the command', () => {
 
 describe('without a device', () => {
   test.each([
-    [{ device: 'gpu' }, "unknown device 'gpu'"],
+    [{ device: 'gpu' }, "'device' must be 'cpu' or 'vulkan'"],
     [{ check: true }, "'check' needs the CPU engine"],
     [{ device: 'cpu', vulkanDevice: 0 }, "'vulkanDevice' needs the device 'vulkan'"],
     [{ vulkanDevice: 0.5 }, "'vulkanDevice' must be an index or a part of a name"],
