@@ -114,15 +114,23 @@ write('tables', [
   `export const TYPE_NAMES: Readonly<Record<number, string>> = ${JSON.stringify(typeNames, null, 2)};\n`,
 ]);
 
+/** The compiler looks up instructions of these by name. The other sets' names are only for listings and messages. */
+const isNamedByCompiler = ({ name }) => /^(?:SPV_AMD_|NonSemantic\.Shader\.DebugInfo)/.test(name);
+const otherSetNames = sets
+  .filter((set) => !isNamedByCompiler(set))
+  .map((set) => `'${set.name}': ${nameTableOf(set.instructions)},\n`);
+
 write('names', [
   `export const OPCODE_NAMES: string = ${nameTableOf(core.instructions)};\n`,
   '/** Indexed by operand kind. */',
   `export const ENUMERANT_NAMES: readonly string[] = ${byKind(nameTableOf)};\n`,
   "/** Indexed by the upper half of a header's generator word. */",
   `export const GENERATORS: readonly string[] = ${JSON.stringify(generators(), null, 2)};\n`,
+  '/** The names in the extended sets that a compile never asks for by name. */',
+  `export const SET_NAMES: Readonly<Record<string, string>> = {\n${otherSetNames.join('')}};\n`,
 ]);
 
 write('sets', [
   '/** By the name that imports each set. A final dot stands before a version. */',
-  `export const EXTENDED_SETS: Readonly<Record<string, readonly [grammar: string, names: string]>> = {\n${sets.map((set) => `'${set.name}': [${tableOf(set.instructions, set)}, ${nameTableOf(set.instructions)}],\n`).join('')}};\n`,
+  `export const EXTENDED_SETS: Readonly<Record<string, readonly [grammar: string, names?: string]>> = {\n${sets.map((set) => `'${set.name}': [${tableOf(set.instructions, set)}${isNamedByCompiler(set) ? `, ${nameTableOf(set.instructions)}` : ''}],\n`).join('')}};\n`,
 ]);

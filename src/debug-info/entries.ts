@@ -42,7 +42,7 @@ export class EntryWriter {
   readonly globals: Instruction[] = [];
   private readonly ids = new Map<Operand, Id>();
   private readonly declared = new Map<string, Id>();
-  private readonly numbers = extendedSet(SET)?.names.values;
+  private readonly numbers = extendedSet(SET)?.compilerNames.values;
   private readonly set: Id;
 
   constructor(private readonly module: Module) {

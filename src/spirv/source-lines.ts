@@ -79,7 +79,7 @@ export class SourceLines {
 
   private debugName({ opcode, operands }: Instruction): string | undefined {
     const set = opcode === Op.ExtInst ? this.definitions.importedSet(operands[0]) : undefined;
-    return set?.family === DEBUG_INFO ? set.names.get(operands[1])?.[0] : undefined;
+    return set?.family === DEBUG_INFO ? set.compilerNames.get(operands[1])?.[0] : undefined;
   }
 
   private string(id: Id): string {

@@ -15,7 +15,7 @@ import {
   type OperandRule,
   Quantity,
 } from '../spirv/grammar.js';
-import { opcodeName } from '../spirv/grammar-names.js';
+import { instructionNames, opcodeName } from '../spirv/grammar-names.js';
 import { pushString } from '../spirv/literals.js';
 import { type Id, Instruction } from '../spirv/module.js';
 import { describeKind, PAIRS } from '../spirv/operands.js';
@@ -268,7 +268,9 @@ export abstract class Reader {
     operands.push(number);
     this.readOperands(set.instructions.get(number)?.operands ?? []);
     if (!set.isNonSemantic && !this.atInstruction())
-      this.fail(`${set.names.get(number)?.[0]} takes no more operands, and ${this.found()} is not an instruction`);
+      this.fail(
+        `${instructionNames(set).get(number)?.[0]} takes no more operands, and ${this.found()} is not an instruction`,
+      );
   }
 
   private readSpecOperation(): void {

@@ -1,4 +1,5 @@
 import { Op } from '../../spirv/generated/enums.js';
+import { instructionNames } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import { amdSets } from './amd.js';
 import { atomicRules, nothing } from './atomics.js';
@@ -36,7 +37,7 @@ function extendedRule(): Rule {
     const rule = sets[set?.family ?? '']?.[number];
     if (rule || set?.isNonSemantic) return rule?.(l, { ...site, operands });
     return l.refuse(
-      `${set?.names.get(number)?.[0] ?? `instruction ${number}`} of ${readString(l.unit.node(id).operands, 0)}`,
+      `${(set && instructionNames(set).get(number)?.[0]) ?? `instruction ${number}`} of ${readString(l.unit.node(id).operands, 0)}`,
     );
   };
 }

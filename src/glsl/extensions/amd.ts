@@ -18,7 +18,7 @@ function extended(extension: string, signatures: string, ...names: string[]): Pr
       const name = names.length > 1 ? byKind(type, names[0], names[2], names[1]) : names[0];
       const operands = [
         new InstructionSet(set),
-        new Word(extendedSet(set)?.names.values.get(`${name}AMD`) as number),
+        new Word(extendedSet(set)?.compilerNames.values.get(`${name}AMD`) as number),
         ...args,
       ];
       return new Operation(type, Op.ExtInst, operands).needing({ extensions: [set] });

@@ -38,7 +38,7 @@ export function reduceDebugInfo(module: Module): Module {
     if ((opcode !== Op.ExtInst && opcode !== Op.ExtInstWithForwardRefsKHR) || !sets.has(operands[0]))
       return instruction;
     const set = definitions.importedSet(operands[0]);
-    const name = set?.family === DEBUG_INFO ? set.names.get(operands[1])?.[0] : undefined;
+    const name = set?.family === DEBUG_INFO ? set.compilerNames.get(operands[1])?.[0] : undefined;
     if (name === 'DebugSource')
       sources.push(new Instruction(Op.Source, 0, 0, [SourceLanguage.Unknown, 0, operands[2], 0]));
     if (name === 'DebugSource' || name === 'DebugSourceContinued') addText(operands[name === 'DebugSource' ? 3 : 2]);

@@ -1,6 +1,6 @@
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { FPEncoding, Op, type OperandKind } from '../../spirv/generated/enums.js';
-import { enumerantName, opcodeName } from '../../spirv/grammar-names.js';
+import { enumerantName, instructionNames, opcodeName } from '../../spirv/grammar-names.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import { ENUMERANT_SPELLINGS, EXTENDED_SPELLINGS, OPCODE_SPELLINGS } from '../generated/glslang-names.js';
 
@@ -13,9 +13,10 @@ export function spellEnumerant(kind: OperandKind, value: number): string {
   return ENUMERANT_SPELLINGS[kind][value] ?? enumerantName(kind, value);
 }
 
-export function spellExtended({ family, names }: ExtendedSet, number: number): string | undefined {
+export function spellExtended(set: ExtendedSet, number: number): string | undefined {
+  const { family } = set;
   if (!Object.hasOwn(EXTENDED_SPELLINGS, family)) return undefined;
-  return EXTENDED_SPELLINGS[family][number] ?? names.get(number)?.[0];
+  return EXTENDED_SPELLINGS[family][number] ?? instructionNames(set).get(number)?.[0];
 }
 
 /** glslang prints the two operands of this instruction as a result type and a result. */

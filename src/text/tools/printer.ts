@@ -4,7 +4,7 @@ import { type Definitions, idTable } from '../../spirv/definitions.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { OperandKind } from '../../spirv/generated/enums.js';
 import { isId, isMask } from '../../spirv/grammar.js';
-import { enumerantName, opcodeName } from '../../spirv/grammar-names.js';
+import { enumerantName, instructionNames, opcodeName } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import type { Id, Instruction, Module } from '../../spirv/module.js';
 import { Operands } from '../../spirv/operands.js';
@@ -119,7 +119,8 @@ export class ToolsPrinter {
         return `"${string}${this.palette === COLORS ? printableLines(text) : text}${reset}"`;
       }
       case OperandKind.LiteralExtInstInteger: {
-        const { family, names } = this.definitions.importedSet(words[0]) as ExtendedSet;
+        const set = this.definitions.importedSet(words[0]) as ExtendedSet;
+        const [family, names] = [set.family, instructionNames(set)];
         return `${number}${family === UNNAMED_SET ? word : (names.get(word)?.[0] ?? word)}`;
       }
       case OperandKind.LiteralSpecConstantOpInteger:

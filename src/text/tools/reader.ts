@@ -5,7 +5,7 @@ import { F32 } from '../../numeric/formats.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { type Op, OperandKind } from '../../spirv/generated/enums.js';
 import { instructionEntry } from '../../spirv/grammar.js';
-import { opcodeName } from '../../spirv/grammar-names.js';
+import { instructionNames, opcodeName } from '../../spirv/grammar-names.js';
 import { type Id, Instruction } from '../../spirv/module.js';
 import { describeNumberType, parseFloatBits, parseInteger, parseLiteral } from '../numbers.js';
 import { type Listing, Reader } from '../reader.js';
@@ -224,7 +224,9 @@ export class ToolsReader extends Reader {
     return mask;
   }
 
-  protected readExtendedNumber({ family, names, isNonSemantic }: ExtendedSet): number {
+  protected readExtendedNumber(set: ExtendedSet): number {
+    const { family, isNonSemantic } = set;
+    const names = instructionNames(set);
     const { word } = this.scanner;
     let number = names.values.get(word);
     if (number === undefined && isNonSemantic && /^\d/.test(word)) number = this.unsignedValue();

@@ -1,7 +1,9 @@
 // NonSemantic.Shader.DebugInfo: what each operand must refer to.
+
 import { isConstant, isVariable } from '../../spirv/definitions.js';
 import type { ExtendedSet } from '../../spirv/extended.js';
 import { Op } from '../../spirv/generated/enums.js';
+import { instructionNames } from '../../spirv/grammar-names.js';
 import type { Instruction } from '../../spirv/module.js';
 import { Kind } from '../../spirv/types.js';
 import type { Validator } from '../validator.js';
@@ -66,7 +68,7 @@ export function checkDebugInfo(v: Validator, set: ExtendedSet): void {
     const isDebug =
       (opcode === Op.ExtInst || opcode === Op.ExtInstWithForwardRefsKHR) &&
       v.definitions.importedSet(operands[0]) === set;
-    return (isDebug && set.names.get(operands[1])?.[0].slice('Debug'.length)) || '';
+    return (isDebug && instructionNames(set).get(operands[1])?.[0].slice('Debug'.length)) || '';
   };
   const name = nameOf(v.instruction);
   if (name === '') return;

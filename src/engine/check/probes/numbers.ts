@@ -1,8 +1,9 @@
 // Finds where a NaN or an infinity is born, and conversions whose result does not fit.
+
 import { isMath } from '../../../optimize/ir/effects.js';
 import type { Node } from '../../../optimize/ir/node.js';
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
-import { opcodeName } from '../../../spirv/grammar-names.js';
+import { instructionNames, opcodeName } from '../../../spirv/grammar-names.js';
 import type { Id } from '../../../spirv/module.js';
 import { Kind, type Type } from '../../../spirv/types.js';
 import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
@@ -83,7 +84,8 @@ function numberAt(run: Checker, i: number): string {
 }
 
 function operationName({ unit }: Lowering, { opcode, operands }: Node): string {
-  const extended = opcode === Op.ExtInst && unit.definitions.importedSet(operands[0])?.names.get(operands[1]);
+  const set = opcode === Op.ExtInst && unit.definitions.importedSet(operands[0]);
+  const extended = set && instructionNames(set).get(operands[1]);
   return extended ? extended[0] : opcodeName(opcode);
 }
 
