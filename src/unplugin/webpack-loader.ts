@@ -1,4 +1,4 @@
-// webpack loads this by its path, so it is a bundle of its own.
+// webpack loads this by its path, so it is an entry point of its own.
 
 import { formatDiagnostics } from '../base/format.js';
 import type { Diagnostic } from '../index.js';

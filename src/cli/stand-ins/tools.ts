@@ -1,4 +1,4 @@
-// What few runs of a stand-in need. It is a bundle of its own, so only plain data goes in and out.
+// What few runs of a stand-in need. It is loaded only then.
 import { withDebugInfo } from '../../debug-info/index.js';
 import { preprocessGlsl } from '../../glsl/preprocess-only.js';
 import type { CompileResult, Diagnostic } from '../../index.js';

@@ -1,4 +1,4 @@
-// The Vulkan driver. The build makes it a bundle of its own, so it takes nothing from the library but SpvkitError.
+// The Vulkan driver. The build makes it an entry point of its own, which only Node finds.
 import { SpvkitError } from '../../base/error.js';
 import type { DeviceInfo, Submission } from '../../device/types.js';
 import { chooseDevice } from './choose.js';
