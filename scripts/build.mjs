@@ -103,18 +103,16 @@ function writeLicences(inputs) {
   }
 }
 
-async function buildCommonJs() {
-  const { outputFiles, metafile } = await split(
-    { ...LIBRARY, ...PLUGIN, ...COMMAND },
-    {
-      write: false,
-      metafile: true,
-      legalComments: 'none',
-      outExtension: { '.js': '.cjs' },
-      plugins: [cuts, bundledTextForEsbuild, lazyChildProcess, lazyValidator],
-      define: { SPVKIT_VERSION: JSON.stringify(version), 'import.meta.url': MODULE_URL },
-    },
-  );
+/** Gives the paths of the source files. */
+async function splitToCommonJs(entryPoints, plugins) {
+  const { outputFiles, metafile } = await split(entryPoints, {
+    write: false,
+    metafile: true,
+    legalComments: 'none',
+    outExtension: { '.js': '.cjs' },
+    plugins: [bundledTextForEsbuild, ...plugins],
+    define: { SPVKIT_VERSION: JSON.stringify(version), 'import.meta.url': MODULE_URL },
+  });
   const inputs = Object.keys(metafile.inputs);
   for (const path of inputs.filter((input) => /^src\/.*\.ts$/.test(input))) {
     if (/^export let /m.test(readFileSync(path, 'utf8')))
@@ -126,12 +124,7 @@ async function buildCommonJs() {
     if (found) throw new Error(`${path} must be ASCII: escape the first character of ${found}`);
     writeFileSync(path, await toCommonJs(text));
   }
-  // Users of @webgpu/glslang call what they require.
-  appendFileSync(
-    'dist/webgpu-glslang.cjs',
-    'module.exports = Object.assign(module.exports.default, module.exports);\n',
-  );
-  writeLicences(inputs);
+  return inputs;
 }
 
 /** What `import` gives in Node: the code that `require` does. It starts sooner than as many ES modules would. */
@@ -147,7 +140,11 @@ await split(
   { ...LIBRARY, ...TOOLS, ...VALIDATORS },
   { outdir: 'dist/esm', plugins: [cuts, bundledTextForEsbuild, forBundlers] },
 );
-await buildCommonJs();
+// The command's many cuts would slow the library, which Node loads whole, and file by file.
+await splitToCommonJs({ ...LIBRARY, ...PLUGIN }, [cuts]);
+writeLicences(await splitToCommonJs(COMMAND, [lazyChildProcess, lazyValidator]));
+// Users of @webgpu/glslang call what they require.
+appendFileSync('dist/webgpu-glslang.cjs', 'module.exports = Object.assign(module.exports.default, module.exports);\n');
 for (const name of ['index', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({
   ...shared,

@@ -35,7 +35,6 @@ function compileEntry(id: string): void {
 }
 
 function load(id: string): unknown {
-  if (id.startsWith('#')) return load(`./${id.slice(1)}.cjs`);
   if (!id.startsWith('./')) return require(id);
   let module = modules.get(id);
   if (!module) {
