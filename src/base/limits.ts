@@ -28,8 +28,8 @@ export const enum Limit {
   CompositeParts = 65_532,
   // Before SPIR-V 1.4, a struct is copied to and from a buffer part by part.
   CopiedParts = 1_000_000,
-  // Of all the structs and arrays that one shader compares whole.
-  ComparedParts = 250_000,
+  // The columns of all operations on matrices, and the parts of all structs and arrays that are compared whole.
+  SplitParts = 250_000,
   BlockBytes = 0xffff_ffff,
   IdBound = 4_194_303,
   Diagnostics = 1000,

@@ -21,6 +21,7 @@ test.each([
     /more than 1000000 tokens/,
   ],
   ['a source of many tokens', shader(';'.repeat(2_000_000)), /more than 2000000 tokens/],
+  ['adding matrices', shader('m + m;'.repeat(62_501), { globals: 'mat4 m;' }), /250000 parts in all/],
   ['comparing arrays', shader('a == b;'.repeat(5), { globals: 'uint a[60000], b[60000];' }), /250000 parts in all/],
   ['a file that includes itself', shader('', { globals: '#include "self"' }), /nested more than 100/],
   [

@@ -254,6 +254,7 @@ function build(context: Context, type: Type, args: readonly Operand[], span: Spa
 export function constructorCall(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   if (type.traits & Trait.Error) return POISON;
   for (let i = 0; i < args.length; i++) if (args[i].value.type === ERROR) return POISON;
+  context.countColumns(type, span);
   if (args.length === 0) return context.error(span, `a constructor of ${quoted(type)} needs arguments`);
   return asValue(build(context, type, args, span));
 }

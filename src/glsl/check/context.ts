@@ -1,4 +1,5 @@
 import type { Note, Reporter } from '../../base/diagnostics.js';
+import { Limit } from '../../base/limits.js';
 import type { Span } from '../../base/source.js';
 import { POISON } from '../../semantics/constants.js';
 import { Packing } from '../../semantics/layout.js';
@@ -6,7 +7,7 @@ import { Features, FunctionDefinition, type Statement, type Variable } from '../
 import type { ScopeObserver } from '../../semantics/scope-observer.js';
 import { type Expression, Kind, type Spec } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
-import { type Type, VOID } from '../../semantics/types.js';
+import { type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { ExecutionMode } from '../../spirv/generated/enums.js';
 import { oldestTargetWith, type Version } from '../../spirv/target.js';
 import { type Lexicon, WordMap } from '../preprocess/lexicon.js';
@@ -91,9 +92,9 @@ export class Context {
   /** The first shared variable that is not in a block. */
   looseShared: Span | null = null;
   usesPrecise = false;
-  comparedParts = 0;
   /** Counts assignments and calls, so that a caller can tell whether some text had any. */
   sideEffects = 0;
+  private splitParts = 0;
   private readonly meanings: WordMap<Predeclared | false>;
   private readonly values = new Map<ValueRecord, Expression>();
   private readonly states = new Map<unknown, unknown>();
@@ -155,6 +156,20 @@ export class Context {
   stateOf<State>(Maker: new (context: Context) => State): State {
     if (!this.states.has(Maker)) this.states.set(Maker, new Maker(this));
     return this.states.get(Maker) as State;
+  }
+
+  /** Counts parts that each take instructions of their own, with which a short source could fill the memory. */
+  countSplitParts(count: number, span: Span): void {
+    this.splitParts += count;
+    if (this.splitParts > Limit.SplitParts)
+      this.reporter.fatal(
+        span,
+        `the shader works on matrices, structs and arrays of more than ${Limit.SplitParts} parts in all`,
+      );
+  }
+
+  countColumns(type: Type, span: Span): void {
+    if (type.kind === TypeKind.Matrix) this.countSplitParts(type.length, span);
   }
 
   atLink(step: () => void): void {

@@ -129,12 +129,7 @@ function equality(
   if (x.type.traits & Trait.SpecSized && isAggregate(x.type)) return null;
   if (scalarsIn(x.type) > Limit.CompositeParts)
     return context.error(span, `values of more than ${Limit.CompositeParts} elements cannot be compared whole`);
-  if (isAggregate(x.type)) context.comparedParts += scalarsIn(x.type);
-  if (context.comparedParts > Limit.ComparedParts)
-    context.reporter.fatal(
-      span,
-      `the structs and arrays that are compared whole have more than ${Limit.ComparedParts} parts in all`,
-    );
+  if (isAggregate(x.type)) context.countSplitParts(scalarsIn(x.type), span);
   return compareWhole(operator, x, y ?? right);
 }
 
@@ -145,6 +140,7 @@ function apply(
   right: Expression,
   span: Span,
 ): Expression | null {
+  context.countColumns(left.type.kind === TypeKind.Matrix ? left.type : right.type, span);
   if (operator === Operator.Equal || operator === Operator.NotEqual)
     return equality(context, operator, left, right, span);
   const [a, b] = [left.type, right.type];
@@ -181,6 +177,7 @@ export function binary(context: Context, kind: TokenKind, left: Expression, righ
 export function unary(context: Context, kind: TokenKind, operand: Expression, span: Span): Expression {
   const { type } = operand;
   if (type === ERROR) return POISON;
+  context.countColumns(type, span);
   requireArithmetic(context, type, span, `'${spellingOf(kind)}' on`);
   const isNumeric =
     type.scalar.kind === TypeKind.Scalar && (isBasic(type) || isCooperative(type)) && !(type.traits & NO_ARITHMETIC);
