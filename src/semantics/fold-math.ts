@@ -1,4 +1,5 @@
-// Constant folding of GLSL.std.450. The work is done in double precision and rounded once.
+// Constant folding of GLSL.std.450. The work is done in double precision and rounded once. Where a result is
+// undefined, it is the engine's.
 
 import { decodeFloat, encodeFloat, exponentOf, roundHalfEven } from '../numeric/float.js';
 import { F16, type NumberFormat, type Scalar } from '../numeric/formats.js';
@@ -9,16 +10,25 @@ import type { Constant } from './tree.js';
 import { componentCount, isFloat, type Type } from './types.js';
 import { foldUnrounded, isUnrounded } from './unrounded.js';
 
-const clamp = (x: number, low: number, high: number): number => Math.min(Math.max(x, low), high);
+// GLSL's definitions, which differ from JavaScript's for NaN and -0.
+const least = (x: number, y: number): number => [x, y][Number(y < x)];
+const greatest = (x: number, y: number): number => [x, y][Number(x < y)];
+const clamp = (x: number, low: number, high: number): number => least(greatest(x, low), high);
+
+/** In three steps, since the power alone may overflow where the product does not. */
+function ldexp(x: number, exponent: number): number {
+  const total = clamp(exponent, -3000, 3000);
+  const third = Math.trunc(total / 3);
+  return x * 2 ** third * 2 ** third * 2 ** (total - 2 * third);
+}
 
 function onFloats(instruction: GlslStd, x: number, y: number, z: number): number | null {
   // biome-ignore format: a table
   switch (instruction) {
-    case GlslStd.Round: return Math.floor(x + 0.5);
-    case GlslStd.RoundEven: return Math.sign(x) * roundHalfEven(Math.abs(x));
+    case GlslStd.Round: case GlslStd.RoundEven: return Math.sign(x) * roundHalfEven(Math.abs(x));
     case GlslStd.Trunc: return Math.trunc(x);
     case GlslStd.FAbs: return Math.abs(x);
-    case GlslStd.FSign: return Math.sign(x);
+    case GlslStd.FSign: return Math.sign(x) || 0;
     case GlslStd.Floor: return Math.floor(x);
     case GlslStd.Ceil: return Math.ceil(x);
     case GlslStd.Fract: return x - Math.floor(x);
@@ -37,24 +47,21 @@ function onFloats(instruction: GlslStd, x: number, y: number, z: number): number
     case GlslStd.Acosh: return Math.acosh(x);
     case GlslStd.Atanh: return Math.atanh(x);
     case GlslStd.Atan2: return Math.atan2(x, y);
-    case GlslStd.Pow: return x ** y;
+    case GlslStd.Pow: return x < 0 && y !== 0 ? Number.NaN : Math.abs(x) ** y;
     case GlslStd.Exp: return Math.exp(x);
     case GlslStd.Log: return Math.log(x);
     case GlslStd.Exp2: return 2 ** x;
     case GlslStd.Log2: return Math.log2(x);
     case GlslStd.Sqrt: return Math.sqrt(x);
     case GlslStd.InverseSqrt: return 1 / Math.sqrt(x);
-    // biome-ignore lint/complexity/useMathMinMax: GLSL's definition, which differs for NaN and -0
-    case GlslStd.FMin: return y < x ? y : x;
-    // biome-ignore lint/complexity/useMathMinMax: as above
-    case GlslStd.FMax: return x < y ? y : x;
+    case GlslStd.FMin: return least(x, y);
+    case GlslStd.FMax: return greatest(x, y);
     case GlslStd.FClamp: return clamp(x, y, z);
     case GlslStd.FMix: return x * (1 - z) + y * z;
     case GlslStd.Step: return y < x ? 0 : 1;
     case GlslStd.SmoothStep: { const t = clamp((z - x) / (y - x), 0, 1); return t * t * (3 - 2 * t); }
     case GlslStd.Fma: return x * y + z;
-    // In two steps, since the power alone may overflow where the product does not.
-    case GlslStd.Ldexp: return x * 2 ** (y >> 1) * 2 ** (y - (y >> 1));
+    case GlslStd.Ldexp: return ldexp(x, y);
     default: return null;
   }
 }
@@ -172,7 +179,9 @@ function frexp(x: number): [number, number] {
 /** The two members of the result of `FrexpStruct` or `ModfStruct`. `second` is the type of the latter. */
 export function splitFloat(instruction: GlslStd, value: Constant, second: Type): Constant[] {
   const pairs = numbersOf(value).map((x) =>
-    instruction === GlslStd.FrexpStruct ? frexp(x) : [x - Math.trunc(x), Math.trunc(x)],
+    instruction === GlslStd.FrexpStruct
+      ? frexp(x)
+      : [Math.abs(x) === Infinity ? 0 * Math.sign(x) : x % 1, Math.trunc(x)],
   );
   return [value.type, second].map((type, i) =>
     fromNumbers(

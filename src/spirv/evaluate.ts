@@ -1,5 +1,5 @@
 // The meaning of SPIR-V's component-wise instructions on one component. Where SPIR-V leaves a result undefined,
-// the choice made here is fixed, so that folding gives the same module everywhere.
+// it is the engine's, so that a value does not depend on when it is worked out.
 import { decodeFloat, encodeFloat } from '../numeric/float.js';
 import { type NumberFormat, NumberKind, type Scalar } from '../numeric/formats.js';
 import { convertScalar, wrap } from '../numeric/scalar.js';
@@ -7,8 +7,11 @@ import { Op } from './generated/enums.js';
 
 type Outcome<T> = T | boolean | undefined;
 
-export function floorMod(x: number, y: number): number {
-  const remainder = x % y;
+/** As `x - y * trunc(x / y)` would, it gives NaN for an infinite divisor and never -0. */
+const remainderOf = (x: number, y: number): number => (Number.isFinite(y) ? (x % y) + 0 : Number.NaN);
+
+function floorMod(x: number, y: number): number {
+  const remainder = remainderOf(x, y);
   return remainder !== 0 && remainder < 0 !== y < 0 ? remainder + y : remainder;
 }
 
@@ -20,7 +23,7 @@ function onFloats(opcode: Op, x: number, y: number): Outcome<number> {
     case Op.FSub: return x - y;
     case Op.FMul: return x * y;
     case Op.FDiv: return x / y;
-    case Op.FRem: return x % y;
+    case Op.FRem: return remainderOf(x, y);
     case Op.FMod: return floorMod(x, y);
     case Op.FOrdEqual: return x === y;
     case Op.FUnordNotEqual: return x !== y;
@@ -37,7 +40,8 @@ function onFloats(opcode: Op, x: number, y: number): Outcome<number> {
 function onIntegers(opcode: Op, width: number, x: bigint, y: bigint): Outcome<bigint> {
   const signed = (value: bigint): bigint => BigInt.asIntN(width, value);
   const unsigned = (value: bigint): bigint => BigInt.asUintN(width, value);
-  const shift = (): bigint => (y < 0n || y > BigInt(width) ? BigInt(width) : y);
+  const shift = (): bigint => y & BigInt(width - 1);
+  const divisor = y === 0n ? 1n : y;
   const bits = (): string[] => [...unsigned(x).toString(2).padStart(width, '0')];
   // biome-ignore format: a table
   switch (opcode) {
@@ -45,11 +49,11 @@ function onIntegers(opcode: Op, width: number, x: bigint, y: bigint): Outcome<bi
     case Op.IAdd: return x + y;
     case Op.ISub: return x - y;
     case Op.IMul: return x * y;
-    case Op.UDiv: return y === 0n ? -1n : unsigned(x) / unsigned(y);
-    case Op.SDiv: return y === 0n ? unsigned(-1n) >> 1n : signed(x) / signed(y);
-    case Op.UMod: return y === 0n ? x : unsigned(x) % unsigned(y);
-    case Op.SRem: return y === 0n ? x : signed(x) % signed(y);
-    case Op.SMod: return y === 0n ? x : ((signed(x) % signed(y)) + signed(y)) % signed(y);
+    case Op.UDiv: return unsigned(x) / unsigned(divisor);
+    case Op.SDiv: return signed(x) / signed(divisor);
+    case Op.UMod: return unsigned(x) % unsigned(divisor);
+    case Op.SRem: return signed(x) % signed(divisor);
+    case Op.SMod: return ((signed(x) % signed(divisor)) + signed(divisor)) % signed(divisor);
     case Op.ShiftLeftLogical: return x << shift();
     case Op.ShiftRightLogical: return unsigned(x) >> shift();
     case Op.ShiftRightArithmetic: return signed(x) >> shift();

@@ -1,13 +1,14 @@
 // Shorthands for writing records.
 import { componentwise, type Operator } from '../../semantics/arithmetic.js';
 import { int, POISON, uint } from '../../semantics/constants.js';
-import { math, operation, splat } from '../../semantics/operations.js';
+import { operation, splat } from '../../semantics/operations.js';
 import type { Constant, Expression, Needs, Operation } from '../../semantics/tree.js';
 import { isFloat, isSigned, matrixOf, type Type, vectorOf } from '../../semantics/types.js';
 import { type BuiltIn, type Capability, type GlslStd, Op } from '../../spirv/generated/enums.js';
 import type { Version } from '../../spirv/target.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import { mathFolding } from '../check/folding.js';
 import type { QualifierRule } from '../check/qualifiers.js';
 import { scalarNames } from '../check/type-names.js';
 import { builtInVariable } from '../interface/builtin-variables.js';
@@ -126,8 +127,8 @@ export const bitcast = pure(Op.Bitcast);
 
 export const std =
   (instruction: GlslStd): Lowering =>
-  ({ type, args }) =>
-    math(instruction, type, args);
+  ({ context, type, args }) =>
+    mathFolding(context, instruction, type, args);
 
 /** Picks by the component type of `type`. */
 export function byKind<Choice>(type: Type, float: Choice, signed: Choice, unsigned: Choice): Choice {
@@ -137,8 +138,9 @@ export function byKind<Choice>(type: Type, float: Choice, signed: Choice, unsign
 /** An extended instruction for each kind of number, whose scalar arguments are repeated to the result's shape. */
 export const stdEach =
   (float: GlslStd, signed = float, unsigned = float): Lowering =>
-  ({ type, args }) =>
-    math(
+  ({ context, type, args }) =>
+    mathFolding(
+      context,
       byKind(type, float, signed, unsigned),
       type,
       args.map((arg) => splat(arg, type)),

@@ -1,9 +1,9 @@
 // The values of constants that are converted, and of those that GLSL leaves undefined.
 import { convertScalar, wrap } from '../../numeric/scalar.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
-import { filled } from '../../semantics/constants.js';
+import { filled, partOf } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
-import { operation, splat } from '../../semantics/operations.js';
+import { math } from '../../semantics/operations.js';
 import { Constant, type Expression, Kind } from '../../semantics/tree.js';
 import {
   BF16,
@@ -20,7 +20,7 @@ import {
   TypeKind,
 } from '../../semantics/types.js';
 import { carrying, mapComponents, unroundedOf } from '../../semantics/unrounded.js';
-import { Op } from '../../spirv/generated/enums.js';
+import { GlslStd } from '../../spirv/generated/enums.js';
 import type { Context } from './context.js';
 
 /** Whether constants of a float type keep more digits than it holds. */
@@ -48,23 +48,74 @@ export function convertFolding(context: Context, value: Expression, to: Type): E
   return mapComponents(value, to, (component) => convertComponent(context, component, to.scalar));
 }
 
-/** As `componentwise`. For constants, glslang takes a remainder with the dividend's sign, and a shift modulo the width. */
+/** What glslang makes of one component where GLSL leaves it undefined, if that is not the engine's value. */
+function glslangInteger(operator: Operator, { type, bits }: Constant, right: Constant): bigint | undefined {
+  const [x, y, width] = [BigInt(bits), BigInt(right.bits), BigInt(type.format.width)];
+  const count = y & (width === 64n ? 63n : 31n);
+  if (operator === Operator.ShiftLeft) return x << count;
+  if (operator === Operator.ShiftRight) return x >> count;
+  if (operator === Operator.Modulo) return y === 0n ? x : x % y;
+  if (operator !== Operator.Divide || y !== 0n) return undefined;
+  return isSigned(type) ? (1n << (width - 1n)) - 1n : -1n;
+}
+
+function glslangFloat(instruction: GlslStd, [x, y]: readonly number[]): number | undefined {
+  if (instruction === GlslStd.Round) return Math.floor(x + 0.5);
+  return instruction === GlslStd.Pow ? x ** y : undefined;
+}
+
+/** For the stand-ins, replaces the components of a folded scalar or vector for which `replace` has another value. */
+function asGlslang(
+  { options }: Context,
+  result: Expression,
+  operands: readonly Expression[],
+  replace: (components: Constant[]) => Constant | undefined,
+): Expression {
+  if (!options.foldsAsGlslang || result.kind !== Kind.Constant) return result;
+  const { type } = result;
+  if ((type.kind !== TypeKind.Scalar && type.kind !== TypeKind.Vector) || !hasFixedShape(type)) return result;
+  if (
+    !operands.every(
+      (each) => each.kind === Kind.Constant && (each.type.kind === TypeKind.Scalar || each.type.length === type.length),
+    )
+  )
+    return result;
+  let index = 0;
+  return mapComponents(result, type, (folded) => {
+    const at = index++;
+    const components = (operands as Constant[]).map((each) =>
+      each.type.kind === TypeKind.Scalar ? each : partOf(each, at),
+    );
+    return replace(components) ?? folded;
+  });
+}
+
+/** As `componentwise`, but with glslang's constants for the stand-ins. */
 export function operateFolding(context: Context, operator: Operator, left: Expression, right: Expression): Expression {
-  const { type } = left;
+  const result = componentwise(operator, left, right);
+  if (!context.options.foldsAsGlslang || !isInteger(left.type)) return result;
+  return asGlslang(context, result, [left, right], ([x, y]) => {
+    const value = glslangInteger(operator, x, y);
+    return value === undefined ? value : new Constant(x.type, wrap(x.type.format, value), null);
+  });
+}
+
+/** As `math`, but with glslang's constants for the stand-ins. */
+export function mathFolding(
+  context: Context,
+  instruction: GlslStd,
+  type: Type,
+  args: readonly Expression[],
+): Expression {
+  const result = math(instruction, type, args);
   if (
     !context.options.foldsAsGlslang ||
-    left.kind !== Kind.Constant ||
-    right.kind !== Kind.Constant ||
-    !isInteger(type)
+    !keepsDigits(context, type.scalar) ||
+    !args.every((arg) => isFloat(arg.type) && arg.type.kind !== TypeKind.Matrix)
   )
-    return componentwise(operator, left, right);
-  if (operator === Operator.Modulo && isSigned(type)) {
-    const shape = type.kind === TypeKind.Scalar ? right.type : type;
-    return hasFixedShape(shape)
-      ? operation(Op.SRem, shape, [splat(left, shape), splat(right, shape)])
-      : componentwise(operator, left, right);
-  }
-  const isShift = operator === Operator.ShiftLeft || operator === Operator.ShiftRight;
-  const mask = (): Expression => filled(right.type, Math.max(type.format.width, 32) - 1);
-  return componentwise(operator, left, isShift ? componentwise(Operator.And, right, mask()) : right);
+    return result;
+  return asGlslang(context, result, args, (components) => {
+    const value = glslangFloat(instruction, components.map(unroundedOf));
+    return value === undefined ? value : carrying(type.scalar, value);
+  });
 }

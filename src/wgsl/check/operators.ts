@@ -2,8 +2,8 @@
 
 import type { Span } from '../../base/source.js';
 import { componentwise, matrixProduct, negate, Operator } from '../../semantics/arithmetic.js';
-import { componentsOf, numbersOf, zeroOf } from '../../semantics/constants.js';
-import { operation } from '../../semantics/operations.js';
+import { componentsOf, filled, numbersOf, zeroOf } from '../../semantics/constants.js';
+import { math, operation } from '../../semantics/operations.js';
 import type { Constant, Expression } from '../../semantics/tree.js';
 import {
   BOOL,
@@ -17,7 +17,7 @@ import {
   TypeKind,
   U32,
 } from '../../semantics/types.js';
-import { Op } from '../../spirv/generated/enums.js';
+import { GlslStd, Op } from '../../spirv/generated/enums.js';
 import { spellingOf, Token } from '../syntax/tokens.js';
 import type { Context } from './context.js';
 import { concrete, converted } from './conversions.js';
@@ -55,6 +55,9 @@ function overflows(operator: Operator, type: Type, x: bigint, y: bigint): boolea
   if (type.scalar !== ABSTRACT_INT || operator > Operator.Multiply) return false;
   return !fits(operator === Operator.Add ? x + y : operator === Operator.Subtract ? x - y : x * y);
 }
+
+/** An abstract integer may be shifted by any count, where the instruction would wrap it. */
+const shiftCount = (count: Expression): Expression => math(GlslStd.UMin, count.type, [count, filled(count.type, 63)]);
 
 function integerFault(operator: Operator, left: Value, right: Value): string | undefined {
   const { type } = left;
@@ -144,9 +147,10 @@ export function checkBinary(context: Context, operator: Operator, first: Value, 
     (x === TypeKind.Matrix || y === TypeKind.Matrix);
   const phase = Math.max(left.phase, right.phase);
   if (isProduct) return finite(context, matrixProduct(left.code, right.code) as Expression, phase, span);
+  const isAbstractShift = left.type.scalar === ABSTRACT_INT && operator === Operator.ShiftRight;
   const code =
     phase === Phase.Const && isInteger(left.type) && operator !== Operator.Modulo
-      ? componentwise(operator, left.code, right.code)
+      ? componentwise(operator, left.code, isAbstractShift ? shiftCount(right.code) : right.code)
       : safeOperator(operator, left.code, right.code);
   if (isInteger(left.type)) deferIntegerFaults(context, operator, left, right, span);
   const fault = isInteger(left.type) ? integerFault(operator, left, right) : undefined;
