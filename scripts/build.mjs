@@ -19,6 +19,8 @@ const PLUGIN = { unplugin: 'src/unplugin/index.ts', 'webpack-loader': 'src/unplu
 const TOOLS = {
   compile: 'src/compile.ts',
   run: 'src/run.ts',
+  sweep: 'src/sweep.ts',
+  arrays: 'src/buffers/arrays.ts',
   optimize: 'src/optimize/index.ts',
   reflect: 'src/reflect/index.ts',
   validate: 'src/validate/index.ts',
@@ -141,11 +143,11 @@ await split(
   { outdir: 'dist/esm', plugins: [cuts, bundledTextForEsbuild, forBundlers] },
 );
 // The command's many cuts would slow the library, which Node loads whole, and file by file.
-await splitToCommonJs({ ...LIBRARY, ...PLUGIN }, [cuts]);
+await splitToCommonJs({ ...LIBRARY, node: 'src/node/index.ts', ...PLUGIN }, [cuts]);
 writeLicences(await splitToCommonJs(COMMAND, [lazyChildProcess, lazyValidator]));
 // Users of @webgpu/glslang call what they require.
 appendFileSync('dist/webgpu-glslang.cjs', 'module.exports = Object.assign(module.exports.default, module.exports);\n');
-for (const name of ['index', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
+for (const name of ['index', 'node', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({
   ...shared,
   entryPoints: ['src/cli/launch/spvkit*.ts', 'src/cli/launch/worker.ts'],

@@ -1,11 +1,13 @@
 import { withDebugInfo } from './debug-info/index.js';
 import { readGlsl } from './glsl/index.js';
 import type { CompileOptions } from './options.js';
-import { type CompileResult, compileWith } from './translate.js';
+import { type CompileResult, compileWith, type FrontEnds } from './translate.js';
 import { readWgsl } from './wgsl/index.js';
+
+export const frontEnds: FrontEnds = (language) => (language === 'wgsl' ? readWgsl : readGlsl);
 
 /** Compiles a shader to SPIR-V. A mistake in the shader is a diagnostic; only a wrong call throws. */
 export function compile(source: string, options: CompileOptions = {}): CompileResult {
   const adapt = options?.debugInfo ? withDebugInfo : undefined;
-  return compileWith((language) => (language === 'wgsl' ? readWgsl : readGlsl), source, options, adapt);
+  return compileWith(frontEnds, source, options, adapt);
 }

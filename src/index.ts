@@ -1,6 +1,7 @@
 export type { Diagnostic, Excerpt, Severity } from './base/diagnostics.js';
 export { SpvkitError } from './base/error.js';
 export { type FormatOptions, formatDiagnostics } from './base/format.js';
+export { type CompareOptions, compare, decodeFloats, encodeFloats, type NarrowFloat } from './buffers/arrays.js';
 export { compile } from './compile.js';
 export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
 export type { Finding, FindingKind } from './engine/check/run/findings.js';
@@ -25,6 +26,7 @@ export { createBuffer, createEngine, createKernel, type Engine, listDevices, run
 export type { SpecValues } from './spirv/constants.js';
 export type { Environment, TargetEnv } from './spirv/target.js';
 export type { Provision } from './spirv/vulkan.js';
+export { type SweepOptions, sweep } from './sweep.js';
 export { type AssembleOptions, type AssembleResult, assemble } from './text/assemble.js';
 export type { Dialect } from './text/dialect.js';
 export { type DisassembleOptions, disassemble } from './text/disassemble.js';

@@ -4,6 +4,7 @@ import { NOWHERE, SourceMap } from './base/source.js';
 import { checkSpelled } from './check-spelled.js';
 import { TooLarge } from './emit/builder.js';
 import { emitProgram } from './emit/index.js';
+import { noteOmittedBindings } from './emit/omitted-bindings.js';
 import type { IncludedFile } from './glsl/index.js';
 import { optimizeModule } from './optimize/pipeline.js';
 import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from './options.js';
@@ -122,5 +123,6 @@ export function compileWith(
   }
   const frontEnd = frontEnds(settings.language);
   const [read, write] = adapt?.(frontEnd, emitModule) ?? [frontEnd, optimizing(emitModule)];
-  return translate(read, write, source, settings);
+  const noting: BackEnd = (program, ...rest) => noteOmittedBindings(write(program, ...rest), program);
+  return translate(read, noting, source, settings);
 }

@@ -13,12 +13,19 @@ test.each(PAGES)('the links and paths in %s lead somewhere', (page) => {
   expect([...links, ...paths].filter((path) => !existsSync(path))).toEqual([]);
 });
 
-test("the reference's example prints what it shows", () => {
-  const [program, output] = blocksOf('docs/api.md');
-  expect(execFileSync(process.execPath, ['--input-type=module'], { input: program.body, encoding: 'utf8' })).toBe(
-    output.body,
+/** Each program that is followed by its output. */
+const examplesIn = (page) =>
+  blocksOf(page).flatMap(({ language, body }, i, blocks) =>
+    language === 'js' && blocks[i + 1]?.language === 'text' ? { page, i, input: body, output: blocks[i + 1].body } : [],
   );
-});
+
+test.each(['docs/api.md', 'docs/running.md'].flatMap(examplesIn))(
+  'block $i of $page prints what it shows',
+  ({ input, output }) => {
+    expect(execFileSync(process.execPath, ['--input-type=module'], { input, encoding: 'utf8' })).toBe(output);
+  },
+  30_000,
+);
 
 test('the guide to extensions quotes code that exists', () => {
   const files = readFileSync('docs/extending.md', 'utf8').match(/src\/[\w/-]+\.ts/g);

@@ -5,9 +5,10 @@ import type { PushValue, Resource, RunOptions } from '../job/options.js';
 import { bindingName, keyOf, resolveKey } from '../job/resources.js';
 import { formatNamed } from '../numeric/formats.js';
 import { type Placed, partsOfType } from '../reflect/parts.js';
-import type { Reflection, TypeInfo } from '../reflect/reflection.js';
+import type { Binding, Reflection, TypeInfo } from '../reflect/reflection.js';
 import { type Contents, isLeaf, rowOf, scalarsIn } from './contents.js';
 import { parseList } from './literals.js';
+import type { Output } from './snapshots.js';
 import { about, loadSource, type Supply, type Target } from './sources.js';
 
 /** The two sides of `NAME=VALUE`. */
@@ -37,6 +38,12 @@ function memberAt(type: TypeInfo | undefined, names: readonly string[]): Placed 
   return placed;
 }
 
+/** What a binding's memory holds. A tensor's is a row of its elements. */
+export function typeOfBinding({ kind, type }: Binding): TypeInfo {
+  const element = kind === 'tensor' ? formatNamed(/<(\w+)/.exec(type.name)?.[1]) : undefined;
+  return element ? rowOf(element) : type;
+}
+
 export class Buffers {
   readonly all: Given[] = [];
   private readonly bindings: Record<string, Resource | Resource[]> = {};
@@ -46,6 +53,8 @@ export class Buffers {
   constructor(
     private readonly reflection: Reflection,
     private readonly supply: Supply,
+    /** All that the source declares, if it is at hand. It gives a type to a binding that the module omits. */
+    private readonly declared: () => readonly Binding[] = () => [],
   ) {}
 
   private add(target: Target, name: string, source: string, isOutput: boolean): Contents {
@@ -77,26 +86,29 @@ export class Buffers {
       this.heap[Number(index)] = { data: bytes, shape };
       return;
     }
-    const { bindings } = this.reflection;
+    const { bindings, omittedBindings = [] } = this.reflection;
     const sharing = bindings.filter((binding) => keyOf(binding) === key);
     const binding =
       sharing.find(({ name, type }) => name === given || type.members?.some((member) => member.name === given)) ??
-      sharing[0];
-    check(binding !== undefined, `the module has no binding ${key}`);
-    const element = binding.kind === 'tensor' ? formatNamed(/<(\w+)/.exec(binding.type.name)?.[1]) : undefined;
+      sharing[0] ??
+      this.declared().find((declared) => keyOf(declared) === key);
+    check(
+      binding !== undefined || omittedBindings.some((omitted) => keyOf(omitted) === key),
+      `the module has no binding ${key}`,
+    );
     const target = {
       key: key + suffix,
       title: bindingName(key, this.reflection) + suffix,
       givenName: given,
-      type: element ? rowOf(element) : binding.type,
+      type: binding && typeOfBinding(binding),
     };
     const { bytes, shape } = this.add(
       target,
-      (binding.name || key) + suffix,
+      binding ? (binding.name || key) + suffix : given,
       source,
       sharing.some(({ access }) => access !== 'read'),
     );
-    const resource = element ? { data: bytes, shape } : bytes;
+    const resource = binding?.kind === 'tensor' ? { data: bytes, shape } : bytes;
     const earlier = this.bindings[key];
     this.bindings[key] =
       index === undefined ? resource : Object.assign(Array.isArray(earlier) ? earlier : [], { [index]: resource });
@@ -139,6 +151,12 @@ export class Buffers {
     const found = this.all.find(({ key }) => key === (index === undefined ? base : `${base}[${index}]`));
     check(found !== undefined, `no buffer was given for '${name}'`);
     return found;
+  }
+
+  get outputs(): Output[] {
+    return this.all.flatMap(({ title, isOutput, contents: { root, bytes, shape } }) =>
+      isOutput ? { title, type: root.type, storage: bytes, shape } : [],
+    );
   }
 
   get options(): Pick<RunOptions, 'bindings' | 'resourceHeap' | 'push'> {

@@ -17,7 +17,7 @@ export interface Bound {
   readonly isWritten: boolean;
 }
 
-export const keyOf = ({ set, binding }: Binding): string => `${set}.${binding}`;
+export const keyOf = ({ set, binding }: Pick<Binding, 'set' | 'binding'>): string => `${set}.${binding}`;
 
 /** A binding answers to its variable's name, then to its block's, then to those of the block's members. */
 const NAMES: readonly ((binding: Binding) => string[])[] = [
@@ -36,10 +36,12 @@ export function resolveKey(key: string, reflection: () => Reflection): string {
   return resolved.get(key) as string;
 }
 
-function findKey(key: string, { bindings }: Reflection): string {
+function findKey(key: string, { bindings, omittedBindings = [] }: Reflection): string {
   const matches = NAMES.map((names) => new Set(bindings.filter((binding) => names(binding).includes(key)).map(keyOf)));
+  matches.push(new Set(omittedBindings.filter(({ names }) => names.includes(key)).map(keyOf)));
   const [...found] = matches.find(({ size }) => size > 0) ?? [];
   const known = bindings.flatMap((binding) => NAMES.flatMap((names) => names(binding)));
+  for (const { names } of omittedBindings) known.push(...names);
   check(found.length > 0, `the module has no binding '${key}'${didYouMean(key, known)}`);
   check(found.length === 1, `'${key}' could be the binding ${found.join(' or ')}; name it by its numbers`);
   return found[0];

@@ -4,6 +4,7 @@ import { decodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import { OperandKind } from '../spirv/generated/enums.js';
 import { enumerantName } from '../spirv/grammar-names.js';
+import { readOmittedBindings } from '../spirv/omitted-bindings.js';
 import { versionName } from '../spirv/target.js';
 import { entryPointsOf } from './entry-points.js';
 import { matricesOf, productsOf, tensorsOf, vectorsOf } from './ml.js';
@@ -27,6 +28,7 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
   const subject = new Subject(decodeModule(spirv), options.spec ?? {});
   const describer = new TypeDescriber(subject);
   const { outline, module } = subject;
+  const omittedBindings = readOmittedBindings(module);
   return {
     version: versionName(module.version),
     capabilities: [...outline.declaredCapabilities].map((capability) =>
@@ -35,6 +37,7 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
     extensions: [...outline.extensions],
     entryPoints: entryPointsOf(subject, describer),
     bindings: bindingsOf(subject, describer),
+    ...(omittedBindings.length > 0 && { omittedBindings }),
     pushConstants: pushConstantsOf(subject, describer),
     specConstants: specConstantsOf(subject),
     cooperativeMatrices: matricesOf(subject),

@@ -8,6 +8,8 @@ export interface Reflection {
   extensions: string[];
   entryPoints: EntryPointInfo[];
   bindings: Binding[];
+  /** Those that a kernel's source declares and the module leaves out, if there are any. A host need not supply them. */
+  omittedBindings?: { set: number; binding: number; names: readonly string[] }[];
   pushConstants: Variable[];
   specConstants: SpecConstant[];
   cooperativeMatrices: CooperativeMatrix[];

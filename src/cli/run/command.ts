@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { check } from '../../base/checks.js';
 import type { Pair } from '../../buffers/buffers.js';
+import { DEFAULT_TOLERANCE, TOLERANCE } from '../../buffers/compare.js';
 import { parseGroups } from '../../buffers/literals.js';
-import { SUBGROUP_SIZES } from '../../job/options.js';
+import { BACKENDS, SUBGROUP_SIZES } from '../../job/options.js';
 import { checkOutputs } from '../../node/writing.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { RUN_SUMMARY } from '../program.js';
@@ -73,12 +74,17 @@ export function addRunCommand(program: Command): void {
     .option(
       '--tolerance <number>',
       'how far floats may differ; relative above 1',
-      numberThat((value) => value >= 0, 'a number, 0 or more'),
-      1e-5,
+      numberThat(TOLERANCE.accepts, TOLERANCE.wanted),
+      DEFAULT_TOLERANCE,
     )
     .addOption(
       new Option('--subgroup-size <size>', 'invocations in a subgroup (default: 32)').choices(
         SUBGROUP_SIZES.map(String),
+      ),
+    )
+    .addOption(
+      new Option('--backend <backend>', 'what the engine compiles to (default: the fastest that works here)').choices(
+        BACKENDS,
       ),
     )
     .option('-j, --threads <count>', 'how many threads run workgroups (default: all cores)', parseThreads)

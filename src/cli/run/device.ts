@@ -1,13 +1,11 @@
 // The flags that choose a device, and `--compare`.
 import { type Command, Option } from 'commander';
 import { check } from '../../base/checks.js';
-import type { Given } from '../../buffers/buffers.js';
+import { type Output, Snapshots } from '../../buffers/snapshots.js';
 import type { RunOptions, RunResult } from '../../index.js';
 import { SUBGROUP_SIZES } from '../../job/options.js';
 import { chooseDevice } from '../../node/vulkan/choose.js';
 import { listDevices, run } from '../../run.js';
-import { compareContents } from './compare.js';
-import { Snapshots } from './snapshots.js';
 
 type Choice = Pick<RunOptions, 'device' | 'vulkanDevice'>;
 
@@ -41,19 +39,23 @@ export function deviceOptions({ device, vulkanDevice, compare }: DeviceFlags): C
 export async function compareWithEngine(
   spirv: Uint32Array,
   options: RunOptions,
-  buffers: readonly Given[],
+  outputs: readonly Output[],
   tolerance: number,
 ): Promise<RunResult> {
   const device = chooseDevice(await listDevices(), options.vulkanDevice);
   // A right kernel's results may depend on the size, so both get the same.
   const subgroupSize = options.subgroupSize ?? SUBGROUP_SIZES.find((size) => size === device.subgroupSize);
-  const snapshots = new Snapshots(buffers);
+  const snapshots = new Snapshots(outputs);
   const onEngine = await run(spirv, { ...options, subgroupSize, device: 'cpu', vulkanDevice: undefined });
   const wanted = snapshots.take();
   snapshots.restore();
-  const { dispatchMs } = await run(spirv, { ...options, subgroupSize, check: false, checkNumbers: false });
-  const differences = snapshots.outputs.flatMap(({ contents, title }, i) =>
-    compareContents(contents, wanted[i], tolerance, `on '${device.name}', ${title}`, "the engine's"),
-  );
+  const { dispatchMs } = await run(spirv, {
+    ...options,
+    subgroupSize,
+    backend: undefined,
+    check: false,
+    checkNumbers: false,
+  });
+  const differences = snapshots.compare(snapshots.take(), wanted, tolerance, `on '${device.name}'`, "the engine's");
   return { ...onEngine, dispatchMs, findings: [...onEngine.findings, ...differences] };
 }

@@ -1,9 +1,11 @@
-import { compile } from '../../compile.js';
+import { compile, frontEnds } from '../../compile.js';
 import { raiseVersion } from '../../engine/raise-version.js';
-import type { CompileResult } from '../../index.js';
+import type { Binding, CompileOptions, CompileResult, SpecValues } from '../../index.js';
 import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
+import { reflect } from '../../reflect/index.js';
 import { hasMagic } from '../../spirv/binary.js';
 import { assemble } from '../../text/assemble.js';
+import { compileWith } from '../../translate.js';
 import type { SourceFlags } from '../flags.js';
 
 /** The memory model's line, which every listing has in either dialect. */
@@ -15,12 +17,25 @@ function readListing(text: string, fileName: string): CompileResult {
   return { spirv: raised?.spirv, diagnostics: [...diagnostics, ...(raised?.diagnostics ?? [])] };
 }
 
+/** Compiles again with every binding kept, to learn the types of those that the kernel's own module omits. */
+function declaredBindings(source: string, options: CompileOptions, spec: SpecValues | undefined): Binding[] {
+  const { spirv } = compileWith(frontEnds, source, options, (read, emit) => [
+    read,
+    (program, ...rest) =>
+      emit(
+        { ...program, keptVariables: program.resources?.filter(({ binding }) => binding && !binding.inHeap) },
+        ...rest,
+      ),
+  ]);
+  return spirv ? reflect(spirv, { spec }).bindings : [];
+}
+
 /** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide WGSL's overruns. */
 export function readKernel(
   path: string,
-  flags: SourceFlags & { entryPoint?: string },
+  flags: SourceFlags & { entryPoint?: string; spec?: SpecValues },
   clampIndices: boolean,
-): CompileResult {
+): CompileResult & { declared?: () => Binding[] } {
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
     return raiseVersion(readWords(path, bytes), displayName(path));
@@ -30,7 +45,7 @@ export function readKernel(
   if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return readListing(text, fileName);
   const { include } = new SourceFiles(includeDir);
   const onlyEntryPoint = /wgsl$/i.test(language ?? path) ? entryPoint : undefined;
-  return compile(text, {
+  const options = {
     fileName,
     defines,
     include,
@@ -40,5 +55,6 @@ export function readKernel(
     clampIndices,
     entryPoint: onlyEntryPoint,
     debug: true,
-  });
+  };
+  return { ...compile(text, options), declared: () => declaredBindings(text, options, flags.spec) };
 }

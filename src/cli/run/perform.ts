@@ -1,6 +1,7 @@
 // One run of the command: load, dispatch, compare, and only if all went well, write.
 import { printable } from '../../base/format.js';
 import { Buffers, type Given, type Pair } from '../../buffers/buffers.js';
+import { compareContents } from '../../buffers/compare.js';
 import { loadSource } from '../../buffers/sources.js';
 import type { Diagnostic, RunOptions, SpecValues } from '../../index.js';
 import { STANDARD_STREAM } from '../../node/files.js';
@@ -8,15 +9,14 @@ import { printTo } from '../../node/streams.js';
 import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
 import { reflect } from '../../reflect/index.js';
 import { run } from '../../run.js';
+import { sweepOutputs } from '../../sweep.js';
 import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
-import { compareContents } from './compare.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
 import { readContents } from './files.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
-import { sweep } from './sweep.js';
 
 export interface Flags extends SourceFlags, DeviceFlags {
   groups: [number, number, number];
@@ -31,6 +31,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   tolerance: number;
   subgroupSize?: string;
   threads?: number;
+  backend?: RunOptions['backend'];
   timeout?: number;
   check?: boolean;
   checkNumbers?: boolean;
@@ -45,6 +46,11 @@ interface Outcome {
   shown: Given[];
   dispatchMs?: number;
 }
+
+const STRAYED: Diagnostic = {
+  severity: 'warning',
+  message: "the kernel read or wrote outside a buffer; run it with '--check' to see where",
+};
 
 const QUIET_MS = 500;
 
@@ -80,7 +86,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     print = [],
     expect = [],
   } = flags;
-  const { spirv, diagnostics } = readKernel(
+  const { spirv, diagnostics, declared } = readKernel(
     input,
     flags,
     !(flags.check || flags.checkNumbers) || Boolean(flags.robust),
@@ -88,7 +94,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
   const supply = { seed, readFile: readContents };
-  const buffers = new Buffers(reflect(spirv, { spec }), supply);
+  const buffers = new Buffers(reflect(spirv, { spec }), supply, declared);
   for (const pair of bind) buffers.bind(pair);
   for (const pair of push) buffers.setPush(pair);
   const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
@@ -114,16 +120,18 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     spec,
     threads,
     subgroupSize,
+    backend: flags.backend,
     check: flags.check,
     checkNumbers: flags.checkNumbers,
     robust: flags.robust,
     timeoutMs: timeout && 1000 * timeout,
   };
-  const launch = flags.compare ? compareWithEngine : flags.sweep ? sweep : run;
-  const { findings, printed, dispatchMs } = await withProgress((onProgress) =>
-    launch(spirv, { ...options, onProgress }, buffers.all, tolerance),
+  const launch = flags.compare ? compareWithEngine : flags.sweep ? sweepOutputs : run;
+  const { findings, printed, dispatchMs, hasStrayed } = await withProgress((onProgress) =>
+    launch(spirv, { ...options, onProgress }, buffers.outputs, tolerance),
   );
   diagnostics.push(...findings);
+  if (hasStrayed && !flags.check && !flags.checkNumbers) diagnostics.push(STRAYED);
   // Values would only bury the findings.
   Object.assign(outcome, { printed, dispatchMs, shown: findings.length > 0 && print.length === 0 ? [] : shown });
   for (const { buffer, source, wanted } of expected)

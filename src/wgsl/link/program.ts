@@ -79,6 +79,7 @@ export function link(context: Context): Program {
       [...entryPoints, ...uncalled].map(({ definition }) => definition),
     ),
     specConstants: globals.flatMap(({ spec, isGiven }) => [spec ?? [], isGiven ?? []].flat()),
+    resources: globals.flatMap(({ variable }) => (variable?.binding ? variable : [])),
     features: context.features,
     language: SourceLanguage.WGSL,
     languageVersion: 1,

@@ -1,12 +1,23 @@
-// `--sweep`: the same dispatch at every subgroup size and in both orders.
-import { SpvkitError } from '../../base/error.js';
-import type { Given } from '../../buffers/buffers.js';
-import type { Contents } from '../../buffers/contents.js';
-import type { Diagnostic, Finding, RunOptions, RunResult } from '../../index.js';
-import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../job/options.js';
-import { run } from '../../run.js';
-import { compareContents } from './compare.js';
-import { Snapshots } from './snapshots.js';
+// A sweep: the same dispatch at every subgroup size and in both orders.
+import { check, checkWords } from './base/checks.js';
+import type { Diagnostic } from './base/diagnostics.js';
+import { SpvkitError } from './base/error.js';
+import { checkAgainst, classOf } from './base/option-table.js';
+import { DEFAULT_TOLERANCE, TOLERANCE } from './buffers/compare.js';
+import type { Contents } from './buffers/contents.js';
+import { outputsOf } from './buffers/outputs.js';
+import { type Output, Snapshots } from './buffers/snapshots.js';
+import type { Finding } from './engine/check/run/findings.js';
+import type { RunResult } from './engine/runtime/runtime.js';
+import { EngineBuffer } from './job/buffer.js';
+import { DEFAULT_SUBGROUP_SIZE, RUN_OPTIONS, type RunOptions, SUBGROUP_SIZES } from './job/options.js';
+import { reflect } from './reflect/index.js';
+import { run } from './run.js';
+
+export interface SweepOptions extends RunOptions {
+  /** How far floats may differ; relative above 1. By default 1e-5. */
+  tolerance?: number;
+}
 
 /** A kernel that waits for another workgroup, or counts on a size, may never end. It gets this long, in all. */
 const timeLimit = (firstMs: number): number => Math.ceil(5000 + 50 * firstMs);
@@ -21,10 +32,10 @@ class Sweep {
   constructor(
     private readonly spirv: Uint32Array,
     private options: RunOptions,
-    buffers: readonly Given[],
+    outputs: readonly Output[],
     private readonly tolerance: number,
   ) {
-    this.snapshots = new Snapshots(buffers);
+    this.snapshots = new Snapshots(outputs);
   }
 
   /** Gives the results, or nothing if the run failed. */
@@ -37,7 +48,7 @@ class Sweep {
       this.diagnostics.push(...news.map((finding) => ({ ...finding, message: `${title}: ${finding.message}` })));
       return this.snapshots.take();
     } catch (failure) {
-      if (!(failure instanceof SpvkitError)) throw failure;
+      if (!(failure instanceof SpvkitError) || this.options.signal?.aborted) throw failure;
       this.diagnostics.push({ severity: 'error', message: `${title}, ${failure.message}` });
       return undefined;
     }
@@ -45,9 +56,7 @@ class Sweep {
 
   private agree(got: Contents[] | undefined, wanted: Contents[], title: string, source: string): boolean {
     if (!got) return false;
-    const differences = this.snapshots.outputs.flatMap((buffer, i) =>
-      compareContents(got[i], wanted[i], this.tolerance, `${title}, ${buffer.title}`, source),
-    );
+    const differences = this.snapshots.compare(got, wanted, this.tolerance, title, source);
     this.diagnostics.push(...differences);
     return differences.length === 0;
   }
@@ -75,11 +84,29 @@ class Sweep {
 }
 
 /** Differences join the findings, and the buffers keep the first run's results. One thread makes the order exact. */
-export function sweep(
+export function sweepOutputs(
   spirv: Uint32Array,
   options: RunOptions,
-  buffers: readonly Given[],
+  outputs: readonly Output[],
   tolerance: number,
 ): Promise<RunResult> {
-  return new Sweep(spirv, { ...options, threads: 1 }, buffers, tolerance).run();
+  return new Sweep(spirv, { ...options, threads: 1 }, outputs, tolerance).run();
+}
+
+/** Copies lists and records, and shares the memory in them. */
+function copyOf<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyOf) as Value;
+  if (classOf(value) !== 'Object' || value instanceof EngineBuffer) return value;
+  return Object.fromEntries(Object.entries(value as object).map(([key, part]) => [key, copyOf(part)])) as Value;
+}
+
+/** As `run`, and then again at every subgroup size and in both orders. Results that differ are findings. */
+export async function sweep(spirv: Uint32Array, options: SweepOptions): Promise<RunResult> {
+  checkWords(spirv);
+  checkAgainst({ ...RUN_OPTIONS, tolerance: TOLERANCE }, options);
+  const { tolerance = DEFAULT_TOLERANCE, signal, order, ...rest } = options;
+  check(rest.device !== 'vulkan', 'a sweep needs the CPU engine');
+  check(order !== 'reverse', "a sweep runs in both orders, so 'order' cannot be 'reverse'");
+  const given = { ...copyOf(rest), signal };
+  return sweepOutputs(spirv.slice(), given, outputsOf(reflect(spirv, { spec: given.spec }), given), tolerance);
 }

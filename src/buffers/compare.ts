@@ -1,11 +1,17 @@
-import type { Diagnostic } from '../../base/diagnostics.js';
-import { counted } from '../../base/words.js';
-import type { Contents } from '../../buffers/contents.js';
-import { indexText, textOf } from '../../buffers/values.js';
-import { NumberKind, type Scalar } from '../../numeric/formats.js';
-import { toNumber } from '../../numeric/scalar.js';
+import type { Diagnostic } from '../base/diagnostics.js';
+import type { Kind } from '../base/option-table.js';
+import { counted } from '../base/words.js';
+import { NumberKind, type Scalar } from '../numeric/formats.js';
+import { toNumber } from '../numeric/scalar.js';
+import type { Contents } from './contents.js';
+import { indexText, textOf } from './values.js';
 
 const MOST_SHOWN = 5;
+export const DEFAULT_TOLERANCE = 1e-5;
+export const TOLERANCE: Kind = {
+  wanted: 'a number, 0 or more',
+  accepts: (value) => typeof value === 'number' && value >= 0,
+};
 
 /** Floats may differ by the tolerance, times the wanted value where that is above 1. Integers must be equal. */
 export function compareContents(
