@@ -31,7 +31,7 @@ export default defineConfig({
   root: here('.'),
   base: './',
   plugins: [contentPolicy, bundledTextForVite],
-  resolve: { alias: { './node/vulkan/index.js': here('../src/device/absent.ts') } },
+  resolve: { alias: { './device/vulkan/index.js': here('../src/device/absent.ts') } },
   // Enums must become numbers, as in the package, or the engine's compiler is much slower.
   oxc: { typescript: { optimizeConstEnums: true } },
   worker: { format: 'es', plugins: () => [bundledTextForVite], rolldownOptions: QUIET },

@@ -10,30 +10,33 @@ import { shaderModuleTypes } from './shader-module-types.mjs';
 /** For both Node and bundlers, by the name of the file that each becomes. */
 const LIBRARY = {
   index: 'src/index.ts',
-  'webgpu-glslang': 'src/webgpu-glslang.ts',
-  vulkan: 'src/node/vulkan/index.ts',
+  'webgpu-glslang': 'src/tools/webgpu-glslang.ts',
+  vulkan: 'src/device/vulkan/index.ts',
   'no-vulkan': 'src/device/absent.ts',
 };
-const PLUGIN = { unplugin: 'src/unplugin/index.ts', 'webpack-loader': 'src/unplugin/webpack-loader.ts' };
+const PLUGIN = { unplugin: 'src/tools/unplugin/index.ts', 'webpack-loader': 'src/tools/unplugin/webpack-loader.ts' };
 /** A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So each tool is a cut. */
 const TOOLS = {
-  compile: 'src/compile.ts',
+  compile: 'src/compiler/compile.ts',
   run: 'src/run.ts',
   sweep: 'src/sweep.ts',
-  arrays: 'src/buffers/arrays.ts',
-  optimize: 'src/optimize/index.ts',
-  reflect: 'src/reflect/index.ts',
-  validate: 'src/validate/index.ts',
-  assemble: 'src/text/assemble.ts',
-  disassemble: 'src/text/disassemble.ts',
+  arrays: 'src/job/buffers/arrays.ts',
+  optimize: 'src/spirv/optimize/index.ts',
+  reflect: 'src/spirv/reflect/index.ts',
+  validate: 'src/spirv/validate/index.ts',
+  assemble: 'src/spirv/text/assemble.ts',
+  disassemble: 'src/spirv/text/disassemble.ts',
   format: 'src/base/format.ts',
 };
 /** package.json leads `#validator` to the first in Node, and to the second in a browser. */
-const VALIDATORS = { 'validator-at-hand': 'src/validator-at-hand.ts', 'no-validator': 'src/no-validator.ts' };
+const VALIDATORS = {
+  'validator-at-hand': 'src/compiler/validator-at-hand.ts',
+  'no-validator': 'src/compiler/no-validator.ts',
+};
 const COMMAND = Object.fromEntries(
-  readdirSync('src/cli/parts')
+  readdirSync('src/tools/cli/parts')
     .filter((file) => file !== 'index.ts')
-    .map((file) => [`cli-${basename(file, '.ts')}`, `src/cli/parts/${file}`]),
+    .map((file) => [`cli-${basename(file, '.ts')}`, `src/tools/cli/parts/${file}`]),
 );
 
 const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -57,7 +60,7 @@ const cuts = {
   name: 'cuts',
   setup(bundler) {
     // package.json leads `#vulkan` to the real thing only in Node, so a browser's bundle has none of it.
-    bundler.onResolve({ filter: /\/node\/vulkan\/index\.js$/ }, ({ kind }) =>
+    bundler.onResolve({ filter: /\/device\/vulkan\/index\.js$/ }, ({ kind }) =>
       kind === 'dynamic-import' ? { path: '#vulkan', external: true } : undefined,
     );
   },
@@ -67,7 +70,7 @@ const VALIDATOR = /\/validator-at-hand\.js$/;
 const lazyValidator = {
   name: 'lazy validator',
   setup(bundler) {
-    bundler.onResolve({ filter: VALIDATOR }, () => ({ path: resolve('src/node/lazy-validator.ts') }));
+    bundler.onResolve({ filter: VALIDATOR }, () => ({ path: resolve('src/tools/node/lazy-validator.ts') }));
     bundler.onResolve({ filter: /^\.\/cli-validate\.cjs$/ }, () => ({ external: true }));
   },
 };
@@ -78,7 +81,7 @@ const forBundlers = {
   setup(bundler) {
     bundler.onResolve({ filter: VALIDATOR }, () => ({ path: '#validator', external: true }));
     // The titles and summaries of extensions are only for the table in the docs.
-    bundler.onLoad({ filter: /[\\/]src[\\/]glsl[\\/].*\.ts$/ }, ({ path }) => ({
+    bundler.onLoad({ filter: /[\\/]src[\\/]compiler[\\/]glsl[\\/].*\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replace(/\b(?:summary|title):\s+(?:'[^'\\]*'|"[^"\\]*"),?/g, ''),
       loader: 'ts',
     }));
@@ -143,14 +146,14 @@ await split(
   { outdir: 'dist/esm', plugins: [cuts, bundledTextForEsbuild, forBundlers] },
 );
 // The command's many cuts would slow the library, which Node loads whole, and file by file.
-await splitToCommonJs({ ...LIBRARY, node: 'src/node/index.ts', ...PLUGIN }, [cuts]);
+await splitToCommonJs({ ...LIBRARY, node: 'src/tools/node/index.ts', ...PLUGIN }, [cuts]);
 writeLicences(await splitToCommonJs(COMMAND, [lazyChildProcess, lazyValidator]));
 // Users of @webgpu/glslang call what they require.
 appendFileSync('dist/webgpu-glslang.cjs', 'module.exports = Object.assign(module.exports.default, module.exports);\n');
 for (const name of ['index', 'node', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({
   ...shared,
-  entryPoints: ['src/cli/launch/spvkit*.ts', 'src/cli/launch/worker.ts'],
+  entryPoints: ['src/tools/cli/launch/spvkit*.ts', 'src/tools/cli/launch/worker.ts'],
   platform: 'node',
   format: 'cjs',
   outExtension: { '.js': '.cjs' },

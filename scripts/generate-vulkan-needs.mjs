@@ -1,5 +1,5 @@
 // Reduces the Vulkan registry to what a device needs for each SPIR-V capability and extension, and to the part of
-// the API that src/node/vulkan calls.
+// the API that src/device/vulkan calls.
 // Usage: npm run generate:vulkan -- PATH/vk.xml
 import { readFileSync, writeFileSync } from 'node:fs';
 import { apiTables } from './vulkan-api.mjs';
@@ -39,5 +39,5 @@ export const EXTENSION_NEEDS: string = ${tableOf('spirvextension')};
 `,
 );
 
-const callers = new URL('../src/node/vulkan/', import.meta.url);
+const callers = new URL('../src/device/vulkan/', import.meta.url);
 writeFileSync(new URL('generated/api.ts', callers), `${header}\n\n${apiTables(registry, callers)}`);

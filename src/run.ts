@@ -20,7 +20,7 @@ export interface Engine {
 
 /** The build makes this a file of its own, which only Node finds. */
 function loadDriver(): Promise<Driver> {
-  return globalThis.process?.versions?.node ? import('./node/vulkan/index.js') : absent();
+  return globalThis.process?.versions?.node ? import('./device/vulkan/index.js') : absent();
 }
 
 function isForDevice({ device, vulkanDevice, backend, check: checks, checkNumbers }: KernelOptions): boolean {

@@ -3,16 +3,16 @@ import { check, checkWords } from './base/checks.js';
 import type { Diagnostic } from './base/diagnostics.js';
 import { SpvkitError } from './base/error.js';
 import { checkAgainst, classOf } from './base/option-table.js';
-import { DEFAULT_TOLERANCE, TOLERANCE } from './buffers/compare.js';
-import type { Contents } from './buffers/contents.js';
-import { outputsOf } from './buffers/outputs.js';
-import { type Output, Snapshots } from './buffers/snapshots.js';
 import type { Finding } from './engine/check/run/findings.js';
 import type { RunResult } from './engine/runtime/runtime.js';
 import { EngineBuffer } from './job/buffer.js';
+import { DEFAULT_TOLERANCE, TOLERANCE } from './job/buffers/compare.js';
+import type { Contents } from './job/buffers/contents.js';
+import { outputsOf } from './job/buffers/outputs.js';
+import { type Output, Snapshots } from './job/buffers/snapshots.js';
 import { DEFAULT_SUBGROUP_SIZE, RUN_OPTIONS, type RunOptions, SUBGROUP_SIZES } from './job/options.js';
-import { reflect } from './reflect/index.js';
 import { run } from './run.js';
+import { reflect } from './spirv/reflect/index.js';
 
 export interface SweepOptions extends RunOptions {
   /** How far floats may differ; relative above 1. By default 1e-5. */

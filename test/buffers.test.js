@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { rowOf } from '../src/buffers/contents.ts';
-import { parseGroups, parseList } from '../src/buffers/literals.ts';
-import { loadSource } from '../src/buffers/sources.ts';
-import { shortestText, textOf } from '../src/buffers/values.ts';
-import { decodeFloat, encodeFloat } from '../src/numeric/float.ts';
-import { BF16, F16, F32, formatNamed } from '../src/numeric/formats.ts';
+import { decodeFloat, encodeFloat } from '../src/base/numeric/float.ts';
+import { BF16, F16, F32, formatNamed } from '../src/base/numeric/formats.ts';
+import { rowOf } from '../src/job/buffers/contents.ts';
+import { parseGroups, parseList } from '../src/job/buffers/literals.ts';
+import { loadSource } from '../src/job/buffers/sources.ts';
+import { shortestText, textOf } from '../src/job/buffers/values.ts';
 
 function stored(format, list) {
   const texts = [];

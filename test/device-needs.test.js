@@ -1,7 +1,7 @@
 // What `reflect` says that a device needs. Each list is whole, so a need too many fails as one too few does.
 import { describe, expect, test } from 'vitest';
+import { findFeature } from '../src/device/vulkan/features.ts';
 import { reflect } from '../src/index.ts';
-import { findFeature } from '../src/node/vulkan/features.ts';
 import { moduleOf } from './support/kernels.js';
 import { assembled, listing, withBuffer } from './support/modules.js';
 import { ARITHMETIC, shader } from './support/shaders.js';

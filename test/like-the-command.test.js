@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compare, compile, createBuffer, decodeFloats, encodeFloats, sweep } from '../src/index.ts';
-import { includeFiles } from '../src/node/index.ts';
+import { includeFiles } from '../src/tools/node/index.ts';
 import { workspace } from './support/command.js';
 import { moduleOf } from './support/kernels.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeFloat, encodeFloat, floatFromDecimal, floatFromInteger } from '../src/numeric/float.ts';
+import { decodeFloat, encodeFloat, floatFromDecimal, floatFromInteger } from '../src/base/numeric/float.ts';
 import {
   BF16,
   E2M1,
@@ -19,8 +19,8 @@ import {
   U32,
   U64,
   UE8M0,
-} from '../src/numeric/formats.ts';
-import { convertScalar, reinterpret, wrap } from '../src/numeric/scalar.ts';
+} from '../src/base/numeric/formats.ts';
+import { convertScalar, reinterpret, wrap } from '../src/base/numeric/scalar.ts';
 import { floatBits } from './support/shaders.js';
 
 /** The textbook reading of a sign, an exponent and a fraction, written apart from the code under test. */

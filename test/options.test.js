@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as spvkit from '../src/index.ts';
-import * as plugin from '../src/unplugin/index.ts';
-import loadGlslang from '../src/webgpu-glslang.ts';
+import * as plugin from '../src/tools/unplugin/index.ts';
+import loadGlslang from '../src/tools/webgpu-glslang.ts';
 import { wordsOf, workspace } from './support/command.js';
 
 const SOURCE = `#version 460

@@ -1,9 +1,9 @@
 // The choices and refusals for hardware that lavapipe does not stand for, against lists such as a GPU gives.
 import { afterEach, expect, test, vi } from 'vitest';
 import { demandsOf } from '../src/device/demands.ts';
-import { loaderPaths } from '../src/node/vulkan/loader.ts';
-import { checkMatrices, checkVectors } from '../src/node/vulkan/shapes.ts';
-import { chooseSubgroupSize } from '../src/node/vulkan/subgroups.ts';
+import { loaderPaths } from '../src/device/vulkan/loader.ts';
+import { checkMatrices, checkVectors } from '../src/device/vulkan/shapes.ts';
+import { chooseSubgroupSize } from '../src/device/vulkan/subgroups.ts';
 import { decodeModule } from '../src/spirv/binary.ts';
 import { moduleOf } from './support/kernels.js';
 import { assembled, listing, withBuffer } from './support/modules.js';

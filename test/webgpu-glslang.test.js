@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { disassemble, validate } from '../src/index.ts';
-import load from '../src/webgpu-glslang.ts';
+import load from '../src/tools/webgpu-glslang.ts';
 
 const SOURCE = '#version 450\nvoid main() {}\n';
 

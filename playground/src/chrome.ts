@@ -1,5 +1,5 @@
 // The frame around the panels: notices, the theme, the tabs and the source's settings.
-import { STAGES } from '../../src/options.js';
+import { STAGES } from '../../src/compiler/options.js';
 import { TARGETS, type TargetEnv } from '../../src/spirv/target.js';
 import { menu, segments } from './controls.js';
 import { button, byId, element, fill } from './dom.js';

@@ -1,7 +1,5 @@
 // What a module asks of a device beyond its reflection, for the driver's bundle, which cannot read SPIR-V.
 import { check } from '../base/checks.js';
-import { Subject } from '../reflect/subject.js';
-import { formatOf } from '../reflect/types.js';
 import type { SpecValues } from '../spirv/constants.js';
 import {
   Capability,
@@ -13,6 +11,8 @@ import {
   Op,
 } from '../spirv/generated/enums.js';
 import type { Instruction, Module } from '../spirv/module.js';
+import { Subject } from '../spirv/reflect/subject.js';
+import { formatOf } from '../spirv/reflect/types.js';
 import { refuseSpecialisedShapes, refuseSpecialisedWorkgroup, refuseWideIndices } from './refusals.js';
 import type { Demands, VectorProduct } from './types.js';
 

@@ -1,4 +1,7 @@
 // A kernel for a Vulkan device. It turns each job into plain bytes, which the driver submits.
+
+import { formatNamed, type NumberFormat, NumberKind, U32, U64 } from '../base/numeric/formats.js';
+import { bytesOfFormat, storeScalar } from '../base/numeric/memory.js';
 import type { Storage } from '../job/buffer.js';
 import { type Job, readJob } from '../job/job.js';
 import type { DispatchOptions, KernelOptions } from '../job/options.js';
@@ -6,16 +9,14 @@ import { withAddresses } from '../job/push.js';
 import { bindingName, keyOf } from '../job/resources.js';
 import { chooseEntryPoint, type Signature, type Slot } from '../job/signature.js';
 import { Turn } from '../job/turns.js';
-import { formatNamed, type NumberFormat, NumberKind, U32, U64 } from '../numeric/formats.js';
-import { bytesOfFormat, storeScalar } from '../numeric/memory.js';
-import { requireValid } from '../optimize/index.js';
-import { checkOverrides } from '../optimize/overrides/index.js';
-import { reflect } from '../reflect/index.js';
-import { type Placed, partsOfType } from '../reflect/parts.js';
-import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../reflect/reflection.js';
 import { decodeModule, encodeModule } from '../spirv/binary.js';
 import { type SpecValues, scalarFrom } from '../spirv/constants.js';
 import { roundUp } from '../spirv/layout.js';
+import { requireValid } from '../spirv/optimize/index.js';
+import { checkOverrides } from '../spirv/optimize/overrides/index.js';
+import { reflect } from '../spirv/reflect/index.js';
+import { type Placed, partsOfType } from '../spirv/reflect/parts.js';
+import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../spirv/reflect/reflection.js';
 import { demandsOf } from './demands.js';
 import { refusePushedAddresses, refuseResources, refuseStoredAddresses } from './refusals.js';
 import { Regions } from './regions.js';

@@ -1,16 +1,16 @@
 // What no device is given. A driver checks none of this, and could end the process.
 import { check } from '../base/checks.js';
 import { bindingName, keyOf } from '../job/resources.js';
-import { workgroupSizeOf } from '../reflect/entry-points.js';
-import { wideIndicesIn } from '../reflect/needs/instructions.js';
-import type { Placed } from '../reflect/parts.js';
-import type { Binding, Reflection } from '../reflect/reflection.js';
-import type { Subject } from '../reflect/subject.js';
 import { Definitions } from '../spirv/definitions.js';
 import { ExecutionMode, Op, StorageClass } from '../spirv/generated/enums.js';
 import { opcodeName } from '../spirv/grammar-names.js';
 import type { Module } from '../spirv/module.js';
 import type { EntryPoint } from '../spirv/outline.js';
+import { workgroupSizeOf } from '../spirv/reflect/entry-points.js';
+import { wideIndicesIn } from '../spirv/reflect/needs/instructions.js';
+import type { Placed } from '../spirv/reflect/parts.js';
+import type { Binding, Reflection } from '../spirv/reflect/reflection.js';
+import type { Subject } from '../spirv/reflect/subject.js';
 import { Holds, Types } from '../spirv/types.js';
 
 const BUFFER_MEMORY = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];

@@ -1,6 +1,6 @@
 // What passes between the library and the Vulkan driver, which is a separate bundle.
 import type { RunOptions } from '../job/options.js';
-import type { EntryPointInfo, Reflection } from '../reflect/reflection.js';
+import type { EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
 
 /** A multiplication of cooperative matrices that a device offers. */
 export interface MatrixShape {

@@ -1,17 +1,17 @@
 // From SPIR-V to WebAssembly: specialise, optimise, lower, vectorise, encode.
 import { chooseEntryPoint } from '../job/signature.js';
-import { requireValid } from '../optimize/index.js';
-import { loadUnit } from '../optimize/ir/load.js';
-import { storeUnit } from '../optimize/ir/store.js';
-import { reduceDebugInfo } from '../optimize/passes/debug.js';
-import { specialise } from '../optimize/passes/specialise.js';
-import { optimizeUnit } from '../optimize/pipeline.js';
 import { decodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import { Decorations } from '../spirv/decorations.js';
 import { isSpecConstant } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
+import { requireValid } from '../spirv/optimize/index.js';
+import { loadUnit } from '../spirv/optimize/ir/load.js';
+import { storeUnit } from '../spirv/optimize/ir/store.js';
+import { reduceDebugInfo } from '../spirv/optimize/passes/debug.js';
+import { specialise } from '../spirv/optimize/passes/specialise.js';
+import { optimizeUnit } from '../spirv/optimize/pipeline.js';
 import { markOrigins } from './check/origins.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';

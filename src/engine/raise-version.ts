@@ -1,11 +1,11 @@
 // glslang writes modules whose header names an older SPIR-V than their extensions need. Their meaning is clear.
 import type { Diagnostic } from '../base/diagnostics.js';
 import { SpvkitError } from '../base/error.js';
-import { requireValid } from '../optimize/index.js';
 import { decodeModule, encodeModule } from '../spirv/binary.js';
 import { isVariable } from '../spirv/definitions.js';
 import { Op, StorageClass } from '../spirv/generated/enums.js';
 import { Instruction, type Module } from '../spirv/module.js';
+import { requireValid } from '../spirv/optimize/index.js';
 import { Version, versionName } from '../spirv/target.js';
 
 const NEWER_VERSIONS = [Version.V1_1, Version.V1_2, Version.V1_3, Version.V1_4, Version.V1_5, Version.V1_6];

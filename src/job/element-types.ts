@@ -1,7 +1,8 @@
 // A typed array is given to a kernel as its bytes. One whose numbers the buffer cannot hold is surely a mistake.
+
+import { type NumberFormat, NumberKind } from '../base/numeric/formats.js';
 import { classOf } from '../base/option-table.js';
 import { listed } from '../base/words.js';
-import { type NumberFormat, NumberKind } from '../numeric/formats.js';
 import type { Storage } from './buffer.js';
 
 const isFloat = ({ kind }: NumberFormat): boolean => kind === NumberKind.Float;

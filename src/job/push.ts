@@ -1,11 +1,11 @@
 // Lays out push constants that were given by name.
 import { check } from '../base/checks.js';
+import { formatNamed, type NumberFormat, U64 } from '../base/numeric/formats.js';
+import { storeScalar } from '../base/numeric/memory.js';
 import { RECORD } from '../base/option-table.js';
 import { counted, didYouMean } from '../base/words.js';
-import { formatNamed, type NumberFormat, U64 } from '../numeric/formats.js';
-import { storeScalar } from '../numeric/memory.js';
-import { type Placed, partsOfType } from '../reflect/parts.js';
 import { scalarFrom } from '../spirv/constants.js';
+import { type Placed, partsOfType } from '../spirv/reflect/parts.js';
 import { bytesOfView, isStorage } from './buffer.js';
 import type { DispatchOptions, PushValue } from './options.js';
 import { type Bound, bind } from './resources.js';

@@ -4,7 +4,7 @@ import { SpvkitError } from '../base/error.js';
 import { Limit } from '../base/limits.js';
 import { RECORD } from '../base/option-table.js';
 import { counted, didYouMean } from '../base/words.js';
-import type { Binding, Reflection } from '../reflect/reflection.js';
+import type { Binding, Reflection } from '../spirv/reflect/reflection.js';
 import { EngineBuffer, isStorage, type Storage } from './buffer.js';
 import { faultOfElements } from './element-types.js';
 import type { DispatchOptions, Resource, TensorResource } from './options.js';

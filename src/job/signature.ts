@@ -1,11 +1,11 @@
 // What a kernel asks of its caller, wherever it runs.
 import { check } from '../base/checks.js';
+import type { NumberFormat } from '../base/numeric/formats.js';
 import { didYouMean, listed } from '../base/words.js';
-import type { NumberFormat } from '../numeric/formats.js';
-import type { Reflection } from '../reflect/reflection.js';
 import { ExecutionModel } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
+import type { Reflection } from '../spirv/reflect/reflection.js';
 
 export interface TensorType {
   readonly format: NumberFormat;

@@ -2,9 +2,9 @@
 
 import { check } from '../base/checks.js';
 import { Limit } from '../base/limits.js';
+import { type NumberFormat, NumberKind, type Scalar } from '../base/numeric/formats.js';
+import { fromNumber, wrap } from '../base/numeric/scalar.js';
 import { didYouMean } from '../base/words.js';
-import { type NumberFormat, NumberKind, type Scalar } from '../numeric/formats.js';
-import { fromNumber, wrap } from '../numeric/scalar.js';
 import type { Decorations } from './decorations.js';
 import { evaluate } from './evaluate.js';
 import { Decoration, Op } from './generated/enums.js';

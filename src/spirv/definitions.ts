@@ -11,7 +11,7 @@ import {
   MXINT8,
   type NumberFormat,
   UE8M0,
-} from '../numeric/formats.js';
+} from '../base/numeric/formats.js';
 import { type ExtendedSet, extendedSet } from './extended.js';
 import { FPEncoding, Op } from './generated/enums.js';
 import { readString } from './literals.js';

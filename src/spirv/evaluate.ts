@@ -1,8 +1,8 @@
 // The meaning of SPIR-V's component-wise instructions on one component. Where SPIR-V leaves a result undefined,
 // it is the engine's, so that a value does not depend on when it is worked out.
-import { decodeFloat, encodeFloat } from '../numeric/float.js';
-import { type NumberFormat, NumberKind, type Scalar } from '../numeric/formats.js';
-import { convertScalar, wrap } from '../numeric/scalar.js';
+import { decodeFloat, encodeFloat } from '../base/numeric/float.js';
+import { type NumberFormat, NumberKind, type Scalar } from '../base/numeric/formats.js';
+import { convertScalar, wrap } from '../base/numeric/scalar.js';
 import { Op } from './generated/enums.js';
 
 type Outcome<T> = T | boolean | undefined;

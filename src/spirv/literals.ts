@@ -1,4 +1,4 @@
-import type { Scalar } from '../numeric/formats.js';
+import type { Scalar } from '../base/numeric/formats.js';
 
 /** Appends UTF-8 bytes as a literal string: packed into words, and ended by a zero byte. */
 export function pushBytes(words: number[], bytes: Uint8Array): number[] {

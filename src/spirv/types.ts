@@ -1,4 +1,4 @@
-import { BOOL, I8, I16, I32, I64, type NumberFormat, U8, U16, U32, U64 } from '../numeric/formats.js';
+import { BOOL, I8, I16, I32, I64, type NumberFormat, U8, U16, U32, U64 } from '../base/numeric/formats.js';
 import { type Definitions, floatFormat, idTable } from './definitions.js';
 import { FPEncoding, Op, StorageClass } from './generated/enums.js';
 import { TYPE_NAMES } from './generated/tables.js';

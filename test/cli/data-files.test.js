@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { rowOf } from '../../src/buffers/contents.ts';
-import { numbersOf } from '../../src/buffers/values.ts';
-import { readContents } from '../../src/cli/run/files.ts';
-import { fileFor } from '../../src/cli/run/results.ts';
+import { formatNamed } from '../../src/base/numeric/formats.ts';
 import { reflect } from '../../src/index.ts';
-import { formatNamed } from '../../src/numeric/formats.ts';
+import { rowOf } from '../../src/job/buffers/contents.ts';
+import { numbersOf } from '../../src/job/buffers/values.ts';
+import { readContents } from '../../src/tools/cli/run/files.ts';
+import { fileFor } from '../../src/tools/cli/run/results.ts';
 import { bytesOf, npy, workspace } from '../support/command.js';
 import { moduleOf } from '../support/kernels.js';
 

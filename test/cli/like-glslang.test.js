@@ -1,7 +1,7 @@
 // What a build sees of a stand-in's module. The expected values are what glslc 2026.3 gave.
 import { expect, test } from 'vitest';
 import { disassemble } from '../../src/index.ts';
-import load from '../../src/webgpu-glslang.ts';
+import load from '../../src/tools/webgpu-glslang.ts';
 import { standIn } from '../support/command.js';
 import { ARITHMETIC, shader } from '../support/shaders.js';
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { escapeForMake, makeRule } from '../../src/node/depfile.ts';
+import { escapeForMake, makeRule } from '../../src/tools/node/depfile.ts';
 import { wordsInText, wordsOf, workspace } from '../support/command.js';
 import { build, shader } from '../support/shaders.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { decodeFloat, encodeFloat } from '../../src/base/numeric/float.ts';
+import { E5M2 } from '../../src/base/numeric/formats.ts';
 import { compile, run } from '../../src/index.ts';
-import { decodeFloat, encodeFloat } from '../../src/numeric/float.ts';
-import { E5M2 } from '../../src/numeric/formats.ts';
 import { grid, list, noise, pack, product, stored, total, unpack, zeros } from '../support/ml.js';
 
 const example = (fileName) =>

@@ -1,7 +1,6 @@
 // The floats of fewer than 32 bits: every code, and both sides of every tie.
 import { describe, expect, test } from 'vitest';
-import { run } from '../../src/index.ts';
-import { decodeFloat, encodeFloat, floatFromInteger } from '../../src/numeric/float.ts';
+import { decodeFloat, encodeFloat, floatFromInteger } from '../../src/base/numeric/float.ts';
 import {
   BF16,
   E2M1,
@@ -22,7 +21,8 @@ import {
   U32,
   U64,
   UE8M0,
-} from '../../src/numeric/formats.ts';
+} from '../../src/base/numeric/formats.ts';
+import { run } from '../../src/index.ts';
 import { list, WORD_ARRAYS } from '../support/ml.js';
 import { assembled, listing } from '../support/modules.js';
 

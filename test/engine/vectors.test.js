@@ -1,6 +1,6 @@
 // Cooperative vectors.
 import { describe, expect, test } from 'vitest';
-import { decodeFloat, encodeFloat, roundHalfEven } from '../../src/numeric/float.ts';
+import { decodeFloat, encodeFloat, roundHalfEven } from '../../src/base/numeric/float.ts';
 import { bytesOf, compute, FORMATS, grid, list, noise, pack, product, stored, total, zeros } from '../support/ml.js';
 
 const SIZE = 11;

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { fragmentOf, sessionOf } from '../../playground/src/state/link.ts';
-import { formatNpy, parseNpy } from '../../src/cli/run/npy.ts';
+import { F16, F32, I64, U8 } from '../../src/base/numeric/formats.ts';
 import {
   assemble,
   compile,
@@ -17,7 +17,7 @@ import {
   SpvkitError,
   validate,
 } from '../../src/index.ts';
-import { F16, F32, I64, U8 } from '../../src/numeric/formats.ts';
+import { formatNpy, parseNpy } from '../../src/tools/cli/run/npy.ts';
 import { SESSION } from '../playground/link-version-1.js';
 import { mutateArray, mutateText } from './mutations.js';
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { isTailored, overloadsFor, parseSignatures } from '../../src/glsl/check/signatures.ts';
-import { typeName } from '../../src/glsl/check/type-names.ts';
-import { Meaning } from '../../src/glsl/records.ts';
-import { sharedRegistry } from '../../src/glsl/registry.ts';
-import { F32, VOID, vectorOf } from '../../src/semantics/types.ts';
+import { isTailored, overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
+import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
+import { Meaning } from '../../src/compiler/glsl/records.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { F32, VOID, vectorOf } from '../../src/compiler/semantics/types.ts';
 import { build, shader } from '../support/shaders.js';
 
 const { names, extensions: allExtensions } = sharedRegistry();

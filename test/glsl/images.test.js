@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { isTailored } from '../../src/glsl/check/signatures.ts';
-import { typeName } from '../../src/glsl/check/type-names.ts';
-import { Meaning } from '../../src/glsl/records.ts';
-import { sharedRegistry } from '../../src/glsl/registry.ts';
+import { isTailored } from '../../src/compiler/glsl/check/signatures.ts';
+import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
+import { Meaning } from '../../src/compiler/glsl/records.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { isImage, isStorageImage, shapeOf } from '../../src/compiler/semantics/handles.ts';
+import { F16, F32, I32, Trait, U64 } from '../../src/compiler/semantics/types.ts';
 import { optimize, validate } from '../../src/index.ts';
-import { isImage, isStorageImage, shapeOf } from '../../src/semantics/handles.ts';
-import { F16, F32, I32, Trait, U64 } from '../../src/semantics/types.ts';
 import { Dim, ImageFormat, ImageOperands } from '../../src/spirv/generated/enums.ts';
 import { ARITHMETIC, build, messages } from '../support/shaders.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { overloadsFor, parseSignatures } from '../../src/glsl/check/signatures.ts';
-import { typeName } from '../../src/glsl/check/type-names.ts';
-import { sharedRegistry } from '../../src/glsl/registry.ts';
+import { overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
+import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
 import { optimize } from '../../src/index.ts';
 import { Capability, ExecutionMode } from '../../src/spirv/generated/enums.ts';
 import { Inspector } from '../support/inspector.js';

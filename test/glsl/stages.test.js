@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Meaning } from '../../src/glsl/records.ts';
-import { families, Registry, sharedRegistry } from '../../src/glsl/registry.ts';
+import { Meaning } from '../../src/compiler/glsl/records.ts';
+import { families, Registry, sharedRegistry } from '../../src/compiler/glsl/registry.ts';
 import { compile, SpvkitError } from '../../src/index.ts';
 import { ExecutionModel } from '../../src/spirv/generated/enums.ts';
 import { buildStage, decorationsOf, lengthOf, modesOf, REQUIRED, stageErrors } from '../support/stages.js';

@@ -15,8 +15,8 @@ import {
   U16,
   U32,
   U64,
-} from '../../src/numeric/formats.ts';
-import { reinterpret, wrap } from '../../src/numeric/scalar.ts';
+} from '../../src/base/numeric/formats.ts';
+import { reinterpret, wrap } from '../../src/base/numeric/scalar.ts';
 import { evaluate } from '../../src/spirv/evaluate.ts';
 import { Decoration, FPEncoding, GlslStd, Op, StorageClass } from '../../src/spirv/generated/enums.ts';
 import { build, shader } from './shaders.js';

@@ -1,6 +1,6 @@
+import { decodeFloat, encodeFloat } from '../../src/base/numeric/float.ts';
+import * as formats from '../../src/base/numeric/formats.ts';
 import { run } from '../../src/index.ts';
-import { decodeFloat, encodeFloat } from '../../src/numeric/float.ts';
-import * as formats from '../../src/numeric/formats.ts';
 import { ARITHMETIC, build, MATRICES, shader } from './shaders.js';
 
 // biome-ignore format: a table

@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
 import { disassemble, formatDiagnostics, validate } from '../../src/index.ts';
-import { analyseFlow } from '../../src/optimize/ir/flow.ts';
-import { loadUnit } from '../../src/optimize/ir/load.ts';
-import { storeUnit } from '../../src/optimize/ir/store.ts';
-import { optimizeModule } from '../../src/optimize/pipeline.ts';
 import { decodeModule, encodeModule } from '../../src/spirv/binary.ts';
+import { analyseFlow } from '../../src/spirv/optimize/ir/flow.ts';
+import { loadUnit } from '../../src/spirv/optimize/ir/load.ts';
+import { storeUnit } from '../../src/spirv/optimize/ir/store.ts';
+import { optimizeModule } from '../../src/spirv/optimize/pipeline.ts';
 import { Inspector } from './inspector.js';
 import { assembled, listing, withBuffer } from './modules.js';
 

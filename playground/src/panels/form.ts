@@ -1,6 +1,6 @@
 // The inputs of a run.
 import { SUBGROUP_SIZES } from '../../../src/job/options.js';
-import type { Reflection } from '../../../src/reflect/reflection.js';
+import type { Reflection } from '../../../src/spirv/reflect/reflection.js';
 import { notify } from '../chrome.js';
 import { menu, toggle } from '../controls.js';
 import { button, element, fill, placeholder } from '../dom.js';

@@ -1,6 +1,6 @@
 // A block's bytes, drawn in rows of 16, and listed.
-import { type Placed, partsOfType } from '../../../src/reflect/parts.js';
-import type { TypeInfo } from '../../../src/reflect/reflection.js';
+import { type Placed, partsOfType } from '../../../src/spirv/reflect/parts.js';
+import type { TypeInfo } from '../../../src/spirv/reflect/reflection.js';
 import { element, table } from '../dom.js';
 
 const ROW_BYTES = 16;

@@ -1,5 +1,5 @@
 // A result as a table, as a heat map and as a picture.
-import type { Picture } from '../../../src/buffers/values.js';
+import type { Picture } from '../../../src/job/buffers/values.js';
 import { element, placeholder, table } from '../dom.js';
 import type { Result } from '../work/results.js';
 

@@ -1,4 +1,10 @@
-import type { Binding, DeviceNeeds, EntryPointInfo, Reflection, TypeInfo } from '../../../src/reflect/reflection.js';
+import type {
+  Binding,
+  DeviceNeeds,
+  EntryPointInfo,
+  Reflection,
+  TypeInfo,
+} from '../../../src/spirv/reflect/reflection.js';
 import { element, fill, placeholder, table } from '../dom.js';
 import { constantText } from '../state/fields.js';
 import { layoutOf } from './layout.js';

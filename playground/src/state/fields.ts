@@ -1,9 +1,16 @@
 // The inputs that a kernel needs, made from its reflection, each with a default that gives a first run.
-import { Contents, isLeaf, scalarsIn } from '../../../src/buffers/contents.js';
-import { shortestText } from '../../../src/buffers/values.js';
-import { formatNamed, NumberKind } from '../../../src/numeric/formats.js';
-import { type Placed, partsOfType } from '../../../src/reflect/parts.js';
-import type { Binding, EntryPointInfo, Reflection, SpecConstant, TypeInfo } from '../../../src/reflect/reflection.js';
+
+import { formatNamed, NumberKind } from '../../../src/base/numeric/formats.js';
+import { Contents, isLeaf, scalarsIn } from '../../../src/job/buffers/contents.js';
+import { shortestText } from '../../../src/job/buffers/values.js';
+import { type Placed, partsOfType } from '../../../src/spirv/reflect/parts.js';
+import type {
+  Binding,
+  EntryPointInfo,
+  Reflection,
+  SpecConstant,
+  TypeInfo,
+} from '../../../src/spirv/reflect/reflection.js';
 
 export interface Field {
   readonly kind: 'groups' | 'binding' | 'push' | 'spec';

@@ -1,5 +1,5 @@
 // What the page calls a setting's value, and a draft.
-import type { Stage } from '../../../src/options.js';
+import type { Stage } from '../../../src/compiler/options.js';
 import { tellingLines } from './rewrite.js';
 
 export const LANGUAGE_NAMES = { glsl: 'GLSL', wgsl: 'WGSL', spirv: 'SPIR-V' } as const;

@@ -1,5 +1,5 @@
 // Tells what a pasted or dropped text is.
-import { STAGE_OF_ENDING } from '../../../src/options.js';
+import { STAGE_OF_ENDING } from '../../../src/compiler/options.js';
 import type { Session } from './session.js';
 
 export type Kind = Pick<Session, 'language' | 'stage'>;

@@ -1,10 +1,10 @@
 // Everything that the user has chosen. A link, a draft and a gallery example each hold one.
 import { SpvkitError } from '../../../src/base/error.js';
 import { RECORD } from '../../../src/base/option-table.js';
+import { STAGES, type Stage } from '../../../src/compiler/options.js';
 import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../../../src/job/options.js';
-import { STAGES, type Stage } from '../../../src/options.js';
 import { DEFAULT_TARGET, TARGETS, type TargetEnv } from '../../../src/spirv/target.js';
-import type { Dialect } from '../../../src/text/disassemble.js';
+import type { Dialect } from '../../../src/spirv/text/disassemble.js';
 
 export interface Session {
   readonly source: string;

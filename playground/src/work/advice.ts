@@ -1,6 +1,7 @@
 // Finds the setting that is to blame when a text does not compile.
+
+import { STAGES, type Stage } from '../../../src/compiler/options.js';
 import type { Diagnostic } from '../../../src/index.js';
-import { STAGES, type Stage } from '../../../src/options.js';
 import { TARGETS, type TargetEnv } from '../../../src/spirv/target.js';
 import { languageOf } from '../state/recognise.js';
 import type { Session } from '../state/session.js';

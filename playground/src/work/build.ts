@@ -6,9 +6,9 @@ import { decodeModule, encodeModule, wordOffsets } from '../../../src/spirv/bina
 import { Op } from '../../../src/spirv/generated/enums.js';
 import { pushString } from '../../../src/spirv/literals.js';
 import { Instruction, type Module } from '../../../src/spirv/module.js';
-import { GlslangReader } from '../../../src/text/glslang/reader.js';
-import { findPreamble, type Preamble } from '../../../src/text/preamble.js';
-import { ToolsReader } from '../../../src/text/tools/reader.js';
+import { GlslangReader } from '../../../src/spirv/text/glslang/reader.js';
+import { findPreamble, type Preamble } from '../../../src/spirv/text/preamble.js';
+import { ToolsReader } from '../../../src/spirv/text/tools/reader.js';
 import type { Session } from '../state/session.js';
 
 export const FILE_NAME = 'shader';

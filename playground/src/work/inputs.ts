@@ -1,12 +1,12 @@
 // From the text of the form's fields to the options of a run. Each mistake is pinned on its field.
 import { check } from '../../../src/base/checks.js';
 import { Limit } from '../../../src/base/limits.js';
-import { Buffers } from '../../../src/buffers/buffers.js';
-import { contentsByValue } from '../../../src/buffers/by-value.js';
-import { formatOfLeaf, isLeaf, scalarsIn } from '../../../src/buffers/contents.js';
-import { parseGroups, parseList, parseScalar } from '../../../src/buffers/literals.js';
+import { formatNamed } from '../../../src/base/numeric/formats.js';
 import { type RunOptions, reflect, SpvkitError, type TypeInfo } from '../../../src/index.js';
-import { formatNamed } from '../../../src/numeric/formats.js';
+import { Buffers } from '../../../src/job/buffers/buffers.js';
+import { contentsByValue } from '../../../src/job/buffers/by-value.js';
+import { formatOfLeaf, isLeaf, scalarsIn } from '../../../src/job/buffers/contents.js';
+import { parseGroups, parseList, parseScalar } from '../../../src/job/buffers/literals.js';
 import { scalarFrom } from '../../../src/spirv/constants.js';
 import { type Field, isPointer, keyOf } from '../state/fields.js';
 import type { Session } from '../state/session.js';

@@ -4,10 +4,10 @@ import { Definitions } from '../../../src/spirv/definitions.js';
 import { Op } from '../../../src/spirv/generated/enums.js';
 import { Instruction } from '../../../src/spirv/module.js';
 import { SourceLines } from '../../../src/spirv/source-lines.js';
-import type { Dialect } from '../../../src/text/disassemble.js';
-import { GlslangPrinter, printHeader as printGlslangHeader } from '../../../src/text/glslang/printer.js';
-import { printHeader } from '../../../src/text/tools/header.js';
-import { ToolsPrinter } from '../../../src/text/tools/printer.js';
+import type { Dialect } from '../../../src/spirv/text/disassemble.js';
+import { GlslangPrinter, printHeader as printGlslangHeader } from '../../../src/spirv/text/glslang/printer.js';
+import { printHeader } from '../../../src/spirv/text/tools/header.js';
+import { ToolsPrinter } from '../../../src/spirv/text/tools/printer.js';
 import { FILE_NAME, type Located } from './build.js';
 
 export interface Listing {

@@ -2,7 +2,7 @@
 import { check } from '../../../src/base/checks.js';
 import { assemble, disassemble } from '../../../src/index.js';
 import { hasMagic } from '../../../src/spirv/binary.js';
-import { findPreamble } from '../../../src/text/preamble.js';
+import { findPreamble } from '../../../src/spirv/text/preamble.js';
 import { type Kind, kindOf } from '../state/recognise.js';
 import { MOST_SOURCE_CHARACTERS } from '../state/session.js';
 

@@ -1,8 +1,9 @@
 // A buffer after the dispatch, ready to be drawn.
-import { type Contents, isLeaf } from '../../../src/buffers/contents.js';
-import { type Picture, pictureOf, rangeOf, textOf } from '../../../src/buffers/values.js';
-import { toNumber } from '../../../src/numeric/scalar.js';
-import { type Placed, partCount, partOfType, partsOfType } from '../../../src/reflect/parts.js';
+
+import { toNumber } from '../../../src/base/numeric/scalar.js';
+import { type Contents, isLeaf } from '../../../src/job/buffers/contents.js';
+import { type Picture, pictureOf, rangeOf, textOf } from '../../../src/job/buffers/values.js';
+import { type Placed, partCount, partOfType, partsOfType } from '../../../src/spirv/reflect/parts.js';
 
 export interface Result {
   readonly name: string;

@@ -1,14 +1,14 @@
 // Leads from optimised code back to the caller's module. An instruction's origin is its index there.
 import { type Diagnostic, excerptOf } from '../../base/diagnostics.js';
-import type { Node } from '../../optimize/ir/node.js';
 import { decodeModule, wordOffsets } from '../../spirv/binary.js';
 import { Definitions } from '../../spirv/definitions.js';
 import { endsBlock } from '../../spirv/functions.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import { SourceLines } from '../../spirv/source-lines.js';
-import { ToolsPrinter } from '../../text/tools/printer.js';
+import { ToolsPrinter } from '../../spirv/text/tools/printer.js';
 
 /** What to look for in a source line. */
 export interface Mention {

@@ -1,6 +1,7 @@
 // Encodes the pure operations: as one scalar, as vectors, or lane by lane where Wasm has no vector form.
-import { ValueType, Wasm } from '../../wasm/opcodes.js';
+
 import { Code, isWide, Repr, type Value } from '../ir/nodes.js';
+import { ValueType, Wasm } from '../targets/wasm/encoder/opcodes.js';
 import { scalarInstruction, vectorInstruction } from './instructions.js';
 import type { Registers } from './registers.js';
 

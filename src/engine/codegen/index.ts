@@ -1,8 +1,8 @@
-import { encodeWasm, type WasmFunction } from '../../wasm/module.js';
-import { NO_RESULT, ValueType, Wasm } from '../../wasm/opcodes.js';
-import { Writer } from '../../wasm/writer.js';
 import { Parameter, type Statement } from '../ir/nodes.js';
 import { Table } from '../memory-map.js';
+import { encodeWasm, type WasmFunction } from '../targets/wasm/encoder/module.js';
+import { NO_RESULT, ValueType, Wasm } from '../targets/wasm/encoder/opcodes.js';
+import { Writer } from '../targets/wasm/encoder/writer.js';
 import { Callee } from './instructions.js';
 import { Registers } from './registers.js';
 import { type Arrangement, encodeStatements } from './statements.js';

@@ -1,6 +1,7 @@
 // The Wasm instruction for each operation of the IR.
-import { ValueType, Wasm } from '../../wasm/opcodes.js';
+
 import { Code, Repr } from '../ir/nodes.js';
+import { ValueType, Wasm } from '../targets/wasm/encoder/opcodes.js';
 
 /** The functions that a kernel calls. The first two are the host's. */
 export const enum Callee {

@@ -1,7 +1,8 @@
 // A load never branches on which lanes are active. Lanes whose guard fails read zeros, or are cleared afterwards.
-import { Wasm } from '../../wasm/opcodes.js';
+
 import { isWide, Repr, type Value } from '../ir/nodes.js';
 import { ZEROS_ADDRESS } from '../memory-map.js';
+import { Wasm } from '../targets/wasm/encoder/opcodes.js';
 import { readsWindow } from '../vectorise/predicate.js';
 import { scalarLoad } from './instructions.js';
 import type { Registers } from './registers.js';

@@ -1,8 +1,8 @@
-import type { WasmGlobal } from '../../wasm/module.js';
-import { NO_RESULT, ValueType, Wasm } from '../../wasm/opcodes.js';
-import { Writer } from '../../wasm/writer.js';
 import { Code, isWide, Parameter, Repr, type Value } from '../ir/nodes.js';
 import { MASKS_ADDRESS } from '../memory-map.js';
+import type { WasmGlobal } from '../targets/wasm/encoder/module.js';
+import { NO_RESULT, ValueType, Wasm } from '../targets/wasm/encoder/opcodes.js';
+import { Writer } from '../targets/wasm/encoder/writer.js';
 import { scalarType } from './instructions.js';
 
 /** Each is live in the whole function, and V8 takes time for every live local at every branch. */

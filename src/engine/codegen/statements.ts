@@ -1,4 +1,3 @@
-import { NO_RESULT, ValueType, Wasm } from '../../wasm/opcodes.js';
 import {
   bytesOf,
   Code,
@@ -10,6 +9,7 @@ import {
   type Statement,
   type Value,
 } from '../ir/nodes.js';
+import { NO_RESULT, ValueType, Wasm } from '../targets/wasm/encoder/opcodes.js';
 import { encodeOperation, encodeSet } from './arithmetic.js';
 import { scalarLoad, scalarStore } from './instructions.js';
 import { type Lifetimes, lifetimesOf } from './lifetimes.js';

@@ -1,7 +1,8 @@
 // Stores, atomics and reports. A lane that is not in the mask writes to the start of the frame, which needs no branch.
-import { NO_RESULT, Wasm } from '../../wasm/opcodes.js';
+
 import { AtomicKind, Code, isWide, Parameter, type Value } from '../ir/nodes.js';
 import { Mailbox } from '../memory-map.js';
+import { NO_RESULT, Wasm } from '../targets/wasm/encoder/opcodes.js';
 import { Callee, scalarInstruction, scalarLoad, scalarStore, scalarType } from './instructions.js';
 import type { Registers } from './registers.js';
 

@@ -1,5 +1,5 @@
 // AMD's extended instruction sets. The rules are in the order of the instructions' numbers, which start at 1.
-import { U32 } from '../../numeric/formats.js';
+import { U32 } from '../../base/numeric/formats.js';
 import type { Builder } from '../ir/builder.js';
 import { Code, type Value } from '../ir/nodes.js';
 import { formatOf } from './anatomy.js';

@@ -1,5 +1,5 @@
 // The parts of each type, and where they lie in memory.
-import type { NumberFormat } from '../../numeric/formats.js';
+import type { NumberFormat } from '../../base/numeric/formats.js';
 import { Op, Scope } from '../../spirv/generated/enums.js';
 import { type Layouts, type MatrixLayout, NO_MATRIX, Packing, roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';

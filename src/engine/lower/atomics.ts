@@ -1,5 +1,5 @@
 // Atomics and barriers. Every atomic is sequentially consistent, so a memory barrier has nothing to add.
-import type { NumberFormat } from '../../numeric/formats.js';
+import type { NumberFormat } from '../../base/numeric/formats.js';
 import { Op, Scope } from '../../spirv/generated/enums.js';
 import type { Type } from '../../spirv/types.js';
 import { AtomicKind, Code, Repr, type Value } from '../ir/nodes.js';

@@ -1,7 +1,7 @@
 // Results must not depend on the machine, so each invocation's clock counts how often it has been read.
-import { U32 } from '../../numeric/formats.js';
-import type { Node } from '../../optimize/ir/node.js';
+import { U32 } from '../../base/numeric/formats.js';
 import { Op } from '../../spirv/generated/enums.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import { allocateLocal } from './access.js';
 import { formatOf } from './anatomy.js';
 import { reinterpret } from './conversions.js';

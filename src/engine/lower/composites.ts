@@ -1,6 +1,6 @@
-import type { Node } from '../../optimize/ir/node.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
 import type { Value } from '../ir/nodes.js';
 import { replicate } from './constants.js';

@@ -1,8 +1,8 @@
-import { decodeFloat } from '../../numeric/float.js';
-import type { Node } from '../../optimize/ir/node.js';
+import { decodeFloat } from '../../base/numeric/float.js';
 import { literalValue } from '../../spirv/constants.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
 import { isWide, type Value } from '../ir/nodes.js';
 import { truncate } from '../math/bits.js';

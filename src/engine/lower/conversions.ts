@@ -1,4 +1,4 @@
-import { F16, type NumberFormat, U32 } from '../../numeric/formats.js';
+import { F16, type NumberFormat, U32 } from '../../base/numeric/formats.js';
 import { Decoration, FPRoundingMode, Op } from '../../spirv/generated/enums.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { copySign, signExtend, truncate } from '../math/bits.js';

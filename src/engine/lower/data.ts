@@ -1,5 +1,5 @@
 // Takes values apart and puts them together, whether they are in registers or stored.
-import type { NumberFormat } from '../../numeric/formats.js';
+import type { NumberFormat } from '../../base/numeric/formats.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';

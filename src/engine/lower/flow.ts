@@ -1,7 +1,8 @@
 // Turns structured control flow into regions, and inlines the calls that the optimiser left.
-import { continueOf, incoming, mergeOf } from '../../optimize/ir/flow.js';
-import type { Block, Routine } from '../../optimize/ir/node.js';
+
 import { Op } from '../../spirv/generated/enums.js';
+import { continueOf, incoming, mergeOf } from '../../spirv/optimize/ir/flow.js';
+import type { Block, Routine } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
 import type { Label } from '../ir/builder.js';
 import { Repr, type Value } from '../ir/nodes.js';

@@ -1,11 +1,11 @@
 // Lowers an optimised entry point to the kernel IR.
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
-import type { Unit } from '../../optimize/ir/unit.js';
 import type { Decorations } from '../../spirv/decorations.js';
 import { BuiltIn, Decoration, ExecutionMode, Op, Scope } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import { Layouts } from '../../spirv/layout.js';
+import type { Unit } from '../../spirv/optimize/ir/unit.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import { Builder } from '../ir/builder.js';
 import type { Value } from '../ir/nodes.js';

@@ -1,11 +1,11 @@
 import { SpvkitError } from '../../base/error.js';
 import { Limit } from '../../base/limits.js';
-import type { Node, Routine } from '../../optimize/ir/node.js';
-import type { Unit } from '../../optimize/ir/unit.js';
 import type { Op } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
+import type { Node, Routine } from '../../spirv/optimize/ir/node.js';
+import type { Unit } from '../../spirv/optimize/ir/unit.js';
 import type { Type } from '../../spirv/types.js';
 import type { Builder } from '../ir/builder.js';
 import { Repr, type Value } from '../ir/nodes.js';

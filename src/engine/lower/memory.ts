@@ -1,5 +1,5 @@
 // Reads, writes and copies values of any type.
-import { type NumberFormat, NumberKind, U32 } from '../../numeric/formats.js';
+import { type NumberFormat, NumberKind, U32 } from '../../base/numeric/formats.js';
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import type { Type } from '../../spirv/types.js';
 import { Repr, type Value } from '../ir/nodes.js';

@@ -1,7 +1,7 @@
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
+import type { NumberFormat } from '../../base/numeric/formats.js';
 import type { Slot } from '../../job/signature.js';
-import type { NumberFormat } from '../../numeric/formats.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
 import { FRAME_MARGIN, Table } from '../memory-map.js';

@@ -1,5 +1,5 @@
-import type { Node } from '../../optimize/ir/node.js';
 import { type MatrixLayout, NO_MATRIX } from '../../spirv/layout.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
 import type { Value } from '../ir/nodes.js';
 

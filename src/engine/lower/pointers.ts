@@ -1,5 +1,5 @@
 // The instructions that make, compare and use pointers.
-import { U8 } from '../../numeric/formats.js';
+import { U8 } from '../../base/numeric/formats.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';

@@ -1,5 +1,5 @@
 // Reductions and scans over a subgroup. A reduction is a balanced tree, and a scan goes from the lowest lane up.
-import type { NumberFormat } from '../../numeric/formats.js';
+import type { NumberFormat } from '../../base/numeric/formats.js';
 import { GroupOperation, Op, Scope } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
 import { Code, isFloat, Repr, type Value } from '../ir/nodes.js';

@@ -1,5 +1,5 @@
 // The instructions of GLSL.std.450 that work on each component.
-import { F16, F64, I8, I16, type NumberFormat, NumberKind, U8, U16, U32 } from '../../numeric/formats.js';
+import { F16, F64, I8, I16, type NumberFormat, NumberKind, U8, U16, U32 } from '../../base/numeric/formats.js';
 import { GlslStd } from '../../spirv/generated/enums.js';
 import type { Type } from '../../spirv/types.js';
 import type { Builder } from '../ir/builder.js';

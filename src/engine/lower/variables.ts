@@ -1,13 +1,14 @@
 // Gives each variable its place.
+
+import { type NumberFormat, U32, U64 } from '../../base/numeric/formats.js';
 import type { TensorType } from '../../job/signature.js';
-import { type NumberFormat, U32, U64 } from '../../numeric/formats.js';
-import { isChain } from '../../optimize/ir/effects.js';
-import type { Node } from '../../optimize/ir/node.js';
 import { isConstant, isVariable } from '../../spirv/definitions.js';
 import { BuiltIn, Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
 import { enumerantName } from '../../spirv/grammar-names.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
+import { isChain } from '../../spirv/optimize/ir/effects.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import { NO_TYPE, type Type } from '../../spirv/types.js';
 import { Table } from '../memory-map.js';
 import { allocateLocal } from './access.js';

@@ -1,4 +1,4 @@
-import type { Node } from '../../optimize/ir/node.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Value } from '../ir/nodes.js';
 import type { Data, Pointer } from './pointer.js';
 

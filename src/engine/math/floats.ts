@@ -1,5 +1,5 @@
 // Rounding: to each format, in both of Vulkan's modes, and once only.
-import { BF16, F32, F64, type NumberFormat, NumberKind } from '../../numeric/formats.js';
+import { BF16, F32, F64, type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
 import { Code, Repr, type Value } from '../ir/nodes.js';

@@ -1,6 +1,6 @@
 // The floats of fewer than 32 bits, as operations on their exact `F32` values. The format's row drives everything.
-import { decodeFloat, encodeFloat, exponentOf } from '../../numeric/float.js';
-import { BF16, MXINT8, type NumberFormat, TopCodes, UE8M0 } from '../../numeric/formats.js';
+import { decodeFloat, encodeFloat, exponentOf } from '../../base/numeric/float.js';
+import { BF16, MXINT8, type NumberFormat, TopCodes, UE8M0 } from '../../base/numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
 import { Code, Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';

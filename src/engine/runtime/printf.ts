@@ -1,7 +1,7 @@
 // Turns the log of a dispatch into the text of its `debugPrintfEXT` calls.
 import { Limit } from '../../base/limits.js';
-import { type NumberFormat, NumberKind, type Scalar } from '../../numeric/formats.js';
-import { toNumber, wrap } from '../../numeric/scalar.js';
+import { type NumberFormat, NumberKind, type Scalar } from '../../base/numeric/formats.js';
+import { toNumber, wrap } from '../../base/numeric/scalar.js';
 import type { PrintSite } from '../lower/plan.js';
 import type { Heap } from './heap.js';
 

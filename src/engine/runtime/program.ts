@@ -1,7 +1,7 @@
 // A compiled kernel, which dispatches, a cache and a caller's object can all hold.
 import type { Signature } from '../../job/signature.js';
-import { reflect } from '../../reflect/index.js';
-import type { Reflection } from '../../reflect/reflection.js';
+import { reflect } from '../../spirv/reflect/index.js';
+import type { Reflection } from '../../spirv/reflect/reflection.js';
 import type { Checks } from '../check/run/checker.js';
 import type { Plan } from '../lower/plan.js';
 import { translateKernel, type Variant } from '../pipeline.js';

@@ -1,8 +1,8 @@
 // Probes for loads, stores and atomics: whether they are in bounds, and what they race with.
 import { counted } from '../../../base/words.js';
-import type { Node } from '../../../optimize/ir/node.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar-names.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import { isWide, Repr, type Value } from '../../ir/nodes.js';
 import { accessAt, entryWord, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';

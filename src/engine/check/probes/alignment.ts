@@ -1,5 +1,5 @@
 // Vulkan's rules for the alignment of matrices, cooperative vectors and references. A buffer's start counts as aligned.
-import type { Node } from '../../../optimize/ir/node.js';
+
 import {
   CooperativeMatrixLayout,
   CooperativeVectorMatrixLayout,
@@ -8,6 +8,7 @@ import {
   StorageClass,
 } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';

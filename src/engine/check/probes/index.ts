@@ -1,7 +1,8 @@
 // Decides which probes each instruction gets.
-import type { Node } from '../../../optimize/ir/node.js';
+
 import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar-names.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';

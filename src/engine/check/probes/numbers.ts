@@ -1,10 +1,10 @@
 // Finds where a NaN or an infinity is born, and conversions whose result does not fit.
 
-import { isMath } from '../../../optimize/ir/effects.js';
-import type { Node } from '../../../optimize/ir/node.js';
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
 import { instructionNames, opcodeName } from '../../../spirv/grammar-names.js';
 import type { Id } from '../../../spirv/module.js';
+import { isMath } from '../../../spirv/optimize/ir/effects.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import { Kind, type Type } from '../../../spirv/types.js';
 import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { formatOf } from '../../lower/anatomy.js';

@@ -1,7 +1,8 @@
 // Probes for what orders accesses, and for what all invocations of a scope must do together.
-import type { Node } from '../../../optimize/ir/node.js';
+
 import { MemorySemantics, Op, Scope } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Value } from '../../ir/nodes.js';
 import { guardOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';

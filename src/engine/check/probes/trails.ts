@@ -1,8 +1,9 @@
 // How the source would name what a pointer leads to.
-import type { Node } from '../../../optimize/ir/node.js';
+
 import { Op } from '../../../spirv/generated/enums.js';
 import { readString } from '../../../spirv/literals.js';
 import type { Id } from '../../../spirv/module.js';
+import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';

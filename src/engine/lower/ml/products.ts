@@ -1,5 +1,5 @@
 // Sums of products, as cooperative matrices, cooperative vectors and the dot products have them.
-import { F64, I8, type NumberFormat, NumberKind, U32 } from '../../../numeric/formats.js';
+import { F64, I8, type NumberFormat, NumberKind, U32 } from '../../../base/numeric/formats.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { addSaturating, signExtend, truncate } from '../../math/bits.js';

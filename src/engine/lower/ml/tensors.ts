@@ -1,8 +1,8 @@
 // ARM tensors. A tensor's value is the number of its buffer, whose entry leads to its shape.
-import { BOOL, U8 } from '../../../numeric/formats.js';
-import { rootOf } from '../../../optimize/ir/effects.js';
+import { BOOL, U8 } from '../../../base/numeric/formats.js';
 import { Op, TensorOperands } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
+import { rootOf } from '../../../spirv/optimize/ir/effects.js';
 import { Repr, type Value } from '../../ir/nodes.js';
 import { Entry, ZEROS_ADDRESS } from '../../memory-map.js';
 import { entryWord } from '../access.js';

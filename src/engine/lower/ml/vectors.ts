@@ -15,7 +15,7 @@ import {
   U16,
   U32,
   U64,
-} from '../../../numeric/formats.js';
+} from '../../../base/numeric/formats.js';
 import {
   ComponentType,
   CooperativeMatrixOperands,

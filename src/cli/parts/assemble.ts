@@ -1,1 +1,0 @@
-export { ASSEMBLE_OPTIONS, assemble } from '../../text/assemble.js';

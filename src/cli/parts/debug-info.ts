@@ -1,1 +1,0 @@
-export { withDebugInfo } from '../../debug-info/index.js';

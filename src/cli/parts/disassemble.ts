@@ -1,1 +1,0 @@
-export { DISASSEMBLE_OPTIONS, disassemble } from '../../text/disassemble.js';

@@ -1,1 +1,0 @@
-export { OPTIMIZE_OPTIONS, optimize } from '../../optimize/index.js';

@@ -1,2 +1,0 @@
-export { reflect } from '../../reflect/index.js';
-export { reflectionTable } from '../reflection-table.js';

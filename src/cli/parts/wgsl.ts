@@ -1,1 +1,0 @@
-export { readWgsl } from '../../wgsl/index.js';

@@ -1,0 +1,34 @@
+// What invocations must reach together, which SPIR-V calls tangled. A function that a cooperative matrix calls for
+// one element at a time may do none of it.
+import type { Span } from '../../../base/source.js';
+import type { FunctionDefinition } from '../../semantics/program.js';
+import type { Context } from './context.js';
+
+const TANGLED_BUILTINS =
+  /^(?:subgroup(?!MemoryBarrier)|barrier$|controlBarrier|coop[mM]at(?!GetCoordinate)|dFd|fwidth|textureQueryL[oO][dD]|ballot|(?:read|readFirst|any|all|min|max|add|swizzle|write)Invocation)/;
+
+export function noteTangle(context: Context, span: Span, what: string): void {
+  const { at } = context.currentFunction;
+  if (!context.tangles.has(at)) context.tangles.set(at, { what, span: { start: span.start, end: span.end } });
+}
+
+export function noteBuiltin(context: Context, name: string, span: Span): void {
+  if (TANGLED_BUILTINS.test(name)) noteTangle(context, span, `'${name}'`);
+}
+
+/** Checks a callback and all that it calls, once every body has been read. `span` is where it is passed. */
+export function requireUntangled(context: Context, callback: FunctionDefinition, span: Span): void {
+  context.atLink(() => {
+    const reached = new Set([callback]);
+    for (const definition of reached) {
+      for (const callee of definition.callees.keys()) reached.add(callee);
+      const tangle = context.tangles.get(definition.at);
+      if (!tangle) continue;
+      context.error(
+        tangle.span,
+        `${tangle.what} needs other invocations, but '${callback.name}' runs for one element at a time`,
+        [{ message: `'${callback.name}' is passed here`, span }],
+      );
+    }
+  });
+}

@@ -1,0 +1,90 @@
+// What each stage has to have said by the end of a shader, and what it gets where it has not.
+import type { Span } from '../../../base/source.js';
+import { Capability, Decoration, ExecutionMode, ExecutionModel } from '../../../spirv/generated/enums.js';
+import { hasDecoration } from '../../semantics/program.js';
+import { needing } from '../builtins/define.js';
+import type { Context } from '../check/context.js';
+import { isAll, Subject, verticesOf } from '../interface/arrayed.js';
+import { Stages } from '../stages.js';
+import { meshKind } from './limits.js';
+import { MESH_EXT, MESH_NV } from './mesh.js';
+import { GEOMETRY, TESSELLATION } from './primitives.js';
+import { RAYS_EXT, RAYS_NV } from './ray-tracing.js';
+
+function requireLayout(context: Context, subject: Subject, example: string, span: Span): void {
+  if (!context.modes.chosen(subject))
+    context.error(span, `${context.stage.noun} must declare ${subject}, as in 'layout(${example};'`);
+}
+
+function finishTessellation(context: Context, span: Span): void {
+  const { modes } = context;
+  context.dialect.require(TESSELLATION, span, context.stage.noun);
+  if (context.stage.bit === Stages.TessControl) {
+    requireLayout(context, Subject.OutputVertices, 'vertices = 3) out', span);
+    return;
+  }
+  requireLayout(context, Subject.InputPrimitive, 'triangles) in', span);
+  if (!modes.chosen(Subject.Spacing)) modes.add(ExecutionMode.SpacingEqual);
+  if (!modes.chosen(Subject.Order)) modes.add(ExecutionMode.VertexOrderCcw);
+}
+
+function finishGeometry(context: Context, span: Span): void {
+  const { modes } = context;
+  context.dialect.require(GEOMETRY, span, context.stage.noun);
+  requireLayout(context, Subject.InputPrimitive, 'triangles) in', span);
+  if (!modes.has(ExecutionMode.Invocations)) modes.add(ExecutionMode.Invocations, 1);
+  if (!modes.chosen('passthrough')) {
+    requireLayout(context, Subject.OutputPrimitive, 'triangle_strip) out', span);
+    requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
+    return;
+  }
+  // What comes out is what went in, without the adjacent vertices.
+  const taken = verticesOf(context, Subject.InputPrimitive) ?? 1;
+  const vertices = taken > 3 ? taken / 2 : taken;
+  const outputs = [ExecutionMode.OutputPoints, ExecutionMode.OutputLineStrip, ExecutionMode.OutputTriangleStrip];
+  if (!modes.chosen(Subject.OutputPrimitive)) modes.add(outputs[vertices - 1]);
+  if (!modes.chosen(Subject.OutputVertices)) modes.add(ExecutionMode.OutputVertices, vertices);
+}
+
+function finishFragment(context: Context): void {
+  const { dialect, features, keptVariables } = context;
+  context.modes.add(ExecutionMode.OriginUpperLeft);
+  const isUsed = (decoration: Decoration): boolean =>
+    keptVariables.some(
+      (variable) =>
+        isAll(variable, decoration) || variable.type.members.some((member) => hasDecoration(member, decoration)),
+    );
+  if (isUsed(Decoration.PerPrimitiveEXT))
+    features.needs.push(needing(dialect.allows(MESH_EXT) ? Capability.MeshShadingEXT : Capability.MeshShadingNV));
+  if (isUsed(Decoration.PerVertexKHR) && !dialect.allows(['GL_EXT_fragment_shader_barycentric']))
+    features.needs.push({ extensions: ['SPV_NV_fragment_shader_barycentric'] });
+}
+
+function finishMesh(context: Context, span: Span): ExecutionModel {
+  const { dialect, stage } = context;
+  const isNv = meshKind(context) === 'nv';
+  dialect.require([...MESH_EXT, ...MESH_NV], span, stage.noun);
+  if (stage.bit === Stages.Task) return isNv ? ExecutionModel.TaskNV : stage.model;
+  requireLayout(context, Subject.OutputPrimitive, 'triangles) out', span);
+  requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
+  requireLayout(context, Subject.OutputPrimitives, 'max_primitives = 1) out', span);
+  for (const subject of [Subject.OutputVertices, Subject.OutputPrimitives]) {
+    const item = context.modes.chosen(subject);
+    if (!isNv && item?.value === 0) context.error(item, `${subject} must be at least 1`);
+  }
+  return isNv ? ExecutionModel.MeshNV : stage.model;
+}
+
+/** `span` is where to report what the shader lacks. */
+export function finishStage(context: Context, span: Span): ExecutionModel {
+  const { stage, dialect } = context;
+  if (stage.bit & Stages.Workgroup) return finishMesh(context, span);
+  if (stage.bit & Stages.Tessellation) finishTessellation(context, span);
+  else if (stage.bit === Stages.Geometry) finishGeometry(context, span);
+  else if (stage.bit === Stages.Fragment) finishFragment(context);
+  else if (stage.bit & Stages.RayTracing) {
+    const isNv = dialect.allows(RAYS_NV) && !dialect.allows(RAYS_EXT);
+    context.features.needs.push(needing(isNv ? Capability.RayTracingNV : Capability.RayTracingKHR));
+  }
+  return stage.model;
+}

@@ -1,0 +1,54 @@
+import { didYouMean } from '../../../base/words.js';
+import { ERROR } from '../../semantics/types.js';
+import { allBuiltins } from '../builtins/index.js';
+import { type Name, Sort } from '../syntax/ast.js';
+import { type Context, Stage } from './context.js';
+import { TEXEL_FORMATS } from './texture-types.js';
+import { predeclaredTypes } from './type-names.js';
+import { MODE_NAMES, SPACES } from './types.js';
+import { BAD, Phase, Value } from './values.js';
+
+// biome-ignore format: a table
+const SORT_NAMES: Readonly<Record<number, string>> = {
+  [Sort.Var]: 'a variable', [Sort.Let]: 'a value', [Sort.Const]: 'a constant', [Sort.Override]: 'an override', [Sort.Parameter]: 'a parameter',
+  [Sort.Alias]: 'a type', [Sort.Struct]: 'a type', [Sort.Function]: 'a function',
+};
+
+function describePredeclared(text: string): string | undefined {
+  if (predeclaredTypes().has(text)) return 'a type';
+  if (allBuiltins().has(text)) return 'a function';
+  return SPACES.has(text) || MODE_NAMES.includes(text) || TEXEL_FORMATS.includes(text) ? 'an enumerant' : undefined;
+}
+
+/** Reports a name that is not what its place needs. */
+export function misuse(context: Context, name: Name, wanted: string): Value {
+  const { text, declaration } = name;
+  if (declaration?.meaning === BAD || declaration?.meaning === ERROR) return BAD;
+  if (declaration)
+    return context.error(name, `'${text}' is ${SORT_NAMES[declaration.sort]}, not ${wanted}`, [
+      { message: 'declared here', span: declaration },
+    ]);
+  const actual = describePredeclared(text);
+  if (actual) return context.error(name, `'${text}' is ${actual}, not ${wanted}`);
+  if (/^buffer(View|ArrayView|Length)?$/.test(text))
+    return context.error(name, `'${text}' is part of the language feature 'buffer_view', which is not supported`);
+  const locals = context.function?.locals.map((local) => local.name) ?? [];
+  return context.error(
+    name,
+    `'${text}' is not declared${didYouMean(text, [...locals.reverse(), ...context.names.keys(), ...predeclaredTypes().keys(), ...allBuiltins().keys()])}`,
+  );
+}
+
+export function checkName(context: Context, name: Name): Value {
+  const { declaration } = name;
+  const value = declaration?.meaning;
+  if (!declaration || !(value instanceof Value)) return misuse(context, name, 'a value');
+  if (name.templates) return context.error(name, `'${name.text}' takes no template arguments`);
+  const global = declaration.uses && value.phase !== Phase.Const ? context.globals.get(declaration) : undefined;
+  if (!global) return value;
+  if (declaration.sort === Sort.Var && !context.function)
+    return context.error(name, `'${name.text}' is a variable, so only a function can use it`);
+  context.usage.globals.add(global);
+  if (global.stages !== Stage.Any) context.onlyIn(global.stages, name, `'${name.text}'`);
+  return context.usesDefaults ? global.default : value;
+}

@@ -1,0 +1,29 @@
+import type { Reporter } from '../../base/diagnostics.js';
+import { Limit } from '../../base/limits.js';
+import { NOWHERE, type SourceMap } from '../../base/source.js';
+import type { Program } from '../semantics/program.js';
+import { checkUniformity } from './analyse/uniformity.js';
+import { Context, type WgslOptions } from './check/context.js';
+import { checkModule } from './check/module.js';
+import { link } from './link/program.js';
+import { parseUnit } from './syntax/declarations.js';
+import { Parser } from './syntax/parser.js';
+import { scan } from './syntax/scanner.js';
+
+/** Reads and checks a WGSL module. Null if it has errors. */
+export function readWgsl(
+  { fileName, source }: { fileName: string; source: string },
+  options: WgslOptions,
+  sources: SourceMap,
+  reporter: Reporter,
+): Program | null {
+  if (source.length > Limit.SourceLength)
+    reporter.fatal(NOWHERE, `the source has more than ${Limit.SourceLength} characters`);
+  const { text, base } = sources.addFile(fileName, source, null);
+  const unit = parseUnit(new Parser(scan(text, base, reporter), base, reporter));
+  const context = new Context(reporter, options);
+  if (reporter.errorCount === 0) checkModule(context, unit);
+  if (reporter.errorCount === 0) checkUniformity(context);
+  const program = reporter.errorCount === 0 ? link(context) : null;
+  return reporter.errorCount === 0 ? program : null;
+}

@@ -1,0 +1,222 @@
+// The syntax tree. Fields that are not readonly are filled in by the checker, for the analyses that follow it.
+import type { Span } from '../../../base/source.js';
+import type { Type } from '../../semantics/types.js';
+import type { Demand } from '../analyse/demands.js';
+import type { UserFunction } from '../check/functions.js';
+import type { Value } from '../check/values.js';
+import type { Token } from './tokens.js';
+
+export const enum Form {
+  Literal,
+  Name,
+  Call,
+  Unary,
+  Chain,
+  Member,
+  Index,
+}
+
+export interface Literal extends Span {
+  readonly form: Form.Literal;
+  readonly token: Token;
+  readonly text: string;
+}
+
+export interface Name extends Span {
+  readonly form: Form.Name;
+  readonly text: string;
+  readonly templates: readonly Expr[] | null;
+  /** Null for a predeclared or an unknown name. */
+  declaration: Declaration | null;
+}
+
+export interface Call extends Span {
+  readonly form: Form.Call;
+  readonly callee: Name;
+  readonly arguments: readonly Expr[];
+  /** For a builtin that matters to uniformity. */
+  demand: Demand | null;
+}
+
+export interface Unary extends Span {
+  readonly form: Form.Unary;
+  readonly operator: Token;
+  readonly operand: Expr;
+}
+
+/** Its span is that of the operator. */
+export interface Link extends Span {
+  readonly operator: Token;
+  readonly operand: Expr;
+}
+
+/** Binary operators of one precedence, as a list, so that a long sum is not a deep tree. */
+export interface Chain extends Span {
+  readonly form: Form.Chain;
+  readonly first: Expr;
+  readonly links: readonly Link[];
+}
+
+export interface Word extends Span {
+  readonly text: string;
+}
+
+export interface Member extends Span {
+  readonly form: Form.Member;
+  readonly base: Expr;
+  readonly member: Word;
+}
+
+export interface Index extends Span {
+  readonly form: Form.Index;
+  readonly base: Expr;
+  readonly index: Expr;
+}
+
+export type Expr = Literal | Name | Call | Unary | Chain | Member | Index;
+
+/** Its arguments are expressions or plain words, by its name. */
+export interface Attribute extends Span {
+  readonly name: string;
+  readonly arguments: readonly Expr[];
+  readonly words: readonly Word[];
+}
+
+export const NO_ATTRIBUTES: readonly Attribute[] = [];
+
+export const enum Sort {
+  Var,
+  Let,
+  Const,
+  Override,
+  Parameter,
+  Member,
+  Alias,
+  Struct,
+  Function,
+  Assertion,
+}
+
+/** Its span is that of its name. */
+export class Declaration implements Span {
+  attributes = NO_ATTRIBUTES;
+  /** Of a `var`: its address space and access mode. */
+  templates: readonly Expr[] | null = null;
+  /** Of a function: what it returns. */
+  type: Name | null = null;
+  initializer: Expr | null = null;
+  /** Members or parameters. */
+  parts: readonly Declaration[] = [];
+  resultAttributes = NO_ATTRIBUTES;
+  body: Block | null = null;
+  /** At module scope: the names in it that are not its own locals. Otherwise null. */
+  uses: Name[] | null = null;
+  meaning: Value | Type | UserFunction | null = null;
+
+  constructor(
+    readonly sort: Sort,
+    readonly name: string,
+    readonly start: number,
+    readonly end: number,
+  ) {}
+}
+
+export const enum Step {
+  Block,
+  Declare,
+  Assign,
+  Call,
+  If,
+  Switch,
+  Loop,
+  Break,
+  Continue,
+  Return,
+  Discard,
+}
+
+/** The ways in which control can leave a statement. */
+export const enum Behavior {
+  None = 0,
+  Next = 1,
+  Break = 2,
+  Continue = 4,
+  Return = 8,
+}
+
+export interface Block extends Span {
+  readonly step: Step.Block;
+  readonly attributes: readonly Attribute[];
+  readonly statements: readonly Stmt[];
+  behavior: Behavior;
+}
+
+export interface Declare extends Span {
+  readonly step: Step.Declare;
+  readonly declaration: Declaration;
+}
+
+/** Its span is that of the operator. `++` and `--` have no value, and `_` is no target. */
+export interface Assign extends Span {
+  readonly step: Step.Assign;
+  readonly target: Expr | null;
+  readonly operator: Token;
+  readonly value: Expr | null;
+}
+
+export interface CallStatement extends Span {
+  readonly step: Step.Call;
+  readonly call: Call;
+}
+
+/** A statement whose paths meet again. */
+export interface Fork extends Span {
+  readonly attributes: readonly Attribute[];
+  behavior: Behavior;
+  /** The function's variables and pointer parameters that it may write. */
+  readonly written: Set<Declaration>;
+}
+
+export interface If extends Fork {
+  readonly step: Step.If;
+  readonly condition: Expr;
+  readonly whenTrue: Block;
+  readonly whenFalse: Block | If | null;
+}
+
+/** Its span is that of the keyword. A null selector is `default`. */
+export interface Clause extends Span {
+  readonly selectors: readonly (Expr | null)[];
+  readonly body: Block;
+}
+
+export interface Switch extends Fork {
+  readonly step: Step.Switch;
+  readonly selector: Expr;
+  readonly bodyAttributes: readonly Attribute[];
+  readonly clauses: readonly Clause[];
+}
+
+/** `loop`, `while` or `for`. */
+export interface Loop extends Fork {
+  readonly step: Step.Loop;
+  readonly initializer: Stmt | null;
+  readonly condition: Expr | null;
+  readonly body: Block;
+  readonly continuing: Block | null;
+  readonly breakIf: Expr | null;
+}
+
+export interface Jump extends Span {
+  readonly step: Step.Break | Step.Continue | Step.Return | Step.Discard;
+  readonly value: Expr | null;
+}
+
+export type Stmt = Block | Declare | Assign | CallStatement | If | Switch | Loop | Jump;
+
+export interface Unit {
+  readonly enabled: readonly Word[];
+  readonly required: readonly Word[];
+  readonly filters: readonly Attribute[];
+  readonly declarations: readonly Declaration[];
+}

@@ -1,0 +1,60 @@
+// The Vulkan driver. The build makes it an entry point of its own, which only Node finds.
+import { SpvkitError } from '../../base/error.js';
+import type { DeviceInfo, Submission } from '../types.js';
+import { chooseDevice } from './choose.js';
+import { physicalDevices } from './instance.js';
+import { checkLimits } from './limits.js';
+import { Memory } from './memory.js';
+import { Needs } from './needs.js';
+import { createPipeline } from './pipeline.js';
+import { Queue } from './queue.js';
+import { Session } from './session.js';
+
+export async function listDevices(): Promise<DeviceInfo[]> {
+  return (await physicalDevices()).map(({ info }) => structuredClone(info));
+}
+
+async function dispatch(session: Session, queue: Queue, submission: Submission, needs: Needs): Promise<number> {
+  const { vk } = session;
+  const { groups, signal, timeoutMs = Number.POSITIVE_INFINITY } = submission;
+  const heedSignal = (): void => {
+    if (signal?.aborted) throw new SpvkitError('the dispatch was aborted', { cause: signal.reason });
+  };
+  const heedBoth = (elapsedMs: number): void => {
+    heedSignal();
+    if (elapsedMs > timeoutMs) throw new SpvkitError(`the dispatch ran past its time limit of ${timeoutMs} ms`);
+  };
+  heedSignal();
+  const memory = new Memory(session, submission);
+  const bind = createPipeline(session, submission, needs, memory);
+  await queue.perform((commands) => {
+    memory.recordUpload(commands);
+    // Some drivers finish compiling at the first dispatch, which an empty one keeps out of the time.
+    bind(commands);
+    vk.call('vkCmdDispatch', commands, 0, 0, 0);
+  }, heedSignal);
+  const dispatchMs = await queue.perform((commands) => {
+    bind(commands);
+    vk.call('vkCmdDispatch', commands, ...groups);
+  }, heedBoth);
+  await queue.perform((commands) => memory.recordDownload(commands), heedSignal);
+  memory.copyOut();
+  return dispatchMs;
+}
+
+export async function submit(submission: Submission): Promise<number> {
+  const devices = await physicalDevices();
+  const infos = devices.map(({ info }) => info);
+  const device = devices[chooseDevice(infos, submission.vulkanDevice).index];
+  const needs = new Needs(device, submission);
+  checkLimits(device, submission, needs);
+  const session = new Session(device, needs);
+  let queue: Queue | undefined;
+  try {
+    queue = new Queue(session);
+    return await dispatch(session, queue, submission, needs);
+  } finally {
+    if (queue) queue.whenIdle(() => session.release());
+    else session.release();
+  }
+}

@@ -1,0 +1,147 @@
+// Chooses the extensions and features that a job is run with, and names those that the device lacks.
+import { check } from '../../base/checks.js';
+import type { Need } from '../../spirv/reflect/reflection.js';
+import type { Provision } from '../../spirv/vulkan.js';
+import type { Submission } from '../types.js';
+import { FeatureChain } from './features.js';
+import { DEPENDENCIES, Vk } from './generated/api.js';
+import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
+import { checkMatrices, checkVectors } from './shapes.js';
+import { chooseSubgroupSize, invocationsOf } from './subgroups.js';
+import { rowOf } from './tables.js';
+
+const provision = (feature: string, version?: string, ...extensions: string[]): Provision => ({
+  feature,
+  version,
+  extensions,
+});
+
+/** Enabled where the device has them. */
+const WELCOME: readonly Provision[] = [
+  // It keeps a stray access inside its buffer, as the engine does.
+  provision('Features.robustBufferAccess', '1.0'),
+  // The validation layers take a `BufferBlock` with narrow types for a uniform buffer.
+  provision('Vulkan11Features.uniformAndStorageBuffer16BitAccess', '1.2'),
+  provision('Vulkan12Features.uniformAndStorageBuffer8BitAccess', '1.2'),
+  { extensions: ['VK_KHR_portability_subset'] },
+];
+const SIZE_CONTROL = provision('Vulkan13Features.subgroupSizeControl', '1.3', 'VK_EXT_subgroup_size_control');
+const FULL_SUBGROUPS = provision('Vulkan13Features.computeFullSubgroups', '1.3', 'VK_EXT_subgroup_size_control');
+const ROBUST_MATRICES = provision(
+  'CooperativeMatrixFeaturesKHR.cooperativeMatrixRobustBufferAccess',
+  undefined,
+  'VK_KHR_cooperative_matrix',
+);
+const FLEXIBLE_SHAPES = provision(
+  'CooperativeMatrix2FeaturesNV.cooperativeMatrixFlexibleDimensions',
+  undefined,
+  'VK_NV_cooperative_matrix2',
+);
+
+export class Needs {
+  readonly extensions = new Set<string>();
+  readonly features = new FeatureChain();
+  /** Undefined if the device chooses. */
+  readonly subgroupSize: number | undefined;
+  readonly stageFlags: number;
+
+  constructor(
+    private readonly device: PhysicalDevice,
+    submission: Submission,
+  ) {
+    const { reflection, entry } = submission;
+    const { info, version, sizeControl } = device;
+    const least = [reflection.vulkan.version, OLDEST_VERSION].sort()[1];
+    check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
+    // What only the module's other stages need is enabled where the device has it, and never missed.
+    const unmet = reflection.vulkan.needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage);
+    check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
+    for (const way of WELCOME) this.enable(way);
+    if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
+    this.requireShapes(submission);
+
+    const size = chooseSubgroupSize(info, submission);
+    this.subgroupSize = size && sizeControl && this.enable(SIZE_CONTROL) ? size : undefined;
+    const isFull = size !== undefined && (entry.workgroupSize?.[0] ?? 1) % size === 0 && this.enable(FULL_SUBGROUPS);
+    check(
+      isFull ||
+        reflection.version >= '1.6' ||
+        !reflection.capabilities.includes('CooperativeMatrixKHR') ||
+        size === undefined,
+      `'${info.name}' lacks the feature computeFullSubgroups, for cooperative matrices before SPIR-V 1.6`,
+    );
+    this.stageFlags = isFull ? Vk.PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0;
+  }
+
+  /** The extensions that it takes, which are none if the version has it. Undefined if nothing brings it. */
+  private providersOf({ version, extensions }: Provision): string[] | undefined {
+    if (version !== undefined && version <= this.device.version) return [];
+    const extension = extensions.find((name) => this.device.extensions.has(name));
+    return extension === undefined ? undefined : [extension];
+  }
+
+  private addExtension(name: string): void {
+    if (this.extensions.has(name) || !this.device.extensions.has(name)) return;
+    this.extensions.add(name);
+    for (const other of rowOf(DEPENDENCIES, name)) this.addExtension(other);
+  }
+
+  /** The way that `reflect` chose comes first, since the features of rival extensions can exclude each other. */
+  private meet({ anyOf }: Need, chosen: readonly string[]): boolean {
+    return [...anyOf.filter(({ feature }) => feature && chosen.includes(feature)), ...anyOf].some((way) =>
+      this.enable(way),
+    );
+  }
+
+  /** Says whether the device has it. */
+  private enable(way: Provision): boolean {
+    const providers = this.providersOf(way);
+    if (!providers || (way.property && !this.device.hasProperty(way.property))) return false;
+    if (way.feature) {
+      const feature = this.device.feature(way.feature);
+      if (!feature) return false;
+      this.features.wordOf(feature)[0] = 1;
+    }
+    for (const name of providers) this.addExtension(name);
+    return true;
+  }
+
+  private lackOf({ reason, anyOf }: Need): string {
+    const ways = anyOf.map((way) => {
+      const { feature, property, version, extensions } = way;
+      const member = (feature ?? property)?.split('.')[1];
+      const what = member && `the ${feature ? 'feature' : 'property'} ${member}`;
+      const provider = extensions.length > 0 ? `the extension ${extensions.join(' or ')}` : `Vulkan ${version}`;
+      return this.providersOf(way) ? what : provider + (what ? ` with ${what}` : '');
+    });
+    return `${[...new Set(ways)].join(' or ') || 'support'}, for ${reason}`;
+  }
+
+  private requireShapes(submission: Submission): void {
+    const { device } = this;
+    const { name, matrixShapes, flexibleMatrixShapes } = device.info;
+    const { reflection, demands } = submission;
+    const declares = (capability: string): boolean => reflection.capabilities.includes(capability);
+    if (reflection.cooperativeMatrices.length > 0) {
+      const isFlexible = declares('CooperativeMatrixKHR') && this.enable(FLEXIBLE_SHAPES);
+      const fixed = [
+        ...(declares('CooperativeMatrixKHR') ? matrixShapes : []),
+        ...(declares('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
+      ];
+      const flexible = flexibleMatrixShapes.filter(
+        ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
+      );
+      checkMatrices(name, reflection, fixed, flexible);
+      // The module is valid, but Mesa 26.2 ends the process as it compiles it.
+      check(
+        !(demands.transposesTriples && name.startsWith('llvmpipe')),
+        `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; use scalars, or vectors of 2 or 4`,
+      );
+    }
+    if (declares('CooperativeVectorNV')) {
+      // A long vector is the same type, and may hold anything.
+      const formats = declares('LongVectorEXT') ? [] : reflection.cooperativeVectors.map(({ format }) => format);
+      checkVectors(name, formats, demands.vectorProducts, device.vectorProducts());
+    }
+  }
+}

@@ -1,0 +1,145 @@
+// What a device says of itself.
+import type { DeviceInfo, FlexibleMatrixShape, MatrixShape, VectorProduct } from '../types.js';
+import { type Feature, FeatureChain, findFeature } from './features.js';
+import { type StructName, Vk } from './generated/api.js';
+import type { Loader } from './loader.js';
+import { formatName } from './shapes.js';
+import { Struct } from './struct.js';
+import { enumerantName, enumerantValue } from './tables.js';
+
+export const OLDEST_VERSION = '1.2';
+/** The instance asks for no more. */
+const NEWEST_MINOR = 4;
+
+/** The structs of the properties that a compute stage can need. */
+const NEEDED_PROPERTIES: readonly StructName[] = [
+  'VkPhysicalDeviceVulkan11Properties',
+  'VkPhysicalDeviceVulkan12Properties',
+  'VkPhysicalDeviceCooperativeVectorPropertiesNV',
+];
+
+/** The struct of NVIDIA's first extension calls the result D, and cannot saturate. */
+function shapeOf(entry: Struct, measure: 'Size' | 'Granularity', isNv = false): MatrixShape {
+  const [m, n, k] = ['M', 'N', 'K'].map((axis) => entry.number(axis + measure));
+  const [a, b, c, result] = ['A', 'B', 'C', isNv ? 'D' : 'Result'].map((role) =>
+    formatName(entry.number(`${role}Type`)),
+  );
+  const scope = enumerantName('VkScopeKHR', entry.number('scope'))
+    .replace(/^VK_SCOPE_|_KHR$/g, '')
+    .toLowerCase();
+  return { m, n, k, a, b, c, result, saturating: !isNv && entry.number('saturatingAccumulation') !== 0, scope };
+}
+
+export class PhysicalDevice {
+  readonly extensions: ReadonlySet<string>;
+  readonly version: string;
+  readonly info: DeviceInfo;
+  /** Undefined if a kernel cannot ask for a size. */
+  readonly sizeControl: Struct | undefined;
+  private readonly core: Struct;
+
+  constructor(
+    readonly vk: Loader,
+    readonly handle: bigint,
+    index: number,
+  ) {
+    this.core = vk.query('vkGetPhysicalDeviceProperties', 'VkPhysicalDeviceProperties', handle);
+    const extensions = vk.list('vkEnumerateDeviceExtensionProperties', 'VkExtensionProperties', handle, null);
+    this.extensions = new Set(extensions.map((entry) => entry.text('extensionName')));
+    this.version = `1.${Math.min((this.core.number('apiVersion') >>> 12) & 0x3ff, NEWEST_MINOR)}`;
+    this.sizeControl = this.findSizeControl();
+    this.info = this.describe(index);
+  }
+
+  limit(name: string, index = 0): number {
+    return this.core.number(`limits.${name}`, index);
+  }
+
+  /** All zeros on a device that is too old to be used. */
+  properties(name: StructName): Struct {
+    const pNext = new Struct(name);
+    if (this.version >= OLDEST_VERSION)
+      this.vk.call('vkGetPhysicalDeviceProperties2', this.handle, new Struct('VkPhysicalDeviceProperties2', { pNext }));
+    return pNext;
+  }
+
+  /** `Struct.member=VALUE`, as `reflect` gives it. Support in stages other than compute is not looked up. */
+  hasProperty(property: string): boolean {
+    const [struct, member, value] = property.split(/[.=]/);
+    const known = NEEDED_PROPERTIES.find((name) => name === struct);
+    if (!known || value.startsWith('VK_SHADER_STAGE_')) return false;
+    const reported = this.properties(known).number(member);
+    if (value === 'VK_TRUE') return reported !== 0;
+    return value.startsWith('VK_SUBGROUP_FEATURE_')
+      ? (reported & enumerantValue('VkSubgroupFeatureFlagBits', value)) !== 0
+      : reported === enumerantValue('VkShaderFloatControlsIndependence', value);
+  }
+
+  /** The device must have `VK_NV_cooperative_matrix`. */
+  nvMatrixShapes(): MatrixShape[] {
+    return this.vk
+      .list('vkGetPhysicalDeviceCooperativeMatrixPropertiesNV', 'VkCooperativeMatrixPropertiesNV', this.handle)
+      .map((entry) => shapeOf(entry, 'Size', true));
+  }
+
+  /** The device must have `VK_NV_cooperative_vector`. */
+  vectorProducts(): VectorProduct[] {
+    return this.vk
+      .list('vkGetPhysicalDeviceCooperativeVectorPropertiesNV', 'VkCooperativeVectorPropertiesNV', this.handle)
+      .map((entry) => ({
+        input: formatName(entry.number('inputType')),
+        inputInterpretation: entry.number('inputInterpretation'),
+        matrixInterpretation: entry.number('matrixInterpretation'),
+        biasInterpretation: entry.number('biasInterpretation'),
+        result: formatName(entry.number('resultType')),
+        transpose: entry.number('transpose') !== 0,
+      }));
+  }
+
+  /** Undefined if the device lacks it. The caller has seen that it has the version or the extension. */
+  feature(name: string): Feature | undefined {
+    const feature = findFeature(name, this.version);
+    if (!feature) return undefined;
+    const chain = new FeatureChain();
+    const word = chain.wordOf(feature);
+    this.vk.call('vkGetPhysicalDeviceFeatures2', this.handle, chain.head);
+    return word[0] ? feature : undefined;
+  }
+
+  private findSizeControl(): Struct | undefined {
+    if (this.version < '1.3' && !this.extensions.has('VK_EXT_subgroup_size_control')) return undefined;
+    const control = this.properties('VkPhysicalDeviceSubgroupSizeControlProperties');
+    const isForCompute = control.number('requiredSubgroupSizeStages') & Vk.SHADER_STAGE_COMPUTE_BIT;
+    return isForCompute && this.feature('Vulkan13Features.subgroupSizeControl') ? control : undefined;
+  }
+
+  private flexibleShapes(): FlexibleMatrixShape[] {
+    if (!this.extensions.has('VK_NV_cooperative_matrix2')) return [];
+    const command = 'vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV';
+    return this.vk
+      .list(command, 'VkCooperativeMatrixFlexibleDimensionsPropertiesNV', this.handle)
+      .map((entry) => ({ ...shapeOf(entry, 'Granularity'), invocations: entry.number('workgroupInvocations') }));
+  }
+
+  private describe(index: number): DeviceInfo {
+    const { vk, handle, core, sizeControl, version } = this;
+    const subgroupSize = this.properties('VkPhysicalDeviceVulkan11Properties').number('subgroupSize');
+    const [least, most] = ['minSubgroupSize', 'maxSubgroupSize'].map((end) => sizeControl?.number(end) ?? subgroupSize);
+    const driver = this.properties('VkPhysicalDeviceVulkan12Properties');
+    const type = enumerantName('VkPhysicalDeviceType', core.number('deviceType'));
+    const shapes = this.extensions.has('VK_KHR_cooperative_matrix')
+      ? vk.list('vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR', 'VkCooperativeMatrixPropertiesKHR', handle)
+      : [];
+    return {
+      index,
+      name: core.text('deviceName'),
+      type: type.replace('VK_PHYSICAL_DEVICE_TYPE_', '').replace('_', '-').toLowerCase() as DeviceInfo['type'],
+      version,
+      driver: `${driver.text('driverName')} ${driver.text('driverInfo')}`.trim(),
+      subgroupSize,
+      subgroupSizes: Array.from({ length: Math.log2(most / least) + 1 }, (_, i) => least << i),
+      matrixShapes: shapes.map((entry) => shapeOf(entry, 'Size')),
+      flexibleMatrixShapes: this.flexibleShapes(),
+    };
+  }
+}

@@ -1,0 +1,42 @@
+// The buffers that a kernel can write, for running it several times from the same start.
+import type { Diagnostic } from '../../base/diagnostics.js';
+import type { TypeInfo } from '../../spirv/reflect/reflection.js';
+import { bytesOfView, EngineBuffer, type Storage } from '../buffer.js';
+import { compareContents } from './compare.js';
+import { Contents } from './contents.js';
+
+export interface Output {
+  readonly title: string;
+  readonly type: TypeInfo;
+  readonly storage: Storage;
+  readonly shape?: readonly number[];
+}
+
+export class Snapshots {
+  private readonly inputs: readonly Contents[];
+
+  constructor(private readonly outputs: readonly Output[]) {
+    this.inputs = this.take();
+  }
+
+  take(): Contents[] {
+    return this.outputs.map(
+      ({ type, storage, shape }) =>
+        new Contents(type, storage instanceof EngineBuffer ? storage.read() : bytesOfView(storage).slice(), shape),
+    );
+  }
+
+  restore(snapshot: readonly Contents[] = this.inputs): void {
+    for (const [i, { storage }] of this.outputs.entries()) {
+      if (storage instanceof EngineBuffer) storage.write(snapshot[i].bytes);
+      else bytesOfView(storage).set(snapshot[i].bytes);
+    }
+  }
+
+  /** `occasion` starts each message, and `source` says where the wanted values came from. */
+  compare(got: Contents[], wanted: Contents[], tolerance: number, occasion: string, source: string): Diagnostic[] {
+    return this.outputs.flatMap(({ title }, i) =>
+      compareContents(got[i], wanted[i], tolerance, `${occasion}, ${title}`, source),
+    );
+  }
+}

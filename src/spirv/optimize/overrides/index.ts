@@ -1,0 +1,78 @@
+// WGSL's pipeline-creation errors, which arise once the overrides have their values.
+import { SpvkitError } from '../../../base/error.js';
+import type { Scalar } from '../../../base/numeric/formats.js';
+import { componentsOf, numberOf } from '../../../compiler/semantics/constants.js';
+import type { Constant } from '../../../compiler/semantics/tree.js';
+import { BOOL } from '../../../compiler/semantics/types.js';
+import { chosenValues, type SpecValues } from '../../constants.js';
+import { Decorations } from '../../decorations.js';
+import { Definitions } from '../../definitions.js';
+import { Decoration, Op } from '../../generated/enums.js';
+import type { Module } from '../../module.js';
+import { Names } from '../../names.js';
+import { Types } from '../../types.js';
+import { readWgslNotes, type Step, type WgslNotes } from '../../wgsl-notes.js';
+import { evaluateSteps } from './evaluate.js';
+
+/** By `SpecId`. */
+function givenValues(module: Module, spec: SpecValues, notes: WgslNotes): Map<number | undefined, Scalar> {
+  const decorations = new Decorations(module);
+  const types = new Types(module, Definitions.of(module));
+  const chosen = chosenValues(spec, types, decorations, new Names(module), notes);
+  return new Map([...chosen].map(([id, value]) => [decorations.value(id, Decoration.SpecId), value]));
+}
+
+/** Says which values of overrides led to a step, as in `n = 0`. */
+function causesOf(
+  last: number,
+  notes: WgslNotes,
+  values: readonly (Constant | null)[],
+  given: ReadonlyMap<unknown, Scalar>,
+): string[] {
+  const reached = new Set([last]);
+  const leaves = new Map<number, Constant>();
+  for (const step of reached) {
+    const [opcode, , operands, literals] = notes.steps[step];
+    for (const operand of operands) reached.add(operand);
+    if (opcode === Op.SpecConstant) leaves.set(literals[1], values[step] as Constant);
+  }
+  return notes.overrides.flatMap(({ id, name, givenId }) => {
+    const value = leaves.get(id);
+    if (!value || (givenId !== undefined && !given.has(id))) return [];
+    return `${name} = ${value.type === BOOL ? Boolean(value.bits) : Number(numberOf(value).toPrecision(value.type.format.name[0] === 'f' ? 7 : 10))}`;
+  });
+}
+
+/**
+ * Throws the first pipeline-creation error of the entry points. Otherwise gives the notes that are true once the values
+ * in `spec` are frozen, or undefined for a module without notes.
+ */
+export function checkOverrides(
+  module: Module,
+  spec: SpecValues,
+  entryPoints: readonly string[],
+): WgslNotes | undefined {
+  const notes = readWgslNotes(module);
+  if (!notes) return undefined;
+  const given = givenValues(module, spec, notes);
+  const applies = (names: readonly string[] = []): boolean => names.some((name) => entryPoints.includes(name));
+  const open = notes.overrides.filter(({ id }) => !given.has(id));
+  const missing = open.filter(({ requiredBy }) => applies(requiredBy)).map(({ name }) => `'${name}'`);
+  if (missing.length === 1)
+    throw new SpvkitError(`the override ${missing} has no default, so it must be given a value`);
+  if (missing.length > 1)
+    throw new SpvkitError(`the overrides ${missing.join(', ')} have no defaults, so they must be given values`);
+
+  const steps = notes.steps.map((step): Step => {
+    const [opcode, type, , [, id]] = step;
+    return opcode === Op.SpecConstant && given.has(id) ? [Op.Constant, type, [], [Number(given.get(id))]] : step;
+  });
+  const values = evaluateSteps(steps);
+  for (const { step, message, entryPoints: names } of notes.errors) {
+    const condition = values[step];
+    if (!applies(names) || !condition || !componentsOf(condition).includes(1)) continue;
+    const causes = causesOf(step, notes, values, given);
+    throw new SpvkitError(causes.length > 0 ? `${message} (with ${causes.join(', ')})` : message);
+  }
+  return { ...notes, overrides: open, steps };
+}

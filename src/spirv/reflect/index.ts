@@ -1,0 +1,50 @@
+import { checkWords } from '../../base/checks.js';
+import { checkAgainst, type OptionTable, RECORD } from '../../base/option-table.js';
+import { decodeModule } from '../binary.js';
+import type { SpecValues } from '../constants.js';
+import { OperandKind } from '../generated/enums.js';
+import { enumerantName } from '../grammar-names.js';
+import { readOmittedBindings } from '../omitted-bindings.js';
+import { versionName } from '../target.js';
+import { entryPointsOf } from './entry-points.js';
+import { matricesOf, productsOf, tensorsOf, vectorsOf } from './ml.js';
+import { deviceNeedsOf } from './needs/index.js';
+import type { Reflection } from './reflection.js';
+import { bindingsOf, heapsOf, pushConstantsOf, specConstantsOf } from './resources.js';
+import { Subject } from './subject.js';
+import { TypeDescriber } from './types.js';
+
+export interface ReflectOptions {
+  /** Values for specialisation constants, by id or by name. The others keep their defaults. */
+  spec?: SpecValues;
+}
+
+const REFLECT_OPTIONS: OptionTable<ReflectOptions> = { spec: RECORD };
+
+/** Describes a module's interface. It does not validate: only words that do not fit the grammar throw. */
+export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Reflection {
+  checkWords(spirv);
+  checkAgainst(REFLECT_OPTIONS, options);
+  const subject = new Subject(decodeModule(spirv), options.spec ?? {});
+  const describer = new TypeDescriber(subject);
+  const { outline, module } = subject;
+  const omittedBindings = readOmittedBindings(module);
+  return {
+    version: versionName(module.version),
+    capabilities: [...outline.declaredCapabilities].map((capability) =>
+      enumerantName(OperandKind.Capability, capability),
+    ),
+    extensions: [...outline.extensions],
+    entryPoints: entryPointsOf(subject, describer),
+    bindings: bindingsOf(subject, describer),
+    ...(omittedBindings.length > 0 && { omittedBindings }),
+    pushConstants: pushConstantsOf(subject, describer),
+    specConstants: specConstantsOf(subject),
+    cooperativeMatrices: matricesOf(subject),
+    matrixProducts: productsOf(subject),
+    cooperativeVectors: vectorsOf(subject),
+    tensors: tensorsOf(subject),
+    heaps: heapsOf(subject),
+    vulkan: deviceNeedsOf(subject),
+  };
+}

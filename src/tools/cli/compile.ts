@@ -1,0 +1,155 @@
+import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { type Command, Option } from 'commander';
+import { SpvkitError } from '../../base/error.js';
+import { STAGES } from '../../compiler/options.js';
+import type { Stage } from '../../index.js';
+import { FileError, fileDiagnostic, filesRead, isFolder, SourceFiles, STANDARD_STREAM } from '../node/files.js';
+import { type Compiler, type Job, runJob } from '../node/job.js';
+import { type Output, writeOutputs } from '../node/writing.js';
+import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
+import { readManifest } from './manifest.js';
+import { endingOf, type OutputFlags, withOutputFlags, withOutputs } from './outputs.js';
+import { COMPILE_SUMMARY, examples } from './program.js';
+import { type Format, faultOf, formatOption, Report } from './report.js';
+import { tuneForOneFile } from './tuning.js';
+
+interface Flags extends SourceFlags, OutputFlags {
+  output?: string;
+  stage?: Stage;
+  entryPoint?: string;
+  clampIndices: boolean;
+  optimize?: boolean;
+  debug?: boolean;
+  debugInfo?: boolean;
+  keepUncalled?: boolean;
+  format: Format;
+  root?: string;
+  threads?: number;
+}
+
+function optionsOf(flags: Flags): Job['options'] {
+  const { define: defines, targetEnv, language, stage, entryPoint } = flags;
+  const { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled } = flags;
+  const switches = { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled };
+  return { defines, targetEnv, language, stage, entryPoint, ...switches };
+}
+
+function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
+  const { output = '.' } = flags;
+  const isOneFile = inputs.length === 1 && !isFolder(output);
+  return inputs.map((input) => {
+    const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
+    const path = isOneFile ? output : join(output, `${name}${endingOf(flags)}`);
+    return { name, input, output: path, options: optionsOf(flags) };
+  });
+}
+
+function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {
+  const isBatch = manifest !== undefined || inputs.length > 1;
+  if ((manifest === undefined) === (inputs.length === 0))
+    throw new SpvkitError('give either some files to compile or --manifest');
+  if (manifest !== undefined && output === undefined)
+    throw new SpvkitError('--manifest needs an output folder: add -o FOLDER');
+  if (manifest === undefined && root !== undefined) throw new SpvkitError('--root applies only to --manifest');
+  if (isBatch && [output, ...inputs].includes(STANDARD_STREAM))
+    throw new SpvkitError("'-' stands for a standard stream, which can carry only one shader");
+}
+
+async function compileBatch(
+  compile: Compiler,
+  inputs: readonly string[],
+  flags: Flags,
+  workerScript: string,
+): Promise<Report> {
+  const { manifest, root = '.', output: outputFolder = '.', includeDir: includeFolders = [], threads } = flags;
+  let planned: ReturnType<typeof readManifest>;
+  try {
+    planned =
+      manifest === undefined
+        ? { jobs: fileJobs(inputs, flags), errors: [] }
+        : readManifest(manifest, { root, outputFolder, ending: endingOf(flags), options: optionsOf(flags) });
+  } catch (failure) {
+    if (!(failure instanceof FileError)) throw failure;
+    planned = { jobs: [], errors: [fileDiagnostic(failure)] };
+  }
+  const jobs = withOutputs(planned.jobs, flags, true);
+  const rules: string[] = [];
+  const held = new Map<Job, readonly Output[]>();
+  const report = new Report(flags.format, jobs.length + planned.errors.length);
+  for (const error of planned.errors) report.addError(error);
+  // The optimiser leaves much garbage, and V8 would let each heap grow fourfold before collecting it.
+  setFlagsFromString('--heap-growing-percent=100');
+  // Loaded only here, since threads are a cost to the start of every other run.
+  const { runBatch } = await import('../node/batch.js');
+  await runBatch(jobs, {
+    compile,
+    includeFolders,
+    threads,
+    workerScript,
+    onOutcome: (job, outcome) => {
+      report.addOutcome(job, outcome);
+      rules.push(outcome.rule ?? '');
+      for (const path of outcome.read) filesRead.add(path);
+      if (outcome.held) held.set(job, outcome.held);
+    },
+  });
+  const outputs = [...held.values()].flat();
+  if (flags.depfile !== undefined && !report.hasFailures) outputs.push([flags.depfile, rules.join('')]);
+  try {
+    writeOutputs(outputs);
+  } catch (failure) {
+    report.addUnwritten([...held.keys()], faultOf(manifest ?? outputFolder, failure));
+  }
+  return report;
+}
+
+function compileOne(compile: Compiler, input: string, flags: Flags): Report {
+  const report = new Report(flags.format, null);
+  const [job] = withOutputs(fileJobs([input], flags), flags, false);
+  tuneForOneFile(input);
+  report.addOutcome(job, runJob(compile, job, new SourceFiles(flags.includeDir ?? [])));
+  return report;
+}
+
+export function addCompileCommand(program: Command, compile: Compiler, workerScript: string): void {
+  const command = program
+    .command('compile')
+    .addHelpText(
+      'after',
+      examples(
+        'compile kernel.comp -O -DTILE=16 -I include -o kernel.spv',
+        'compile scene.wgsl -e shade',
+        'compile --manifest variants.jsonl --root shaders -o build',
+      ),
+    )
+    .description(COMPILE_SUMMARY)
+    .argument('[files...]', "the shaders, or '-' for standard input")
+    .option(
+      '-o, --output <path>',
+      "the file to write, '-' for standard output, or a folder (default: NAME.spv in this folder)",
+    );
+  withSourceFlags(withOutputFlags(command))
+    .addOption(
+      new Option('--stage <stage>', "GLSL: the stage, if not the one that the file's name ends in").choices(STAGES),
+    )
+    .option('-e, --entry-point <name>', 'WGSL: compile only this entry point')
+    .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
+    .option('-g, --debug', 'put the source and its line numbers in the module')
+    .option('--debug-info', 'describe functions, scopes, types and variables for a debugger; with the source if -g')
+    .option('-O, --optimize', 'optimise the module')
+    .option('--keep-uncalled', 'keep functions that nothing calls')
+    .addOption(formatOption())
+    .option('--manifest <file>', 'compile the variants that this file lists, one JSON object a line')
+    .option('--root <folder>', 'what the files in the manifest are relative to (default: this folder)')
+    .option('-j, --threads <count>', 'how many threads a batch uses (default: by its size and the cores)', parseThreads)
+    .action(async (inputs: string[], flags: Flags) => {
+      checkUsage(inputs, flags);
+      const report =
+        inputs.length === 1
+          ? compileOne(compile, inputs[0], flags)
+          : await compileBatch(compile, inputs, flags, workerScript);
+      report.finish(flags.output === STANDARD_STREAM);
+      process.exitCode = report.hasFailures ? 1 : 0;
+    });
+}

@@ -1,0 +1,61 @@
+// What `spvkit compile` can write beside plain modules: C headers and depfiles.
+import { type Command, Option } from 'commander';
+import { check } from '../../base/checks.js';
+import { checkVariableName, variableNameFor } from '../node/c-source.js';
+import { STANDARD_STREAM } from '../node/files.js';
+import type { Job } from '../node/job.js';
+import { checkOutputs } from '../node/writing.js';
+
+export interface OutputFlags {
+  cHeader?: boolean;
+  variableName?: string;
+  depfile?: string;
+  depfiles?: boolean;
+  manifest?: string;
+}
+
+export function withOutputFlags(command: Command): Command {
+  return command
+    .option('--c-header', 'write a C header, NAME.h, with the module in the array NAME_spv')
+    .option('--vn, --variable-name <name>', 'write a C header with the module in this array', checkVariableName)
+    .option('--depfile <file>', 'write here, for Make or Ninja, the files that each output was made from')
+    .addOption(new Option('--depfiles', 'write a depfile beside each output, as OUTPUT.d').conflicts('depfile'));
+}
+
+const wantsHeader = ({ cHeader, variableName }: OutputFlags): boolean => Boolean(cHeader || variableName);
+
+export const endingOf = (flags: OutputFlags): string => (wantsHeader(flags) ? '.h' : '.spv');
+
+function withHeaders(jobs: readonly Job[], { variableName }: OutputFlags): Job[] {
+  const owners = new Map<string, string>();
+  return jobs.map((job) => {
+    const variable = variableName ?? variableNameFor(job.name);
+    const owner = owners.get(variable);
+    check(owner === undefined, `'${owner}' and '${job.name}' would both have the array '${variable}'`);
+    owners.set(variable, job.name);
+    return { ...job, variable };
+  });
+}
+
+/** The one depfile of a batch is left to the caller, who writes it when all have succeeded. */
+function withRules(jobs: readonly Job[], { depfile, manifest }: OutputFlags, isBatch: boolean): Job[] {
+  const extra = manifest === undefined || manifest === STANDARD_STREAM ? [] : [manifest];
+  return jobs.map((job) => {
+    const path = depfile ?? `${job.output}.d`;
+    check(job.output !== STANDARD_STREAM, 'a depfile needs an output file to name, not standard output');
+    return { ...job, rule: { extra, depfile: isBatch && depfile !== undefined ? undefined : path } };
+  });
+}
+
+/** Refuses a clash that can be seen before any include is known. */
+export function withOutputs(jobs: readonly Job[], flags: OutputFlags, isBatch: boolean): readonly Job[] {
+  const named = wantsHeader(flags) ? withHeaders(jobs, flags) : jobs;
+  const planned = flags.depfile !== undefined || flags.depfiles ? withRules(named, flags, isBatch) : named;
+  const paths = planned.flatMap(({ output, rule }) => (rule?.depfile ? [output, rule.depfile] : output));
+  if (isBatch && flags.depfile !== undefined) paths.push(flags.depfile);
+  checkOutputs(
+    paths,
+    jobs.map(({ input }) => input),
+  );
+  return planned;
+}

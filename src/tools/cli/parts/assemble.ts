@@ -1,0 +1,1 @@
+export { ASSEMBLE_OPTIONS, assemble } from '../../../spirv/text/assemble.js';

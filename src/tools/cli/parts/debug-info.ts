@@ -1,0 +1,1 @@
+export { withDebugInfo } from '../../../compiler/debug-info/index.js';

@@ -1,0 +1,1 @@
+export { DISASSEMBLE_OPTIONS, disassemble } from '../../../spirv/text/disassemble.js';

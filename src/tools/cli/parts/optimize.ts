@@ -1,0 +1,1 @@
+export { OPTIMIZE_OPTIONS, optimize } from '../../../spirv/optimize/index.js';

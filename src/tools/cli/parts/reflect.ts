@@ -1,0 +1,2 @@
+export { reflect } from '../../../spirv/reflect/index.js';
+export { reflectionTable } from '../reflection-table.js';

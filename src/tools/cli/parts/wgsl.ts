@@ -1,0 +1,1 @@
+export { readWgsl } from '../../../compiler/wgsl/index.js';

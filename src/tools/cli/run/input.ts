@@ -1,0 +1,60 @@
+import { compile, frontEnds } from '../../../compiler/compile.js';
+import { compileWith } from '../../../compiler/translate.js';
+import { raiseVersion } from '../../../engine/raise-version.js';
+import type { Binding, CompileOptions, CompileResult, SpecValues } from '../../../index.js';
+import { hasMagic } from '../../../spirv/binary.js';
+import { reflect } from '../../../spirv/reflect/index.js';
+import { assemble } from '../../../spirv/text/assemble.js';
+import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
+import type { SourceFlags } from '../flags.js';
+
+/** The memory model's line, which every listing has in either dialect. */
+const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
+
+function readListing(text: string, fileName: string): CompileResult {
+  const { spirv, diagnostics } = assemble(text, { fileName });
+  const raised = spirv && raiseVersion(spirv, fileName);
+  return { spirv: raised?.spirv, diagnostics: [...diagnostics, ...(raised?.diagnostics ?? [])] };
+}
+
+/** Compiles again with every binding kept, to learn the types of those that the kernel's own module omits. */
+function declaredBindings(source: string, options: CompileOptions, spec: SpecValues | undefined): Binding[] {
+  const { spirv } = compileWith(frontEnds, source, options, (read, emit) => [
+    read,
+    (program, ...rest) =>
+      emit(
+        { ...program, keptVariables: program.resources?.filter(({ binding }) => binding && !binding.inHeap) },
+        ...rest,
+      ),
+  ]);
+  return spirv ? reflect(spirv, { spec }).bindings : [];
+}
+
+/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide WGSL's overruns. */
+export function readKernel(
+  path: string,
+  flags: SourceFlags & { entryPoint?: string; spec?: SpecValues },
+  clampIndices: boolean,
+): CompileResult & { declared?: () => Binding[] } {
+  const bytes = readBytes(path);
+  if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
+    return raiseVersion(readWords(path, bytes), displayName(path));
+  const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
+  const [text, fileName] = [decodeText(path, bytes), displayName(path)];
+  const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/i.test(path);
+  if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return readListing(text, fileName);
+  const { include } = new SourceFiles(includeDir);
+  const onlyEntryPoint = /wgsl$/i.test(language ?? path) ? entryPoint : undefined;
+  const options = {
+    fileName,
+    defines,
+    include,
+    targetEnv,
+    language,
+    autoMap,
+    clampIndices,
+    entryPoint: onlyEntryPoint,
+    debug: true,
+  };
+  return { ...compile(text, options), declared: () => declaredBindings(text, options, flags.spec) };
+}

@@ -1,0 +1,166 @@
+// One run of the command: load, dispatch, compare, and only if all went well, write.
+import { printable } from '../../../base/format.js';
+import type { Diagnostic, RunOptions, SpecValues } from '../../../index.js';
+import { Buffers, type Given, type Pair } from '../../../job/buffers/buffers.js';
+import { compareContents } from '../../../job/buffers/compare.js';
+import { loadSource } from '../../../job/buffers/sources.js';
+import { run } from '../../../run.js';
+import { reflect } from '../../../spirv/reflect/index.js';
+import { sweepOutputs } from '../../../sweep.js';
+import { STANDARD_STREAM } from '../../node/files.js';
+import { printTo } from '../../node/streams.js';
+import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
+import type { SourceFlags } from '../flags.js';
+import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
+import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
+import { readContents } from './files.js';
+import { readKernel } from './input.js';
+import { fileFor } from './results.js';
+import { jsonOf, showContents } from './show.js';
+
+export interface Flags extends SourceFlags, DeviceFlags {
+  groups: [number, number, number];
+  entryPoint?: string;
+  bind?: Pair[];
+  push?: Pair[];
+  spec?: SpecValues;
+  seed: number;
+  output?: Pair[];
+  print?: string[];
+  expect?: Pair[];
+  tolerance: number;
+  subgroupSize?: string;
+  threads?: number;
+  backend?: RunOptions['backend'];
+  timeout?: number;
+  check?: boolean;
+  checkNumbers?: boolean;
+  robust?: boolean;
+  sweep?: boolean;
+  format: Format;
+}
+
+interface Outcome {
+  diagnostics: Diagnostic[];
+  printed: string[];
+  shown: Given[];
+  dispatchMs?: number;
+}
+
+const STRAYED: Diagnostic = {
+  severity: 'warning',
+  message: "the kernel read or wrote outside a buffer; run it with '--check' to see where",
+};
+
+const QUIET_MS = 500;
+
+async function withProgress<Result>(
+  action: (onProgress: RunOptions['onProgress']) => Promise<Result>,
+): Promise<Result> {
+  const { stderr } = process;
+  const start = performance.now();
+  let isShown = false;
+  const show = (done: number, total: number): void => {
+    isShown = performance.now() - start > QUIET_MS;
+    if (isShown) stderr.write(`${CLEAR_LINE}running ${done}/${total} workgroups`);
+  };
+  try {
+    return await action(stderr.isTTY ? show : undefined);
+  } finally {
+    if (isShown) stderr.write(CLEAR_LINE);
+  }
+}
+
+async function perform(input: string, flags: Flags, outcome: Outcome): Promise<void> {
+  const {
+    groups,
+    entryPoint,
+    spec,
+    seed,
+    threads,
+    timeout,
+    tolerance,
+    bind = [],
+    push = [],
+    output = [],
+    print = [],
+    expect = [],
+  } = flags;
+  const { spirv, diagnostics, declared } = readKernel(
+    input,
+    flags,
+    !(flags.check || flags.checkNumbers) || Boolean(flags.robust),
+  );
+  outcome.diagnostics = diagnostics;
+  if (!spirv) return;
+  const supply = { seed, readFile: readContents };
+  const buffers = new Buffers(reflect(spirv, { spec }), supply, declared);
+  for (const pair of bind) buffers.bind(pair);
+  for (const pair of push) buffers.setPush(pair);
+  const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
+  const expected = expect.map(([name, source]) => ({
+    buffer: buffers.find(name),
+    source,
+    wanted: loadSource(source, buffers.find(name), supply),
+  }));
+  // Now that all is read, and before the time of a dispatch is spent.
+  checkOutputs(outputs.map(({ path }) => path));
+  const isSilent = output.length + expect.length > 0 || flags.compare || flags.sweep;
+  const shown =
+    print.length > 0 || isSilent
+      ? print.map((name) => buffers.find(name))
+      : buffers.all.filter(({ isOutput }) => isOutput);
+
+  const subgroupSize = flags.subgroupSize === undefined ? undefined : Number(flags.subgroupSize);
+  const options = {
+    ...buffers.options,
+    ...deviceOptions(flags),
+    groups,
+    entryPoint,
+    spec,
+    threads,
+    subgroupSize,
+    backend: flags.backend,
+    check: flags.check,
+    checkNumbers: flags.checkNumbers,
+    robust: flags.robust,
+    timeoutMs: timeout && 1000 * timeout,
+  };
+  const launch = flags.compare ? compareWithEngine : flags.sweep ? sweepOutputs : run;
+  const { findings, printed, dispatchMs, hasStrayed } = await withProgress((onProgress) =>
+    launch(spirv, { ...options, onProgress }, buffers.outputs, tolerance),
+  );
+  diagnostics.push(...findings);
+  if (hasStrayed && !flags.check && !flags.checkNumbers) diagnostics.push(STRAYED);
+  // Values would only bury the findings.
+  Object.assign(outcome, { printed, dispatchMs, shown: findings.length > 0 && print.length === 0 ? [] : shown });
+  for (const { buffer, source, wanted } of expected)
+    diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
+  if (diagnostics.some(isError)) return;
+  writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer)]));
+}
+
+function report({ diagnostics, printed, shown, dispatchMs }: Outcome, { format, print, output = [] }: Flags): void {
+  const isStdoutTaken = output.some(([, path]) => path === STANDARD_STREAM);
+  const say = (text: string): void => printTo(isStdoutTaken ? 'stderr' : 'stdout', text);
+  if (format === 'json') {
+    const buffers = Object.fromEntries(shown.map(({ name, contents }) => [name, jsonOf(contents)]));
+    say(`${JSON.stringify({ diagnostics, dispatchMs, printed, buffers })}\n`);
+    return;
+  }
+  const lines = printed.flatMap((text) => text.replace(/\n$/, '').split('\n')).map((line) => `${printable(line)}\n`);
+  say([...lines, ...shown.map(({ name, contents }) => showContents(contents, name, print !== undefined))].join(''));
+  printDiagnostics(diagnostics);
+}
+
+export async function runKernel(input: string, flags: Flags): Promise<void> {
+  const outcome: Outcome = { diagnostics: [], printed: [], shown: [] };
+  try {
+    await perform(input, flags, outcome);
+  } catch (failure) {
+    if (failure instanceof OutputClash) throw failure;
+    outcome.diagnostics.push(faultOf(input, failure));
+  }
+  report(outcome, flags);
+  process.exitCode = outcome.diagnostics.some(isError) ? 1 : 0;
+}
