@@ -11,10 +11,10 @@ import { initialiserOf } from '../../lower/variables.js';
 import type { Touch } from '../../lower/watcher.js';
 import { splitWords } from '../../math/bits.js';
 import { Entry } from '../../memory-map.js';
+import { Memory, ScopeLevel } from '../run/barrier-order.js';
 import { byLane, type Checker, type Probe } from '../run/checker.js';
-import { Memory, Reach } from '../run/order.js';
 import type { Semantics } from '../run/releases.js';
-import { type AccessSite, Act, Argument } from '../run/sites.js';
+import { AccessKind, type AccessSite, Argument } from '../run/sites.js';
 import type { Probes } from './probes.js';
 import { ElementName, isSubscript, trailOf } from './trails.js';
 
@@ -27,7 +27,7 @@ export interface Atomicity {
 }
 
 interface Event extends Touch {
-  readonly act: Act;
+  readonly kind: AccessKind;
   /** Where it happens, if not always. */
   readonly condition?: Value;
   /** What a plain access loads or stores. */
@@ -60,7 +60,7 @@ function whyOutside(run: Checker, first: number, lengths: readonly (number | und
 }
 
 /** An index past an inner array's end is a fault too, though it stays inside the variable. */
-function probeBounds(p: Probes, { pointer, guard, act, condition, value }: Event): void {
+function probeBounds(p: Probes, { pointer, guard, kind, condition, value }: Event): void {
   const { l } = p;
   const { b } = l;
   const { extent } = pointer;
@@ -72,7 +72,7 @@ function probeBounds(p: Probes, { pointer, guard, act, condition, value }: Event
   );
   if (isInside.is(1)) return;
   const name = nameElement(l, pointer);
-  const isWrite = act <= Act.AtomicWrite;
+  const isWrite = kind <= AccessKind.AtomicWrite;
   const [spot, element] = [p.spot({ name: name.root, isWrite }), name.reader(1)];
   const [lengths, isBuffer] = [subscripts.map(({ length }) => length), extent.space === Space.Buffer];
   p.add(
@@ -85,7 +85,7 @@ function probeBounds(p: Probes, { pointer, guard, act, condition, value }: Event
         invocation,
         (who) => `${faultOf(isWrite)} '${element(run)}' by ${who}: ${whyOutside(run, 1, lengths, isBuffer)}`,
       ),
-    act === Act.Read ? value : undefined,
+    kind === AccessKind.Read ? value : undefined,
   );
 }
 
@@ -102,12 +102,12 @@ function raceProbe(site: AccessSite, atomicity: Atomicity | undefined): Probe {
     const address = run.word(Argument.Address);
     if (reads) releases.read(site.memory, address, invocation, semantics);
     plain(run, invocation - lane, 1 << lane);
-    if (site.act === Act.AtomicWrite) releases.write(site.memory, address, invocation, semantics, reads);
+    if (site.kind === AccessKind.AtomicWrite) releases.write(site.memory, address, invocation, semantics, reads);
   });
   return (run, first, mask) => (run.releases.ignores(site.memory, semantics) ? plain : ordering)(run, first, mask);
 }
 
-function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, atomicity }: Event): void {
+function probeRaces(p: Probes, { pointer, guard, bytes, kind, condition, value, atomicity }: Event): void {
   const { l } = p;
   const { b } = l;
   const { space, buffer, variable } = pointer.extent;
@@ -115,26 +115,27 @@ function probeRaces(p: Probes, { pointer, guard, bytes, act, condition, value, a
   const isShared = space === Space.Shared;
   if (!isShared) p.ownership.note({ pointer, guard, bytes });
   const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.CanRace), 0));
-  const args = [accessAt(l, pointer, guard).address, ...(act === Act.Write ? bitsOf(l, value as Value) : [])];
+  const args = [accessAt(l, pointer, guard).address, ...(kind === AccessKind.Write ? bitsOf(l, value as Value) : [])];
   const name = nameElement(l, pointer);
   // No spread here: it would give each site a shape of its own, and the hot loop reads them all.
   const site = p.site((id) => ({
     origin: p.spot().origin,
     name: name.root,
-    isWrite: act === Act.Write,
+    isWrite: kind === AccessKind.Write,
     id,
-    act,
+    kind,
     memory: isShared ? Memory.Shared : Memory.Buffer,
     bytes,
-    scope: atomicity?.semantics.scope ?? Reach.Invocation,
-    needsValue: isShared && (atomicity?.needsValue ?? act === Act.Read) && !(variable && initialiserOf(variable)),
+    scope: atomicity?.semantics.scope ?? ScopeLevel.Invocation,
+    needsValue:
+      isShared && (atomicity?.needsValue ?? kind === AccessKind.Read) && !(variable && initialiserOf(variable)),
     element: name.reader(args.length),
   }));
   p.addWide(
     b.and(isWatched, condition ?? b.bool(true)),
     [...args, ...name.indices],
     raceProbe(site, atomicity),
-    act === Act.Read ? value : undefined,
+    kind === AccessKind.Read ? value : undefined,
   );
 }
 

@@ -6,7 +6,7 @@ import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
-import { Act } from '../run/sites.js';
+import { AccessKind } from '../run/sites.js';
 import { probeAccess, probeComponent, probeTensor } from './accesses.js';
 import { probeAlignment } from './alignment.js';
 import { probeInput, probeInputs, probeResult } from './numbers.js';
@@ -60,9 +60,9 @@ export function watcherFor(p: Probes): Watcher {
     },
     before: (node) => before(p, node),
     after: (node, result) => after(p, node, result),
-    loaded: (touch, value) => probeAccess(p, { ...touch, act: Act.Read, value }),
-    storing: (touch, value) => probeAccess(p, { ...touch, act: Act.Write, value }),
-    accumulated: (touch) => probeAccess(p, { ...touch, act: Act.AtomicWrite, atomicity: ACCUMULATION }),
+    loaded: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Read, value }),
+    storing: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Write, value }),
+    accumulated: (touch) => probeAccess(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
     weighed: (value) => p.options.checksNumbers && probeInput(p, value),
     inTensor: (pointer, coordinates, sizes, isWrite) => probeTensor(p, pointer, coordinates, sizes, isWrite),
   };

@@ -94,7 +94,7 @@ export function probeInput(p: Probes, value: Value): void {
   const { l } = p;
   if (!l.node || !mixes(l, l.node)) return;
   const { origin } = p.spot();
-  p.add(l.b.not(isOrdinary(l, value)), [], (run) => run.excuses.set(origin, run.order.groupStart));
+  p.add(l.b.not(isOrdinary(l, value)), [], (run) => run.nonFiniteInputs.set(origin, run.order.groupStart));
 }
 
 export function probeInputs(p: Probes, node: Node): void {
@@ -152,7 +152,7 @@ export function probeResult(p: Probes, node: Node, data: Data): void {
       given.reduce((all, value) => b.and(all, isOrdinary(l, value)), b.not(isOrdinary(l, made))),
       [made, ...given].flatMap((value) => wordsOf(l, value, true)),
       (run, invocation) => {
-        if (run.excuses.get(spot.origin) !== run.order.groupStart)
+        if (run.nonFiniteInputs.get(spot.origin) !== run.order.groupStart)
           run.report('number', spot, invocation, (who) => describe(run, who));
       },
     ),

@@ -17,7 +17,7 @@ export interface CheckOptions {
 /** The probes of one kernel: a call in its code for each, and the function that answers it. */
 export class Probes {
   /** How many barriers and cooperative operations there are. */
-  meetings = 0;
+  barriers = 0;
   readonly ownership: Ownership;
   private readonly probes: Probe[] = [];
   private readonly sites: AccessSite[] = [];
@@ -58,12 +58,12 @@ export class Probes {
   }
 
   finish(): Checks {
-    const { probes, sites, meetings, l } = this;
+    const { probes, sites, barriers, l } = this;
     return {
       workgroup: l.workgroup,
       probes,
       sites,
-      meetings,
+      barriers,
       owned: this.ownership.owned,
       mailbox: l.plan.inFrame(this.mostArguments * Mailbox.RowBytes),
     };

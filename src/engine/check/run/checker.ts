@@ -2,10 +2,10 @@
 import type { Id } from '../../../spirv/module.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
-import { type Actor, type FindingKind, Findings, type Spot } from './findings.js';
-import { lowestLane, Meeting } from './meeting.js';
-import { Memory, Order } from './order.js';
-import { Races } from './races.js';
+import { Arrivals, lowestLane } from './arrivals.js';
+import { BarrierOrder, Memory } from './barrier-order.js';
+import { type Agent, type FindingKind, Findings, type Spot } from './findings.js';
+import { RaceDetector } from './races.js';
 import { Releases } from './releases.js';
 import type { AccessSite } from './sites.js';
 
@@ -27,7 +27,7 @@ export interface Checks {
   readonly workgroup: Workgroup;
   readonly probes: readonly Probe[];
   readonly sites: readonly AccessSite[];
-  readonly meetings: number;
+  readonly barriers: number;
   /** The bindings in which each invocation has an element of its own. */
   readonly owned: ReadonlySet<Id>;
   /** In the frame. */
@@ -49,13 +49,13 @@ function shown(ids: readonly number[], sizes: readonly number[]): string {
 
 export class Checker {
   readonly findings = new Findings();
-  readonly order: Order;
+  readonly order: BarrierOrder;
   readonly releases: Releases;
   /** By memory. */
-  readonly races: readonly Races[];
-  readonly meetings: readonly Meeting[];
+  readonly races: readonly RaceDetector[];
+  readonly arrivals: readonly Arrivals[];
   /** For each instruction that has been given a NaN or an infinity, the start of the last workgroup in which it was. */
-  readonly excuses = new Map<number, number>();
+  readonly nonFiniteInputs = new Map<number, number>();
   /** The lanes of the running probe, and the one whose turn it is. */
   mask = 0;
   lane = 0;
@@ -69,10 +69,10 @@ export class Checker {
     private readonly groups: readonly number[],
     private readonly isReversed: boolean,
   ) {
-    this.meetings = Array.from({ length: checks.meetings }, () => new Meeting());
-    this.order = new Order(checks.workgroup);
+    this.arrivals = Array.from({ length: checks.barriers }, () => new Arrivals());
+    this.order = new BarrierOrder(checks.workgroup);
     this.releases = new Releases(this.order);
-    this.races = [new Races(this, Memory.Shared), new Races(this, Memory.Buffer)];
+    this.races = [new RaceDetector(this, Memory.Shared), new RaceDetector(this, Memory.Buffer)];
   }
 
   /** Gives the function that a kernel with this frame calls. */
@@ -102,7 +102,7 @@ export class Checker {
     return (this.words[address >>> 2] >> (8 * address)) & 0xff;
   }
 
-  actor(index: number, time: number = this.order.now): Actor {
+  agent(index: number, time: number = this.order.now): Agent {
     const { groups, isReversed } = this;
     const { size } = this.checks.workgroup;
     const turn = this.order.groupAt(time);
@@ -118,7 +118,7 @@ export class Checker {
   /** `describe` gets the invocation's name, and is called only for the first finding at the spot. */
   report(kind: FindingKind, spot: Spot, invocation: number, describe: (who: string) => string): void {
     if (this.findings.repeats(kind, spot)) return;
-    const actor = this.actor(invocation);
-    this.findings.add(kind, { spot, actor, message: describe(actor.name) });
+    const agent = this.agent(invocation);
+    this.findings.add(kind, { spot, agent, message: describe(agent.name) });
   }
 }

@@ -21,7 +21,7 @@ export interface Spot extends Mention {
   readonly origin: number;
 }
 
-export interface Actor {
+export interface Agent {
   readonly name: string;
   readonly invocation: number[];
   readonly workgroup: number[];
@@ -29,7 +29,7 @@ export interface Actor {
 
 interface Party {
   readonly spot: Spot;
-  readonly actor: Actor;
+  readonly agent: Agent;
   readonly message: string;
 }
 
@@ -90,7 +90,7 @@ export class Findings {
 
 function describe({ kind, parties, advice, count }: Entry, locator: Locator): Finding {
   const [finding, ...notes] = parties.map(
-    ({ spot, actor: { invocation, workgroup }, message }, i): Finding => ({
+    ({ spot, agent: { invocation, workgroup }, message }, i): Finding => ({
       severity: i === 0 ? 'error' : 'note',
       message,
       ...locator.place(spot.origin, spot),

@@ -1,16 +1,17 @@
 // Compares each access to shared memory or a buffer with the earlier ones to the same bytes.
+
+import { lowestLane } from './arrivals.js';
+import { Memory, ScopeLevel } from './barrier-order.js';
 import type { Checker } from './checker.js';
-import { lowestLane } from './meeting.js';
-import { Memory, Reach } from './order.js';
-import { screen } from './screen.js';
-import { type Page, Paging, Planes, Shadow } from './shadow.js';
-import { type AccessSite, Act, Argument, isAtomic, writes } from './sites.js';
+import { recordOrdered } from './fast-path.js';
+import { type Page, Paging, Planes, ShadowMemory } from './shadow.js';
+import { AccessKind, type AccessSite, Argument, isAtomic, writes } from './sites.js';
 
 const VERBS = ['written', 'updated atomically', 'read', 'read atomically'];
 
 /** Of one kind of memory. */
-export class Races {
-  private readonly shadow: Shadow;
+export class RaceDetector {
+  private readonly shadow: ShadowMemory;
   private readonly hasWideAtomics: boolean;
 
   constructor(
@@ -21,15 +22,15 @@ export class Races {
     const own = sites.filter((site) => site.memory === memory);
     // Two accesses conflict only if one writes, so the narrowest write sets the granule.
     const granule = own.filter(writes).reduce((least, { bytes }) => Math.min(least, bytes), 4);
-    const widest = memory === Memory.Shared ? Reach.Workgroup : Reach.Device;
-    this.shadow = new Shadow(granule, workgroup.invocations);
+    const widest = memory === Memory.Shared ? ScopeLevel.Workgroup : ScopeLevel.Device;
+    this.shadow = new ShadowMemory(granule, workgroup.invocations);
     this.hasWideAtomics = own.filter(isAtomic).every(({ scope }) => scope >= widest);
   }
 
   access(site: AccessSite, first: number, mask: number): void {
     const { run, shadow, hasWideAtomics } = this;
     for (let left = mask; left !== 0; left &= left - 1) {
-      left = screen(run, shadow, hasWideAtomics, site, first, left);
+      left = recordOrdered(run, shadow, hasWideAtomics, site, first, left);
       if (left === 0) return;
       run.lane = lowestLane(left);
       this.accessOne(site, first + run.lane);
@@ -57,16 +58,16 @@ export class Races {
       const records = page.planes[lowestLane(planes)] as Int32Array;
       const time = records[at];
       if (time < oldest) continue;
-      const other = checks.sites[records[at + 1] >>> this.shadow.makerBits];
-      const maker = records[at + 1] & this.shadow.makerMask;
-      const distance = order.distance(time, maker, invocation);
+      const other = checks.sites[records[at + 1] >>> this.shadow.accessorBits];
+      const accessor = records[at + 1] & this.shadow.accessorMask;
+      const distance = order.commonScope(time, accessor, invocation);
       isWritten ||= writes(other);
       if (distance <= Math.min(site.scope, other.scope)) continue;
-      if (this.isOrdered(other, time, maker, distance, invocation)) {
+      if (this.isOrdered(other, time, accessor, distance, invocation)) {
         // Whatever races with the earlier access now races with this one too, unless it writes the same value.
-        if (site.act === Act.Write) records[at] = 0;
-      } else if (site.act !== Act.Write || other.act !== Act.Write || !this.changesNothing(site)) {
-        this.reportRace(site, invocation, other, time, maker);
+        if (site.kind === AccessKind.Write) records[at] = 0;
+      } else if (site.kind !== AccessKind.Write || other.kind !== AccessKind.Write || !this.changesNothing(site)) {
+        this.reportRace(site, invocation, other, time, accessor);
         return false;
       }
     }
@@ -75,11 +76,17 @@ export class Races {
     return false;
   }
 
-  private isOrdered(earlier: AccessSite, time: number, maker: number, distance: Reach, invocation: number): boolean {
+  private isOrdered(
+    earlier: AccessSite,
+    time: number,
+    accessor: number,
+    distance: ScopeLevel,
+    invocation: number,
+  ): boolean {
     const { order, releases } = this.run;
     return (
-      order.isBehindBarrier(time, maker, distance, writes(earlier) ? earlier.memory : Memory.Execution) ||
-      releases.hasAcquired(invocation, earlier.memory, time, maker)
+      order.isBehindBarrier(time, accessor, distance, writes(earlier) ? earlier.memory : Memory.Execution) ||
+      releases.hasAcquired(invocation, earlier.memory, time, accessor)
     );
   }
 
@@ -105,23 +112,23 @@ export class Races {
     );
   }
 
-  private reportRace(site: AccessSite, invocation: number, other: AccessSite, time: number, maker: number): void {
+  private reportRace(site: AccessSite, invocation: number, other: AccessSite, time: number, accessor: number): void {
     const { run } = this;
     const { findings, order } = run;
     if (findings.repeats('race', site, other)) return;
-    const [actor, otherActor] = [run.actor(invocation), run.actor(maker, time)];
-    const distance = order.distance(time, maker, invocation);
+    const [agent, otherAgent] = [run.agent(invocation), run.agent(accessor, time)];
+    const distance = order.commonScope(time, accessor, invocation);
     const where = ['', 'the same subgroup', 'another subgroup', 'another workgroup'][distance];
     const advice =
       isAtomic(site) && isAtomic(other)
         ? 'the scope of these atomics does not hold both invocations'
-        : order.isBehindBarrier(time, maker, distance, Memory.Execution)
+        : order.isBehindBarrier(time, accessor, distance, Memory.Execution)
           ? `a barrier lies between them, but it does not order ${site.memory === Memory.Shared ? 'shared memory' : 'buffers'} at that scope`
           : undefined;
     findings.add(
       'race',
-      { spot: site, actor, message: `data race on '${site.element(run)}', ${VERBS[site.act]} by ${actor.name}` },
-      { spot: other, actor: otherActor, message: `also ${VERBS[other.act]} here by ${otherActor.name}, in ${where}` },
+      { spot: site, agent, message: `data race on '${site.element(run)}', ${VERBS[site.kind]} by ${agent.name}` },
+      { spot: other, agent: otherAgent, message: `also ${VERBS[other.kind]} here by ${otherAgent.name}, in ${where}` },
       advice,
     );
   }

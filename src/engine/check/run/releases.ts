@@ -1,42 +1,43 @@
 // Order that passes through atomics: a release, or a fence before an atomic write, and an acquire of what it wrote.
-import { type Claim, join, type Knowledge, Search } from './knowledge.js';
-import { Memory, type Order, Reach } from './order.js';
+
+import { type BarrierOrder, Memory, ScopeLevel } from './barrier-order.js';
+import { ClockSearch, type Epoch, join, type VectorClock } from './vector-clock.js';
 
 /** Memory semantics and their scope. Each mask has a bit for a `Memory`. */
 export interface Semantics {
-  readonly scope: Reach;
+  readonly scope: ScopeLevel;
   readonly releases: number;
   readonly acquires: number;
 }
 
 /** What a release carries is kept apart by its memory, and by whether other workgroups can acquire it. */
-const CHANNELS: readonly (readonly [Memory, Reach])[] = [
-  [Memory.Shared, Reach.Workgroup],
-  [Memory.Buffer, Reach.Workgroup],
-  [Memory.Buffer, Reach.Device],
+const CHANNELS: readonly (readonly [Memory, ScopeLevel])[] = [
+  [Memory.Shared, ScopeLevel.Workgroup],
+  [Memory.Buffer, ScopeLevel.Workgroup],
+  [Memory.Buffer, ScopeLevel.Device],
 ];
 
 /** An entry for each channel. */
-type Carried = (Knowledge | null)[];
+type Clocks = (VectorClock | null)[];
 
-interface Sequence {
+interface ReleaseSequence {
   readonly groupStart: number;
-  readonly carried: Carried;
+  readonly clocks: Clocks;
 }
 
 const has = (mask: number, memory: Memory): boolean => (mask & (1 << memory)) !== 0;
-const joinEach = (known: Carried | undefined, more: Carried | undefined): Carried | undefined =>
+const joinEach = (known: Clocks | undefined, more: Clocks | undefined): Clocks | undefined =>
   known && more && known !== more ? known.map((one, channel) => join(one, more[channel])) : (known ?? more);
 
 export class Releases {
   /** By memory and address: what an atomic read there would find. */
-  private readonly sequences = [new Map<number, Sequence>(), new Map<number, Sequence>()];
+  private readonly sequences = [new Map<number, ReleaseSequence>(), new Map<number, ReleaseSequence>()];
   /** By invocation: what its atomic reads have found, and the part of that which it has acquired. */
-  private readonly observed = new Map<number, Carried>();
-  private readonly acquired = new Map<number, Carried>();
-  private readonly searches = new Map<Knowledge, Search>();
+  private readonly observed = new Map<number, Clocks>();
+  private readonly acquired = new Map<number, Clocks>();
+  private readonly searches = new Map<VectorClock, ClockSearch>();
 
-  constructor(private readonly order: Order) {}
+  constructor(private readonly order: BarrierOrder) {}
 
   startGroup(): void {
     for (const map of [this.sequences[Memory.Shared], this.observed, this.acquired, this.searches])
@@ -50,33 +51,33 @@ export class Releases {
     return [group + invocation, group + invocations + this.order.subgroupOf(invocation), group + 2 * invocations];
   }
 
-  hasAcquired(invocation: number, memory: Memory, time: number, maker: number): boolean {
-    const carried = this.acquired.get(invocation);
-    return !!carried?.some((known, channel) => {
+  hasAcquired(invocation: number, memory: Memory, time: number, accessor: number): boolean {
+    const clocks = this.acquired.get(invocation);
+    return !!clocks?.some((known, channel) => {
       if (!known || CHANNELS[channel][0] !== memory) return false;
-      if (!this.searches.has(known)) this.searches.set(known, new Search(known));
-      return this.searches.get(known)?.covers(this.partiesOf(time, maker), time);
+      if (!this.searches.has(known)) this.searches.set(known, new ClockSearch(known));
+      return this.searches.get(known)?.covers(this.partiesOf(time, accessor), time);
     });
   }
 
-  private acquire(invocation: number, found: Carried | undefined, { scope, acquires }: Semantics): void {
+  private acquire(invocation: number, found: Clocks | undefined, { scope, acquires }: Semantics): void {
     if (!found || acquires === 0) return;
-    const isTaken = ([memory, reach]: readonly [Memory, Reach]): boolean =>
-      has(acquires, memory) && (reach < Reach.Device || scope === Reach.Device);
+    const isTaken = ([memory, level]: readonly [Memory, ScopeLevel]): boolean =>
+      has(acquires, memory) && (level < ScopeLevel.Device || scope === ScopeLevel.Device);
     const taken = found.map((known, channel) => (isTaken(CHANNELS[channel]) ? known : null));
-    this.acquired.set(invocation, joinEach(this.acquired.get(invocation), taken) as Carried);
+    this.acquired.set(invocation, joinEach(this.acquired.get(invocation), taken) as Clocks);
   }
 
   acquireFence(invocation: number, semantics: Semantics): void {
     if (this.observed.size > 0) this.acquire(invocation, this.observed.get(invocation), semantics);
   }
 
-  get knowsAnything(): boolean {
+  get hasObservedRelease(): boolean {
     return this.observed.size > 0;
   }
 
   /** At a barrier, the invocations pool what they know. */
-  meet(invocations: readonly number[]): void {
+  joinAtBarrier(invocations: readonly number[]): void {
     for (const known of [this.observed, this.acquired]) {
       const all = invocations.map((invocation) => known.get(invocation)).reduce(joinEach);
       if (all) for (const invocation of invocations) known.set(invocation, all);
@@ -85,45 +86,45 @@ export class Releases {
 
   /** Whether an atomic can neither find nor make a release, as with most counters. */
   ignores(memory: Memory, { releases }: Semantics): boolean {
-    const { hasLooseFences, lastFarFence, groupStart } = this.order;
-    return this.sequences[memory].size === 0 && releases === 0 && !hasLooseFences && lastFarFence <= groupStart;
+    const { hasPendingFences, lastDeviceFence, groupStart } = this.order;
+    return this.sequences[memory].size === 0 && releases === 0 && !hasPendingFences && lastDeviceFence <= groupStart;
   }
 
   /** What an atomic write releases on a channel, by its own semantics or by a fence before it. */
-  private released(invocation: number, channel: number, { scope, releases }: Semantics): Knowledge | null {
+  private released(invocation: number, channel: number, { scope, releases }: Semantics): VectorClock | null {
     const { order } = this;
-    const [memory, reach] = CHANNELS[channel];
-    const isFar = reach === Reach.Device;
-    const isRelease = has(releases, memory) && (!isFar || scope === Reach.Device);
-    const own = isRelease ? order.tick() : order.fencedBy(invocation, reach, memory);
-    const handed = (from: Reach): number => order.handedTo(invocation, from, memory);
+    const [memory, level] = CHANNELS[channel];
+    const isDeviceWide = level === ScopeLevel.Device;
+    const isRelease = has(releases, memory) && (!isDeviceWide || scope === ScopeLevel.Device);
+    const own = isRelease ? order.tick() : order.fencedBy(invocation, level, memory);
+    const received = (from: ScopeLevel): number => order.receivedBy(invocation, from, memory);
     // Within a workgroup, a fence that a barrier has followed has nothing more to give.
-    const isNews = isFar
-      ? Math.max(own, handed(reach)) > order.groupStart
-      : own > Math.max(order.groupStart, order.publishedBy(invocation, reach, memory));
+    const isNews = isDeviceWide
+      ? Math.max(own, received(level)) > order.groupStart
+      : own > Math.max(order.groupStart, order.publishedBy(invocation, level, memory));
     if (!isNews) return null;
     const [self, subgroup, group] = this.partiesOf(order.now, invocation);
-    const claims: Claim[] = [
+    const epochs: Epoch[] = [
       [self, own],
-      [subgroup, Math.min(own, handed(Reach.Subgroup))],
-      [group, Math.max(handed(reach), Math.min(own, handed(Reach.Workgroup)))],
+      [subgroup, Math.min(own, received(ScopeLevel.Subgroup))],
+      [group, Math.max(received(level), Math.min(own, received(ScopeLevel.Workgroup)))],
     ];
     const acquired = this.acquired.get(invocation) ?? [];
-    const includes = acquired.filter((known, i): known is Knowledge => known !== null && CHANNELS[i][0] === memory);
-    return { time: order.now, claims, includes };
+    const includes = acquired.filter((known, i): known is VectorClock => known !== null && CHANNELS[i][0] === memory);
+    return { time: order.now, epochs, includes };
   }
 
   read(memory: Memory, address: number, invocation: number, semantics: Semantics): void {
-    const found = this.carriedAt(memory, address);
+    const found = this.clocksAt(memory, address);
     if (!found) return;
-    this.observed.set(invocation, joinEach(this.observed.get(invocation), found) as Carried);
+    this.observed.set(invocation, joinEach(this.observed.get(invocation), found) as Clocks);
     this.acquire(invocation, found, semantics);
   }
 
   /** A write that also reads keeps what was released there before. */
   write(memory: Memory, address: number, invocation: number, semantics: Semantics, alsoReads: boolean): void {
     const sequences = this.sequences[memory];
-    let own: Carried | undefined;
+    let own: Clocks | undefined;
     for (let channel = 0; channel < CHANNELS.length; channel++) {
       const released = this.released(invocation, channel, semantics);
       if (!released) continue;
@@ -131,15 +132,15 @@ export class Releases {
       own[channel] = released;
     }
     if (own) {
-      const carried = joinEach(alsoReads ? this.carriedAt(memory, address) : undefined, own) as Carried;
-      sequences.set(address, { groupStart: this.order.groupStart, carried });
+      const clocks = joinEach(alsoReads ? this.clocksAt(memory, address) : undefined, own) as Clocks;
+      sequences.set(address, { groupStart: this.order.groupStart, clocks });
     } else if (!alsoReads) sequences.delete(address);
   }
 
-  private carriedAt(memory: Memory, address: number): Carried | undefined {
+  private clocksAt(memory: Memory, address: number): Clocks | undefined {
     const sequences = this.sequences[memory];
     const sequence = sequences.size > 0 ? sequences.get(address) : undefined;
-    if (!sequence || sequence.groupStart === this.order.groupStart) return sequence?.carried;
-    return sequence.carried.map((known, channel) => (CHANNELS[channel][1] === Reach.Device ? known : null));
+    if (!sequence || sequence.groupStart === this.order.groupStart) return sequence?.clocks;
+    return sequence.clocks.map((known, channel) => (CHANNELS[channel][1] === ScopeLevel.Device ? known : null));
   }
 }

@@ -1,8 +1,8 @@
 // The last accesses to each piece of memory. Only the pages and the planes that a run touches take room.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
-import { Memory, type Order, Reach } from './order.js';
-import { type AccessSite, Act, writes } from './sites.js';
+import { type BarrierOrder, Memory, ScopeLevel } from './barrier-order.js';
+import { AccessKind, type AccessSite, writes } from './sites.js';
 
 /** Masks of a page's planes. */
 export const enum Planes {
@@ -16,31 +16,31 @@ export const enum Paging {
   Granules = 1 << Bits,
 }
 
-/** Plane `2 * act` has each granule's latest access of that kind, and the next plane one that was concurrent with it. */
+/** Plane `2 * kind` has each granule's latest access of that kind, and the next plane one that was concurrent with it. */
 export class Page {
   /** A bit for each plane that exists. */
   used = 0;
   /** Two words for each granule: the time, or 0 if it is empty, and who made the access where. */
-  readonly planes = new Array<Int32Array | null>(2 * Act.Count).fill(null);
+  readonly planes = new Array<Int32Array | null>(2 * AccessKind.Count).fill(null);
 }
 
-export class Shadow {
+export class ShadowMemory {
   private readonly pages: (Page | null)[] = [];
   private bytes = 0;
   /** A granule has `2 ** shift` bytes. */
   readonly shift: number;
   /** A record names its site above the bits of the invocation that made it. */
-  readonly makerBits: number;
-  readonly makerMask: number;
+  readonly accessorBits: number;
+  readonly accessorMask: number;
 
   constructor(granule: number, invocations: number) {
     this.shift = 31 - Math.clz32(granule);
-    this.makerBits = 32 - Math.clz32(invocations);
-    this.makerMask = (1 << this.makerBits) - 1;
+    this.accessorBits = 32 - Math.clz32(invocations);
+    this.accessorMask = (1 << this.accessorBits) - 1;
   }
 
   tagOf({ id }: AccessSite): number {
-    return id << this.makerBits;
+    return id << this.accessorBits;
   }
 
   pageOf(granule: number): Page {
@@ -64,32 +64,38 @@ export class Shadow {
     return records;
   }
 
-  record(order: Order, site: AccessSite, invocation: number, page: Page, at: number): void {
-    const latest = page.planes[2 * site.act] ?? this.addPlane(page, 2 * site.act);
+  record(order: BarrierOrder, site: AccessSite, invocation: number, page: Page, at: number): void {
+    const latest = page.planes[2 * site.kind] ?? this.addPlane(page, 2 * site.kind);
     this.displace(order, site, invocation, page, at);
     latest[at] = order.now;
     latest[at + 1] = this.tagOf(site) | invocation;
   }
 
   /** Of the concurrent accesses that a new one displaces, the farthest stays: it is the hardest to order. */
-  displace(order: Order, site: AccessSite, invocation: number, page: Page, at: number): void {
-    const plane = 2 * site.act;
+  displace(order: BarrierOrder, site: AccessSite, invocation: number, page: Page, at: number): void {
+    const plane = 2 * site.kind;
     const latest = page.planes[plane] as Int32Array;
     const distance = this.concurrency(order, site, invocation, latest, at);
-    if (distance === Reach.Invocation) return;
+    if (distance === ScopeLevel.Invocation) return;
     const second = page.planes[plane + 1] ?? this.addPlane(page, plane + 1);
     if (distance <= this.concurrency(order, site, invocation, second, at)) return;
     second[at] = latest[at];
     second[at + 1] = latest[at + 1];
   }
 
-  /** How far away a recorded access was made, or `Reach.Invocation` if there is none or a barrier orders it. */
-  private concurrency(order: Order, site: AccessSite, invocation: number, records: Int32Array, at: number): Reach {
+  /** How far away a recorded access was made, or `ScopeLevel.Invocation` if there is none or a barrier orders it. */
+  private concurrency(
+    order: BarrierOrder,
+    site: AccessSite,
+    invocation: number,
+    records: Int32Array,
+    at: number,
+  ): ScopeLevel {
     const time = records[at];
-    if (time < order.oldestIn(site.memory)) return Reach.Invocation;
-    const maker = records[at + 1] & this.makerMask;
-    const distance = order.distance(time, maker, invocation);
+    if (time < order.oldestIn(site.memory)) return ScopeLevel.Invocation;
+    const accessor = records[at + 1] & this.accessorMask;
+    const distance = order.commonScope(time, accessor, invocation);
     const memory = writes(site) ? site.memory : Memory.Execution;
-    return order.isBehindBarrier(time, maker, distance, memory) ? Reach.Invocation : distance;
+    return order.isBehindBarrier(time, accessor, distance, memory) ? ScopeLevel.Invocation : distance;
   }
 }

@@ -1,8 +1,8 @@
+import type { Memory, ScopeLevel } from './barrier-order.js';
 import type { Checker } from './checker.js';
 import type { Spot } from './findings.js';
-import type { Memory, Reach } from './order.js';
 
-export const enum Act {
+export const enum AccessKind {
   Write,
   AtomicWrite,
   Read,
@@ -13,11 +13,11 @@ export const enum Act {
 /** A place in the kernel that touches one number. */
 export interface AccessSite extends Spot {
   readonly id: number;
-  readonly act: Act;
+  readonly kind: AccessKind;
   readonly memory: Memory;
   readonly bytes: number;
   /** Of an atomic. Any other access is safe only from its own invocation. */
-  readonly scope: Reach;
+  readonly scope: ScopeLevel;
   /** Whether what it reads must have been written in this workgroup. */
   readonly needsValue: boolean;
   /** The element that the running lane touches. */
@@ -31,5 +31,6 @@ export const enum Argument {
   HighBits,
 }
 
-export const writes = ({ act }: AccessSite): boolean => act <= Act.AtomicWrite;
-export const isAtomic = ({ act }: AccessSite): boolean => act === Act.AtomicWrite || act === Act.AtomicRead;
+export const writes = ({ kind }: AccessSite): boolean => kind <= AccessKind.AtomicWrite;
+export const isAtomic = ({ kind }: AccessSite): boolean =>
+  kind === AccessKind.AtomicWrite || kind === AccessKind.AtomicRead;

@@ -1,21 +1,20 @@
 /** The invocations that have come to a barrier or a cooperative operation, and not yet passed it. */
-export class Meeting {
+export class Arrivals {
   count = 0;
   /** Each is a first invocation and a mask of lanes. Only the first `length` numbers are current. */
-  private readonly arrivals: number[] = [];
+  private readonly batches: number[] = [];
   private length = 0;
 
   arrive(first: number, mask: number): void {
-    this.arrivals[this.length++] = first;
-    this.arrivals[this.length++] = mask;
+    this.batches[this.length++] = first;
+    this.batches[this.length++] = mask;
     for (let left = mask; left !== 0; left &= left - 1) this.count++;
   }
 
   get invocations(): number[] {
     const all: number[] = [];
     for (let at = 0; at < this.length; at += 2)
-      for (let left = this.arrivals[at + 1]; left !== 0; left &= left - 1)
-        all.push(this.arrivals[at] + lowestLane(left));
+      for (let left = this.batches[at + 1]; left !== 0; left &= left - 1) all.push(this.batches[at] + lowestLane(left));
     return all;
   }
 

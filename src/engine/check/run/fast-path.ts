@@ -1,9 +1,10 @@
 // Where a checked run spends its time: accesses whose earlier records are empty, their own, or behind a barrier of the
 // whole workgroup. What holds for all lanes is read once, and nothing is called for such an access.
+
+import { lowestLane } from './arrivals.js';
+import { Memory } from './barrier-order.js';
 import type { Checker } from './checker.js';
-import { lowestLane } from './meeting.js';
-import { Memory } from './order.js';
-import { Paging, Planes, type Shadow } from './shadow.js';
+import { Paging, Planes, type ShadowMemory } from './shadow.js';
 import { type AccessSite, Argument, isAtomic, writes } from './sites.js';
 
 /** Stands for a plane that a page lacks. */
@@ -13,9 +14,9 @@ let empty: Int32Array | undefined;
  * Records accesses in lane order until one needs thought or lies in another page, and gives the lanes that are left.
  * With `hasWideAtomics`, every atomic has a scope that holds all who can reach the memory.
  */
-export function screen(
+export function recordOrdered(
   run: Checker,
-  shadow: Shadow,
+  shadow: ShadowMemory,
   hasWideAtomics: boolean,
   site: AccessSite,
   first: number,
@@ -23,13 +24,13 @@ export function screen(
 ): number {
   const { order, words } = run;
   const { now, groupStart } = order;
-  const { shift, makerMask } = shadow;
+  const { shift, accessorMask } = shadow;
   const { memory, needsValue } = site;
   const addresses = run.mailbox + Argument.Address;
   const span = 2 * (site.bytes >> shift || 1);
   const origin = (words[addresses + lowestLane(mask)] >>> shift) & -Paging.Granules;
   const page = shadow.pageOf(origin);
-  const own = 2 * site.act;
+  const own = 2 * site.kind;
   empty ??= new Int32Array(2 * Paging.Granules);
   const latest = page.planes[own] ?? shadow.addPlane(page, own);
   const second = page.planes[own + 1] ?? empty;
@@ -38,8 +39,8 @@ export function screen(
     (writes(site) ? Planes.All : Planes.Writes) & ~(hasWideAtomics && isAtomic(site) ? Planes.Atomics : 0);
   const otherPlanes = page.used & compared & ~1;
   const oldest = order.oldestIn(memory);
-  const writesSettled = order.settledFor(memory);
-  const readsSettled = order.settledFor(Memory.Execution);
+  const writesSettled = order.publishedByAll(memory);
+  const readsSettled = order.publishedByAll(Memory.Execution);
   const ownSettled = writes(site) ? writesSettled : readsSettled;
   const recent = Math.max(order.lastBarrier, groupStart);
   const { subgroupSize } = order.workgroup;
@@ -62,7 +63,7 @@ export function screen(
       if (
         writeTime < oldest
           ? needsValue
-          : writeTime < groupStart || (writeTime >= writesSettled && (written[at + 1] & makerMask) !== invocation)
+          : writeTime < groupStart || (writeTime >= writesSettled && (written[at + 1] & accessorMask) !== invocation)
       )
         return left;
       for (let planes = otherPlanes; planes !== 0; planes &= planes - 1) {
@@ -70,15 +71,18 @@ export function screen(
         const records = page.planes[plane] as Int32Array;
         const time = records[at];
         const settled = (1 << plane) & Planes.Writes ? writesSettled : readsSettled;
-        if (time >= oldest && (time < groupStart || (time >= settled && (records[at + 1] & makerMask) !== invocation)))
+        if (
+          time >= oldest &&
+          (time < groupStart || (time >= settled && (records[at + 1] & accessorMask) !== invocation))
+        )
           return left;
       }
       const time = latest[at];
       if (time >= oldest && (time < groupStart || time >= ownSettled)) {
         // Invocations are farther apart the higher the bits in which they differ.
-        const apart = (latest[at + 1] & makerMask) ^ invocation;
+        const apart = (latest[at + 1] & accessorMask) ^ invocation;
         const secondTime = second[at];
-        const secondApart = secondTime >= recent ? (second[at + 1] & makerMask) ^ invocation : 0;
+        const secondApart = secondTime >= recent ? (second[at + 1] & accessorMask) ^ invocation : 0;
         const isOutdone =
           (secondTime >= oldest && secondTime < groupStart) ||
           (time >= groupStart &&
