@@ -5,7 +5,7 @@ export interface Span {
 }
 
 /** Lines and columns count from 1. */
-export interface Place {
+export interface SourceLocation {
   readonly fileName: string;
   readonly line: number;
   readonly column: number;
@@ -57,7 +57,7 @@ export class SourceFile {
     this.renumberings.push({ from, line, fileName: fileName ?? this.renumberings.at(-1)?.fileName ?? this.name });
   }
 
-  locate(position: number): Place {
+  locate(position: number): SourceLocation {
     const index = this.lineIndex(position);
     const column = position - this.base - this.lines()[index] + 1;
     const rules = this.renumberings;
@@ -122,7 +122,7 @@ export class SourceMap {
   }
 
   /** Where the text that gave rise to `position` is. */
-  locate(position: number): Place {
+  locate(position: number): SourceLocation {
     const { file, start } = this.resolve({ start: position, end: position + 1 });
     return file.locate(start);
   }

@@ -5,32 +5,25 @@ import { encodeModule, wordOffsets } from '../spirv/binary.js';
 import type { Module } from '../spirv/module.js';
 import { oldestTargetWith } from '../spirv/target.js';
 import { ALL_FEATURES } from '../spirv/validate/all-features.js';
-import type { Marks } from './emit/emitter.js';
 import type { Settings } from './options.js';
 import { validatorAtHand } from './validator-at-hand.js';
 
 const spanAt = (start: number): Span => ({ start, end: start + 1 });
 
 /** Where the statement of each instruction is, by the instruction's word offset. 0 outside functions. */
-function positionsByOffset(module: Module, marks: Marks): Map<number, number> {
+function positionsByOffset(module: Module): Map<number, number> {
   const offsets = wordOffsets(module);
   const positions = new Map<number, number>();
   let position = 0;
   for (const [i, instruction] of module.instructions.entries()) {
+    position = instruction.place?.position ?? position;
     positions.set(offsets[i], position);
-    position = marks.get(instruction) ?? position;
   }
   return positions;
 }
 
 /** Abandons the compile unless the module is valid. A fault outside any statement is reported at `spelledAt`. */
-export function checkSpelled(
-  module: Module,
-  marks: Marks,
-  spelledAt: number,
-  settings: Settings,
-  reporter: Reporter,
-): void {
+export function checkSpelled(module: Module, spelledAt: number, settings: Settings, reporter: Reporter): void {
   const validate =
     settings.validate ??
     validatorAtHand() ??
@@ -41,7 +34,7 @@ export function checkSpelled(
   const options = { ...ALL_FEATURES, targetEnv: oldestTargetWith(module.version) };
   const errors = validate(encodeModule(module), options).filter(({ severity }) => severity === 'error');
   if (errors.length === 0) return;
-  const positions = positionsByOffset(module, marks);
+  const positions = positionsByOffset(module);
   for (const { message, wordOffset, excerpt } of errors) {
     const notes = excerpt ? [{ message: `the instruction is '${excerpt.text.trim()}'` }] : [];
     reporter.error(

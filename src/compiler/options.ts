@@ -87,6 +87,8 @@ export interface Settings extends GlslOptions {
   /** Whether the optimiser keeps a resource that has a binding and no use. */
   readonly preservesBindings?: boolean;
   readonly debug: boolean;
+  /** Whether the emitter gives each instruction a place. */
+  readonly givesPlaces?: boolean;
   readonly validate: Validate | undefined;
 }
 

@@ -36,27 +36,28 @@ export type BackEnd = (program: Program, settings: Settings, sources: SourceMap,
 /** Stops short of the optimiser. */
 export const emitModule: BackEnd = (program, settings, sources, reporter) => {
   const { spelledAt } = program.features;
-  const marks = spelledAt > 0 ? new Map() : null;
-  const module = emitProgram(program, settings.version, settings.debug ? sources : null, marks);
+  const givesPlaces = settings.givesPlaces || spelledAt > 0;
+  const module = emitProgram(program, settings.version, settings.debug ? sources : null, givesPlaces);
   if (module.instructions.some(({ wordCount }) => wordCount > MAX_INSTRUCTION_WORDS)) {
     reporter.fatal(
       NOWHERE,
       `a string or a list is too long for the ${MAX_INSTRUCTION_WORDS} words that a SPIR-V instruction can have`,
     );
   }
-  if (marks) checkSpelled(module, marks, spelledAt, settings, reporter);
+  if (spelledAt > 0) checkSpelled(module, spelledAt, settings, reporter);
   return module;
 };
 
 /** The optimiser edits operands in place and compares them as unsigned words. The emitter may share them, or leave a sign. */
 function copyOf(module: Module): Module {
   const instructions = module.instructions.map(
-    ({ opcode, type, result, operands }) =>
+    ({ opcode, type, result, operands, place }) =>
       new Instruction(
         opcode,
         type,
         result,
         operands.map((word) => word >>> 0),
+        place,
       ),
   );
   return { ...module, instructions };

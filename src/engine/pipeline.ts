@@ -12,7 +12,7 @@ import { storeUnit } from '../spirv/optimize/ir/store.js';
 import { reduceDebugInfo } from '../spirv/optimize/passes/debug.js';
 import { specialise } from '../spirv/optimize/passes/specialise.js';
 import { optimizeUnit } from '../spirv/optimize/pipeline.js';
-import { markOrigins } from './check/origins.js';
+import { noteOrigins } from '../spirv/place.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
 import type { Checks } from './check/run/checker.js';
@@ -56,8 +56,8 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Vari
     opcode === Op.EntryPoint
       ? operands === entry.instruction.operands
       : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
+  if (checking) noteOrigins(original);
   let module = reduceDebugInfo({ ...original, instructions: original.instructions.filter(isKept) });
-  if (checking) module = markOrigins(module, original, entry.function);
   if (Object.keys(spec).length > 0 || module.instructions.some(({ opcode }) => isSpecConstant(opcode))) {
     const unit = loadUnit(module);
     specialise(unit, spec, true);

@@ -1,4 +1,5 @@
 import type { Op } from './generated/enums.js';
+import type { Place } from './place.js';
 import type { Version } from './target.js';
 
 /** A result id. 0 stands for none. */
@@ -11,6 +12,7 @@ export class Instruction {
     public type: Id,
     public result: Id,
     public operands: number[],
+    public place: Place | null = null,
   ) {}
 
   get wordCount(): number {

@@ -41,7 +41,7 @@ function hideLargeMeshCounts(module: Module): Module {
   const maxima = new Map<ExecutionMode, number>();
   let { bound } = module;
   const instructions = module.instructions.flatMap((instruction) => {
-    const { opcode, operands } = instruction;
+    const { opcode, operands, place } = instruction;
     if (opcode === Op.Constant) constants.set(instruction.result, instruction);
     if (opcode === Op.ExecutionMode)
       maxima.set(operands[1], Math.min(operands[2], maxima.get(operands[1]) ?? operands[2]));
@@ -50,10 +50,10 @@ function hideLargeMeshCounts(module: Module): Module {
     const counts = [ExecutionMode.OutputVertices, ExecutionMode.OutputPrimitivesEXT].map((mode, i) => {
       const count = constants.get(operands[i]);
       if (!count || count.operands[0] >>> 0 <= (maxima.get(mode) ?? 0)) return operands[i];
-      copies.push(new Instruction(Op.CopyObject, count.type, bound, [count.result]));
+      copies.push(new Instruction(Op.CopyObject, count.type, bound, [count.result], place));
       return bound++;
     });
-    return [...copies, new Instruction(opcode, 0, 0, counts)];
+    return [...copies, new Instruction(opcode, 0, 0, counts, place)];
   });
   return { ...module, bound, instructions };
 }

@@ -1,4 +1,4 @@
-// Turns the indices that a survey has left in a module into debug instructions.
+// Turns what is left of a surveyed module's origins and names into debug instructions.
 import { Definitions } from '../../spirv/definitions.js';
 import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { pushString, readString } from '../../spirv/literals.js';
@@ -9,15 +9,12 @@ import { type Description, FunctionWriter } from './function-writer.js';
 import { type Subject, type Survey, TAG } from './survey.js';
 import type { CompilationUnit } from './unit.js';
 
-/** The file that the lines of a surveyed module name. */
-export const POSITIONS = '<positions>';
 const EXTENSION = 'SPV_KHR_non_semantic_info';
 
 /** Gives the instructions with their true names, and adds what each tagged id stands for to `subjects`. */
 function untagged({ instructions }: Module, survey: Survey, subjects: Map<Id, Subject>): Instruction[] {
   return instructions.flatMap((instruction) => {
     const { opcode, operands } = instruction;
-    if (opcode === Op.String && readString(operands, 0) === POSITIONS) return [];
     const text = opcode === Op.Name ? readString(operands, 1) : '';
     if (!text.startsWith(TAG)) return instruction;
     const subject = survey.subjects[Number(text.slice(TAG.length))];
@@ -79,9 +76,7 @@ export function annotate(module: Module, survey: Survey, isOptimised: boolean): 
   const subjects = new Map<Id, Subject>();
   const instructions = untagged(module, survey, subjects);
   const firstFunction = instructions.findIndex(({ opcode }) => opcode === Op.Function);
-  const head = instructions
-    .splice(0, firstFunction < 0 ? Infinity : firstFunction)
-    .filter(({ opcode }) => opcode !== Op.Line);
+  const head = instructions.splice(0, firstFunction < 0 ? Infinity : firstFunction);
   const definitions = Definitions.of(module);
   const isPointer = (id: Id): boolean => {
     const type = definitions.get(definitions.get(id)?.type ?? 0);

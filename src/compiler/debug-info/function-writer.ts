@@ -12,7 +12,8 @@ interface Local {
 /** What all the functions of a module share. */
 export interface Description {
   readonly writer: EntryWriter;
-  readonly marks: readonly Mark[];
+  /** By origin. */
+  readonly marks: ReadonlyMap<number, Mark>;
   readonly subjects: ReadonlyMap<Id, Subject>;
   readonly emptyExpression: Entry;
   readonly isPointer: (id: Id) => boolean;
@@ -47,11 +48,8 @@ export class FunctionWriter {
   }
 
   add(instruction: Instruction): void {
-    const { opcode, result, operands } = instruction;
-    if (opcode === Op.Line) {
-      this.mark = this.description.marks[operands[1]];
-      return;
-    }
+    const { opcode, result, place } = instruction;
+    this.mark = this.description.marks.get(place?.origin ?? 0) ?? this.mark;
     if (opcode === Op.Label) this.written = null;
     else if (this.mayPrecede(opcode)) this.catchUp(instruction);
     this.code.push(instruction);

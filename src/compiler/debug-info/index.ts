@@ -1,19 +1,11 @@
 // NonSemantic.Shader.DebugInfo.100, which debuggers such as RenderDoc read. It is added to the finished module, so
 // neither the emitter nor the optimiser knows of it.
-import { type Place, SourceMap } from '../../base/source.js';
 import { Trait } from '../semantics/types.js';
 import { type BackEnd, type FrontEnd, optimizing } from '../translate.js';
-import { annotate, POSITIONS } from './annotate.js';
+import { annotate } from './annotate.js';
 import { Scopes } from './scopes.js';
 import { Survey } from './survey.js';
 import { CompilationUnit } from './unit.js';
-
-/** Has the emitter write a position where a line would go, since only a position tells the scope. */
-class RawPositions extends SourceMap {
-  override locate(position: number): Place {
-    return { fileName: POSITIONS, line: position, column: 0 };
-  }
-}
 
 export type WithDebugInfo = typeof withDebugInfo;
 
@@ -24,7 +16,7 @@ export function withDebugInfo(read: FrontEnd, emit: BackEnd): [FrontEnd, BackEnd
     // A local in memory can be watched throughout its scope, whatever it was set from.
     for (const variable of settings.optimize ? [] : scopes.locals.keys())
       variable.needsMemory ||= (variable.type.traits & Trait.Opaque) === 0;
-    const emitted = emit(program, { ...settings, debug: true }, new RawPositions(), reporter);
+    const emitted = emit(program, { ...settings, debug: false, givesPlaces: true }, sources, reporter);
     const survey = new Survey(emitted, program, scopes, new CompilationUnit(sources, program.language, settings.debug));
     const finished = optimizing(() => survey.tagged())(program, settings, sources, reporter);
     return annotate(finished, survey, settings.optimize);

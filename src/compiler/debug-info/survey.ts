@@ -1,9 +1,10 @@
-// Describes a module as it was emitted. The optimiser keeps lines and names, so those are made to carry indices into
-// the description, and what is left of them afterwards tells what is left of the source.
+// Describes a module as it was emitted. The optimiser keeps places and names, so what is left of them afterwards tells
+// what is left of the source: an instruction's origin leads to its mark, and an id's name to what it stands for.
 
 import { Op } from '../../spirv/generated/enums.js';
 import { pushString } from '../../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
+import { Place } from '../../spirv/place.js';
 import type { Program } from '../semantics/program.js';
 import { DebugFlag, Entry } from './entries.js';
 import type { Scope, Scopes, Step } from './scopes.js';
@@ -52,7 +53,8 @@ export type Subject = { readonly name: string } & (
 export const TAG = '#';
 
 export class Survey {
-  readonly marks: Mark[] = [];
+  /** By origin. */
+  readonly marks = new Map<number, Mark>();
   readonly subjects: Subject[] = [];
   private readonly tags = new Map<Id, number>();
   private readonly types: TypeEntries;
@@ -87,31 +89,32 @@ export class Survey {
     }
   }
 
-  /** Takes a module whose lines are raw positions, and gives it with indices for those and for names. */
+  /** Gives the module with an origin for each instruction of a statement, and with indices for names. */
   tagged(): Module {
     const { instructions } = this.module;
-    const loops = new Set<number>();
-    let position = 0;
-    for (const { opcode, operands } of instructions) {
-      if (opcode === Op.Line) position = operands[1];
-      else if (opcode === Op.LoopMerge) loops.add(position);
-    }
+    const loops = new Set(
+      instructions.flatMap(({ opcode, place }) => (opcode === Op.LoopMerge && place?.position) || []),
+    );
     let mark: Mark | null = null;
-    const marked = instructions.flatMap((instruction) => {
-      const { opcode, result, operands } = instruction;
-      const routine = opcode === Op.Function ? this.routines.get(result) : undefined;
-      if (routine) mark = routine.start;
-      else if (opcode === Op.FunctionEnd) mark = null;
-      else if (opcode === Op.Line) {
-        if (!mark) return [];
-        mark = this.markAt(operands[1], mark, loops.has(operands[1]));
-        return new Instruction(Op.Line, 0, 0, [operands[0], this.marks.push(mark) - 1, 0]);
-      } else if (mark) this.noteLocal(instruction, mark);
-      else if (opcode === Op.Variable || (opcode >= Op.SpecConstantTrue && opcode <= Op.SpecConstantOp))
+    let statement: Place | null = null;
+    for (const [origin, instruction] of instructions.entries()) {
+      const { opcode, result, place } = instruction;
+      instruction.place = null;
+      if (opcode === Op.Function) {
+        mark = this.routines.get(result)?.start ?? null;
+      } else if (opcode === Op.FunctionEnd) mark = null;
+      else if (mark) {
+        if (place && opcode !== Op.FunctionParameter) {
+          if (place !== statement) mark = this.markAt(place.position, mark, loops.has(place.position));
+          statement = place;
+          instruction.place = new Place(null, origin);
+          this.marks.set(origin, mark);
+        }
+        this.noteLocal(instruction, mark);
+      } else if (opcode === Op.Variable || (opcode >= Op.SpecConstantTrue && opcode <= Op.SpecConstantOp))
         this.noteGlobal(instruction);
-      return instruction;
-    });
-    const kept = marked.filter(({ opcode, operands }) => opcode !== Op.Name || !this.tags.has(operands[0]));
+    }
+    const kept = instructions.filter(({ opcode, operands }) => opcode !== Op.Name || !this.tags.has(operands[0]));
     const names = Array.from(this.tags, ([id, tag]) => new Instruction(Op.Name, 0, 0, pushString([id], TAG + tag)));
     const end = kept.findLastIndex(({ opcode }) => opcode === Op.Source || opcode === Op.SourceExtension) + 1;
     return { ...this.module, instructions: kept.slice(0, end).concat(names, kept.slice(end)) };

@@ -2,6 +2,7 @@ import { Limit } from '../../base/limits.js';
 import { type Capability, type Decoration, Op } from '../../spirv/generated/enums.js';
 import { pushString } from '../../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
+import type { Place } from '../../spirv/place.js';
 import { Requirements } from '../../spirv/requirements.js';
 import { Version } from '../../spirv/target.js';
 
@@ -21,6 +22,8 @@ export class Builder {
   readonly code: Instruction[] = [];
   /** The block that instructions go to, or 0 where control cannot reach. */
   block: Id = 0;
+  /** What the instructions of the current statement get, if places are wanted. */
+  place: Place | null = null;
   private readonly names: Instruction[] = [];
   readonly annotations: Instruction[] = [];
   private readonly globals: Instruction[] = [];
@@ -82,12 +85,12 @@ export class Builder {
   /** An instruction with a result, in the current block. */
   value(opcode: Op, type: Id, operands: number[]): Id {
     const id = this.newId();
-    this.code.push(new Instruction(opcode, type, id, operands));
+    this.code.push(new Instruction(opcode, type, id, operands, this.place));
     return id;
   }
 
   effect(opcode: Op, operands: number[]): void {
-    this.code.push(new Instruction(opcode, 0, 0, operands));
+    this.code.push(new Instruction(opcode, 0, 0, operands, this.place));
   }
 
   terminate(opcode: Op, operands: number[]): void {
@@ -103,7 +106,7 @@ export class Builder {
   }
 
   startBlock(label: Id): void {
-    this.code.push(new Instruction(Op.Label, 0, label, []));
+    this.code.push(new Instruction(Op.Label, 0, label, [], this.place));
     this.block = label;
     // A line holds only to the end of its block.
     if (this.line) this.code.push(this.line);
@@ -122,7 +125,7 @@ export class Builder {
 
   /** Follows a function's parameters. */
   startBody(): void {
-    this.line = null;
+    this.line = this.place = null;
     this.startBlock(this.newId());
     this.localsAt = this.code.length;
   }

@@ -3,6 +3,7 @@ import { MAX_INSTRUCTION_WORDS } from '../../spirv/binary.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { pushBytes, pushString } from '../../spirv/literals.js';
 import { Instruction } from '../../spirv/module.js';
+import { Place } from '../../spirv/place.js';
 import type { Program } from '../semantics/program.js';
 import type { Emitter } from './emitter.js';
 
@@ -11,7 +12,7 @@ const TEXT_BYTES = (MAX_INSTRUCTION_WORDS - 4) * 4 - 1;
 
 export function markPosition(emitter: Emitter, position: number): void {
   if (position === 0) return;
-  emitter.marks?.set(emitter.code[emitter.code.length - 1], position);
+  if (emitter.givesPlaces) emitter.place = new Place(null, 0, position);
   if (!emitter.debugSources) return;
   const { fileName, line, column } = emitter.debugSources.locate(position);
   emitter.markLine(emitter.string(fileName), line, column);

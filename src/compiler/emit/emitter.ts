@@ -1,6 +1,6 @@
 import type { SourceMap } from '../../base/source.js';
 import { StorageClass } from '../../spirv/generated/enums.js';
-import type { Id, Instruction } from '../../spirv/module.js';
+import type { Id } from '../../spirv/module.js';
 import { Version } from '../../spirv/target.js';
 import type { Features } from '../semantics/program.js';
 import type { Needs } from '../semantics/tree.js';
@@ -16,9 +16,6 @@ export interface JumpTarget {
   isReached: boolean;
 }
 
-/** The position of each statement, under the last instruction before it. */
-export type Marks = Map<Instruction, number>;
-
 /** The state of turning one program into one module. */
 export class Emitter extends Builder {
   readonly types = new Types(this);
@@ -32,7 +29,6 @@ export class Emitter extends Builder {
   hasSizeBuiltIn = false;
   /** How many parts of structs and arrays have been loaded or stored one by one. */
   copiedParts = 0;
-  marks: Marks | null = null;
   breakTarget: JumpTarget | null = null;
   continueTarget: JumpTarget | null = null;
   /** Whether storage buffers are written the old way, as `BufferBlock` structs in the `Uniform` class. */
@@ -43,6 +39,7 @@ export class Emitter extends Builder {
     readonly features: Features,
     /** Null unless the module is to carry its source. */
     readonly debugSources: SourceMap | null,
+    readonly givesPlaces: boolean,
   ) {
     super(version);
     const needsClass =

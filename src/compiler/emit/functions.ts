@@ -57,7 +57,7 @@ export function emitFunction(emitter: Emitter, definition: FunctionDefinition): 
   emitter.name(id, definition.symbol ?? definition.name);
   if (definition.decorations) annotate(emitter, id, definition.decorations);
   markPosition(emitter, definition.at);
-  emitter.code.push(new Instruction(Op.Function, resultType, id, [definition.control, type]));
+  emitter.code.push(new Instruction(Op.Function, resultType, id, [definition.control, type], emitter.place));
   const ids = parameterTypes.map((parameter) => emitter.value(Op.FunctionParameter, parameter, []));
   emitter.startBody();
   for (let i = 0; i < parameters.length; i++) bindParameter(emitter, parameters[i], ids[i]);

@@ -19,7 +19,7 @@ import { vectorOf } from '../semantics/types.js';
 import { addMode } from './annotations.js';
 import { requireArithmetic } from './capabilities.js';
 import { emitSource } from './debug.js';
-import { Emitter, type Marks } from './emitter.js';
+import { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { emitFunction, functionId } from './functions.js';
 import { spreadPrecision } from './precision.js';
@@ -52,16 +52,18 @@ function emitEntryPoint(emitter: Emitter, { model, definition, workgroupSize, mo
   );
 }
 
-/** With `debugSources`, the module carries the source text and its lines. `marks` is filled in, if given. */
+/**
+ * With `debugSources`, the module carries the source text and its lines. With `givesPlaces`, each instruction of a
+ * statement has that statement's position in its place.
+ */
 export function emitProgram(
   program: Program,
   version: Version,
   debugSources: SourceMap | null,
-  marks: Marks | null,
+  givesPlaces: boolean,
 ): Module {
   const { features } = program;
-  const emitter = new Emitter(version, features, debugSources);
-  emitter.marks = marks;
+  const emitter = new Emitter(version, features, debugSources, givesPlaces);
   for (const needs of features.needs) emitter.need(needs);
   for (const { model } of program.entryPoints) emitter.requirements.addModel(model);
   if (program.entryPoints.length === 0) emitter.require(Capability.Shader);

@@ -138,7 +138,7 @@ function emitStatement(emitter: Emitter, statement: Statement): void {
 /** Leaves out what follows a jump. */
 export function emitStatements(emitter: Emitter, statements: readonly Statement[]): void {
   for (let i = 0; i < statements.length && emitter.block !== 0; i++) {
-    if (emitter.debugSources || emitter.marks) markPosition(emitter, statements[i].at);
+    if (emitter.debugSources || emitter.givesPlaces) markPosition(emitter, statements[i].at);
     emitStatement(emitter, statements[i]);
   }
 }

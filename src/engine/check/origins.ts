@@ -2,10 +2,8 @@
 import { type Diagnostic, excerptOf } from '../../base/diagnostics.js';
 import { decodeModule, wordOffsets } from '../../spirv/binary.js';
 import { Definitions } from '../../spirv/definitions.js';
-import { endsBlock } from '../../spirv/functions.js';
-import { Op } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
-import { type Id, Instruction, type Module } from '../../spirv/module.js';
+import type { Module } from '../../spirv/module.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import { SourceLines } from '../../spirv/source-lines.js';
 import { ToolsPrinter } from '../../spirv/text/tools/printer.js';
@@ -16,30 +14,7 @@ export interface Mention {
   readonly isWrite?: boolean;
 }
 
-/**
- * The optimiser carries lines along, so each instruction gets a line of its own with its origin as the column.
- * `anyId` stands for the file where there is none.
- */
-export function markOrigins(module: Module, original: Module, anyId: Id): Module {
-  const origins = new Map(original.instructions.map((instruction, i) => [instruction, i]));
-  const nowhere = [anyId, 0];
-  let [file, line] = nowhere;
-  let isInBlock = false;
-  const instructions = module.instructions.flatMap((instruction) => {
-    const { opcode, operands } = instruction;
-    if (opcode === Op.Line || opcode === Op.NoLine) {
-      [file, line] = opcode === Op.Line ? operands : nowhere;
-      return [];
-    }
-    const marker = isInBlock ? [new Instruction(Op.Line, 0, 0, [file, line, origins.get(instruction) ?? 0])] : [];
-    isInBlock = opcode === Op.Label || (isInBlock && !endsBlock(opcode));
-    if (endsBlock(opcode)) [file, line] = nowhere;
-    return [...marker, instruction];
-  });
-  return { ...module, instructions };
-}
-
-export const originOf = (node: Node | null): number => node?.line?.operands[2] ?? 0;
+export const originOf = (node: Node | null): number => node?.place?.origin ?? 0;
 
 const ASSIGNS = /^\s*=[^=]/;
 const CHANGES = /^\s*(([-+*/%&|^]|<<|>>)?=[^=]|\+\+|--)/;

@@ -74,7 +74,7 @@ export class Lowering {
   }
 
   refuse(what: string): never {
-    const [file, line] = this.node?.line?.operands ?? [];
+    const [file, line] = this.node?.place?.line?.operands ?? [];
     const place = line ? `${readString(this.unit.node(file).operands, 0)}:${line}: ` : '';
     throw new SpvkitError(`${place}the engine cannot run ${what}`);
   }

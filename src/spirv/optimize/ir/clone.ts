@@ -1,4 +1,5 @@
 import type { Id } from '../../module.js';
+import type { Place } from '../../place.js';
 import type { Block, Node } from './node.js';
 import type { Unit } from './unit.js';
 
@@ -38,6 +39,19 @@ export class Cloner {
   idFor(id: Id): Id {
     const resolved = this.unit.resolve(id);
     return this.renamed.get(resolved) ?? resolved;
+  }
+
+  /** Adds a call to the places of the copies. Neighbours that shared a place still do. */
+  placeAt(call: Place): void {
+    let before: Place | null = null;
+    let after: Place | null = null;
+    for (const copy of this.copies) {
+      if (copy.place !== before) {
+        before = copy.place;
+        after = before?.inlinedAt(call) ?? null;
+      }
+      copy.place = after;
+    }
   }
 
   finish(): void {

@@ -3,6 +3,7 @@ import { isVariable } from '../../definitions.js';
 import { endsBlock } from '../../functions.js';
 import { Decoration, Op } from '../../generated/enums.js';
 import type { Instruction, Module } from '../../module.js';
+import { Place } from '../../place.js';
 import type { Block, Node, Routine } from './node.js';
 import { Unit } from './unit.js';
 
@@ -60,26 +61,27 @@ function addToBlock(routine: Routine, block: Block, node: Node): void {
   else if (opcode !== Op.Nop) block.body.push(node);
 }
 
-/** Takes a valid module, whose operands it then owns. */
+/** Takes a valid module, whose operands it then owns. A node keeps its instruction's place, and gains its `OpLine`. */
 export function loadUnit(module: Module): Unit {
   const unit = new Unit(module);
   const notes: Instruction[] = [];
   const globals: Node[] = [];
   let routine: Routine | null = null;
   let block: Block | null = null;
-  let line: Instruction | null = null;
+  /** What the last `OpLine` says, while it applies. */
+  let stated: Place | null = null;
   let isPastGlobals = false;
   for (const instruction of module.instructions) {
     const { opcode, type, result, operands } = instruction;
     const section = routine ? Section.Code : sectionOf(opcode);
     if (section === Section.Note) notes.push(instruction);
-    else if (opcode === Op.Line || opcode === Op.NoLine) line = opcode === Op.Line ? instruction : null;
-    else if (opcode === Op.FunctionEnd) routine = block = line = null;
+    else if (opcode === Op.Line || opcode === Op.NoLine) stated = opcode === Op.Line ? new Place(instruction) : null;
+    else if (opcode === Op.FunctionEnd) routine = block = stated = null;
     else if (opcode === Op.Label && routine) {
       block = unit.newBlock(routine.header, result);
       routine.blocks.push(block);
     } else {
-      const node = unit.make(opcode, type, result, operands, line);
+      const node = unit.make(opcode, type, result, operands, instruction.place?.onLine(stated?.line ?? null) ?? stated);
       isPastGlobals ||= opcode === Op.Function || opcode === Op.GraphARM || opcode === Op.GraphEntryPointARM;
       if (opcode === Op.Function) routine = unit.addRoutine(node);
       else if (!routine)
@@ -87,7 +89,7 @@ export function loadUnit(module: Module): Unit {
       else if (opcode === Op.FunctionParameter) routine.parameters.push(node);
       else if (opcode === Op.Undef) globals.push(node);
       else if (block) addToBlock(routine, block, node);
-      if (endsBlock(opcode)) line = null;
+      if (endsBlock(opcode)) stated = null;
     }
   }
   attachNotes(unit, notes);

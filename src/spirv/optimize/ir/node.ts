@@ -13,12 +13,10 @@ const HINTS: readonly Decoration[] = [
 export const isDecoration = ({ opcode }: Instruction): boolean =>
   opcode === Op.Decorate || opcode === Op.DecorateId || opcode === Op.DecorateString;
 
-/** An instruction with all that a pass must carry along with it. */
+/** An instruction with all that a pass must carry along with it. Its place holds the `OpLine` that applies. */
 export class Node extends Instruction {
   /** Which of the operands are ids. */
   ids: readonly number[] = [];
-  /** The `OpLine` that applies to it. */
-  line: Instruction | null = null;
   /** Its names and decorations. Copies share them, so their first operand may be another id. */
   notes: readonly Node[] = NO_NOTES;
   /** Whether a decoration bears on its meaning, so that it must stay the instruction that it is. */

@@ -3,6 +3,8 @@ import { Instruction, type Module } from '../../module.js';
 import type { Node, Routine } from './node.js';
 import type { Unit } from './unit.js';
 
+const lineOf = ({ place }: Node): Instruction | null => place?.line ?? null;
+
 /** Lays instructions out in order, with the lines, names and decorations that they carry. */
 class Writer {
   readonly code: Instruction[] = [];
@@ -13,7 +15,7 @@ class Writer {
   constructor(private readonly unit: Unit) {}
 
   /** `line` is for a node that no `OpLine` may come before. */
-  add(node: Node, line: Instruction | null = node.line): void {
+  add(node: Node, line: Instruction | null = lineOf(node)): void {
     const { unit } = this;
     // What a pass has made, and has no line of its own, goes with the code before it.
     if (line && line !== this.line && `${line.operands}` !== `${this.line?.operands}`) {
@@ -37,8 +39,8 @@ class Writer {
       if (label === blocks[0].label) for (const node of variables) this.add(node);
       for (const node of phis) this.add(node, null);
       for (const node of body) this.add(node);
-      if (merge) this.add(merge, merge.line ?? terminator.line);
-      this.add(terminator, merge ? null : terminator.line);
+      if (merge) this.add(merge, lineOf(merge) ?? lineOf(terminator));
+      this.add(terminator, merge ? null : lineOf(terminator));
     }
     this.code.push(new Instruction(Op.FunctionEnd, 0, 0, []));
     this.line = null;

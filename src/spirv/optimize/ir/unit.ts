@@ -1,8 +1,9 @@
 import { Definitions, idTable } from '../../definitions.js';
 import { Op } from '../../generated/enums.js';
-import type { Id, Instruction, Module } from '../../module.js';
+import type { Id, Module } from '../../module.js';
 import { Operands } from '../../operands.js';
 import { Outline } from '../../outline.js';
+import type { Place } from '../../place.js';
 import { Types } from '../../types.js';
 import { idPositions } from './id-positions.js';
 import { Block, Node, Routine } from './node.js';
@@ -100,28 +101,26 @@ export class Unit {
     return routine;
   }
 
-  make(opcode: Op, type: Id, result: Id, operands: number[], line: Instruction | null = null): Node {
-    const node = new Node(opcode, type, result, operands);
-    node.line = line;
+  make(opcode: Op, type: Id, result: Id, operands: number[], place: Place | null = null): Node {
+    const node = new Node(opcode, type, result, operands, place);
     node.ids = idPositions(node, this.reader);
     this.definitions.add(node);
     return node;
   }
 
   /** An instruction with a new result. */
-  value(opcode: Op, type: Id, operands: number[], line: Instruction | null = null): Node {
-    return this.make(opcode, type, this.newId(), operands, line);
+  value(opcode: Op, type: Id, operands: number[], place: Place | null = null): Node {
+    return this.make(opcode, type, this.newId(), operands, place);
   }
 
   /** An instruction with no result. */
-  effect(opcode: Op, operands: number[], line: Instruction | null = null): Node {
-    return this.make(opcode, 0, 0, operands, line);
+  effect(opcode: Op, operands: number[], place: Place | null = null): Node {
+    return this.make(opcode, 0, 0, operands, place);
   }
 
   copy(node: Node, result: Id): Node {
-    const copy = new Node(node.opcode, node.type, result, node.operands.slice());
+    const copy = new Node(node.opcode, node.type, result, node.operands.slice(), node.place);
     copy.ids = node.ids;
-    copy.line = node.line;
     copy.notes = node.notes;
     copy.isPinned = node.isPinned;
     if (result !== 0) this.nodes[result] = copy;

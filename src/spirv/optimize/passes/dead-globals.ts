@@ -47,9 +47,9 @@ export function removeDeadGlobals(unit: Unit): void {
     else if (!isOptional(node) || (unit.preservesBindings && node.decoration(Decoration.Binding))) keep(node);
   }
   for (const { header } of unit.routines) if (header.decoration(Decoration.LinkageAttributes)) keep(header);
-  liveness.spread(({ opcode, type, result, notes, line }) => {
+  liveness.spread(({ opcode, type, result, notes, place }) => {
     if (type !== 0) keep(unit.node(type));
-    if (line) keep(unit.node(line.operands[0]));
+    if (place?.line) keep(unit.node(place.line.operands[0]));
     for (const note of notes) for (let i = 1; i < note.ids.length; i++) keep(unit.find(note.operands[note.ids[i]]));
     if (opcode === Op.Function) unit.routine(result).forEachNode(keep);
   });

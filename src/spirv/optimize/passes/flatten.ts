@@ -29,7 +29,7 @@ function flatten(unit: Unit, header: Block): void {
     for (const phi of merge.phis) {
       const choices = [incoming(phi, whenTrue.label), incoming(phi, whenFalse.label)];
       unit.rewrite(phi, Op.Select, [terminator.operands[0], ...choices]);
-      phi.line = terminator.line;
+      phi.place = terminator.place;
     }
     merge.body = merge.phis.concat(merge.body);
     merge.phis = [];

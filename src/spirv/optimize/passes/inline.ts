@@ -60,12 +60,13 @@ class Inliner {
     const variables = callee.variables.map(cloner.node);
     const blocks = callee.blocks.map(cloner.block);
     cloner.finish();
+    if (call.place) cloner.placeAt(call.place);
     const initialisers: Node[] = [];
     for (const variable of variables) {
       const [storage, initial] = variable.operands;
       caller.variables.push(variable);
       if (variable.opcode !== Op.Variable || !initial) continue;
-      initialisers.push(unit.effect(Op.Store, [variable.result, initial], variable.line));
+      initialisers.push(unit.effect(Op.Store, [variable.result, initial], variable.place));
       unit.rewrite(variable, Op.Variable, [storage]);
     }
     blocks[0].body = initialisers.concat(blocks[0].body);

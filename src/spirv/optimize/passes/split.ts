@@ -48,7 +48,7 @@ export function splitAggregates(unit: Unit, routine: Routine): void {
   const part = ({ parts, type, variable }: Aggregate, index: number): Id => {
     if (!parts[index]) {
       const pointer = unit.pool.pointer(StorageClass.Function, type.part(index).id);
-      parts[index] = unit.value(Op.Variable, pointer, [StorageClass.Function], variable.line);
+      parts[index] = unit.value(Op.Variable, pointer, [StorageClass.Function], variable.place);
       routine.variables.push(parts[index]);
     }
     return parts[index].result;
@@ -61,17 +61,17 @@ export function splitAggregates(unit: Unit, routine: Routine): void {
     const body: Node[] = [];
     const add = (node: Node): Id => body[body.push(node) - 1].result;
     for (const node of block.index === 0 ? initialisers.concat(block.body) : block.body) {
-      const { opcode, operands, line } = node;
+      const { opcode, operands, place } = node;
       const aggregate = node.ids[0] === 0 ? aggregates.get(operands[0]) : undefined;
       if (!aggregate) add(node);
       else if (opcode === Op.Store) {
         partTypes(aggregate).forEach((type, i) => {
-          const value = add(unit.value(Op.CompositeExtract, type, [operands[1], i], line));
-          add(unit.effect(Op.Store, [part(aggregate, i), value], line));
+          const value = add(unit.value(Op.CompositeExtract, type, [operands[1], i], place));
+          add(unit.effect(Op.Store, [part(aggregate, i), value], place));
         });
       } else if (opcode === Op.Load) {
         const values = partTypes(aggregate).map((type, i) =>
-          add(unit.value(Op.Load, type, [part(aggregate, i)], line)),
+          add(unit.value(Op.Load, type, [part(aggregate, i)], place)),
         );
         unit.rewrite(node, Op.CompositeConstruct, values);
         add(node);

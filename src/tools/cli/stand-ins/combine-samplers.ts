@@ -89,10 +89,10 @@ export function combineSamplers(module: Module, reporter: Reporter): void {
       // Some instructions want their operand straight from a load.
       const source = definitions.get(operands[0]);
       const [copy, from] = source?.opcode === Op.Load ? [Op.Load, source.operands] : [Op.CopyObject, [operands[0]]];
-      return new Instruction(copy, image ? replaced(image) : type, result, [...from]);
+      return new Instruction(copy, image ? replaced(image) : type, result, [...from], instruction.place);
     } else if (image && takesImage(opcode)) {
       instruction.operands = [module.bound++, ...operands.slice(1)];
-      return [new Instruction(Op.Image, image, instruction.operands[0], [operands[0]]), instruction];
+      return [new Instruction(Op.Image, image, instruction.operands[0], [operands[0]], instruction.place), instruction];
     } else if (opcode !== Op.Image && replaced(type) !== type) {
       textures.set(result, type);
       instruction.type = replaced(type);
