@@ -2,7 +2,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { demandsOf } from '../src/device/demands.ts';
 import { loaderPaths } from '../src/device/vulkan/loader.ts';
-import { checkMatrices, checkVectors } from '../src/device/vulkan/shapes.ts';
+import { checkMatrices, checkVectors } from '../src/device/vulkan/ml.ts';
 import { chooseSubgroupSize } from '../src/device/vulkan/subgroups.ts';
 import { decodeModule } from '../src/spirv/binary.ts';
 import { moduleOf } from './support/kernels.js';

@@ -1,5 +1,7 @@
 // What passes between the library and the Vulkan driver, which is a separate bundle.
+
 import type { RunOptions } from '../job/options.js';
+import type { VectorProduct } from '../spirv/reflect/ml.js';
 import type { EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
 
 /** A multiplication of cooperative matrices that a device offers. */
@@ -58,17 +60,6 @@ export interface Descriptors {
   /** What its type needs. */
   readonly leastBytes: number;
   readonly spans: readonly Span[];
-}
-
-/** A multiplication of a cooperative vector by a matrix. An interpretation is a `VkComponentTypeKHR`. */
-export interface VectorProduct {
-  readonly input: string;
-  readonly inputInterpretation: number;
-  readonly matrixInterpretation: number;
-  /** Undefined if nothing is added. */
-  readonly biasInterpretation: number | undefined;
-  readonly result: string;
-  readonly transpose: boolean;
 }
 
 /** What is held against a device's lists and limits, beside the module's reflection. */

@@ -1,7 +1,9 @@
 // A driver need not notice a job that passes its limits, so they are checked first.
+
 import { check } from '../../base/checks.js';
 import type { Descriptors, Submission } from '../types.js';
 import type { StructName } from './generated/api.js';
+import { VECTOR_LIMITS } from './ml.js';
 import type { Needs } from './needs.js';
 import type { PhysicalDevice } from './physical.js';
 import { invocationsOf } from './subgroups.js';
@@ -65,12 +67,8 @@ class Limits {
         MATRIX_LIMITS,
         'cooperativeMatrixWorkgroupScopeMaxWorkgroupSize',
       );
-    const vector = (struct: StructName, limit: string): void =>
-      this.within(demands.longestVector, 'the length of a vector', struct, limit);
-    if (extensions.has('VK_EXT_shader_long_vector'))
-      vector('VkPhysicalDeviceShaderLongVectorPropertiesEXT', 'maxVectorComponents');
-    if (extensions.has('VK_NV_cooperative_vector'))
-      vector('VkPhysicalDeviceCooperativeVectorPropertiesNV', 'maxCooperativeVectorComponents');
+    for (const [extension, struct, limit] of VECTOR_LIMITS)
+      if (extensions.has(extension)) this.within(demands.longestVector, 'the length of a vector', struct, limit);
   }
 
   checkMemory(): void {

@@ -1,13 +1,14 @@
 // Chooses the extensions and features that a job is run with, and names those that the device lacks.
+
 import { check } from '../../base/checks.js';
 import type { Need } from '../../spirv/reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
 import type { Submission } from '../types.js';
 import { FeatureChain } from './features.js';
 import { DEPENDENCIES, Vk } from './generated/api.js';
+import { ML_CHECKS } from './ml.js';
 import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
-import { checkMatrices, checkVectors } from './shapes.js';
-import { chooseSubgroupSize, invocationsOf } from './subgroups.js';
+import { chooseSubgroupSize } from './subgroups.js';
 import { rowOf } from './tables.js';
 
 const provision = (feature: string, version?: string, ...extensions: string[]): Provision => ({
@@ -32,11 +33,6 @@ const ROBUST_MATRICES = provision(
   undefined,
   'VK_KHR_cooperative_matrix',
 );
-const FLEXIBLE_SHAPES = provision(
-  'CooperativeMatrix2FeaturesNV.cooperativeMatrixFlexibleDimensions',
-  undefined,
-  'VK_NV_cooperative_matrix2',
-);
 
 export class Needs {
   readonly extensions = new Set<string>();
@@ -58,7 +54,7 @@ export class Needs {
     check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
     for (const way of WELCOME) this.enable(way);
     if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
-    this.requireShapes(submission);
+    for (const checkShapes of ML_CHECKS) checkShapes(device, submission, (way) => this.enable(way));
 
     const size = chooseSubgroupSize(info, submission);
     this.subgroupSize = size && sizeControl && this.enable(SIZE_CONTROL) ? size : undefined;
@@ -115,33 +111,5 @@ export class Needs {
       return this.providersOf(way) ? what : provider + (what ? ` with ${what}` : '');
     });
     return `${[...new Set(ways)].join(' or ') || 'support'}, for ${reason}`;
-  }
-
-  private requireShapes(submission: Submission): void {
-    const { device } = this;
-    const { name, matrixShapes, flexibleMatrixShapes } = device.info;
-    const { reflection, demands } = submission;
-    const declares = (capability: string): boolean => reflection.capabilities.includes(capability);
-    if (reflection.cooperativeMatrices.length > 0) {
-      const isFlexible = declares('CooperativeMatrixKHR') && this.enable(FLEXIBLE_SHAPES);
-      const fixed = [
-        ...(declares('CooperativeMatrixKHR') ? matrixShapes : []),
-        ...(declares('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
-      ];
-      const flexible = flexibleMatrixShapes.filter(
-        ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
-      );
-      checkMatrices(name, reflection, fixed, flexible);
-      // The module is valid, but Mesa 26.2 ends the process as it compiles it.
-      check(
-        !(demands.transposesTriples && name.startsWith('llvmpipe')),
-        `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; use scalars, or vectors of 2 or 4`,
-      );
-    }
-    if (declares('CooperativeVectorNV')) {
-      // A long vector is the same type, and may hold anything.
-      const formats = declares('LongVectorEXT') ? [] : reflection.cooperativeVectors.map(({ format }) => format);
-      checkVectors(name, formats, demands.vectorProducts, device.vectorProducts());
-    }
   }
 }

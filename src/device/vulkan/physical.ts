@@ -1,9 +1,10 @@
 // What a device says of itself.
-import type { DeviceInfo, FlexibleMatrixShape, MatrixShape, VectorProduct } from '../types.js';
+
+import type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from '../types.js';
 import { type Feature, FeatureChain, findFeature } from './features.js';
 import { type StructName, Vk } from './generated/api.js';
 import type { Loader } from './loader.js';
-import { formatName } from './shapes.js';
+import { formatName, ML_PROPERTIES } from './ml.js';
 import { Struct } from './struct.js';
 import { enumerantName, enumerantValue } from './tables.js';
 
@@ -15,7 +16,7 @@ const NEWEST_MINOR = 4;
 const NEEDED_PROPERTIES: readonly StructName[] = [
   'VkPhysicalDeviceVulkan11Properties',
   'VkPhysicalDeviceVulkan12Properties',
-  'VkPhysicalDeviceCooperativeVectorPropertiesNV',
+  ...ML_PROPERTIES,
 ];
 
 /** The struct of NVIDIA's first extension calls the result D, and cannot saturate. */
@@ -80,20 +81,6 @@ export class PhysicalDevice {
     return this.vk
       .list('vkGetPhysicalDeviceCooperativeMatrixPropertiesNV', 'VkCooperativeMatrixPropertiesNV', this.handle)
       .map((entry) => shapeOf(entry, 'Size', true));
-  }
-
-  /** The device must have `VK_NV_cooperative_vector`. */
-  vectorProducts(): VectorProduct[] {
-    return this.vk
-      .list('vkGetPhysicalDeviceCooperativeVectorPropertiesNV', 'VkCooperativeVectorPropertiesNV', this.handle)
-      .map((entry) => ({
-        input: formatName(entry.number('inputType')),
-        inputInterpretation: entry.number('inputInterpretation'),
-        matrixInterpretation: entry.number('matrixInterpretation'),
-        biasInterpretation: entry.number('biasInterpretation'),
-        result: formatName(entry.number('resultType')),
-        transpose: entry.number('transpose') !== 0,
-      }));
   }
 
   /** Undefined if the device lacks it. The caller has seen that it has the version or the extension. */

@@ -7,7 +7,7 @@ import { enumerantName } from '../grammar-names.js';
 import { readOmittedBindings } from '../omitted-bindings.js';
 import { versionName } from '../target.js';
 import { entryPointsOf } from './entry-points.js';
-import { matricesOf, productsOf, tensorsOf, vectorsOf } from './ml.js';
+import { mlListsOf } from './ml.js';
 import { deviceNeedsOf } from './needs/index.js';
 import type { Reflection } from './reflection.js';
 import { bindingsOf, heapsOf, pushConstantsOf, specConstantsOf } from './resources.js';
@@ -40,10 +40,7 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
     ...(omittedBindings.length > 0 && { omittedBindings }),
     pushConstants: pushConstantsOf(subject, describer),
     specConstants: specConstantsOf(subject),
-    cooperativeMatrices: matricesOf(subject),
-    matrixProducts: productsOf(subject),
-    cooperativeVectors: vectorsOf(subject),
-    tensors: tensorsOf(subject),
+    ...mlListsOf(subject),
     heaps: heapsOf(subject),
     vulkan: deviceNeedsOf(subject),
   };

@@ -1,8 +1,20 @@
-// The shapes and formats that a kernel asks of a device's matrix and tensor hardware.
-import { CooperativeMatrixOperands, Op, OperandKind } from '../generated/enums.js';
+// The ML extensions' part in reflection: the shapes and formats that a kernel asks of a device's matrix and tensor
+// hardware, and the extensions' rows in the tables of `needs/`.
+import { check } from '../../base/checks.js';
+import {
+  ComponentType,
+  CooperativeMatrixOperands,
+  CooperativeVectorMatrixLayout,
+  Op,
+  OperandKind,
+  Scope,
+} from '../generated/enums.js';
 import { enumerantName } from '../grammar-names.js';
+import type { Instruction } from '../module.js';
 import { Kind, type Type } from '../types.js';
-import type { CooperativeMatrix, CooperativeVector, MatrixProduct, Tensor } from './reflection.js';
+import type { NeedRule, NeedTable } from './need-rows.js';
+import { need } from './need-rows.js';
+import type { CooperativeMatrix, CooperativeVector, MatrixProduct, Reflection, Tensor } from './reflection.js';
 import type { Subject } from './subject.js';
 import { formatOf } from './types.js';
 
@@ -27,11 +39,11 @@ function matrixOf({ constants }: Subject, type: Type): CooperativeMatrix {
   };
 }
 
-export function matricesOf(subject: Subject): CooperativeMatrix[] {
+function matricesOf(subject: Subject): CooperativeMatrix[] {
   return distinct(subject.types.all.filter((type) => type.isCooperativeMatrix).map((type) => matrixOf(subject, type)));
 }
 
-export function productsOf(subject: Subject): MatrixProduct[] {
+function productsOf(subject: Subject): MatrixProduct[] {
   const { types } = subject;
   const products = subject
     .withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)
@@ -51,12 +63,12 @@ export function productsOf(subject: Subject): MatrixProduct[] {
   return distinct(products);
 }
 
-export function vectorsOf({ types, layouts }: Subject): CooperativeVector[] {
+function vectorsOf({ types, layouts }: Subject): CooperativeVector[] {
   const vectors = types.all.filter(({ opcode }) => opcode === Op.TypeVectorIdEXT);
   return distinct(vectors.map((type) => ({ format: formatOf(type), count: layouts.count(type) ?? null })));
 }
 
-export function tensorsOf({ types, constants }: Subject): Tensor[] {
+function tensorsOf({ types, constants }: Subject): Tensor[] {
   const tensors = types.all
     .filter(({ opcode }) => opcode === Op.TypeTensorARM)
     .map(({ element, instruction: { operands } }) => {
@@ -68,3 +80,116 @@ export function tensorsOf({ types, constants }: Subject): Tensor[] {
     });
   return distinct(tensors);
 }
+
+export const mlListsOf = (subject: Subject) => ({
+  cooperativeMatrices: matricesOf(subject),
+  matrixProducts: productsOf(subject),
+  cooperativeVectors: vectorsOf(subject),
+  tensors: tensorsOf(subject),
+});
+
+type Cells = readonly (string | number | boolean | null | undefined)[];
+
+/** Those lists as tables for a reader. */
+export const mlTablesOf = (reflection: Reflection): [title: string, heading: Cells, rows: Cells[]][] => [
+  [
+    'Cooperative matrices',
+    ['type', 'scope', 'rows', 'columns', 'use'],
+    reflection.cooperativeMatrices.map(({ format, scope, rows, columns, use }) => [format, scope, rows, columns, use]),
+  ],
+  [
+    'Matrix products',
+    ['M', 'N', 'K', 'A', 'B', 'C', 'result', 'saturating'],
+    reflection.matrixProducts.map(({ m, n, k, a, b, c, result, saturating }) => [m, n, k, a, b, c, result, saturating]),
+  ],
+  ['Cooperative vectors', ['type', 'count'], reflection.cooperativeVectors.map(({ format, count }) => [format, count])],
+  [
+    'Tensors',
+    ['type', 'rank', 'shape'],
+    reflection.tensors.map(({ format, rank, shape }) => [format, rank, shape?.join(' x ')]),
+  ],
+];
+
+const workgroupMatrix: NeedRule = ({ operands }, { constants }) =>
+  constants.integer(operands[1]) === Scope.Workgroup &&
+  need(
+    'cooperative matrices of workgroup scope',
+    'CooperativeMatrix2FeaturesNV.cooperativeMatrixWorkgroupScope@VK_NV_cooperative_matrix2',
+  );
+
+const accumulation: NeedRule = ({ opcode, operands }, { types, constants }) => {
+  const isHalf =
+    opcode === Op.CooperativeVectorReduceSumAccumulateNV
+      ? types.of(operands[2]).width === 16
+      : constants.integer(operands[5]) === ComponentType.Float16NV;
+  const width = isHalf ? 16 : 32;
+  return need(
+    `cooperative vectors accumulated in ${width} bits`,
+    `CooperativeVectorPropertiesNV.cooperativeVectorTrainingFloat${width}Accumulation=VK_TRUE@VK_NV_cooperative_vector`,
+  );
+};
+
+/** What single instructions need beyond their capabilities. */
+export const mlNeeds = (): NeedTable => [
+  [workgroupMatrix, Op.TypeCooperativeMatrixKHR],
+  [accumulation, Op.CooperativeVectorReduceSumAccumulateNV, Op.CooperativeVectorOuterProductAccumulateNV],
+];
+
+/** Which operands are offsets into a buffer. One of 64 bits needs a feature. */
+export const ML_OFFSETS: Readonly<Record<number, readonly number[]>> = {
+  [Op.CooperativeVectorMatrixMulNV]: [3],
+  [Op.CooperativeVectorMatrixMulAddNV]: [3, 6],
+  [Op.CooperativeVectorLoadNV]: [1],
+  [Op.CooperativeVectorStoreNV]: [1],
+  [Op.CooperativeVectorOuterProductAccumulateNV]: [1],
+  [Op.CooperativeVectorReduceSumAccumulateNV]: [1],
+};
+
+/** Instructions that a device need only have in compute shaders, and the property that lists its other stages. */
+// biome-ignore format: a table
+export const ML_STAGES: readonly (readonly [opcodes: RegExp, what: string, property: string, extension: string])[] = [
+  [/^OpCooperativeMatrix.*KHR$/, 'cooperative matrices',
+    'CooperativeMatrixPropertiesKHR.cooperativeMatrixSupportedStages', 'VK_KHR_cooperative_matrix'],
+  [/^OpCooperativeMatrix(Load|Store|MulAdd|Length)NV$/, 'cooperative matrices, by NV',
+    'CooperativeMatrixPropertiesNV.cooperativeMatrixSupportedStages', 'VK_NV_cooperative_matrix'],
+  [/^OpCooperativeVector/, 'cooperative vectors',
+    'CooperativeVectorPropertiesNV.cooperativeVectorSupportedStages', 'VK_NV_cooperative_vector'],
+  [/^OpTensor.*ARM$/, 'tensors', 'TensorPropertiesARM.shaderTensorSupportedStages', 'VK_ARM_tensors'],
+];
+
+/** A multiplication of a cooperative vector by a matrix. An interpretation is a `VkComponentTypeKHR`. */
+export interface VectorProduct {
+  readonly input: string;
+  readonly inputInterpretation: number;
+  readonly matrixInterpretation: number;
+  /** Undefined if nothing is added. */
+  readonly biasInterpretation: number | undefined;
+  readonly result: string;
+  readonly transpose: boolean;
+}
+
+function vectorProductOf({ types, constants }: Subject, { opcode, type, operands }: Instruction): VectorProduct {
+  const hasBias = opcode === Op.CooperativeVectorMatrixMulAddNV;
+  const operand = (index: number): number => constants.integer(operands[index]) ?? 0;
+  const [layout, transpose] = hasBias ? [operand(10), operand(11)] : [operand(7), operand(8)];
+  const matrix = operand(4);
+  const isOptimal = layout >= CooperativeVectorMatrixLayout.InferencingOptimalNV;
+  check(
+    isOptimal || (matrix !== ComponentType.FloatE4M3NV && matrix !== ComponentType.FloatE5M2NV),
+    'a Vulkan device multiplies a cooperative vector by a float8 matrix only in an optimal layout',
+  );
+  return {
+    input: formatOf(types.of(operands[0])),
+    inputInterpretation: operand(1),
+    matrixInterpretation: matrix,
+    biasInterpretation: hasBias ? operand(7) : undefined,
+    result: formatOf(types.get(type)),
+    transpose: transpose !== 0,
+  };
+}
+
+/** To be held against a device's list. It throws for a product that no device can have. */
+export const vectorProductsOf = (subject: Subject): VectorProduct[] =>
+  subject
+    .withOpcode(Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV)
+    .map((instruction) => vectorProductOf(subject, instruction));

@@ -19,6 +19,9 @@ export type Rule = (v: Validator) => void;
 /** Rows of a rule and the opcodes that it is for. An opcode may be in several. */
 export type RuleTable = readonly (readonly [Rule, ...Op[]])[];
 
+/** A row with this rule checks nothing. It lets its opcodes have logical pointers as operands. */
+export const TAKES_POINTERS: Rule = () => {};
+
 export type RulesByOpcode = readonly (readonly Rule[] | undefined)[];
 
 /** What an instruction asks of every entry point that reaches it. */
@@ -180,6 +183,11 @@ export class Validator {
 
   storageName(storage: StorageClass | undefined): string {
     return enumerantName(OperandKind.StorageClass, storage ?? -1);
+  }
+
+  /** Whether a table gives this rule to the current instruction. */
+  hasRule(rule: Rule): boolean {
+    return this.rules[this.opcode]?.includes(rule) ?? false;
   }
 
   has(capability: Capability): boolean {

@@ -1,5 +1,6 @@
 import { printable } from '../../base/format.js';
 import type { Reflection, StageVariable, TypeInfo } from '../../index.js';
+import { mlTablesOf } from '../../spirv/reflect/ml.js';
 
 type Cell = string | number | boolean | null | undefined;
 type Row = readonly Cell[];
@@ -80,27 +81,7 @@ export function reflectionTable(reflection: Reflection): string {
       each.default,
       each.value,
     ]),
-    ...of(
-      'Cooperative matrices',
-      ['type', 'scope', 'rows', 'columns', 'use'],
-      reflection.cooperativeMatrices,
-      (each) => [each.format, each.scope, each.rows, each.columns, each.use],
-    ),
-    ...of(
-      'Matrix products',
-      ['M', 'N', 'K', 'A', 'B', 'C', 'result', 'saturating'],
-      reflection.matrixProducts,
-      (each) => [each.m, each.n, each.k, each.a, each.b, each.c, each.result, each.saturating],
-    ),
-    ...of('Cooperative vectors', ['type', 'count'], reflection.cooperativeVectors, ({ format, count }) => [
-      format,
-      count,
-    ]),
-    ...of('Tensors', ['type', 'rank', 'shape'], reflection.tensors, ({ format, rank, shape }) => [
-      format,
-      rank,
-      shape?.join(' x '),
-    ]),
+    ...mlTablesOf(reflection).flatMap((each) => table(...each)),
     ...of('Heaps', ['kind', 'name', 'descriptors'], reflection.heaps, ({ kind, name, descriptors }) => [
       kind,
       name,

@@ -5,9 +5,9 @@ import { enumerantName } from '../../grammar-names.js';
 import { Operands } from '../../operands.js';
 import type { EntryPoint } from '../../outline.js';
 import { Holds, Kind, type Type } from '../../types.js';
+import { need } from '../need-rows.js';
 import type { Need } from '../reflection.js';
 import type { Subject } from '../subject.js';
-import { need } from './rows.js';
 
 const WIDTHS = [16, 32, 64];
 

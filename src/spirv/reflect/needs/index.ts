@@ -5,12 +5,12 @@ import { enumerantEntry } from '../../grammar.js';
 import { enumerantName } from '../../grammar-names.js';
 import { oldestTargetWith, Version } from '../../target.js';
 import { capabilityProvisions, extensionProvisions, type Provision } from '../../vulkan.js';
+import { needsIn } from '../need-rows.js';
 import type { DeviceNeeds, Need } from '../reflection.js';
 import type { Subject } from '../subject.js';
 import { floatNeeds } from './floats.js';
 import { instructionNeeds } from './instructions.js';
 import { memoryNeeds } from './memory.js';
-import { needsIn } from './rows.js';
 import { stageNeeds } from './stages.js';
 
 /** A capability declares the one that it depends on. Where the grammar lists several, any one will do. */

@@ -1,13 +1,14 @@
 // What follows from the types and operands of single instructions.
+
 import { isConstant } from '../../definitions.js';
-import { ComponentType, ImageOperands, Op, Scope, StorageClass } from '../../generated/enums.js';
+import { ImageOperands, Op, Scope, StorageClass } from '../../generated/enums.js';
 import type { Instruction } from '../../module.js';
 import { Holds, Kind, type Type } from '../../types.js';
+import { ML_OFFSETS, mlNeeds } from '../ml.js';
+import type { NeedRule, NeedTable } from '../need-rows.js';
+import { need, needsIn } from '../need-rows.js';
 import type { Need } from '../reflection.js';
 import type { Subject } from '../subject.js';
-import { need, needsIn } from './rows.js';
-
-type Rule = (instruction: Instruction, subject: Subject) => Need | false;
 
 const range = (first: Op, last: Op): Op[] => Array.from({ length: last - first + 1 }, (_, i) => first + i);
 
@@ -30,7 +31,7 @@ const ATOMIC_MEMORIES: Readonly<Record<number, string>> = {
 
 /** There is a feature for each memory, type and kind of operation. `operation` is how its name ends. */
 const atomic =
-  (operation: 'Atomics' | 'AtomicAdd' | 'AtomicMinMax'): Rule =>
+  (operation: 'Atomics' | 'AtomicAdd' | 'AtomicMinMax'): NeedRule =>
   ({ opcode, type, operands }, { types }) => {
     const { kind, width, isScalar } = opcode === Op.AtomicStore ? types.of(operands[3]) : types.get(type);
     if (!isScalar || (kind === Kind.Int && width !== 64)) return false;
@@ -48,7 +49,7 @@ const atomic =
       : need(reason, `ShaderAtomicFloatFeaturesEXT.${member}@VK_EXT_shader_atomic_float`);
   };
 
-const extendedTypes: Rule = ({ opcode, type, operands }, { types }) => {
+const extendedTypes: NeedRule = ({ opcode, type, operands }, { types }) => {
   const isTest = opcode === Op.GroupNonUniformAllEqual || opcode === Op.GroupNonUniformPartitionEXT;
   const { holds, kind, width } = isTest ? types.of(operands.at(-1) ?? 0) : types.get(type);
   return (
@@ -60,41 +61,41 @@ const extendedTypes: Rule = ({ opcode, type, operands }, { types }) => {
   );
 };
 
-const dynamicBroadcast: Rule = ({ operands }, { definitions }) =>
+const dynamicBroadcast: NeedRule = ({ operands }, { definitions }) =>
   !isConstant(definitions.get(operands[2])?.opcode ?? Op.Constant) &&
   need('a broadcast from a computed invocation', 'Vulkan12Features.subgroupBroadcastDynamicId@1.2');
 
-const clusteredRotate: Rule = ({ operands }) =>
+const clusteredRotate: NeedRule = ({ operands }) =>
   operands.length > 3 &&
   need('a clustered rotate', 'Vulkan14Features.shaderSubgroupRotateClustered@1.4,VK_KHR_shader_subgroup_rotate');
 
-const clock: Rule = ({ operands }, { constants }) => {
+const clock: NeedRule = ({ operands }, { constants }) => {
   const scope = constants.integer(operands[0]) === Scope.Device ? 'Device' : 'Subgroup';
   return need(`the ${scope.toLowerCase()}'s clock`, `ShaderClockFeaturesKHR.shader${scope}Clock@VK_KHR_shader_clock`);
 };
 
-const fma: Rule = ({ type }, { types }) => {
+const fma: NeedRule = ({ type }, { types }) => {
   const { width } = types.get(type);
   return need(`OpFmaKHR of ${width} bits`, `ShaderFmaFeaturesKHR.shaderFmaFloat${width}@VK_KHR_shader_fma`);
 };
 
-const forwardReferences: Rule = () =>
+const forwardReferences: NeedRule = () =>
   need(
     'OpExtInstWithForwardRefsKHR',
     'ShaderRelaxedExtendedInstructionFeaturesKHR.shaderRelaxedExtendedInstruction@VK_KHR_shader_relaxed_extended_instruction',
   );
 
-const bitField: Rule = ({ operands }, { types }) =>
+const bitField: NeedRule = ({ operands }, { types }) =>
   types.of(operands[0]).width !== 32 &&
   need('bit fields of other than 32 bits', 'Maintenance9FeaturesKHR.maintenance9@VK_KHR_maintenance9');
 
 const varyingOffset =
-  (maskAt: number): Rule =>
+  (maskAt: number): NeedRule =>
   ({ operands }) =>
     (operands[maskAt] & ImageOperands.Offset) !== 0 &&
     need('a texture offset that is not constant', 'Maintenance8FeaturesKHR.maintenance8@VK_KHR_maintenance8');
 
-const zeroedMemory: Rule = ({ opcode, operands }) =>
+const zeroedMemory: NeedRule = ({ opcode, operands }) =>
   operands[0] === StorageClass.Workgroup &&
   operands.length > (opcode === Op.Variable ? 1 : 2) &&
   need(
@@ -102,31 +103,12 @@ const zeroedMemory: Rule = ({ opcode, operands }) =>
     'Vulkan13Features.shaderZeroInitializeWorkgroupMemory@1.3,VK_KHR_zero_initialize_workgroup_memory',
   );
 
-const workgroupMatrix: Rule = ({ operands }, { constants }) =>
-  constants.integer(operands[1]) === Scope.Workgroup &&
-  need(
-    'cooperative matrices of workgroup scope',
-    'CooperativeMatrix2FeaturesNV.cooperativeMatrixWorkgroupScope@VK_NV_cooperative_matrix2',
-  );
-
-const accumulation: Rule = ({ opcode, operands }, { types, constants }) => {
-  const isHalf =
-    opcode === Op.CooperativeVectorReduceSumAccumulateNV
-      ? types.of(operands[2]).width === 16
-      : constants.integer(operands[5]) === ComponentType.Float16NV;
-  const width = isHalf ? 16 : 32;
-  return need(
-    `cooperative vectors accumulated in ${width} bits`,
-    `CooperativeVectorPropertiesNV.cooperativeVectorTrainingFloat${width}Accumulation=VK_TRUE@VK_NV_cooperative_vector`,
-  );
-};
-
-const tileAtomic: Rule = ({ operands }, { types }) =>
+const tileAtomic: NeedRule = ({ operands }, { types }) =>
   types.of(operands[0]).storage === StorageClass.TileAttachmentQCOM &&
   need('atomics on a tile attachment', 'TileShadingFeaturesQCOM.tileShadingAtomicOps@VK_QCOM_tile_shading');
 
 // biome-ignore format: a table
-const rules = (): (readonly [Rule, ...Op[]])[] => [
+const rules = (): NeedTable => [
   [atomic('Atomics'), ...range(Op.AtomicLoad, Op.AtomicXor)],
   [atomic('AtomicAdd'), Op.AtomicFAddEXT],
   [atomic('AtomicMinMax'), Op.AtomicFMinEXT, Op.AtomicFMaxEXT],
@@ -144,8 +126,7 @@ const rules = (): (readonly [Rule, ...Op[]])[] => [
     Op.ImageSampleProjDrefExplicitLod, Op.ImageWrite, Op.ImageSparseSampleDrefImplicitLod,
     Op.ImageSparseSampleDrefExplicitLod],
   [zeroedMemory, Op.Variable, Op.UntypedVariableKHR],
-  [workgroupMatrix, Op.TypeCooperativeMatrixKHR],
-  [accumulation, Op.CooperativeVectorReduceSumAccumulateNV, Op.CooperativeVectorOuterProductAccumulateNV],
+  ...mlNeeds(),
   [tileAtomic, Op.ImageTexelPointer],
 ];
 
@@ -154,12 +135,7 @@ const OFFSETS: Readonly<Record<number, readonly number[]>> = {
   [Op.ArrayLength]: [],
   [Op.UntypedArrayLengthKHR]: [],
   [Op.ConstantSizeOfEXT]: [],
-  [Op.CooperativeVectorMatrixMulNV]: [3],
-  [Op.CooperativeVectorMatrixMulAddNV]: [3, 6],
-  [Op.CooperativeVectorLoadNV]: [1],
-  [Op.CooperativeVectorStoreNV]: [1],
-  [Op.CooperativeVectorOuterProductAccumulateNV]: [1],
-  [Op.CooperativeVectorReduceSumAccumulateNV]: [1],
+  ...ML_OFFSETS,
 };
 
 /** The instructions that measure a buffer in 64 bits. */
@@ -172,10 +148,10 @@ export function wideIndicesIn(subject: Subject): Instruction[] {
     .filter((instruction) => measures(instruction).some(({ width }) => width === 64));
 }
 
-let rulesByOpcode: Map<Op, Rule[]> | undefined;
+let rulesByOpcode: Map<Op, NeedRule[]> | undefined;
 
-function indexRules(): Map<Op, Rule[]> {
-  const index = new Map<Op, Rule[]>();
+function indexRules(): Map<Op, NeedRule[]> {
+  const index = new Map<Op, NeedRule[]>();
   for (const [rule, ...opcodes] of rules())
     for (const opcode of opcodes) index.set(opcode, [...(index.get(opcode) ?? []), rule]);
   return index;

@@ -5,10 +5,10 @@ import { Packing } from '../../layout.js';
 import { Placement } from '../../placement.js';
 import { Holds, type Type } from '../../types.js';
 import { capabilityProvisions } from '../../vulkan.js';
+import { needsIn } from '../need-rows.js';
 import type { BindingKind, Need } from '../reflection.js';
 import { kindOf } from '../resources.js';
 import type { Subject } from '../subject.js';
-import { needsIn } from './rows.js';
 
 /** A type in some memory. */
 interface Stored {

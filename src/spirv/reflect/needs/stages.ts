@@ -1,13 +1,15 @@
 // What follows from the execution modes, and from the stage in which something is done.
+
 import { Capability, Decoration, ExecutionMode, ExecutionModel, Op, Scope } from '../../generated/enums.js';
 import { opcodeName } from '../../grammar-names.js';
 import type { Instruction } from '../../module.js';
 import { stageName } from '../entry-points.js';
+import { ML_STAGES } from '../ml.js';
+import { needsIn, type Row } from '../need-rows.js';
 import type { Need } from '../reflection.js';
 import { accessOf, kindOf } from '../resources.js';
 import type { Global, Subject } from '../subject.js';
 import { groupOperations, QUAD_OPERATIONS } from './instructions.js';
-import { needsIn, type Row } from './rows.js';
 
 interface Stage {
   /** Of `VkShaderStageFlagBits`, without its prefix. */
@@ -109,13 +111,7 @@ function stageRows(subject: Subject, model: ExecutionModel): Row[] {
     [usesSubgroups, 'subgroup operations', inStage('Vulkan11Properties.subgroupSupportedStages', '1.1')],
     [!isFragment && opcodes.some((opcode) => QUAD_OPERATIONS.includes(opcode)), 'quad operations',
       'Vulkan11Properties.subgroupQuadOperationsInAllStages=VK_TRUE@1.1'],
-    [uses(/^OpCooperativeMatrix.*KHR$/), 'cooperative matrices',
-      inStage('CooperativeMatrixPropertiesKHR.cooperativeMatrixSupportedStages', 'VK_KHR_cooperative_matrix')],
-    [uses(/^OpCooperativeMatrix(Load|Store|MulAdd|Length)NV$/), 'cooperative matrices, by NV',
-      inStage('CooperativeMatrixPropertiesNV.cooperativeMatrixSupportedStages', 'VK_NV_cooperative_matrix')],
-    [uses(/^OpCooperativeVector/), 'cooperative vectors',
-      inStage('CooperativeVectorPropertiesNV.cooperativeVectorSupportedStages', 'VK_NV_cooperative_vector')],
-    [uses(/^OpTensor.*ARM$/), 'tensors', inStage('TensorPropertiesARM.shaderTensorSupportedStages', 'VK_ARM_tensors')],
+    ...ML_STAGES.map(([opcodes, what, member, extension]): Row => [uses(opcodes), what, inStage(member, extension)]),
     [hasAny(modes, ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR), 'derivatives',
       'ComputeShaderDerivativesPropertiesKHR.meshAndTaskShaderDerivatives=VK_TRUE@VK_KHR_compute_shader_derivatives'],
     [streams.size > 1 && !hasAny(modes, ExecutionMode.OutputPoints), 'lines or triangles in several streams',

@@ -1,4 +1,4 @@
-import { AddressingModel, Capability, Op, StorageClass } from '../../generated/enums.js';
+import { AddressingModel, Op, StorageClass } from '../../generated/enums.js';
 import { Version } from '../../target.js';
 import { Kind, type Type, UNKNOWN_COUNT } from '../../types.js';
 import { checkMatrixConversion } from '../ml/cooperative-matrix.js';
@@ -77,8 +77,6 @@ function checkBitcast(v: Validator): void {
     checkMatrixConversion(v);
     if (to.width !== from.width) v.advise(() => v.reject(0, "must have components as wide as the result's"));
   } else {
-    if ((to.opcode === Op.TypeVectorIdEXT) !== (from.opcode === Op.TypeVectorIdEXT) && !v.has(Capability.LongVectorEXT))
-      v.fail('a cooperative vector can only be cast to another');
     if (to.count === UNKNOWN_COUNT || from.count === UNKNOWN_COUNT) return;
     if (to.width * to.count !== from.width * from.count)
       v.reject(0, `has ${from.width * from.count} bits, but the result has ${to.width * to.count}`);

@@ -99,7 +99,6 @@ function checkContents(v: Validator, storage: StorageClass, data: Type): void {
   if (isPrivate) return;
   if (holds & Holds.CooperativeMatrix) refuse('a cooperative matrix');
   if (holds & Holds.SubByteFloat) refuse('a float of 4 or 6 bits');
-  if (holds & Holds.IdVector && !v.has(Capability.LongVectorEXT)) refuse('a cooperative vector');
   if (holds & Holds.IdVector && v.isVulkan && storage !== StorageClass.Workgroup && hasOpenVector(data))
     refuse('a vector whose length is a specialisation constant');
   if (holds & Holds.LongVector && !MAY_HOLD_LONG_VECTORS.includes(storage) && v.isVulkan)

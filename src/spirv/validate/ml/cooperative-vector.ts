@@ -1,4 +1,5 @@
 // SPV_NV_cooperative_vector.
+
 import {
   Capability,
   ComponentType,
@@ -7,12 +8,12 @@ import {
   OperandKind,
   StorageClass,
 } from '../../generated/enums.js';
-
 import { enumerantEntry } from '../../grammar.js';
-import { Kind, NO_TYPE, type Type } from '../../types.js';
+import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
 import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../instructions/scopes.js';
 import { advisory, BOOL, countsAgree, INT32, INT32_OR_64, NUMBERS, shape, UINT32 } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
+import { TAKES_POINTERS } from '../validator.js';
 
 /** With long vectors, any vector will do. */
 const VECTOR = shape(
@@ -108,10 +109,29 @@ function checkMemoryModel(v: Validator): void {
     v.need(Capability.VulkanMemoryModel, 'CooperativeVectorNV');
 }
 
+function checkCast(v: Validator): void {
+  const [to, from] = [v.result, v.types.of(v.operands[0])];
+  if (v.has(Capability.LongVectorEXT) || !NUMBERS.test(to, v) || !NUMBERS.test(from, v)) return;
+  if ((to.opcode === Op.TypeVectorIdEXT) !== (from.opcode === Op.TypeVectorIdEXT))
+    v.fail('a cooperative vector can only be cast to another');
+}
+
+function checkVariable(v: Validator): void {
+  const [storage, untypedData = 0] = v.operands;
+  const { holds } = v.opcode === Op.Variable ? v.result.element : v.types.get(untypedData);
+  if (!(holds & Holds.IdVector) || storage !== v.result.storage || v.has(Capability.LongVectorEXT)) return;
+  if (storage !== StorageClass.Function && storage !== StorageClass.Private)
+    v.fail(`a cooperative vector cannot be kept in ${v.storageName(storage)} memory`, v.result.id);
+}
+
 export const cooperativeVectorRules = (): RuleTable => [
   [advisory(checkMemoryModel), Op.Capability],
+  [checkCast, Op.Bitcast],
+  [checkVariable, Op.Variable, Op.UntypedVariableKHR],
   [checkTransfer, Op.CooperativeVectorLoadNV, Op.CooperativeVectorStoreNV],
   [checkMultiply, Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV],
   [checkOuterProduct, Op.CooperativeVectorOuterProductAccumulateNV],
   [checkReduceSum, Op.CooperativeVectorReduceSumAccumulateNV],
+  [TAKES_POINTERS, Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV],
+  [TAKES_POINTERS, Op.CooperativeVectorOuterProductAccumulateNV, Op.CooperativeVectorReduceSumAccumulateNV],
 ];

@@ -1,10 +1,12 @@
 // What may be done with a value of a given sort, whichever instruction does it.
+
 import { isConstant } from '../../definitions.js';
 import { AddressingModel, Capability, Op, StorageClass } from '../../generated/enums.js';
 import { opcodeName } from '../../grammar-names.js';
 import type { Id, Instruction } from '../../module.js';
 import { Holds, NO_TYPE, type Type } from '../../types.js';
 import type { Validator } from '../validator.js';
+import { TAKES_POINTERS } from '../validator.js';
 import type { Uses } from './ids.js';
 
 /** Instructions that speak of an id without using its value. */
@@ -84,7 +86,7 @@ function checkEncodedFloat(v: Validator, id: Id, type: Type): void {
 function takesLogicalPointers(opcode: Op): boolean {
   if (opcode >= Op.AtomicLoad && opcode <= Op.AtomicXor) return true;
   if (opcode > Op.PtrDiff)
-    return /Untyped|Pointer|AccessChain|Load|Store|Atomic|Ray|Hit|TraceMotion|CallableKHR|CooperativeVector|Payload|MeshTasks|INTEL/.test(
+    return /Untyped|Pointer|AccessChain|Load|Store|Atomic|Ray|Hit|TraceMotion|CallableKHR|Payload|MeshTasks|INTEL/.test(
       opcodeName(opcode),
     );
   // biome-ignore format: a table
@@ -159,7 +161,7 @@ function checkUse(v: Validator, id: Id, target: Instruction): void {
   const { holds } = type;
   if (holds === 0) return;
   if (type.isPointer) {
-    if (!takesLogicalPointers(opcode) && isLogical(v, type) && !isRemark(v))
+    if (!takesLogicalPointers(opcode) && !v.hasRule(TAKES_POINTERS) && isLogical(v, type) && !isRemark(v))
       v.fail(`the logical pointer ${v.name(id)} cannot be an operand of this`, id);
     return;
   }

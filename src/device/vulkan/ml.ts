@@ -1,9 +1,15 @@
-// Holds a module's cooperative matrices and vectors against those that a device lists. A driver that is handed
-// another may crash, or compute nonsense.
+// Holds what a module asks of the ML extensions against the lists and limits of a device. A driver that is handed a
+// shape that it does not list may crash, or compute nonsense.
+
 import { check } from '../../base/checks.js';
+import type { VectorProduct } from '../../spirv/reflect/ml.js';
 import type { CooperativeMatrix, MatrixProduct, Reflection } from '../../spirv/reflect/reflection.js';
-import type { FlexibleMatrixShape, MatrixShape, VectorProduct } from '../types.js';
+import type { Provision } from '../../spirv/vulkan.js';
+import type { FlexibleMatrixShape, MatrixShape, Submission } from '../types.js';
+import type { StructName } from './generated/api.js';
 import { Vk } from './generated/api.js';
+import type { PhysicalDevice } from './physical.js';
+import { invocationsOf } from './subgroups.js';
 import { enumerantName } from './tables.js';
 
 const FORMATS: Readonly<Record<string, string>> = { FLOAT: 'f', SINT: 'i', UINT: 'u', BFLOAT: 'bf', UNSIGNED_: 'u' };
@@ -110,3 +116,62 @@ export function checkVectors(
     );
   }
 }
+
+/** Throws if the device cannot run the job. `enable` turns on a feature, and says whether the device has it. */
+type ShapeCheck = (device: PhysicalDevice, submission: Submission, enable: (way: Provision) => boolean) => void;
+
+const FLEXIBLE_SHAPES: Provision = {
+  feature: 'CooperativeMatrix2FeaturesNV.cooperativeMatrixFlexibleDimensions',
+  extensions: ['VK_NV_cooperative_matrix2'],
+};
+
+const requireMatrices: ShapeCheck = (device, submission, enable) => {
+  const { name, matrixShapes, flexibleMatrixShapes } = device.info;
+  const { reflection, demands } = submission;
+  if (reflection.cooperativeMatrices.length === 0) return;
+  const isKhr = reflection.capabilities.includes('CooperativeMatrixKHR');
+  const isFlexible = isKhr && enable(FLEXIBLE_SHAPES);
+  const fixed = [
+    ...(isKhr ? matrixShapes : []),
+    ...(reflection.capabilities.includes('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
+  ];
+  const flexible = flexibleMatrixShapes.filter(
+    ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
+  );
+  checkMatrices(name, reflection, fixed, flexible);
+  // The module is valid, but Mesa 26.2 ends the process as it compiles it.
+  check(
+    !(demands.transposesTriples && name.startsWith('llvmpipe')),
+    `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; use scalars, or vectors of 2 or 4`,
+  );
+};
+
+const requireVectors: ShapeCheck = ({ vk, handle, info }, { reflection, demands }) => {
+  const { capabilities, cooperativeVectors } = reflection;
+  if (!capabilities.includes('CooperativeVectorNV')) return;
+  const offered = vk
+    .list('vkGetPhysicalDeviceCooperativeVectorPropertiesNV', 'VkCooperativeVectorPropertiesNV', handle)
+    .map((entry) => ({
+      input: formatName(entry.number('inputType')),
+      inputInterpretation: entry.number('inputInterpretation'),
+      matrixInterpretation: entry.number('matrixInterpretation'),
+      biasInterpretation: entry.number('biasInterpretation'),
+      result: formatName(entry.number('resultType')),
+      transpose: entry.number('transpose') !== 0,
+    }));
+  // A long vector is the same type, and may hold anything.
+  const formats = capabilities.includes('LongVectorEXT') ? [] : cooperativeVectors.map(({ format }) => format);
+  checkVectors(info.name, formats, demands.vectorProducts, offered);
+};
+
+/** They run once the device is known to have the module's extensions. */
+export const ML_CHECKS: readonly ShapeCheck[] = [requireMatrices, requireVectors];
+
+/** The structs in which to look up the properties that `reflect` says a module needs. */
+export const ML_PROPERTIES: readonly StructName[] = ['VkPhysicalDeviceCooperativeVectorPropertiesNV'];
+
+/** Where each extension states the most components of a vector. */
+export const VECTOR_LIMITS: readonly (readonly [extension: string, struct: StructName, limit: string])[] = [
+  ['VK_EXT_shader_long_vector', 'VkPhysicalDeviceShaderLongVectorPropertiesEXT', 'maxVectorComponents'],
+  ['VK_NV_cooperative_vector', 'VkPhysicalDeviceCooperativeVectorPropertiesNV', 'maxCooperativeVectorComponents'],
+];
