@@ -24,7 +24,7 @@ void main() {
   data.pair.weight = result + total;
 }`;
 const include = (fileName) => ({ fileName, source: '\nstruct Pair { float weight; vec3 place; };' });
-const { names: NAMES } = extendedSet('NonSemantic.Shader.DebugInfo.100');
+const { compilerNames: NAMES } = extendedSet('NonSemantic.Shader.DebugInfo.100');
 
 /** The debug instructions, each as its name and then its operands, with strings, numbers and other entries in place. */
 function described(source, options) {
