@@ -30,8 +30,8 @@ const TOOLS = {
 };
 /** package.json leads `#validator` to the first in Node, and to the second in a browser. */
 const VALIDATORS = {
-  'validator-at-hand': 'src/compiler/validator-at-hand.ts',
-  'no-validator': 'src/compiler/no-validator.ts',
+  'validator-at-hand': 'src/compiler/steps/validator-at-hand.ts',
+  'no-validator': 'src/compiler/steps/no-validator.ts',
 };
 const COMMAND = Object.fromEntries(
   readdirSync('src/tools/cli/parts')

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 /** The table's name for the files that lie directly in src/. */
 const TOP = '*.ts';
-const NOT_YET_HELD = /^(spirv\/(optimize\/overrides|validate)|compiler\/(glsl|wgsl)|engine|tools\/cli)\//;
+const NOT_YET_HELD = /^(compiler\/glsl|engine)\//;
 
 function complain(message) {
   console.error(message);
@@ -83,6 +83,6 @@ function checkCycles(imports) {
   }
 }
 
-const imports = readImports().filter(({ from }) => !from.startsWith('spirv/optimize/overrides/'));
+const imports = readImports();
 checkWings(imports, readTable());
 checkCycles(imports.filter(({ from }) => !NOT_YET_HELD.test(from)));

@@ -4,7 +4,7 @@ export { type FormatOptions, formatDiagnostics } from './base/format.js';
 export { compile } from './compiler/compile.js';
 export type { IncludedFile, IncludeResolver } from './compiler/glsl/index.js';
 export type { CompileOptions, Language, Stage } from './compiler/options.js';
-export type { CompileResult } from './compiler/translate.js';
+export type { CompileResult } from './compiler/steps/translate.js';
 export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
 export type { Finding, FindingKind } from './engine/check/run/findings.js';
 export type { Kernel } from './engine/kernel.js';

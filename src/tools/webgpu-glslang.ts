@@ -5,7 +5,7 @@ import { formatDiagnostics } from '../base/format.js';
 import { BOOLEAN, checkKind, STRING } from '../base/option-table.js';
 import { readAsGlslang } from '../compiler/glsl/as-glslang.js';
 import { STAGES, type Stage, settingsFrom } from '../compiler/options.js';
-import { emitModule, translate } from '../compiler/translate.js';
+import { emitModule, translate } from '../compiler/steps/translate.js';
 import { ENVIRONMENTS } from '../spirv/target.js';
 
 export type ShaderStage = Stage;

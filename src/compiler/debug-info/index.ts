@@ -1,7 +1,7 @@
 // NonSemantic.Shader.DebugInfo.100, which debuggers such as RenderDoc read. It is added to the finished module, so
 // neither the emitter nor the optimiser knows of it.
 import { Trait } from '../semantics/types.js';
-import { type BackEnd, type FrontEnd, optimizing } from '../translate.js';
+import { type BackEnd, type FrontEnd, optimizing } from '../steps/translate.js';
 import { annotate } from './annotate.js';
 import { Scopes } from './scopes.js';
 import { Survey } from './survey.js';

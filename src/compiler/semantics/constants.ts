@@ -1,7 +1,8 @@
 import type { Scalar } from '../../base/numeric/formats.js';
 import { fromNumber, toNumber } from '../../base/numeric/scalar.js';
+import type { Numbers, NumericType } from '../../spirv/fold/numbers.js';
 import { Constant, type Known } from './tree.js';
-import { BOOL, ERROR, I32, repeatsOnePart, type Type, TypeKind, U32 } from './types.js';
+import { BOOL, componentCount, ERROR, I32, repeatsOnePart, type Type, TypeKind, U32 } from './types.js';
 
 /** Stands in for an expression that has been reported. */
 export const POISON = new Constant(ERROR, 0, null);
@@ -45,6 +46,18 @@ export function fromComponents(type: Type, components: readonly Scalar[], start 
     parts.push(fromComponents(type.element, components, start + i * type.element.length));
   return composite(type, parts);
 }
+
+export const numericType = (type: Type): NumericType => ({
+  format: type.format,
+  length: type.length,
+  count: componentCount(type),
+});
+
+export const flattened = (constant: Constant): Numbers => ({
+  format: constant.type.format,
+  length: constant.type.length,
+  components: componentsOf(constant),
+});
 
 export function numbersOf(constant: Constant): number[] {
   return componentsOf(constant).map((bits) => toNumber(constant.type.format, bits));

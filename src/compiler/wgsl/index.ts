@@ -3,6 +3,7 @@ import { Limit } from '../../base/limits.js';
 import { NOWHERE, type SourceMap } from '../../base/source.js';
 import type { Program } from '../semantics/program.js';
 import { checkUniformity } from './analyse/uniformity.js';
+import { allBuiltins } from './builtins/index.js';
 import { Context, type WgslOptions } from './check/context.js';
 import { checkModule } from './check/module.js';
 import { link } from './link/program.js';
@@ -21,7 +22,7 @@ export function readWgsl(
     reporter.fatal(NOWHERE, `the source has more than ${Limit.SourceLength} characters`);
   const { text, base } = sources.addFile(fileName, source, null);
   const unit = parseUnit(new Parser(scan(text, base, reporter), base, reporter));
-  const context = new Context(reporter, options);
+  const context = new Context(reporter, options, allBuiltins);
   if (reporter.errorCount === 0) checkModule(context, unit);
   if (reporter.errorCount === 0) checkUniformity(context);
   const program = reporter.errorCount === 0 ? link(context) : null;

@@ -102,6 +102,8 @@ export const MAT4X3 = shape(
 );
 export const MATRIX = ofOpcode('a matrix', Op.TypeMatrix);
 export const POINTER = shape('a pointer', (type) => type.isPointer);
+export const TYPED_POINTER = ofOpcode('a typed pointer', Op.TypePointer);
+export const UNTYPED_POINTER = ofOpcode('an untyped pointer', Op.TypeUntypedPointerKHR);
 export const VALUE = shape('a value', (type) => type !== NO_TYPE && type.opcode !== Op.TypeVoid);
 export const SAME = shape("of the result's type", (type, v) => type === v.result);
 export const LIKE_FIRST = shape("of the first operand's type", (type, v) => type === v.type(0));

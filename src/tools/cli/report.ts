@@ -3,8 +3,8 @@ import { SpvkitError } from '../../base/error.js';
 import { formatDiagnostics } from '../../base/format.js';
 import { counted } from '../../base/words.js';
 import type { Diagnostic } from '../../index.js';
+import type { CompileTask, Outcome } from '../node/compile-task.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
-import type { Job, Outcome } from '../node/job.js';
 import { printStyled, printTo } from '../node/streams.js';
 import { OutputClash } from '../node/writing.js';
 
@@ -38,7 +38,7 @@ const PROGRESS_INTERVAL_MS = 100;
 const MOST_FAILURES_NAMED = 10;
 export const CLEAR_LINE = '\r\x1b[K';
 
-/** Tells the user, or a tool, how the jobs went. */
+/** Tells the user, or a tool, how the tasks went. */
 export class Report {
   private readonly records: (Diagnostic & { variant?: string })[] = [];
   private readonly failures: string[] = [];
@@ -47,7 +47,7 @@ export class Report {
 
   constructor(
     private readonly format: Format,
-    /** The number of jobs in a batch, or null for a single file. */
+    /** The number of tasks in a batch, or null for a single file. */
     private readonly total: number | null,
   ) {}
 
@@ -55,21 +55,21 @@ export class Report {
     return this.failures.length > 0;
   }
 
-  /** For what went wrong before it could become a job. */
+  /** For what went wrong before it could become a task. */
   addError(error: Diagnostic): void {
     this.show([error]);
     this.failures.push(error.line ? `line ${error.line}` : `${error.fileName}`);
   }
 
-  /** For jobs that compiled, but whose outputs could not be written in the end. */
-  addUnwritten(jobs: readonly Job[], error: Diagnostic): void {
-    if (jobs.length === 0) this.addError(error);
+  /** For tasks that compiled, but whose outputs could not be written in the end. */
+  addUnwritten(tasks: readonly CompileTask[], error: Diagnostic): void {
+    if (tasks.length === 0) this.addError(error);
     else this.show([error]);
-    this.done -= jobs.length;
-    for (const { name } of jobs) this.failures.push(name);
+    this.done -= tasks.length;
+    for (const { name } of tasks) this.failures.push(name);
   }
 
-  addOutcome({ name }: Job, { succeeded, diagnostics }: Outcome): void {
+  addOutcome({ name }: CompileTask, { succeeded, diagnostics }: Outcome): void {
     if (diagnostics.length > 0) this.show(diagnostics, this.total === null ? undefined : name);
     if (succeeded) this.done++;
     else this.failures.push(name);

@@ -1,27 +1,27 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
+import { type Compiler, type CompileTask, type Outcome, runTask } from './compile-task.js';
 import { SourceFiles } from './files.js';
-import { type Compiler, type Job, type Outcome, runJob } from './job.js';
 
 interface Batch {
-  readonly jobs: readonly Job[];
+  readonly tasks: readonly CompileTask[];
   readonly includeFolders: readonly string[];
-  /** The index of the first job that no thread has claimed. */
+  /** The index of the first task that no thread has claimed. */
   readonly next: Int32Array;
 }
 
 /** Neighbouring variants share their files, so a thread takes several at a time. */
-const JOBS_PER_CLAIM = 16;
-/** A thread has to start and warm up, which takes as long as this many jobs do. */
-const JOBS_PER_THREAD = 150;
+const TASKS_PER_CLAIM = 16;
+/** A thread has to start and warm up, which takes as long as this many tasks do. */
+const TASKS_PER_THREAD = 150;
 /** Each thread has a heap of its own, so more than this cost memory faster than they save time. */
 const MOST_THREADS_BY_DEFAULT = 3;
 
-/** Runs some unclaimed jobs, and gives the index of the first with their outcomes. */
-function runSome(compile: Compiler, { jobs, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
-  const first = Atomics.add(next, 0, JOBS_PER_CLAIM);
-  return [first, jobs.slice(first, first + JOBS_PER_CLAIM).map((job) => runJob(compile, job, files, true))];
+/** Runs some unclaimed tasks, and gives the index of the first with their outcomes. */
+function runSome(compile: Compiler, { tasks, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
+  const first = Atomics.add(next, 0, TASKS_PER_CLAIM);
+  return [first, tasks.slice(first, first + TASKS_PER_CLAIM).map((task) => runTask(compile, task, files, true))];
 }
 
 /** What a worker thread does. */
@@ -38,30 +38,30 @@ export interface BatchOptions {
   readonly threads: number | undefined;
   /** A script that calls `helpWithBatch` when it is run as a worker. */
   readonly workerScript: string;
-  /** Called for each job, in the order of the jobs whatever the order in which they end. */
-  readonly onOutcome: (job: Job, outcome: Outcome) => void;
+  /** Called for each task, in the order of the tasks whatever the order in which they end. */
+  readonly onOutcome: (task: CompileTask, outcome: Outcome) => void;
 }
 
 export async function runBatch(
-  jobs: readonly Job[],
+  tasks: readonly CompileTask[],
   { compile, includeFolders, threads, workerScript, onOutcome }: BatchOptions,
 ): Promise<void> {
-  const batch: Batch = { jobs, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
+  const batch: Batch = { tasks, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
   const finished = new Map<number, Outcome[]>();
   let reported = 0;
   const record = ([first, outcomes]: [number, Outcome[]]): void => {
     finished.set(first, outcomes);
     for (let ready = finished.get(reported); ready; ready = finished.get(reported)) {
       finished.delete(reported);
-      for (const outcome of ready) onOutcome(jobs[reported++], outcome);
+      for (const outcome of ready) onOutcome(tasks[reported++], outcome);
     }
   };
   const worthwhile = Math.min(
     availableParallelism(),
     MOST_THREADS_BY_DEFAULT,
-    Math.ceil(jobs.length / JOBS_PER_THREAD),
+    Math.ceil(tasks.length / TASKS_PER_THREAD),
   );
-  const count = Math.min(threads ?? worthwhile, Math.ceil(jobs.length / JOBS_PER_CLAIM));
+  const count = Math.min(threads ?? worthwhile, Math.ceil(tasks.length / TASKS_PER_CLAIM));
   const helpers = Array.from(
     { length: Math.max(count - 1, 0) },
     () =>

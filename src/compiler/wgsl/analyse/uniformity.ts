@@ -1,6 +1,7 @@
 // Proves that barriers, derivatives and subgroup operations are reached by all invocations together.
 import { TypeKind } from '../../semantics/types.js';
 import { type Context, Stage } from '../check/context.js';
+import { Group } from '../check/demands.js';
 import { Level } from '../check/directives.js';
 import type { UserFunction } from '../check/functions.js';
 import {
@@ -18,7 +19,6 @@ import {
   type Switch,
 } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
-import { Group } from './demands.js';
 import { abridged, dependenceOf, join, leavesOf, Node, Role, storyOf } from './graph.js';
 import { Expressions, isPointerExpression, type Need, type Place, pointsToLocal, type Summary } from './values.js';
 
@@ -70,7 +70,7 @@ class FunctionAnalysis {
     private readonly group: Group,
     summaries: ReadonlyMap<Declaration, Summary>,
   ) {
-    this.expressions = new Expressions(group, summaries);
+    this.expressions = new Expressions(group, summaries, context.demands);
     this.values = this.expressions.values;
     const { declaration, usage } = owner;
     this.exit = new Junction(

@@ -3,12 +3,12 @@ import type { Note } from '../../../base/diagnostics.js';
 import type { Span } from '../../../base/source.js';
 import { StorageClass } from '../../../spirv/generated/enums.js';
 import { TypeKind } from '../../semantics/types.js';
+import { type Demand, Group, Outcome } from '../check/demands.js';
 import { Level } from '../check/directives.js';
 import { Mode } from '../check/types.js';
 import type { Value } from '../check/values.js';
 import { type Call, type Declaration, type Expr, Form, Sort } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
-import { type Demand, Group, Outcome } from './demands.js';
 import { type Dependence, join, Node, Role } from './graph.js';
 
 /** Why something must be uniform. */
@@ -47,6 +47,7 @@ export class Expressions {
   constructor(
     private readonly group: Group,
     private readonly summaries: ReadonlyMap<Declaration, Summary>,
+    private readonly demands: ReadonlyMap<Call, Demand>,
   ) {}
 
   /** The place that an expression names, or else its value. */
@@ -125,7 +126,8 @@ export class Expressions {
       slots.push(isPointer ? place.address : value, value);
     }
     if (summary) return this.callFunction(call, summary, slots, places);
-    return call.demand ? this.callBuiltin(call, call.demand, slots) : new Node(slots);
+    const demand = this.demands.get(call);
+    return demand ? this.callBuiltin(call, demand, slots) : new Node(slots);
   }
 
   private callBuiltin(call: Call, { group, level, outcome, uniformArguments }: Demand, slots: readonly Node[]): Node {

@@ -19,13 +19,14 @@ import {
   vectorOf,
 } from '../../semantics/types.js';
 import { unsignedMin } from '../check/access.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { concrete, converted } from '../check/conversions.js';
 import { finite } from '../check/operators.js';
 import { compared, either } from '../check/pipeline-errors.js';
 import { checkType } from '../check/type-names.js';
 import { ABSTRACT_INT, nameOf } from '../check/types.js';
 import { BAD, inPhase, isFolded, type Value } from '../check/values.js';
-import { type Builtin, type Builtins, fn, type Lowering, noOverload, type Site, whenArguments } from './define.js';
+import { type Builtins, fn, type Lowering, noOverload, whenArguments } from './define.js';
 import { clamp, dot } from './numeric.js';
 
 function bitcast(site: Site): Value {

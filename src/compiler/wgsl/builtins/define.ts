@@ -17,7 +17,7 @@ import {
   U32,
   vectorOf,
 } from '../../semantics/types.js';
-import type { Context } from '../check/context.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { converted } from '../check/conversions.js';
 import { withOperands } from '../check/guarantees.js';
 import { finite } from '../check/operators.js';
@@ -33,21 +33,6 @@ import {
   scalarConverts,
 } from '../check/types.js';
 import { BAD, inPhase, latestPhase, Phase, type Value } from '../check/values.js';
-import type { Call } from '../syntax/ast.js';
-
-/** A call of a builtin, with its arguments loaded. */
-export interface Site {
-  readonly context: Context;
-  readonly call: Call;
-  readonly values: readonly Value[];
-}
-
-export interface Builtin {
-  readonly call: (site: Site) => Value;
-  readonly takesTemplates?: boolean;
-  /** Its result need not be used. */
-  readonly hasEffects?: boolean;
-}
 
 export type Builtins = Readonly<Record<string, Builtin>>;
 

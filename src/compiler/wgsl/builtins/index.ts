@@ -1,5 +1,5 @@
+import type { Builtin } from '../check/builtin.js';
 import { bitBuiltins } from './bits.js';
-import type { Builtin } from './define.js';
 import { memoryBuiltins } from './memory.js';
 import { numericBuiltins } from './numeric.js';
 import { subgroupMatrixBuiltins } from './subgroup-matrix.js';

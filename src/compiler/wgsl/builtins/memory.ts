@@ -6,13 +6,14 @@ import { uint } from '../../semantics/constants.js';
 import { construct } from '../../semantics/operations.js';
 import { Address, type Expression, effects, MemoryScope, Operation, once, sequence } from '../../semantics/tree.js';
 import { BOOL, isSigned, Member, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { Demand } from '../analyse/demands.js';
 import { lengthOf, pinned } from '../check/access.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { type Context, Stage } from '../check/context.js';
 import { converted, resultStruct } from '../check/conversions.js';
+import { Demand } from '../check/demands.js';
 import { converts, isConstructible } from '../check/types.js';
 import { BAD, runtime, type Value } from '../check/values.js';
-import { type Builtin, type Builtins, noOverload, type Site } from './define.js';
+import { type Builtins, noOverload } from './define.js';
 
 /** The type that the first argument points to. */
 export const pointee = ({ values: [first] }: Site): Type =>
@@ -95,7 +96,7 @@ export function barrier({ features }: Context, memory: MemorySemantics): Express
 
 function synchronise({ context, call }: Site): void {
   context.onlyIn(Stage.Compute, call, `'${call.callee.text}'`);
-  call.demand = Demand.ofBarrier(context);
+  context.demands.set(call, Demand.ofBarrier(context));
 }
 
 function barrierOn(memory: MemorySemantics): Builtin {
@@ -126,7 +127,7 @@ function uniformLoad(site: Site): Value {
 
 function arrayLength(site: Site): Value {
   if (site.values.length !== 1 || !pointee(site).isRuntimeSized) return noOverload(site, ['(ptr<storage, array<E>>)']);
-  site.call.demand = Demand.ON_ADDRESS;
+  site.context.demands.set(site.call, Demand.ON_ADDRESS);
   return runtime(lengthOf(pointee(site), site.values[0].code));
 }
 

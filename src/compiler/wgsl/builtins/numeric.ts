@@ -6,12 +6,13 @@ import { splitFloat } from '../../semantics/fold-math.js';
 import { math, operation, partsOf, select, splat } from '../../semantics/operations.js';
 import { type Expression, Operation, once } from '../../semantics/tree.js';
 import { BOOL, F16, isFloat, isSigned, matrixOf, type Type, TypeKind } from '../../semantics/types.js';
-import { Demand } from '../analyse/demands.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { Stage } from '../check/context.js';
 import { splitStruct } from '../check/conversions.js';
+import { Demand } from '../check/demands.js';
 import { compared, either } from '../check/pipeline-errors.js';
 import { isFolded } from '../check/values.js';
-import { areSpecialised, type Builtin, type Builtins, fn, type Lowering, type Site, whenArguments } from './define.js';
+import { areSpecialised, type Builtins, fn, type Lowering, whenArguments } from './define.js';
 
 const extended =
   (instruction: GlslStd): Lowering =>
@@ -84,7 +85,7 @@ function quantize([x]: Expression[], type: Type): Expression {
 function derivative(opcode: Op): Builtin {
   const lower: Lowering = (operands, result, { context, call }) => {
     context.onlyIn(Stage.Fragment, call, `'${call.callee.text}'`);
-    call.demand = Demand.ofDerivative(context);
+    context.demands.set(call, Demand.ofDerivative(context));
     return new Operation(result, opcode, operands);
   };
   return fn('f: T -> T', lower, { isRuntime: true });

@@ -26,18 +26,19 @@ import {
   U32,
   VOID,
 } from '../../semantics/types.js';
-import { Demand } from '../analyse/demands.js';
 import { lengthOf, pinned } from '../check/access.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { filledMatrix, shaderScalar } from '../check/constructors.js';
 import { Stage } from '../check/context.js';
 import { concrete, converted } from '../check/conversions.js';
+import { Demand } from '../check/demands.js';
 import { SUBGROUP_MATRICES } from '../check/directives.js';
 import { withOperands } from '../check/guarantees.js';
 import { compared, deferError, faultIf, negated } from '../check/pipeline-errors.js';
 import { checkType, enumerant, matrixComponent, subgroupMatrix } from '../check/type-names.js';
 import { converts, isIndex, Mode, parameterOf, wgslLayout } from '../check/types.js';
 import { BAD, inPhase, isFolded, Phase, runtime, type Value } from '../check/values.js';
-import { type Builtin, type Builtins, noOverload, type Site } from './define.js';
+import { type Builtins, noOverload } from './define.js';
 import { pointee } from './memory.js';
 
 const isMatrix = (type: Type | undefined): type is Type => type?.kind === TypeKind.CooperativeMatrix;
@@ -48,9 +49,12 @@ function matrixBuiltin(call: (site: Site) => Value, takesTemplates: boolean): Bu
     const { context, call: span, values } = site;
     context.requireExtension(SUBGROUP_MATRICES, span, `'${span.callee.text}'`);
     context.onlyIn(Stage.Compute, span, `'${span.callee.text}'`);
-    span.demand = Demand.ofMatrix(
-      context,
-      values.flatMap(({ type }, i) => (isMatrix(type) ? [] : [i])),
+    context.demands.set(
+      span,
+      Demand.ofMatrix(
+        context,
+        values.flatMap(({ type }, i) => (isMatrix(type) ? [] : [i])),
+      ),
     );
     return call(site);
   };

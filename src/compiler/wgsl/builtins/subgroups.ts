@@ -4,10 +4,11 @@ import { uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { type Expression, Operation, Word } from '../../semantics/tree.js';
 import { isFloat, isSigned, U32 } from '../../semantics/types.js';
-import { Demand, Outcome } from '../analyse/demands.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { Stage } from '../check/context.js';
+import { Demand, Outcome } from '../check/demands.js';
 import { compared } from '../check/pipeline-errors.js';
-import { type Builtin, type Builtins, fn, type Lowering, type Site, whenArguments } from './define.js';
+import { type Builtins, fn, type Lowering, whenArguments } from './define.js';
 
 interface Details {
   /** For signed integers and for floats, where they differ. */
@@ -35,10 +36,9 @@ function subgroup(
   const lower: Lowering = ([value, second], result, { context, call }) => {
     context.requireExtension('subgroups', call, `'${call.callee.text}'`);
     context.onlyIn(Stage.Fragment | Stage.Compute, call, `'${call.callee.text}'`);
-    call.demand = Demand.ofSubgroup(
-      context,
-      agrees ? Outcome.SameInSubgroup : Outcome.Varies,
-      lane?.[1] === 'uniform' ? [1] : [],
+    context.demands.set(
+      call,
+      Demand.ofSubgroup(context, agrees ? Outcome.SameInSubgroup : Outcome.Varies, lane?.[1] === 'uniform' ? [1] : []),
     );
     const operands: Expression[] = [uint(Scope.Subgroup)];
     if (operation !== undefined) operands.push(new Word(operation));

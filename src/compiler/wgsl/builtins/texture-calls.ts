@@ -4,12 +4,13 @@ import { Dim } from '../../../spirv/generated/enums.js';
 import { numbersOf } from '../../semantics/constants.js';
 import type { Expression } from '../../semantics/tree.js';
 import { isScalarOrVector, reshaped, type Type, TypeKind, vectorOf } from '../../semantics/types.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { converted } from '../check/conversions.js';
 import { withOperands } from '../check/guarantees.js';
 import { type Texture, textureOf } from '../check/texture-types.js';
 import { concreteScalar, converts, isIndex, nameOf } from '../check/types.js';
 import { BAD, runtime, type Value } from '../check/values.js';
-import { type Builtin, noOverload, type Site } from './define.js';
+import { noOverload } from './define.js';
 
 export interface Subject extends Texture {
   readonly type: Type;

@@ -5,12 +5,13 @@ import { convert } from '../../semantics/convert.js';
 import { construct, extract, swizzle } from '../../semantics/operations.js';
 import { type Expression, Operation, once, Word } from '../../semantics/tree.js';
 import { F32, I32, isSigned, reshaped, type Type, TypeKind, U32, VOID, vectorOf } from '../../semantics/types.js';
-import { Demand } from '../analyse/demands.js';
 import { unsignedMin } from '../check/access.js';
+import type { Builtin, Site } from '../check/builtin.js';
 import { Stage } from '../check/context.js';
+import { Demand } from '../check/demands.js';
 import { Flavour, TEXEL_FORMATS } from '../check/texture-types.js';
 import { Mode } from '../check/types.js';
-import type { Builtin, Builtins, Site } from './define.js';
+import type { Builtins } from './define.js';
 import { clamp } from './numeric.js';
 import { type Operands, type Parameter, type Subject, texelType, textureBuiltin } from './texture-calls.js';
 
@@ -66,7 +67,7 @@ function sample(opcode: Op, operands: Operands, t: Subject, { context, call }: S
   const { texture, sampler, bias, level, depth, ddx, ddy, offset, component } = operands;
   if (opcode === Op.ImageSampleImplicitLod || opcode === Op.ImageSampleDrefImplicitLod) {
     context.onlyIn(Stage.Fragment, call, `'${call.callee.text}'`);
-    call.demand = Demand.ofDerivative(context);
+    context.demands.set(call, Demand.ofDerivative(context));
   }
   const isGather = opcode === Op.ImageGather || opcode === Op.ImageDrefGather;
   const joined = new Operation(context.types.parameterised(TypeKind.SampledImage, t.type, []), Op.SampledImage, [
@@ -165,7 +166,7 @@ const load = textureBuiltin({
     const level = operands.level && below(site, operands.level, queryCount(Op.ImageQueryLevels, texture));
     const index = operands.sample && below(site, operands.sample, queryCount(Op.ImageQuerySamples, texture));
     const coords = below(site, withLayer(operands, U32), querySize(texture, t, level));
-    if (t.mode === Mode.ReadWrite) site.call.demand = Demand.VARIES;
+    if (t.mode === Mode.ReadWrite) site.context.demands.set(site.call, Demand.VARIES);
     if (t.flavour === Flavour.Storage) return storageAccess(Op.ImageRead, texelType(t), [texture, coords], t, site);
     const extras = imageOperands(
       [ImageOperands.Lod, index ? undefined : (level ?? uint(0))],

@@ -3,7 +3,6 @@ import { StorageClass } from '../../../spirv/generated/enums.js';
 import { convert } from '../../semantics/convert.js';
 import { Address, Call as CallCode, type Expression, Kind, Once, Output } from '../../semantics/tree.js';
 import { ERROR, type Type, TypeKind, U32, VOID } from '../../semantics/types.js';
-import { allBuiltins } from '../builtins/index.js';
 import { type Call, type Declaration, Sort } from '../syntax/ast.js';
 import { checkConstructor, checkInferredConstructor, INFERRING } from './constructors.js';
 import type { Context } from './context.js';
@@ -92,7 +91,7 @@ export function checkCall(context: Context, call: Call, isUsed: boolean): Value 
     ? declaration.sort === Sort.Alias || declaration.sort === Sort.Struct
     : predeclaredTypes().has(text);
   const type = isType && (declaration || templates || !INFERRING.test(text)) ? checkType(context, callee) : null;
-  const builtin = declaration || isType ? undefined : allBuiltins().get(text);
+  const builtin = declaration || isType ? undefined : context.builtins().get(text);
   const user = declaration?.meaning instanceof UserFunction ? declaration.meaning : null;
   if (!isType && !builtin && !user) misuse(context, callee, 'a function');
   const values = call.arguments.map((argument) => checkValue(context, argument));

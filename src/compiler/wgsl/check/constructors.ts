@@ -23,10 +23,10 @@ import {
   U32,
   vectorOf,
 } from '../../semantics/types.js';
-import { Demand } from '../analyse/demands.js';
 import type { Call } from '../syntax/ast.js';
 import type { Context } from './context.js';
 import { convertExactly, converted, expectType, withScalar } from './conversions.js';
+import { Demand } from './demands.js';
 import { safeConversion } from './guarantees.js';
 import { finite } from './operators.js';
 import { checkLimits } from './type-names.js';
@@ -133,7 +133,7 @@ export function filledMatrix(type: Type, value: Expression): Expression {
 function constructSubgroupMatrix(context: Context, type: Type, values: readonly Value[], call: Call): Value {
   if (values.length > 1) return mismatch(context, nameOf(type), values, call);
   const value = expectType(context, values[0], shaderScalar(type), call, 'the value');
-  call.demand = Demand.ofMatrix(context, [0]);
+  context.demands.set(call, Demand.ofMatrix(context, [0]));
   return value === BAD ? BAD : inPhase(filledMatrix(type, value.code), Phase.Runtime);
 }
 

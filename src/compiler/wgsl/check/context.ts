@@ -5,7 +5,9 @@ import { Features, type FunctionDefinition } from '../../semantics/program.js';
 import type { Constant, Expression } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import type { Type } from '../../semantics/types.js';
-import type { Declaration, Fork } from '../syntax/ast.js';
+import type { Call, Declaration, Fork } from '../syntax/ast.js';
+import type { Builtin } from './builtin.js';
+import type { Demand } from './demands.js';
 import type { Filters } from './directives.js';
 import type { UserFunction } from './functions.js';
 import type { Global } from './globals.js';
@@ -65,6 +67,8 @@ export class Context {
   readonly conversions = new Map<Constant, Constant>();
   /** Of each declaration of the module, after those of all that it uses. */
   readonly deferredErrors = new Map<Declaration, readonly DeferredError[]>();
+  /** The calls of builtins that matter to uniformity. */
+  readonly demands = new Map<Call, Demand>();
   filters: Filters = new Map();
   usage = new Usage();
   /** Null at module scope. */
@@ -84,6 +88,8 @@ export class Context {
   constructor(
     readonly reporter: Reporter,
     readonly options: WgslOptions,
+    /** By name. They are made when first asked for. */
+    readonly builtins: () => ReadonlyMap<string, Builtin>,
   ) {}
 
   error(span: Span, message: string, notes?: readonly Note[]): Value {

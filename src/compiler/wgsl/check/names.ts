@@ -1,6 +1,5 @@
 import { didYouMean } from '../../../base/words.js';
 import { ERROR } from '../../semantics/types.js';
-import { allBuiltins } from '../builtins/index.js';
 import { type Name, Sort } from '../syntax/ast.js';
 import { type Context, Stage } from './context.js';
 import { TEXEL_FORMATS } from './texture-types.js';
@@ -14,9 +13,9 @@ const SORT_NAMES: Readonly<Record<number, string>> = {
   [Sort.Alias]: 'a type', [Sort.Struct]: 'a type', [Sort.Function]: 'a function',
 };
 
-function describePredeclared(text: string): string | undefined {
+function describePredeclared(context: Context, text: string): string | undefined {
   if (predeclaredTypes().has(text)) return 'a type';
-  if (allBuiltins().has(text)) return 'a function';
+  if (context.builtins().has(text)) return 'a function';
   return SPACES.has(text) || MODE_NAMES.includes(text) || TEXEL_FORMATS.includes(text) ? 'an enumerant' : undefined;
 }
 
@@ -28,14 +27,14 @@ export function misuse(context: Context, name: Name, wanted: string): Value {
     return context.error(name, `'${text}' is ${SORT_NAMES[declaration.sort]}, not ${wanted}`, [
       { message: 'declared here', span: declaration },
     ]);
-  const actual = describePredeclared(text);
+  const actual = describePredeclared(context, text);
   if (actual) return context.error(name, `'${text}' is ${actual}, not ${wanted}`);
   if (/^buffer(View|ArrayView|Length)?$/.test(text))
     return context.error(name, `'${text}' is part of the language feature 'buffer_view', which is not supported`);
   const locals = context.function?.locals.map((local) => local.name) ?? [];
   return context.error(
     name,
-    `'${text}' is not declared${didYouMean(text, [...locals.reverse(), ...context.names.keys(), ...predeclaredTypes().keys(), ...allBuiltins().keys()])}`,
+    `'${text}' is not declared${didYouMean(text, [...locals.reverse(), ...context.names.keys(), ...predeclaredTypes().keys(), ...context.builtins().keys()])}`,
   );
 }
 

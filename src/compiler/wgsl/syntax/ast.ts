@@ -1,9 +1,5 @@
 // The syntax tree. Fields that are not readonly are filled in by the checker, for the analyses that follow it.
 import type { Span } from '../../../base/source.js';
-import type { Type } from '../../semantics/types.js';
-import type { Demand } from '../analyse/demands.js';
-import type { UserFunction } from '../check/functions.js';
-import type { Value } from '../check/values.js';
 import type { Token } from './tokens.js';
 
 export const enum Form {
@@ -34,8 +30,6 @@ export interface Call extends Span {
   readonly form: Form.Call;
   readonly callee: Name;
   readonly arguments: readonly Expr[];
-  /** For a builtin that matters to uniformity. */
-  demand: Demand | null;
 }
 
 export interface Unary extends Span {
@@ -111,7 +105,8 @@ export class Declaration implements Span {
   body: Block | null = null;
   /** At module scope: the names in it that are not its own locals. Otherwise null. */
   uses: Name[] | null = null;
-  meaning: Value | Type | UserFunction | null = null;
+  /** What the checker makes of it: a value, a type or a function. */
+  meaning: object | null = null;
 
   constructor(
     readonly sort: Sort,

@@ -31,7 +31,7 @@ export function parsePrimary(parser: Parser): Expr {
   const callee = parseName(parser, 'an expression');
   if (!parser.accept(Token.LeftParen)) return callee;
   const operands = parser.list(Token.RightParen, 'after the arguments', parseExpression);
-  return { form: Form.Call, start, end: parser.end, callee, arguments: operands, demand: null };
+  return { form: Form.Call, start, end: parser.end, callee, arguments: operands };
 }
 
 function parseAccess(parser: Parser): Expr {

@@ -1,77 +1,76 @@
 // Works out WGSL's override-expressions with the folding that gives its const-expressions their values.
 import { roundFloat } from '../../../base/numeric/float.js';
+import { BOOL, F16, F32, I32, type NumberFormat, type Scalar, U32 } from '../../../base/numeric/formats.js';
 import { wrap } from '../../../base/numeric/scalar.js';
-import { composite, fromNumbers, numbersOf } from '../../../compiler/semantics/constants.js';
-import { fold } from '../../../compiler/semantics/fold.js';
-import { foldMath, splitFloat } from '../../../compiler/semantics/fold-math.js';
-import { Constant } from '../../../compiler/semantics/tree.js';
-import {
-  BOOL,
-  F16,
-  F32,
-  I32,
-  matrixOf,
-  reshaped,
-  type Type,
-  TypeKind,
-  U32,
-  VOID,
-  vectorOf,
-} from '../../../compiler/semantics/types.js';
+import { foldCore } from '../../fold/core.js';
+import { decoded, encoded, type Numbers, type NumericType } from '../../fold/numbers.js';
+import { foldStd450, splitFloats } from '../../fold/std450.js';
 import { GlslStd, Op } from '../../generated/enums.js';
 import { damagedNotes, type Step } from '../../wgsl-notes.js';
 
-/** `VOID` stands for any array or struct, since only their parts are ever needed. */
-function typeNamed(name: string): Type {
-  if (name === '') return VOID;
-  const [format, rows, columns] = name.split('x');
-  const scalar = [BOOL, I32, U32, F16, F32].find((type) => type.format.name === format) as Type;
-  return columns ? matrixOf(scalar, Number(columns), Number(rows)) : vectorOf(scalar, Number(rows ?? 1));
+/** An array or a struct is the list of its parts. Null follows from an index out of range. */
+export type StepValue = Numbers | StepValue[] | null;
+
+function typeNamed(name: string): NumericType {
+  const [scalar, rows = 1, columns] = name.split('x');
+  const format = [BOOL, I32, U32, F16, F32].find((each) => each.name === scalar) as NumberFormat;
+  return { format, length: Number(columns ?? rows), count: Number(rows) * Number(columns ?? 1) };
 }
 
-function extended(instruction: GlslStd, type: Type, operands: readonly Constant[]): Constant | null {
-  if (instruction !== GlslStd.FrexpStruct && instruction !== GlslStd.ModfStruct)
-    return foldMath(instruction === GlslStd.NClamp ? GlslStd.FClamp : instruction, type, operands);
-  const [x] = operands;
-  const second = instruction === GlslStd.FrexpStruct ? reshaped(x.type, I32) : x.type;
-  return composite(type, splitFloat(instruction, x, second));
+function partOf(whole: Numbers | StepValue[], index: number): StepValue {
+  if (Array.isArray(whole)) return whole[index] ?? null;
+  if (index < 0 || index >= whole.length) return null;
+  const length = whole.components.length / whole.length;
+  return { ...whole, length, components: whole.components.slice(index * length, (index + 1) * length) };
 }
 
-function operate(opcode: Op, type: Type, operands: readonly Constant[], literals: readonly number[]): Constant | null {
-  const [x, y] = operands;
+function split(instruction: GlslStd, x: Numbers): Numbers[] {
+  const formats = [x.format, instruction === GlslStd.FrexpStruct ? I32 : x.format];
+  const members = splitFloats(instruction, decoded(x));
+  return formats.map((format, i) => ({ format, length: x.length, components: encoded(format, members[i]) }));
+}
+
+function componentsOf([opcode, , , literals]: Step, type: NumericType, operands: Numbers[]): Scalar[] | null {
+  const [x, y, z] = operands;
   switch (opcode) {
     case Op.Constant:
     case Op.SpecConstant:
-      return new Constant(type, wrap(type.format, literals[0]), null);
+      return [wrap(type.format, literals[0])];
     case Op.CompositeConstruct:
-      return composite(type, type.kind === TypeKind.Vector ? operands.flatMap((part) => part.parts ?? part) : operands);
-    case Op.VectorExtractDynamic:
-      return x.parts?.[Number(y.bits)] ?? null;
+      return operands.flatMap(({ components }) => components);
+    case Op.VectorShuffle:
+      return literals.map((index) => x.components[index]);
+    case Op.Select:
+      return x.components.map((bit, i) => (bit ? y : z).components[i]);
     case Op.QuantizeToF16:
-      return fromNumbers(
-        type,
-        numbersOf(x).map((number) => roundFloat(F16.format, number)),
-      );
+      return decoded(x).flatMap((number) => encoded(type.format, [roundFloat(F16, number)]));
     case Op.ExtInst:
-      return extended(literals[0], type, operands);
+      return foldStd450(literals[0] === GlslStd.NClamp ? GlslStd.FClamp : literals[0], type, operands);
     default:
-      return fold(opcode, type, operands, literals);
+      return foldCore(opcode, type, operands);
   }
 }
 
-/** The value of each step. One that follows from an index out of range has none. */
-export function evaluateSteps(steps: readonly Step[]): (Constant | null)[] {
-  const values: (Constant | null)[] = [];
+function evaluateStep(step: Step, values: readonly StepValue[]): StepValue {
+  const [opcode, typeName, inputs, [literal]] = step;
+  const operands = inputs.map((input) => values[input]);
+  const [x, y] = operands as Numbers[];
+  // The side that is not chosen need have no value.
+  if (opcode === Op.Select && x?.length === 1) return operands[x.components[0] ? 1 : 2];
+  if (operands.includes(null)) return null;
+  if (opcode === Op.CompositeExtract) return partOf(x, literal);
+  if (opcode === Op.VectorExtractDynamic) return partOf(x, Number(y.components[0]));
+  // Only what makes an array or a struct names no type.
+  if (typeName === '') return opcode === Op.ExtInst ? split(literal, x) : operands;
+  const type = typeNamed(typeName);
+  const components = componentsOf(step, type, operands as Numbers[]);
+  return components && { format: type.format, length: type.length, components };
+}
+
+export function evaluateSteps(steps: readonly Step[]): StepValue[] {
+  const values: StepValue[] = [];
   try {
-    for (const [opcode, type, inputs, literals] of steps) {
-      const operands = inputs.map((input) => values[input]);
-      const [condition, whenTrue, whenFalse] = operands;
-      if (opcode === Op.Select && condition?.type === BOOL) values.push(condition.bits ? whenTrue : whenFalse);
-      else
-        values.push(
-          operands.includes(null) ? null : operate(opcode, typeNamed(type), operands as Constant[], literals),
-        );
-    }
+    for (const step of steps) values.push(evaluateStep(step, values));
   } catch {
     throw damagedNotes();
   }

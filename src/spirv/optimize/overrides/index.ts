@@ -1,18 +1,16 @@
 // WGSL's pipeline-creation errors, which arise once the overrides have their values.
 import { SpvkitError } from '../../../base/error.js';
-import type { Scalar } from '../../../base/numeric/formats.js';
-import { componentsOf, numberOf } from '../../../compiler/semantics/constants.js';
-import type { Constant } from '../../../compiler/semantics/tree.js';
-import { BOOL } from '../../../compiler/semantics/types.js';
+import { BOOL, NumberKind, type Scalar } from '../../../base/numeric/formats.js';
 import { chosenValues, type SpecValues } from '../../constants.js';
 import { Decorations } from '../../decorations.js';
 import { Definitions } from '../../definitions.js';
+import { decoded, type Numbers } from '../../fold/numbers.js';
 import { Decoration, Op } from '../../generated/enums.js';
 import type { Module } from '../../module.js';
 import { Names } from '../../names.js';
 import { Types } from '../../types.js';
 import { readWgslNotes, type Step, type WgslNotes } from '../../wgsl-notes.js';
-import { evaluateSteps } from './evaluate.js';
+import { evaluateSteps, type StepValue } from './evaluate.js';
 
 /** By `SpecId`. */
 function givenValues(module: Module, spec: SpecValues, notes: WgslNotes): Map<number | undefined, Scalar> {
@@ -22,24 +20,30 @@ function givenValues(module: Module, spec: SpecValues, notes: WgslNotes): Map<nu
   return new Map([...chosen].map(([id, value]) => [decorations.value(id, Decoration.SpecId), value]));
 }
 
+function shown(value: Numbers): boolean | number {
+  const [number] = decoded(value);
+  if (value.format === BOOL) return number !== 0;
+  return Number(number.toPrecision(value.format.kind === NumberKind.Float ? 7 : 10));
+}
+
 /** Says which values of overrides led to a step, as in `n = 0`. */
 function causesOf(
   last: number,
   notes: WgslNotes,
-  values: readonly (Constant | null)[],
+  values: readonly StepValue[],
   given: ReadonlyMap<unknown, Scalar>,
 ): string[] {
   const reached = new Set([last]);
-  const leaves = new Map<number, Constant>();
+  const leaves = new Map<number, Numbers>();
   for (const step of reached) {
     const [opcode, , operands, literals] = notes.steps[step];
     for (const operand of operands) reached.add(operand);
-    if (opcode === Op.SpecConstant) leaves.set(literals[1], values[step] as Constant);
+    if (opcode === Op.SpecConstant) leaves.set(literals[1], values[step] as Numbers);
   }
   return notes.overrides.flatMap(({ id, name, givenId }) => {
     const value = leaves.get(id);
     if (!value || (givenId !== undefined && !given.has(id))) return [];
-    return `${name} = ${value.type === BOOL ? Boolean(value.bits) : Number(numberOf(value).toPrecision(value.type.format.name[0] === 'f' ? 7 : 10))}`;
+    return `${name} = ${shown(value)}`;
   });
 }
 
@@ -69,8 +73,8 @@ export function checkOverrides(
   });
   const values = evaluateSteps(steps);
   for (const { step, message, entryPoints: names } of notes.errors) {
-    const condition = values[step];
-    if (!applies(names) || !condition || !componentsOf(condition).includes(1)) continue;
+    const condition = values[step] as Numbers | null;
+    if (!applies(names) || !condition?.components?.includes(1)) continue;
     const causes = causesOf(step, notes, values, given);
     throw new SpvkitError(causes.length > 0 ? `${message} (with ${causes.join(', ')})` : message);
   }

@@ -3,10 +3,9 @@ import { counted } from '../../../base/words.js';
 import { Capability, Decoration, Op, RawAccessChainOperands, StorageClass } from '../../generated/enums.js';
 import type { Type } from '../../types.js';
 import { checkVariablePointer, isLogical } from '../module/uses.js';
-import { BOOL, INT, INT32, INT32_OR_64, POINTER, UINT32, unsigned } from '../shapes.js';
+import { BOOL, INT, INT32, INT32_OR_64, POINTER, TYPED_POINTER, UINT32, UNTYPED_POINTER, unsigned } from '../shapes.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
 import { isComposite } from './composites.js';
-import { TYPED_POINTER, UNTYPED_POINTER } from './variables.js';
 
 const STRIDED = [StorageClass.Workgroup, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
 

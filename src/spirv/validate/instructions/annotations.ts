@@ -1,14 +1,12 @@
 // Instructions that speak of the module or of an id. What each decoration means is in `module/decorations.ts`.
+
 import { counted } from '../../../base/words.js';
 import { isConstant, isVariable } from '../../definitions.js';
 import { AddressingModel, Capability, MemoryModel, Op, OperandKind } from '../../generated/enums.js';
-import { enumerantEntry, isId } from '../../grammar.js';
 import { readString } from '../../literals.js';
 import { Version, versionName } from '../../target.js';
+import { takesIds } from '../queries.js';
 import type { RuleTable, Validator } from '../validator.js';
-
-export const takesIds = (kind: OperandKind, value: number): boolean =>
-  enumerantEntry(kind, value)?.operands.some((operand) => isId(operand.kind)) ?? false;
 
 function checkMember(v: Validator, i: number): void {
   const { opcode, count } = v.types.get(v.operands[i]);

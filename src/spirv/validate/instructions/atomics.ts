@@ -2,6 +2,7 @@
 import { Capability, Op, Scope, StorageClass } from '../../generated/enums.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
+import { checkExecutionScope, checkSemantics, checkUnequalSemantics, scopeOf } from '../scopes.js';
 import {
   BOOL,
   either,
@@ -19,7 +20,6 @@ import {
 } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
-import { checkExecutionScope, checkSemantics, checkUnequalSemantics, scopeOf } from './scopes.js';
 
 // biome-ignore format: a table
 const IN_VULKAN = [

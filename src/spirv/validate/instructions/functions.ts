@@ -7,15 +7,9 @@ import { Capability, FunctionControl, LoopControl, Op, SelectionControl, Storage
 import { Version } from '../../target.js';
 import type { Type } from '../../types.js';
 import { isLogical } from '../module/uses.js';
+import { functionType } from '../queries.js';
 import { advisory, BOOL, BOOLS, either, INT, INTS, SAME, signature, VALUE } from '../shapes.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
-
-/** The type of the function that operand `i` must name. */
-export function functionType(v: Validator, i: number): Type {
-  const { opcode, operands } = v.definition(i);
-  return opcode === Op.Function ? v.types.get(operands[1]) : v.reject(i, 'is not a function');
-}
-
 import { matchLogically } from './composites.js';
 
 function checkFunction(v: Validator): void {

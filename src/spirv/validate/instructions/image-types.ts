@@ -3,11 +3,24 @@ import { Capability, Decoration, Dim, ImageFormat, Op, OperandKind, StorageClass
 import { enumerantName } from '../../grammar-names.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
-import { BOOL, FLOATS, INT, INT32, INTS, NUMBERS, ofOpcode, POINTER, range, signature, vector } from '../shapes.js';
+import { declared } from '../queries.js';
+import {
+  BOOL,
+  FLOATS,
+  INT,
+  INT32,
+  INTS,
+  NUMBERS,
+  ofOpcode,
+  POINTER,
+  range,
+  signature,
+  TYPED_POINTER,
+  UNTYPED_POINTER,
+  vector,
+} from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 import { demandDerivatives } from './graphics.js';
-import { declared } from './types.js';
-import { TYPED_POINTER, UNTYPED_POINTER } from './variables.js';
 
 export const IMAGE = ofOpcode('an image', Op.TypeImage);
 export const SAMPLED_IMAGE = ofOpcode('a sampled image', Op.TypeSampledImage);

@@ -3,12 +3,12 @@ import { isConstant } from '../../definitions.js';
 import { Capability, Dim, GatherModes, ImageFormat, ImageOperands, Op, OperandKind } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
 import { Kind, type Type } from '../../types.js';
+import { checkMemoryScope } from '../scopes.js';
 import { array, FLOAT32, INT, INT32, NUMBER, NUMBERS, range, type Shape, several, vector } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
 import { demandDerivatives } from './graphics.js';
 import { hasLevels, IMAGE, type Image, imageOf, SAMPLED_IMAGE } from './image-types.js';
-import { checkMemoryScope } from './scopes.js';
 
 /** What an instruction does, as a set. */
 const enum Does {

@@ -3,10 +3,10 @@ import { Decoration, Op, StorageClass } from '../../generated/enums.js';
 import { Version } from '../../target.js';
 import { Holds, NO_TYPE, type Type } from '../../types.js';
 import { checkHeapLoad } from '../ml/descriptor-heaps.js';
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../scopes.js';
 import { INT, POINTER, VALUE } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { RuleTable, Validator } from '../validator.js';
-import { Access, checkMemoryOperands, checkPhysicalAlignment } from './scopes.js';
 
 function checkAccess(v: Validator, at: number, pointer: Type, data: Type, access: Access): void {
   checkMemoryOperands(v, at, pointer, access);

@@ -2,6 +2,7 @@ import { isConstant } from '../../definitions.js';
 import { GroupOperation, Op } from '../../generated/enums.js';
 import { Version } from '../../target.js';
 import { Kind } from '../../types.js';
+import { checkExecutionScope } from '../scopes.js';
 import {
   advisory,
   BOOL,
@@ -18,7 +19,6 @@ import {
   vector,
 } from '../shapes.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
-import { checkExecutionScope } from './scopes.js';
 
 const UINT = unsigned(INT);
 const BALLOT = unsigned(vector(4, Kind.Int, 32));

@@ -3,11 +3,9 @@ import { isSpecConstant } from '../../definitions.js';
 import { Capability, Decoration, type FPEncoding, Op, StorageClass } from '../../generated/enums.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
 import { hasNarrowStorage } from '../module/gates.js';
+import { declared, isBlock } from '../queries.js';
 import { INT, INT32 } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
-
-/** The type that the current instruction declares. */
-export const declared = (v: Validator): Type => v.types.get(v.instruction.result);
 
 function checkUnique(v: Validator): void {
   if (!v.claim(`${v.opcode} ${v.operands}`)) v.fail('this type is already declared');
@@ -67,9 +65,6 @@ function checkMatrix(v: Validator): void {
   if (v.operands[1] < 2 || v.operands[1] > 4) v.fail(`a matrix has 2, 3 or 4 columns, not ${v.operands[1]}`);
   if (column.count < 2 || column.count > 4) v.advise(() => v.reject(0, 'must have 2, 3 or 4 components'));
 }
-
-export const isBlock = (v: Validator, { id }: Type): boolean =>
-  v.decorations.has(id, Decoration.Block) || v.decorations.has(id, Decoration.BufferBlock);
 
 function partType(v: Validator, i: number): Type {
   const type = v.typeOperand(i);

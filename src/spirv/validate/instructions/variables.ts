@@ -2,11 +2,8 @@ import { isConstant, isVariable } from '../../definitions.js';
 import { Capability, Decoration, Op, StorageClass } from '../../generated/enums.js';
 import { Holds, NO_TYPE, type Type, UNKNOWN_COUNT } from '../../types.js';
 import { checkVariablePointer, isLogical } from '../module/uses.js';
-import { ofOpcode } from '../shapes.js';
+import { TYPED_POINTER, UNTYPED_POINTER } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
-
-export const TYPED_POINTER = ofOpcode('a typed pointer', Op.TypePointer);
-export const UNTYPED_POINTER = ofOpcode('an untyped pointer', Op.TypeUntypedPointerKHR);
 
 // biome-ignore format: a table
 const MAY_HOLD_BOOLEANS = [

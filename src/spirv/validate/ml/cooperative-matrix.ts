@@ -12,8 +12,8 @@ import {
 } from '../../generated/enums.js';
 import type { Id } from '../../module.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
-import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../instructions/scopes.js';
-import { declared } from '../instructions/types.js';
+import { declared } from '../queries.js';
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../scopes.js';
 import { BOOL, INT, INT32, NUMBERS, ofOpcode, type Shape, UINT32, unsigned, vector } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 

@@ -10,7 +10,7 @@ import {
 } from '../../generated/enums.js';
 import { enumerantEntry } from '../../grammar.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
-import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../instructions/scopes.js';
+import { Access, checkMemoryOperands, checkPhysicalAlignment } from '../scopes.js';
 import { advisory, BOOL, countsAgree, INT32, INT32_OR_64, NUMBERS, shape, UINT32 } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 import { TAKES_POINTERS } from '../validator.js';

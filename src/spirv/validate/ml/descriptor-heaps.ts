@@ -2,8 +2,7 @@
 import { isVariable } from '../../definitions.js';
 import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../../generated/enums.js';
 import { Holds, type Type } from '../../types.js';
-import { UNTYPED_POINTER } from '../instructions/variables.js';
-import { INT32, INT32_OR_64, POINTER } from '../shapes.js';
+import { INT32, INT32_OR_64, POINTER, UNTYPED_POINTER } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 
 const isBufferMemory = (storage: StorageClass | undefined): boolean =>

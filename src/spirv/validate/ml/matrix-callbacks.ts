@@ -9,8 +9,8 @@ import {
 } from '../../generated/enums.js';
 import { opcodeName } from '../../grammar-names.js';
 import { Holds, type Type } from '../../types.js';
-import { functionType } from '../instructions/functions.js';
-import { Access, checkMemoryOperands } from '../instructions/scopes.js';
+import { functionType } from '../queries.js';
+import { Access, checkMemoryOperands } from '../scopes.js';
 import { array, INT32, SAME } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 import { differ, MATRIX_KHR, MATRIX_MEMORY, matrixOf } from './cooperative-matrix.js';

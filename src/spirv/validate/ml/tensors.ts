@@ -2,7 +2,7 @@
 import { counted } from '../../../base/words.js';
 import { Op, TensorOperands } from '../../generated/enums.js';
 import type { Type } from '../../types.js';
-import { checkMemoryScope } from '../instructions/scopes.js';
+import { checkMemoryScope } from '../scopes.js';
 import { array, INT, shape } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 

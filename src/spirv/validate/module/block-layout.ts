@@ -5,7 +5,7 @@ import { Layouts, Packing } from '../../layout.js';
 import { Placement } from '../../placement.js';
 import { Version } from '../../target.js';
 import { NO_TYPE, type Type } from '../../types.js';
-import { isBlock } from '../instructions/types.js';
+import { isBlock } from '../queries.js';
 import type { Validator } from '../validator.js';
 
 const PACKING_NAMES = ['scalar', 'std430', 'std140'];

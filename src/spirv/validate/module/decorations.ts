@@ -16,7 +16,7 @@ import { enumerantName } from '../../grammar-names.js';
 import type { Instruction } from '../../module.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
-import { checkExecutionScope } from '../instructions/scopes.js';
+import { checkExecutionScope } from '../scopes.js';
 import type { Validator } from '../validator.js';
 
 /** A decoration with its target at hand. */

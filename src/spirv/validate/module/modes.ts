@@ -4,7 +4,7 @@ import { isConstant } from '../../definitions.js';
 import { Capability, FPFastMathMode, ExecutionMode as Mode, Op, OperandKind } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
 import type { EntryPoint } from '../../outline.js';
-import { takesIds } from '../instructions/annotations.js';
+import { takesIds } from '../queries.js';
 import { BOOL, INT, INT32, range } from '../shapes.js';
 import { Stage, stageOf } from '../stages.js';
 import type { Validator } from '../validator.js';

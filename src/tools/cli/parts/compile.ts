@@ -1,8 +1,8 @@
 // `spvkit compile`. The WGSL front end, or the debug information, is loaded when the first shader needs it.
 import { readGlsl } from '../../../compiler/glsl/index.js';
-import { compileWith } from '../../../compiler/translate.js';
-import type { Compiler } from '../../node/job.js';
-import { addCompileCommand } from '../compile.js';
+import { compileWith } from '../../../compiler/steps/translate.js';
+import type { Compiler } from '../../node/compile-task.js';
+import { addCompileCommand } from '../compile/command.js';
 import { runProgram } from '../program.js';
 import type { LoadPart } from './index.js';
 

@@ -1,5 +1,5 @@
 // Every command but `compile`, `run` and `devices`, which are here only to be listed.
-import { addModuleCommands } from '../modules.js';
+import { addModuleCommands } from '../modules/commands.js';
 import { COMPILE_SUMMARY, DEVICES_SUMMARY, RUN_SUMMARY, runProgram } from '../program.js';
 import type { LoadPart } from './index.js';
 

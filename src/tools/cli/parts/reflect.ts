@@ -1,2 +1,2 @@
 export { reflect } from '../../../spirv/reflect/index.js';
-export { reflectionTable } from '../reflection-table.js';
+export { reflectionTable } from '../modules/reflection-table.js';

@@ -1,5 +1,5 @@
 import { compile, frontEnds } from '../../../compiler/compile.js';
-import { compileWith } from '../../../compiler/translate.js';
+import { compileWith } from '../../../compiler/steps/translate.js';
 import { raiseVersion } from '../../../engine/raise-version.js';
 import type { Binding, CompileOptions, CompileResult, SpecValues } from '../../../index.js';
 import { hasMagic } from '../../../spirv/binary.js';

@@ -1,6 +1,6 @@
 import { check } from '../../../base/checks.js';
 import { SpvkitError } from '../../../base/error.js';
-import { stageOfPragma } from '../../../compiler/stage-pragma.js';
+import { stageOfPragma } from '../../../compiler/steps/stage-pragma.js';
 import type { Stage } from '../../../index.js';
 import type { ResourceKind } from './bindings.js';
 import { isBase, stageOfEnding, versionOf, versionOperands } from './common.js';

@@ -4,7 +4,7 @@ import type { WithDebugInfo } from '../../../compiler/debug-info/index.js';
 import { readAsGlslang } from '../../../compiler/glsl/as-glslang.js';
 import { checkDefine, type Settings, settingsFrom } from '../../../compiler/options.js';
 import type { Variable } from '../../../compiler/semantics/program.js';
-import { type BackEnd, emitModule, optimizing, translate } from '../../../compiler/translate.js';
+import { type BackEnd, emitModule, optimizing, translate } from '../../../compiler/steps/translate.js';
 import type { CompileResult, IncludeResolver, Stage } from '../../../index.js';
 import type { Module } from '../../../spirv/module.js';
 import { stripDebug } from '../../../spirv/optimize/passes/debug.js';

@@ -1,7 +1,7 @@
 // What few runs of a stand-in need. It is loaded only then.
 import { withDebugInfo } from '../../../compiler/debug-info/index.js';
 import { preprocessGlsl } from '../../../compiler/glsl/preprocess-only.js';
-import { reporting } from '../../../compiler/translate.js';
+import { reporting } from '../../../compiler/steps/translate.js';
 import type { CompileResult, Diagnostic } from '../../../index.js';
 import { combineSamplers } from './combine-samplers.js';
 import { compileRequest, type Request, type Shader, settingsFor } from './request.js';

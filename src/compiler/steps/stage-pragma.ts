@@ -1,12 +1,12 @@
 // `#pragma shader_stage`, with which a shader names its own stage. It is glslc's, and so are the messages.
-import type { Reporter } from '../base/diagnostics.js';
-import type { SourceMap } from '../base/source.js';
-import { Bystander, platformOf } from './glsl/bystander.js';
-import type { GlslOptions } from './glsl/index.js';
-import { withLexicon } from './glsl/preprocess/lexicon.js';
-import { type IncludedFile, Preprocessor } from './glsl/preprocess/preprocessor.js';
-import { END, textOf } from './glsl/preprocess/tokens.js';
-import type { Stage } from './options.js';
+import type { Reporter } from '../../base/diagnostics.js';
+import type { SourceMap } from '../../base/source.js';
+import { Bystander, platformOf } from '../glsl/bystander.js';
+import type { GlslOptions } from '../glsl/index.js';
+import { withLexicon } from '../glsl/preprocess/lexicon.js';
+import { type IncludedFile, Preprocessor } from '../glsl/preprocess/preprocessor.js';
+import { END, textOf } from '../glsl/preprocess/tokens.js';
+import type { Stage } from '../options.js';
 
 // biome-ignore format: a table
 const LONG_STAGE_NAMES: Readonly<Record<string, Stage>> = {

@@ -1,5 +1,5 @@
-import type { Context } from '../check/context.js';
-import { Level } from '../check/directives.js';
+import type { Context } from './context.js';
+import { Level } from './directives.js';
 
 /** The invocations that must agree. The analysis runs once for each. */
 export const enum Group {

@@ -1,18 +1,18 @@
 import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
-import { SpvkitError } from '../../base/error.js';
-import { STAGES } from '../../compiler/options.js';
-import type { Stage } from '../../index.js';
-import { FileError, fileDiagnostic, filesRead, isFolder, SourceFiles, STANDARD_STREAM } from '../node/files.js';
-import { type Compiler, type Job, runJob } from '../node/job.js';
-import { type Output, writeOutputs } from '../node/writing.js';
-import { parseThreads, type SourceFlags, withSourceFlags } from './flags.js';
+import { SpvkitError } from '../../../base/error.js';
+import { STAGES } from '../../../compiler/options.js';
+import type { Stage } from '../../../index.js';
+import { type Compiler, type CompileTask, runTask } from '../../node/compile-task.js';
+import { FileError, fileDiagnostic, filesRead, isFolder, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
+import { type Output, writeOutputs } from '../../node/writing.js';
+import { parseThreads, type SourceFlags, withSourceFlags } from '../flags.js';
+import { COMPILE_SUMMARY, examples } from '../program.js';
+import { type Format, faultOf, formatOption, Report } from '../report.js';
+import { tuneForOneFile } from '../tuning.js';
 import { readManifest } from './manifest.js';
 import { endingOf, type OutputFlags, withOutputFlags, withOutputs } from './outputs.js';
-import { COMPILE_SUMMARY, examples } from './program.js';
-import { type Format, faultOf, formatOption, Report } from './report.js';
-import { tuneForOneFile } from './tuning.js';
 
 interface Flags extends SourceFlags, OutputFlags {
   output?: string;
@@ -28,14 +28,14 @@ interface Flags extends SourceFlags, OutputFlags {
   threads?: number;
 }
 
-function optionsOf(flags: Flags): Job['options'] {
+function optionsOf(flags: Flags): CompileTask['options'] {
   const { define: defines, targetEnv, language, stage, entryPoint } = flags;
   const { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled } = flags;
   const switches = { clampIndices, optimize, debug, debugInfo, autoMap, keepUncalled };
   return { defines, targetEnv, language, stage, entryPoint, ...switches };
 }
 
-function fileJobs(inputs: readonly string[], flags: Flags): Job[] {
+function fileTasks(inputs: readonly string[], flags: Flags): CompileTask[] {
   const { output = '.' } = flags;
   const isOneFile = inputs.length === 1 && !isFolder(output);
   return inputs.map((input) => {
@@ -67,31 +67,31 @@ async function compileBatch(
   try {
     planned =
       manifest === undefined
-        ? { jobs: fileJobs(inputs, flags), errors: [] }
+        ? { tasks: fileTasks(inputs, flags), errors: [] }
         : readManifest(manifest, { root, outputFolder, ending: endingOf(flags), options: optionsOf(flags) });
   } catch (failure) {
     if (!(failure instanceof FileError)) throw failure;
-    planned = { jobs: [], errors: [fileDiagnostic(failure)] };
+    planned = { tasks: [], errors: [fileDiagnostic(failure)] };
   }
-  const jobs = withOutputs(planned.jobs, flags, true);
+  const tasks = withOutputs(planned.tasks, flags, true);
   const rules: string[] = [];
-  const held = new Map<Job, readonly Output[]>();
-  const report = new Report(flags.format, jobs.length + planned.errors.length);
+  const held = new Map<CompileTask, readonly Output[]>();
+  const report = new Report(flags.format, tasks.length + planned.errors.length);
   for (const error of planned.errors) report.addError(error);
   // The optimiser leaves much garbage, and V8 would let each heap grow fourfold before collecting it.
   setFlagsFromString('--heap-growing-percent=100');
   // Loaded only here, since threads are a cost to the start of every other run.
-  const { runBatch } = await import('../node/batch.js');
-  await runBatch(jobs, {
+  const { runBatch } = await import('../../node/batch.js');
+  await runBatch(tasks, {
     compile,
     includeFolders,
     threads,
     workerScript,
-    onOutcome: (job, outcome) => {
-      report.addOutcome(job, outcome);
+    onOutcome: (task, outcome) => {
+      report.addOutcome(task, outcome);
       rules.push(outcome.rule ?? '');
       for (const path of outcome.read) filesRead.add(path);
-      if (outcome.held) held.set(job, outcome.held);
+      if (outcome.held) held.set(task, outcome.held);
     },
   });
   const outputs = [...held.values()].flat();
@@ -106,9 +106,9 @@ async function compileBatch(
 
 function compileOne(compile: Compiler, input: string, flags: Flags): Report {
   const report = new Report(flags.format, null);
-  const [job] = withOutputs(fileJobs([input], flags), flags, false);
+  const [task] = withOutputs(fileTasks([input], flags), flags, false);
   tuneForOneFile(input);
-  report.addOutcome(job, runJob(compile, job, new SourceFiles(flags.includeDir ?? [])));
+  report.addOutcome(task, runTask(compile, task, new SourceFiles(flags.includeDir ?? [])));
   return report;
 }
 

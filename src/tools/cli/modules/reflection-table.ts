@@ -1,6 +1,6 @@
-import { printable } from '../../base/format.js';
-import type { Reflection, StageVariable, TypeInfo } from '../../index.js';
-import { mlTablesOf } from '../../spirv/reflect/ml.js';
+import { printable } from '../../../base/format.js';
+import type { Reflection, StageVariable, TypeInfo } from '../../../index.js';
+import { mlTablesOf } from '../../../spirv/reflect/ml.js';
 
 type Cell = string | number | boolean | null | undefined;
 type Row = readonly Cell[];

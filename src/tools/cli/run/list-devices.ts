@@ -1,13 +1,13 @@
 // `spvkit devices`.
 import type { Command } from 'commander';
-import { check } from '../../base/checks.js';
-import { SpvkitError } from '../../base/error.js';
-import { chooseDevice } from '../../device/vulkan/choose.js';
-import type { DeviceInfo, Diagnostic, FlexibleMatrixShape, MatrixShape } from '../../index.js';
-import { listDevices } from '../../run.js';
-import { printTo } from '../node/streams.js';
-import { DEVICES_SUMMARY, examples } from './program.js';
-import { type Format, formatOption, printDiagnostics, printJson } from './report.js';
+import { check } from '../../../base/checks.js';
+import { SpvkitError } from '../../../base/error.js';
+import { chooseDevice } from '../../../device/vulkan/choose.js';
+import type { DeviceInfo, Diagnostic, FlexibleMatrixShape, MatrixShape } from '../../../index.js';
+import { listDevices } from '../../../run.js';
+import { printTo } from '../../node/streams.js';
+import { DEVICES_SUMMARY, examples } from '../program.js';
+import { type Format, formatOption, printDiagnostics, printJson } from '../report.js';
 
 function shapeText({ m, n, k, a, b, c, result, saturating, scope }: MatrixShape): string {
   return `${m} x ${n} x ${k}  ${a} * ${b} + ${c} = ${result}, ${scope}${saturating ? ', saturating' : ''}`;

@@ -1,18 +1,10 @@
 // Scopes, memory semantics and memory operands, which many instructions take.
-import { isConstant } from '../../definitions.js';
-import {
-  Capability,
-  MemoryAccess,
-  MemoryModel,
-  MemorySemantics,
-  Op,
-  Scope,
-  StorageClass,
-} from '../../generated/enums.js';
-import type { Type } from '../../types.js';
-import { INT32 } from '../shapes.js';
-import { Stage } from '../stages.js';
-import type { Validator } from '../validator.js';
+import { isConstant } from '../definitions.js';
+import { Capability, MemoryAccess, MemoryModel, MemorySemantics, Op, Scope, StorageClass } from '../generated/enums.js';
+import type { Type } from '../types.js';
+import { INT32 } from './shapes.js';
+import { Stage } from './stages.js';
+import type { Validator } from './validator.js';
 
 /** The value of a scope or of semantics, unless specialisation decides it. */
 function constantWord(v: Validator, i: number): number | undefined {

@@ -1,16 +1,16 @@
-import { Abandoned, type Diagnostic, Reporter } from '../base/diagnostics.js';
-import { SpvkitError } from '../base/error.js';
-import { NOWHERE, SourceMap } from '../base/source.js';
-import { encodeModule, MAX_INSTRUCTION_WORDS } from '../spirv/binary.js';
-import { Instruction, type Module } from '../spirv/module.js';
-import { optimizeModule } from '../spirv/optimize/pipeline.js';
+import { Abandoned, type Diagnostic, Reporter } from '../../base/diagnostics.js';
+import { SpvkitError } from '../../base/error.js';
+import { NOWHERE, SourceMap } from '../../base/source.js';
+import { encodeModule, MAX_INSTRUCTION_WORDS } from '../../spirv/binary.js';
+import { Instruction, type Module } from '../../spirv/module.js';
+import { optimizeModule } from '../../spirv/optimize/pipeline.js';
+import { TooLarge } from '../emit/builder.js';
+import { emitProgram } from '../emit/index.js';
+import { noteOmittedBindings } from '../emit/omitted-bindings.js';
+import type { IncludedFile } from '../glsl/index.js';
+import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from '../options.js';
+import type { Program } from '../semantics/program.js';
 import { checkSpelled } from './check-spelled.js';
-import { TooLarge } from './emit/builder.js';
-import { emitProgram } from './emit/index.js';
-import { noteOmittedBindings } from './emit/omitted-bindings.js';
-import type { IncludedFile } from './glsl/index.js';
-import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from './options.js';
-import type { Program } from './semantics/program.js';
 import { findStagePragma } from './stage-pragma.js';
 
 export interface CompileResult {

@@ -1,17 +1,36 @@
 // The commands that work on a module or its listing: dis, as, val, opt and reflect.
 
 import { type Command, Option } from 'commander';
-import { optionsIn } from '../../base/option-table.js';
-import type { AssembleOptions, DisassembleOptions, OptimizeOptions, SpecValues, ValidateOptions } from '../../index.js';
-import { DEFAULT_TARGET, ENVIRONMENTS } from '../../spirv/target.js';
-import { DIALECTS } from '../../spirv/text/dialect.js';
-import { displayName, readText, readWords, STANDARD_STREAM } from '../node/files.js';
+import { type OptionTable, optionsIn } from '../../../base/option-table.js';
+import type {
+  AssembleOptions,
+  DisassembleOptions,
+  OptimizeOptions,
+  reflect,
+  SpecValues,
+  ValidateOptions,
+  validate,
+} from '../../../index.js';
+import { DEFAULT_TARGET, ENVIRONMENTS } from '../../../spirv/target.js';
+import { DIALECTS } from '../../../spirv/text/dialect.js';
+import { displayName, readText, readWords, STANDARD_STREAM } from '../../node/files.js';
+import { addSpec } from '../flags.js';
+import { examples } from '../program.js';
+import { formatOption } from '../report.js';
+import { tuneForOneFile } from '../tuning.js';
 import { attempt, type Common, convert, finish } from './convert.js';
-import { addSpec } from './flags.js';
-import type { LoadPart } from './parts/index.js';
-import { examples } from './program.js';
-import { formatOption } from './report.js';
-import { tuneForOneFile } from './tuning.js';
+import type { reflectionTable } from './reflection-table.js';
+
+/** What these commands use of each tool. A command loads only its own. */
+interface Tools {
+  assemble: typeof import('../../../spirv/text/assemble.js');
+  disassemble: typeof import('../../../spirv/text/disassemble.js');
+  optimize: Pick<typeof import('../../../spirv/optimize/index.js'), 'optimize' | 'OPTIMIZE_OPTIONS'>;
+  reflect: { reflect: typeof reflect; reflectionTable: typeof reflectionTable };
+  validate: { validate: typeof validate; VALIDATE_OPTIONS: OptionTable<ValidateOptions> };
+}
+
+type LoadTool = <Name extends keyof Tools>(name: Name) => Tools[Name];
 
 const targetOption = (description: string): Option =>
   new Option('--target-env <target>', description).choices(Object.keys(ENVIRONMENTS));
@@ -21,7 +40,7 @@ const withBinaryOutput = (inputs: readonly string[], { output, format }: Common)
   format,
 });
 
-function addDisassemble(program: Command, load: LoadPart): void {
+function addDisassemble(program: Command, load: LoadTool): void {
   program
     .command('dis')
     .addHelpText(
@@ -62,7 +81,7 @@ function addDisassemble(program: Command, load: LoadPart): void {
     });
 }
 
-function addAssemble(program: Command, load: LoadPart): void {
+function addAssemble(program: Command, load: LoadTool): void {
   program
     .command('as')
     .addHelpText('after', examples('as pasted.txt -o kernel.spv'))
@@ -84,7 +103,7 @@ function addAssemble(program: Command, load: LoadPart): void {
     );
 }
 
-function addValidate(program: Command, load: LoadPart): void {
+function addValidate(program: Command, load: LoadTool): void {
   program
     .command('val')
     .addHelpText('after', examples('val kernel.spv --target-env vulkan1.2 --scalar-block-layout'))
@@ -112,7 +131,7 @@ function addValidate(program: Command, load: LoadPart): void {
     });
 }
 
-function addOptimize(program: Command, load: LoadPart): void {
+function addOptimize(program: Command, load: LoadTool): void {
   program
     .command('opt')
     .addHelpText('after', examples('opt kernel.spv --spec TILE=16 --strip-debug -o small.spv', 'opt *.spv -o small/'))
@@ -132,7 +151,7 @@ function addOptimize(program: Command, load: LoadPart): void {
     });
 }
 
-function addReflect(program: Command, load: LoadPart): void {
+function addReflect(program: Command, load: LoadTool): void {
   program
     .command('reflect')
     .addHelpText('after', examples('reflect kernel.spv --format json'))
@@ -158,7 +177,7 @@ function addReflect(program: Command, load: LoadPart): void {
     });
 }
 
-export function addModuleCommands(program: Command, load: LoadPart): void {
+export function addModuleCommands(program: Command, load: LoadTool): void {
   for (const add of [addDisassemble, addAssemble, addValidate, addOptimize, addReflect]) add(program, load);
   program.hook('preAction', (_, { args }) => {
     if (args.length === 1) tuneForOneFile(args[0]);

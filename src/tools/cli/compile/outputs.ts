@@ -1,10 +1,10 @@
 // What `spvkit compile` can write beside plain modules: C headers and depfiles.
 import { type Command, Option } from 'commander';
-import { check } from '../../base/checks.js';
-import { checkVariableName, variableNameFor } from '../node/c-source.js';
-import { STANDARD_STREAM } from '../node/files.js';
-import type { Job } from '../node/job.js';
-import { checkOutputs } from '../node/writing.js';
+import { check } from '../../../base/checks.js';
+import { checkVariableName, variableNameFor } from '../../node/c-source.js';
+import type { CompileTask } from '../../node/compile-task.js';
+import { STANDARD_STREAM } from '../../node/files.js';
+import { checkOutputs } from '../../node/writing.js';
 
 export interface OutputFlags {
   cHeader?: boolean;
@@ -26,36 +26,40 @@ const wantsHeader = ({ cHeader, variableName }: OutputFlags): boolean => Boolean
 
 export const endingOf = (flags: OutputFlags): string => (wantsHeader(flags) ? '.h' : '.spv');
 
-function withHeaders(jobs: readonly Job[], { variableName }: OutputFlags): Job[] {
+function withHeaders(tasks: readonly CompileTask[], { variableName }: OutputFlags): CompileTask[] {
   const owners = new Map<string, string>();
-  return jobs.map((job) => {
-    const variable = variableName ?? variableNameFor(job.name);
+  return tasks.map((task) => {
+    const variable = variableName ?? variableNameFor(task.name);
     const owner = owners.get(variable);
-    check(owner === undefined, `'${owner}' and '${job.name}' would both have the array '${variable}'`);
-    owners.set(variable, job.name);
-    return { ...job, variable };
+    check(owner === undefined, `'${owner}' and '${task.name}' would both have the array '${variable}'`);
+    owners.set(variable, task.name);
+    return { ...task, variable };
   });
 }
 
 /** The one depfile of a batch is left to the caller, who writes it when all have succeeded. */
-function withRules(jobs: readonly Job[], { depfile, manifest }: OutputFlags, isBatch: boolean): Job[] {
+function withRules(tasks: readonly CompileTask[], { depfile, manifest }: OutputFlags, isBatch: boolean): CompileTask[] {
   const extra = manifest === undefined || manifest === STANDARD_STREAM ? [] : [manifest];
-  return jobs.map((job) => {
-    const path = depfile ?? `${job.output}.d`;
-    check(job.output !== STANDARD_STREAM, 'a depfile needs an output file to name, not standard output');
-    return { ...job, rule: { extra, depfile: isBatch && depfile !== undefined ? undefined : path } };
+  return tasks.map((task) => {
+    const path = depfile ?? `${task.output}.d`;
+    check(task.output !== STANDARD_STREAM, 'a depfile needs an output file to name, not standard output');
+    return { ...task, rule: { extra, depfile: isBatch && depfile !== undefined ? undefined : path } };
   });
 }
 
 /** Refuses a clash that can be seen before any include is known. */
-export function withOutputs(jobs: readonly Job[], flags: OutputFlags, isBatch: boolean): readonly Job[] {
-  const named = wantsHeader(flags) ? withHeaders(jobs, flags) : jobs;
+export function withOutputs(
+  tasks: readonly CompileTask[],
+  flags: OutputFlags,
+  isBatch: boolean,
+): readonly CompileTask[] {
+  const named = wantsHeader(flags) ? withHeaders(tasks, flags) : tasks;
   const planned = flags.depfile !== undefined || flags.depfiles ? withRules(named, flags, isBatch) : named;
   const paths = planned.flatMap(({ output, rule }) => (rule?.depfile ? [output, rule.depfile] : output));
   if (isBatch && flags.depfile !== undefined) paths.push(flags.depfile);
   checkOutputs(
     paths,
-    jobs.map(({ input }) => input),
+    tasks.map(({ input }) => input),
   );
   return planned;
 }

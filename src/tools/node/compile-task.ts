@@ -16,7 +16,7 @@ import {
 import { type Output, writeOutputs } from './writing.js';
 
 /** One shader to compile. It is plain data, so that it can go to another thread. */
-export interface Job {
+export interface CompileTask {
   readonly name: string;
   readonly input: string;
   readonly output: string;
@@ -54,8 +54,8 @@ function mayBeSource(path: string): boolean {
 }
 
 /** In a batch, outputs are held back if they could replace an include, or if the batch's depfile is still to come. */
-export function runJob(compile: Compiler, job: Job, files: SourceFiles, isBatch = false): Outcome {
-  const { input, output, options, variable } = job;
+export function runTask(compile: Compiler, task: CompileTask, files: SourceFiles, isBatch = false): Outcome {
+  const { input, output, options, variable } = task;
   const read = new Set(input === STANDARD_STREAM ? [] : [input]);
   let diagnostics: Diagnostic[] = [];
   try {
@@ -64,10 +64,10 @@ export function runJob(compile: Compiler, job: Job, files: SourceFiles, isBatch 
     diagnostics = result.diagnostics;
     if (!result.spirv) return { succeeded: false, diagnostics, read: [...read] };
     const outputs: Output[] = [[output, variable ? cHeader(result.spirv, variable) : result.spirv]];
-    const rule = job.rule && makeRule(escapeForMake(output), [...read, ...job.rule.extra]);
-    if (rule && job.rule?.depfile) outputs.push([job.rule.depfile, rule]);
+    const rule = task.rule && makeRule(escapeForMake(output), [...read, ...task.rule.extra]);
+    if (rule && task.rule?.depfile) outputs.push([task.rule.depfile, rule]);
     const paths = outputs.map(([path]) => path);
-    const isHeld = isBatch && ((job.rule !== undefined && !job.rule.depfile) || paths.some(mayBeSource));
+    const isHeld = isBatch && ((task.rule !== undefined && !task.rule.depfile) || paths.some(mayBeSource));
     if (!isHeld) writeOutputs(outputs);
     return { succeeded: true, diagnostics, rule, read: [...read], held: isHeld ? outputs : undefined };
   } catch (failure) {

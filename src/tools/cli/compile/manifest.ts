@@ -1,10 +1,10 @@
 import { isAbsolute, join, normalize, sep } from 'node:path';
-import { SpvkitError } from '../../base/error.js';
-import { BOOLEAN, checkAgainst, checkKind, type OptionTable, RECORD, STRING } from '../../base/option-table.js';
-import { settingsFrom } from '../../compiler/options.js';
-import type { CompileOptions, Diagnostic } from '../../index.js';
-import { readText } from '../node/files.js';
-import type { Job } from '../node/job.js';
+import { SpvkitError } from '../../../base/error.js';
+import { BOOLEAN, checkAgainst, checkKind, type OptionTable, RECORD, STRING } from '../../../base/option-table.js';
+import { settingsFrom } from '../../../compiler/options.js';
+import type { CompileOptions, Diagnostic } from '../../../index.js';
+import type { CompileTask } from '../../node/compile-task.js';
+import { readText } from '../../node/files.js';
 
 interface Variant extends Pick<CompileOptions, 'targetEnv' | 'optimize' | 'defines'> {
   name?: string;
@@ -24,7 +24,7 @@ interface Defaults {
   readonly outputFolder: string;
   /** Of the outputs' names. */
   readonly ending: string;
-  readonly options: Job['options'];
+  readonly options: CompileTask['options'];
 }
 
 /** A macro keeps its number as it is written: as a JavaScript number, `2.0` would become the integer 2. */
@@ -33,7 +33,7 @@ function definesIn(line: string): Variant['defines'] {
   return (JSON.parse(quoted) as Variant).defines;
 }
 
-function jobFrom(line: string, { root, outputFolder, ending, options }: Defaults): Job {
+function taskFrom(line: string, { root, outputFolder, ending, options }: Defaults): CompileTask {
   const variant: Variant = JSON.parse(line);
   checkKind('a variant', variant, RECORD);
   checkAgainst(KEYS, variant, 'key');
@@ -53,19 +53,19 @@ function jobFrom(line: string, { root, outputFolder, ending, options }: Defaults
   };
 }
 
-/** The jobs of the lines that are sound, and an error for each other line. */
-export function readManifest(path: string, defaults: Defaults): { jobs: Job[]; errors: Diagnostic[] } {
-  const jobs: Job[] = [];
+/** The tasks of the lines that are sound, and an error for each other line. */
+export function readManifest(path: string, defaults: Defaults): { tasks: CompileTask[]; errors: Diagnostic[] } {
+  const tasks: CompileTask[] = [];
   const errors: Diagnostic[] = [];
   const lineOfOutput = new Map<string, number>();
   for (const [index, text] of readText(path).split('\n').entries()) {
     if (text.trim() === '') continue;
     try {
-      const job = jobFrom(text.trim(), defaults);
-      const earlier = lineOfOutput.get(job.output);
-      if (earlier) throw new SpvkitError(`line ${earlier} already has the name '${job.name}'`);
-      lineOfOutput.set(job.output, index + 1);
-      jobs.push(job);
+      const task = taskFrom(text.trim(), defaults);
+      const earlier = lineOfOutput.get(task.output);
+      if (earlier) throw new SpvkitError(`line ${earlier} already has the name '${task.name}'`);
+      lineOfOutput.set(task.output, index + 1);
+      tasks.push(task);
     } catch (failure) {
       if (!(failure instanceof SpvkitError || failure instanceof SyntaxError)) throw failure;
       const message =
@@ -73,5 +73,5 @@ export function readManifest(path: string, defaults: Defaults): { jobs: Job[]; e
       errors.push({ severity: 'error', message, fileName: path, line: index + 1 });
     }
   }
-  return { jobs, errors };
+  return { tasks, errors };
 }

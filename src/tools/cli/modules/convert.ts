@@ -1,12 +1,12 @@
 // Runs a tool over the files of a command line, and sends each result where it belongs.
 import { basename, join } from 'node:path';
-import { check } from '../../base/checks.js';
-import { type Diagnostic, isError } from '../../base/diagnostics.js';
-import { printable } from '../../base/format.js';
-import { displayName, isFolder, STANDARD_STREAM } from '../node/files.js';
-import { printStyled, printTo } from '../node/streams.js';
-import { checkOutputs, dataOf, type Output, writeOutputs } from '../node/writing.js';
-import { type Format, faultOf, printDiagnostics, printJson } from './report.js';
+import { check } from '../../../base/checks.js';
+import { type Diagnostic, isError } from '../../../base/diagnostics.js';
+import { printable } from '../../../base/format.js';
+import { displayName, isFolder, STANDARD_STREAM } from '../../node/files.js';
+import { printStyled, printTo } from '../../node/streams.js';
+import { checkOutputs, dataOf, type Output, writeOutputs } from '../../node/writing.js';
+import { type Format, faultOf, printDiagnostics, printJson } from '../report.js';
 
 export interface Common {
   output?: string;

@@ -1,11 +1,11 @@
 // A front end answers for what it builds, but not for the SPIR-V that a shader spells with `GL_EXT_spirv_intrinsics`.
-import { Abandoned, type Reporter } from '../base/diagnostics.js';
-import type { Span } from '../base/source.js';
-import { encodeModule, wordOffsets } from '../spirv/binary.js';
-import type { Module } from '../spirv/module.js';
-import { oldestTargetWith } from '../spirv/target.js';
-import { ALL_FEATURES } from '../spirv/validate/all-features.js';
-import type { Settings } from './options.js';
+import { Abandoned, type Reporter } from '../../base/diagnostics.js';
+import type { Span } from '../../base/source.js';
+import { encodeModule, wordOffsets } from '../../spirv/binary.js';
+import type { Module } from '../../spirv/module.js';
+import { oldestTargetWith } from '../../spirv/target.js';
+import { ALL_FEATURES } from '../../spirv/validate/all-features.js';
+import type { Settings } from '../options.js';
 import { validatorAtHand } from './validator-at-hand.js';
 
 const spanAt = (start: number): Span => ({ start, end: start + 1 });
