@@ -17,7 +17,8 @@ import {
   SpvkitError,
   validate,
 } from '../../src/index.ts';
-import { formatNpy, parseNpy } from '../../src/tools/cli/run/npy.ts';
+import { Contents, rowOf } from '../../src/job/buffers/contents.ts';
+import { formatNpy, readNpy } from '../../src/tools/cli/run/formats/npy.ts';
 import { SESSION } from '../playground/link-version-1.js';
 import { mutateArray, mutateText } from './mutations.js';
 
@@ -112,9 +113,7 @@ function listingTarget(modules, dialect) {
 }
 
 function npyTarget() {
-  const files = [F32, F16, I64, U8].map((format) =>
-    formatNpy({ format, shape: [2, 3], bytes: new Uint8Array((6 * format.width) / 8) }),
-  );
+  const files = [F32, F16, I64, U8].map((format) => formatNpy(Contents.ofScalars(rowOf(format), 6, [2, 3])));
   const text = (random) => Buffer.from(random.pick(files)).toString('latin1');
   return {
     make: (random) =>
@@ -122,7 +121,7 @@ function npyTarget() {
         ? mutateArray(random, new Uint8Array(random.pick(files)))
         : new Uint8Array(Buffer.from(mutateText(random, text(random), text(random)), 'latin1')),
     async check(bytes) {
-      const array = await orRefusal(() => parseNpy(bytes, 'sample.npy'));
+      const array = await orRefusal(() => readNpy(bytes, 'sample.npy', undefined));
       if (array)
         assert.equal(
           array.bytes.length,
