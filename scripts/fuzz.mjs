@@ -1,9 +1,10 @@
 // Damages sample shaders, or makes random programs, until the time or the count is up. docs/conformance.md has the method.
 import { fork } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
+import { bundledTextForEsbuild } from './bundled-text.mjs';
 
 const HANG_SECONDS = 20;
 const HEAP_MB = 1024;
@@ -15,48 +16,56 @@ const { positionals, values } = parseArgs({
     first: { type: 'string', default: '0' },
     count: { type: 'string', default: `${2 ** 30}` },
     vulkan: { type: 'boolean' },
+    against: { type: 'string' },
+    without: { type: 'string', default: '' },
     out: { type: 'string', default: 'node_modules/.cache/fuzz' },
   },
 });
 const [name, ...folders] = positionals;
 if (!name) {
-  console.error(
-    'usage: npm run fuzz -- TARGET [FOLDER...] [--minutes N] [--first SEED] [--count N] [--vulkan] [--out FOLDER]',
-  );
+  console.error(`usage: npm run fuzz -- TARGET [FOLDER...] [--minutes N] [--first SEED] [--count N] [--out FOLDER]
+       npm run fuzz -- programs [--vulkan] ...
+       npm run fuzz -- backends [--against BUILT_CHECKOUT] [--without FEATURE,...] ...`);
   process.exit(2);
 }
 
 mkdirSync(values.out, { recursive: true });
-const script = resolve(values.out, `${name}.mjs`);
-buildSync({
+// Several fuzzers may share the folder.
+const script = resolve(values.out, `${name}-${process.pid}.mjs`);
+await build({
   entryPoints: ['test/fuzz/worker.js'],
   bundle: true,
   format: 'esm',
   platform: 'node',
   packages: 'external',
+  plugins: [bundledTextForEsbuild],
   outfile: script,
 });
 
 const first = Number(values.first);
 const end = first + Number(values.count);
 // The worker keeps its seed in a file, which outlives a crash.
-const progress = resolve(values.out, `${name}.seed`);
+const progress = resolve(values.out, `${name}-${process.pid}.seed`);
 let seed = first;
 const deadline = Date.now() + 60_000 * Number(values.minutes);
 const faults = new Map();
+/** The seed and the fault that ended the last worker, which the next one reports with the input. */
+let crashed;
+const started = Date.now();
 
-/** Faults that differ only in names and numbers count as one. */
+/** Faults that differ only in names and numbers count as one, but any two differences may have two causes. */
 function note({ seed: at, input, fault }) {
   const key = fault
     .split('\n', fault.includes('\n    at ') ? 2 : 1)
     .join()
     .replace(/%\w+|\d+|'[^']*'/g, '');
   faults.set(key, (faults.get(key) ?? 0) + 1);
-  if (faults.get(key) > 1) return;
+  if (faults.get(key) > 1 && name !== 'backends') return;
   const { fileName = '', source = input, ...options } = input?.source === undefined ? {} : input;
   const path = join(values.out, `${name}-${at}${fileName.replace(/^\w+/, '')}`);
   if (typeof source === 'string' || ArrayBuffer.isView(source)) writeFileSync(path, source);
-  console.log(`${path} ${JSON.stringify(options)}\n${fault.split('\n', 4).join('\n')}`);
+  console.log(`seed ${at}: ${path} ${JSON.stringify(options)}\n${fault.split('\n', 4).join('\n')}`);
+  if (name === 'backends') console.log(source.replace(/^#.*\n/gm, ''));
 }
 
 /** A worker that hangs, runs out of memory or is crashed by the driver makes way for one that starts at the next seed. */
@@ -69,6 +78,9 @@ function runWorker() {
     end,
     deadline,
     usesVulkan: values.vulkan,
+    against: values.against,
+    without: values.without.split(','),
+    crashed,
   };
   const worker = fork(script, [JSON.stringify(job)], {
     execArgv: [`--max-old-space-size=${HEAP_MB}`],
@@ -93,12 +105,14 @@ function runWorker() {
     clearInterval(watch);
     if (!since) process.exit(2);
     catchUp();
-    if (ending !== 0)
-      note({ seed: seed++, fault: hasHung ? `no end after ${HANG_SECONDS} s` : `ended with ${ending}` });
+    const fault = hasHung ? `no end after ${HANG_SECONDS} s` : `ended with ${ending}`;
+    crashed = ending === 0 ? undefined : { seed: seed++, fault };
   });
 }
 
-while (Date.now() < deadline && seed < end) await runWorker();
+while (crashed || (Date.now() < deadline && seed < end)) await runWorker();
+for (const path of [script, progress]) rmSync(path, { force: true });
 const total = [...faults.values()].reduce((sum, count) => sum + count, 0);
-console.log(`${name}: ${seed - first} inputs, ${total} faults of ${faults.size} kinds`);
+const seconds = ((Date.now() - started) / 1000).toFixed(1);
+console.log(`${name}: ${seed - first} inputs in ${seconds} s, ${total} faults of ${faults.size} kinds`);
 process.exitCode = total > 0 ? 1 : 0;

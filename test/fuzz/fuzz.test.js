@@ -1,7 +1,9 @@
 // The start of what `npm run fuzz` does at length.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Random } from '../support/random-expressions.js';
+import { backendSides, compareSides } from './backends.js';
 import { checkProgram } from './differential.js';
+import { smallKernel } from './kernels/index.js';
 import { shadersIn, targetsFor } from './targets.js';
 
 test.each(Object.entries(targetsFor(shadersIn(['examples']))))(
@@ -21,3 +23,24 @@ test.each(Array.from({ length: 20 }, (_, seed) => seed))(
   },
   60_000,
 );
+
+describe('the backends', async () => {
+  const { sides } = await backendSides();
+
+  test.each([0, 50, 100])('agree on the random kernels from %i on, and touch no canary', async (first) => {
+    for (let seed = first; seed < first + 50; seed++)
+      expect(await compareSides(smallKernel(seed), sides), `seed ${seed}`).toBeUndefined();
+  });
+
+  test('are found to differ when one bit does', async () => {
+    const faulty = {
+      name: 'faulty',
+      async run(...job) {
+        const buffers = await sides[0].run(...job);
+        buffers[0][0] ^= 1;
+        return buffers;
+      },
+    };
+    expect(await compareSides(smallKernel(0), [sides[0], faulty])).toMatch(/ and faulty differ in \w+ 0 of /);
+  });
+});
