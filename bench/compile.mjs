@@ -1,10 +1,9 @@
 // Compiling, against glslc.
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { COMMAND, mean, median, run, stop, variantArguments } from './harness.mjs';
+import { beside, COMMAND, mean, median, run, stop, variantArguments } from './harness.mjs';
 
-const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
+const PEAK_MEMORY = beside('peak-memory.cjs');
 const RUNS_OF_ONE_FILE = 3;
 
 /** One `compile` call for each variant, from cold, with reading the files counted. */

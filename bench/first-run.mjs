@@ -4,12 +4,12 @@ import { readFileSync } from 'node:fs';
 import { compile, run } from '../dist/index.js';
 import { wordsOf } from './harness.mjs';
 
-const [module, push, count] = process.argv.slice(2);
+const [module, push, count, backend] = process.argv.slice(2);
 const bindings = Object.fromEntries(Array.from({ length: count }, (_, i) => [`0.${i}`, new Uint8Array(65_536)]));
 
 async function timed(spirv, options) {
   const start = performance.now();
-  await run(spirv, { groups: [1, 1, 1], bindings, ...options });
+  await run(spirv, { groups: [1, 1, 1], bindings, backend, ...options });
   return performance.now() - start;
 }
 

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-export const COMMAND = fileURLToPath(new URL('../dist/spvkit.cjs', import.meta.url));
+export const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const COMMAND = beside('../dist/spvkit.cjs');
 
 // With this set, Node reads the certificates at every start.
 const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
@@ -22,6 +23,31 @@ export function run(program, args, cwd) {
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const geometricMean = (values) => Math.exp(mean(values.map(Math.log)));
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Prints rows of figures by their names, without those that were not measured, and each column's geometric mean. */
+export function printTable(title, rows, { hasMeans = true } = {}) {
+  const all = Object.values(rows);
+  if (all.length === 0) return;
+  const columns = Object.keys(all[0]).filter((key) => all.every((row) => Number.isFinite(row[key])));
+  const means = Object.fromEntries(columns.map((key) => [key, geometricMean(all.map((row) => row[key]))]));
+  const rounded = (row) => Object.fromEntries(columns.map((key) => [key, Number(row[key].toFixed(2))]));
+  const shown = Object.entries(hasMeans ? { ...rows, 'geometric mean': means } : rows);
+  console.log(title);
+  console.table(Object.fromEntries(shown.map(([name, row]) => [name, rounded(row)])));
+}
+
+/** The backends that can run a kernel with these options here. */
+export async function workingBackends({ compile, createKernel }, options) {
+  const { spirv } = compile('#version 460\nvoid main() {}');
+  const working = [];
+  for (const backend of ['native', 'wasm']) {
+    await createKernel(spirv, { ...options, backend }).then(
+      () => working.push(backend),
+      ({ message }) => console.log(`skipped ${backend}: ${message}`),
+    );
+  }
+  return working;
+}
 
 export const wordsOf = (path) => new Uint32Array(new Uint8Array(readFileSync(path)).buffer);
 

@@ -1,9 +1,8 @@
-// The kernels that a folder's jobs.json lists, with their seeded inputs, and running them on Vulkan through vkrun.
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+// The kernels that a folder's jobs.json lists, with their seeded inputs.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const ARRAYS = { f32: Float32Array, f16: Uint16Array, u32: Uint32Array, u8: Uint8Array };
+export const ARRAYS = { f32: Float32Array, f16: Uint16Array, u32: Uint32Array, u8: Uint8Array };
 
 /** Cuts the fraction, which is good enough for an input. */
 function halfOf(value) {
@@ -30,21 +29,6 @@ export function* jobsIn(folder, { compile }, only) {
     const { spirv } = compile(readFileSync(join(folder, job.shader), 'utf8'), { fileName: job.shader, optimize: true });
     yield { ...job, spirv, push: Uint32Array.from(job.push), inputs: job.buffers.map(filled) };
   }
-}
-
-/** Gives vkrun's timings, and a function that reads a buffer that it left. */
-export function onVulkan({ spirv, groups, push, buffers, inputs }, scratch, repeat) {
-  const put = (name, data) => {
-    writeFileSync(join(scratch, name), data);
-    return name;
-  };
-  const args = [put('kernel.spv', spirv), '--groups', groups.join(), '--push', put('push', push), '--out', '.'];
-  for (const [i, { binding }] of buffers.entries()) args.push('--buffer', `0.${binding}=${put(`${i}.in`, inputs[i])}`);
-  const env = { ...process.env, LP_NUM_THREADS: '1', MESA_SHADER_CACHE_DISABLE: 'true' };
-  const times = JSON.parse(execFileSync('vkrun', [...args, '--repeat', `${repeat}`], { cwd: scratch, env }));
-  const output = ({ binding, type }) =>
-    new ARRAYS[type](new Uint8Array(readFileSync(join(scratch, `0.${binding}.bin`))).buffer);
-  return { ...times, output };
 }
 
 /** The largest difference, against the largest value. */

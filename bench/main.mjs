@@ -1,13 +1,15 @@
-// Races spvkit against the native tools on a manifest of GLSL variants, a folder of WGSL and a folder of kernels.
-// docs/performance.md gives the method.
+// Races spvkit against the native tools, lavapipe and hand-written code. docs/performance.md gives the method.
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { raceCompilers } from './compile.mjs';
 import { checkDevice } from './device.mjs';
-import { raceEngine } from './engine.mjs';
-import { stop } from './harness.mjs';
+import { raceDispatches } from './dispatch.mjs';
+import { raceChecked, raceEngine, raceFirstResults } from './engine.mjs';
+import { raceGgml } from './ggml.mjs';
+import { measureGrowth } from './growth.mjs';
+import { beside, stop } from './harness.mjs';
 import { raceModuleTools } from './modules.mjs';
 import { raceOptimisers } from './optimize.mjs';
 import { racePreprocessed } from './preprocessed.mjs';
@@ -20,38 +22,43 @@ const RACES = {
   modules: raceModuleTools,
   optimize: raceOptimisers,
 };
-const USAGE = `usage: npm run bench -- [SHADER_FOLDER MANIFEST] [--every N] [--only ${Object.keys(RACES).join('|')}] [--wgsl FOLDER] [--kernels FOLDER [--kernel NAME] [--device]] [--scaling]`;
+const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kernels FOLDER]
+       npm run bench -- --ggml SHADER_FOLDER [--checked]
+       npm run bench -- --dispatch [--against BUILT_CHECKOUT]
+       npm run bench -- --growth
+       npm run bench -- --scaling
+       npm run bench -- --wgsl FOLDER
+       npm run bench -- SHADER_FOLDER MANIFEST [--every N] [--only ${Object.keys(RACES).join('|')}]
+The engine's benchmarks also take [--backend native|wasm] [--kernel PART_OF_A_NAME].`;
 
-const { positionals, values } = parseArgs({
-  allowPositionals: true,
-  options: {
+function readArguments() {
+  const ofType = (type, names) => Object.fromEntries(names.map((name) => [name, { type }]));
+  const options = {
+    ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
+    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'growth']),
     every: { type: 'string', default: '40' },
-    only: { type: 'string' },
-    wgsl: { type: 'string' },
-    kernels: { type: 'string' },
-    kernel: { type: 'string' },
-    scaling: { type: 'boolean' },
-    device: { type: 'boolean' },
-  },
-});
+  };
+  try {
+    return parseArgs({ allowPositionals: true, options });
+  } catch {
+    stop(USAGE);
+  }
+}
+
+const { positionals, values } = readArguments();
 const [folder, manifest] = positionals;
-const paths = [...positionals, values.wgsl, values.kernels].filter(Boolean);
-if (
-  (paths.length === 0 && !values.scaling) ||
-  !paths.every(existsSync) ||
-  (folder && !manifest) ||
-  !(Number(values.every) >= 1)
-)
-  stop(USAGE);
+const paths = [...positionals, values.wgsl, values.kernels, values.ggml, values.against].filter(Boolean);
+for (const path of paths) if (!existsSync(path)) stop(`'${path}' does not exist`);
+if ((folder && !manifest) || !(Number(values.every) >= 1)) stop(USAGE);
 if (values.only && !Object.hasOwn(RACES, values.only)) stop(USAGE);
-if (!existsSync(new URL('../dist/index.js', import.meta.url))) stop('run `npm run build` first');
+if (!existsSync(beside('../dist/index.js'))) stop('run `npm run build` first');
 
 const library = await import('../dist/index.js');
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.version}`);
 const scratch = mkdtempSync(join(tmpdir(), 'spvkit-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 
-if (manifest) {
+async function raceTools() {
   const variants = readFileSync(manifest, 'utf8')
     .trim()
     .split('\n')
@@ -61,11 +68,29 @@ if (manifest) {
     if (name === (values.only ?? name)) await race({ library, folder, manifest, variants, sample, scratch });
   }
 }
-if (values.scaling) measureScaling({ scratch });
-const runKernels = values.device ? checkDevice : raceEngine;
-if (values.kernels) await runKernels({ library, kernelFolder: values.kernels, scratch, only: values.kernel });
-if (values.wgsl) {
-  await raceWgsl({ library, wgslFolder: values.wgsl });
-  // Dawn keeps the event loop alive.
-  process.exit();
-}
+
+const asked = [
+  manifest && raceTools,
+  values.scaling && measureScaling,
+  values.checked && !values.ggml && raceChecked,
+  values.first && raceFirstResults,
+  values.device && checkDevice,
+  values.ggml && raceGgml,
+  values.dispatch && raceDispatches,
+  values.growth && measureGrowth,
+  values.wgsl && raceWgsl,
+].filter(Boolean);
+const context = {
+  library,
+  scratch,
+  kernelFolder: values.kernels ?? beside('kernels'),
+  ggmlFolder: values.ggml,
+  wgslFolder: values.wgsl,
+  only: values.kernel,
+  backend: values.backend,
+  against: values.against,
+  isChecked: values.checked,
+};
+for (const benchmark of asked.length > 0 ? asked : [raceEngine]) await benchmark(context);
+// Dawn keeps the event loop alive.
+if (values.wgsl) process.exit();

@@ -1,10 +1,9 @@
 // How time and memory grow with the source: each shape at two sizes, in a process of its own with a 1 GB heap.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { run } from './harness.mjs';
+import { beside, run } from './harness.mjs';
 
-const ONE_COMPILE = fileURLToPath(new URL('one-compile.mjs', import.meta.url));
+const ONE_COMPILE = beside('one-compile.mjs');
 const LARGE = 50_000;
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
