@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 const PAGE = 'docs/extensions.md';
 
 const { outputFiles } = await build({
-  entryPoints: ['src/compiler/glsl/registry.ts'],
+  entryPoints: ['src/compiler/glsl/families.ts'],
   bundle: true,
   format: 'esm',
   write: false,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { Meaning } from '../../src/compiler/glsl/check/records.ts';
 import { isTailored, overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
 import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
-import { Meaning } from '../../src/compiler/glsl/records.ts';
-import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { F32, VOID, vectorOf } from '../../src/compiler/semantics/types.ts';
 import { build, shader } from '../support/shaders.js';
 

@@ -1,6 +1,6 @@
 // The extensions that bring a few types or functions each.
 import { describe, expect, test } from 'vitest';
-import { families } from '../../src/compiler/glsl/registry.ts';
+import { families } from '../../src/compiler/glsl/families.ts';
 import { optimize } from '../../src/index.ts';
 import { Inspector } from '../support/inspector.js';
 import { ARITHMETIC, build, MATRICES, messages, shader } from '../support/shaders.js';

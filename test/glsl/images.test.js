@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { Meaning } from '../../src/compiler/glsl/check/records.ts';
 import { isTailored } from '../../src/compiler/glsl/check/signatures.ts';
 import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
-import { Meaning } from '../../src/compiler/glsl/records.ts';
-import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { isImage, isStorageImage, shapeOf } from '../../src/compiler/semantics/handles.ts';
 import { F16, F32, I32, Trait, U64 } from '../../src/compiler/semantics/types.ts';
 import { optimize, validate } from '../../src/index.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
 import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
-import { sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { optimize } from '../../src/index.ts';
 import { Capability, ExecutionMode } from '../../src/spirv/generated/enums.ts';
 import { Inspector } from '../support/inspector.js';

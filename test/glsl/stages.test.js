@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { Meaning } from '../../src/compiler/glsl/records.ts';
-import { families, Registry, sharedRegistry } from '../../src/compiler/glsl/registry.ts';
+import { Meaning } from '../../src/compiler/glsl/check/records.ts';
+import { Registry } from '../../src/compiler/glsl/check/registry.ts';
+import { families, sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { compile, SpvkitError } from '../../src/index.ts';
 import { ExecutionModel } from '../../src/spirv/generated/enums.ts';
 import { buildStage, decorationsOf, lengthOf, modesOf, REQUIRED, stageErrors } from '../support/stages.js';
@@ -13,7 +14,7 @@ describe('records', () => {
   });
 
   test('the words of a plain compute shader make no lazy family', () => {
-    const registry = new Registry();
+    const registry = new Registry(families());
     const words = 'gl_GlobalInvocationID gl_WorkGroupID gl_SubgroupSize barrier shared buffer float16_t sum main exp';
     for (const word of words.split(' ')) registry.find(word);
     expect([registry.tables.size, registry.layoutRules]).toEqual([0, null]);

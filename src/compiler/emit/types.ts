@@ -2,6 +2,7 @@ import { Capability, Decoration, Op, StorageClass } from '../../spirv/generated/
 import type { Id } from '../../spirv/module.js';
 import { layoutOf, memberPacking, Packing } from '../semantics/layout.js';
 import { Kind, type Operation } from '../semantics/tree.js';
+import type { TypeTemplate } from '../semantics/types.js';
 import {
   Access,
   BOOL,
@@ -132,15 +133,12 @@ export class Types {
         if (capability) emitter.require(capability);
         return this.parameterised(isNvMatrix(type) ? Op.TypeCooperativeMatrixNV : Op.TypeCooperativeMatrixKHR, type);
       }
-      case TypeKind.CooperativeVector:
-        emitter.require(Capability.CooperativeVectorNV);
-        return this.parameterised(Op.TypeVectorIdEXT, type);
-      case TypeKind.TensorLayout:
-        return this.parameterised(Op.TypeTensorLayoutNV, type);
-      case TypeKind.TensorView:
-        return this.parameterised(Op.TypeTensorViewNV, type);
-      case TypeKind.Tensor:
-        return this.parameterised(Op.TypeTensorARM, type);
+      case TypeKind.Extension:
+      case TypeKind.Tensor: {
+        const { opcode, capability } = type.template as TypeTemplate;
+        if (capability) emitter.require(capability);
+        return this.parameterised(opcode, type);
+      }
       case TypeKind.Image:
       case TypeKind.Sampler:
       case TypeKind.SampledImage:

@@ -4,7 +4,8 @@ import { Dim } from '../../spirv/generated/enums.js';
 import { shapeOf } from '../semantics/handles.js';
 import type { Variable } from '../semantics/program.js';
 import type { Known } from '../semantics/tree.js';
-import { BF16, BOOL, F32, F64, I32, Trait, type Type, TypeKind, U32 } from '../semantics/types.js';
+import { BF16, BOOL, F32, F64, I32, Trait, type Type, TypeKind, U32, VOID } from '../semantics/types.js';
+import { templateOf } from './check/hooks.js';
 import { readGlsl } from './index.js';
 
 function scalarCode(scalar: Type): string {
@@ -42,6 +43,8 @@ const sizeCode = (size: Known): string => (size.isSpec ? 's216172782' : `${size.
 function typeCode(type: Type): string {
   const parameters = (): string => type.parameters.map((size) => `<${sizeCode(size)}>`).join('');
   const scalar = scalarCode(type.scalar);
+  const template = templateOf(type);
+  if (template) return `${template.mangledName}${type.element === VOID ? '' : scalar}1${parameters()}`;
   switch (type.kind) {
     case TypeKind.Scalar:
       return `${scalar}1`;
@@ -61,14 +64,6 @@ function typeCode(type: Type): string {
     case TypeKind.CooperativeMatrix:
       // NVIDIA's has no use, and starts with its width.
       return `${scalar}1${type.parameters.length < 4 ? `<${type.format.width}>` : ''}${parameters()}`;
-    case TypeKind.CooperativeVector:
-      return `coopvec${scalar}1${parameters()}`;
-    case TypeKind.TensorLayout:
-      return `tl1${parameters()}`;
-    case TypeKind.TensorView:
-      return `tv1${parameters()}`;
-    case TypeKind.Tensor:
-      return `T${scalar}1${parameters()}`;
     case TypeKind.Image:
     case TypeKind.SampledImage:
       return `${imageCode(type)}1`;

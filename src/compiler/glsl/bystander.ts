@@ -1,10 +1,11 @@
 // What the preprocessor needs when it runs without the rest of the front end.
+
+import { stageNamed } from './check/stages.js';
+import { sharedRegistry } from './families.js';
 import type { GlslOptions } from './index.js';
 import type { Platform } from './preprocess/predefined.js';
 import type { DirectiveListener } from './preprocess/preprocessor.js';
 import type { Token } from './preprocess/tokens.js';
-import { sharedRegistry } from './registry.js';
-import { stageNamed } from './stages.js';
 
 /** Notes only what the preprocessor itself needs to know, and judges nothing. */
 export class Bystander implements DirectiveListener {

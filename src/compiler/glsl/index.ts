@@ -3,6 +3,7 @@ import { NOWHERE, type SourceMap } from '../../base/source.js';
 import type { Program } from '../semantics/program.js';
 import { type CheckOptions, Context } from './check/context.js';
 import { link } from './check/link.js';
+import { sharedRegistry } from './families.js';
 import { parseShader } from './parse/declarations.js';
 import { Parser } from './parse/parser.js';
 import { withLexicon } from './preprocess/lexicon.js';
@@ -12,7 +13,6 @@ import {
   type PreprocessOptions,
   Preprocessor,
 } from './preprocess/preprocessor.js';
-import { sharedRegistry } from './registry.js';
 
 export type { IncludedFile, IncludeResolver };
 

@@ -1,6 +1,7 @@
 import { Op } from '../../spirv/generated/enums.js';
 import { defaultOf, uint } from './constants.js';
 import { type Constant, Kind, type Known, type Operation, Spec, type SpecOperand } from './tree.js';
+import type { TypeTemplate } from './types.js';
 import { FIRST_COMPILE_TYPE_ID, Trait, Type, TypeKind, U32, vectorOf } from './types.js';
 
 function keyOf(operand: SpecOperand): string {
@@ -76,10 +77,14 @@ export class TypeTable {
     return type;
   }
 
+  instance(template: TypeTemplate, element: Type, sizes: readonly Known[]): Type {
+    return this.parameterised(template.kind, element, sizes, template);
+  }
+
   /** Any type that its element and some sizes define. Tensor layouts, views and samplers have `VOID` elements. */
-  parameterised(kind: TypeKind, element: Type, sizes: readonly Known[]): Type {
+  parameterised(kind: TypeKind, element: Type, sizes: readonly Known[], template: TypeTemplate | null = null): Type {
     const parameters = sizes.map(canonical);
-    let key = `${kind} ${element.id}`;
+    let key = `${template?.name ?? kind} ${element.id}`;
     for (const parameter of parameters) key += parameter.isSpec ? ` #${parameter.serial}` : ` ${parameter.bits}`;
     let type = this.types.get(key);
     if (type) return type;
@@ -87,6 +92,7 @@ export class TypeTable {
     type = new Type(this.nextId++, kind, '').of(element, length, ownTraits(kind, parameters));
     type.parameters = parameters;
     type.table = this;
+    type.template = template;
     this.types.set(key, type);
     return type;
   }

@@ -1,5 +1,6 @@
 import * as formats from '../../base/numeric/formats.js';
 import { type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
+import type { Capability, Op } from '../../spirv/generated/enums.js';
 import type { Layout, Packing } from './layout.js';
 import type { Annotation } from './program.js';
 import type { Known, Needs, Operation } from './tree.js';
@@ -17,9 +18,8 @@ export const enum TypeKind {
   /** A device address of a block. */
   Reference,
   CooperativeMatrix,
-  CooperativeVector,
-  TensorLayout,
-  TensorView,
+  /** A value of which only its `TypeTemplate` knows more. */
+  Extension,
   Tensor,
   /** Its parameters are the operands of `OpTypeImage`, and then whatever else sets it apart in the source. */
   Image,
@@ -52,7 +52,7 @@ export const enum Trait {
   SubByte = 1 << 5,
   Matrix = 1 << 6,
   Reference = 1 << 7,
-  /** Cooperative matrices and vectors, tensor layouts and views: values with no form in memory. */
+  /** Cooperative matrices and the values of extensions, which have no form in memory. */
   Cooperative = 1 << 8,
   /** A handle to a resource. */
   Opaque = 1 << 9,
@@ -124,6 +124,20 @@ export interface BlockInfo {
   readonly addressAlignment: number;
 }
 
+/** A parameterised type as an extension describes it. Its instances are made by `TypeTable.instance`. */
+export interface TypeTemplate {
+  /** As the source spells it. */
+  readonly name: string;
+  /** `Extension`, or `Tensor` for a resource. */
+  readonly kind: TypeKind;
+  /** It takes the element, unless that is `VOID`, and then the parameters. */
+  readonly opcode: Op;
+  /** Where the grammar lists several for the opcode. */
+  readonly capability?: Capability;
+  /** Whether a value is as many numbers as its first parameter says, to be indexed, listed and negated as a vector is. */
+  readonly hasComponents?: boolean;
+}
+
 const NONE: readonly never[] = [];
 const LINEAR_SEARCH_LIMIT = 12;
 
@@ -149,6 +163,7 @@ export class Type {
   isRuntimeSized = false;
   /** For a parameterised type, the table in which its relatives are found. */
   table: TypeTable | null = null;
+  template: TypeTemplate | null = null;
   /** Of an intrinsic type, the instruction that declares it. */
   definition: Operation | null = null;
   layouts: Layout[] | null = null;
@@ -281,7 +296,7 @@ export function matrixOf(component: Type, columns: number, rows: number): Type {
 
 /** The type with the shape of `type` and another component. */
 export function reshaped(type: Type, component: Type): Type {
-  if (type.table) return type.table.parameterised(type.kind, component, type.parameters);
+  if (type.table) return type.table.parameterised(type.kind, component, type.parameters, type.template);
   if (type.kind === TypeKind.Matrix) return matrixOf(component, type.length, type.element.length);
   return vectorOf(component, type.length);
 }
@@ -296,8 +311,8 @@ export function integerOf(width: number, signed: boolean): Type {
 export const isScalarOrVector = (type: Type): boolean => type.kind === TypeKind.Scalar || type.kind === TypeKind.Vector;
 export const isBasic = (type: Type): boolean => type.kind >= TypeKind.Scalar && type.kind <= TypeKind.Matrix;
 export const isAggregate = (type: Type): boolean => type.kind === TypeKind.Array || type.kind === TypeKind.Struct;
-export const isCooperative = (type: Type): boolean =>
-  type.kind === TypeKind.CooperativeMatrix || type.kind === TypeKind.CooperativeVector;
+export const hasComponents = (type: Type): boolean => type.template?.hasComponents === true;
+export const isCooperative = (type: Type): boolean => type.kind === TypeKind.CooperativeMatrix || hasComponents(type);
 /** The older kind of cooperative matrix, which has no use. */
 export const isNvMatrix = (type: Type): boolean =>
   type.kind === TypeKind.CooperativeMatrix && type.parameters.length === 3;

@@ -3,10 +3,10 @@ import { POISON } from '../../semantics/constants.js';
 import { Address, type Expression, MemoryScope, type Needs, Operation, Semantics } from '../../semantics/tree.js';
 import { isFloat, type Type } from '../../semantics/types.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
+import type { Family, Gate, Lowering, Predeclared } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import { MEMORY_MODEL, Ordering, scopeOperand, semanticsOf, whyNotUnequal } from '../extensions/memory-model.js';
-import type { Family, Gate, Lowering, Predeclared } from '../records.js';
 import { byKind, fn, overloaded } from './define.js';
+import { MEMORY_MODEL, Ordering, scopeOperand, semanticsOf, whyNotUnequal } from './memory-model.js';
 
 const FLOAT = 'GL_EXT_shader_atomic_float';
 const FLOAT2 = 'GL_EXT_shader_atomic_float2';

@@ -9,7 +9,7 @@ import { type Expression, effects, Operation, once } from '../../semantics/tree.
 import { I32, integerOf, isSigned, reshaped, U32, U64 } from '../../semantics/types.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
-import type { Family, Lowering } from '../records.js';
+import type { Family, Lowering } from '../check/records.js';
 import { bitcast, fn, std } from './define.js';
 import { pairOf, splitResult } from './mathematics.js';
 import { BIT_ENCODING, EARLY_PACKING, PACKING, SHADER_5_OR_ES } from './versions.js';

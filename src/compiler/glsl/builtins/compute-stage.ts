@@ -8,8 +8,8 @@ import { type Expression, MemoryScope, Operation } from '../../semantics/tree.js
 import { U32, VOID, vectorOf } from '../../semantics/types.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
-import { type Family, Meaning } from '../records.js';
-import { Stages } from '../stages.js';
+import { type Family, Meaning } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { fn, input, onlyIn } from './define.js';
 
 export const ALL_MEMORY =

@@ -11,10 +11,17 @@ import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import { mathFolding } from '../check/folding.js';
 import type { QualifierRule } from '../check/qualifiers.js';
+import {
+  type Gate,
+  type Instantiate,
+  type Lowering,
+  Meaning,
+  type Predeclared,
+  type ValueRecord,
+} from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { scalarNames } from '../check/type-names.js';
 import { builtInVariable } from '../interface/builtin-variables.js';
-import { type Gate, type Instantiate, type Lowering, Meaning, type Predeclared, type ValueRecord } from '../records.js';
-import { Stages } from '../stages.js';
 
 export type Names = Record<string, Predeclared>;
 

@@ -2,8 +2,8 @@ import { Access, BOOL, F32, F64, I32, U32, VOID } from '../../semantics/types.js
 import { DOUBLES } from '../check/dialect.js';
 import { PRECISION } from '../check/precision.js';
 import { Site, Storage } from '../check/qualifiers.js';
-import { type Family, Meaning } from '../records.js';
-import { Stages } from '../stages.js';
+import { type Family, Meaning } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { matrices, type Names, qualifier, scalarAndVectors, typeAlias } from './define.js';
 
 const RESERVED =

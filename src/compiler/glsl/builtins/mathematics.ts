@@ -6,9 +6,10 @@ import { extract, math, operation, select } from '../../semantics/operations.js'
 import { type Expression, once, sequence } from '../../semantics/tree.js';
 import { I32, Member, reshaped, type Type, TypeKind } from '../../semantics/types.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
+import { SHADER_5 } from '../check/versions.js';
 import { eachComponent, fn, overloaded, pure, std, stdEach } from './define.js';
-import { INTEGER_MIX, SHADER_5, SHADER_5_OR_ES } from './versions.js';
+import { INTEGER_MIX, SHADER_5_OR_ES } from './versions.js';
 
 /** Devices have no transcendental functions of doubles. */
 const transcendental = (instruction: GlslStd): Predeclared => fn('<T: f32 f16> T[N] (T[N])', std(instruction));

@@ -1,7 +1,6 @@
 // The functions that the oldest versions lack. Each came as an extension, which counts as on from the version that took it in.
-import type { Family } from '../records.js';
+import type { Family } from '../check/records.js';
 
-export const SHADER_5 = ['GL_ARB_gpu_shader5', 'GL_EXT_gpu_shader5', 'GL_OES_gpu_shader5'];
 /** The part of version 400 that was in GLSL ES before the rest. */
 export const SHADER_5_OR_ES = ['GL_ARB_gpu_shader5', 'GL_ARB_ES3_1_compatibility'];
 export const BIT_ENCODING = ['GL_ARB_shader_bit_encoding', 'GL_ARB_gpu_shader5'];

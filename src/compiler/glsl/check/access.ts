@@ -1,13 +1,14 @@
 // Whether an expression may be read or written, and what memory it lies in.
+
 import type { Span } from '../../../base/source.js';
 import { StorageClass } from '../../../spirv/generated/enums.js';
 import { isInHeap, keepInMemory } from '../../semantics/program.js';
 import { type Expression, isKnown, Kind, rootOf, sequence } from '../../semantics/tree.js';
 import { Access, ERROR, Trait, TypeKind } from '../../semantics/types.js';
-import { whyNotOutput } from '../interface/arrayed.js';
-import { meshKind } from '../pipeline/limits.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
+import { meshKind } from './limits.js';
+import { Storage } from './qualifiers.js';
+import { Stages } from './stages.js';
 import { quoted } from './type-names.js';
 
 export const isPlace = ({ kind }: Expression): boolean => kind >= Kind.Reference && kind <= Kind.Dereference;
@@ -124,7 +125,9 @@ function whyNotWritable(context: Context, place: Expression): string | null {
   if (place.kind === Kind.Swizzle && new Set(place.components).size < place.components.length) {
     return 'a swizzle that repeats a component cannot be assigned to';
   }
-  return storage === StorageClass.Output ? whyNotOutput(context, place) : null;
+  return storage === StorageClass.Output
+    ? (context.registry.storages[Storage.Out]?.whyNotWritable?.(context, place) ?? null)
+    : null;
 }
 
 /** Checks a place that is about to be changed, in part or as a whole, and says whether it can be. */

@@ -2,16 +2,38 @@ import { Limit } from '../../../base/limits.js';
 import type { Span } from '../../../base/source.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { uint } from '../../semantics/constants.js';
-import { asInt32 } from '../../semantics/convert.js';
-import { type Expression, isKnown, type Known } from '../../semantics/tree.js';
-import { ERROR, holds, isIntegerScalar, isSpecSized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { asSize } from '../extensions/cooperative-matrix.js';
+import { asInt32, convert } from '../../semantics/convert.js';
+import { operation } from '../../semantics/operations.js';
+import { type Expression, isKnown, Kind, type Known } from '../../semantics/tree.js';
+import {
+  ERROR,
+  holds,
+  isInteger,
+  isIntegerScalar,
+  isSpecSized,
+  Trait,
+  type Type,
+  TypeKind,
+  VOID,
+} from '../../semantics/types.js';
 import type { Context } from './context.js';
 import { quoted } from './type-names.js';
 import { type Availability, requireVersion } from './versions.js';
 
 const ARRAYS_OF_ARRAYS: Availability = { desktop: 430, es: 310, gate: ['GL_ARB_arrays_of_arrays'] };
 const LARGEST_SIZE = 0x7fff_ffff;
+
+/** Where a constant is needed, makes one of an expression that asks about a type, such as for its length. */
+export function asSize(context: Context, value: Expression): Expression {
+  if (value.kind !== Kind.Operation) return value;
+  const { type, opcode, operands } = value;
+  if (operands[0]?.kind === Kind.TypeName) return context.types.specOperation(type, opcode, [operands[0]], uint(1));
+  const sizes = operands.map((operand) => asSize(context, operand));
+  if (sizes.every((size, i) => size === operands[i])) return value;
+  return opcode === Op.Bitcast && isInteger(type) && isInteger(sizes[0].type)
+    ? convert(sizes[0], type)
+    : operation(opcode, type, sizes);
+}
 
 /** Checks the length of an array, or a parameter of a type. Gives `least` after an error. */
 export function checkSize(context: Context, given: Expression, span: Span, what: string, least = 1): Known {

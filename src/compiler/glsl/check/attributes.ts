@@ -5,8 +5,8 @@ import { Version } from '../../../spirv/target.js';
 import type { FunctionDefinition } from '../../semantics/program.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar } from '../../semantics/types.js';
-import type { Gate } from '../records.js';
 import type { Context } from './context.js';
+import type { Gate } from './records.js';
 import type { Name } from './scopes.js';
 
 export interface Attribute {

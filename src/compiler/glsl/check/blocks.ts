@@ -266,6 +266,16 @@ export function defineBuffer(context: Context, block: Type, declaration: BlockDe
 }
 
 /** A `uniform` or `buffer` block. `reference` is the type that `declareReference` gave, if it is a buffer reference. */
+/** The type of a buffer's descriptor, which is used as the block that it points to. */
+export function defineBufferType(context: Context, declaration: BlockDeclaration): Type {
+  const block = context.types.struct(declaration.name.text);
+  const slot = declaration.qualifiers.layoutItem('set', 'binding', 'push_constant', 'descriptor_heap');
+  if (slot) context.error(slot, `a buffer type has no '${slot.text}'`);
+  defineBuffer(context, block, declaration);
+  block.traits = (block.traits | Trait.Opaque) & ~Trait.Unsized;
+  return block;
+}
+
 export function declareBuffer(context: Context, declaration: BlockDeclaration, reference: Type | null): void {
   const { qualifiers, name, instance } = declaration;
   const block = reference?.element ?? context.types.struct(name.text);

@@ -2,10 +2,10 @@ import type { Span } from '../../../base/source.js';
 import { FALSE, POISON } from '../../semantics/constants.js';
 import { Assign, type Expression, effects, Kind, Once, Update } from '../../semantics/tree.js';
 import type { Type } from '../../semantics/types.js';
-import type { Gate } from '../records.js';
 import { checkNotWriteOnly, checkWritable, isInBuffer, isInBufferOrShared } from './access.js';
 import type { Context } from './context.js';
 import { coerce, convertValue } from './conversions.js';
+import type { Gate } from './records.js';
 import type { Overload } from './signatures.js';
 
 /** What a builtin does with memory that it is pointed to. */

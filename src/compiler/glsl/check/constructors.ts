@@ -12,6 +12,7 @@ import {
   E4M3,
   E5M2,
   ERROR,
+  hasComponents,
   hasFixedShape,
   isBasic,
   isFloat,
@@ -22,15 +23,10 @@ import {
   type Type,
   TypeKind,
 } from '../../semantics/types.js';
-import { convertReference } from '../extensions/buffer-references.js';
-import { convertMatrix } from '../extensions/cooperative-matrix.js';
-import { betweenVectorKinds } from '../extensions/long-vector.js';
-import { combine } from '../images/handles.js';
-import { structureAt } from '../rays/types.js';
 import { asValue } from './access.js';
 import type { Context, Operand } from './context.js';
 import { coerce, convertValue, requireArithmetic, widened } from './conversions.js';
-import { noteTangle } from './tangles.js';
+import { rulesOf } from './hooks.js';
 import { quoted } from './type-names.js';
 
 const isMicroscaling = (scalar: Type): boolean =>
@@ -56,7 +52,7 @@ function assemble(context: Context, type: Type, parts: readonly Expression[]): E
   return restrictSpec(context, construct(type, parts));
 }
 
-function restrictSpec(context: Context, value: Expression): Expression {
+export function restrictSpec(context: Context, value: Expression): Expression {
   if (value.kind !== Kind.Spec || value.opcode !== Op.CompositeConstruct) return value;
   const isAllowed =
     (value.type.kind === TypeKind.Vector && !isFloat(value.type)) ||
@@ -110,7 +106,7 @@ function buildVector(context: Context, type: Type, args: readonly Operand[], spa
   const first = args[0].value;
   if (args.length === 1 && first.type.kind === type.kind && reshaped(first.type, type.scalar) === type)
     return convertExplicitly(context, first, type.scalar, span);
-  if (type.traits & context.dialect.storageOnly && type.kind !== TypeKind.CooperativeVector) {
+  if (type.traits & context.dialect.storageOnly && !type.template) {
     const wide = buildVector(context, widened(type), args, span);
     return wide === POISON ? POISON : convertValue(context, wide, type);
   }
@@ -205,44 +201,13 @@ export function fromParts(context: Context, declared: Type, args: readonly Opera
   return parts.includes(POISON) ? POISON : assemble(context, type, parts);
 }
 
-function buildCooperativeMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
-  noteTangle(context, span, 'making a cooperative matrix');
-  const [{ value }] = args;
-  const intrinsic = [type, value.type].find(({ scalar }) => scalar.kind === TypeKind.Intrinsic);
-  if (intrinsic && value.type !== type) {
-    if (args.length === 1 && value.type === type.scalar) return new Operation(type, Op.CompositeConstruct, [value]);
-    return context.error(span, `${quoted(intrinsic.scalar)} has no conversions`);
-  }
-  if (args.length === 1 && value.type.kind === TypeKind.CooperativeMatrix)
-    return convertMatrix(context, value, type, span);
-  if (args.length > 1 || value.type.kind !== TypeKind.Scalar)
-    return context.error(span, 'a cooperative matrix is made from one scalar or one cooperative matrix');
-  const component = convertExplicitly(context, value, type.scalar, span);
-  return component === POISON ? POISON : restrictSpec(context, splat(component, type));
-}
-
 function build(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const from = args[0].value.type;
   if (type.kind === TypeKind.Array || type.kind === TypeKind.Struct) return fromParts(context, type, args, span);
-  if (type.kind === TypeKind.Reference || (from.kind === TypeKind.Reference && args.length === 1))
-    return convertReference(context, type, args, span);
-  if (type.kind === TypeKind.CooperativeMatrix) return buildCooperativeMatrix(context, type, args, span);
-  if (type.kind === TypeKind.SampledImage) return combine(context, type, args, span);
-  if (type.kind === TypeKind.AccelerationStructure) return structureAt(context, args, span);
-  if (!isBasic(type) && type.kind !== TypeKind.CooperativeVector)
-    return context.error(span, `${quoted(type)} has no constructor`);
-  if (
-    type.kind === TypeKind.CooperativeVector &&
-    from.kind === type.kind &&
-    args.length === 1 &&
-    reshaped(from, type.scalar) === type
-  ) {
-    return convertExplicitly(context, args[0].value, type.scalar, span);
-  }
-  if (args.length === 1 && (from.kind === TypeKind.CooperativeVector || type.kind === TypeKind.CooperativeVector)) {
-    const twin = betweenVectorKinds(context, args[0].value, type);
-    if (twin) return twin;
-  }
+  const converted = args.length === 1 ? rulesOf(context, from)?.convert?.(context, type, args, span) : null;
+  const built = converted ?? rulesOf(context, type)?.construct?.(context, type, args, span);
+  if (built) return built;
+  if (!isBasic(type) && !hasComponents(type)) return context.error(span, `${quoted(type)} has no constructor`);
   const misfit = args.find(({ value }) => !isBasic(value.type));
   if (misfit) return context.error(misfit, `${quoted(type)} cannot be made from ${quoted(misfit.value.type)}`);
   return type.kind === TypeKind.Matrix

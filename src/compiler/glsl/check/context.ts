@@ -12,13 +12,13 @@ import { TypeTable } from '../../semantics/type-table.js';
 import { type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { type Lexicon, WordMap } from '../preprocess/lexicon.js';
 import type { Token } from '../preprocess/tokens.js';
-import { Meaning, type Predeclared, type ValueRecord } from '../records.js';
-import type { Registry } from '../registry.js';
-import { describeStages, type StageRecord, Stages, stageNamed } from '../stages.js';
 import { Dialect } from './dialect.js';
 import { Modes } from './modes.js';
 import type { Storage } from './qualifiers.js';
+import { Meaning, type Predeclared, type ValueRecord } from './records.js';
+import type { Registry } from './registry.js';
 import { Binding, type Name, Scopes } from './scopes.js';
+import { describeStages, type StageRecord, Stages, stageNamed } from './stages.js';
 import { Workgroup } from './workgroup.js';
 
 // Words that are reserved even where their extension is off.

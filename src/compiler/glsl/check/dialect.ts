@@ -7,8 +7,8 @@ import type { Features } from '../../semantics/program.js';
 import { Trait } from '../../semantics/types.js';
 import type { DirectiveListener } from '../preprocess/preprocessor.js';
 import { type Token, TokenKind } from '../preprocess/tokens.js';
-import type { Gate } from '../records.js';
-import type { Registry } from '../registry.js';
+import type { Gate } from './records.js';
+import type { Registry } from './registry.js';
 
 export const EXPLICIT_TYPES = 'GL_EXT_shader_explicit_arithmetic_types';
 export const SIZED_TYPES = ['int8', 'int16', 'int32', 'int64', 'float16', 'float32', 'float64'].map(

@@ -1,13 +1,15 @@
 // The items of `layout(...)`. Those that most shaders use are here, and families bring the rest.
+
 import { didYouMean } from '../../../base/words.js';
 import type { Decoration, ImageFormat } from '../../../spirv/generated/enums.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { ERROR, isIntegerScalar } from '../../semantics/types.js';
-import type { Gate } from '../records.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
+import type { BlockDeclarer } from './hooks.js';
 import { type LayoutItem, type Placement, type Qualifiers, Site, whyMisplaced } from './qualifiers.js';
+import type { Gate } from './records.js';
 import type { Name } from './scopes.js';
+import { Stages } from './stages.js';
 import { type Availability, requireVersion } from './versions.js';
 
 export interface LayoutRule extends Placement {
@@ -28,6 +30,8 @@ export interface LayoutRule extends Placement {
   readonly subject?: string;
   /** What it does to the shader as a whole. */
   readonly apply?: (context: Context, item: LayoutItem, site: Site) => void;
+  /** Declares a block that has the item, in place of what its storage qualifier would do. */
+  readonly declareBlock?: BlockDeclarer;
 }
 
 const LAID_OUT = Site.Block | Site.SharedBlock | Site.PortBlock | Site.BlockDefaults;

@@ -1,13 +1,12 @@
 // What can only be checked once the whole shader has been read.
 import type { Span } from '../../../base/source.js';
-import { ExecutionMode, ExecutionModel, SourceLanguage } from '../../../spirv/generated/enums.js';
+import { ExecutionMode, SourceLanguage } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
 import { markPrecise } from '../../semantics/precise.js';
 import type { FunctionDefinition, Program } from '../../semantics/program.js';
-import { finishStage } from '../pipeline/entry-point.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import { assignBindings } from './resources.js';
+import { Stages } from './stages.js';
 
 /** The functions that the roots lead to. Reports recursion, and calls of functions without a body. */
 function reachable(
@@ -58,7 +57,8 @@ export function link(context: Context, start: Span): Program | null {
   if (!main?.body) return null;
   const isCompute = context.stage.bit === Stages.Compute;
   if (isCompute && !dialect.isEs) dialect.require(['GL_ARB_compute_shader'], start, 'a compute shader');
-  const model = isCompute ? ExecutionModel.GLCompute : finishStage(context, start);
+  const stageRule = context.registry.stages.find(({ stages }) => stages & context.stage.bit);
+  stageRule?.finish(context, start);
   for (const name of dialect.requested) context.registry.extensions.get(name)?.finish?.(context);
   for (const step of context.linkSteps) step();
   const hasSize = context.stage.bit & Stages.Workgroup && !context.modes.has(ExecutionMode.TileShadingRateQCOM);
@@ -79,7 +79,7 @@ export function link(context: Context, start: Span): Program | null {
   return {
     entryPoints: [
       {
-        model,
+        model: stageRule?.model?.(context) ?? context.stage.model,
         definition: main,
         workgroupSize: hasSize ? context.workgroup.size() : [],
         modes: context.modes.all,

@@ -6,13 +6,13 @@ import { Packing } from '../../semantics/layout.js';
 import { addDecoration, Variable } from '../../semantics/program.js';
 import { Address, type Expression } from '../../semantics/tree.js';
 import { Access, Trait, type Type } from '../../semantics/types.js';
-import { Stages } from '../stages.js';
 import { type BlockDeclaration, bindBlock, defineMembers, typeOfBlock } from './blocks.js';
 import type { BuiltinCall } from './builtin-call.js';
 import type { Context } from './context.js';
 import { qualify } from './precision.js';
 import { checkSite, type Qualifiers, Site } from './qualifiers.js';
 import type { Name } from './scopes.js';
+import { Stages } from './stages.js';
 import { quoted } from './type-names.js';
 
 /** The sets of variables that calls choose from by location. */

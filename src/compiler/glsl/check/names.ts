@@ -1,10 +1,10 @@
 // What an identifier in an expression stands for.
 import { didYouMean } from '../../../base/words.js';
 import { type Expression, FunctionName } from '../../semantics/tree.js';
-import { unsupportedFeature } from '../builtins/unsupported.js';
-import { Meaning } from '../records.js';
 import { mention } from './calls.js';
 import type { Context } from './context.js';
+import { unsupportedFeature } from './foreign-names.js';
+import { Meaning } from './records.js';
 import type { Binding, Name } from './scopes.js';
 
 /** Each suggestion compares the name with all the others. */

@@ -3,10 +3,10 @@ import type { Span } from '../../../base/source.js';
 import { Dim, ImageFormat } from '../../../spirv/generated/enums.js';
 import { isAttachment, isImage, isStorageImage, shapeOf, withFormat } from '../../semantics/handles.js';
 import { Access, innermost, isFloat, isSigned, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
-import type { Gate } from '../records.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import type { LayoutItem, Qualifiers } from './qualifiers.js';
+import type { Gate } from './records.js';
+import { Stages } from './stages.js';
 import { quoted } from './type-names.js';
 
 const NOT_IN_ES = ['GL_ARB_texture_rectangle'];

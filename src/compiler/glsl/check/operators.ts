@@ -8,12 +8,12 @@ import { Assign, type Expression, Once, once, Update } from '../../semantics/tre
 import {
   BOOL,
   ERROR,
+  hasComponents,
   innermost,
   isAggregate,
   isBasic,
   isCooperative,
   isInteger,
-  isNvMatrix,
   isScalarOrVector,
   reshaped,
   Trait,
@@ -21,14 +21,13 @@ import {
   TypeKind,
   VOID,
 } from '../../semantics/types.js';
-import { referenceArithmetic } from '../extensions/buffer-references.js';
 import { spellingOf, TokenKind } from '../preprocess/tokens.js';
 import { asValue, checkNotMeshOutput, checkNotWriteOnly, checkWritable } from './access.js';
 import { checkCopy } from './arrays.js';
 import type { Context } from './context.js';
 import { coerce, commonScalar, convertImplicitly, convertValue, requireArithmetic } from './conversions.js';
 import { operateFolding } from './folding.js';
-import { noteTangle } from './tangles.js';
+import { rulesOf } from './hooks.js';
 import { quoted } from './type-names.js';
 
 function operatorOf(kind: TokenKind): Operator {
@@ -75,27 +74,6 @@ function onBasics(context: Context, operator: Operator, left: Expression, right:
   if (operator === Operator.Multiply && (a.kind === TypeKind.Matrix || b.kind === TypeKind.Matrix))
     return matrixProduct(x, y);
   return x.type === y.type ? operateFolding(context, operator, x, y) : null;
-}
-
-function onCooperatives(context: Context, operator: Operator, left: Expression, right: Expression): Expression | null {
-  const type = isCooperative(left.type) ? left.type : right.type;
-  if (type.traits & Trait.MlFloat || type.scalar.kind !== TypeKind.Scalar) return null;
-  if (left.type === right.type) {
-    const isBitwise =
-      operator > Operator.Modulo &&
-      operator <= Operator.Xor &&
-      type.kind === TypeKind.CooperativeVector &&
-      isInteger(type);
-    const isArithmetic = operator <= Operator.Divide && !(operator === Operator.Multiply && isNvMatrix(type));
-    return isArithmetic || isBitwise ? componentwise(operator, left, right) : null;
-  }
-  if (operator !== Operator.Multiply) return null;
-  // A matrix takes only a factor of its own component type.
-  if (type.kind === TypeKind.CooperativeMatrix && left.type.scalar !== right.type.scalar) return null;
-  const [x, y] = [left, right].map((side) =>
-    side.type === type ? side : convertImplicitly(context, side, type.scalar),
-  );
-  return x && y && componentwise(operator, x, y);
 }
 
 /** How many scalars a comparison would go through. */
@@ -146,10 +124,7 @@ function apply(
   const [a, b] = [left.type, right.type];
   if ((a.traits | b.traits) & Trait.Bool) return null;
   if (isBasic(a) && isBasic(b)) return onBasics(context, operator, left, right);
-  if (a.kind === TypeKind.CooperativeMatrix || b.kind === TypeKind.CooperativeMatrix)
-    noteTangle(context, span, 'arithmetic on a cooperative matrix');
-  if (isCooperative(a) || isCooperative(b)) return onCooperatives(context, operator, left, right);
-  return referenceArithmetic(context, operator, left, right, span);
+  return (rulesOf(context, a) ?? rulesOf(context, b))?.operate?.(context, operator, left, right, span) ?? null;
 }
 
 function mismatch(context: Context, kind: TokenKind, span: Span, ...types: Type[]): Expression {
@@ -184,7 +159,7 @@ export function unary(context: Context, kind: TokenKind, operand: Expression, sp
   if (kind === TokenKind.Plus && isNumeric) return asValue(operand);
   if (kind === TokenKind.Minus && isNumeric) return negate(operand);
   if (kind === TokenKind.Bang && type === BOOL) return operation(Op.LogicalNot, type, [operand]);
-  const hasBits = isInteger(type) && (isScalarOrVector(type) || type.kind === TypeKind.CooperativeVector);
+  const hasBits = isInteger(type) && (isScalarOrVector(type) || hasComponents(type));
   return kind === TokenKind.Tilde && hasBits ? operation(Op.Not, type, [operand]) : mismatch(context, kind, span, type);
 }
 

@@ -5,10 +5,10 @@ import { FALSE, TRUE } from '../../semantics/constants.js';
 import { isImage } from '../../semantics/handles.js';
 import { type Annotation, addDecoration } from '../../semantics/program.js';
 import { ERROR, F32, I32, innermost, Trait, type Type, TypeKind, U32 } from '../../semantics/types.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import type { Qualifiers } from './qualifiers.js';
 import { Binding } from './scopes.js';
+import { Stages } from './stages.js';
 import { quoted, typeName } from './type-names.js';
 
 export const PRECISION = 'precision';

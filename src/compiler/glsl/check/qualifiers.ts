@@ -3,13 +3,12 @@ import type { Decoration } from '../../../spirv/generated/enums.js';
 import type { Annotation } from '../../semantics/program.js';
 import type { Expression } from '../../semantics/tree.js';
 import { Access } from '../../semantics/types.js';
-import type { Parser } from '../parse/parser.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
 import type { Instruction } from './intrinsics.js';
 import type { LayoutRule } from './layouts.js';
 import type { Memory } from './memories.js';
 import type { Name } from './scopes.js';
+import { Stages } from './stages.js';
 
 /** The things that can be qualified, as bits. */
 export const enum Site {
@@ -93,8 +92,8 @@ export interface QualifierRule extends Placement {
   readonly decoration?: Decoration;
   /** A declaration can have only one word of each group. */
   readonly group?: string;
-  /** Reads what follows the word. Such a word may be repeated. */
-  readonly parse?: (parser: Parser, qualifiers: Qualifiers, keyword: Name) => void;
+  /** Whether a syntax of its own follows the word, as `parse/syntax.ts` describes. Such a word may be repeated. */
+  readonly hasSyntax?: boolean;
 }
 
 /** One word, or one item of a `layout(...)`. */
@@ -148,7 +147,7 @@ export function addWord(context: Context, qualifiers: Qualifiers, name: Name, ru
       context.error(name, 'a declaration can have only one storage qualifier');
     qualifiers.storage = isInAndOut ? Storage.InOut : storage;
     qualifiers.memory = memory ?? null;
-  } else if (qualifiers.words.length > 0 && !rule.parse && qualifiers.word(name.text)) {
+  } else if (qualifiers.words.length > 0 && !rule.hasSyntax && qualifiers.word(name.text)) {
     context.error(name, `'${name.text}' is repeated`);
   } else if (group && qualifiers.wordIn(group)) {
     context.error(name, `a declaration can have only one ${group} qualifier`);

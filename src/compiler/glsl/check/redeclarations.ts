@@ -1,13 +1,19 @@
 // Declarations that say more about a name that has a meaning already.
+
+import type { Span } from '../../../base/source.js';
+import { Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { POISON } from '../../semantics/constants.js';
+import type { Variable } from '../../semantics/program.js';
+import { addDecoration, hasDecoration } from '../../semantics/program.js';
 import { type Constant, type Expression, Kind, rootOf } from '../../semantics/tree.js';
+import type { Member } from '../../semantics/types.js';
 import { innermost, type Type } from '../../semantics/types.js';
-import { checkInvariant, makeInvariant } from '../interface/ports.js';
-import { Meaning } from '../records.js';
 import type { Context, Operand } from './context.js';
 import { undeclared } from './names.js';
 import type { Qualifiers } from './qualifiers.js';
+import { Meaning } from './records.js';
 import { Binding, type Name } from './scopes.js';
+import { Stages } from './stages.js';
 import { declareSpecConstant } from './variables.js';
 
 export interface Redeclaration {
@@ -34,6 +40,17 @@ function specialise(context: Context, qualifiers: Qualifiers, name: Name, value:
   const spec = declareSpecConstant(context, qualifiers, name, value);
   if (spec.kind === Kind.Spec) context.specConstants.push(spec);
   context.scopes.add(new Binding(name, spec, null, null));
+}
+
+export function checkInvariant(context: Context, storage: StorageClass, span: Span): void {
+  const { dialect, stage } = context;
+  const allowsInputs = !dialect.isEs && dialect.version < 420 && stage.bit !== Stages.Vertex;
+  if (storage !== StorageClass.Output && !(storage === StorageClass.Input && allowsInputs))
+    context.error(span, "only an output can be 'invariant'");
+}
+
+export function makeInvariant(target: Variable | Member): void {
+  if (!hasDecoration(target, Decoration.Invariant)) addDecoration(target, Decoration.Invariant);
 }
 
 function addQualifiers(context: Context, qualifiers: Qualifiers, name: Name, value: Expression | null): void {

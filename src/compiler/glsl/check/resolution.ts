@@ -3,9 +3,9 @@ import type { Note } from '../../../base/diagnostics.js';
 import { bestOverloads, type Viable } from '../../semantics/overloads.js';
 import { Direction } from '../../semantics/program.js';
 import { F64, FIRST_COMPILE_TYPE_ID, isInteger, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import type { Builtin } from '../records.js';
 import { conversionCost, convertsToUnsigned, IMPOSSIBLE } from './conversions.js';
 import type { Dialect } from './dialect.js';
+import type { Builtin } from './records.js';
 import type { UserFunction } from './scopes.js';
 import {
   isInClass,

@@ -1,4 +1,5 @@
 // Indices, members, swizzles and `.length()`.
+
 import type { Span } from '../../../base/source.js';
 import { didYouMean } from '../../../base/words.js';
 import { Op, StorageClass } from '../../../spirv/generated/enums.js';
@@ -21,6 +22,7 @@ import {
   ERROR,
   I32,
   innermost,
+  isCooperative,
   isIntegerScalar,
   isScalarOrVector,
   isSpecSized,
@@ -31,15 +33,13 @@ import {
   U32,
   U64,
 } from '../../semantics/types.js';
-import { SHADER_5 } from '../builtins/versions.js';
-import { indexReference } from '../extensions/buffer-references.js';
-import { matrixLength } from '../extensions/cooperative-matrix.js';
 import { read, storageOf } from './access.js';
 import type { Context } from './context.js';
 import { requireArithmetic } from './conversions.js';
+import { rulesOf } from './hooks.js';
 import type { Name } from './scopes.js';
 import { quoted } from './type-names.js';
-import { requireVersion } from './versions.js';
+import { requireVersion, SHADER_5 } from './versions.js';
 
 export const INDEXING_64 = ['GL_EXT_shader_64bit_indexing'];
 const PACK_420 = ['GL_ARB_shading_language_420pack'];
@@ -77,9 +77,9 @@ export function index(
   if (!isIntegerScalar(position.type))
     return context.error(span, `an index must be an integer, not ${quoted(position.type)}`);
   requireArithmetic(context, position.type, span, 'an index of');
-  if (type.kind === TypeKind.Reference) return indexReference(context, read(context, base, baseSpan), position, span);
-  const isIndexable =
-    type.kind >= TypeKind.Vector && type.kind <= TypeKind.CooperativeVector && type.kind !== TypeKind.Struct;
+  const rules = rulesOf(context, type);
+  if (rules?.index) return rules.index(context, read(context, base, baseSpan), position, span);
+  const isIndexable = (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Array) || isCooperative(type);
   if (!isIndexable) return context.error(baseSpan, `${quoted(type)} cannot be indexed`);
   if (position.type.format.width === 64) context.dialect.require(INDEXING_64, span, 'an index of 64 bits');
   const isBeyondInt = type.isRuntimeSized && position.kind === Kind.Constant && position.bits > LONGEST_ARRAY;
@@ -172,16 +172,15 @@ export function lengthOf(context: Context, base: Expression, result: Type, span:
     case TypeKind.Matrix:
       if (!type.table) context.dialect.require(PACK_420, span, `the length of ${quoted(type)}`);
       return type.table ? convert(type.parameters[0], result) : filled(result, type.length);
-    case TypeKind.Array:
-    case TypeKind.CooperativeVector: {
+    case TypeKind.Array: {
       const length = isUnsized(type)
         ? runtimeLength(context, base, result === I32 ? U32 : U64, span)
         : type.parameters[0];
       return length === POISON ? POISON : convert(length, result);
     }
-    case TypeKind.CooperativeMatrix:
-      return convert(matrixLength(context, type), result);
-    default:
-      return context.error(span, `${quoted(type)} has no length`);
+    default: {
+      const length = rulesOf(context, type)?.length?.(context, type);
+      return length ? convert(length, result) : context.error(span, `${quoted(type)} has no length`);
+    }
   }
 }

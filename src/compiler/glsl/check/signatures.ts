@@ -3,14 +3,17 @@
 //   <T: real> T[N] (T[N], T); f32 (f32[3], out i32)
 //
 // Signatures are separated by semicolons. Type variables come first, each with the scalars and sets of scalars that it
-// ranges over. A scalar has its format's name. `[N]` is a scalar or a vector, `[V]` a vector, both of any length, `[3]` a vector of that
-// length and `[CxR]` a matrix. A class such as `coopmat` or `array` takes any type of its kind, and leaves the rest to
-// the lowering, as do a result of `auto` and a last parameter of `...`.
+// ranges over. A scalar has its format's name. `[N]` is a scalar or a vector, `[V]` a vector, both of any length, `[3]`
+// a vector of that length and `[CxR]` a matrix. Any other word is a class: one of `CLASSES`, such as `array`, or the
+// `className` of an extension's template. A class takes any type of its kind, and leaves the rest to the lowering, as
+// do a result of `auto` and a last parameter of `...`.
 //
 // Before a parameter: `out`; `mem`, a place that is used where it lies; `const`, a constant or specialisation
 // constant; and `literal`, a constant.
+
 import { isNvMatrix, matrixOf, reshaped, SCALARS, type Type, TypeKind, VOID, vectorOf } from '../../semantics/types.js';
-import type { Builtin } from '../records.js';
+import { templateOf } from './hooks.js';
+import type { Builtin } from './records.js';
 
 export type Passing = 'in' | 'out' | 'mem' | 'const' | 'literal';
 
@@ -65,20 +68,19 @@ const CLASSES: Readonly<Record<string, TypeKind | null>> = {
   array: TypeKind.Array,
   coopmat: TypeKind.CooperativeMatrix,
   coopmatNV: TypeKind.CooperativeMatrix,
-  coopvec: TypeKind.CooperativeVector,
   function: TypeKind.Function,
   hitObject: TypeKind.HitObject,
   rayQuery: TypeKind.RayQuery,
   string: TypeKind.String,
-  tensor: TypeKind.Tensor,
-  tensorLayout: TypeKind.TensorLayout,
-  tensorView: TypeKind.TensorView,
 };
 
 export function isInClass(type: Type, name: string): boolean {
+  if (!(name in CLASSES)) return templateOf(type)?.className === name;
   if (type.kind !== (CLASSES[name] ?? type.kind)) return false;
   return type.kind !== TypeKind.CooperativeMatrix || name === 'any' || isNvMatrix(type) === (name === 'coopmatNV');
 }
+
+const isClass = (name: string): boolean => !SCALARS.some((scalar) => scalar.name === name);
 
 function scalarNamed(name: string): Type {
   const scalar = SCALARS.find((each) => each.name === name);
@@ -154,7 +156,7 @@ export function overloadsFor(
       result: result.base === 'void' || result.base === 'auto' ? VOID : typeOf(result),
       parameters: parameters.map((pattern) => ({
         passing: pattern.passing,
-        type: pattern.base in CLASSES ? pattern.base : typeOf(pattern),
+        type: !choice[pattern.base] && isClass(pattern.base) ? pattern.base : typeOf(pattern),
       })),
       isVariadic,
     };

@@ -14,7 +14,7 @@ import {
   TypeKind,
   U32,
 } from '../../semantics/types.js';
-import { imageTypeName } from '../images/names.js';
+import { imageTypeName } from './image-names.js';
 
 /** The name of a scalar, and what the names of its vectors and matrices start with. */
 export function scalarNames(scalar: Type): [name: string, prefix: string] {
@@ -72,16 +72,12 @@ export function typeName(type: Type): string {
     case TypeKind.Matrix: return `${scalarNames(type.scalar)[1]}mat${type.length}${type.element.length === type.length ? '' : `x${type.element.length}`}`;
     case TypeKind.Array: return arrayName(type);
     case TypeKind.CooperativeMatrix: return isNvMatrix(type) ? nvMatrixName(type) : template('coopmat', matrixParameters(type.parameters));
-    case TypeKind.CooperativeVector: return template('coopvecNV');
-    case TypeKind.TensorLayout: return template('tensorLayoutNV');
-    case TypeKind.TensorView: return template('tensorViewNV');
-    case TypeKind.Tensor: return template('tensorARM');
     case TypeKind.Image: case TypeKind.SampledImage: return imageTypeName(type);
     case TypeKind.Sampler: return type === samplerOf(true) ? 'samplerShadow' : 'sampler';
     case TypeKind.AccelerationStructure: return 'accelerationStructureEXT';
     case TypeKind.RayQuery: return 'rayQueryEXT';
     case TypeKind.HitObject: return type === hitObject(true) ? 'hitObjectNV' : 'hitObjectEXT';
-    default: return type.name || 'struct';
+    default: return type.template ? template(type.template.name) : type.name || 'struct';
   }
 }
 

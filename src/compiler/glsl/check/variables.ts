@@ -3,10 +3,8 @@ import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
 import { POISON } from '../../semantics/constants.js';
 import { type Statement, StatementKind, Variable } from '../../semantics/program.js';
-import { Assign, type Expression, isKnown, Kind } from '../../semantics/tree.js';
+import { Assign, type Expression, isKnown, Kind, Reference } from '../../semantics/tree.js';
 import { Access, ERROR, innermost, isUnsized, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
-import { retype } from '../interface/arrayed.js';
-import { declarePort } from '../interface/ports.js';
 import { checkCopy } from './arrays.js';
 import { inferArray } from './constructors.js';
 import type { Context, Operand } from './context.js';
@@ -17,6 +15,7 @@ import { checkSite, type Qualifiers, Site, Storage } from './qualifiers.js';
 import { redeclare } from './redeclarations.js';
 import { declareUniform } from './resources.js';
 import type { Name } from './scopes.js';
+import { Binding } from './scopes.js';
 import { quoted } from './type-names.js';
 
 export type { Redeclaration } from './redeclarations.js';
@@ -114,6 +113,16 @@ function checkVariableType(context: Context, type: Type, storage: StorageClass, 
   requireArithmetic(context, type, name, 'a variable of');
 }
 
+/** Gives a global variable another type. What has been made from its old reference is emitted with the new type. */
+export function retype(context: Context, variable: Variable, type: Type): void {
+  const { scopes } = context;
+  const binding = scopes.find(scopes.lexicon.wordOf(variable.name));
+  const isBound = binding?.value === variable.reference;
+  variable.type = type;
+  variable.reference = new Reference(type, variable);
+  if (isBound) scopes.add(new Binding(binding.name, variable.reference, null, null));
+}
+
 /** Gives its length to an array that was declared without one, and says whether that is what this declaration does. */
 function completeArray(context: Context, type: Type, name: Name): boolean {
   const earlier = context.scopes.findHere(name.word)?.value;
@@ -178,8 +187,7 @@ function declareShared(
   if (type.kind === TypeKind.Array && completeArray(context, type, name)) return;
   if (storage === Storage.Special)
     context.bindValue(name, declareSpecial(context, qualifiers, type, name, name.text).reference);
-  else if (storage === Storage.In || storage === Storage.Out) declarePort(context, qualifiers, type, name);
-  else declareUniform(context, qualifiers, type, name);
+  else (context.registry.storages[storage]?.declareVariable ?? declareUniform)(context, qualifiers, type, name);
 }
 
 const OWN_STORAGES = [Storage.None, Storage.Shared, Storage.InOut, Storage.Heap];

@@ -1,6 +1,8 @@
 import type { Span } from '../../../base/source.js';
 import type { Context } from './context.js';
 
+export const SHADER_5 = ['GL_ARB_gpu_shader5', 'GL_EXT_gpu_shader5', 'GL_OES_gpu_shader5'];
+
 /** The first versions that have something, with 0 for none, and the extensions that bring it to earlier ones. */
 export interface Availability {
   readonly desktop: number;

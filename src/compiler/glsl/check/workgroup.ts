@@ -1,10 +1,10 @@
 import type { Span } from '../../../base/source.js';
 import { uint } from '../../semantics/constants.js';
 import type { Known } from '../../semantics/tree.js';
-import { checkAtMost, LARGEST_MESH_WORKGROUP, LARGEST_WORKGROUP, meshKind } from '../pipeline/limits.js';
-import { Stages } from '../stages.js';
 import type { Context } from './context.js';
+import { checkAtMost, LARGEST_MESH_WORKGROUP, LARGEST_WORKGROUP, meshKind } from './limits.js';
 import type { Qualifiers } from './qualifiers.js';
+import { Stages } from './stages.js';
 
 const AXES = ['x', 'y', 'z'];
 

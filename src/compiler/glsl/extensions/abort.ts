@@ -5,8 +5,8 @@ import { Conditional, type Expression, effects, Operation, Text } from '../../se
 import { BOOL, reshaped, Trait, U32, VOID } from '../../semantics/types.js';
 import { fn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 
 const GATE = ['GL_EXT_abort'];
 const NOT_IN_MEMORY = Trait.Bool | Trait.Opaque | Trait.Cooperative | Trait.SpecSized | Trait.SubByte;

@@ -3,7 +3,7 @@ import { Capability, GroupOperation, Op, Scope } from '../../../spirv/generated/
 import { uint } from '../../semantics/constants.js';
 import { InstructionSet, type Needs, Operation, Word } from '../../semantics/tree.js';
 import { byKind, fn, type Names } from '../builtins/define.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
 
 /** Each is both a GLSL extension and a SPIR-V one, which has an instruction set of its own name. */
 const [BALLOT, TRINARY, GCN] = ['AMD_shader_ballot', 'AMD_shader_trinary_minmax', 'AMD_gcn_shader'];

@@ -1,8 +1,8 @@
 import { F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64 } from '../../semantics/types.js';
 import { bitcast, fn, matrices, scalarAndVectors } from '../builtins/define.js';
 import { EXPLICIT_TYPES, SIZED_TYPES } from '../check/dialect.js';
+import type { Family, Lowering } from '../check/records.js';
 import { requireVersion } from '../check/versions.js';
-import type { Family, Lowering } from '../records.js';
 
 const STORAGE_16 = 'GL_EXT_shader_16bit_storage';
 const STORAGE_8 = 'GL_EXT_shader_8bit_storage';

@@ -5,7 +5,7 @@ import { construct, operation, partsOf, swizzle } from '../../semantics/operatio
 import { type Expression, type Needs, Operation, once } from '../../semantics/tree.js';
 import { type Type, TypeKind, U32, U64, vectorOf } from '../../semantics/types.js';
 import { fn, input, type Names } from '../builtins/define.js';
-import { type Family, Meaning, type Predeclared } from '../records.js';
+import { type Family, Meaning, type Predeclared } from '../check/records.js';
 
 const GATE = ['GL_ARB_shader_ballot'];
 const NEEDS: Needs = { capabilities: [Capability.SubgroupBallotKHR] };

@@ -9,8 +9,8 @@ import { type Expression, Kind, Operation, once, sequence } from '../../semantic
 import { I64, isIntegerScalar, Trait, type Type, TypeKind, U32, U64, vectorOf } from '../../semantics/types.js';
 import type { Context, Operand } from '../check/context.js';
 import { convertImplicitly } from '../check/conversions.js';
+import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 
 const BASE = 'GL_EXT_buffer_reference';
 const ARITHMETIC = `${BASE}2`;
@@ -31,7 +31,7 @@ const addressOf = (reference: Expression): Expression =>
 const referenceTo = (type: Type, address: Expression): Expression => new Operation(type, Op.ConvertUToPtr, [address]);
 
 /** A constructor to or from a reference. */
-export function convertReference(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
+function convertReference(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const [{ value }] = args;
   const other = type.kind === TypeKind.Reference ? value.type : type;
   if (args.length > 1) return context.error(span, 'a buffer reference is made from one value');
@@ -76,12 +76,12 @@ function stepped(
   return referenceTo(reference.type, componentwise(operator, addressOf(reference), bytes));
 }
 
-export function indexReference(context: Context, reference: Expression, index: Expression, span: Span): Expression {
+function indexReference(context: Context, reference: Expression, index: Expression, span: Span): Expression {
   return reference === POISON ? POISON : stepped(context, Operator.Add, reference, index, span);
 }
 
 /** Null if the operands are not ones that references have an operator for. */
-export function referenceArithmetic(
+function referenceArithmetic(
   context: Context,
   operator: Operator,
   left: Expression,
@@ -114,5 +114,13 @@ export function bufferReferences(): Family {
       [AS_UVEC2]: { summary: 'their conversion to and from `uvec2`', implies: [BASE] },
     },
     names: {},
+    types: {
+      [TypeKind.Reference]: {
+        construct: convertReference,
+        convert: convertReference,
+        operate: referenceArithmetic,
+        index: indexReference,
+      },
+    },
   };
 }

@@ -2,7 +2,7 @@ import { Op, Scope } from '../../../spirv/generated/enums.js';
 import { uint } from '../../semantics/constants.js';
 import { Operation } from '../../semantics/tree.js';
 import { fn } from '../builtins/define.js';
-import type { Family, Gate, Predeclared } from '../records.js';
+import type { Family, Gate, Predeclared } from '../check/records.js';
 
 const SUBGROUP = ['GL_ARB_shader_clock'];
 const REALTIME = ['GL_EXT_shader_realtime_clock'];

@@ -8,27 +8,17 @@ import { type Expression, isKnown, Kind } from '../../semantics/tree.js';
 import { Access, ERROR, innermost, isIntegerScalar, Trait, type Type, TypeKind, U32 } from '../../semantics/types.js';
 import { qualifier } from '../builtins/define.js';
 import { accessOf, storageOf } from '../check/access.js';
-import { type BlockDeclaration, bindBlock, defineBuffer, defineMembers, layOutBlock } from '../check/blocks.js';
+import { type BlockDeclaration, bindBlock, defineBufferType, defineMembers, layOutBlock } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
 import { checkSite, type LayoutItem, Site, Storage } from '../check/qualifiers.js';
+import type { Family } from '../check/records.js';
 import { Binding } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 
 const STRUCTURED = ['GL_EXT_structured_descriptor_heap'];
 const HEAPS = ['GL_EXT_descriptor_heap'];
 
-/** The type of a buffer's descriptor, which is used as the block that it points to. */
-export function defineBufferType(context: Context, declaration: BlockDeclaration): Type {
-  const block = context.types.struct(declaration.name.text);
-  const slot = declaration.qualifiers.layoutItem('set', 'binding', 'push_constant', 'descriptor_heap');
-  if (slot) context.error(slot, `a buffer type has no '${slot.text}'`);
-  defineBuffer(context, block, declaration);
-  block.traits = (block.traits | Trait.Opaque) & ~Trait.Unsized;
-  return block;
-}
-
-export function declareBufferType(context: Context, declaration: BlockDeclaration): void {
+function declareBufferType(context: Context, declaration: BlockDeclaration): void {
   const { name, instance } = declaration;
   if (instance) context.error(instance.name, 'a buffer type cannot have an instance name');
   context.bind(new Binding(name, null, defineBufferType(context, declaration), null));
@@ -61,7 +51,7 @@ function offsetFrom(context: Context, item: LayoutItem | undefined): Expression 
   return null;
 }
 
-export function declareHeapBlock(context: Context, declaration: BlockDeclaration): void {
+function declareHeapBlock(context: Context, declaration: BlockDeclaration): void {
   const { qualifiers, name, members, instance } = declaration;
   const isSamplerHeap = qualifiers.word('samplerheap') !== undefined;
   const block = context.types.struct(name.text);
@@ -95,6 +85,9 @@ export function descriptorHeaps(): Family {
   return {
     title: 'Memory',
     extensions: {
+      [HEAPS[0]]: {
+        summary: 'arrays of buffers and tensors in the resource heap, reached through untyped pointers',
+      },
       [STRUCTURED[0]]: { summary: '`resourceheap` and `samplerheap` blocks of descriptors and data', implies: HEAPS },
     },
     names: {
@@ -104,12 +97,13 @@ export function descriptorHeaps(): Family {
         return { resourceheap: heap, samplerheap: heap };
       },
     },
+    storages: { [Storage.Heap]: { declareBlock: declareHeapBlock } },
     layouts: () => ({
       descriptor_heap: { sites: Site.Block | Site.Resource, gate: HEAPS },
       descriptor_stride: { sites: Site.Block | Site.Resource, least: 1, isPowerOfTwo: true, gate: HEAPS },
       descriptor_size: { sites: Site.HeapMember, least: 1, gate: STRUCTURED },
       heap_offset: { sites: Site.HeapBlock, least: 0, takesExpression: true, gate: STRUCTURED },
-      buffer_type: { sites: Site.Block, gate: STRUCTURED },
+      buffer_type: { sites: Site.Block, gate: STRUCTURED, declareBlock: declareBufferType },
     }),
   };
 }

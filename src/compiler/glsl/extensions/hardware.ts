@@ -7,8 +7,8 @@ import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { modeLayout } from '../check/modes.js';
 import { Site } from '../check/qualifiers.js';
-import type { Family, NameTable } from '../records.js';
-import { Stages } from '../stages.js';
+import type { Family, NameTable } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 
 const MULTIPROCESSORS = ['GL_NV_shader_sm_builtins'];
 const CORES = ['GL_ARM_shader_core_builtins'];

@@ -2,7 +2,7 @@ import { Op } from '../../../spirv/generated/enums.js';
 import { Operation } from '../../semantics/tree.js';
 import { isSigned } from '../../semantics/types.js';
 import { fn, type Names } from '../builtins/define.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
 
 const GATE = ['GL_INTEL_shader_integer_functions2'];
 

@@ -6,8 +6,8 @@ import { Access, I32, isScalarOrVector, TypeKind, VOID } from '../../semantics/t
 import { fn, input, qualifier } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { Site } from '../check/qualifiers.js';
+import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 
 const ATTRIBUTES = 'GL_EXT_control_flow_attributes';
 const EXPECT = ['GL_EXT_expect_assume'];

@@ -2,7 +2,7 @@ import { Op } from '../../../spirv/generated/enums.js';
 import { Operation } from '../../semantics/tree.js';
 import { fn } from '../builtins/define.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
 
 const GATE = ['GL_NV_gpu_shader5'];
 

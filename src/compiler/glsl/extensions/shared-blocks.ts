@@ -6,8 +6,8 @@ import { addDecoration, Variable } from '../../semantics/program.js';
 import { Trait, TypeKind } from '../../semantics/types.js';
 import { type BlockDeclaration, bindBlock, defineMembers, layOutBlock, typeOfBlock } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
-import { checkSite, Site } from '../check/qualifiers.js';
-import type { Family } from '../records.js';
+import { checkSite, Site, Storage } from '../check/qualifiers.js';
+import type { Family } from '../check/records.js';
 
 const GATE = ['GL_EXT_shared_memory_block'];
 
@@ -23,7 +23,7 @@ class SharedBlocks {
   }
 }
 
-export function declareSharedBlock(context: Context, declaration: BlockDeclaration): void {
+function declareSharedBlock(context: Context, declaration: BlockDeclaration): void {
   const { qualifiers, name, members, instance } = declaration;
   const block = context.types.struct(name.text);
   context.dialect.require(GATE, name, 'a shared block');
@@ -53,5 +53,6 @@ export function sharedBlocks(): Family {
       GL_EXT_shader_64bit_indexing: { summary: 'buffers of more than 4 GB, 64-bit indices and `length64()`' },
     },
     names: {},
+    storages: { [Storage.Shared]: { declareBlock: declareSharedBlock } },
   };
 }

@@ -30,14 +30,15 @@ import { qualifier } from '../builtins/define.js';
 import type { Instruction } from '../check/intrinsics.js';
 import { stringValue } from '../check/literals.js';
 import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
+import { type Family, Meaning, type NameTable } from '../check/records.js';
 import type { Name } from '../check/scopes.js';
 import { typeName } from '../check/type-names.js';
 import { parseOperand } from '../parse/expressions.js';
 import type { Parser } from '../parse/parser.js';
 import { parseList } from '../parse/qualifiers.js';
+import type { QualifierSyntax, TypeSyntax } from '../parse/syntax.js';
 import { atType, parseType } from '../parse/types.js';
 import { TokenKind } from '../preprocess/tokens.js';
-import { type Family, Meaning, type NameTable } from '../records.js';
 
 const GATE = ['GL_EXT_spirv_intrinsics'];
 const REQUIREMENTS = ['extensions', 'capabilities'];
@@ -131,8 +132,9 @@ function parseEnumerant(
   return all;
 }
 
-const decorating = (sites: Site, parseOne: (parser: Parser) => Operands): QualifierRule => ({
+const decorating = (sites: Site, parseOne: (parser: Parser) => Operands): QualifierSyntax => ({
   sites,
+  hasSyntax: true,
   parse(parser, qualifiers, keyword) {
     qualifiers.decorations = [
       ...(qualifiers.decorations ?? []),
@@ -141,8 +143,9 @@ const decorating = (sites: Site, parseOne: (parser: Parser) => Operands): Qualif
   },
 });
 
-const settingMode = (parseOne: (parser: Parser) => Operands): QualifierRule => ({
+const settingMode = (parseOne: (parser: Parser) => Operands): QualifierSyntax => ({
   sites: Site.Shader,
+  hasSyntax: true,
   parse: (parser, _, keyword) =>
     parser.context.modes.add(...parseEnumerant(parser, keyword, 'an execution mode', parseOne)),
 });
@@ -209,11 +212,12 @@ function parseIntrinsicType(parser: Parser, keyword: Name): Type {
 
 function names(): NameTable {
   const decorated = Site.Anywhere & ~(Site.Shader | Site.StageInput | Site.StageOutput | Site.BlockDefaults);
-  const rules: Record<string, QualifierRule> = {
+  const rules: Record<string, QualifierRule | QualifierSyntax> = {
     spirv_by_reference: { sites: Site.Parameter },
     spirv_literal: { sites: Site.Parameter },
     spirv_instruction: {
       sites: Site.Result,
+      hasSyntax: true,
       parse(parser, qualifiers, keyword) {
         qualifiers.instruction = parseInstruction(parser, keyword, null);
       },
@@ -228,6 +232,7 @@ function names(): NameTable {
     spirv_storage_class: {
       sites: Site.Special,
       storage: Storage.Special,
+      hasSyntax: true,
       parse(parser, qualifiers, keyword) {
         const [storageClass = 0] = parseEnumerant(parser, keyword, 'a storage class', null);
         // Only the shader knows what the class allows.
@@ -235,9 +240,10 @@ function names(): NameTable {
       },
     },
   };
+  const type: TypeSyntax = { meaning: Meaning.TypeSyntax, gate: GATE, parse: parseIntrinsicType };
   return {
     ...Object.fromEntries(Object.entries(rules).map(([name, rule]) => [name, qualifier(rule, GATE)])),
-    spirv_type: { meaning: Meaning.TypeSyntax, gate: GATE, parse: parseIntrinsicType },
+    spirv_type: type,
   };
 }
 

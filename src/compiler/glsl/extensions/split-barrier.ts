@@ -3,9 +3,9 @@ import { uint } from '../../semantics/constants.js';
 import { Operation } from '../../semantics/tree.js';
 import { VOID } from '../../semantics/types.js';
 import { fn, onlyIn, overloaded } from '../builtins/define.js';
-import type { Family, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
-import { controlBarrier, MEMORY_MODEL, Ordering } from './memory-model.js';
+import { controlBarrier, MEMORY_MODEL, Ordering } from '../builtins/memory-model.js';
+import type { Family, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 
 const GATE = ['GL_EXT_split_barrier'];
 

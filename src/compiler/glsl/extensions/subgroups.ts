@@ -7,9 +7,9 @@ import { ALL_MEMORY, controlBarrier, memoryBarrier } from '../builtins/compute-s
 import { byKind, fn, input, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { EXPLICIT_TYPES } from '../check/dialect.js';
+import type { Extension, Family, Gate, Lowering, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
-import type { Extension, Family, Gate, Lowering, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
 
 const gateOf = (feature: string): Gate => [`GL_KHR_shader_subgroup_${feature}`];
 const PARTITIONED = 'GL_NV_shader_subgroup_partitioned';

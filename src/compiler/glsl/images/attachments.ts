@@ -7,8 +7,8 @@ import { type Expression, Operation } from '../../semantics/tree.js';
 import { I32, type Type, U32, vectorOf } from '../../semantics/types.js';
 import { fn, onlyIn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family, Lowering, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
+import type { Family, Lowering, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { bareImage, imageFunction, Optionals, readTexels, slot, withOptional } from './define.js';
 import { TILE_IMAGE } from './types.js';
 

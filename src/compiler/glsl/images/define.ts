@@ -9,10 +9,10 @@ import { type Expression, type Needs, Operation, TexelOperands } from '../../sem
 import { I32, isFloat, isSigned, type Type, TypeKind } from '../../semantics/types.js';
 import { pairOf, splitResult } from '../builtins/mathematics.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import { accessOfHandle } from '../check/handles.js';
+import { type Gate, type Lowering, Meaning, type Predeclared } from '../check/records.js';
 import type { Overload, Passing, Slot, TailoredBuiltin } from '../check/signatures.js';
 import { quoted } from '../check/type-names.js';
-import { type Gate, type Lowering, Meaning, type Predeclared } from '../records.js';
-import { accessOfHandle } from './handles.js';
 
 export const SPARSE = ['GL_ARB_sparse_texture2'];
 

@@ -15,7 +15,7 @@ import {
 } from '../../semantics/types.js';
 import { type Names, typeAlias } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
 import { axesOf, type Form, imageFunction, Optionals, slot, withOptional } from './define.js';
 import { requireDerivatives } from './sampling.js';
 

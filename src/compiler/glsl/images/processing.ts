@@ -7,10 +7,10 @@ import { type Expression, Kind, type Needs, Operation, rootOf } from '../../sema
 import { F32, I32, type Type, U32, vectorOf } from '../../semantics/types.js';
 import type { Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import { isCombination, placeOfHandle } from '../check/handles.js';
+import type { Family, Gate, Predeclared } from '../check/records.js';
 import type { Slot } from '../check/signatures.js';
-import type { Family, Gate, Predeclared } from '../records.js';
 import { type Form, imageFunction, Optionals, readTexels, slot, withOptional } from './define.js';
-import { isCombination, placeOfHandle } from './handles.js';
 import { addOffset, componentOf } from './sampling.js';
 
 const [FIRST, SECOND, THIRD] = ['', '2', '3'].map((edition) => [`GL_QCOM_image_processing${edition}`]);

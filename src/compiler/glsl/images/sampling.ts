@@ -8,12 +8,13 @@ import { extract, swizzle } from '../../semantics/operations.js';
 import { type Expression, isKnown, Kind, type Needs, once } from '../../semantics/tree.js';
 import { F16, F32, I32, reshaped, type Type, vectorOf } from '../../semantics/types.js';
 import type { Names } from '../builtins/define.js';
-import { SHADER_5, SHADER_5_OR_ES } from '../builtins/versions.js';
+import { SHADER_5_OR_ES } from '../builtins/versions.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Gate } from '../check/records.js';
 import { noteTangle } from '../check/tangles.js';
 import { quoted } from '../check/type-names.js';
+import { SHADER_5 } from '../check/versions.js';
 import { hasZeroDerivatives } from '../pipeline/derivatives.js';
-import type { Gate } from '../records.js';
 import {
   axesOf,
   canBeSparse,

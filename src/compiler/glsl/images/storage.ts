@@ -21,10 +21,11 @@ import {
 } from '../../semantics/types.js';
 import { ATOMICS, type AtomicRecord, atomicOperation } from '../builtins/atomics.js';
 import { type Names, overloaded } from '../builtins/define.js';
+import { MEMORY_MODEL } from '../builtins/memory-model.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
+import { accessOfHandle, placeOfHandle } from '../check/handles.js';
+import type { Family, Gate, Predeclared } from '../check/records.js';
 import type { Slot } from '../check/signatures.js';
-import { MEMORY_MODEL } from '../extensions/memory-model.js';
-import type { Family, Gate, Predeclared } from '../records.js';
 import {
   axesOf,
   canBeSparse,
@@ -36,7 +37,6 @@ import {
   SPARSE,
   slot,
 } from './define.js';
-import { accessOfHandle, placeOfHandle } from './handles.js';
 import { SAMPLE_COUNTS, sizeType } from './textures.js';
 
 const LOD = ['GL_AMD_shader_image_load_store_lod'];

@@ -8,9 +8,9 @@ import { type Expression, Operation } from '../../semantics/tree.js';
 import { F16, F32, I32, type Type, TypeKind, vectorOf } from '../../semantics/types.js';
 import { fn, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Family, Gate, Predeclared } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
 import { hasZeroDerivatives } from '../pipeline/derivatives.js';
-import type { Family, Gate, Predeclared } from '../records.js';
 import {
   axesOf,
   bareImage,

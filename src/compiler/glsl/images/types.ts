@@ -1,9 +1,14 @@
-import { Dim, ImageFormat } from '../../../spirv/generated/enums.js';
-import { type ImageShape, imageOf, sampledImageOf, samplerOf } from '../../semantics/handles.js';
-import { F16, F32, I32, I64, isFloat, type Type, U32, U64 } from '../../semantics/types.js';
+import type { Span } from '../../../base/source.js';
+import { Dim, ImageFormat, Op } from '../../../spirv/generated/enums.js';
+import { type ImageShape, imageOf, sampledImageOf, samplerOf, shapeOf } from '../../semantics/handles.js';
+import type { Expression } from '../../semantics/tree.js';
+import { Operation, once } from '../../semantics/tree.js';
+import { F16, F32, I32, I64, isFloat, type Type, TypeKind, U32, U64 } from '../../semantics/types.js';
 import { type Names, typeAlias } from '../builtins/define.js';
-import type { Family, Gate } from '../records.js';
-import { imageTypeName } from './names.js';
+import type { Context, Operand } from '../check/context.js';
+import { imageTypeName } from '../check/image-names.js';
+import type { Family, Gate } from '../check/records.js';
+import { quoted } from '../check/type-names.js';
 
 export const HALF_FETCH = ['GL_AMD_gpu_shader_half_float_fetch'];
 export const IMAGE_INT64 = ['GL_EXT_shader_image_int64'];
@@ -41,6 +46,21 @@ function typesOf(channel: Type, gate: Gate): Names {
   return names;
 }
 
+/** The constructor of a type such as `sampler2D`. */
+function combine(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
+  const texture = imageOf({ ...shapeOf(type), isDepth: false });
+  if (args.length !== 2)
+    return context.error(span, `${quoted(type)} is made from a ${quoted(texture)} and a 'sampler'`);
+  const [image, sampler] = args;
+  if (image.value.type !== texture)
+    return context.error(image, `the first argument must be ${quoted(texture)}, not ${quoted(image.value.type)}`);
+  if (sampler.value.type.kind !== TypeKind.Sampler) {
+    const given = quoted(sampler.value.type);
+    return context.error(sampler, `the second argument must be 'sampler' or 'samplerShadow', not ${given}`);
+  }
+  return new Operation(type, Op.SampledImage, [once(image.value), once(sampler.value)]);
+}
+
 export function imageTypes(): Family {
   return {
     title: 'Images',
@@ -51,6 +71,7 @@ export function imageTypes(): Family {
       [IMAGE_INT64[0]]: { summary: '`i64image2D` and its like, with atomics' },
       [TILE_IMAGE[0]]: { summary: '`attachmentEXT`, and reading colour, depth and stencil from the tile' },
     },
+    types: { [TypeKind.SampledImage]: { construct: combine } },
     names: {
       pattern:
         /^(?:f16|[iu](?:64)?)?(?:(?:sampler|image|texture)(?:[123]D|Cube|Buffer)|subpassInput|attachmentEXT)|^sampler(?:Shadow)?$/,

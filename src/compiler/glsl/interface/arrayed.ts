@@ -1,14 +1,15 @@
 // Inputs and outputs that are arrays with an element for each vertex or primitive. A layout gives their length, and
 // may come before or after them.
+
 import type { Span } from '../../../base/source.js';
 import { BuiltIn, Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { uint } from '../../semantics/constants.js';
 import { hasDecoration, type Variable } from '../../semantics/program.js';
-import { type Expression, isKnown, Kind, Reference } from '../../semantics/tree.js';
+import { type Expression, isKnown, Kind } from '../../semantics/tree.js';
 import { innermost, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
 import type { Context } from '../check/context.js';
-import { Binding } from '../check/scopes.js';
-import { Stages } from '../stages.js';
+import { Stages } from '../check/stages.js';
+import { retype } from '../check/variables.js';
 
 export const MOST_PATCH_VERTICES = 32;
 export const MOST_MESH_VIEWS = 4;
@@ -61,16 +62,6 @@ export function extentOf({ stage }: Context, variable: Variable): Extent | null 
   }
   if (!(stage.bit & (Stages.TessControl | Stages.Mesh))) return null;
   return isAll(variable, Decoration.PerPrimitiveEXT) ? perOutputPrimitive : perOutputVertex;
-}
-
-/** Gives a global variable another type. What has been made from its old reference is emitted with the new type. */
-export function retype(context: Context, variable: Variable, type: Type): void {
-  const { scopes } = context;
-  const binding = scopes.find(scopes.lexicon.wordOf(variable.name));
-  const isBound = binding?.value === variable.reference;
-  variable.type = type;
-  variable.reference = new Reference(type, variable);
-  if (isBound) scopes.add(new Binding(binding.name, variable.reference, null, null));
 }
 
 /** `type` with the length that a `perviewNV` array has to have. */

@@ -1,4 +1,5 @@
 // `gl_PerVertex` and its like, and their redeclaration.
+
 import type { Span } from '../../../base/source.js';
 import { type BuiltIn, Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { POISON } from '../../semantics/constants.js';
@@ -10,12 +11,13 @@ import { innermost, Member, Trait, type Type, TypeKind } from '../../semantics/t
 import { type BlockDeclaration, bindBlock } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
 import { Storage } from '../check/qualifiers.js';
+import { type Gate, Meaning, type Predeclared, type ValueRecord } from '../check/records.js';
 import type { Redeclaration } from '../check/redeclarations.js';
-import { type Gate, Meaning, type Predeclared, type ValueRecord } from '../records.js';
-import type { Stages } from '../stages.js';
+import { makeInvariant } from '../check/redeclarations.js';
+import type { Stages } from '../check/stages.js';
 import { ArrayedPorts, extentOf } from './arrayed.js';
 import { checkRedeclaration, type ForShader, forShader, redeclaredType } from './builtin-variables.js';
-import { addPort, definePortBlock, makeInvariant, portBlockVariable, storageOfPort } from './ports.js';
+import { addPort, definePortBlock, portBlockVariable, storageOfPort } from './ports.js';
 
 export interface BuiltInMember {
   readonly name: string;

@@ -1,4 +1,5 @@
 // Built-in inputs and outputs that are variables of their own, and their redeclaration.
+
 import type { Span } from '../../../base/source.js';
 import { BuiltIn, Decoration, type ExecutionMode, StorageClass } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
@@ -8,16 +9,18 @@ import { type Annotation, addDecoration, Variable } from '../../semantics/progra
 import { type Expression, Kind, type Needs } from '../../semantics/tree.js';
 import { Access, innermost, isInteger, isUnsized, type Type, TypeKind } from '../../semantics/types.js';
 import type { Context } from '../check/context.js';
+import { MOST_DISTANCES } from '../check/limits.js';
 import { copyDecorations, Site, Storage } from '../check/qualifiers.js';
+import { type Gate, Meaning, type ValueRecord } from '../check/records.js';
 import type { Redeclaration } from '../check/redeclarations.js';
+import { makeInvariant } from '../check/redeclarations.js';
+import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
+import { retype } from '../check/variables.js';
 import { type Availability, requireVersion } from '../check/versions.js';
-import { MOST_DISTANCES } from '../pipeline/limits.js';
-import { type Gate, Meaning, type ValueRecord } from '../records.js';
-import { Stages } from '../stages.js';
-import { ArrayedPorts, type Extent, retype } from './arrayed.js';
+import { ArrayedPorts, type Extent } from './arrayed.js';
 import { Feedback } from './feedback.js';
-import { checkPortSite, makeInvariant } from './ports.js';
+import { checkPortSite } from './ports.js';
 
 /** A value, or what works it out for a shader. */
 export type ForShader<Value> = Value | ((context: Context) => Value);

@@ -1,4 +1,5 @@
 // The inputs and outputs that a shader declares, as variables or as blocks.
+
 import type { Span } from '../../../base/source.js';
 import { Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { Packing } from '../../semantics/layout.js';
@@ -23,14 +24,16 @@ import {
   typeOfBlock,
 } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
+import type { StorageRules } from '../check/hooks.js';
 import { applyLayouts } from '../check/layouts.js';
 import { qualify } from '../check/precision.js';
 import { checkSite, copyDecorations, type Qualifiers, Site, Storage } from '../check/qualifiers.js';
+import { checkInvariant, makeInvariant } from '../check/redeclarations.js';
 import type { Name } from '../check/scopes.js';
+import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
 import { type Availability, requireVersion } from '../check/versions.js';
-import { Stages } from '../stages.js';
-import { ArrayedPorts, extentOf, isAll, withViews } from './arrayed.js';
+import { ArrayedPorts, extentOf, isAll, whyNotOutput, withViews } from './arrayed.js';
 import { Feedback } from './feedback.js';
 import { Locations } from './locations.js';
 
@@ -85,13 +88,6 @@ function checkPortType(context: Context, variable: Variable, owner: Variable | M
   if (reason) context.error(span, `in GLSL ES, ${what} cannot be ${reason}`);
 }
 
-export function checkInvariant(context: Context, storage: StorageClass, span: Span): void {
-  const { dialect, stage } = context;
-  const allowsInputs = !dialect.isEs && dialect.version < 420 && stage.bit !== Stages.Vertex;
-  if (storage !== StorageClass.Output && !(storage === StorageClass.Input && allowsInputs))
-    context.error(span, "only an output can be 'invariant'");
-}
-
 function locationVersions({ stage }: Context, site: Site): Availability {
   const isAtEnd =
     (site === Site.Input && stage.bit === Stages.Vertex) || (site === Site.Output && stage.bit === Stages.Fragment);
@@ -114,10 +110,6 @@ export function checkPortSite(context: Context, qualifiers: Qualifiers, site: Si
   const invariant = qualifiers.word('invariant');
   if (invariant && site & Site.AnyInput) checkInvariant(context, StorageClass.Input, invariant);
   applyLayouts(context, qualifiers, site);
-}
-
-export function makeInvariant(target: Variable | Member): void {
-  if (!hasDecoration(target, Decoration.Invariant)) addDecoration(target, Decoration.Invariant);
 }
 
 /** Whether the stage has this kind of port. Task and mesh shaders share memory in its place. */
@@ -170,7 +162,7 @@ function withInnerViews(context: Context, type: Type, span: Span): Type {
   return isUnsized(type) ? context.types.unsizedArray(element) : context.types.array(element, type.parameters[0]);
 }
 
-export function declarePort(context: Context, qualifiers: Qualifiers, declared: Type, name: Name): void {
+function declarePort(context: Context, qualifiers: Qualifiers, declared: Type, name: Name): void {
   const type = qualifiers.word('perviewNV') ? withInnerViews(context, declared, name) : declared;
   const variable = new Variable(name.text, type, storageOfPort(qualifiers), name.start);
   if (requirePorts(context, qualifiers, name)) {
@@ -241,7 +233,7 @@ function checkPortBlock(context: Context, { qualifiers, name, members }: BlockDe
   }
 }
 
-export function declarePortBlock(context: Context, declaration: BlockDeclaration): void {
+function declarePortBlock(context: Context, declaration: BlockDeclaration): void {
   const { qualifiers, name } = declaration;
   const block = context.types.struct(name.text);
   const members = definePortBlock(context, block, declaration);
@@ -260,3 +252,23 @@ export function declarePortBlock(context: Context, declaration: BlockDeclaration
   }
   bindBlock(context, variable, declaration);
 }
+
+function settleLengths(context: Context, span: Span): void {
+  if (context.stage.bit !== Stages.Compute) context.stateOf(ArrayedPorts).update(span);
+}
+
+export const INPUTS: StorageRules = {
+  declareVariable: declarePort,
+  declareBlock: declarePortBlock,
+  afterLayout: settleLengths,
+};
+
+export const OUTPUTS: StorageRules = {
+  declareVariable: declarePort,
+  declareBlock: declarePortBlock,
+  afterLayout(context, span, qualifiers) {
+    context.stateOf(Feedback).setDefaults(qualifiers);
+    settleLengths(context, span);
+  },
+  whyNotWritable: whyNotOutput,
+};

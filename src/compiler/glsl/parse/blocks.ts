@@ -5,15 +5,13 @@ import {
   declareBuffer,
   declareReference,
   defineBuffer,
+  defineBufferType,
 } from '../check/blocks.js';
 import type { Context } from '../check/context.js';
 import { declareSpecialBlock } from '../check/memories.js';
 import { type Qualifiers, Storage } from '../check/qualifiers.js';
-import { declareBufferType, declareHeapBlock, defineBufferType } from '../extensions/descriptor-heaps.js';
-import { declareSharedBlock } from '../extensions/shared-blocks.js';
-import { declarePortBlock } from '../interface/ports.js';
+import { Meaning } from '../check/records.js';
 import { TokenKind } from '../preprocess/tokens.js';
-import { Meaning } from '../records.js';
 import type { Parser } from './parser.js';
 import { parseLengths, parseMembers } from './types.js';
 
@@ -25,27 +23,11 @@ function refuse(context: Context, { name, members, instance }: BlockDeclaration,
 function declareBlock(context: Context, declaration: BlockDeclaration): void {
   const { qualifiers, name } = declaration;
   claimBlockName(context, qualifiers, name);
-  switch (qualifiers.storage) {
-    case Storage.Uniform:
-    case Storage.Buffer:
-      declareBuffer(context, declaration, null);
-      break;
-    case Storage.In:
-    case Storage.Out:
-      declarePortBlock(context, declaration);
-      break;
-    case Storage.Shared:
-      declareSharedBlock(context, declaration);
-      break;
-    case Storage.Heap:
-      declareHeapBlock(context, declaration);
-      break;
-    case Storage.Special:
-      declareSpecialBlock(context, declaration);
-      break;
-    default:
-      refuse(context, declaration, "a block needs a storage qualifier, such as 'uniform', 'buffer', 'in' or 'out'");
-  }
+  const { storage } = qualifiers;
+  const declare = storage === Storage.Special ? declareSpecialBlock : context.registry.storages[storage]?.declareBlock;
+  if (storage === Storage.Uniform || storage === Storage.Buffer) declareBuffer(context, declaration, null);
+  else if (declare) declare(context, declaration);
+  else refuse(context, declaration, "a block needs a storage qualifier, such as 'uniform', 'buffer', 'in' or 'out'");
 }
 
 /** From the name of a block to its semicolon. */
@@ -65,10 +47,9 @@ export function parseBlock(parser: Parser, qualifiers: Qualifiers): void {
     builtIn.redeclare(context, declaration);
   } else if (reference) {
     declareBuffer(context, declaration, reference);
-  } else if (qualifiers.layoutItem('buffer_type')) {
-    declareBufferType(context, declaration);
   } else {
-    declareBlock(context, declaration);
+    const declare = qualifiers.layout.find(({ rule }) => rule.declareBlock)?.rule.declareBlock ?? declareBlock;
+    declare(context, declaration);
   }
   parser.expect(TokenKind.Semicolon);
 }

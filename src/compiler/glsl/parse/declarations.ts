@@ -1,6 +1,6 @@
 import { POISON, zeroOf } from '../../semantics/constants.js';
 import type { Statement } from '../../semantics/program.js';
-import { ERROR, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
+import { ERROR, hasComponents, Trait, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import { type Attribute, applyFunctionAttributes } from '../check/attributes.js';
 import { setBlockDefaults } from '../check/blocks.js';
 import { fromParts } from '../check/constructors.js';
@@ -14,10 +14,7 @@ import type { Name } from '../check/scopes.js';
 import { quoted } from '../check/type-names.js';
 import { declareVariable } from '../check/variables.js';
 import { requireVersion } from '../check/versions.js';
-import { ArrayedPorts } from '../interface/arrayed.js';
-import { Feedback } from '../interface/feedback.js';
 import { TokenKind } from '../preprocess/tokens.js';
-import { Stages } from '../stages.js';
 import { parseBlock } from './blocks.js';
 import { parseOperand } from './expressions.js';
 import type { Parser } from './parser.js';
@@ -28,8 +25,7 @@ import { atType, parseArraySuffix, parseType } from './types.js';
 export function parseInitializer(parser: Parser, type: Type): Operand {
   if (!parser.at(TokenKind.LeftBrace)) return parseOperand(parser);
   const { context, start } = parser;
-  const hasParts =
-    (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || type.kind === TypeKind.CooperativeVector;
+  const hasParts = (type.kind >= TypeKind.Vector && type.kind <= TypeKind.Struct) || hasComponents(type);
   const parts: Operand[] = [];
   if (parser.peek() !== TokenKind.RightBrace)
     context.dialect.require(['GL_ARB_shading_language_420pack'], parser.span(), 'an initialiser list');
@@ -137,8 +133,7 @@ function applyStandalone(parser: Parser, qualifiers: Qualifiers): void {
     checkSite(context, qualifiers, site);
     applyLayouts(context, qualifiers, site);
     if (site === Site.StageInput) context.workgroup.declare(qualifiers);
-    if (site === Site.StageOutput) context.stateOf(Feedback).setDefaults(qualifiers);
-    if (context.stage.bit !== Stages.Compute) context.stateOf(ArrayedPorts).update(span);
+    context.registry.storages[storage]?.afterLayout?.(context, span, qualifiers);
   }
 }
 

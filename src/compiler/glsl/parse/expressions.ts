@@ -8,11 +8,11 @@ import type { Operand } from '../check/context.js';
 import { numberLiteral, stringLiteral } from '../check/literals.js';
 import { undeclared, valueNamed } from '../check/names.js';
 import { assignment, binary, checkCondition, step, ternary, unary } from '../check/operators.js';
+import { Meaning } from '../check/records.js';
 import type { Binding, Name } from '../check/scopes.js';
 import { INDEXING_64, index, lengthOf, member } from '../check/selection.js';
 import { typeName } from '../check/type-names.js';
 import { precedenceOf, TokenKind } from '../preprocess/tokens.js';
-import { Meaning } from '../records.js';
 import type { Parser } from './parser.js';
 import { atType, parseType } from './types.js';
 

@@ -10,11 +10,12 @@ import {
   type QualifierRule,
   Qualifiers,
 } from '../check/qualifiers.js';
+import { type Gate, Meaning } from '../check/records.js';
 import { type Availability, requireVersion } from '../check/versions.js';
 import { TokenKind } from '../preprocess/tokens.js';
-import { type Gate, Meaning } from '../records.js';
 import { parseOperand } from './expressions.js';
 import type { Parser } from './parser.js';
+import type { QualifierSyntax } from './syntax.js';
 
 function qualifierAt(parser: Parser): { readonly rule: QualifierRule; readonly gate: Gate } | null {
   const { context, token } = parser;
@@ -22,7 +23,7 @@ function qualifierAt(parser: Parser): { readonly rule: QualifierRule; readonly g
   const entry = context.predeclared(token);
   if (entry?.meaning !== Meaning.Qualifier) return null;
   // Some are constructors too, and one of an extension that is off may be a name that the shader has not declared.
-  return !entry.rule.parse && parser.peek() === TokenKind.LeftParen ? null : entry;
+  return !entry.rule.hasSyntax && parser.peek() === TokenKind.LeftParen ? null : entry;
 }
 
 export const atQualifier = (parser: Parser): boolean =>
@@ -67,7 +68,7 @@ export function parseQualifiers(parser: Parser): Qualifiers {
     const name = parser.takeName();
     if (entry.gate) parser.context.dialect.require(entry.gate, name, `'${name.text}'`);
     addWord(parser.context, qualifiers, name, entry.rule);
-    entry.rule.parse?.(parser, qualifiers, name);
+    if (entry.rule.hasSyntax) (entry.rule as QualifierSyntax).parse(parser, qualifiers, name);
   }
   if (qualifiers.words.length > 1 && parser.context.dialect.version < FIRST_WITH_ANY_ORDER)
     checkOrder(parser.context, qualifiers);

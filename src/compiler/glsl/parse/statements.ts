@@ -12,10 +12,10 @@ import { type Attribute, loopControl, selectionControl } from '../check/attribut
 import type { Context } from '../check/context.js';
 import { coerce, requireArithmetic } from '../check/conversions.js';
 import { checkCondition } from '../check/operators.js';
+import { Meaning } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
 import { declareVariable } from '../check/variables.js';
 import { TokenKind } from '../preprocess/tokens.js';
-import { Meaning } from '../records.js';
 import { parseDeclaration, parseInitializer } from './declarations.js';
 import { parseExpression, parseValue } from './expressions.js';
 import type { Parser } from './parser.js';

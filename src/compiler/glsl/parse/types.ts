@@ -7,12 +7,13 @@ import { declareStruct, type MemberDeclaration } from '../check/blocks.js';
 import { undeclared } from '../check/names.js';
 import { checkImageName } from '../check/opaque.js';
 import { NO_QUALIFIERS } from '../check/qualifiers.js';
+import { Meaning, type TypeArgument } from '../check/records.js';
 import { ADDITIVE_PRECEDENCE, TokenKind } from '../preprocess/tokens.js';
-import { Meaning, type TypeArgument } from '../records.js';
 import { parseInlineBuffer } from './blocks.js';
 import { parseBinary, parseOperand } from './expressions.js';
 import type { Parser } from './parser.js';
 import { parseQualifiers } from './qualifiers.js';
+import type { TypeSyntax } from './syntax.js';
 
 const NO_LENGTHS: readonly never[] = [];
 
@@ -118,7 +119,7 @@ function parseNamedType(parser: Parser): Type {
     return ERROR;
   }
   if (entry.gate) context.dialect.require(entry.gate, name, `the type '${name.text}'`);
-  if (entry.meaning === Meaning.TypeSyntax) return entry.parse(parser, name);
+  if (entry.meaning === Meaning.TypeSyntax) return (entry as TypeSyntax).parse(parser, name);
   if (entry.meaning === Meaning.Type) {
     if (entry.type.id < 0) checkImageName(context, entry.type, name);
     return entry.type;

@@ -1,4 +1,5 @@
 // What the core profile kept until version 420, and the compatibility profile still has, as far as Vulkan can express it.
+
 import type { Span } from '../../../base/source.js';
 import { Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { POISON } from '../../semantics/constants.js';
@@ -6,11 +7,12 @@ import { addDecoration, Variable } from '../../semantics/program.js';
 import { F32, type Type, vectorOf } from '../../semantics/types.js';
 import { qualifier } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
-import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
+import { Site, Storage } from '../check/qualifiers.js';
+import { type Family, Meaning, type NameTable, type Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { type ForShader, forShader } from '../interface/builtin-variables.js';
 import { Locations } from '../interface/locations.js';
-import { type Family, Meaning, type NameTable, type Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
+import type { QualifierSyntax } from '../parse/syntax.js';
 import { unsized } from './vertices.js';
 
 const FIRST_WITHOUT = 420;
@@ -40,10 +42,11 @@ const colour = (name: string, type: ForShader<Type>): Predeclared => ({
 });
 
 /** A word for an input, or outside the fragment stage and with `isOutput` for an output. */
-const port = (stages: Stages, isOutput: boolean): QualifierRule => ({
+const port = (stages: Stages, isOutput: boolean): QualifierSyntax => ({
   sites: Site.Port,
   stages,
   storage: Storage.In,
+  hasSyntax: true,
   parse({ context }, qualifiers, keyword) {
     requireDeprecated(context, keyword.text, keyword);
     if (isOutput && context.stage.bit !== Stages.Fragment) qualifiers.storage = Storage.Out;

@@ -10,8 +10,8 @@ import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { type LayoutItem, Site } from '../check/qualifiers.js';
-import type { Family } from '../records.js';
-import { Stages } from '../stages.js';
+import type { Family } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 
 const KHR = 'GL_KHR_compute_shader_derivatives';
 const NV = 'GL_NV_compute_shader_derivatives';

@@ -1,12 +1,14 @@
 // What each stage has to have said by the end of a shader, and what it gets where it has not.
+
 import type { Span } from '../../../base/source.js';
 import { Capability, Decoration, ExecutionMode, ExecutionModel } from '../../../spirv/generated/enums.js';
 import { hasDecoration } from '../../semantics/program.js';
 import { needing } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
+import { meshKind } from '../check/limits.js';
+import type { Family } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { isAll, Subject, verticesOf } from '../interface/arrayed.js';
-import { Stages } from '../stages.js';
-import { meshKind } from './limits.js';
 import { MESH_EXT, MESH_NV } from './mesh.js';
 import { GEOMETRY, TESSELLATION } from './primitives.js';
 import { RAYS_EXT, RAYS_NV } from './ray-tracing.js';
@@ -60,31 +62,40 @@ function finishFragment(context: Context): void {
     features.needs.push({ extensions: ['SPV_NV_fragment_shader_barycentric'] });
 }
 
-function finishMesh(context: Context, span: Span): ExecutionModel {
+function meshModel(context: Context): ExecutionModel {
+  if (meshKind(context) === 'ext') return context.stage.model;
+  return context.stage.bit === Stages.Task ? ExecutionModel.TaskNV : ExecutionModel.MeshNV;
+}
+
+function finishMesh(context: Context, span: Span): void {
   const { dialect, stage } = context;
-  const isNv = meshKind(context) === 'nv';
   dialect.require([...MESH_EXT, ...MESH_NV], span, stage.noun);
-  if (stage.bit === Stages.Task) return isNv ? ExecutionModel.TaskNV : stage.model;
+  if (stage.bit === Stages.Task) return;
   requireLayout(context, Subject.OutputPrimitive, 'triangles) out', span);
   requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
   requireLayout(context, Subject.OutputPrimitives, 'max_primitives = 1) out', span);
   for (const subject of [Subject.OutputVertices, Subject.OutputPrimitives]) {
     const item = context.modes.chosen(subject);
-    if (!isNv && item?.value === 0) context.error(item, `${subject} must be at least 1`);
+    if (item?.value === 0 && meshKind(context) === 'ext') context.error(item, `${subject} must be at least 1`);
   }
-  return isNv ? ExecutionModel.MeshNV : stage.model;
 }
 
-/** `span` is where to report what the shader lacks. */
-export function finishStage(context: Context, span: Span): ExecutionModel {
-  const { stage, dialect } = context;
-  if (stage.bit & Stages.Workgroup) return finishMesh(context, span);
-  if (stage.bit & Stages.Tessellation) finishTessellation(context, span);
-  else if (stage.bit === Stages.Geometry) finishGeometry(context, span);
-  else if (stage.bit === Stages.Fragment) finishFragment(context);
-  else if (stage.bit & Stages.RayTracing) {
-    const isNv = dialect.allows(RAYS_NV) && !dialect.allows(RAYS_EXT);
-    context.features.needs.push(needing(isNv ? Capability.RayTracingNV : Capability.RayTracingKHR));
-  }
-  return stage.model;
+function finishRays({ dialect, features }: Context): void {
+  const isNv = dialect.allows(RAYS_NV) && !dialect.allows(RAYS_EXT);
+  features.needs.push(needing(isNv ? Capability.RayTracingNV : Capability.RayTracingKHR));
+}
+
+export function entryPoints(): Family {
+  return {
+    title: 'Graphics stages',
+    extensions: {},
+    names: {},
+    stages: [
+      { stages: Stages.Tessellation, finish: finishTessellation },
+      { stages: Stages.Geometry, finish: finishGeometry },
+      { stages: Stages.Fragment, finish: finishFragment },
+      { stages: Stages.Task | Stages.Mesh, finish: finishMesh, model: meshModel },
+      { stages: Stages.RayTracing, finish: finishRays },
+    ],
+  };
 }

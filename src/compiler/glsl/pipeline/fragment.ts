@@ -12,9 +12,9 @@ import type { BuiltinCall } from '../check/builtin-call.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { modeLayout } from '../check/modes.js';
 import { Site } from '../check/qualifiers.js';
+import type { Family, NameTable, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { type BuiltInRule, builtInVariable, type ForShader } from '../interface/builtin-variables.js';
-import type { Family, NameTable, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
 import { SAMPLE_INTERPOLATION } from './interface-qualifiers.js';
 import { sized } from './vertices.js';
 

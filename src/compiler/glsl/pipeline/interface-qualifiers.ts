@@ -1,14 +1,15 @@
 // What can be said of an input or an output: where it is, how it is interpolated, and how it is captured.
+
 import { Decoration, ExecutionMode } from '../../../spirv/generated/enums.js';
 import { qualifier } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
-import { type QualifierRule, Site } from '../check/qualifiers.js';
+import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
+import type { Family, NameTable } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { FEEDBACK_BUFFERS, Feedback, LONGEST_STRIDE } from '../interface/feedback.js';
 import { LOCATIONS } from '../interface/locations.js';
-import { IO_BLOCKS } from '../interface/ports.js';
-import type { Family, NameTable } from '../records.js';
-import { Stages } from '../stages.js';
+import { INPUTS, IO_BLOCKS, OUTPUTS } from '../interface/ports.js';
 import { TESSELLATION } from './primitives.js';
 
 export const SAMPLE_INTERPOLATION = [
@@ -109,6 +110,7 @@ export function interfaceQualifiers(): Family {
       GL_EXT_blend_func_extended: { summary: '`index` on a fragment output in GLSL ES', core: [330, 0] },
     },
     names: { pattern: /^(?:smooth|flat|noperspective|centroid|sample|patch|invariant)$/, create: names },
+    storages: { [Storage.In]: INPUTS, [Storage.Out]: OUTPUTS },
     layouts,
   };
 }

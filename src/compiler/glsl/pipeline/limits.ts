@@ -1,27 +1,19 @@
 // The built-in constants. A compiler cannot know the device, so they are what other offline compilers say too.
+
 import { fromNumbers } from '../../semantics/constants.js';
 import { I32, vectorOf } from '../../semantics/types.js';
 import { constant, constants } from '../builtins/define.js';
-import type { Context } from '../check/context.js';
-import type { LayoutItem } from '../check/qualifiers.js';
+import {
+  LARGEST_MESH_WORKGROUP,
+  LARGEST_WORKGROUP,
+  MOST_DISTANCES,
+  MOST_GEOMETRY_VERTICES,
+  MOST_MESH_PRIMITIVES,
+  MOST_MESH_VERTICES,
+} from '../check/limits.js';
+import type { Family, NameTable } from '../check/records.js';
 import { MOST_MESH_VIEWS, MOST_PATCH_VERTICES } from '../interface/arrayed.js';
 import { FEEDBACK_BUFFERS, LONGEST_STRIDE } from '../interface/feedback.js';
-import type { Family, NameTable } from '../records.js';
-
-export const LARGEST_WORKGROUP = [1024, 1024, 64];
-export const MOST_DISTANCES = 8;
-export const MOST_GEOMETRY_VERTICES = 256;
-export const MOST_MESH_VERTICES = 256;
-export const MOST_MESH_PRIMITIVES = { ext: 256, nv: 512 };
-export const LARGEST_MESH_WORKGROUP = { ext: [128, 128, 128], nv: [32, 1, 1] };
-
-/** Which of the two extensions a task or mesh shader is written for. */
-export const meshKind = ({ dialect }: Context): 'ext' | 'nv' =>
-  dialect.allows(['GL_NV_mesh_shader']) && !dialect.allows(['GL_EXT_mesh_shader']) ? 'nv' : 'ext';
-
-export function checkAtMost(context: Context, item: LayoutItem, most: number): void {
-  if (item.value > most) context.error(item, `'${item.text}' can be at most ${most}`);
-}
 
 // biome-ignore format: a table
 const MAXIMA = {

@@ -1,4 +1,5 @@
 // The task and mesh stages, in the form of GL_EXT_mesh_shader and in NVIDIA's older one.
+
 import type { Span } from '../../../base/source.js';
 import { BuiltIn, Decoration, ExecutionMode, Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
@@ -9,15 +10,15 @@ import { BOOL, F32, I32, type Type, U32, VOID, vectorOf } from '../../semantics/
 import { fn, type Names, onlyIn, qualifier, terminating } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import { checkAtMost, MOST_MESH_PRIMITIVES, meshKind } from '../check/limits.js';
 import { type Memory, SpecialVariables } from '../check/memories.js';
 import { modeLayout } from '../check/modes.js';
 import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
+import type { Family, Gate, NameTable } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { MOST_MESH_VIEWS, perOutputPrimitive, perOutputVertex, Subject, verticesOf } from '../interface/arrayed.js';
 import { type BuiltInBlock, type BuiltInMember, blockInstance, blockName } from '../interface/builtin-blocks.js';
 import { type BuiltInRule, builtInVariable, type ForShader, forShader } from '../interface/builtin-variables.js';
-import type { Family, Gate, NameTable } from '../records.js';
-import { Stages } from '../stages.js';
-import { checkAtMost, MOST_MESH_PRIMITIVES, meshKind } from './limits.js';
 import { SHADING_RATE, sized, unsized, vertexMembers } from './vertices.js';
 
 export const MESH_EXT = ['GL_EXT_mesh_shader'];

@@ -7,14 +7,14 @@ import { F32, I32, VOID, vectorOf } from '../../semantics/types.js';
 import { fn, input, needing, onlyIn } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
+import { checkAtMost, MOST_GEOMETRY_VERTICES, MOST_MESH_VERTICES } from '../check/limits.js';
 import { modeLayout } from '../check/modes.js';
 import { type LayoutItem, Site } from '../check/qualifiers.js';
+import type { Family, NameTable, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { MOST_PATCH_VERTICES, Subject } from '../interface/arrayed.js';
 import { builtInVariable } from '../interface/builtin-variables.js';
 import { Feedback } from '../interface/feedback.js';
-import type { Family, NameTable, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
-import { checkAtMost, MOST_GEOMETRY_VERTICES, MOST_MESH_VERTICES } from './limits.js';
 
 export const GEOMETRY = ['GL_EXT_geometry_shader', 'GL_OES_geometry_shader'];
 export const TESSELLATION = ['GL_ARB_tessellation_shader', 'GL_EXT_tessellation_shader', 'GL_OES_tessellation_shader'];

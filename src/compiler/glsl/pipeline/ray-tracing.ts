@@ -11,10 +11,17 @@ import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { type LocationSpace, type Memory, variableAt } from '../check/memories.js';
 import { Site, Storage } from '../check/qualifiers.js';
+import {
+  type Family,
+  type Gate,
+  Meaning,
+  type NameTable,
+  type Predeclared,
+  type ValueRecord,
+} from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { builtInVariable, type ForShader } from '../interface/builtin-variables.js';
 import { checkRayFlags } from '../rays/define.js';
-import { type Family, type Gate, Meaning, type NameTable, type Predeclared, type ValueRecord } from '../records.js';
-import { Stages } from '../stages.js';
 import { sized } from './vertices.js';
 
 export const RAYS_EXT = ['GL_EXT_ray_tracing'];

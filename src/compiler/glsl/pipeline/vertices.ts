@@ -9,6 +9,8 @@ import { constants, input, type Names, needing } from '../builtins/define.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
 import { Site } from '../check/qualifiers.js';
+import type { Family, Gate, NameTable, ValueRecord } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import {
   type BuiltInBlock,
   type BuiltInMember,
@@ -17,8 +19,6 @@ import {
   blockName,
 } from '../interface/builtin-blocks.js';
 import { type BuiltInRule, builtInVariable } from '../interface/builtin-variables.js';
-import type { Family, Gate, NameTable, ValueRecord } from '../records.js';
-import { Stages } from '../stages.js';
 import { GEOMETRY, GPU_SHADER5 } from './primitives.js';
 
 const DRAW_PARAMETERS = ['GL_ARB_shader_draw_parameters'];

@@ -7,9 +7,9 @@ import { F32, type Type, TypeKind, vectorOf } from '../../semantics/types.js';
 import { fn, type Names, onlyIn, overloaded } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { variableAt } from '../check/memories.js';
+import type { Family, Gate, Lowering, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, Gate, Lowering, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
 import { CLUSTERS, checkRayFlags, RAY, rayOperands, rayOperation, SPHERES, toLastArgument } from './define.js';
 import { REORDER_EXT, REORDER_NV } from './types.js';
 

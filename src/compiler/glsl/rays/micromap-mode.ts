@@ -6,8 +6,8 @@ import { FALSE } from '../../semantics/constants.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { Access, BOOL } from '../../semantics/types.js';
 import type { Context } from '../check/context.js';
+import { type Family, Meaning } from '../check/records.js';
 import { declareSpecConstant, type Redeclaration } from '../check/variables.js';
-import { type Family, Meaning } from '../records.js';
 
 const EXTENSION = 'GL_EXT_opacity_micromap_ray_query_mode';
 const NAME = 'gl_EnableOpacityMicromapEXT';

@@ -4,7 +4,7 @@ import { type Expression, Operation } from '../../semantics/tree.js';
 import { F32, type Type, vectorOf } from '../../semantics/types.js';
 import { constant, constants, fn, type Names } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import { type Family, type Gate, Meaning, type Predeclared } from '../records.js';
+import { type Family, type Gate, Meaning, type Predeclared } from '../check/records.js';
 import {
   CLUSTERS,
   checkRayFlags,

@@ -2,21 +2,22 @@ import type { Span } from '../../../base/source.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { accelerationStructure, hitObject, rayQuery } from '../../semantics/handles.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
-import { U32, U64, vectorOf } from '../../semantics/types.js';
+import type { Type } from '../../semantics/types.js';
+import { TypeKind, U32, U64, vectorOf } from '../../semantics/types.js';
 import { typeAlias } from '../builtins/define.js';
 import type { Context, Operand } from '../check/context.js';
-import type { Family } from '../records.js';
+import type { Family } from '../check/records.js';
 
 export const RAY_QUERY = ['GL_EXT_ray_query'];
 export const REORDER_NV = ['GL_NV_shader_invocation_reorder'];
 export const REORDER_EXT = ['GL_EXT_shader_invocation_reorder'];
 
 /** The constructor that takes a device address. */
-export function structureAt(context: Context, args: readonly Operand[], span: Span): Expression {
+function structureAt(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
   const [{ value }] = args;
   if (args.length > 1 || (value.type !== U64 && value.type !== vectorOf(U32, 2)))
     return context.error(span, "an acceleration structure is made from one 'uint64_t' or 'uvec2'");
-  return new Operation(accelerationStructure(), Op.ConvertUToAccelerationStructureKHR, [value]);
+  return new Operation(type, Op.ConvertUToAccelerationStructureKHR, [value]);
 }
 
 export function rayTypes(): Family {
@@ -27,6 +28,7 @@ export function rayTypes(): Family {
       [REORDER_EXT[0]]: { summary: '`hitObjectEXT` and `reorderThreadEXT`', isUsedFrom14: true },
       [REORDER_NV[0]]: { summary: '`hitObjectNV` and `reorderThreadNV`', isUsedFrom14: true },
     },
+    types: { [TypeKind.AccelerationStructure]: { construct: structureAt } },
     names: {
       pattern: /^(?:accelerationStructure|rayQuery|hitObject)(?:EXT|NV)$/,
       create: () => ({

@@ -3,7 +3,7 @@ import { withDebugInfo } from '../../../compiler/debug-info/index.js';
 import { preprocessGlsl } from '../../../compiler/glsl/preprocess-only.js';
 import { reporting } from '../../../compiler/steps/translate.js';
 import type { CompileResult, Diagnostic } from '../../../index.js';
-import { combineSamplers } from './combine-samplers.js';
+import { combineSamplers } from '../../../spirv/combine-samplers.js';
 import { compileRequest, type Request, type Shader, settingsFor } from './request.js';
 import type * as Self from './tools.js';
 

@@ -22,8 +22,8 @@ import {
 } from '../../semantics/types.js';
 import { fn, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
+import type { Family, Gate, Predeclared } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, Gate, Predeclared } from '../records.js';
 import { checkElements, elementAddress, multiplyAdd } from './cooperative-matrix.js';
 import { checkCount, sizeArgument } from './type-arguments.js';
 

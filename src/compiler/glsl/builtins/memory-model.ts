@@ -3,11 +3,11 @@ import { uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { type Expression, MemoryScope, Operation } from '../../semantics/tree.js';
 import { Access, U32, VOID } from '../../semantics/types.js';
-import { constants, fn, qualifier } from '../builtins/define.js';
-import { MEMORY_SITES } from '../builtins/keywords.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family, Predeclared } from '../records.js';
-import { Stages } from '../stages.js';
+import type { Family, Predeclared } from '../check/records.js';
+import { Stages } from '../check/stages.js';
+import { constants, fn, qualifier } from './define.js';
+import { MEMORY_SITES } from './keywords.js';
 
 export const MEMORY_MODEL = ['GL_KHR_memory_scope_semantics'];
 

@@ -1,19 +1,24 @@
 import type { Span } from '../../../base/source.js';
 import {
+  Capability,
   ComponentType,
   CooperativeMatrixOperands,
   CooperativeVectorMatrixLayout,
   GlslStd,
   Op,
 } from '../../../spirv/generated/enums.js';
+import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { POISON } from '../../semantics/constants.js';
-import { math } from '../../semantics/operations.js';
-import { Address, type Expression, isKnown, MemoryOperands, Operation, Word } from '../../semantics/tree.js';
+import { extract, math } from '../../semantics/operations.js';
+import { Address, type Expression, isKnown, MemoryOperands, Operation, once, Word } from '../../semantics/tree.js';
 import {
   ERROR,
   isFloat,
+  isInteger,
   isScalarOrVector,
   isSigned,
+  isSpecSized,
+  reshaped,
   Trait,
   type Type,
   TypeKind,
@@ -22,10 +27,12 @@ import {
 } from '../../semantics/types.js';
 import { byKind, constants, fn, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
+import { convertExplicitly } from '../check/constructors.js';
 import type { Context } from '../check/context.js';
+import type { GlslTemplate, TypeRules } from '../check/hooks.js';
+import type { Family, Predeclared, TypeArgument } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, Predeclared, TypeArgument } from '../records.js';
-import { withOffsets } from './cooperative-matrix.js';
+import { scaled, withOffsets } from './cooperative-matrix.js';
 import { checkCount, componentArgument, differ, sizeArgument } from './type-arguments.js';
 
 const GATE = ['GL_NV_cooperative_vector'];
@@ -41,14 +48,50 @@ const INTERPRETATIONS = {
   FloatE4M3: ComponentType.FloatE4M3NV, FloatE5M2: ComponentType.FloatE5M2NV,
 };
 
+/** Converts between two lists of as many components, of which at least one is a cooperative vector. */
+const convertWhole: TypeRules['convert'] = (context, to, args, span) => {
+  const [{ value }] = args;
+  const [cooperative, other] = to.template === VECTOR ? [to, value.type] : [value.type, to];
+  if (args.length > 1) return null;
+  if (other.template === VECTOR)
+    return reshaped(other, to.scalar) === to ? convertExplicitly(context, value, to.scalar, span) : null;
+  if (other.kind !== TypeKind.Vector || other !== context.types.vector(cooperative.scalar, cooperative.parameters[0]))
+    return null;
+  // With a length that is yet to be specialised, the two are one type in SPIR-V.
+  if (isSpecSized(to)) return new Operation(to, Op.CopyObject, [value]);
+  const whole = once(value);
+  const components = Array.from({ length: to.length }, (_, i) => extract(whole, i));
+  return new Operation(to, Op.CompositeConstruct, components);
+};
+
+const operate: TypeRules['operate'] = (context, operator, left, right) => {
+  const { type } = left.type.template === VECTOR ? left : right;
+  if (type.traits & Trait.MlFloat) return null;
+  if (left.type !== right.type) return operator === Operator.Multiply ? scaled(context, type, left, right) : null;
+  const isBitwise = operator > Operator.Modulo && operator <= Operator.Xor && isInteger(type);
+  return operator <= Operator.Divide || isBitwise ? componentwise(operator, left, right) : null;
+};
+
+const VECTOR: GlslTemplate = {
+  name: 'coopvecNV',
+  className: 'coopvec',
+  mangledName: 'coopvec',
+  kind: TypeKind.Extension,
+  opcode: Op.TypeVectorIdEXT,
+  capability: Capability.CooperativeVectorNV,
+  hasComponents: true,
+  construct: convertWhole,
+  convert: convertWhole,
+  operate,
+  length: (_, type) => type.parameters[0],
+};
+
 function vectorType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const component =
     checkCount(context, args, 2, 2, 'coopvecNV<component, length>', span) && componentArgument(context, args[0]);
   if (!component) return ERROR;
   context.dialect.useVulkanMemoryModel(span);
-  return context.types.parameterised(TypeKind.CooperativeVector, component, [
-    sizeArgument(context, args[1], 'the length', 1),
-  ]);
+  return context.types.instance(VECTOR, component, [sizeArgument(context, args[1], 'the length', 1)]);
 }
 
 /** These instructions point to a whole array, and take a byte offset into it. Null after an error. */

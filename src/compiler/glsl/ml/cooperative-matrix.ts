@@ -7,14 +7,14 @@ import {
   Op,
   Scope,
 } from '../../../spirv/generated/enums.js';
-import { POISON, uint } from '../../semantics/constants.js';
+import { componentwise, Operator } from '../../semantics/arithmetic.js';
+import { POISON } from '../../semantics/constants.js';
 import { conversionOpcode, convert } from '../../semantics/convert.js';
-import { operation } from '../../semantics/operations.js';
+import { splat } from '../../semantics/operations.js';
 import {
   Address,
   type Expression,
   Index,
-  Kind,
   type Known,
   MemoryOperands,
   type Needs,
@@ -25,7 +25,6 @@ import {
 import {
   ERROR,
   isFloat,
-  isInteger,
   isNvMatrix,
   isScalarOrVector,
   isSigned,
@@ -37,11 +36,16 @@ import {
   VOID,
 } from '../../semantics/types.js';
 import { constants, fn, overloaded, template } from '../builtins/define.js';
+import { asSize } from '../check/arrays.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
-import type { Context } from '../check/context.js';
+import { convertExplicitly, restrictSpec } from '../check/constructors.js';
+import type { Context, Operand } from '../check/context.js';
+import { convertImplicitly } from '../check/conversions.js';
+import type { TypeRules } from '../check/hooks.js';
+import type { Family, Gate, Lowering, Predeclared, TypeArgument } from '../check/records.js';
 import { INDEXING_64 } from '../check/selection.js';
+import { noteTangle } from '../check/tangles.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, Gate, Lowering, Predeclared, TypeArgument } from '../records.js';
 import { checkCount, componentArgument, differ, isNot, same, sizeArgument } from './type-arguments.js';
 
 export const MATRICES = ['GL_KHR_cooperative_matrix'];
@@ -67,22 +71,10 @@ export function useConversion({ dialect }: Context): Needs {
 }
 
 /** How many elements each invocation holds. Outside a function, that counts as a specialisation constant. */
-export function matrixLength(context: Context, type: Type): Expression {
+function matrixLength(context: Context, type: Type): Expression {
   const opcode = isNvMatrix(type) ? Op.CooperativeMatrixLengthNV : Op.CooperativeMatrixLengthKHR;
   const length = new Operation(U32, opcode, [new TypeName(type)]);
   return context.currentFunction === context.startUp ? asSize(context, length) : length;
-}
-
-/** Where a constant is needed, makes one of an expression in the lengths of matrices. */
-export function asSize(context: Context, value: Expression): Expression {
-  if (value.kind !== Kind.Operation) return value;
-  const { type, opcode, operands } = value;
-  if (operands[0]?.kind === Kind.TypeName) return context.types.specOperation(type, opcode, [operands[0]], uint(1));
-  const sizes = operands.map((operand) => asSize(context, operand));
-  if (sizes.every((size, i) => size === operands[i])) return value;
-  return opcode === Op.Bitcast && isInteger(type) && isInteger(sizes[0].type)
-    ? convert(sizes[0], type)
-    : operation(opcode, type, sizes);
 }
 
 function matrixType(context: Context, args: readonly TypeArgument[], span: Span): Type {
@@ -117,7 +109,7 @@ export function checkMatrixConversion(context: Context, from: Type, to: Type, sp
   return reason === null;
 }
 
-export function convertMatrix(context: Context, value: Expression, to: Type, span: Span): Expression {
+function convertMatrix(context: Context, value: Expression, to: Type, span: Span): Expression {
   const from = value.type;
   if (!checkMatrixConversion(context, from, to, span)) return POISON;
   return reshaped(from, to.scalar) === to ? convert(value, to) : changeUse(context, value, to);
@@ -132,6 +124,41 @@ export function changeUse(context: Context, value: Expression, to: Type): Operat
     useConversion(context),
   );
 }
+
+function constructMatrix(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
+  noteTangle(context, span, 'making a cooperative matrix');
+  const [{ value }] = args;
+  const intrinsic = [type, value.type].find(({ scalar }) => scalar.kind === TypeKind.Intrinsic);
+  if (intrinsic && value.type !== type) {
+    if (args.length === 1 && value.type === type.scalar) return new Operation(type, Op.CompositeConstruct, [value]);
+    return context.error(span, `${quoted(intrinsic.scalar)} has no conversions`);
+  }
+  if (args.length === 1 && value.type.kind === TypeKind.CooperativeMatrix)
+    return convertMatrix(context, value, type, span);
+  if (args.length > 1 || value.type.kind !== TypeKind.Scalar)
+    return context.error(span, 'a cooperative matrix is made from one scalar or one cooperative matrix');
+  const component = convertExplicitly(context, value, type.scalar, span);
+  return component === POISON ? POISON : restrictSpec(context, splat(component, type));
+}
+
+/** The product of a value of `type` and a scalar, in either order. Null for other operands. */
+export function scaled(context: Context, type: Type, left: Expression, right: Expression): Expression | null {
+  const [x, y] = [left, right].map((side) =>
+    side.type === type ? side : convertImplicitly(context, side, type.scalar),
+  );
+  return x && y && componentwise(Operator.Multiply, x, y);
+}
+
+const operate: TypeRules['operate'] = (context, operator, left, right, span) => {
+  const { type } = left.type.kind === TypeKind.CooperativeMatrix ? left : right;
+  noteTangle(context, span, 'arithmetic on a cooperative matrix');
+  if (type.traits & Trait.MlFloat || type.scalar.kind !== TypeKind.Scalar) return null;
+  const isProduct = operator === Operator.Multiply;
+  // A matrix takes only a factor of its own component type.
+  if (left.type !== right.type)
+    return isProduct && left.type.scalar === right.type.scalar ? scaled(context, type, left, right) : null;
+  return operator <= Operator.Divide && !(isProduct && isNvMatrix(type)) ? componentwise(operator, left, right) : null;
+};
 
 /** A function whose `offset` parameters are 32 bits wide, or with an extension 64. */
 export function withOffsets(signatures: string, lower: Lowering, gate: Gate): Predeclared {
@@ -231,6 +258,7 @@ export function cooperativeMatrices(): Family {
       [MATRICES[0]]: { summary: '`coopmat`: load, store, multiply-add, arithmetic, conversions and elements' },
       [ARM_LAYOUTS[0]]: { summary: 'two interleaved layouts for them' },
     },
+    types: { [TypeKind.CooperativeMatrix]: { construct: constructMatrix, operate, length: matrixLength } },
     names: {
       coopmat: template(matrixType, MATRICES),
       ...constants('gl_MatrixUse*', { A: 0, B: 1, Accumulator: 2 }, MATRICES),

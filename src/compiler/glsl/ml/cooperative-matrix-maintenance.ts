@@ -2,7 +2,7 @@ import { CooperativeMatrixUse, Decoration, Op } from '../../../spirv/generated/e
 import { type Expression, Operation } from '../../semantics/tree.js';
 import { constants, fn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family } from '../records.js';
+import type { Family } from '../check/records.js';
 import { changeUse, MAINTENANCE, MATRICES, shapeOf } from './cooperative-matrix.js';
 import { perElement, REDUCTIONS, reduce } from './cooperative-matrix2.js';
 import { differ, isNot } from './type-arguments.js';

@@ -4,8 +4,8 @@ import { Kind, type Known } from '../../semantics/tree.js';
 import { BOOL, Trait, type Type, TypeKind } from '../../semantics/types.js';
 import { checkSize } from '../check/arrays.js';
 import type { Context } from '../check/context.js';
+import type { TypeArgument } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { TypeArgument } from '../records.js';
 
 /** `usage` is the type with a name for each parameter. */
 export function checkCount(

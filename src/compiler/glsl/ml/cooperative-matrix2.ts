@@ -1,4 +1,5 @@
 // Tensor addressing, reductions, per-element functions and transposition.
+
 import type { Span } from '../../../base/source.js';
 import { counted } from '../../../base/words.js';
 import {
@@ -24,9 +25,10 @@ import { Access, BOOL, ERROR, type Type, TypeKind, U32, VOID } from '../../seman
 import { constants, fn, overloaded, template } from '../builtins/define.js';
 import { type BuiltinCall, Use } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import type { GlslTemplate } from '../check/hooks.js';
+import type { Family, Instantiate, Lowering, Predeclared, TypeArgument } from '../check/records.js';
 import { requireUntangled } from '../check/tangles.js';
 import { quoted, typeName } from '../check/type-names.js';
-import type { Family, Instantiate, Lowering, Predeclared, TypeArgument } from '../records.js';
 import { elementAddress, MATRICES, MATRICES_2, shapeOf, USE_CONVERSION, withOffsets } from './cooperative-matrix.js';
 import { checkCount, differ, isNot, sizeArgument } from './type-arguments.js';
 
@@ -37,6 +39,22 @@ const MOST_DIMENSIONS = 5;
 const extensionOf = ({ name }: BuiltinCall): Needs => ({
   extensions: [name.endsWith('NV') ? 'SPV_NV_cooperative_matrix2' : 'SPV_EXT_cooperative_matrix_maintenance1'],
 });
+
+const LAYOUT: GlslTemplate = {
+  name: 'tensorLayoutNV',
+  className: 'tensorLayout',
+  mangledName: 'tl',
+  kind: TypeKind.Extension,
+  opcode: Op.TypeTensorLayoutNV,
+};
+
+const VIEW: GlslTemplate = {
+  name: 'tensorViewNV',
+  className: 'tensorView',
+  mangledName: 'tv',
+  kind: TypeKind.Extension,
+  opcode: Op.TypeTensorViewNV,
+};
 
 function dimensionsArgument(context: Context, arg: TypeArgument): Known {
   const dimensions = sizeArgument(context, arg, 'the number of dimensions', 1, MOST_DIMENSIONS);
@@ -52,7 +70,7 @@ function layoutType(context: Context, args: readonly TypeArgument[], span: Span)
     ? sizeArgument(context, args[1], 'the clamp mode', 0, TensorClampMode.RepeatMirrored)
     : uint(TensorClampMode.Undefined);
   context.dialect.useVulkanMemoryModel(span);
-  return context.types.parameterised(TypeKind.TensorLayout, VOID, [dimensionsArgument(context, args[0]), mode]);
+  return context.types.instance(LAYOUT, VOID, [dimensionsArgument(context, args[0]), mode]);
 }
 
 function viewType(context: Context, args: readonly TypeArgument[], span: Span): Type {
@@ -69,7 +87,7 @@ function viewType(context: Context, args: readonly TypeArgument[], span: Span): 
   if (new Set(order.map((each) => (each.isSpec ? each : each.bits))).size < count)
     context.error(span, 'the permutation must name each dimension once');
   context.dialect.useVulkanMemoryModel(span);
-  return context.types.parameterised(TypeKind.TensorView, VOID, [dimensions, hasDimensions, ...order]);
+  return context.types.instance(VIEW, VOID, [dimensions, hasDimensions, ...order]);
 }
 
 /** A function whose arguments are the parameters of its result's type. */
@@ -136,7 +154,7 @@ function checkDecoders(call: BuiltinCall, first: number): boolean {
 /** Both take the matrix, the buffer, the element and the layout, and then perhaps a view and decode functions. */
 function transfer(call: BuiltinCall, isStore: boolean): Expression {
   const [matrix, , , layout, ...extras] = call.args;
-  const hasView = extras[0]?.type.kind === TypeKind.TensorView;
+  const hasView = extras[0]?.type.template === VIEW;
   const decoders = extras.length - Number(hasView);
   const address = elementAddress(call, 1, isStore ? Use.Write : decoders > 0 ? Use.Read | Use.BufferOnly : Use.Read);
   if (!address || (decoders > 0 && !checkDecoders(call, call.args.length - decoders))) return POISON;

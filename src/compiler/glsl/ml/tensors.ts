@@ -19,11 +19,20 @@ import { constants, fn, template } from '../builtins/define.js';
 import { accessOf } from '../check/access.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
+import type { GlslTemplate } from '../check/hooks.js';
+import type { Family, TypeArgument } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family, TypeArgument } from '../records.js';
 import { checkCount, componentArgument, sizeArgument } from './type-arguments.js';
 
 const GATE = ['GL_ARM_tensors'];
+
+const TENSOR: GlslTemplate = {
+  name: 'tensorARM',
+  className: 'tensor',
+  mangledName: 'T',
+  kind: TypeKind.Tensor,
+  opcode: Op.TypeTensorARM,
+};
 
 function tensorType(context: Context, args: readonly TypeArgument[], span: Span): Type {
   const element =
@@ -34,7 +43,7 @@ function tensorType(context: Context, args: readonly TypeArgument[], span: Span)
     context.dialect.require([`${GATE}_float_${element.name}`], args[0], `a tensor of ${quoted(element)}`);
   else if (element.traits & Trait.MlFloat)
     return context.error(args[0], `the components cannot be ${quoted(element)}`).type;
-  return context.types.parameterised(TypeKind.Tensor, element, [sizeArgument(context, args[1], 'the rank', 1)]);
+  return context.types.instance(TENSOR, element, [sizeArgument(context, args[1], 'the rank', 1)]);
 }
 
 /** Both take the tensor, the coordinates and the data, and then perhaps a mask and the values that it announces. */
@@ -80,9 +89,6 @@ export function tensors(): Family {
       [`${GATE}_bfloat16`]: { summary: 'tensors of `bfloat16_t`' },
       [`${GATE}_float_e5m2`]: { summary: 'tensors of `floate5m2_t`' },
       [`${GATE}_float_e4m3`]: { summary: 'tensors of `floate4m3_t`' },
-      GL_EXT_descriptor_heap: {
-        summary: 'arrays of buffers and tensors in the resource heap, reached through untyped pointers',
-      },
     },
     names: {
       pattern: /^(?:tensor|gl_TensorOperands)\w*ARM$/,

@@ -1,4 +1,4 @@
-import { ExecutionModel } from '../../spirv/generated/enums.js';
+import { ExecutionModel } from '../../../spirv/generated/enums.js';
 
 /** Shader stages as bits, so that a record can name any set of them. */
 export const enum Stages {

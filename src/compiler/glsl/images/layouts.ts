@@ -8,10 +8,10 @@ import type { LayoutRule } from '../check/layouts.js';
 import type { Memory } from '../check/memories.js';
 import { modeLayout } from '../check/modes.js';
 import { Site, Storage } from '../check/qualifiers.js';
+import type { Family, Gate } from '../check/records.js';
+import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
 import { Locations } from '../interface/locations.js';
-import type { Family, Gate } from '../records.js';
-import { Stages } from '../stages.js';
 
 const TILE_IMAGE = ['GL_EXT_shader_tile_image'];
 

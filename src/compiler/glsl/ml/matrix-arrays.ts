@@ -6,8 +6,8 @@ import { type Expression, Operation } from '../../semantics/tree.js';
 import { F16, F32, I8, I32, isSpecSized, type Type, U8, U32 } from '../../semantics/types.js';
 import { fn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 import { shapeOf } from './cooperative-matrix.js';
 import { isNot } from './type-arguments.js';
 

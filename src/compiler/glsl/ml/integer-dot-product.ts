@@ -4,7 +4,7 @@ import { type Expression, Kind, Word } from '../../semantics/tree.js';
 import { isSigned, type Type, TypeKind } from '../../semantics/types.js';
 import { fn } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
-import type { Family, Predeclared } from '../records.js';
+import type { Family, Predeclared } from '../check/records.js';
 
 const GATE = ['GL_EXT_integer_dot_product'];
 

@@ -5,7 +5,7 @@ import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { FunctionDefinition, Variable } from '../../semantics/program.js';
 import { type Expression, Kind } from '../../semantics/tree.js';
 import { innermost, Trait, type Type, TypeKind } from '../../semantics/types.js';
-import type { Context } from '../check/context.js';
+import type { Context } from './context.js';
 
 interface Instance {
   readonly generic: FunctionDefinition;

@@ -22,8 +22,8 @@ import {
 } from '../../semantics/types.js';
 import { bitcast, fn, type Names, scalarAndVectors } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
+import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
-import type { Family } from '../records.js';
 import { checkMatrixConversion, useConversion } from './cooperative-matrix.js';
 
 const gateOf = (scalar: Type): string[] => [scalar === BF16 ? 'GL_EXT_bfloat16' : `GL_EXT_float_${scalar.name}`];

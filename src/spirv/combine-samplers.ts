@@ -1,11 +1,11 @@
 // Turns each texture into a combined image sampler, and removes the samplers.
-import type { Reporter } from '../../../base/diagnostics.js';
-import { NOWHERE } from '../../../base/source.js';
-import { Definitions } from '../../../spirv/definitions.js';
-import { Decoration, Dim, Op } from '../../../spirv/generated/enums.js';
-import { stringEnd } from '../../../spirv/literals.js';
-import { type Id, Instruction, type Module } from '../../../spirv/module.js';
-import { type Type, Types } from '../../../spirv/types.js';
+import type { Reporter } from '../base/diagnostics.js';
+import { NOWHERE } from '../base/source.js';
+import { Definitions } from './definitions.js';
+import { Decoration, Dim, Op } from './generated/enums.js';
+import { stringEnd } from './literals.js';
+import { type Id, Instruction, type Module } from './module.js';
+import { type Type, Types } from './types.js';
 
 const handleIn = (type: Type): Type => (type.isPointer ? type.element : type).innermost;
 

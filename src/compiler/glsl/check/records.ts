@@ -1,16 +1,19 @@
-// The shapes in which `builtins/` and `extensions/` state what the language predeclares.
-import type { Span } from '../../base/source.js';
-import type { Version } from '../../spirv/target.js';
-import type { Expression } from '../semantics/tree.js';
-import type { Type } from '../semantics/types.js';
-import type { BlockDeclaration } from './check/blocks.js';
-import type { BuiltinCall } from './check/builtin-call.js';
-import type { Context } from './check/context.js';
-import type { LayoutRule } from './check/layouts.js';
-import type { QualifierRule } from './check/qualifiers.js';
-import type { Redeclaration } from './check/redeclarations.js';
-import type { Name } from './check/scopes.js';
-import type { Parser } from './parse/parser.js';
+// The records in which a family states what it adds to the language.
+//
+// The checker knows no type, qualifier or function by name, not even `float`. It asks the registry what a word means,
+// and gets one of the records below. A record may have a gate, which lists the extensions of which one must be on.
+
+import type { Span } from '../../../base/source.js';
+import type { Version } from '../../../spirv/target.js';
+import type { Expression } from '../../semantics/tree.js';
+import type { Type, TypeKind } from '../../semantics/types.js';
+import type { BlockDeclaration } from './blocks.js';
+import type { BuiltinCall } from './builtin-call.js';
+import type { Context } from './context.js';
+import type { StageRule, StorageRules, TypeRules } from './hooks.js';
+import type { LayoutRule } from './layouts.js';
+import type { QualifierRule, Storage } from './qualifiers.js';
+import type { Redeclaration } from './redeclarations.js';
 import type { Stages } from './stages.js';
 
 /** The extensions of which any one unlocks something. Null for what is always there. */
@@ -19,7 +22,7 @@ export type Gate = readonly string[] | null;
 export const enum Meaning {
   Type,
   Template,
-  /** A type with a syntax of its own. */
+  /** A type with a syntax of its own, which `parse/syntax.ts` describes. */
   TypeSyntax,
   Qualifier,
   Value,
@@ -34,7 +37,7 @@ export const enum Meaning {
 
 export type Lowering = (call: BuiltinCall) => Expression;
 
-/** Overloads that share a lowering. `check/signatures.ts` describes the notation. */
+/** Overloads that share a lowering. `signatures.ts` describes the notation. */
 export interface Builtin {
   readonly signatures: string;
   readonly lower: Lowering;
@@ -61,7 +64,7 @@ export type Predeclared = { readonly gate: Gate } & (
   | { readonly meaning: Meaning.Type; readonly type: Type }
   | { readonly meaning: Meaning.Template; readonly instantiate: Instantiate }
   | { readonly meaning: Meaning.Qualifier; readonly rule: QualifierRule }
-  | { readonly meaning: Meaning.TypeSyntax; readonly parse: (parser: Parser, keyword: Name) => Type }
+  | { readonly meaning: Meaning.TypeSyntax }
   | ValueRecord
   | { readonly meaning: Meaning.Statement; readonly stages: Stages; readonly lower: (context: Context) => Expression }
   | { readonly meaning: Meaning.Block; readonly redeclare: (context: Context, block: BlockDeclaration) => void }
@@ -99,4 +102,8 @@ export interface Family {
   readonly names: NameTable | LazyNames;
   /** Layout qualifiers, by their names in lower case. They are made when a shader first uses one that is not basic. */
   readonly layouts?: () => Readonly<Record<string, LayoutRule>>;
+  /** For the kinds of type that `semantics` has. A type that a family makes from a template carries its own rules. */
+  readonly types?: Partial<Record<TypeKind, TypeRules>>;
+  readonly storages?: Partial<Record<Storage, StorageRules>>;
+  readonly stages?: readonly StageRule[];
 }

@@ -1,46 +1,11 @@
-import { atomics } from './builtins/atomics.js';
-import { bits } from './builtins/bits.js';
-import { computeStage } from './builtins/compute-stage.js';
-import { keywords } from './builtins/keywords.js';
-import { mathematics } from './builtins/mathematics.js';
-import type { LayoutRule } from './check/layouts.js';
-import { arithmeticTypes } from './extensions/arithmetic-types.js';
-import { bufferReferences } from './extensions/buffer-references.js';
-import { cooperativeMatrices } from './extensions/cooperative-matrix.js';
-import { cooperativeMatrices2 } from './extensions/cooperative-matrix2.js';
-import { cooperativeVectors } from './extensions/cooperative-vector.js';
-import { DECLARATION_FAMILIES } from './extensions/declaration-families.js';
-import { FUNCTION_FAMILIES } from './extensions/function-families.js';
-import { integerDotProduct } from './extensions/integer-dot-product.js';
-import { memoryModel } from './extensions/memory-model.js';
-import { miscellany } from './extensions/miscellany.js';
-import { mlFloats } from './extensions/ml-floats.js';
-import { subgroups } from './extensions/subgroups.js';
-import { tensors } from './extensions/tensors.js';
-import { type Extension, type Family, type LazyNames, Meaning, type NameTable, type Predeclared } from './records.js';
+// The tables in which the parser and the checker look up what the families bring.
 
-export function families(): Family[] {
-  return [
-    keywords,
-    mathematics,
-    bits,
-    atomics,
-    computeStage,
-    cooperativeMatrices,
-    cooperativeMatrices2,
-    cooperativeVectors,
-    mlFloats,
-    tensors,
-    arithmeticTypes,
-    memoryModel,
-    subgroups,
-    bufferReferences,
-    integerDotProduct,
-    miscellany,
-    ...FUNCTION_FAMILIES,
-    ...DECLARATION_FAMILIES,
-  ].map((family) => family());
-}
+import type { TypeKind } from '../../semantics/types.js';
+import type { StageRule, StorageRules, TypeRules } from './hooks.js';
+import type { LayoutRule } from './layouts.js';
+import type { Storage } from './qualifiers.js';
+import type { Extension, Family, LazyNames, NameTable, Predeclared } from './records.js';
+import { Meaning } from './records.js';
 
 function merged(earlier: Predeclared | undefined, later: Predeclared): Predeclared {
   if (earlier?.meaning !== Meaning.Function || later.meaning !== Meaning.Function) return later;
@@ -53,10 +18,12 @@ const MOST_REMEMBERED = 20_000;
 
 const isLazy = (names: NameTable | LazyNames): names is LazyNames => names.pattern instanceof RegExp;
 
-/** Every predeclared name and every extension. */
+/** Every predeclared name, extension and hook. */
 export class Registry {
   readonly extensions = new Map<string, Extension>();
-  private readonly families = families();
+  readonly types: Partial<Record<TypeKind, TypeRules>> = {};
+  readonly storages: Partial<Record<Storage, StorageRules>> = {};
+  readonly stages: StageRule[] = [];
   private layoutRules: Map<string, LayoutRule> | null = null;
   private readonly eager = new Map<string, Predeclared>();
   private readonly lazy: LazyNames[] = [];
@@ -65,8 +32,11 @@ export class Registry {
   /** Recent answers, with null for a word that means nothing. Variants of a shader ask for the same words. */
   private readonly found = new Map<string, Predeclared | null>();
 
-  constructor() {
-    for (const { names, extensions } of this.families) {
+  constructor(private readonly families: readonly Family[]) {
+    for (const { names, extensions, types, storages, stages = [] } of families) {
+      Object.assign(this.types, types);
+      Object.assign(this.storages, storages);
+      this.stages.push(...stages);
       if (isLazy(names)) this.lazy.push(names);
       else for (const name in names) this.eager.set(name, merged(this.eager.get(name), names[name]));
       for (const name in extensions) this.extensions.set(name, extensions[name]);
@@ -116,11 +86,4 @@ export class Registry {
     this.tables.set(names, table);
     return table;
   }
-}
-
-let registry: Registry | null = null;
-
-export function sharedRegistry(): Registry {
-  registry ??= new Registry();
-  return registry;
 }

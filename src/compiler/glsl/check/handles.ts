@@ -1,31 +1,14 @@
-// Making combined samplers, and passing opaque values on.
-import type { Span } from '../../../base/source.js';
 import { Decoration, Op, StorageClass } from '../../../spirv/generated/enums.js';
-import { imageOf, isStorageImage, shapeOf } from '../../semantics/handles.js';
+import { isStorageImage } from '../../semantics/handles.js';
 import { keepInMemory, type Variable } from '../../semantics/program.js';
-import { type Expression, Index, Kind, Operation, once } from '../../semantics/tree.js';
-import { Access, innermost, Trait, type Type, TypeKind } from '../../semantics/types.js';
-import { accessOf, isPlace, storageOf } from '../check/access.js';
-import type { Context, Operand } from '../check/context.js';
-import { quoted } from '../check/type-names.js';
+import { type Expression, Index, Kind, Operation } from '../../semantics/tree.js';
+import { Access, innermost, Trait } from '../../semantics/types.js';
+import { accessOf, isPlace, storageOf } from './access.js';
+import type { Context, Operand } from './context.js';
+import { quoted } from './type-names.js';
 
 export const isCombination = (value: Expression): value is Operation =>
   value.kind === Kind.Operation && value.opcode === Op.SampledImage;
-
-/** The constructor of a type such as `sampler2D`. */
-export function combine(context: Context, type: Type, args: readonly Operand[], span: Span): Expression {
-  const texture = imageOf({ ...shapeOf(type), isDepth: false });
-  if (args.length !== 2)
-    return context.error(span, `${quoted(type)} is made from a ${quoted(texture)} and a 'sampler'`);
-  const [image, sampler] = args;
-  if (image.value.type !== texture)
-    return context.error(image, `the first argument must be ${quoted(texture)}, not ${quoted(image.value.type)}`);
-  if (sampler.value.type.kind !== TypeKind.Sampler) {
-    const given = quoted(sampler.value.type);
-    return context.error(sampler, `the second argument must be 'sampler' or 'samplerShadow', not ${given}`);
-  }
-  return new Operation(type, Op.SampledImage, [once(image.value), once(sampler.value)]);
-}
 
 /** The place that an opaque value comes from, or null. A `nonuniformEXT` around it moves to its index. */
 export function placeOfHandle(value: Expression): Expression | null {
