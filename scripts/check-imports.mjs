@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 /** The table's name for the files that lie directly in src/. */
 const TOP = '*.ts';
-const NOT_YET_HELD = /^(compiler\/glsl|engine)\//;
+const NOT_YET_HELD = /^engine\//;
 
 function complain(message) {
   console.error(message);

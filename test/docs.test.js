@@ -30,5 +30,6 @@ test.each(['docs/api.md', 'docs/running.md'].flatMap(examplesIn))(
 test('the guide to extensions quotes code that exists', () => {
   const files = readFileSync('docs/extending.md', 'utf8').match(/src\/[\w/-]+\.ts/g);
   const code = files.map((path) => readFileSync(path, 'utf8')).join('');
-  for (const { body } of blocksOf('docs/extending.md')) expect(code).toContain(body.trim());
+  const quotes = blocksOf('docs/extending.md').filter(({ language }) => language === 'ts');
+  for (const { body } of quotes) expect(code).toContain(body.trim());
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Meaning } from '../../src/compiler/glsl/check/records.ts';
-import { isTailored, overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
+import { isComputed, overloadsFor, parseSignatures } from '../../src/compiler/glsl/check/signatures.ts';
 import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
 import { sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { F32, VOID, vectorOf } from '../../src/compiler/semantics/types.ts';
@@ -29,7 +29,7 @@ const OF_OTHER_STAGES =
 const functions = [...names]
   .filter(([name, { meaning }]) => meaning === Meaning.Function && !OF_OTHER_STAGES.test(name))
   .map(([name, { builtins }]) => {
-    const signatures = builtins.flatMap((builtin) => (isTailored(builtin) ? [] : parseSignatures(builtin.signatures)));
+    const signatures = builtins.flatMap((builtin) => (isComputed(builtin) ? [] : parseSignatures(builtin.signatures)));
     const shapes = [[], new Array(4).fill(vectorOf(F32, 3))];
     const overloads = signatures.flatMap((signature) =>
       shapes.flatMap((args) => overloadsFor(signature, args, () => true)),

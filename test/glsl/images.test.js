@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Meaning } from '../../src/compiler/glsl/check/records.ts';
-import { isTailored } from '../../src/compiler/glsl/check/signatures.ts';
+import { isComputed } from '../../src/compiler/glsl/check/signatures.ts';
 import { typeName } from '../../src/compiler/glsl/check/type-names.ts';
 import { sharedRegistry } from '../../src/compiler/glsl/families.ts';
 import { isImage, isStorageImage, shapeOf } from '../../src/compiler/semantics/handles.ts';
@@ -57,7 +57,7 @@ describe('every overload', () => {
   const functions = [...names]
     .map(([name, { builtins = [] }]) => [
       name,
-      builtins.filter(isTailored).flatMap((builtin) => images.flatMap((image) => builtin.overloadsFor(image))),
+      builtins.filter(isComputed).flatMap((builtin) => images.flatMap((image) => builtin.overloadsFor(image))),
     ])
     .filter(([, overloads]) => overloads.length > 0);
 

@@ -1,7 +1,7 @@
 import type { Reporter } from '../../base/diagnostics.js';
 import type { SourceMap } from '../../base/source.js';
-import { Bystander, platformOf } from './bystander.js';
 import type { GlslOptions } from './index.js';
+import { PassiveListener, platformOf } from './passive-listener.js';
 import { withLexicon } from './preprocess/lexicon.js';
 import type { IncludedFile } from './preprocess/preprocessor.js';
 import { Printer } from './preprocess/printer.js';
@@ -14,7 +14,7 @@ export function preprocessGlsl(
   reporter: Reporter,
 ): string | undefined {
   return withLexicon((lexicon) => {
-    const printer = new Printer(lexicon, sources, reporter, new Bystander(), platformOf(options), options);
+    const printer = new Printer(lexicon, sources, reporter, new PassiveListener(), platformOf(options), options);
     const text = printer.print(printer.start(main));
     return reporter.errorCount === 0 ? text : undefined;
   });

@@ -1,8 +1,8 @@
 // `#pragma shader_stage`, with which a shader names its own stage. It is glslc's, and so are the messages.
 import type { Reporter } from '../../base/diagnostics.js';
 import type { SourceMap } from '../../base/source.js';
-import { Bystander, platformOf } from '../glsl/bystander.js';
 import type { GlslOptions } from '../glsl/index.js';
+import { PassiveListener, platformOf } from '../glsl/passive-listener.js';
 import { withLexicon } from '../glsl/preprocess/lexicon.js';
 import { type IncludedFile, Preprocessor } from '../glsl/preprocess/preprocessor.js';
 import { END, textOf } from '../glsl/preprocess/tokens.js';
@@ -27,7 +27,7 @@ export function findStagePragma(
 ): Stage | null | undefined {
   let first: string | undefined;
   let hasCode = false;
-  const listener = new Bystander(([pragma, ...operands]) => {
+  const listener = new PassiveListener(([pragma, ...operands]) => {
     if (pragma?.text !== 'shader_stage') return;
     const name = textOf(operands).replace(/^\( ?(\w+) ?\)$/, '$1');
     if (first === undefined && hasCode)

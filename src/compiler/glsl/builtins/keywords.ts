@@ -37,14 +37,14 @@ export const VALUE_SITES =
   Site.StructMember |
   Site.Parameter |
   Site.Result |
-  Site.Port |
-  Site.PortMember |
+  Site.Io |
+  Site.IoMember |
   Site.Special;
 
 export function keywords(): Family {
   const reserved: Names = {};
   for (const word of RESERVED.split(' ')) reserved[word] = { meaning: Meaning.Reserved, gate: null };
-  const blocks = Site.Block | Site.PortBlock | Site.SharedBlock | Site.HeapBlock;
+  const blocks = Site.Block | Site.IoBlock | Site.SharedBlock | Site.HeapBlock;
   const precision = qualifier({ sites: VALUE_SITES | Site.Resource | blocks, group: PRECISION });
   return {
     title: 'Core language',
@@ -100,7 +100,7 @@ export function keywords(): Family {
         stages: Stages.Workgroup,
         storage: Storage.Shared,
       }),
-      precise: qualifier({ sites: VALUE_SITES | Site.PortBlock, access: Access.Precise }, [
+      precise: qualifier({ sites: VALUE_SITES | Site.IoBlock, access: Access.Precise }, [
         'GL_ARB_gpu_shader5',
         'GL_EXT_gpu_shader5',
         'GL_OES_gpu_shader5',

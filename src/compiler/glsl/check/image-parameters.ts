@@ -1,5 +1,8 @@
-// A parameter cannot name a format, but in SPIR-V the format is part of an image's type. So a function that takes a
-// storage image is copied for each list of formats that it is called with.
+// Monomorphisation of functions that take storage images.
+//
+// A GLSL parameter cannot name an image's format, but in SPIR-V the format is part of the type, and an argument must
+// have exactly its parameter's type. So such a function is treated as generic, and is copied for each list of formats
+// that it is called with. The copies are filled in at the end of the shader, since a call may come before the body.
 
 import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { FunctionDefinition, Variable } from '../../semantics/program.js';

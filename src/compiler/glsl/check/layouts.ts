@@ -27,16 +27,16 @@ export interface LayoutRule extends Placement {
   /** The one built-in variable in whose redeclaration it can stand. */
   readonly builtIn?: string;
   /** What it settles. Of the items of one declaration that settle the same, the last counts. */
-  readonly subject?: string;
+  readonly setting?: string;
   /** What it does to the shader as a whole. */
   readonly apply?: (context: Context, item: LayoutItem, site: Site) => void;
   /** Declares a block that has the item, in place of what its storage qualifier would do. */
   readonly declareBlock?: BlockDeclarer;
 }
 
-const LAID_OUT = Site.Block | Site.SharedBlock | Site.PortBlock | Site.BlockDefaults;
+const LAID_OUT = Site.Block | Site.SharedBlock | Site.IoBlock | Site.BlockDefaults;
 const PACKING: LayoutRule = { sites: LAID_OUT };
-const ORDER: LayoutRule = { sites: LAID_OUT | Site.HeapBlock | Site.BlockMember | Site.PortMember };
+const ORDER: LayoutRule = { sites: LAID_OUT | Site.HeapBlock | Site.BlockMember | Site.IoMember };
 const SLOT: LayoutRule = { sites: Site.Block | Site.Resource, least: 0 };
 const LOCAL_SIZE: LayoutRule = { sites: Site.StageInput, stages: Stages.Workgroup, least: 1 };
 const LOCAL_SIZE_ID: LayoutRule = { ...LOCAL_SIZE, least: 0 };
@@ -50,7 +50,7 @@ const BASIC_RULES: Readonly<Record<string, LayoutRule>> = {
   column_major: ORDER,
   set: SLOT,
   binding: { ...SLOT, versions: { desktop: 420, es: 310, gate: ['GL_ARB_shading_language_420pack'] } },
-  offset: { sites: Site.BlockMember | Site.PortMember, least: 0 },
+  offset: { sites: Site.BlockMember | Site.IoMember, least: 0 },
   align: { sites: Site.Block | Site.SharedBlock | Site.BlockMember, least: 1, isPowerOfTwo: true },
   push_constant: { sites: Site.UniformBlock },
   constant_id: { sites: Site.Global, least: 0 },
@@ -103,9 +103,9 @@ export function addLayoutItem(context: Context, qualifiers: Qualifiers, name: Na
 
 /** Lets the items that are in their place act on the shader as a whole. */
 export function applyLayouts(context: Context, { layout }: Qualifiers, site: Site): void {
-  const subjectOf = ({ rule, text }: LayoutItem): string => rule.subject ?? text;
+  const settingOf = ({ rule, text }: LayoutItem): string => rule.setting ?? text;
   for (const item of layout) {
     if (!item.rule.apply || whyMisplaced(context, item, site)) continue;
-    if (layout.findLast((other) => subjectOf(other) === subjectOf(item)) === item) item.rule.apply(context, item, site);
+    if (layout.findLast((other) => settingOf(other) === settingOf(item)) === item) item.rule.apply(context, item, site);
   }
 }

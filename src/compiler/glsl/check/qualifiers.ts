@@ -1,3 +1,9 @@
+// Qualifiers, and where each may stand.
+//
+// The parser reads qualifiers before it knows what they qualify. So it only collects them, each with its rule. A rule
+// has a set of sites, which are the kinds of declaration that it applies to. Whatever turns out to be declared then
+// calls `checkSite` with its own site, and one loop reports every qualifier that does not belong there.
+
 import type { Span } from '../../../base/source.js';
 import type { Decoration } from '../../../spirv/generated/enums.js';
 import type { Annotation } from '../../semantics/program.js';
@@ -46,9 +52,9 @@ export const enum Site {
   Block = UniformBlock | BufferBlock,
   BlockMember = UniformMember | BufferMember | SharedMember | HeapMember,
   Variable = Local | Global | Shared,
-  Port = Input | Output,
-  PortBlock = InputBlock | OutputBlock,
-  PortMember = InputMember | OutputMember,
+  Io = Input | Output,
+  IoBlock = InputBlock | OutputBlock,
+  IoMember = InputMember | OutputMember,
   AnyInput = StageInput | Input | InputBlock | InputMember,
   AnyOutput = StageOutput | Output | OutputBlock | OutputMember,
   Anywhere = (1 << 26) - 1,

@@ -1,4 +1,12 @@
-// Which overload a call means.
+// Overload resolution.
+//
+// An overload is viable if every argument converts to its parameter, and each conversion has a cost. One overload is
+// better than another if no argument costs it more and some argument costs it less. A call means the overload that is
+// better than all the others, and is ambiguous if there is none.
+//
+// A builtin's signatures are generic, so they are expanded into overloads only for the shapes of the arguments at hand.
+// The viable ones are remembered by the argument types, since a shader makes the same calls many times.
+
 import type { Note } from '../../../base/diagnostics.js';
 import { bestOverloads, type Viable } from '../../semantics/overloads.js';
 import { Direction } from '../../semantics/program.js';
@@ -8,8 +16,8 @@ import type { Dialect } from './dialect.js';
 import type { Builtin } from './records.js';
 import type { UserFunction } from './scopes.js';
 import {
+  isComputed,
   isInClass,
-  isTailored,
   type Overload,
   overloadsFor,
   parseSignatures,
@@ -37,7 +45,7 @@ const memos = new WeakMap<Builtin, Memo>();
 function memoOf(builtin: Builtin): Memo {
   let memo = memos.get(builtin);
   if (!memo) {
-    memo = { signatures: isTailored(builtin) ? [] : parseSignatures(builtin.signatures), viable: new Map() };
+    memo = { signatures: isComputed(builtin) ? [] : parseSignatures(builtin.signatures), viable: new Map() };
     memos.set(builtin, memo);
   }
   return memo;
@@ -76,7 +84,7 @@ function builtinCandidates(
     if (scalar === F64) return dialect.hasDouble;
     return scalar.format.width === 64 && isInteger(scalar) ? dialect.hasInt64 : !(scalar.traits & dialect.storageOnly);
   };
-  const overloads = isTailored(builtin)
+  const overloads = isComputed(builtin)
     ? builtin.overloadsFor(args[0] ?? VOID)
     : signatures.flatMap((signature) => overloadsFor(signature, args, isAvailable));
   return overloads.map((overload) => ({ overload, builtin, user: null }));
@@ -122,8 +130,8 @@ export function resolveCall(
   let viable = users.length > 0 ? viableOf(dialect, users.map(userCandidate), args) : [];
   if (builtins.length > 0) {
     let key = `${dialect.overloadKey * 2 + Number(convertsToUnsigned(dialect))}`;
-    for (const { id, kind, parameters } of args)
-      key += id < FIRST_COMPILE_TYPE_ID ? ` ${id}` : ` k${kind}.${parameters.length}`;
+    for (const { id, kind, template, parameters } of args)
+      key += id < FIRST_COMPILE_TYPE_ID ? ` ${id}` : ` k${template?.name ?? kind}.${parameters.length}`;
     for (const builtin of builtins) {
       const found = viableBuiltins(dialect, builtin, args, key);
       viable = viable.length === 0 ? found : viable.concat(found);

@@ -48,11 +48,11 @@ export interface Overload {
 }
 
 /** A builtin whose parameters follow from its first argument, as an image's do, in more ways than the notation has. */
-export interface TailoredBuiltin extends Builtin {
+export interface ComputedBuiltin extends Builtin {
   readonly overloadsFor: (first: Type) => Overload[];
 }
 
-export const isTailored = (builtin: Builtin): builtin is TailoredBuiltin => 'overloadsFor' in builtin;
+export const isComputed = (builtin: Builtin): builtin is ComputedBuiltin => 'overloadsFor' in builtin;
 
 const SETS: Readonly<Record<string, string>> = {
   real: 'f32 f64 f16',

@@ -1,5 +1,10 @@
-// What invocations must reach together, which SPIR-V calls tangled. A function that a cooperative matrix calls for
-// one element at a time may do none of it.
+// Tangled instructions, which is SPIR-V's name for those that several invocations must reach together: barriers,
+// subgroup operations, derivatives and whatever works on a cooperative matrix.
+//
+// Some matrix functions take a callback, and call it for one element at a time on whichever invocation holds it. Such a
+// callback may not be tangled, nor may anything that it calls. Its callees need not have bodies yet where it is passed,
+// so the checker notes the first tangled operation of every function, and follows the calls at the end.
+
 import type { Span } from '../../../base/source.js';
 import type { FunctionDefinition } from '../../semantics/program.js';
 import type { Context } from './context.js';

@@ -225,7 +225,7 @@ function names(): NameTable {
     spirv_execution_mode: settingMode(parseLiteral),
     spirv_execution_mode_id: settingMode((parser) => [parseId(parser, false)]),
     spirv_decorate: decorating(decorated, parseLiteral),
-    spirv_decorate_id: decorating(decorated & ~(Site.StructMember | Site.BlockMember | Site.PortMember), (parser) => [
+    spirv_decorate_id: decorating(decorated & ~(Site.StructMember | Site.BlockMember | Site.IoMember), (parser) => [
       parseId(parser, true),
     ]),
     spirv_decorate_string: decorating(decorated, (parser) => [parseString(parser)]),

@@ -11,7 +11,7 @@ import { pairOf, splitResult } from '../builtins/mathematics.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import { accessOfHandle } from '../check/handles.js';
 import { type Gate, type Lowering, Meaning, type Predeclared } from '../check/records.js';
-import type { Overload, Passing, Slot, TailoredBuiltin } from '../check/signatures.js';
+import type { ComputedBuiltin, Overload, Passing, Slot } from '../check/signatures.js';
 import { quoted } from '../check/type-names.js';
 
 export const SPARSE = ['GL_ARB_sparse_texture2'];
@@ -46,7 +46,7 @@ export function imageFunction(
       ? call.fail(0, `Vulkan has no rectangle images, such as ${quoted(type)}`)
       : lower(call, shape);
   };
-  const builtin: TailoredBuiltin = { signatures: '', overloadsFor, lower: checked, gate };
+  const builtin: ComputedBuiltin = { signatures: '', overloadsFor, lower: checked, gate };
   return { meaning: Meaning.Function, gate, builtins: [builtin] };
 }
 

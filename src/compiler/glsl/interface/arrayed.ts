@@ -1,5 +1,9 @@
-// Inputs and outputs that are arrays with an element for each vertex or primitive. A layout gives their length, and
-// may come before or after them.
+// Arrayed inputs and outputs, which have an element for each vertex or primitive.
+//
+// In a geometry shader, `in vec4 colour[];` has three elements if the shader says `layout(triangles) in;`. That line
+// may come before or after the variable, and the variable may be indexed in between. So a variable whose length is not
+// yet known waits in `ArrayedIo`. When a layout settles the length, the variable gets its real type, and the length
+// that it was declared or used with is checked against that.
 
 import type { Span } from '../../../base/source.js';
 import { BuiltIn, Decoration, StorageClass } from '../../../spirv/generated/enums.js';
@@ -15,7 +19,7 @@ export const MOST_PATCH_VERTICES = 32;
 export const MOST_MESH_VIEWS = 4;
 
 /** What a shader's layouts settle, by the words for it in messages. */
-export const enum Subject {
+export const enum Setting {
   InputPrimitive = 'the input primitive',
   OutputPrimitive = 'the output primitive',
   OutputVertices = 'the number of output vertices',
@@ -33,17 +37,17 @@ const VERTICES: Readonly<Record<string, number>> = {
 };
 
 /** Gives the length of an array, or undefined while that is not known. */
-export type Extent = (context: Context) => number | undefined;
+export type ArrayedLength = (context: Context) => number | undefined;
 
-export const verticesOf = ({ modes }: Context, subject: Subject): number | undefined =>
-  VERTICES[modes.chosen(subject)?.text ?? ''];
+export const verticesOf = ({ modes }: Context, setting: Setting): number | undefined =>
+  VERTICES[modes.chosen(setting)?.text ?? ''];
 
-export const perInputVertex: Extent = (context) => {
-  if (context.stage.bit === Stages.Geometry) return verticesOf(context, Subject.InputPrimitive);
+export const perInputVertex: ArrayedLength = (context) => {
+  if (context.stage.bit === Stages.Geometry) return verticesOf(context, Setting.InputPrimitive);
   return context.stage.bit === Stages.Fragment ? VERTICES.triangles : MOST_PATCH_VERTICES;
 };
-export const perOutputVertex: Extent = ({ modes }) => modes.chosen(Subject.OutputVertices)?.value;
-export const perOutputPrimitive: Extent = ({ modes }) => modes.chosen(Subject.OutputPrimitives)?.value;
+export const perOutputVertex: ArrayedLength = ({ modes }) => modes.chosen(Setting.OutputVertices)?.value;
+export const perOutputPrimitive: ArrayedLength = ({ modes }) => modes.chosen(Setting.OutputPrimitives)?.value;
 
 /** Whether the variable or all of its members are so decorated. */
 export function isAll(variable: Variable, decoration: Decoration): boolean {
@@ -54,7 +58,7 @@ export function isAll(variable: Variable, decoration: Decoration): boolean {
 }
 
 /** Null for an input or an output that is not arrayed. */
-export function extentOf({ stage }: Context, variable: Variable): Extent | null {
+export function arrayedLengthOf({ stage }: Context, variable: Variable): ArrayedLength | null {
   if (isAll(variable, Decoration.Patch) || isAll(variable, Decoration.PerTaskNV)) return null;
   if (variable.storage === StorageClass.Input) {
     const isArrayed = stage.bit & (Stages.Tessellation | Stages.Geometry) || isAll(variable, Decoration.PerVertexKHR);
@@ -72,30 +76,32 @@ export function withViews(context: Context, type: Type, span: Span): Type {
   return type;
 }
 
-export class ArrayedPorts {
-  private waiting: { readonly variable: Variable; readonly extent: Extent }[] = [];
+export class ArrayedIo {
+  private waiting: { readonly variable: Variable; readonly arrayedLength: ArrayedLength }[] = [];
 
   constructor(private readonly context: Context) {}
 
-  add(variable: Variable, extent: Extent, span: Span): void {
+  add(variable: Variable, arrayedLength: ArrayedLength, span: Span): void {
     const { type, name } = variable;
-    const other = this.waiting.find((each) => each.extent === extent && !isUnsized(each.variable.type))?.variable;
+    const other = this.waiting.find(
+      (each) => each.arrayedLength === arrayedLength && !isUnsized(each.variable.type),
+    )?.variable;
     if (type.kind !== TypeKind.Array)
       this.context.error(span, `'${name || type.name}' must be an array, with an element for each vertex or primitive`);
     else if (other && !isUnsized(type) && type.length !== other.type.length)
       this.context.error(span, `'${name}' must have the length of '${other.name}', which is ${other.type.length}`);
-    else if (!this.settle(variable, extent, span)) this.waiting.push({ variable, extent });
+    else if (!this.settle(variable, arrayedLength, span)) this.waiting.push({ variable, arrayedLength });
   }
 
   /** To be called when a layout may have given a length. */
   update(span: Span): void {
-    this.waiting = this.waiting.filter(({ variable, extent }) => !this.settle(variable, extent, span));
+    this.waiting = this.waiting.filter(({ variable, arrayedLength }) => !this.settle(variable, arrayedLength, span));
   }
 
-  private settle(variable: Variable, extent: Extent, span: Span): boolean {
+  private settle(variable: Variable, arrayedLength: ArrayedLength, span: Span): boolean {
     const { context } = this;
     const { type, name } = variable;
-    const length = extent(context);
+    const length = arrayedLength(context);
     if (length === undefined) return false;
     // A fragment may leave out the later vertices.
     const mayBeShorter = isUnsized(type) || context.stage.bit === Stages.Fragment;
@@ -120,7 +126,7 @@ export function whyNotOutput(context: Context, place: Expression): string | null
   const { name } = node.variable;
   if (stage.bit === Stages.Fragment && dialect.isEs && !isKnown(index))
     return `in GLSL ES, the index of '${name}' must be constant`;
-  if (stage.bit !== Stages.TessControl || !extentOf(context, node.variable)) return null;
+  if (stage.bit !== Stages.TessControl || !arrayedLengthOf(context, node.variable)) return null;
   const isOwn = index.kind === Kind.Reference && index.variable.builtIn === BuiltIn.InvocationId;
   return isOwn ? null : `'${name}' can only be written at the index gl_InvocationID`;
 }

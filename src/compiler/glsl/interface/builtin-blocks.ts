@@ -15,9 +15,9 @@ import { type Gate, Meaning, type Predeclared, type ValueRecord } from '../check
 import type { Redeclaration } from '../check/redeclarations.js';
 import { makeInvariant } from '../check/redeclarations.js';
 import type { Stages } from '../check/stages.js';
-import { ArrayedPorts, extentOf } from './arrayed.js';
+import { ArrayedIo, arrayedLengthOf } from './arrayed.js';
 import { checkRedeclaration, type ForShader, forShader, redeclaredType } from './builtin-variables.js';
-import { addPort, definePortBlock, portBlockVariable, storageOfPort } from './ports.js';
+import { addIo, defineIoBlock, ioBlockVariable, storageOfIo } from './variables.js';
 
 export interface BuiltInMember {
   readonly name: string;
@@ -75,8 +75,8 @@ function variableOf(context: Context, record: BuiltInBlock, span: Span): Variabl
     record.storage,
     0,
   );
-  const extent = extentOf(context, variable);
-  if (extent) context.stateOf(ArrayedPorts).add(variable, extent, span);
+  const arrayedLength = arrayedLengthOf(context, variable);
+  if (arrayedLength) context.stateOf(ArrayedIo).add(variable, arrayedLength, span);
   variables.set(record, variable);
   return variable;
 }
@@ -153,7 +153,7 @@ function redeclareBlock(context: Context, record: BuiltInBlock, declaration: Blo
     return;
   }
   const block = context.types.struct(record.name);
-  const declarations = definePortBlock(context, block, declaration);
+  const declarations = defineIoBlock(context, block, declaration);
   for (const { name: own, qualifiers: ownQualifiers } of declarations) {
     const misplaced = ownQualifiers.layoutItem('location', 'component');
     if (misplaced) context.error(misplaced, `a built-in variable has no '${misplaced.text}'`);
@@ -175,9 +175,9 @@ function redeclareBlock(context: Context, record: BuiltInBlock, declaration: Blo
     return [member];
   });
   redefine(block, members);
-  const variable = portBlockVariable(context, block, declaration);
+  const variable = ioBlockVariable(context, block, declaration);
   if (innermost(variable.type) !== block) return;
-  addPort(
+  addIo(
     context,
     variable,
     qualifiers,
@@ -195,9 +195,9 @@ export function blockName(records: readonly BuiltInBlock[], gate: Gate = null): 
     gate,
     redeclare(context, declaration) {
       const { qualifiers, name } = declaration;
-      const isPort = qualifiers.storage === Storage.In || qualifiers.storage === Storage.Out;
+      const isIo = qualifiers.storage === Storage.In || qualifiers.storage === Storage.Out;
       const record = records.find(
-        ({ storage, stages }) => isPort && storage === storageOfPort(qualifiers) && stages & context.stage.bit,
+        ({ storage, stages }) => isIo && storage === storageOfIo(qualifiers) && stages & context.stage.bit,
       );
       if (record) redeclareBlock(context, record, declaration);
       else context.error(name, `${context.stage.noun} has no such '${name.text}'`);

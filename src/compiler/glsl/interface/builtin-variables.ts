@@ -18,9 +18,9 @@ import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
 import { retype } from '../check/variables.js';
 import { type Availability, requireVersion } from '../check/versions.js';
-import { ArrayedPorts, type Extent } from './arrayed.js';
+import { ArrayedIo, type ArrayedLength } from './arrayed.js';
 import { Feedback } from './feedback.js';
-import { checkPortSite } from './ports.js';
+import { checkIoSite } from './variables.js';
 
 /** A value, or what works it out for a shader. */
 export type ForShader<Value> = Value | ((context: Context) => Value);
@@ -40,7 +40,7 @@ export interface BuiltInRule {
   readonly decorations?: readonly Annotation[];
   /** What its use tells the device. */
   readonly mode?: ExecutionMode;
-  readonly extent?: Extent;
+  readonly arrayedLength?: ArrayedLength;
   readonly isRedeclarable?: boolean;
 }
 
@@ -76,7 +76,7 @@ function createVariable(
   if (!isInput && context.dialect.isAllInvariant) makeInvariant(variable);
   if (stage.bit !== Stages.Compute && isVolatile(context, builtIn)) variable.access = Access.Volatile;
   if (rule.mode !== undefined) context.modes.add(rule.mode);
-  if (rule.extent) context.stateOf(ArrayedPorts).add(variable, rule.extent, span);
+  if (rule.arrayedLength) context.stateOf(ArrayedIo).add(variable, rule.arrayedLength, span);
   return variable;
 }
 
@@ -128,7 +128,7 @@ export function checkRedeclaration(
     context.error(name, `'${name.text}' must be redeclared as '${isInput ? 'in' : 'out'}'`);
     return false;
   }
-  checkPortSite(context, qualifiers, isInput ? Site.Input : Site.Output, name.text);
+  checkIoSite(context, qualifiers, isInput ? Site.Input : Site.Output, name.text);
   const misplaced = qualifiers.layoutItem('location', 'component', 'index');
   if (misplaced) context.error(misplaced, `a built-in variable has no '${misplaced.text}'`);
   return true;

@@ -42,8 +42,8 @@ const colour = (name: string, type: ForShader<Type>): Predeclared => ({
 });
 
 /** A word for an input, or outside the fragment stage and with `isOutput` for an output. */
-const port = (stages: Stages, isOutput: boolean): QualifierSyntax => ({
-  sites: Site.Port,
+const ioQualifier = (stages: Stages, isOutput: boolean): QualifierSyntax => ({
+  sites: Site.Io,
   stages,
   storage: Storage.In,
   hasSyntax: true,
@@ -54,8 +54,8 @@ const port = (stages: Stages, isOutput: boolean): QualifierSyntax => ({
 });
 
 const names = (): NameTable => ({
-  attribute: qualifier(port(Stages.Vertex, false)),
-  varying: qualifier(port(Stages.VertexProcessing | Stages.Fragment, true)),
+  attribute: qualifier(ioQualifier(Stages.Vertex, false)),
+  varying: qualifier(ioQualifier(Stages.VertexProcessing | Stages.Fragment, true)),
   gl_FragColor: colour('gl_FragColor', vectorOf(F32, 4)),
   gl_FragData: colour('gl_FragData', unsized(vectorOf(F32, 4))),
 });

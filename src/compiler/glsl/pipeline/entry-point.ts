@@ -8,44 +8,44 @@ import type { Context } from '../check/context.js';
 import { meshKind } from '../check/limits.js';
 import type { Family } from '../check/records.js';
 import { Stages } from '../check/stages.js';
-import { isAll, Subject, verticesOf } from '../interface/arrayed.js';
+import { isAll, Setting, verticesOf } from '../interface/arrayed.js';
 import { MESH_EXT, MESH_NV } from './mesh.js';
 import { GEOMETRY, TESSELLATION } from './primitives.js';
 import { RAYS_EXT, RAYS_NV } from './ray-tracing.js';
 
-function requireLayout(context: Context, subject: Subject, example: string, span: Span): void {
-  if (!context.modes.chosen(subject))
-    context.error(span, `${context.stage.noun} must declare ${subject}, as in 'layout(${example};'`);
+function requireLayout(context: Context, setting: Setting, example: string, span: Span): void {
+  if (!context.modes.chosen(setting))
+    context.error(span, `${context.stage.noun} must declare ${setting}, as in 'layout(${example};'`);
 }
 
 function finishTessellation(context: Context, span: Span): void {
   const { modes } = context;
   context.dialect.require(TESSELLATION, span, context.stage.noun);
   if (context.stage.bit === Stages.TessControl) {
-    requireLayout(context, Subject.OutputVertices, 'vertices = 3) out', span);
+    requireLayout(context, Setting.OutputVertices, 'vertices = 3) out', span);
     return;
   }
-  requireLayout(context, Subject.InputPrimitive, 'triangles) in', span);
-  if (!modes.chosen(Subject.Spacing)) modes.add(ExecutionMode.SpacingEqual);
-  if (!modes.chosen(Subject.Order)) modes.add(ExecutionMode.VertexOrderCcw);
+  requireLayout(context, Setting.InputPrimitive, 'triangles) in', span);
+  if (!modes.chosen(Setting.Spacing)) modes.add(ExecutionMode.SpacingEqual);
+  if (!modes.chosen(Setting.Order)) modes.add(ExecutionMode.VertexOrderCcw);
 }
 
 function finishGeometry(context: Context, span: Span): void {
   const { modes } = context;
   context.dialect.require(GEOMETRY, span, context.stage.noun);
-  requireLayout(context, Subject.InputPrimitive, 'triangles) in', span);
+  requireLayout(context, Setting.InputPrimitive, 'triangles) in', span);
   if (!modes.has(ExecutionMode.Invocations)) modes.add(ExecutionMode.Invocations, 1);
   if (!modes.chosen('passthrough')) {
-    requireLayout(context, Subject.OutputPrimitive, 'triangle_strip) out', span);
-    requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
+    requireLayout(context, Setting.OutputPrimitive, 'triangle_strip) out', span);
+    requireLayout(context, Setting.OutputVertices, 'max_vertices = 3) out', span);
     return;
   }
   // What comes out is what went in, without the adjacent vertices.
-  const taken = verticesOf(context, Subject.InputPrimitive) ?? 1;
+  const taken = verticesOf(context, Setting.InputPrimitive) ?? 1;
   const vertices = taken > 3 ? taken / 2 : taken;
   const outputs = [ExecutionMode.OutputPoints, ExecutionMode.OutputLineStrip, ExecutionMode.OutputTriangleStrip];
-  if (!modes.chosen(Subject.OutputPrimitive)) modes.add(outputs[vertices - 1]);
-  if (!modes.chosen(Subject.OutputVertices)) modes.add(ExecutionMode.OutputVertices, vertices);
+  if (!modes.chosen(Setting.OutputPrimitive)) modes.add(outputs[vertices - 1]);
+  if (!modes.chosen(Setting.OutputVertices)) modes.add(ExecutionMode.OutputVertices, vertices);
 }
 
 function finishFragment(context: Context): void {
@@ -71,12 +71,12 @@ function finishMesh(context: Context, span: Span): void {
   const { dialect, stage } = context;
   dialect.require([...MESH_EXT, ...MESH_NV], span, stage.noun);
   if (stage.bit === Stages.Task) return;
-  requireLayout(context, Subject.OutputPrimitive, 'triangles) out', span);
-  requireLayout(context, Subject.OutputVertices, 'max_vertices = 3) out', span);
-  requireLayout(context, Subject.OutputPrimitives, 'max_primitives = 1) out', span);
-  for (const subject of [Subject.OutputVertices, Subject.OutputPrimitives]) {
-    const item = context.modes.chosen(subject);
-    if (item?.value === 0 && meshKind(context) === 'ext') context.error(item, `${subject} must be at least 1`);
+  requireLayout(context, Setting.OutputPrimitive, 'triangles) out', span);
+  requireLayout(context, Setting.OutputVertices, 'max_vertices = 3) out', span);
+  requireLayout(context, Setting.OutputPrimitives, 'max_primitives = 1) out', span);
+  for (const setting of [Setting.OutputVertices, Setting.OutputPrimitives]) {
+    const item = context.modes.chosen(setting);
+    if (item?.value === 0 && meshKind(context) === 'ext') context.error(item, `${setting} must be at least 1`);
   }
 }
 

@@ -9,7 +9,7 @@ import type { Family, NameTable } from '../check/records.js';
 import { Stages } from '../check/stages.js';
 import { FEEDBACK_BUFFERS, Feedback, LONGEST_STRIDE } from '../interface/feedback.js';
 import { LOCATIONS } from '../interface/locations.js';
-import { INPUTS, IO_BLOCKS, OUTPUTS } from '../interface/ports.js';
+import { INPUTS, IO_BLOCKS, OUTPUTS } from '../interface/variables.js';
 import { TESSELLATION } from './primitives.js';
 
 export const SAMPLE_INTERPOLATION = [
@@ -22,7 +22,7 @@ const NO_PERSPECTIVE = 'GL_NV_shader_noperspective_interpolation';
 const EXPLICIT_LOCATIONS = 'GL_ARB_explicit_attrib_location';
 
 export const INTERPOLATION: QualifierRule = {
-  sites: Site.Port | Site.PortMember,
+  sites: Site.Io | Site.IoMember,
   inputOf: Stages.All & ~Stages.Vertex,
   outputOf: Stages.All & ~Stages.Fragment,
   group: 'interpolation',
@@ -38,7 +38,7 @@ function names(): NameTable {
     sample: qualifier({ ...auxiliary, decoration: Decoration.Sample }, SAMPLE_INTERPOLATION),
     patch: qualifier(
       {
-        sites: Site.Port | Site.PortBlock | Site.PortMember,
+        sites: Site.Io | Site.IoBlock | Site.IoMember,
         inputOf: Stages.TessEvaluation,
         outputOf: Stages.TessControl,
         group: auxiliary.group,
@@ -46,7 +46,7 @@ function names(): NameTable {
       },
       TESSELLATION,
     ),
-    invariant: qualifier({ sites: Site.Port | Site.PortMember, decoration: Decoration.Invariant }),
+    invariant: qualifier({ sites: Site.Io | Site.IoMember, decoration: Decoration.Invariant }),
   };
 }
 
@@ -61,12 +61,12 @@ function layouts(): Record<string, LayoutRule> {
   };
   return {
     location: {
-      sites: Site.Port | Site.PortBlock | Site.PortMember | Site.Special,
+      sites: Site.Io | Site.IoBlock | Site.IoMember | Site.Special,
       least: 0,
       most: LOCATIONS - 2,
     },
     component: {
-      sites: Site.Port | Site.PortMember,
+      sites: Site.Io | Site.IoMember,
       gate: ENHANCED,
       least: 0,
       most: 3,

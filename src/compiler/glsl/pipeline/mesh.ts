@@ -16,7 +16,7 @@ import { modeLayout } from '../check/modes.js';
 import { type QualifierRule, Site, Storage } from '../check/qualifiers.js';
 import type { Family, Gate, NameTable } from '../check/records.js';
 import { Stages } from '../check/stages.js';
-import { MOST_MESH_VIEWS, perOutputPrimitive, perOutputVertex, Subject, verticesOf } from '../interface/arrayed.js';
+import { MOST_MESH_VIEWS, perOutputPrimitive, perOutputVertex, Setting, verticesOf } from '../interface/arrayed.js';
 import { type BuiltInBlock, type BuiltInMember, blockInstance, blockName } from '../interface/builtin-blocks.js';
 import { type BuiltInRule, builtInVariable, type ForShader, forShader } from '../interface/builtin-variables.js';
 import { SHADING_RATE, sized, unsized, vertexMembers } from './vertices.js';
@@ -86,8 +86,8 @@ function emitTasks(call: BuiltinCall): Expression {
 function setOutputs(call: BuiltinCall): Expression {
   // The layouts may come later.
   call.context.atLink(() => {
-    [perOutputVertex, perOutputPrimitive].forEach((extent, i) => {
-      const most = extent(call.context);
+    [perOutputVertex, perOutputPrimitive].forEach((arrayedLength, i) => {
+      const most = arrayedLength(call.context);
       if (most !== undefined && (call.constant(i) ?? 0) > most)
         call.fail(i, `the shader's layout allows at most ${most}`);
     });
@@ -96,7 +96,7 @@ function setOutputs(call: BuiltinCall): Expression {
 }
 
 const ofOutputs = (decoration: Decoration, inputOf: Stages, outputOf: Stages): QualifierRule => ({
-  sites: Site.Port | Site.PortBlock | Site.PortMember,
+  sites: Site.Io | Site.IoBlock | Site.IoMember,
   inputOf,
   outputOf,
   decoration,
@@ -104,10 +104,10 @@ const ofOutputs = (decoration: Decoration, inputOf: Stages, outputOf: Stages): Q
 
 function indices(kind: string, length: number, builtIn: BuiltIn): Names {
   const name = `gl_Primitive${kind}IndicesEXT`;
-  const rule = { outputOf: Stages.Mesh, gate: MESH_EXT, extent: perOutputPrimitive, isRedeclarable: true };
+  const rule = { outputOf: Stages.Mesh, gate: MESH_EXT, arrayedLength: perOutputPrimitive, isRedeclarable: true };
   const record = builtInVariable(name, unsized(vectorOf(U32, length)), builtIn, rule);
   const create = (context: Context, span: Span): Expression => {
-    if ((verticesOf(context, Subject.OutputPrimitive) ?? length) === length) return context.valueOf(record, span);
+    if ((verticesOf(context, Setting.OutputPrimitive) ?? length) === length) return context.valueOf(record, span);
     return context.error(span, `'${name}' needs 'layout(${kind.toLowerCase()}s) out;'`);
   };
   return { [name]: { ...record, create } };
@@ -138,7 +138,7 @@ function extNames(): Names {
 }
 
 function indexCount(context: Context): number | undefined {
-  const [primitives, vertices] = [perOutputPrimitive(context), verticesOf(context, Subject.OutputPrimitive)];
+  const [primitives, vertices] = [perOutputPrimitive(context), verticesOf(context, Setting.OutputPrimitive)];
   return primitives && vertices && primitives * vertices;
 }
 
@@ -163,7 +163,7 @@ function nvNames(): Names {
     ...variable('gl_PrimitiveCountNV', U32, BuiltIn.PrimitiveCountNV, { outputOf: Stages.Mesh }),
     ...variable('gl_PrimitiveIndicesNV', unsized(U32), BuiltIn.PrimitiveIndicesNV, {
       outputOf: Stages.Mesh,
-      extent: indexCount,
+      arrayedLength: indexCount,
       isRedeclarable: true,
     }),
     ...variable('gl_MeshViewCountNV', U32, BuiltIn.MeshViewCountNV, { inputOf: TASK_AND_MESH }),
@@ -173,7 +173,7 @@ function nvNames(): Names {
     perprimitiveNV: qualifier(ofOutputs(Decoration.PerPrimitiveEXT, Stages.Fragment, Stages.Mesh), MESH_NV),
     perviewNV: qualifier(ofOutputs(Decoration.PerViewNV, Stages.None, Stages.Mesh), MESH_NV),
     taskNV: qualifier(
-      { ...ofOutputs(Decoration.PerTaskNV, Stages.Mesh, Stages.Task), sites: Site.PortBlock | Site.PortMember },
+      { ...ofOutputs(Decoration.PerTaskNV, Stages.Mesh, Stages.Task), sites: Site.IoBlock | Site.IoMember },
       MESH_NV,
     ),
     writePackedPrimitiveIndices4x8NV: fn('void (u32, u32)', onlyIn(Stages.Mesh, packed), MESH_NV),
@@ -201,7 +201,7 @@ export function meshStages(): Family {
           apply: (context, item) => checkAtMost(context, item, MOST_MESH_PRIMITIVES[meshKind(context)]),
         },
         ExecutionMode.OutputPrimitivesEXT,
-        Subject.OutputPrimitives,
+        Setting.OutputPrimitives,
       ),
     }),
   };

@@ -12,7 +12,7 @@ import { modeLayout } from '../check/modes.js';
 import { type LayoutItem, Site } from '../check/qualifiers.js';
 import type { Family, NameTable, Predeclared } from '../check/records.js';
 import { Stages } from '../check/stages.js';
-import { MOST_PATCH_VERTICES, Subject } from '../interface/arrayed.js';
+import { MOST_PATCH_VERTICES, Setting } from '../interface/arrayed.js';
 import { builtInVariable } from '../interface/builtin-variables.js';
 import { Feedback } from '../interface/feedback.js';
 
@@ -68,10 +68,10 @@ function primitive(
     sites: Site.StageInput | Site.StageOutput,
     inputOf,
     outputOf,
-    subject: 'the primitive',
+    setting: 'the primitive',
     apply({ modes }, item, site) {
       const isInput = site === Site.StageInput;
-      modes.choose(isInput ? Subject.InputPrimitive : Subject.OutputPrimitive, item);
+      modes.choose(isInput ? Setting.InputPrimitive : Setting.OutputPrimitive, item);
       modes.add(isInput ? (taken as ExecutionMode) : (given as ExecutionMode));
     },
   };
@@ -83,10 +83,10 @@ function checkVertexCount(context: Context, item: LayoutItem): void {
 
 function layouts(): Record<string, LayoutRule> {
   const [None, Geometry, Mesh, TessEvaluation] = [Stages.None, Stages.Geometry, Stages.Mesh, Stages.TessEvaluation];
-  const tessellating = (mode: ExecutionMode, subject?: string): LayoutRule =>
-    modeLayout({ sites: Site.StageInput, stages: TessEvaluation }, mode, subject);
+  const tessellating = (mode: ExecutionMode, setting?: string): LayoutRule =>
+    modeLayout({ sites: Site.StageInput, stages: TessEvaluation }, mode, setting);
   const counting = (rule: Omit<LayoutRule, 'sites'>): LayoutRule =>
-    modeLayout({ sites: Site.StageOutput, ...rule }, ExecutionMode.OutputVertices, Subject.OutputVertices);
+    modeLayout({ sites: Site.StageOutput, ...rule }, ExecutionMode.OutputVertices, Setting.OutputVertices);
   return {
     points: primitive(Geometry, ExecutionMode.InputPoints, Geometry | Mesh, ExecutionMode.OutputPoints),
     lines: primitive(Geometry, ExecutionMode.InputLines, Mesh, ExecutionMode.OutputLinesEXT),
@@ -97,11 +97,11 @@ function layouts(): Record<string, LayoutRule> {
     isolines: primitive(TessEvaluation, ExecutionMode.Isolines, None, null),
     line_strip: primitive(None, null, Geometry, ExecutionMode.OutputLineStrip),
     triangle_strip: primitive(None, null, Geometry, ExecutionMode.OutputTriangleStrip),
-    equal_spacing: tessellating(ExecutionMode.SpacingEqual, Subject.Spacing),
-    fractional_even_spacing: tessellating(ExecutionMode.SpacingFractionalEven, Subject.Spacing),
-    fractional_odd_spacing: tessellating(ExecutionMode.SpacingFractionalOdd, Subject.Spacing),
-    cw: tessellating(ExecutionMode.VertexOrderCw, Subject.Order),
-    ccw: tessellating(ExecutionMode.VertexOrderCcw, Subject.Order),
+    equal_spacing: tessellating(ExecutionMode.SpacingEqual, Setting.Spacing),
+    fractional_even_spacing: tessellating(ExecutionMode.SpacingFractionalEven, Setting.Spacing),
+    fractional_odd_spacing: tessellating(ExecutionMode.SpacingFractionalOdd, Setting.Spacing),
+    cw: tessellating(ExecutionMode.VertexOrderCw, Setting.Order),
+    ccw: tessellating(ExecutionMode.VertexOrderCcw, Setting.Order),
     point_mode: tessellating(ExecutionMode.PointMode),
     vertices: counting({ stages: Stages.TessControl, least: 1, most: MOST_PATCH_VERTICES }),
     max_vertices: counting({ stages: Geometry | Mesh, least: 0, apply: checkVertexCount }),

@@ -1,3 +1,12 @@
+// Macro expansion, as in C, but lazily: the parser pulls one token at a time.
+//
+// A macro's replacement is not spliced into the text. Reading is interrupted, the replacement is read and rescanned for
+// more macros, and then reading resumes, so the expansions in progress form a stack. A macro does not expand within its
+// own expansion. Its name there is painted, as C compilers say, and stays a plain identifier wherever it goes later.
+//
+// Tokens are shared between expansions and between compiles, so they hold only offsets. Each expansion has its own
+// range of positions, and `shift` leads from the one to the other.
+
 import type { Reporter } from '../../../base/diagnostics.js';
 import { Limit } from '../../../base/limits.js';
 import type { SourceMap, Span } from '../../../base/source.js';

@@ -1,3 +1,6 @@
+// Interning. Each distinct identifier gets a small number, its word, when it is first scanned. Macros, scopes and
+// predeclared names are then arrays indexed by word, so no later step hashes a string.
+
 import { Outline } from './outline.js';
 import { KEYWORDS, PUNCTUATORS, TokenKind } from './tokens.js';
 

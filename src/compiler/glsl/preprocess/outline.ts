@@ -1,3 +1,9 @@
+// The first of the preprocessor's two passes over a file.
+//
+// Where a file's directives are, and which `#endif` closes which `#if`, does not depend on any macro. So that is worked
+// out once, without scanning the text into tokens, and is shared by every compile that reads the same text. The second
+// pass, in `preprocessor.ts`, evaluates the conditions, and leaves an inactive branch by one jump.
+
 import { lastAtMost, type Span } from '../../../base/source.js';
 import type { Lexicon } from './lexicon.js';
 import type { Macro } from './macro.js';

@@ -33,19 +33,19 @@ import type { Name } from '../check/scopes.js';
 import { Stages } from '../check/stages.js';
 import { quoted } from '../check/type-names.js';
 import { type Availability, requireVersion } from '../check/versions.js';
-import { ArrayedPorts, extentOf, isAll, whyNotOutput, withViews } from './arrayed.js';
+import { ArrayedIo, arrayedLengthOf, isAll, whyNotOutput, withViews } from './arrayed.js';
 import { Feedback } from './feedback.js';
 import { Locations } from './locations.js';
 
 export const IO_BLOCKS = ['GL_EXT_shader_io_blocks', 'GL_OES_shader_io_blocks'];
-const WITH_PORTS = Stages.VertexProcessing | Stages.Fragment | Stages.Task | Stages.Mesh;
+const WITH_IO = Stages.VertexProcessing | Stages.Fragment | Stages.Task | Stages.Mesh;
 const UNFIT =
   Trait.Bool | Trait.Opaque | Trait.Cooperative | Trait.MlFloat | Trait.Reference | Trait.LongVector | Trait.OpenVector;
 const UNINTERPOLATED = [Decoration.Flat, Decoration.PerVertexKHR, Decoration.ExplicitInterpAMD, Decoration.BuiltIn];
 /** What is said of a block is said of each member. */
 const INHERITED: readonly unknown[] = [Decoration.PerPrimitiveEXT, Decoration.PerViewNV, Decoration.PerTaskNV];
 
-export const storageOfPort = ({ storage }: Qualifiers): StorageClass =>
+export const storageOfIo = ({ storage }: Qualifiers): StorageClass =>
   storage === Storage.In ? StorageClass.Input : StorageClass.Output;
 
 const isExact = (type: Type): boolean => type.kind <= TypeKind.Matrix && (isInteger(type) || type.format.width === 64);
@@ -62,7 +62,7 @@ function whyNotInEs(type: Type, isVertexInput: boolean): string | null {
 }
 
 /** `type` is that of one vertex, and `owner` the variable or the member that has it. */
-function checkPortType(context: Context, variable: Variable, owner: Variable | Member, type: Type, span: Span): void {
+function checkIoType(context: Context, variable: Variable, owner: Variable | Member, type: Type, span: Span): void {
   const { stage, dialect } = context;
   const isInput = variable.storage === StorageClass.Input;
   const what = `${isInput ? 'an input' : 'an output'} of ${stage.noun}`;
@@ -93,12 +93,12 @@ function locationVersions({ stage }: Context, site: Site): Availability {
     (site === Site.Input && stage.bit === Stages.Vertex) || (site === Site.Output && stage.bit === Stages.Fragment);
   if (isAtEnd)
     return { desktop: 330, es: 310, gate: ['GL_ARB_explicit_attrib_location', 'GL_ARB_separate_shader_objects'] };
-  if (site & Site.Port) return { desktop: 410, es: 310, gate: ['GL_ARB_separate_shader_objects'] };
+  if (site & Site.Io) return { desktop: 410, es: 310, gate: ['GL_ARB_separate_shader_objects'] };
   return { desktop: 440, es: 310, gate: ['GL_ARB_enhanced_layouts'] };
 }
 
-/** Checks the qualifiers of a port, or of a member of one. `builtIn` is its name if it is a built-in variable. */
-export function checkPortSite(context: Context, qualifiers: Qualifiers, site: Site, builtIn = ''): void {
+/** Checks the qualifiers of an input or an output, or of a member of one. `builtIn` is its name if it is a built-in variable. */
+export function checkIoSite(context: Context, qualifiers: Qualifiers, site: Site, builtIn = ''): void {
   checkSite(context, qualifiers, site);
   for (const item of qualifiers.layout)
     if (item.rule.builtIn && item.rule.builtIn !== builtIn)
@@ -112,12 +112,12 @@ export function checkPortSite(context: Context, qualifiers: Qualifiers, site: Si
   applyLayouts(context, qualifiers, site);
 }
 
-/** Whether the stage has this kind of port. Task and mesh shaders share memory in its place. */
-function requirePorts(context: Context, qualifiers: Qualifiers, name: Name): boolean {
+/** Whether the stage has inputs, or outputs. Task and mesh shaders share memory in their place. */
+function requireIo(context: Context, qualifiers: Qualifiers, name: Name): boolean {
   const { stage } = context;
   const isInput = qualifiers.storage === Storage.In;
   const isForTasks = stage.bit === (isInput ? Stages.Mesh : Stages.Task);
-  const isAllowed = isForTasks ? qualifiers.word('taskNV') : stage.bit & WITH_PORTS & ~Stages.Task;
+  const isAllowed = isForTasks ? qualifiers.word('taskNV') : stage.bit & WITH_IO & ~Stages.Task;
   if (isAllowed) return true;
   // Other compilers let this pass, though nothing is connected to it.
   const isTolerated = (stage.bit & Stages.RayTracing) !== 0;
@@ -129,23 +129,23 @@ function requirePorts(context: Context, qualifiers: Qualifiers, name: Name): boo
 }
 
 /** Returns the type of one vertex. */
-function sizePort(context: Context, variable: Variable, span: Span): Type {
-  const extent = extentOf(context, variable);
+function sizeIo(context: Context, variable: Variable, span: Span): Type {
+  const arrayedLength = arrayedLengthOf(context, variable);
   const mayBeSingle = variable.type.kind !== TypeKind.Array && hasDecoration(variable, Decoration.PassthroughNV);
-  if (!extent || mayBeSingle) return variable.type;
-  context.stateOf(ArrayedPorts).add(variable, extent, span);
+  if (!arrayedLength || mayBeSingle) return variable.type;
+  context.stateOf(ArrayedIo).add(variable, arrayedLength, span);
   return variable.type.kind === TypeKind.Array ? variable.type.element : variable.type;
 }
 
-/** What every port goes through, built in or not. Returns the type of one vertex. */
-export function addPort(
+/** What every input and output goes through, built in or not. Returns the type of one vertex. */
+export function addIo(
   context: Context,
   variable: Variable,
   qualifiers: Qualifiers,
   members: readonly MemberDeclaration[],
   span: Span,
 ): Type {
-  const type = sizePort(context, variable, span);
+  const type = sizeIo(context, variable, span);
   if (variable.storage === StorageClass.Output) {
     if (context.dialect.isAllInvariant)
       for (const each of members.length > 0 ? innermost(type).members : [variable]) makeInvariant(each);
@@ -162,27 +162,27 @@ function withInnerViews(context: Context, type: Type, span: Span): Type {
   return isUnsized(type) ? context.types.unsizedArray(element) : context.types.array(element, type.parameters[0]);
 }
 
-function declarePort(context: Context, qualifiers: Qualifiers, declared: Type, name: Name): void {
+function declareIo(context: Context, qualifiers: Qualifiers, declared: Type, name: Name): void {
   const type = qualifiers.word('perviewNV') ? withInnerViews(context, declared, name) : declared;
-  const variable = new Variable(name.text, type, storageOfPort(qualifiers), name.start);
-  if (requirePorts(context, qualifiers, name)) {
-    checkPortSite(context, qualifiers, qualifiers.storage === Storage.In ? Site.Input : Site.Output);
+  const variable = new Variable(name.text, type, storageOfIo(qualifiers), name.start);
+  if (requireIo(context, qualifiers, name)) {
+    checkIoSite(context, qualifiers, qualifiers.storage === Storage.In ? Site.Input : Site.Output);
     variable.access = qualifiers.access;
     qualify(context, variable, qualifiers, type, name);
-    const single = addPort(context, variable, qualifiers, [], name);
+    const single = addIo(context, variable, qualifiers, [], name);
     if (
       single.kind === TypeKind.Array &&
       (context.dialect.isEs || single !== variable.type ? single : single.element).traits & Trait.Unsized
     )
       context.error(name, `the array '${name.text}' needs a length`);
-    checkPortType(context, variable, variable, single, name);
+    checkIoType(context, variable, variable, single, name);
     context.stateOf(Locations).add(variable, single, qualifiers, [], name);
   }
   context.bindValue(name, variable.reference);
 }
 
 /** The struct of an input or an output block. Returns the declarations, with their lengths filled in. */
-export function definePortBlock(
+export function defineIoBlock(
   context: Context,
   block: Type,
   { qualifiers, name, members }: BlockDeclaration,
@@ -193,7 +193,7 @@ export function definePortBlock(
       ? { ...member, type: withViews(context, member.type, member.name) }
       : member,
   );
-  checkPortSite(context, qualifiers, isInput ? Site.InputBlock : Site.OutputBlock);
+  checkIoSite(context, qualifiers, isInput ? Site.InputBlock : Site.OutputBlock);
   defineMembers(context, block, declarations, isInput ? Site.InputMember : Site.OutputMember, name);
   block.block = { packing: Packing.None, isStorage: false, addressAlignment: 0 };
   const inherited = qualifiers.decorations?.filter(([kind]) => INHERITED.includes(kind)) ?? [];
@@ -205,12 +205,12 @@ export function definePortBlock(
   return declarations;
 }
 
-export function portBlockVariable(context: Context, block: Type, declaration: BlockDeclaration): Variable {
+export function ioBlockVariable(context: Context, block: Type, declaration: BlockDeclaration): Variable {
   const { qualifiers, instance, name } = declaration;
   const variable = new Variable(
     instance?.name.text ?? '',
     typeOfBlock(context, block, instance),
-    storageOfPort(qualifiers),
+    storageOfIo(qualifiers),
     name.start,
   );
   copyDecorations(qualifiers, variable);
@@ -218,7 +218,7 @@ export function portBlockVariable(context: Context, block: Type, declaration: Bl
   return variable;
 }
 
-function checkPortBlock(context: Context, { qualifiers, name, members }: BlockDeclaration): void {
+function checkIoBlock(context: Context, { qualifiers, name, members }: BlockDeclaration): void {
   const { stage, dialect } = context;
   const isInput = qualifiers.storage === Storage.In;
   if (stage.bit === (isInput ? Stages.Vertex : Stages.Fragment))
@@ -233,20 +233,20 @@ function checkPortBlock(context: Context, { qualifiers, name, members }: BlockDe
   }
 }
 
-function declarePortBlock(context: Context, declaration: BlockDeclaration): void {
+function declareIoBlock(context: Context, declaration: BlockDeclaration): void {
   const { qualifiers, name } = declaration;
   const block = context.types.struct(name.text);
-  const members = definePortBlock(context, block, declaration);
-  const variable = portBlockVariable(context, block, declaration);
-  if (requirePorts(context, qualifiers, name) && !(variable.type.traits & Trait.Error)) {
-    checkPortBlock(context, declaration);
-    const single = addPort(context, variable, qualifiers, members, name);
+  const members = defineIoBlock(context, block, declaration);
+  const variable = ioBlockVariable(context, block, declaration);
+  if (requireIo(context, qualifiers, name) && !(variable.type.traits & Trait.Error)) {
+    checkIoBlock(context, declaration);
+    const single = addIo(context, variable, qualifiers, members, name);
     if (isAll(variable, Decoration.PerTaskNV)) {
       context.requireSingle("'taskNV' block", name);
       layOutBlock(context, block, declaration, { packing: Packing.Std430, rowMajor: false });
     } else {
       for (const [i, member] of block.members.entries())
-        checkPortType(context, variable, member, member.type, members[i].name);
+        checkIoType(context, variable, member, member.type, members[i].name);
     }
     context.stateOf(Locations).add(variable, single, qualifiers, members, name);
   }
@@ -254,18 +254,18 @@ function declarePortBlock(context: Context, declaration: BlockDeclaration): void
 }
 
 function settleLengths(context: Context, span: Span): void {
-  if (context.stage.bit !== Stages.Compute) context.stateOf(ArrayedPorts).update(span);
+  if (context.stage.bit !== Stages.Compute) context.stateOf(ArrayedIo).update(span);
 }
 
 export const INPUTS: StorageRules = {
-  declareVariable: declarePort,
-  declareBlock: declarePortBlock,
+  declareVariable: declareIo,
+  declareBlock: declareIoBlock,
   afterLayout: settleLengths,
 };
 
 export const OUTPUTS: StorageRules = {
-  declareVariable: declarePort,
-  declareBlock: declarePortBlock,
+  declareVariable: declareIo,
+  declareBlock: declareIoBlock,
   afterLayout(context, span, qualifiers) {
     context.stateOf(Feedback).setDefaults(qualifiers);
     settleLengths(context, span);

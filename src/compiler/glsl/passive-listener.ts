@@ -8,7 +8,7 @@ import type { DirectiveListener } from './preprocess/preprocessor.js';
 import type { Token } from './preprocess/tokens.js';
 
 /** Notes only what the preprocessor itself needs to know, and judges nothing. */
-export class Bystander implements DirectiveListener {
+export class PassiveListener implements DirectiveListener {
   version = 110;
   isEs = false;
   allowsReservedNames = false;
