@@ -1,7 +1,7 @@
 /** The invocations that have come to a barrier or a cooperative operation, and not yet passed it. */
 export class Arrivals {
   count = 0;
-  /** Each is a first invocation and a mask of lanes. Only the first `length` numbers are current. */
+  /** Each batch is a first invocation and a mask of lanes. Only the first `length` numbers are current. */
   private readonly batches: number[] = [];
   private length = 0;
 

@@ -1,4 +1,9 @@
-// Which accesses happen before which, by barriers. Workgroups run one after another, so one counter dates everything.
+// Happens-before through barriers. Workgroups run one after another, so one counter dates everything.
+//
+// A barrier alone orders no memory. An invocation's write reaches another in two steps: a release fence of a scope that
+// holds both, and then a barrier that both pass. We call the write fenced after the first step, and published after
+// the second. So it is enough to keep, for each invocation, scope and kind of memory, the time before which its
+// accesses are published. The usual barrier does both steps for the whole workgroup, and sets one number.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { lastAtMost } from '../../../base/source.js';
@@ -27,7 +32,7 @@ export class BarrierOrder {
   /** When the running workgroup began. */
   groupStart = 1;
   private readonly groupStarts: number[] = [];
-  /** An invocation's accesses before this time are behind a release fence of at least this level. */
+  /** An invocation's accesses before this time are behind a release fence of at least this scope. */
   private readonly fenced: Int32Array;
   /** And behind a barrier too, after that fence. */
   private readonly published: Int32Array;
@@ -76,7 +81,7 @@ export class BarrierOrder {
     return time >= this.groupStart ? starts.length - 1 : lastAtMost(starts.length, (i) => starts[i], time);
   }
 
-  /** Between the accessor of an earlier access and an invocation of the running workgroup. */
+  /** The least scope that holds both the invocation that made an earlier access and one of the running workgroup. */
   commonScope(time: number, accessor: number, invocation: number): ScopeLevel {
     if (time < this.groupStart) return ScopeLevel.Device;
     if (accessor === invocation) return ScopeLevel.Invocation;
@@ -102,7 +107,7 @@ export class BarrierOrder {
     return Math.max(this.publishedByAll(memory, level), this.published[this.at(level, memory, invocation)]);
   }
 
-  /** What barriers have handed to an invocation from its subgroup, or with a wider level from its workgroup. */
+  /** What barriers have handed to an invocation from its subgroup, or with a wider scope from its workgroup. */
   receivedBy(invocation: number, level: ScopeLevel, memory: Memory): number {
     if (level === ScopeLevel.Subgroup)
       return this.receivedBySubgroup[this.subgroupOf(invocation) * Memory.Count + memory];
@@ -134,7 +139,7 @@ export class BarrierOrder {
     this.mark(this.publishedAtOnce, 0, scope, memories);
   }
 
-  /** The invocation has met all others in a scope. A workgroup's barrier also hands on its fences for the device. */
+  /** The invocation has passed a barrier with all others in a scope. A workgroup's barrier also hands on its fences for the device. */
   publish(invocation: number, scope: ScopeLevel): void {
     const { fenced, published } = this;
     this.lastBarrier = this.now;

@@ -1,6 +1,7 @@
-// Where a checked run spends its time: accesses whose earlier records are empty, their own, or behind a barrier of the
-// whole workgroup. What holds for all lanes is read once, and nothing is called for such an access.
-
+// The race detector's fast path, where a checked run spends its time. It takes the accesses whose conflicting cells are
+// empty, the invocation's own, or published by a barrier of the whole workgroup. Any other is left to `races.ts`, so a
+// test here may be too cautious but never too bold. What holds for all lanes is read once, and the predicates take
+// plain numbers, so that V8 inlines them.
 import { lowestLane } from './arrivals.js';
 import { Memory } from './barrier-order.js';
 import type { Checker } from './checker.js';
@@ -10,8 +11,23 @@ import { type AccessSite, Argument, isAtomic, writes } from './sites.js';
 /** Stands for a plane that a page lacks. */
 let empty: Int32Array | undefined;
 
+/** Whether no barrier of the whole running workgroup, which began at `groupStart`, has published an access. */
+const isUnpublished = (time: number, groupStart: number, publishedBefore: number): boolean =>
+  time < groupStart || time >= publishedBefore;
+
+/** Whether an access is neither published nor the invocation's own. `apart` is the exclusive or of the two indices. */
+const mayBeConcurrent = (time: number, apart: number, groupStart: number, publishedBefore: number): boolean =>
+  time < groupStart || (time >= publishedBefore && apart !== 0);
+
 /**
- * Records accesses in lane order until one needs thought or lies in another page, and gives the lanes that are left.
+ * Whether an invocation of this workgroup is no farther away than a second. Each is given as the exclusive or of its
+ * index with ours, in which a higher bit means a wider scope.
+ */
+const isNoFarther = (apart: number, secondApart: number, subgroupSize: number): boolean =>
+  apart === 0 || secondApart >= subgroupSize || (secondApart > 0 && apart < subgroupSize);
+
+/**
+ * Records accesses in lane order until one may race or lies in another page, and gives the lanes that are left.
  * With `hasWideAtomics`, every atomic has a scope that holds all who can reach the memory.
  */
 export function recordOrdered(
@@ -27,7 +43,7 @@ export function recordOrdered(
   const { shift, accessorMask } = shadow;
   const { memory, needsValue } = site;
   const addresses = run.mailbox + Argument.Address;
-  const span = 2 * (site.bytes >> shift || 1);
+  const cellWords = 2 * (site.bytes >> shift || 1);
   const origin = (words[addresses + lowestLane(mask)] >>> shift) & -Paging.Granules;
   const page = shadow.pageOf(origin);
   const own = 2 * site.kind;
@@ -39,9 +55,9 @@ export function recordOrdered(
     (writes(site) ? Planes.All : Planes.Writes) & ~(hasWideAtomics && isAtomic(site) ? Planes.Atomics : 0);
   const otherPlanes = page.used & compared & ~1;
   const oldest = order.oldestIn(memory);
-  const writesSettled = order.publishedByAll(memory);
-  const readsSettled = order.publishedByAll(Memory.Execution);
-  const ownSettled = writes(site) ? writesSettled : readsSettled;
+  const writesPublished = order.publishedByAll(memory);
+  const readsPublished = order.publishedByAll(Memory.Execution);
+  const ownPublished = writes(site) ? writesPublished : readsPublished;
   const recent = Math.max(order.lastBarrier, groupStart);
   const { subgroupSize } = order.workgroup;
   const tag = shadow.tagOf(site);
@@ -57,37 +73,30 @@ export function recordOrdered(
     repeats = start === last ? repeats + 1 : 0;
     last = start;
     if (repeats >= mostRepeats) continue;
-    if (start < 0 || start + span > 2 * Paging.Granules) return left;
-    for (let at = start; at < start + span; at += 2) {
+    if (start < 0 || start + cellWords > 2 * Paging.Granules) return left;
+    for (let at = start; at < start + cellWords; at += 2) {
       const writeTime = written[at];
-      if (
-        writeTime < oldest
-          ? needsValue
-          : writeTime < groupStart || (writeTime >= writesSettled && (written[at + 1] & accessorMask) !== invocation)
-      )
-        return left;
+      const writerApart = (written[at + 1] & accessorMask) ^ invocation;
+      const isUnwritten = writeTime < oldest;
+      if (isUnwritten ? needsValue : mayBeConcurrent(writeTime, writerApart, groupStart, writesPublished)) return left;
       for (let planes = otherPlanes; planes !== 0; planes &= planes - 1) {
         const plane = lowestLane(planes);
-        const records = page.planes[plane] as Int32Array;
-        const time = records[at];
-        const settled = (1 << plane) & Planes.Writes ? writesSettled : readsSettled;
-        if (
-          time >= oldest &&
-          (time < groupStart || (time >= settled && (records[at + 1] & accessorMask) !== invocation))
-        )
-          return left;
+        const cells = page.planes[plane] as Int32Array;
+        const time = cells[at];
+        if (time < oldest) continue;
+        const published = (1 << plane) & Planes.Writes ? writesPublished : readsPublished;
+        if (mayBeConcurrent(time, (cells[at + 1] & accessorMask) ^ invocation, groupStart, published)) return left;
       }
+      // The access that this one replaces moves to the second cell, unless that holds one that is as hard to order.
       const time = latest[at];
-      if (time >= oldest && (time < groupStart || time >= ownSettled)) {
-        // Invocations are farther apart the higher the bits in which they differ.
+      if (time >= oldest && isUnpublished(time, groupStart, ownPublished)) {
         const apart = (latest[at + 1] & accessorMask) ^ invocation;
         const secondTime = second[at];
         const secondApart = secondTime >= recent ? (second[at + 1] & accessorMask) ^ invocation : 0;
-        const isOutdone =
-          (secondTime >= oldest && secondTime < groupStart) ||
-          (time >= groupStart &&
-            (apart === 0 || secondApart >= subgroupSize || (secondApart > 0 && apart < subgroupSize)));
-        if (!isOutdone) shadow.displace(order, site, invocation, page, at);
+        const isSecondFromOtherGroup = secondTime >= oldest && secondTime < groupStart;
+        const staysSecond =
+          isSecondFromOtherGroup || (time >= groupStart && isNoFarther(apart, secondApart, subgroupSize));
+        if (!staysSecond) shadow.displace(order, site, invocation, page, at);
       }
       latest[at] = now;
       latest[at + 1] = tag | invocation;

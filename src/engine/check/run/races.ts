@@ -1,5 +1,19 @@
-// Compares each access to shared memory or a buffer with the earlier ones to the same bytes.
-
+// The race detector.
+//
+// Two accesses race if they touch the same bytes, one of them writes, and neither happens before the other, unless both
+// are atomic at a scope that holds both invocations. The engine runs invocations in one fixed order, so the question is
+// not what did come first but what had to: only program order, barriers (`barrier-order.ts`) and a release that is
+// followed by an acquire (`releases.ts`) count. A race is thus found in a run where it did no harm.
+//
+// The method is that of FastTrack and ThreadSanitizer. Shadow memory (`shadow.ts`) remembers a few earlier accesses to
+// each granule of memory, each as an epoch: who made it, and when. A new access is compared with those that conflict
+// with it, and then takes the place of one. Unlike those tools, we seldom need a vector clock, because nearly all order
+// in a kernel comes from barriers, for which one comparison of times is enough. `fast-path.ts` settles those accesses,
+// and this file the rest.
+//
+// There are two approximations, and both can only miss a race. A granule remembers two accesses of each kind, so a race
+// with a third is lost if the two that stayed are ordered and it is not. And a write that stores the value that is
+// already there is forgiven its race with other writes, because kernels commonly have all invocations set one flag.
 import { lowestLane } from './arrivals.js';
 import { Memory, ScopeLevel } from './barrier-order.js';
 import type { Checker } from './checker.js';
@@ -55,18 +69,19 @@ export class RaceDetector {
     const oldest = order.oldestIn(site.memory);
     let isWritten = false;
     for (let planes = page.used & (writes(site) ? Planes.All : Planes.Writes); planes !== 0; planes &= planes - 1) {
-      const records = page.planes[lowestLane(planes)] as Int32Array;
-      const time = records[at];
+      const cells = page.planes[lowestLane(planes)] as Int32Array;
+      const time = cells[at];
       if (time < oldest) continue;
-      const other = checks.sites[records[at + 1] >>> this.shadow.accessorBits];
-      const accessor = records[at + 1] & this.shadow.accessorMask;
+      const other = checks.sites[cells[at + 1] >>> this.shadow.accessorBits];
+      const accessor = cells[at + 1] & this.shadow.accessorMask;
       const distance = order.commonScope(time, accessor, invocation);
       isWritten ||= writes(other);
-      if (distance <= Math.min(site.scope, other.scope)) continue;
+      const areMutuallyAtomic = distance <= Math.min(site.scope, other.scope);
+      if (areMutuallyAtomic) continue;
       if (this.isOrdered(other, time, accessor, distance, invocation)) {
         // Whatever races with the earlier access now races with this one too, unless it writes the same value.
-        if (site.kind === AccessKind.Write) records[at] = 0;
-      } else if (site.kind !== AccessKind.Write || other.kind !== AccessKind.Write || !this.changesNothing(site)) {
+        if (site.kind === AccessKind.Write) cells[at] = 0;
+      } else if (!this.isSameValueWrite(site, other)) {
         this.reportRace(site, invocation, other, time, accessor);
         return false;
       }
@@ -88,6 +103,10 @@ export class RaceDetector {
       order.isBehindBarrier(time, accessor, distance, writes(earlier) ? earlier.memory : Memory.Execution) ||
       releases.hasAcquired(invocation, earlier.memory, time, accessor)
     );
+  }
+
+  private isSameValueWrite(site: AccessSite, earlier: AccessSite): boolean {
+    return site.kind === AccessKind.Write && earlier.kind === AccessKind.Write && this.changesNothing(site);
   }
 
   /** The probe comes before its store, so the writes of the lanes below are not in memory yet. */

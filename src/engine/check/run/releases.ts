@@ -1,7 +1,7 @@
-// Order that passes through atomics: a release, or a fence before an atomic write, and an acquire of what it wrote.
-
+// Happens-before through atomics. A release, or a fence before an atomic write, leaves the writer's vector clock at the
+// address. An atomic read observes that clock, and an acquire, then or at a later fence, joins it into the reader's.
 import { type BarrierOrder, Memory, ScopeLevel } from './barrier-order.js';
-import { ClockSearch, type Epoch, join, type VectorClock } from './vector-clock.js';
+import { ClockSearches, join, VectorClock } from './vector-clock.js';
 
 /** Memory semantics and their scope. Each mask has a bit for a `Memory`. */
 export interface Semantics {
@@ -35,17 +35,23 @@ export class Releases {
   /** By invocation: what its atomic reads have found, and the part of that which it has acquired. */
   private readonly observed = new Map<number, Clocks>();
   private readonly acquired = new Map<number, Clocks>();
-  private readonly searches = new Map<VectorClock, ClockSearch>();
+  /** By channel. Most workgroups need none. */
+  private searches: ClockSearches[] | null = null;
 
   constructor(private readonly order: BarrierOrder) {}
 
   startGroup(): void {
-    for (const map of [this.sequences[Memory.Shared], this.observed, this.acquired, this.searches])
-      if (map.size > 0) map.clear();
+    for (const map of [this.sequences[Memory.Shared], this.observed, this.acquired]) if (map.size > 0) map.clear();
+    this.searches = null;
   }
 
-  /** The invocation, its subgroup and its workgroup. */
-  private partiesOf(time: number, invocation: number): number[] {
+  private searchesOf(channel: number): ClockSearches {
+    this.searches ??= CHANNELS.map(() => new ClockSearches());
+    return this.searches[channel];
+  }
+
+  /** The numbers by which clocks know the invocation, its subgroup and its workgroup. */
+  private threadsOf(time: number, invocation: number): number[] {
     const { invocations } = this.order.workgroup;
     const group = this.order.groupAt(time) * (2 * invocations + 1);
     return [group + invocation, group + invocations + this.order.subgroupOf(invocation), group + 2 * invocations];
@@ -55,8 +61,7 @@ export class Releases {
     const clocks = this.acquired.get(invocation);
     return !!clocks?.some((known, channel) => {
       if (!known || CHANNELS[channel][0] !== memory) return false;
-      if (!this.searches.has(known)) this.searches.set(known, new ClockSearch(known));
-      return this.searches.get(known)?.covers(this.partiesOf(time, accessor), time);
+      return this.searchesOf(channel).of(invocation, known).covers(this.threadsOf(time, accessor), time);
     });
   }
 
@@ -76,12 +81,14 @@ export class Releases {
     return this.observed.size > 0;
   }
 
-  /** At a barrier, the invocations pool what they know. */
+  /** At a barrier, each invocation's clocks become the join of all. */
   joinAtBarrier(invocations: readonly number[]): void {
     for (const known of [this.observed, this.acquired]) {
       const all = invocations.map((invocation) => known.get(invocation)).reduce(joinEach);
       if (all) for (const invocation of invocations) known.set(invocation, all);
     }
+    if (invocations.length < this.order.workgroup.invocations) return;
+    for (const [channel, clock] of this.acquired.get(0)?.entries() ?? []) this.searchesOf(channel).share(clock);
   }
 
   /** Whether an atomic can neither find nor make a release, as with most counters. */
@@ -103,15 +110,13 @@ export class Releases {
       ? Math.max(own, received(level)) > order.groupStart
       : own > Math.max(order.groupStart, order.publishedBy(invocation, level, memory));
     if (!isNews) return null;
-    const [self, subgroup, group] = this.partiesOf(order.now, invocation);
-    const epochs: Epoch[] = [
-      [self, own],
-      [subgroup, Math.min(own, received(ScopeLevel.Subgroup))],
-      [group, Math.max(received(level), Math.min(own, received(ScopeLevel.Workgroup)))],
-    ];
+    const [self, subgroup, group] = this.threadsOf(order.now, invocation);
+    const ofSubgroup = Math.min(own, received(ScopeLevel.Subgroup));
+    const ofGroup = Math.max(received(level), Math.min(own, received(ScopeLevel.Workgroup)));
+    // A release passes on what its invocation has acquired, on either channel of its memory.
     const acquired = this.acquired.get(invocation) ?? [];
-    const includes = acquired.filter((known, i): known is VectorClock => known !== null && CHANNELS[i][0] === memory);
-    return { time: order.now, epochs, includes };
+    const [left = null, right = null] = acquired.filter((_, i) => CHANNELS[i][0] === memory);
+    return new VectorClock(order.now, [self, own, subgroup, ofSubgroup, group, ofGroup], left, right);
   }
 
   read(memory: Memory, address: number, invocation: number, semantics: Semantics): void {

@@ -1,4 +1,8 @@
-// The last accesses to each piece of memory. Only the pages and the planes that a run touches take room.
+// Shadow memory: the last accesses to each granule, which is as small as the narrowest write in the kernel.
+//
+// A granule has a cell for each kind of access, and a second one for an access of that kind that was concurrent with
+// the first. Most memory sees only one or two kinds, so a page keeps each of the eight cells in an array of its own,
+// called a plane. Only the pages and the planes that a run touches take room.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { type BarrierOrder, Memory, ScopeLevel } from './barrier-order.js';
@@ -29,7 +33,7 @@ export class ShadowMemory {
   private bytes = 0;
   /** A granule has `2 ** shift` bytes. */
   readonly shift: number;
-  /** A record names its site above the bits of the invocation that made it. */
+  /** A cell names its site above the bits of the invocation that made it. */
   readonly accessorBits: number;
   readonly accessorMask: number;
 
@@ -53,15 +57,15 @@ export class ShadowMemory {
   }
 
   addPlane(page: Page, plane: number): Int32Array {
-    const records = new Int32Array(2 * Paging.Granules);
-    this.bytes += records.byteLength;
+    const cells = new Int32Array(2 * Paging.Granules);
+    this.bytes += cells.byteLength;
     check(
       this.bytes <= Limit.CheckedBytes,
       `the checker needs more than ${Limit.CheckedBytes} bytes to follow this dispatch; check a smaller one`,
     );
     page.used |= 1 << plane;
-    page.planes[plane] = records;
-    return records;
+    page.planes[plane] = cells;
+    return cells;
   }
 
   record(order: BarrierOrder, site: AccessSite, invocation: number, page: Page, at: number): void {
@@ -88,12 +92,12 @@ export class ShadowMemory {
     order: BarrierOrder,
     site: AccessSite,
     invocation: number,
-    records: Int32Array,
+    cells: Int32Array,
     at: number,
   ): ScopeLevel {
-    const time = records[at];
+    const time = cells[at];
     if (time < order.oldestIn(site.memory)) return ScopeLevel.Invocation;
-    const accessor = records[at + 1] & this.accessorMask;
+    const accessor = cells[at + 1] & this.accessorMask;
     const distance = order.commonScope(time, accessor, invocation);
     const memory = writes(site) ? site.memory : Memory.Execution;
     return order.isBehindBarrier(time, accessor, distance, memory) ? ScopeLevel.Invocation : distance;
