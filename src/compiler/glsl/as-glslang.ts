@@ -37,7 +37,9 @@ function imageCode(type: Type): string {
   return `${channel === F32 ? '' : scalarCode(channel)}${sort}${traits}`;
 }
 
-/** glslang has this one code for every named specialisation constant. For an expression of them, it writes an address. */
+/**
+ * glslang has this one code for every named specialisation constant. For an expression of them, it writes an address.
+ */
 const sizeCode = (size: Known): string => (size.isSpec ? 's216172782' : `${size.bits}`);
 
 function typeCode(type: Type): string {

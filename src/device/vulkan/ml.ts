@@ -65,9 +65,10 @@ export function checkMatrices(
   const hint = "'spvkit devices' lists its shapes";
   for (const product of matrixProducts) {
     const { m, n, k, a, b, c, result, saturating } = product;
+    const formats = `${a} * ${b} + ${c} = ${result}${saturating ? ', saturating' : ''}`;
     check(
       shapes.some((shape) => productFits(product, shape)),
-      `'${name}' cannot multiply matrices of ${m} x ${n} x ${k} as ${a} * ${b} + ${c} = ${result}${saturating ? ', saturating' : ''}; ${hint}`,
+      `'${name}' cannot multiply matrices of ${m} x ${n} x ${k} as ${formats}; ${hint}`,
     );
   }
   for (const matrix of cooperativeMatrices) {
@@ -108,11 +109,12 @@ export function checkVectors(
   for (const format of formats) check(known.includes(format), `'${name}' has no cooperative vectors of ${format}`);
   for (const product of products) {
     const { input, inputInterpretation, matrixInterpretation, biasInterpretation, result, transpose } = product;
+    const vector = `vector of ${input}, read as ${formatName(inputInterpretation)}`;
     const matrix = `${transpose ? 'transposed ' : ''}matrix of ${formatName(matrixInterpretation)}`;
     const bias = biasInterpretation === undefined ? '' : `, with a bias of ${formatName(biasInterpretation)}`;
     check(
       offered.some((other) => vectorProductFits(product, other)),
-      `'${name}' cannot multiply a vector of ${input}, read as ${formatName(inputInterpretation)}, by a ${matrix}${bias}, to give ${result}`,
+      `'${name}' cannot multiply a ${vector}, by a ${matrix}${bias}, to give ${result}`,
     );
   }
 }
@@ -142,7 +144,8 @@ const requireMatrices: ShapeCheck = (device, submission, enable) => {
   // The module is valid, but Mesa 26.2 ends the process as it compiles it.
   check(
     !(demands.transposesTriples && name.startsWith('llvmpipe')),
-    `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; use scalars, or vectors of 2 or 4`,
+    `'${name}' crashes on loading a cooperative matrix in this layout from vectors of 3; ` +
+      'use scalars, or vectors of 2 or 4',
   );
 };
 

@@ -121,7 +121,8 @@ function onMemory(record: AtomicRecord): Predeclared {
   const lower: Lowering = (call) =>
     call.checkMemory(0, record.use & ~Use.Read) ? atomicOperation(call, record, call.args[0], 1) : POISON;
   const hasFloats = record.float !== Op.Nop;
-  const start = `<T: u32 i32 u64 i64${hasFloats ? ' real' : ''}> ${record.hasResult ? 'T' : 'void'} (mem T${', T'.repeat(record.values)}`;
+  const result = record.hasResult ? 'T' : 'void';
+  const start = `<T: u32 i32 u64 i64${hasFloats ? ' real' : ''}> ${result} (mem T${', T'.repeat(record.values)}`;
   const explicit = fn(`${start}, literal i32${`, ${SEMANTICS}`.repeat(record.orderings.length)})`, lower, MEMORY_MODEL);
   if (record.needsScope) return explicit;
   const halves = hasFloats ? '; f16[2] (mem f16[2], f16[2]); f16[4] (mem f16[4], f16[4])' : '';

@@ -25,6 +25,9 @@ import { builtInVariable } from '../interface/builtin-variables.js';
 
 export type Names = Record<string, Predeclared>;
 
+/** A family's pattern, in parts. */
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
 export function fn(signatures: string, lower: Lowering, gate: Gate = null): Predeclared {
   return { meaning: Meaning.Function, gate, builtins: [{ signatures, lower, gate }] };
 }

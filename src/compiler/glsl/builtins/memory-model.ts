@@ -63,7 +63,10 @@ export function whyNotUnequal(equal: MemorySemantics, unequal: MemorySemantics):
     : null;
 }
 
-/** Joins the storage semantics at `index` and the semantics after it. The scope is before them, unless they are for unequal values. */
+/**
+ * Joins the storage semantics at `index` and the semantics after it. The scope is before them, unless they are for
+ * unequal values.
+ */
 export function semanticsOf(call: BuiltinCall, index: number, ordering: Ordering, isUnequal = false): MemorySemantics {
   const [storage, semantics] = [call.constant(index) ?? 0, call.constant(index + 1) ?? 0];
   const isAlone = call.constant(index - 1) === Scope.Invocation && semantics & ORDERS && !isUnequal;
@@ -124,7 +127,7 @@ export function memoryModel(): Family {
     extensions: {
       [MEMORY_MODEL[0]]: {
         summary:
-          'scopes and semantics on atomics and barriers, and scoped coherence; see also `#pragma use_vulkan_memory_model`',
+          'scopes and semantics on atomics and barriers, and scoped coherence; see `#pragma use_vulkan_memory_model`',
       },
       GL_EXT_scalar_block_layout: { summary: '`layout(scalar)`, and `std430` on uniform blocks' },
       GL_EXT_nontemporal_keyword: { summary: 'the `nontemporal` qualifier on buffers' },

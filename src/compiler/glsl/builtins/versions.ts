@@ -1,4 +1,5 @@
-// The functions that the oldest versions lack. Each came as an extension, which counts as on from the version that took it in.
+// The functions that the oldest versions lack. Each came as an extension, which counts as on from the version that took
+// it in.
 import type { Family } from '../check/records.js';
 
 /** The part of version 400 that was in GLSL ES before the rest. */

@@ -31,7 +31,10 @@ export function nonUniform(value: Expression): Expression {
   );
 }
 
-/** Reports a call that is wrong as a whole. Over several lines, that shows at its end, where other compilers report it too. */
+/**
+ * Reports a call that is wrong as a whole. Over several lines, that shows at its end, where other compilers report it
+ * too.
+ */
 export function failCall(context: Context, span: Span, message: string, notes: readonly Note[] = []): Expression {
   const end = { start: span.end - 1, end: span.end };
   if (context.reporter.lineOf(span) === context.reporter.lineOf(end)) return context.error(span, message, notes);
@@ -85,10 +88,8 @@ function builtinArgument(context: Context, name: string, slot: Slot | undefined,
   if (isBasic(value.type)) requireArithmetic(context, value.type, arg, `'${name}' on`);
   if (!slot) return value;
   if ((slot.passing === 'const' && !isKnown(value)) || (slot.passing === 'literal' && value.kind !== Kind.Constant)) {
-    return context.error(
-      arg,
-      `this argument of '${name}' must be a constant${value.kind === Kind.Spec ? ', and not a specialisation constant' : ''}`,
-    );
+    const remark = value.kind === Kind.Spec ? ', and not a specialisation constant' : '';
+    return context.error(arg, `this argument of '${name}' must be a constant${remark}`);
   }
   return typeof slot.type === 'string' ? value : convertValue(context, value, slot.type);
 }

@@ -60,13 +60,33 @@ export const enum Site {
   Anywhere = (1 << 26) - 1,
 }
 
-// biome-ignore format: a table
 const SITE_NAMES = [
-  'a local variable', 'a global variable', 'a shared variable', 'a uniform outside a block', 'a uniform block', 'a buffer block',
-  'a member of a uniform block', 'a member of a buffer block', 'a member of a struct', 'a parameter', "a function's result",
-  'the defaults for blocks', "the stage's input", "the stage's output", 'the shader as a whole', 'an input', 'an output',
-  'an input block', 'an output block', 'a member of an input block', 'a member of an output block', 'a shared block',
-  'a member of a shared block', 'a heap block', 'a member of a heap block', 'this kind of variable',
+  'a local variable',
+  'a global variable',
+  'a shared variable',
+  'a uniform outside a block',
+  'a uniform block',
+  'a buffer block',
+  'a member of a uniform block',
+  'a member of a buffer block',
+  'a member of a struct',
+  'a parameter',
+  "a function's result",
+  'the defaults for blocks',
+  "the stage's input",
+  "the stage's output",
+  'the shader as a whole',
+  'an input',
+  'an output',
+  'an input block',
+  'an output block',
+  'a member of an input block',
+  'a member of an output block',
+  'a shared block',
+  'a member of a shared block',
+  'a heap block',
+  'a member of a heap block',
+  'this kind of variable',
 ];
 
 export const enum Storage {

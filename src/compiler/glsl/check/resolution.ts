@@ -90,7 +90,10 @@ function builtinCandidates(
   return overloads.map((overload) => ({ overload, builtin, user: null }));
 }
 
-/** The best overloads of a builtin. A type of the compile's own can only match by its class, so that is all the key holds. */
+/**
+ * The best overloads of a builtin. A type of the compile's own can only match by its class, so that is all the key
+ * holds.
+ */
 function viableBuiltins(dialect: Dialect, builtin: Builtin, args: readonly Type[], key: string): Viable<Candidate>[] {
   const memo = memoOf(builtin);
   let viable = memo.viable.get(key);

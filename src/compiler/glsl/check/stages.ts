@@ -35,12 +35,15 @@ export interface StageRecord {
   readonly macro: string;
 }
 
-// biome-ignore format: a table
 const STAGES: Readonly<Record<string, readonly [Stages, ExecutionModel, string]>> = {
   compute: [Stages.Compute, ExecutionModel.GLCompute, 'GL_COMPUTE_SHADER'],
   vertex: [Stages.Vertex, ExecutionModel.Vertex, 'GL_VERTEX_SHADER'],
   'tessellation-control': [Stages.TessControl, ExecutionModel.TessellationControl, 'GL_TESSELLATION_CONTROL_SHADER'],
-  'tessellation-evaluation': [Stages.TessEvaluation, ExecutionModel.TessellationEvaluation, 'GL_TESSELLATION_EVALUATION_SHADER'],
+  'tessellation-evaluation': [
+    Stages.TessEvaluation,
+    ExecutionModel.TessellationEvaluation,
+    'GL_TESSELLATION_EVALUATION_SHADER',
+  ],
   geometry: [Stages.Geometry, ExecutionModel.Geometry, 'GL_GEOMETRY_SHADER'],
   fragment: [Stages.Fragment, ExecutionModel.Fragment, 'GL_FRAGMENT_SHADER'],
   task: [Stages.Task, ExecutionModel.TaskEXT, 'GL_TASK_SHADER_EXT'],

@@ -9,8 +9,10 @@ import type { Span } from '../../../base/source.js';
 import type { FunctionDefinition } from '../../semantics/program.js';
 import type { Context } from './context.js';
 
-const TANGLED_BUILTINS =
-  /^(?:subgroup(?!MemoryBarrier)|barrier$|controlBarrier|coop[mM]at(?!GetCoordinate)|dFd|fwidth|textureQueryL[oO][dD]|ballot|(?:read|readFirst|any|all|min|max|add|swizzle|write)Invocation)/;
+const TANGLED_BUILTINS = new RegExp(
+  '^(?:subgroup(?!MemoryBarrier)|barrier$|controlBarrier|coop[mM]at(?!GetCoordinate)|dFd|fwidth|textureQueryL[oO][dD]' +
+    '|ballot|(?:read|readFirst|any|all|min|max|add|swizzle|write)Invocation)',
+);
 
 export function noteTangle(context: Context, span: Span, what: string): void {
   const { at } = context.currentFunction;

@@ -50,6 +50,10 @@ function matrixParameters([scope, rows, columns, use]: readonly Known[]): string
   ];
 }
 
+function matrixName({ scalar, length: columns, element: { length: rows } }: Type): string {
+  return `${scalarNames(scalar)[1]}mat${columns}${rows === columns ? '' : `x${rows}`}`;
+}
+
 function nvMatrixName({ format, parameters }: Type): string {
   return `${format.name[0]}coopmatNV<${format.width}, ${matrixParameters(parameters).join(', ')}>`;
 }
@@ -63,21 +67,34 @@ function arrayName(type: Type): string {
 
 /** A type as a shader would write it. */
 export function typeName(type: Type): string {
-  const template = (name: string, parameters = type.parameters.map(sizeName)): string =>
-    `${name}<${(type.element.kind === TypeKind.Void ? parameters : [typeName(type.element), ...parameters]).join(', ')}>`;
-  // biome-ignore format: a table
+  const template = (name: string, parameters = type.parameters.map(sizeName)): string => {
+    const element = type.element.kind === TypeKind.Void ? [] : [typeName(type.element)];
+    return `${name}<${[...element, ...parameters].join(', ')}>`;
+  };
   switch (type.kind) {
-    case TypeKind.Scalar: return scalarNames(type)[0];
-    case TypeKind.Vector: return type.table ? template('vector') : `${scalarNames(type.scalar)[1]}vec${type.length}`;
-    case TypeKind.Matrix: return `${scalarNames(type.scalar)[1]}mat${type.length}${type.element.length === type.length ? '' : `x${type.element.length}`}`;
-    case TypeKind.Array: return arrayName(type);
-    case TypeKind.CooperativeMatrix: return isNvMatrix(type) ? nvMatrixName(type) : template('coopmat', matrixParameters(type.parameters));
-    case TypeKind.Image: case TypeKind.SampledImage: return imageTypeName(type);
-    case TypeKind.Sampler: return type === samplerOf(true) ? 'samplerShadow' : 'sampler';
-    case TypeKind.AccelerationStructure: return 'accelerationStructureEXT';
-    case TypeKind.RayQuery: return 'rayQueryEXT';
-    case TypeKind.HitObject: return type === hitObject(true) ? 'hitObjectNV' : 'hitObjectEXT';
-    default: return type.template ? template(type.template.name) : type.name || 'struct';
+    case TypeKind.Scalar:
+      return scalarNames(type)[0];
+    case TypeKind.Vector:
+      return type.table ? template('vector') : `${scalarNames(type.scalar)[1]}vec${type.length}`;
+    case TypeKind.Matrix:
+      return matrixName(type);
+    case TypeKind.Array:
+      return arrayName(type);
+    case TypeKind.CooperativeMatrix:
+      return isNvMatrix(type) ? nvMatrixName(type) : template('coopmat', matrixParameters(type.parameters));
+    case TypeKind.Image:
+    case TypeKind.SampledImage:
+      return imageTypeName(type);
+    case TypeKind.Sampler:
+      return type === samplerOf(true) ? 'samplerShadow' : 'sampler';
+    case TypeKind.AccelerationStructure:
+      return 'accelerationStructureEXT';
+    case TypeKind.RayQuery:
+      return 'rayQueryEXT';
+    case TypeKind.HitObject:
+      return type === hitObject(true) ? 'hitObjectNV' : 'hitObjectEXT';
+    default:
+      return type.template ? template(type.template.name) : type.name || 'struct';
   }
 }
 

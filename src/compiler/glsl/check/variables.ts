@@ -20,7 +20,10 @@ import { quoted } from './type-names.js';
 
 export type { Redeclaration } from './redeclarations.js';
 
-/** Memory qualifiers on a buffer reference are about what it points to, but `restrict` is about itself and `volatile` about both. */
+/**
+ * Memory qualifiers on a buffer reference are about what it points to, but `restrict` is about itself and `volatile`
+ * about both.
+ */
 export function applyAccess(context: Context, variable: Variable, qualifiers: Qualifiers, isParameter = false): void {
   const { access } = qualifiers;
   variable.access = access;

@@ -27,12 +27,34 @@ function extended(extension: string, signatures: string, ...names: string[]): Pr
   );
 }
 
-/** By name: the instructions for floats, signed and unsigned integers, first in uniform control flow and then in any. */
-// biome-ignore format: a table
+/**
+ * By name: the instructions for floats, signed and unsigned integers, first in uniform control flow and then in any.
+ */
 const REDUCTIONS: Readonly<Record<string, readonly Op[]>> = {
-  min: [Op.GroupFMin, Op.GroupSMin, Op.GroupUMin, Op.GroupFMinNonUniformAMD, Op.GroupSMinNonUniformAMD, Op.GroupUMinNonUniformAMD],
-  max: [Op.GroupFMax, Op.GroupSMax, Op.GroupUMax, Op.GroupFMaxNonUniformAMD, Op.GroupSMaxNonUniformAMD, Op.GroupUMaxNonUniformAMD],
-  add: [Op.GroupFAdd, Op.GroupIAdd, Op.GroupIAdd, Op.GroupFAddNonUniformAMD, Op.GroupIAddNonUniformAMD, Op.GroupIAddNonUniformAMD],
+  min: [
+    Op.GroupFMin,
+    Op.GroupSMin,
+    Op.GroupUMin,
+    Op.GroupFMinNonUniformAMD,
+    Op.GroupSMinNonUniformAMD,
+    Op.GroupUMinNonUniformAMD,
+  ],
+  max: [
+    Op.GroupFMax,
+    Op.GroupSMax,
+    Op.GroupUMax,
+    Op.GroupFMaxNonUniformAMD,
+    Op.GroupSMaxNonUniformAMD,
+    Op.GroupUMaxNonUniformAMD,
+  ],
+  add: [
+    Op.GroupFAdd,
+    Op.GroupIAdd,
+    Op.GroupIAdd,
+    Op.GroupFAddNonUniformAMD,
+    Op.GroupIAddNonUniformAMD,
+    Op.GroupIAddNonUniformAMD,
+  ],
 };
 
 function reduction([float, signed, unsigned]: readonly Op[], operation: GroupOperation): Predeclared {

@@ -42,10 +42,14 @@ function create(): Names {
     readInvocationARB: reading('T[N], u32', Op.SubgroupReadInvocationKHR),
     readFirstInvocationARB: reading('T[N]', Op.SubgroupFirstInvocationKHR),
   };
-  // biome-ignore format: a table
   const variables = {
-    Size: BuiltIn.SubgroupSize, Invocation: BuiltIn.SubgroupLocalInvocationId, EqMask: BuiltIn.SubgroupEqMask,
-    GeMask: BuiltIn.SubgroupGeMask, GtMask: BuiltIn.SubgroupGtMask, LeMask: BuiltIn.SubgroupLeMask, LtMask: BuiltIn.SubgroupLtMask,
+    Size: BuiltIn.SubgroupSize,
+    Invocation: BuiltIn.SubgroupLocalInvocationId,
+    EqMask: BuiltIn.SubgroupEqMask,
+    GeMask: BuiltIn.SubgroupGeMask,
+    GtMask: BuiltIn.SubgroupGtMask,
+    LeMask: BuiltIn.SubgroupLeMask,
+    LtMask: BuiltIn.SubgroupLtMask,
   };
   for (const [word, builtIn] of Object.entries(variables)) {
     const name = `gl_SubGroup${word}ARB`;

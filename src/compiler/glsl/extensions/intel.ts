@@ -1,7 +1,7 @@
 import { Op } from '../../../spirv/generated/enums.js';
 import { Operation } from '../../semantics/tree.js';
 import { isSigned } from '../../semantics/types.js';
-import { fn, type Names } from '../builtins/define.js';
+import { anyOf, fn, type Names } from '../builtins/define.js';
 import type { Family, Predeclared } from '../check/records.js';
 
 const GATE = ['GL_INTEL_shader_integer_functions2'];
@@ -36,8 +36,10 @@ export function intelFunctions(): Family {
     title: 'Vendors',
     extensions: { [GATE[0]]: { summary: 'saturating sums, averages, differences and counts of zeros' } },
     names: {
-      pattern:
-        /^(?:count(?:Lead|Trail)ingZeros|absoluteDifference|(?:add|subtract)Saturate|average(?:Rounded)?|multiply32x16)$/,
+      pattern: anyOf(
+        /^(?:count(?:Lead|Trail)ingZeros|absoluteDifference)$/,
+        /^(?:(?:add|subtract)Saturate|average(?:Rounded)?|multiply32x16)$/,
+      ),
       create,
     },
   };

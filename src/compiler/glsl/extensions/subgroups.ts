@@ -58,9 +58,11 @@ const REDUCTIONS: readonly (readonly [string, string, Op, Op, Op, Op])[] = [
   ['Mul', 'number', Op.GroupNonUniformFMul, Op.GroupNonUniformIMul, Op.GroupNonUniformIMul, Op.Nop],
   ['Min', 'number', Op.GroupNonUniformFMin, Op.GroupNonUniformSMin, Op.GroupNonUniformUMin, Op.Nop],
   ['Max', 'number', Op.GroupNonUniformFMax, Op.GroupNonUniformSMax, Op.GroupNonUniformUMax, Op.Nop],
-  ['And', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseAnd, Op.GroupNonUniformBitwiseAnd, Op.GroupNonUniformLogicalAnd],
+  ['And', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseAnd, Op.GroupNonUniformBitwiseAnd,
+    Op.GroupNonUniformLogicalAnd],
   ['Or', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseOr, Op.GroupNonUniformBitwiseOr, Op.GroupNonUniformLogicalOr],
-  ['Xor', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseXor, Op.GroupNonUniformBitwiseXor, Op.GroupNonUniformLogicalXor],
+  ['Xor', 'integer bool', Op.Nop, Op.GroupNonUniformBitwiseXor, Op.GroupNonUniformBitwiseXor,
+    Op.GroupNonUniformLogicalXor],
 ];
 
 const PARTITION_NEEDS: Needs = {

@@ -4,7 +4,7 @@ import { type ImageShape, imageOf, sampledImageOf, samplerOf, shapeOf } from '..
 import type { Expression } from '../../semantics/tree.js';
 import { Operation, once } from '../../semantics/tree.js';
 import { F16, F32, I32, I64, isFloat, type Type, TypeKind, U32, U64 } from '../../semantics/types.js';
-import { type Names, typeAlias } from '../builtins/define.js';
+import { anyOf, type Names, typeAlias } from '../builtins/define.js';
 import type { Context, Operand } from '../check/context.js';
 import { imageTypeName } from '../check/image-names.js';
 import type { Family, Gate } from '../check/records.js';
@@ -73,8 +73,10 @@ export function imageTypes(): Family {
     },
     types: { [TypeKind.SampledImage]: { construct: combine } },
     names: {
-      pattern:
-        /^(?:f16|[iu](?:64)?)?(?:(?:sampler|image|texture)(?:[123]D|Cube|Buffer)|subpassInput|attachmentEXT)|^sampler(?:Shadow)?$/,
+      pattern: anyOf(
+        /^(?:f16|[iu](?:64)?)?(?:(?:sampler|image|texture)(?:[123]D|Cube|Buffer)|subpassInput|attachmentEXT)/,
+        /^sampler(?:Shadow)?$/,
+      ),
       create: () => ({
         sampler: typeAlias(samplerOf(false)),
         samplerShadow: typeAlias(samplerOf(true)),

@@ -105,11 +105,9 @@ export class ArrayedIo {
     if (length === undefined) return false;
     // A fragment may leave out the later vertices.
     const mayBeShorter = isUnsized(type) || context.stage.bit === Stages.Fragment;
+    const has = isUnsized(type) ? 'has been used as if it had' : 'has';
     if (mayBeShorter ? type.length > length : type.length !== length)
-      context.error(
-        span,
-        `'${name}' must have ${length} elements, but has ${isUnsized(type) ? 'been used as if it had ' : ''}${type.length}`,
-      );
+      context.error(span, `'${name}' must have ${length} elements, but ${has} ${type.length}`);
     if (isUnsized(type)) retype(context, variable, context.types.array(type.element, uint(Math.max(length, 1))));
     return true;
   }

@@ -97,7 +97,10 @@ function locationVersions({ stage }: Context, site: Site): Availability {
   return { desktop: 440, es: 310, gate: ['GL_ARB_enhanced_layouts'] };
 }
 
-/** Checks the qualifiers of an input or an output, or of a member of one. `builtIn` is its name if it is a built-in variable. */
+/**
+ * Checks the qualifiers of an input or an output, or of a member of one. `builtIn` is its name if it is a built-in
+ * variable.
+ */
 export function checkIoSite(context: Context, qualifiers: Qualifiers, site: Site, builtIn = ''): void {
   checkSite(context, qualifiers, site);
   for (const item of qualifiers.layout)

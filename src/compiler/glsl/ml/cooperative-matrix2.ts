@@ -102,7 +102,9 @@ const creating =
     return type === ERROR ? POISON : new Operation(type, opcode, []);
   };
 
-/** A function that gives a changed copy of a layout or view, from some integers for each dimension or a fixed number. */
+/**
+ * A function that gives a changed copy of a layout or view, from some integers for each dimension or a fixed number.
+ */
 function setter(owner: string, opcode: Op, perDimension: number, fixed = 0): Predeclared {
   const lower: Lowering = (call) => {
     const [object, ...values] = call.args;
@@ -285,7 +287,8 @@ export function cooperativeMatrices2(): Family {
           withOffsets(load(', function, function', ', tensorView, function, function'), loading, DECODE_VECTOR),
         ),
         coopMatStoreTensorNV: withOffsets(
-          'void (coopmat, mem array, offset, tensorLayout); void (coopmat, mem array, offset, tensorLayout, tensorView)',
+          'void (coopmat, mem array, offset, tensorLayout); ' +
+            'void (coopmat, mem array, offset, tensorLayout, tensorView)',
           (call) => transfer(call, true),
           MATRICES_2,
         ),

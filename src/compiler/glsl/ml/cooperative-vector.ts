@@ -37,15 +37,22 @@ import { checkCount, componentArgument, differ, sizeArgument } from './type-argu
 
 const GATE = ['GL_NV_cooperative_vector'];
 
-// biome-ignore format: a table
 const INTERPRETATIONS = {
-  Float16: ComponentType.Float16NV, Float32: ComponentType.Float32NV, Float64: ComponentType.Float64NV,
-  SignedInt8: ComponentType.SignedInt8NV, SignedInt16: ComponentType.SignedInt16NV,
-  SignedInt32: ComponentType.SignedInt32NV, SignedInt64: ComponentType.SignedInt64NV,
-  UnsignedInt8: ComponentType.UnsignedInt8NV, UnsignedInt16: ComponentType.UnsignedInt16NV,
-  UnsignedInt32: ComponentType.UnsignedInt32NV, UnsignedInt64: ComponentType.UnsignedInt64NV,
-  SignedInt8Packed: ComponentType.SignedInt8PackedNV, UnsignedInt8Packed: ComponentType.UnsignedInt8PackedNV,
-  FloatE4M3: ComponentType.FloatE4M3NV, FloatE5M2: ComponentType.FloatE5M2NV,
+  Float16: ComponentType.Float16NV,
+  Float32: ComponentType.Float32NV,
+  Float64: ComponentType.Float64NV,
+  SignedInt8: ComponentType.SignedInt8NV,
+  SignedInt16: ComponentType.SignedInt16NV,
+  SignedInt32: ComponentType.SignedInt32NV,
+  SignedInt64: ComponentType.SignedInt64NV,
+  UnsignedInt8: ComponentType.UnsignedInt8NV,
+  UnsignedInt16: ComponentType.UnsignedInt16NV,
+  UnsignedInt32: ComponentType.UnsignedInt32NV,
+  UnsignedInt64: ComponentType.UnsignedInt64NV,
+  SignedInt8Packed: ComponentType.SignedInt8PackedNV,
+  UnsignedInt8Packed: ComponentType.UnsignedInt8PackedNV,
+  FloatE4M3: ComponentType.FloatE4M3NV,
+  FloatE5M2: ComponentType.FloatE5M2NV,
 };
 
 /** Converts between two lists of as many components, of which at least one is a cooperative vector. */

@@ -20,7 +20,7 @@ import {
   TypeKind,
   UE8M0,
 } from '../../semantics/types.js';
-import { bitcast, fn, type Names, scalarAndVectors } from '../builtins/define.js';
+import { anyOf, bitcast, fn, type Names, scalarAndVectors } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Family } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
@@ -118,8 +118,10 @@ export function mlFloats(): Family {
       GL_EXT_float_mxint8: { summary: '`floatmxint8_t`: the same' },
     },
     names: {
-      pattern:
-        /^(?:bf(?:loat)?16|f(?:loat)?(?:u?e\dm|mxint)|u?intBitsTo\w+EXT|(?:un)?packFloat\w+EXT|bitcastExtractf|saturatedConvert)/,
+      pattern: anyOf(
+        /^(?:bf(?:loat)?16|f(?:loat)?(?:u?e\dm|mxint))/,
+        /^(?:u?intBitsTo\w+EXT|(?:un)?packFloat\w+EXT|bitcastExtractf|saturatedConvert)/,
+      ),
       create: () => ({
         ...withBitCasts(BF16, 'BFloat16'),
         ...withBitCasts(E5M2),

@@ -1,4 +1,5 @@
-// What the core profile kept until version 420, and the compatibility profile still has, as far as Vulkan can express it.
+// What the core profile kept until version 420, and the compatibility profile still has, as far as Vulkan can express
+// it.
 
 import type { Span } from '../../../base/source.js';
 import { Decoration, StorageClass } from '../../../spirv/generated/enums.js';

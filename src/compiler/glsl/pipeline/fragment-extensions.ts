@@ -4,7 +4,7 @@ import { BuiltIn, Capability, Decoration, ExecutionMode, Op } from '../../../spi
 import { hasDecoration } from '../../semantics/program.js';
 import { type Expression, InstructionSet, Kind, Operation, rootOf, Word } from '../../semantics/tree.js';
 import { BOOL, F32, I32, innermost, VOID, vectorOf } from '../../semantics/types.js';
-import { fn, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
+import { anyOf, fn, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
@@ -245,8 +245,11 @@ export function fragmentExtensions(): Family {
       [BLENDING[0]]: { summary: '`blend_support_...`, which Vulkan does not need' },
     },
     names: {
-      pattern:
-        /^gl_(?:Frag|Bary|ShadingRate|InvocationsPer)|^(?:demote|terminateInvocation|helperInvocationEXT|pervertex(?:EXT|NV))$|(?:Interlock|Interp|AtVertex)A[RM][BD]$/,
+      pattern: anyOf(
+        /^gl_(?:Frag|Bary|ShadingRate|InvocationsPer)/,
+        /^(?:demote|terminateInvocation|helperInvocationEXT|pervertex(?:EXT|NV))$/,
+        /(?:Interlock|Interp|AtVertex)A[RM][BD]$/,
+      ),
       create: names,
     },
     layouts,

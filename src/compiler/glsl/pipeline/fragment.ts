@@ -33,7 +33,9 @@ export const fragmentVariables = (rows: readonly VariableRow[]): NameTable =>
     ]),
   );
 
-/** Applies `instruction` to the input that the first argument names, or to the whole vector if that is a part of one. */
+/**
+ * Applies `instruction` to the input that the first argument names, or to the whole vector if that is a part of one.
+ */
 export function interpolated(call: BuiltinCall, instruction: (type: Type, input: Address) => Expression): Expression {
   const [place] = call.args;
   if (storageOf(place) !== StorageClass.Input)

@@ -17,7 +17,8 @@ import { FEEDBACK_BUFFERS, LONGEST_STRIDE } from '../interface/feedback.js';
 
 // biome-ignore format: a table
 const MAXIMA = {
-  VertexAttribs: 64, VertexUniformVectors: 128, VertexUniformComponents: 4096, VertexOutputVectors: 16, VertexOutputComponents: 64,
+  VertexAttribs: 64, VertexUniformVectors: 128, VertexUniformComponents: 4096, VertexOutputVectors: 16,
+  VertexOutputComponents: 64,
   VertexTextureImageUnits: 32, VertexImageUniforms: 0, VertexAtomicCounters: 0, VertexAtomicCounterBuffers: 0,
   VaryingFloats: 64, VaryingVectors: 8, VaryingComponents: 60,
   TessControlInputComponents: 128, TessControlOutputComponents: 128, TessControlTextureImageUnits: 16,
@@ -34,9 +35,12 @@ const MAXIMA = {
   ComputeUniformComponents: 1024, ComputeTextureImageUnits: 16, ComputeImageUniforms: 8, ComputeAtomicCounters: 8,
   ComputeAtomicCounterBuffers: 1,
   CombinedTextureImageUnits: 80, CombinedImageUniforms: 8, CombinedImageUnitsAndFragmentOutputs: 8,
-  CombinedShaderOutputResources: 8, CombinedAtomicCounters: 8, CombinedAtomicCounterBuffers: 1, CombinedClipAndCullDistances: 8,
-  TextureImageUnits: 32, ImageUnits: 8, ImageSamples: 0, Samples: 4, DrawBuffers: 32, Viewports: 16, ProgramTexelOffset: 7,
-  ClipDistances: MOST_DISTANCES, CullDistances: MOST_DISTANCES, AtomicCounterBindings: 1, AtomicCounterBufferSize: 16384, InputAttachments: 1,
+  CombinedShaderOutputResources: 8, CombinedAtomicCounters: 8, CombinedAtomicCounterBuffers: 1,
+  CombinedClipAndCullDistances: 8,
+  TextureImageUnits: 32, ImageUnits: 8, ImageSamples: 0, Samples: 4, DrawBuffers: 32, Viewports: 16,
+  ProgramTexelOffset: 7,
+  ClipDistances: MOST_DISTANCES, CullDistances: MOST_DISTANCES, AtomicCounterBindings: 1,
+  AtomicCounterBufferSize: 16384, InputAttachments: 1,
   TransformFeedbackBuffers: FEEDBACK_BUFFERS, TransformFeedbackInterleavedComponents: LONGEST_STRIDE / 4,
 };
 

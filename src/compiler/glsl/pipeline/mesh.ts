@@ -7,7 +7,7 @@ import { uint } from '../../semantics/constants.js';
 import type { Annotation, Variable } from '../../semantics/program.js';
 import { Address, type Expression, Operation } from '../../semantics/tree.js';
 import { BOOL, F32, I32, type Type, U32, VOID, vectorOf } from '../../semantics/types.js';
-import { fn, type Names, onlyIn, qualifier, terminating } from '../builtins/define.js';
+import { anyOf, fn, type Names, onlyIn, qualifier, terminating } from '../builtins/define.js';
 import type { BuiltinCall } from '../check/builtin-call.js';
 import type { Context } from '../check/context.js';
 import { checkAtMost, MOST_MESH_PRIMITIVES, meshKind } from '../check/limits.js';
@@ -188,8 +188,11 @@ export function meshStages(): Family {
       [MESH_NV[0]]: { summary: 'their older form' },
     },
     names: {
-      pattern:
-        /^gl_(?:Mesh|Task|Primitive)|^(?:perprimitive|perview|task|taskPayloadShared|EmitMeshTasks|SetMeshOutputs|writePackedPrimitiveIndices4x8)(?:EXT|NV)$/,
+      pattern: anyOf(
+        /^gl_(?:Mesh|Task|Primitive)/,
+        /^(?:perprimitive|perview|task|taskPayloadShared)(?:EXT|NV)$/,
+        /^(?:EmitMeshTasks|SetMeshOutputs|writePackedPrimitiveIndices4x8)(?:EXT|NV)$/,
+      ),
       create: (): NameTable => ({ ...extNames(), ...nvNames() }),
     },
     layouts: () => ({

@@ -1,11 +1,12 @@
 // The six stages of a ray-tracing pipeline. Ray queries and hit objects are in `rays/`.
+
 import type { Span } from '../../../base/source.js';
 import { BuiltIn, Capability, Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
 import { POISON } from '../../semantics/constants.js';
 import { type Expression, Operation } from '../../semantics/tree.js';
 import { Access, BOOL, F32, I32, matrixOf, type Type, U32, VOID, vectorOf } from '../../semantics/types.js';
-import { constants, fn, type Names, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
+import { anyOf, constants, fn, type Names, needing, onlyIn, qualifier, statement } from '../builtins/define.js';
 import { MEMORY_SITES } from '../builtins/keywords.js';
 import type { Context } from '../check/context.js';
 import type { LayoutRule } from '../check/layouts.js';
@@ -107,12 +108,17 @@ function otherVariables(): Names {
     [['InstanceID', I32, BuiltIn.InstanceId, IN_OBJECT], EITHER],
     [['GeometryIndexEXT', I32, BuiltIn.RayGeometryIndexKHR, IN_OBJECT], RAYS_EXT],
     [['CullMaskEXT', U32, BuiltIn.CullMaskKHR, ON_RAY], ['GL_EXT_ray_cull_mask']],
-    [['HitTriangleVertexPositionsEXT', sized(vec3, 3), BuiltIn.HitTriangleVertexPositionsKHR, HIT], ['GL_EXT_ray_tracing_position_fetch']],
+    [['HitTriangleVertexPositionsEXT', sized(vec3, 3), BuiltIn.HitTriangleVertexPositionsKHR, HIT],
+      ['GL_EXT_ray_tracing_position_fetch']],
     [['CurrentRayTimeNV', F32, BuiltIn.CurrentRayTimeNV, ON_RAY], MOTION],
-    [['HitMicroTriangleVertexPositionsNV', sized(vec3, 3), BuiltIn.HitMicroTriangleVertexPositionsNV, HIT], MICROMAPS, displaced],
-    [['HitMicroTriangleVertexBarycentricsNV', sized(vectorOf(F32, 2), 3), BuiltIn.HitMicroTriangleVertexBarycentricsNV, HIT], MICROMAPS, displaced],
-    [['HitKindFrontFacingMicroTriangleNV', U32, BuiltIn.HitKindFrontFacingMicroTriangleNV, Stages.RayTracing], MICROMAPS, displaced],
-    [['HitKindBackFacingMicroTriangleNV', U32, BuiltIn.HitKindBackFacingMicroTriangleNV, Stages.RayTracing], MICROMAPS, displaced],
+    [['HitMicroTriangleVertexPositionsNV', sized(vec3, 3), BuiltIn.HitMicroTriangleVertexPositionsNV, HIT],
+      MICROMAPS, displaced],
+    [['HitMicroTriangleVertexBarycentricsNV', sized(vectorOf(F32, 2), 3),
+      BuiltIn.HitMicroTriangleVertexBarycentricsNV, HIT], MICROMAPS, displaced],
+    [['HitKindFrontFacingMicroTriangleNV', U32, BuiltIn.HitKindFrontFacingMicroTriangleNV, Stages.RayTracing],
+      MICROMAPS, displaced],
+    [['HitKindBackFacingMicroTriangleNV', U32, BuiltIn.HitKindBackFacingMicroTriangleNV, Stages.RayTracing],
+      MICROMAPS, displaced],
     [['ClusterIDNV', I32, BuiltIn.ClusterIDNV, HIT], CLUSTERS],
     [['HitIsSphereNV', BOOL, BuiltIn.HitIsSphereNV, HIT], SPHERES, spheres],
     [['HitSpherePositionNV', vec3, BuiltIn.HitSpherePositionNV, HIT], SPHERES, spheres],
@@ -243,8 +249,12 @@ export function rayStages(): Family {
       [MOTION[0]]: { summary: '`traceRayMotionNV` and `gl_CurrentRayTimeNV`' },
     },
     names: {
-      pattern:
-        /^gl_(?:Launch|Instance|World|Object|RayT|Incoming|Hit|Geometry|CullMask|CurrentRay|Cluster)|^(?:rayPayload|callableData|hit(?:Object)?Attribute|trace|executeCallable|(?:report|ignore)Intersection|terminateRay)\w*(?:EXT|NV)$|^shadercallcoherent$/,
+      pattern: anyOf(
+        /^gl_(?:Launch|Instance|World|Object|RayT|Incoming|Hit|Geometry|CullMask|CurrentRay|Cluster)/,
+        /^(?:rayPayload|callableData|hit(?:Object)?Attribute)\w*(?:EXT|NV)$/,
+        /^(?:trace|executeCallable|(?:report|ignore)Intersection|terminateRay)\w*(?:EXT|NV)$/,
+        /^shadercallcoherent$/,
+      ),
       create: names,
     },
     layouts,

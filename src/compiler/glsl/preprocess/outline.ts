@@ -10,18 +10,46 @@ import type { Macro } from './macro.js';
 import { scan } from './scanner.js';
 import { Token } from './tokens.js';
 
-// biome-ignore format: a table
 export const enum Directive {
   /** Not a directive, but the text between two. */
   None,
-  If, Ifdef, Ifndef, Elif, Else, Endif, Define, Undef, Include, Line, Error, Warning, Pragma, Extension, Version, Empty,
+  If,
+  Ifdef,
+  Ifndef,
+  Elif,
+  Else,
+  Endif,
+  Define,
+  Undef,
+  Include,
+  Line,
+  Error,
+  Warning,
+  Pragma,
+  Extension,
+  Version,
+  Empty,
   Unknown,
 }
 
 /** In the order of `Directive`, from `If`. */
-// biome-ignore format: a table
 export const DIRECTIVE_NAMES = [
-  'if', 'ifdef', 'ifndef', 'elif', 'else', 'endif', 'define', 'undef', 'include', 'line', 'error', 'warning', 'pragma', 'extension', 'version', '',
+  'if',
+  'ifdef',
+  'ifndef',
+  'elif',
+  'else',
+  'endif',
+  'define',
+  'undef',
+  'include',
+  'line',
+  'error',
+  'warning',
+  'pragma',
+  'extension',
+  'version',
+  '',
 ];
 
 /** A fault in a file's text, at offsets within the file. */

@@ -2,10 +2,26 @@ import { Limit } from '../../../base/limits.js';
 import type { Lexicon } from './lexicon.js';
 import { Token, TokenKind } from './tokens.js';
 
-// biome-ignore format: a table
 const enum Char {
-  Tab = 9, LineFeed = 10, Return = 13, Space = 32, Quote = 34, Star = 42, Plus = 43, Minus = 45, Dot = 46, Slash = 47,
-  Zero = 48, Nine = 57, Backslash = 92, Underscore = 95, A = 97, E = 101, X = 120, Z = 122, ToLower = 32,
+  Tab = 9,
+  LineFeed = 10,
+  Return = 13,
+  Space = 32,
+  Quote = 34,
+  Star = 42,
+  Plus = 43,
+  Minus = 45,
+  Dot = 46,
+  Slash = 47,
+  Zero = 48,
+  Nine = 57,
+  Backslash = 92,
+  Underscore = 95,
+  A = 97,
+  E = 101,
+  X = 120,
+  Z = 122,
+  ToLower = 32,
 }
 
 const isDigit = (code: number): boolean => code >= Char.Zero && code <= Char.Nine;

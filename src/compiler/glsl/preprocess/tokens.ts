@@ -18,7 +18,8 @@ export const KEYWORDS =
   'if else for while do switch case default break continue return struct layout precision true false';
 /** In the order of their kinds, from `LeftParen`. */
 export const PUNCTUATORS =
-  '( ) [ ] { } . , : ; ? ! ~ ++ -- # ## || ^^ && | ^ & == != < > <= >= << >> + - * / % = |= ^= &= <<= >>= += -= *= /= %=';
+  '( ) [ ] { } . , : ; ? ! ~ ++ -- # ## || ^^ && ' +
+  '| ^ & == != < > <= >= << >> + - * / % = |= ^= &= <<= >>= += -= *= /= %=';
 
 export function spellingOf(kind: TokenKind): string {
   return `${KEYWORDS} ${PUNCTUATORS}`.split(' ')[kind - TokenKind.If];

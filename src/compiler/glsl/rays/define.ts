@@ -22,7 +22,9 @@ export const OPACITY_NEEDS: Needs = {
 /** The origin, the least distance, the direction and the greatest distance. */
 export const RAY = 'f32[3], f32, f32[3], f32';
 
-/** A flag that is written as a number asks as much as its name does. So do computed flags, where the extension is on. */
+/**
+ * A flag that is written as a number asks as much as its name does. So do computed flags, where the extension is on.
+ */
 export function checkRayFlags(call: BuiltinCall, index: number): void {
   const flags = call.constant(index);
   if (flags === null ? !call.context.dialect.allows(OPACITY) : !(flags & RayFlags.ForceOpacityMicromap2StateKHR))

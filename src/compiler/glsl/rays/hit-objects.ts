@@ -18,8 +18,8 @@ const TRACE = `accelerationStructure, u32, u32, u32, u32, u32, ${RAY}`;
 const HIT = 'accelerationStructure, i32, i32, i32, u32, u32';
 
 /**
- * A name between `hitObject` and the suffix, the result, the parameters after the hit object, and the instruction of each
- * extension that has it. A `payload` or `attributes` is the location of such a variable.
+ * A name between `hitObject` and the suffix, the result, the parameters after the hit object, and the instruction of
+ * each extension that has it. A `payload` or `attributes` is the location of such a variable.
  */
 type Row = readonly [name: string, result: string, parameters: string, nv: Op | null, ext: Op | null];
 
@@ -59,8 +59,10 @@ const rows = (): readonly Row[] => [
   ['GetGeometryIndex', 'i32', '', Op.HitObjectGetGeometryIndexNV, Op.HitObjectGetGeometryIndexEXT],
   ['GetPrimitiveIndex', 'i32', '', Op.HitObjectGetPrimitiveIndexNV, Op.HitObjectGetPrimitiveIndexEXT],
   ['GetHitKind', 'u32', '', Op.HitObjectGetHitKindNV, Op.HitObjectGetHitKindEXT],
-  ['GetShaderBindingTableRecordIndex', 'u32', '', Op.HitObjectGetShaderBindingTableRecordIndexNV, Op.HitObjectGetShaderBindingTableRecordIndexEXT],
-  ['GetShaderRecordBufferHandle', 'u32[2]', '', Op.HitObjectGetShaderRecordBufferHandleNV, Op.HitObjectGetShaderRecordBufferHandleEXT],
+  ['GetShaderBindingTableRecordIndex', 'u32', '', Op.HitObjectGetShaderBindingTableRecordIndexNV,
+    Op.HitObjectGetShaderBindingTableRecordIndexEXT],
+  ['GetShaderRecordBufferHandle', 'u32[2]', '', Op.HitObjectGetShaderRecordBufferHandleNV,
+    Op.HitObjectGetShaderRecordBufferHandleEXT],
 ];
 
 /** A lowering whose hit object, if it has one, must be that of its own extension. */

@@ -108,7 +108,8 @@ function create(): Names {
     rayQueryGetIntersectionTEXT: property('f32', Op.RayQueryGetIntersectionTKHR),
     rayQueryGetIntersectionInstanceCustomIndexEXT: property('i32', Op.RayQueryGetIntersectionInstanceCustomIndexKHR),
     rayQueryGetIntersectionInstanceIdEXT: property('i32', Op.RayQueryGetIntersectionInstanceIdKHR),
-    rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT: property('u32', Op.RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR),
+    rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT:
+      property('u32', Op.RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR),
     rayQueryGetIntersectionGeometryIndexEXT: property('i32', Op.RayQueryGetIntersectionGeometryIndexKHR),
     rayQueryGetIntersectionPrimitiveIndexEXT: property('i32', Op.RayQueryGetIntersectionPrimitiveIndexKHR),
     rayQueryGetIntersectionBarycentricsEXT: property('f32[2]', Op.RayQueryGetIntersectionBarycentricsKHR),
@@ -117,7 +118,8 @@ function create(): Names {
     rayQueryGetIntersectionObjectRayDirectionEXT: property('f32[3]', Op.RayQueryGetIntersectionObjectRayDirectionKHR),
     rayQueryGetIntersectionObjectToWorldEXT: property('f32[4x3]', Op.RayQueryGetIntersectionObjectToWorldKHR),
     rayQueryGetIntersectionWorldToObjectEXT: property('f32[4x3]', Op.RayQueryGetIntersectionWorldToObjectKHR),
-    rayQueryGetIntersectionTriangleVertexPositionsEXT: arrayProperty(point, 3, Op.RayQueryGetIntersectionTriangleVertexPositionsKHR, POSITION_FETCH),
+    rayQueryGetIntersectionTriangleVertexPositionsEXT:
+      arrayProperty(point, 3, Op.RayQueryGetIntersectionTriangleVertexPositionsKHR, POSITION_FETCH),
     rayQueryGetIntersectionClusterIdNV: property('i32', Op.RayQueryGetIntersectionClusterIdNV, CLUSTERS),
     rayQueryGetIntersectionSpherePositionNV: property('f32[3]', Op.RayQueryGetIntersectionSpherePositionNV, SPHERES),
     rayQueryGetIntersectionSphereRadiusNV: property('f32', Op.RayQueryGetIntersectionSphereRadiusNV, SPHERES),
