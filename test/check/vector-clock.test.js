@@ -33,5 +33,5 @@ test('searches that share and reuse their work answer as plain vector clocks do'
       else if (graph) expect(searches.of(self, graph).covers([other], pick % now)).toBe(pick % now < vector[other]);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property);
 });

@@ -15,9 +15,9 @@ let empty: Int32Array | undefined;
 const isUnpublished = (time: number, groupStart: number, publishedBefore: number): boolean =>
   time < groupStart || time >= publishedBefore;
 
-/** Whether an access is neither published nor the invocation's own. `apart` is the exclusive or of the two indices. */
-const mayBeConcurrent = (time: number, apart: number, groupStart: number, publishedBefore: number): boolean =>
-  time < groupStart || (time >= publishedBefore && apart !== 0);
+/** Whether program order has an access before ours. An index names the same invocation only within a workgroup. */
+const isOwn = (time: number, groupStart: number, accessor: number, invocation: number): boolean =>
+  time >= groupStart && accessor === invocation;
 
 /**
  * Whether an invocation of this workgroup is no farther away than a second. Each is given as the exclusive or of its
@@ -76,16 +76,18 @@ export function recordOrdered(
     if (start < 0 || start + cellWords > 2 * Paging.Granules) return left;
     for (let at = start; at < start + cellWords; at += 2) {
       const writeTime = written[at];
-      const writerApart = (written[at + 1] & accessorMask) ^ invocation;
-      const isUnwritten = writeTime < oldest;
-      if (isUnwritten ? needsValue : mayBeConcurrent(writeTime, writerApart, groupStart, writesPublished)) return left;
+      if (writeTime < oldest) {
+        if (needsValue) return left;
+      } else if (isUnpublished(writeTime, groupStart, writesPublished)) {
+        if (!isOwn(writeTime, groupStart, written[at + 1] & accessorMask, invocation)) return left;
+      }
       for (let planes = otherPlanes; planes !== 0; planes &= planes - 1) {
         const plane = lowestLane(planes);
         const cells = page.planes[plane] as Int32Array;
         const time = cells[at];
-        if (time < oldest) continue;
         const published = (1 << plane) & Planes.Writes ? writesPublished : readsPublished;
-        if (mayBeConcurrent(time, (cells[at + 1] & accessorMask) ^ invocation, groupStart, published)) return left;
+        if (time < oldest || !isUnpublished(time, groupStart, published)) continue;
+        if (!isOwn(time, groupStart, cells[at + 1] & accessorMask, invocation)) return left;
       }
       // The access that this one replaces moves to the second cell, unless that holds one that is as hard to order.
       const time = latest[at];
