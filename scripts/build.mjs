@@ -15,7 +15,9 @@ const LIBRARY = {
   'no-vulkan': 'src/device/absent.ts',
 };
 const PLUGIN = { unplugin: 'src/tools/unplugin/index.ts', 'webpack-loader': 'src/tools/unplugin/webpack-loader.ts' };
-/** A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So each tool is a cut. */
+/**
+ * A bundler cannot drop a table whose making it cannot see through, but it drops whole files. So each tool is a cut.
+ */
 const TOOLS = {
   compile: 'src/compiler/compile.ts',
   run: 'src/run.ts',
@@ -136,7 +138,8 @@ async function splitToCommonJs(entryPoints, plugins) {
 function writeWrapper(name) {
   const names = Object.keys(createRequire(import.meta.url)(`../dist/${name}.cjs`));
   const exported = names.map((key) => `export ${key === 'default' ? key : `const ${key} =`} all.${key};\n`);
-  const start = `import { createRequire } from 'node:module';\nconst all = createRequire(import.meta.url)('./${name}.cjs');`;
+  const load = `const all = createRequire(import.meta.url)('./${name}.cjs');`;
+  const start = `import { createRequire } from 'node:module';\n${load}`;
   writeFileSync(`dist/${name}.js`, `${start}\n${exported.join('')}`);
 }
 

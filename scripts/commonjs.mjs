@@ -1,6 +1,6 @@
-// esbuild splits code only into ES modules, so this respells its chunks as CommonJS. Its own conversion would reach each
-// import through a getter, at every use. Here an import is a plain variable, which is sound as long as no export is
-// assigned again, and esbuild's chunks never import each other in a circle.
+// esbuild splits code only into ES modules, so this respells its chunks as CommonJS. Its own conversion would reach
+// each import through a getter, at every use. Here an import is a plain variable, which is sound as long as no export
+// is assigned again, and esbuild's chunks never import each other in a circle.
 import { transform } from 'esbuild';
 
 /** What the build must define `import.meta.url` as. */

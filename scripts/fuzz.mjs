@@ -1,4 +1,5 @@
-// Damages sample shaders, or makes random programs, until the time or the count is up. docs/conformance.md has the method.
+// Damages sample shaders, or makes random programs, until the time or the count is up. docs/conformance.md has the
+// method.
 import { fork } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -68,7 +69,9 @@ function note({ seed: at, input, fault }) {
   if (name === 'backends') console.log(source.replace(/^#.*\n/gm, ''));
 }
 
-/** A worker that hangs, runs out of memory or is crashed by the driver makes way for one that starts at the next seed. */
+/**
+ * A worker that hangs, runs out of memory or is crashed by the driver makes way for one that starts at the next seed.
+ */
 function runWorker() {
   const job = {
     name,

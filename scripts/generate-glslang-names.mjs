@@ -23,11 +23,12 @@ function print(probes) {
   if (probes.length <= BATCH) {
     const declare = ({ qualifier, words }, i) =>
       `spirv_instruction(${qualifier}) void probe${i}(${words.map(() => 'spirv_literal uint')});`;
+    const calls = probes.map(({ words }, i) => `mark(); probe${i}(${words.map((word) => `${word}u`)});`);
     const input = `#version 460
       #extension GL_EXT_spirv_intrinsics : require
       spirv_instruction(id = ${instructions.NoLine.opcode}) void mark();
       ${probes.map(declare).join('\n')}
-      void main() { ${probes.map(({ words }, i) => `mark(); probe${i}(${words.map((word) => `${word}u`)});`).join('')} mark(); }`;
+      void main() { ${calls.join('')} mark(); }`;
     const { stdout, error } = spawnSync('glslang', ['-V', '-H', '--stdin', '-S', 'comp', '-o', devNull], { input });
     if (error) throw error;
     const lines = `${stdout}`.split(/\n +NoLine/).slice(1, -1);
@@ -130,8 +131,8 @@ function extended(name, file) {
   );
 }
 
-const table = (rows) =>
-  `{\n${rows.map(([key, names]) => `  ${key}: ${JSON.stringify(names, null, 4).replace(/\n}/, '\n  }')},\n`).join('')}}`;
+const tableRow = ([key, names]) => `  ${key}: ${JSON.stringify(names, null, 4).replace(/\n}/, '\n  }')},\n`;
+const table = (rows) => `{\n${rows.map(tableRow).join('')}}`;
 const version = /Glslang Version: \d+:(\S+)/.exec(spawnSync('glslang', ['--version']).stdout)?.[1];
 writeFileSync(
   new URL('../src/spirv/text/generated/glslang-names.ts', import.meta.url),

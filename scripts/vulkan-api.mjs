@@ -88,7 +88,8 @@ class Registry {
   }
 
   commandRow(name) {
-    const pattern = `<proto>\\s*<type>(\\w+)</type>\\s*<name>${name}</name>(.*?)(?:<implicitexternsyncparams>|</command>)`;
+    const end = '(?:<implicitexternsyncparams>|</command>)';
+    const pattern = `<proto>\\s*<type>(\\w+)</type>\\s*<name>${name}</name>(.*?)${end}`;
     const [, result, body] = new RegExp(pattern, 's').exec(this.text);
     const parameters = this.declarations(body, 'param').map(({ bytes }) => `uint${8 * bytes}`);
     return [name, { void: 'void', VkResult: 'int32' }[result] ?? 'uint64', ...parameters].join(' ');

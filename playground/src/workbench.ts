@@ -27,7 +27,10 @@ function statusOf({ diagnostics, spirv, buildMs }: Analysis, isListing: boolean)
   const errors = diagnostics.filter(isError).length;
   if (errors > 0) return counted(errors, 'error');
   if (!spirv) return 'Nothing to compile yet';
-  return `${isListing ? 'Assembled and validated' : 'Compiled'} in ${milliseconds(buildMs)} · ${spirv.byteLength.toLocaleString('en')} bytes`;
+  return (
+    `${isListing ? 'Assembled and validated' : 'Compiled'} in ${milliseconds(buildMs)} · ` +
+    `${spirv.byteLength.toLocaleString('en')} bytes`
+  );
 }
 
 export class Workbench {

@@ -14,11 +14,21 @@ import { DEFAULT_TARGET, TARGETS, type TargetEnv } from '../spirv/target.js';
 import type { ValidateOptions } from '../spirv/validate/options.js';
 import type { GlslOptions, IncludeResolver } from './glsl/index.js';
 
-// biome-ignore format: a table
 export const STAGE_OF_ENDING = {
-  comp: 'compute', vert: 'vertex', frag: 'fragment', geom: 'geometry',
-  tesc: 'tessellation-control', tese: 'tessellation-evaluation', task: 'task', mesh: 'mesh',
-  rgen: 'ray-generation', rint: 'intersection', rahit: 'any-hit', rchit: 'closest-hit', rmiss: 'miss', rcall: 'callable',
+  comp: 'compute',
+  vert: 'vertex',
+  frag: 'fragment',
+  geom: 'geometry',
+  tesc: 'tessellation-control',
+  tese: 'tessellation-evaluation',
+  task: 'task',
+  mesh: 'mesh',
+  rgen: 'ray-generation',
+  rint: 'intersection',
+  rahit: 'any-hit',
+  rchit: 'closest-hit',
+  rmiss: 'miss',
+  rcall: 'callable',
 } as const;
 
 export type Stage = (typeof STAGE_OF_ENDING)[keyof typeof STAGE_OF_ENDING];

@@ -23,7 +23,8 @@ export function refuseResources(reflection: Reflection, used: readonly Binding[]
   for (const binding of used)
     check(
       binding.kind === 'storage-buffer' || binding.kind === 'uniform-buffer',
-      `${bindingName(keyOf(binding), reflection)} is of the kind '${binding.kind}', but spvkit gives a Vulkan device only storage and uniform buffers`,
+      `${bindingName(keyOf(binding), reflection)} is of the kind '${binding.kind}', ` +
+        'but spvkit gives a Vulkan device only storage and uniform buffers',
     );
   for (const { binding } of used)
     check(
@@ -46,7 +47,8 @@ export function refuseSpecialisedShapes(subject: Subject): void {
     const name = names.of(operands[1]);
     check(
       length > 0,
-      `the length of ${opcode === Op.TypeArray ? 'an array' : 'a vector'}${name && `, '${name}',`} is ${length}, but it must be at least 1`,
+      `the length of ${opcode === Op.TypeArray ? 'an array' : 'a vector'}${name && `, '${name}',`} is ${length}, ` +
+        'but it must be at least 1',
     );
   }
   for (const { type, operands } of subject.withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)) {
@@ -75,7 +77,8 @@ export function refuseWideIndices(subject: Subject, entry: EntryPoint): void {
   const [first] = entry.mode(ExecutionMode.Shader64BitIndexingEXT) ? [] : wideIndicesIn(subject);
   check(
     !first,
-    `${first && opcodeName(first.opcode)} has a length or an offset of 64 bits, for which a Vulkan device needs the execution mode Shader64BitIndexingEXT`,
+    `${first && opcodeName(first.opcode)} has a length or an offset of 64 bits, ` +
+      'for which a Vulkan device needs the execution mode Shader64BitIndexingEXT',
   );
 }
 
@@ -89,7 +92,8 @@ export function refuseStoredAddresses(module: Module): void {
   );
   check(
     !loadsAddress,
-    'the kernel reads a buffer reference from a buffer, but on a Vulkan device an address can come only from a push constant',
+    'the kernel reads a buffer reference from a buffer, ' +
+      'but on a Vulkan device an address can come only from a push constant',
   );
 }
 
@@ -106,7 +110,8 @@ export function refusePushedAddresses(
     const isAddress = type.format === undefined ? value > 0n : type.format === 'u64' && isEngineAddress(value);
     check(
       !isAddress,
-      `the push constant '${name}' is an address of the CPU engine, which means nothing to a Vulkan device; give the buffer itself, by name`,
+      `the push constant '${name}' is an address of the CPU engine, which means nothing to a Vulkan device; ` +
+        'give the buffer itself, by name',
     );
   }
 }

@@ -30,5 +30,8 @@ export function faultOfElements(storage: Storage, formats: readonly NumberFormat
   const name = classOf(storage);
   if (FITS[name]?.(formats) ?? true) return undefined;
   const held = listed([...new Set(formats.map((format) => format.name))]);
-  return `holds ${held}, but was given ${name.startsWith('I') ? 'an' : 'a'} ${name}; convert the values, or give the bytes as a Uint8Array`;
+  return (
+    `holds ${held}, but was given ${name.startsWith('I') ? 'an' : 'a'} ${name}; ` +
+    'convert the values, or give the bytes as a Uint8Array'
+  );
 }

@@ -35,7 +35,9 @@ export interface KernelOptions {
   vulkanDevice?: number | string;
   /** By default what `SPVKIT_BACKEND` says, or else the fastest that works here. */
   backend?: Backend;
-  /** Report races, stray and misaligned accesses, unwritten shared memory and divergent barriers. It uses one thread. */
+  /**
+   * Report races, stray and misaligned accesses, unwritten shared memory and divergent barriers. It uses one thread.
+   */
   check?: boolean;
   /** Check, and also report operations that make a NaN or an infinity, and conversions that overflow. */
   checkNumbers?: boolean;

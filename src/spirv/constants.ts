@@ -16,7 +16,9 @@ import type { WgslNotes } from './wgsl-notes.js';
 /** Keyed by `SpecId` or by name. */
 export type SpecValues = Readonly<Record<string, number | bigint | boolean>>;
 
-/** A scalar or a list of one stands for a composite with that in every part. Undefined is a value that we cannot know. */
+/**
+ * A scalar or a list of one stands for a composite with that in every part. Undefined is a value that we cannot know.
+ */
 type Value = Scalar | undefined | readonly Value[];
 
 const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
@@ -38,7 +40,10 @@ export function scalarFrom(format: NumberFormat, given: unknown, name: string): 
   return value;
 }
 
-/** The value of each specialisation constant that `spec` sets, by its result id. A derived override of WGSL also sets its flag. */
+/**
+ * The value of each specialisation constant that `spec` sets, by its result id. A derived override of WGSL also sets
+ * its flag.
+ */
 export function chosenValues(
   spec: SpecValues,
   types: Types,
@@ -106,13 +111,20 @@ export class Constants {
   private compute(instruction: Instruction): Value {
     const { opcode, operands } = instruction;
     const type = this.types.get(instruction.type);
-    // biome-ignore format: a table
     switch (opcode) {
-      case Op.Constant: case Op.SpecConstant: case Op.ConstantTrue: case Op.SpecConstantTrue: case Op.ConstantFalse: case Op.SpecConstantFalse:
+      case Op.Constant:
+      case Op.SpecConstant:
+      case Op.ConstantTrue:
+      case Op.SpecConstantTrue:
+      case Op.ConstantFalse:
+      case Op.SpecConstantFalse:
         return type.format && literalValue(instruction, type.format);
       case Op.ConstantNull:
         return 0;
-      case Op.ConstantComposite: case Op.SpecConstantComposite: case Op.ConstantCompositeReplicateEXT: case Op.SpecConstantCompositeReplicateEXT:
+      case Op.ConstantComposite:
+      case Op.SpecConstantComposite:
+      case Op.ConstantCompositeReplicateEXT:
+      case Op.SpecConstantCompositeReplicateEXT:
         return operands.map((id) => this.values.get(id));
       case Op.SpecConstantOp:
         return this.operate(operands[0], type, operands.slice(1));

@@ -1,4 +1,5 @@
-// What opcodes and enumerants are called. Only listings and messages need it, so a bundle that just compiles has none of it.
+// What opcodes and enumerants are called. Only listings and messages need it, so a bundle that just compiles has none
+// of it.
 import type { ExtendedSet } from './extended.js';
 import type { Op, OperandKind } from './generated/enums.js';
 import { ENUMERANT_NAMES, OPCODE_NAMES, SET_NAMES } from './generated/names.js';

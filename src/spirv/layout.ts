@@ -67,7 +67,9 @@ export class Layouts {
     };
   }
 
-  /** Up to the last byte in use. What has no decorations is packed as std430, and an array of unknown length is empty. */
+  /**
+   * Up to the last byte in use. What has no decorations is packed as std430, and an array of unknown length is empty.
+   */
   size(type: Type, matrix: MatrixLayout = NO_MATRIX): number {
     if (type.opcode === Op.TypeStruct) return this.structSize(type);
     if (type.isScalar || type.isPointer) return scalarBytes(type);

@@ -31,7 +31,9 @@ function provisionsIn(table: string, name: string): Provision[] {
   return start === 0 ? [] : table.slice(start, table.indexOf('\n', start)).split(' ').slice(1).map(parseProvision);
 }
 
-/** Any one of these lets a device load a module that declares the capability. None means that Vulkan does not have it. */
+/**
+ * Any one of these lets a device load a module that declares the capability. None means that Vulkan does not have it.
+ */
 export function capabilityProvisions(capability: Capability): Provision[] {
   return (enumerantNames(OperandKind.Capability).get(capability) ?? []).flatMap((name) =>
     provisionsIn(CAPABILITY_NEEDS, name),

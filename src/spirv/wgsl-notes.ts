@@ -1,6 +1,6 @@
-// What WGSL says of a module and SPIR-V has no instruction for. It travels as JSON in `OpSourceExtension`, which drivers
-// ignore. It names no result id, so it stays true whatever a tool does to the code. Stored modules hold this format:
-// a change needs a new version in the prefix, and a reader for the old one.
+// What WGSL says of a module and SPIR-V has no instruction for. It travels as JSON in `OpSourceExtension`, which
+// drivers ignore. It names no result id, so it stays true whatever a tool does to the code. Stored modules hold this
+// format: a change needs a new version in the prefix, and a reader for the old one.
 import { SpvkitError } from '../base/error.js';
 import { Op } from './generated/enums.js';
 import { readString } from './literals.js';

@@ -32,7 +32,8 @@ function read(name: string, buffer: ArrayBuffer): Opened {
 }
 
 export async function open(file: File): Promise<Opened> {
-  const tooLarge = `it is more than the ${MOST_SOURCE_CHARACTERS.toLocaleString('en')} characters that the editor takes`;
+  const most = MOST_SOURCE_CHARACTERS.toLocaleString('en');
+  const tooLarge = `it is more than the ${most} characters that the editor takes`;
   check(file.size <= MOST_SOURCE_CHARACTERS, tooLarge);
   const opened = read(file.name, await file.arrayBuffer());
   check(opened.source.length <= MOST_SOURCE_CHARACTERS, tooLarge);

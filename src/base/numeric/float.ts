@@ -35,7 +35,9 @@ function nanCode(format: NumberFormat): number {
   return format.top === TopCodes.Nan ? codeCount(format) - 1 : codeCount(format) - (1 << (format.fractionBits - 1));
 }
 
-/** Where a finite magnitude falls among the format's codes: the code of its binade's start, and the steps from there. */
+/**
+ * Where a finite magnitude falls among the format's codes: the code of its binade's start, and the steps from there.
+ */
 function place(format: NumberFormat, magnitude: number): { first: number; steps: number } {
   const exponent = Math.max(exponentOf(magnitude), format.minExponent);
   const first = (exponent - format.minExponent) * (1 << format.fractionBits) - (format.fractionBits === 0 ? 1 : 0);

@@ -78,9 +78,27 @@ export const UE8M0 = float('ue8m0', 8, 0, -127, TopCodes.Nan, Sign.None);
 /** Fixed point with steps of 1/64, which is a float whose every value is subnormal. */
 export const MXINT8 = float('mxint8', 8, 7, 1, TopCodes.Finite, Sign.TwosComplement);
 
-// biome-ignore format: a table
 const FORMATS = [
-  BOOL, I8, U8, I16, U16, I32, U32, I64, U64, F64, F32, F16, BF16, E5M2, E4M3, E3M2, E2M3, E2M1, UE8M0, MXINT8,
+  BOOL,
+  I8,
+  U8,
+  I16,
+  U16,
+  I32,
+  U32,
+  I64,
+  U64,
+  F64,
+  F32,
+  F16,
+  BF16,
+  E5M2,
+  E4M3,
+  E3M2,
+  E2M3,
+  E2M1,
+  UE8M0,
+  MXINT8,
 ];
 
 /** By the name that reflection gives it. */

@@ -4,12 +4,31 @@ import { Op } from '../../spirv/generated/enums.js';
 import { pushBytes, pushString } from '../../spirv/literals.js';
 import { type Id, Instruction, type Module } from '../../spirv/module.js';
 
-// biome-ignore format: a table
 export type DebugOp =
-  | 'InfoNone' | 'CompilationUnit' | 'Source' | 'SourceContinued' | 'EntryPoint' | 'Expression'
-  | 'TypeBasic' | 'TypePointer' | 'TypeArray' | 'TypeVector' | 'TypeMatrix' | 'TypeFunction' | 'TypeComposite' | 'TypeMember'
-  | 'GlobalVariable' | 'LocalVariable' | 'Function' | 'LexicalBlock' | 'InlinedAt'
-  | 'FunctionDefinition' | 'Scope' | 'Line' | 'Declare' | 'Value';
+  | 'InfoNone'
+  | 'CompilationUnit'
+  | 'Source'
+  | 'SourceContinued'
+  | 'EntryPoint'
+  | 'Expression'
+  | 'TypeBasic'
+  | 'TypePointer'
+  | 'TypeArray'
+  | 'TypeVector'
+  | 'TypeMatrix'
+  | 'TypeFunction'
+  | 'TypeComposite'
+  | 'TypeMember'
+  | 'GlobalVariable'
+  | 'LocalVariable'
+  | 'Function'
+  | 'LexicalBlock'
+  | 'InlinedAt'
+  | 'FunctionDefinition'
+  | 'Scope'
+  | 'Line'
+  | 'Declare'
+  | 'Value';
 
 export const enum DebugFlag {
   None = 0,

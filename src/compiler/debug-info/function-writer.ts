@@ -69,7 +69,8 @@ export class FunctionWriter {
   private mayPrecede(opcode: Op): boolean {
     // biome-ignore format: a table
     switch (opcode) {
-      case Op.Function: case Op.FunctionParameter: case Op.FunctionEnd: case Op.Variable: case Op.UntypedVariableKHR: case Op.Phi:
+      case Op.Function: case Op.FunctionParameter: case Op.FunctionEnd: case Op.Variable: case Op.UntypedVariableKHR:
+      case Op.Phi:
         return false;
       default:
         return this.code.at(-1)?.opcode !== Op.LoopMerge && this.code.at(-1)?.opcode !== Op.SelectionMerge;

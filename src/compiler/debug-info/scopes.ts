@@ -18,7 +18,9 @@ export interface Step {
   inner: Scope | null;
 }
 
-/** What a front end has told of the source's scopes and names. One that tells nothing leaves only functions as scopes. */
+/**
+ * What a front end has told of the source's scopes and names. One that tells nothing leaves only functions as scopes.
+ */
 export class Scopes implements ScopeObserver {
   /** By position. */
   readonly steps = new Map<number, Step>();

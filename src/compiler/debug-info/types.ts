@@ -10,8 +10,13 @@ import { Holds, Kind, type Type, Types } from '../../spirv/types.js';
 import { DebugFlag, Entry, VOID } from './entries.js';
 import type { CompilationUnit } from './unit.js';
 
-// biome-ignore format: a table
-const enum Encoding { Unspecified = 0, Boolean = 2, Float = 3, Signed = 4, Unsigned = 6 }
+const enum Encoding {
+  Unspecified = 0,
+  Boolean = 2,
+  Float = 3,
+  Signed = 4,
+  Unsigned = 6,
+}
 
 const STRUCTURE = 1;
 const LONGEST_VECTOR = 4;

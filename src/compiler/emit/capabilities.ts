@@ -30,9 +30,15 @@ export function scalarRule(scalar: Type): ScalarRule | null {
   switch (scalar) {
     case I64: case U64: return { capability: Capability.Int64 };
     case F64: return { capability: Capability.Float64 };
-    case BF16: return { capability: Capability.BFloat16TypeKHR, encoding: FPEncoding.BFloat16KHR, inMatrix: Capability.BFloat16CooperativeMatrixKHR };
-    case E5M2: return { capability: Capability.Float8EXT, encoding: FPEncoding.Float8E5M2EXT, inMatrix: Capability.Float8CooperativeMatrixEXT };
-    case E4M3: return { capability: Capability.Float8EXT, encoding: FPEncoding.Float8E4M3EXT, inMatrix: Capability.Float8CooperativeMatrixEXT };
+    case BF16:
+      return { capability: Capability.BFloat16TypeKHR, encoding: FPEncoding.BFloat16KHR,
+        inMatrix: Capability.BFloat16CooperativeMatrixKHR };
+    case E5M2:
+      return { capability: Capability.Float8EXT, encoding: FPEncoding.Float8E5M2EXT,
+        inMatrix: Capability.Float8CooperativeMatrixEXT };
+    case E4M3:
+      return { capability: Capability.Float8EXT, encoding: FPEncoding.Float8E4M3EXT,
+        inMatrix: Capability.Float8CooperativeMatrixEXT };
     case E3M2: return { capability: Capability.Float6EXT, encoding: FPEncoding.Float6E3M2EXT };
     case E2M3: return { capability: Capability.Float6EXT, encoding: FPEncoding.Float6E2M3EXT };
     case E2M1: return { capability: Capability.Float4EXT, encoding: FPEncoding.Float4E2M1EXT };

@@ -1,4 +1,5 @@
-// Descriptor heaps. Only the device knows how large a descriptor is, so layouts are worked out by constant instructions.
+// Descriptor heaps. Only the device knows how large a descriptor is, so layouts are worked out by constant
+// instructions.
 
 import { BuiltIn, Decoration, Op, StorageClass } from '../../spirv/generated/enums.js';
 import { type Id, Instruction } from '../../spirv/module.js';

@@ -3,7 +3,9 @@ import { Decoration, Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import type { Emitter } from './emitter.js';
 
-/** The pointer that a handle was loaded through. `part` is 0 for the texture of a combination, and 1 for its sampler. */
+/**
+ * The pointer that a handle was loaded through. `part` is 0 for the texture of a combination, and 1 for its sampler.
+ */
 function sourceOf(emitter: Emitter, handle: Id, part: number): Id {
   const definition = emitter.code.findLast(({ result }) => result === handle);
   if (!definition) return handle;

@@ -84,7 +84,10 @@ export function math(instruction: GlslStd, type: Type, operands: readonly Expres
   return value ?? new Operation(type, Op.ExtInst, [GLSL_STD, new Word(instruction), ...operands]);
 }
 
-/** `parts` are the composite's direct parts, or for a vector also shorter vectors. A cooperative type may have one, which fills it. */
+/**
+ * `parts` are the composite's direct parts, or for a vector also shorter vectors. A cooperative type may have one,
+ * which fills it.
+ */
 export function construct(type: Type, parts: readonly Expression[]): Expression {
   // An instruction can take vectors whole, but a constant needs its components.
   const needsCutting = type.kind === TypeKind.Vector && parts.length < type.length && parts.every(isKnown);

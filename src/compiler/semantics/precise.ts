@@ -5,10 +5,20 @@ import { type FunctionDefinition, type Statement, StatementKind, type Variable }
 import { type Expression, Kind, rootOf } from './tree.js';
 import { Access } from './types.js';
 
-// biome-ignore format: a table
 const CONTRACTIBLE: readonly Op[] = [
-  Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FMod, Op.FNegate, Op.Dot, Op.VectorTimesScalar, Op.MatrixTimesScalar,
-  Op.VectorTimesMatrix, Op.MatrixTimesVector, Op.MatrixTimesMatrix, Op.OuterProduct,
+  Op.FAdd,
+  Op.FSub,
+  Op.FMul,
+  Op.FDiv,
+  Op.FMod,
+  Op.FNegate,
+  Op.Dot,
+  Op.VectorTimesScalar,
+  Op.MatrixTimesScalar,
+  Op.VectorTimesMatrix,
+  Op.MatrixTimesVector,
+  Op.MatrixTimesMatrix,
+  Op.OuterProduct,
 ];
 
 /** What values flow into: a variable, or the result of a function. */

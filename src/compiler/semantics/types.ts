@@ -134,7 +134,9 @@ export interface TypeTemplate {
   readonly opcode: Op;
   /** Where the grammar lists several for the opcode. */
   readonly capability?: Capability;
-  /** Whether a value is as many numbers as its first parameter says, to be indexed, listed and negated as a vector is. */
+  /**
+   * Whether a value is as many numbers as its first parameter says, to be indexed, listed and negated as a vector is.
+   */
   readonly hasComponents?: boolean;
 }
 
@@ -259,9 +261,27 @@ export const E2M1 = scalar(formats.E2M1, Trait.MlFloat | Trait.SubByte);
 export const UE8M0 = scalar(formats.UE8M0, Trait.MlFloat);
 export const MXINT8 = scalar(formats.MXINT8, Trait.MlFloat);
 
-// biome-ignore format: a table
 export const SCALARS: readonly Type[] = [
-  F32, I32, U32, BOOL, I8, U8, I16, U16, I64, U64, F16, F64, BF16, E5M2, E4M3, E3M2, E2M3, E2M1, UE8M0, MXINT8,
+  F32,
+  I32,
+  U32,
+  BOOL,
+  I8,
+  U8,
+  I16,
+  U16,
+  I64,
+  U64,
+  F16,
+  F64,
+  BF16,
+  E5M2,
+  E4M3,
+  E3M2,
+  E2M3,
+  E2M1,
+  UE8M0,
+  MXINT8,
 ];
 
 /** The structs that a language predeclares have ids of their own too. */

@@ -8,11 +8,21 @@ import { type IncludedFile, Preprocessor } from '../glsl/preprocess/preprocessor
 import { END, textOf } from '../glsl/preprocess/tokens.js';
 import type { Stage } from '../options.js';
 
-// biome-ignore format: a table
 const LONG_STAGE_NAMES: Readonly<Record<string, Stage>> = {
-  vertex: 'vertex', fragment: 'fragment', tesscontrol: 'tessellation-control', tesseval: 'tessellation-evaluation',
-  geometry: 'geometry', compute: 'compute', task: 'task', mesh: 'mesh', raygen: 'ray-generation', intersect: 'intersection',
-  anyhit: 'any-hit', closest: 'closest-hit', miss: 'miss', callable: 'callable',
+  vertex: 'vertex',
+  fragment: 'fragment',
+  tesscontrol: 'tessellation-control',
+  tesseval: 'tessellation-evaluation',
+  geometry: 'geometry',
+  compute: 'compute',
+  task: 'task',
+  mesh: 'mesh',
+  raygen: 'ray-generation',
+  intersect: 'intersection',
+  anyhit: 'any-hit',
+  closest: 'closest-hit',
+  miss: 'miss',
+  callable: 'callable',
 };
 
 export const stageOfPragma = (name: string): Stage | undefined =>

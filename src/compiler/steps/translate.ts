@@ -48,7 +48,10 @@ export const emitModule: BackEnd = (program, settings, sources, reporter) => {
   return module;
 };
 
-/** The optimiser edits operands in place and compares them as unsigned words. The emitter may share them, or leave a sign. */
+/**
+ * The optimiser edits operands in place and compares them as unsigned words. The emitter may share them, or leave a
+ * sign.
+ */
 function copyOf(module: Module): Module {
   const instructions = module.instructions.map(
     ({ opcode, type, result, operands, place }) =>

@@ -112,7 +112,8 @@ class Limits {
       this.atMost(isUniform && !isUnsized ? leastBytes : size, `the size of ${title}`, `max${kind}BufferRange`);
       check(
         offset % alignment === 0,
-        `${title} starts ${offset} bytes into a view that it overlaps, but '${this.device.info.name}' needs a multiple of ${alignment}`,
+        `${title} starts ${offset} bytes into a view that it overlaps, ` +
+          `but '${this.device.info.name}' needs a multiple of ${alignment}`,
       );
     }
   }

@@ -52,7 +52,8 @@ export async function openLoader(paths: readonly string[]): Promise<Loader> {
   }
   const others = paths.length > 1 ? `, nor can ${paths.slice(1).join(', ')}` : '';
   throw new SpvkitError(
-    `the Vulkan loader '${paths[0]}' cannot be loaded (${reasonOf(cause)})${others}; install it, or set SPVKIT_VULKAN_LOADER to its path`,
+    `the Vulkan loader '${paths[0]}' cannot be loaded (${reasonOf(cause)})${others}; ` +
+      'install it, or set SPVKIT_VULKAN_LOADER to its path',
     { cause },
   );
 }

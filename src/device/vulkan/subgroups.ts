@@ -21,7 +21,8 @@ export function chooseSubgroupSize(
   const fitting = choices.filter((size) => width % size === 0);
   check(
     fitting.length > 0,
-    `cooperative matrices need whole subgroups, but the workgroup's size along x is ${width} and a subgroup of '${name}' has ${choices.join(' or ')} invocations`,
+    `cooperative matrices need whole subgroups, but the workgroup's size along x is ${width} and a subgroup of ` +
+      `'${name}' has ${choices.join(' or ')} invocations`,
   );
   const invocations = invocationsOf(submission);
   check(

@@ -36,7 +36,9 @@ export function compareContents(
     if ((format.kind === NumberKind.Float && isNear) || ++count > MOST_SHOWN) return;
     notes.push({
       severity: 'note',
-      message: `${got.shape.length === 0 ? 'it' : indexText(got.shape, i)} is ${textOf(format, value)}, not ${textOf(format, expected[i])}`,
+      message:
+        `${got.shape.length === 0 ? 'it' : indexText(got.shape, i)} is ${textOf(format, value)}, ` +
+        `not ${textOf(format, expected[i])}`,
     });
   });
   return count === 0

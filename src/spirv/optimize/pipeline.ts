@@ -35,9 +35,15 @@ function simplify(unit: Unit, routine: Routine): void {
   applyRules(unit, routine, [removePhis, foldConstants, simplifyComposites, simplifyAlgebra, numberValues]);
 }
 
-// biome-ignore format: a table
 const PASSES: readonly Pass[] = [
-  splitAggregates, promoteVariables, simplify, removeDeadBranches, removeDeadCode, flattenSelections, mergeBlocks, unrollLoops,
+  splitAggregates,
+  promoteVariables,
+  simplify,
+  removeDeadBranches,
+  removeDeadCode,
+  flattenSelections,
+  mergeBlocks,
+  unrollLoops,
 ];
 
 /** One pass makes work for another, so they go round. The limit keeps the time in step with the size. */

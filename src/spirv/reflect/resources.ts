@@ -23,7 +23,8 @@ function descriptorKind({ opcode, instruction, element }: Type): BindingKind | u
   // biome-ignore format: a table
   switch (opcode) {
     case Op.TypeSampler: return 'sampler';
-    case Op.TypeSampledImage: return element.instruction.operands[1] === Dim.Buffer ? 'uniform-texel-buffer' : 'combined-image-sampler';
+    case Op.TypeSampledImage:
+      return element.instruction.operands[1] === Dim.Buffer ? 'uniform-texel-buffer' : 'combined-image-sampler';
     case Op.TypeAccelerationStructureKHR: return 'acceleration-structure';
     case Op.TypeTensorARM: return 'tensor';
     case Op.TypeBufferEXT: return bufferKind(storage);

@@ -79,14 +79,24 @@ export class TypeDescriber {
 
   private opaqueName(type: Type): string {
     const { element, opcode } = type;
-    // biome-ignore format: a table
     switch (opcode) {
-      case Op.TypePointer: return `ptr<${element.opcode === Op.TypeStruct ? this.structName(element) : formatOf(element)}>`;
-      case Op.TypeUntypedPointerKHR: return 'ptr';
-      case Op.TypeImage: return imageName(type);
-      case Op.TypeSampledImage: return `sampled ${imageName(element)}`;
-      case Op.TypeTensorARM: return `tensor<${[formatOf(element), this.subject.constants.integer(type.instruction.operands[1])].filter(Boolean).join(', ')}>`;
-      default: return opcodeName(opcode).replace(/^OpType|[A-Z]{2,}$/g, '').replace(/\B[A-Z]/g, ' $&').toLowerCase();
+      case Op.TypePointer:
+        return `ptr<${element.opcode === Op.TypeStruct ? this.structName(element) : formatOf(element)}>`;
+      case Op.TypeUntypedPointerKHR:
+        return 'ptr';
+      case Op.TypeImage:
+        return imageName(type);
+      case Op.TypeSampledImage:
+        return `sampled ${imageName(element)}`;
+      case Op.TypeTensorARM: {
+        const rank = this.subject.constants.integer(type.instruction.operands[1]);
+        return `tensor<${[formatOf(element), rank].filter(Boolean).join(', ')}>`;
+      }
+      default:
+        return opcodeName(opcode)
+          .replace(/^OpType|[A-Z]{2,}$/g, '')
+          .replace(/\B[A-Z]/g, ' $&')
+          .toLowerCase();
     }
   }
 }

@@ -82,7 +82,9 @@ function translate(
   return encodeModule({ version, generator, bound, schema, instructions: reader.instructions });
 }
 
-/** Turns a listing in either dialect into a module. A mistake in the listing is a diagnostic; only a wrong call throws. */
+/**
+ * Turns a listing in either dialect into a module. A mistake in the listing is a diagnostic; only a wrong call throws.
+ */
 export function assemble(text: string, options: AssembleOptions = {}): AssembleResult {
   checkKind('the listing', text, STRING);
   checkAgainst(ASSEMBLE_OPTIONS, options);

@@ -34,7 +34,10 @@ const SLOTS = 2048;
 
 const NOT_ASCII = /[^\0-\x7f]/g;
 
-/** One byte for each UTF-16 unit, since bytes are read faster than a string. Past ASCII, it is a stand-in of the same class. */
+/**
+ * One byte for each UTF-16 unit, since bytes are read faster than a string. Past ASCII, it is a stand-in of the same
+ * class.
+ */
 function bytesOf(text: string): Uint8Array {
   const standIn = (unit: string): string => (unit === '“' ? '"' : /[\s\u200b]/.test(unit) ? ' ' : '\x7f');
   const bytes = new TextEncoder().encode(text);

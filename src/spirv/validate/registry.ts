@@ -28,14 +28,34 @@ import { tensorRules } from './ml/tensors.js';
 import type { Rule, RulesByOpcode } from './validator.js';
 
 /** An instruction meets its rules in this order, so a topic that narrows a core instruction comes before the core's. */
-// biome-ignore format: a table
 const TOPICS = [
   cooperativeVectorRules,
-  typeRules, constantRules, annotationRules, variableRules, memoryRules, accessChainRules, functionRules,
-  compositeRules, conversionRules, arithmeticRules, extendedRules, atomicRules, subgroupRules, imageTypeRules,
-  imageRules, graphicsRules, rayRules,
-  cooperativeMatrixRules, matrixCallbackRules, matrixArrayRules, tensorAddressingRules, tensorRules, graphRules,
-  descriptorHeapRules, narrowFloatRules, dotProductRules,
+  typeRules,
+  constantRules,
+  annotationRules,
+  variableRules,
+  memoryRules,
+  accessChainRules,
+  functionRules,
+  compositeRules,
+  conversionRules,
+  arithmeticRules,
+  extendedRules,
+  atomicRules,
+  subgroupRules,
+  imageTypeRules,
+  imageRules,
+  graphicsRules,
+  rayRules,
+  cooperativeMatrixRules,
+  matrixCallbackRules,
+  matrixArrayRules,
+  tensorAddressingRules,
+  tensorRules,
+  graphRules,
+  descriptorHeapRules,
+  narrowFloatRules,
+  dotProductRules,
 ];
 
 let rules: Rule[][] | undefined;

@@ -125,10 +125,14 @@ export const enum Access {
   Both = Read | Write,
 }
 
-// biome-ignore format: a table
 const SHAREABLE: readonly (StorageClass | undefined)[] = [
-  StorageClass.Uniform, StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Generic, StorageClass.Image,
-  StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.Workgroup,
+  StorageClass.CrossWorkgroup,
+  StorageClass.Generic,
+  StorageClass.Image,
+  StorageClass.StorageBuffer,
+  StorageClass.PhysicalStorageBuffer,
 ];
 
 /** Checks the memory operands that may start at operand `at`, and returns where they end. */

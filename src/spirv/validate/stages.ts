@@ -33,12 +33,24 @@ export const enum Stage {
 }
 
 /** In the order of the bits of `Stage`. */
-// biome-ignore format: a table
 export const MODELS: readonly ExecutionModel[] = [
-  ExecutionModel.Vertex, ExecutionModel.TessellationControl, ExecutionModel.TessellationEvaluation, ExecutionModel.Geometry,
-  ExecutionModel.Fragment, ExecutionModel.GLCompute, ExecutionModel.Kernel, ExecutionModel.TaskNV, ExecutionModel.MeshNV,
-  ExecutionModel.RayGenerationKHR, ExecutionModel.IntersectionKHR, ExecutionModel.AnyHitKHR, ExecutionModel.ClosestHitKHR,
-  ExecutionModel.MissKHR, ExecutionModel.CallableKHR, ExecutionModel.TaskEXT, ExecutionModel.MeshEXT,
+  ExecutionModel.Vertex,
+  ExecutionModel.TessellationControl,
+  ExecutionModel.TessellationEvaluation,
+  ExecutionModel.Geometry,
+  ExecutionModel.Fragment,
+  ExecutionModel.GLCompute,
+  ExecutionModel.Kernel,
+  ExecutionModel.TaskNV,
+  ExecutionModel.MeshNV,
+  ExecutionModel.RayGenerationKHR,
+  ExecutionModel.IntersectionKHR,
+  ExecutionModel.AnyHitKHR,
+  ExecutionModel.ClosestHitKHR,
+  ExecutionModel.MissKHR,
+  ExecutionModel.CallableKHR,
+  ExecutionModel.TaskEXT,
+  ExecutionModel.MeshEXT,
 ];
 
 export const stageOf = (model: ExecutionModel): Stage => 1 << MODELS.indexOf(model);

@@ -278,7 +278,8 @@ export class Validator {
     if (found !== type || found === NO_TYPE)
       this.reject(
         i,
-        `must have type ${this.name(type.id)}, ${found === NO_TYPE ? 'but is not a value' : `not ${this.name(found.id)}`}`,
+        `must have type ${this.name(type.id)}, ` +
+          (found === NO_TYPE ? 'but is not a value' : `not ${this.name(found.id)}`),
       );
   }
 

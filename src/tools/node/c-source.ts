@@ -20,5 +20,8 @@ export function checkVariableName(name: string): string {
 export const variableNameFor = (name: string): string => `${name.replace(/\W/g, '_').replace(/^\d/, 'shader_$&')}_spv`;
 
 export function cHeader(words: Uint32Array, variable: string): string {
-  return `#pragma once\n#include <stdint.h>\n\nstatic const uint32_t ${variable}[] = {\n${hexWords(words, 8, '  ')}\n};\n`;
+  return (
+    `#pragma once\n#include <stdint.h>\n\nstatic const uint32_t ${variable}[] = {\n` +
+    `${hexWords(words, 8, '  ')}\n};\n`
+  );
 }

@@ -1,5 +1,5 @@
-// Rules that both Make and Ninja read. Where no spelling suits both, it is Make's: Ninja then sees the names of files that
-// do not exist and builds again, where Make would stop, or drop the rule in silence.
+// Rules that both Make and Ninja read. Where no spelling suits both, it is Make's: Ninja then sees the names of files
+// that do not exist and builds again, where Make would stop, or drop the rule in silence.
 import { resolve, sep } from 'node:path';
 import { check } from '../../base/checks.js';
 

@@ -29,7 +29,9 @@ export class Node {
 
 export const join = (a: Node, b: Node): Node => (a === b ? a : new Node([a, b]));
 
-/** The sources and inputs that a node depends on, nearest first. Nodes that already have this `visit` are passed over. */
+/**
+ * The sources and inputs that a node depends on, nearest first. Nodes that already have this `visit` are passed over.
+ */
 export function leavesOf(start: Node, visit: number): Node[] {
   if (start.visit === visit) return [];
   start.visit = visit;
@@ -52,7 +54,9 @@ export interface Dependence {
   readonly slots: readonly number[];
 }
 
-/** Of a plain node. It keeps no record of the way, since a function is searched once for each pointer that it writes. */
+/**
+ * Of a plain node. It keeps no record of the way, since a function is searched once for each pointer that it writes.
+ */
 export function dependenceOf(start: Node, visit: number): Dependence {
   const slots = [0];
   const queue = [start];

@@ -140,17 +140,30 @@ class FunctionAnalysis {
   }
 
   private statement(control: Node, statement: Stmt): Node {
-    // biome-ignore format: a table
     switch (statement.step) {
-      case Step.Block: return this.block(control, statement);
-      case Step.If: return this.if(control, statement);
-      case Step.Switch: return this.switch(control, statement);
-      case Step.Loop: return this.loop(control, statement);
-      case Step.Declare: this.declare(control, statement.declaration); break;
-      case Step.Assign: this.assign(control, statement); break;
-      case Step.Call: this.expressions.value(control, statement.call); break;
-      case Step.Break: this.breaks?.arrive(); break;
-      case Step.Continue: this.continues?.arrive(); break;
+      case Step.Block:
+        return this.block(control, statement);
+      case Step.If:
+        return this.if(control, statement);
+      case Step.Switch:
+        return this.switch(control, statement);
+      case Step.Loop:
+        return this.loop(control, statement);
+      case Step.Declare:
+        this.declare(control, statement.declaration);
+        break;
+      case Step.Assign:
+        this.assign(control, statement);
+        break;
+      case Step.Call:
+        this.expressions.value(control, statement.call);
+        break;
+      case Step.Break:
+        this.breaks?.arrive();
+        break;
+      case Step.Continue:
+        this.continues?.arrive();
+        break;
       case Step.Return:
         if (statement.value) this.result.edges.push(this.expressions.value(control, statement.value));
         this.exit.arrive();

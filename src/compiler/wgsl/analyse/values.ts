@@ -21,7 +21,10 @@ export interface Need {
   readonly story: readonly Note[];
 }
 
-/** What a caller must know of a function. Slot 0 is control flow; each parameter then has two, for itself and for what it points to. */
+/**
+ * What a caller must know of a function. Slot 0 is control flow; each parameter then has two, for itself and for what
+ * it points to.
+ */
 export interface Summary {
   readonly needs: ReadonlyMap<number, Need>;
   readonly result: Dependence;

@@ -112,23 +112,37 @@ const halfFault = (site: Site): string | false =>
     compared(math(GlslStd.FAbs, pair.type, [pair]), Operator.Greater, LARGEST_HALF),
   )(site);
 
-// biome-ignore format: a table
 export const bitBuiltins = (): Builtins => ({
   bitcast: { call: bitcast, takesTemplates: true },
   countOneBits: fn('iu: T -> T', (operands, type) => operation(Op.BitCount, type, operands)),
   reverseBits: fn('iu: T -> T', (operands, type) => operation(Op.BitReverse, type, operands)),
-  countLeadingZeros: asUnsigned((x, type) => componentwise(Operator.Subtract, filled(type, 31), math(GlslStd.FindUMsb, type, [x]))),
+  countLeadingZeros: asUnsigned((x, type) =>
+    componentwise(Operator.Subtract, filled(type, 31), math(GlslStd.FindUMsb, type, [x])),
+  ),
   countTrailingZeros: asUnsigned((x, type) => unsignedMin(math(GlslStd.FindILsb, type, [x]), filled(type, 32))),
-  firstLeadingBit: fn('iu: T -> T', (operands, type) => math(isSigned(type) ? GlslStd.FindSMsb : GlslStd.FindUMsb, type, operands)),
+  firstLeadingBit: fn('iu: T -> T', (operands, type) =>
+    math(isSigned(type) ? GlslStd.FindSMsb : GlslStd.FindUMsb, type, operands),
+  ),
   firstTrailingBit: fn('iu: T -> T', (operands, type) => math(GlslStd.FindILsb, type, operands)),
-  extractBits: fn('iu: T, u32, u32 -> T', ([x, offset, count], type) => operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, [x, ...field(offset, count)]), { fault: fieldFault(1) }),
-  insertBits: fn('iu: T, T, u32, u32 -> T', ([x, bits, offset, count], type) => operation(Op.BitFieldInsert, type, [x, bits, ...field(offset, count)]), { fault: fieldFault(2) }),
+  extractBits: fn(
+    'iu: T, u32, u32 -> T',
+    ([x, offset, count], type) =>
+      operation(isSigned(type) ? Op.BitFieldSExtract : Op.BitFieldUExtract, type, [x, ...field(offset, count)]),
+    { fault: fieldFault(1) },
+  ),
+  insertBits: fn(
+    'iu: T, T, u32, u32 -> T',
+    ([x, bits, offset, count], type) => operation(Op.BitFieldInsert, type, [x, bits, ...field(offset, count)]),
+    { fault: fieldFault(2) },
+  ),
 
   dot4U8Packed: fn('u32, u32 -> u32', packedDot(Op.UDot)),
   dot4I8Packed: fn('u32, u32 -> i32', packedDot(Op.SDot)),
   pack4xI8: fn('V4<i32> -> u32', ([bytes]) => packBytes(bytes)),
   pack4xU8: fn('V4<u32> -> u32', ([bytes]) => packBytes(bytes)),
-  pack4xI8Clamp: fn('V4<i32> -> u32', ([bytes]) => packBytes(clamp(bytes, filled(bytes.type, -128), filled(bytes.type, 127)))),
+  pack4xI8Clamp: fn('V4<i32> -> u32', ([bytes]) =>
+    packBytes(clamp(bytes, filled(bytes.type, -128), filled(bytes.type, 127))),
+  ),
   pack4xU8Clamp: fn('V4<u32> -> u32', ([bytes]) => packBytes(unsignedMin(bytes, filled(bytes.type, 255)))),
   unpack4xI8: fn('u32 -> V4<i32>', ([word]) => unpackBytes(word, I32)),
   unpack4xU8: fn('u32 -> V4<u32>', ([word]) => unpackBytes(word, U32)),
@@ -137,7 +151,9 @@ export const bitBuiltins = (): Builtins => ({
   pack4x8unorm: packing('V4<f32> -> u32', GlslStd.PackUnorm4x8),
   pack2x16snorm: packing('V2<f32> -> u32', GlslStd.PackSnorm2x16),
   pack2x16unorm: packing('V2<f32> -> u32', GlslStd.PackUnorm2x16),
-  pack2x16float: fn('V2<f32> -> u32', (operands, result) => math(GlslStd.PackHalf2x16, result, operands), { fault: halfFault }),
+  pack2x16float: fn('V2<f32> -> u32', (operands, result) => math(GlslStd.PackHalf2x16, result, operands), {
+    fault: halfFault,
+  }),
   unpack4x8snorm: packing('u32 -> V4<f32>', GlslStd.UnpackSnorm4x8),
   unpack4x8unorm: packing('u32 -> V4<f32>', GlslStd.UnpackUnorm4x8),
   unpack2x16snorm: packing('u32 -> V2<f32>', GlslStd.UnpackSnorm2x16),

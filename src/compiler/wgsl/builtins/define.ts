@@ -1,8 +1,9 @@
 // Builtins whose overloads are signatures such as `afh: T, T -> T`.
 //
-// Before the colon are the scalars that `S` can be: abstract float `a`, abstract integer `n`, `f`32, f16 `h`, `i`32, `u`32
-// and `b`ool. A parameter is `S`, `T` for S or a vector of S, `V` for a vector, `V3` for one of that length, or `M` for a
-// matrix. A scalar in brackets replaces S, as in `T<bool>`; `u32` is short for `S<u32>`, and `int` for either integer.
+// Before the colon are the scalars that `S` can be: abstract float `a`, abstract integer `n`, `f`32, f16 `h`, `i`32,
+// `u`32 and `b`ool. A parameter is `S`, `T` for S or a vector of S, `V` for a vector, `V3` for one of that length, or
+// `M` for a matrix. A scalar in brackets replaces S, as in `T<bool>`; `u32` is short for `S<u32>`, and `int` for either
+// integer.
 
 import { type Expression, isKnown } from '../../semantics/tree.js';
 import {

@@ -96,28 +96,41 @@ const reduction = (opcode: Op): Builtin =>
 
 // biome-ignore format: a table
 const ON_EACH_FLOAT: Readonly<Record<string, GlslStd>> = {
-  acos: GlslStd.Acos, acosh: GlslStd.Acosh, asin: GlslStd.Asin, asinh: GlslStd.Asinh, atan: GlslStd.Atan, atanh: GlslStd.Atanh,
-  ceil: GlslStd.Ceil, cos: GlslStd.Cos, cosh: GlslStd.Cosh, degrees: GlslStd.Degrees, exp: GlslStd.Exp, exp2: GlslStd.Exp2,
-  floor: GlslStd.Floor, fract: GlslStd.Fract, inverseSqrt: GlslStd.InverseSqrt, log: GlslStd.Log, log2: GlslStd.Log2,
-  radians: GlslStd.Radians, round: GlslStd.RoundEven, sin: GlslStd.Sin, sinh: GlslStd.Sinh, sqrt: GlslStd.Sqrt, tan: GlslStd.Tan,
-  tanh: GlslStd.Tanh, trunc: GlslStd.Trunc,
+  acos: GlslStd.Acos, acosh: GlslStd.Acosh, asin: GlslStd.Asin, asinh: GlslStd.Asinh, atan: GlslStd.Atan,
+  atanh: GlslStd.Atanh, ceil: GlslStd.Ceil, cos: GlslStd.Cos, cosh: GlslStd.Cosh, degrees: GlslStd.Degrees,
+  exp: GlslStd.Exp, exp2: GlslStd.Exp2, floor: GlslStd.Floor, fract: GlslStd.Fract, inverseSqrt: GlslStd.InverseSqrt,
+  log: GlslStd.Log, log2: GlslStd.Log2, radians: GlslStd.Radians, round: GlslStd.RoundEven, sin: GlslStd.Sin,
+  sinh: GlslStd.Sinh, sqrt: GlslStd.Sqrt, tan: GlslStd.Tan, tanh: GlslStd.Tanh, trunc: GlslStd.Trunc,
 };
 
-// biome-ignore format: a table
 export const numericBuiltins = (): Builtins => ({
-  ...Object.fromEntries(Object.entries(ON_EACH_FLOAT).map(([name, instruction]) => [name, fn('afh: T -> T', extended(instruction))])),
-  abs: fn('niuafh: T -> T', ([x], type) => (isFloat(type) || isSigned(type) ? math(isFloat(type) ? GlslStd.FAbs : GlslStd.SAbs, type, [x]) : x)),
+  ...Object.fromEntries(
+    Object.entries(ON_EACH_FLOAT).map(([name, instruction]) => [name, fn('afh: T -> T', extended(instruction))]),
+  ),
+  abs: fn('niuafh: T -> T', ([x], type) =>
+    isFloat(type) || isSigned(type) ? math(isFloat(type) ? GlslStd.FAbs : GlslStd.SAbs, type, [x]) : x,
+  ),
   sign: fn('niafh: T -> T', ([x], type) => math(isFloat(type) ? GlslStd.FSign : GlslStd.SSign, type, [x])),
   min: fn('niuafh: T, T -> T', ([x, y]) => extreme(true, x, y)),
   max: fn('niuafh: T, T -> T', ([x, y]) => extreme(false, x, y)),
-  clamp: fn('niuafh: T, T, T -> T', ([x, low, high]) => clamp(x, low, high), { fault: whenArguments([1, 2], 'the lower bound is above the upper', (low, high) => componentwise(Operator.Greater, low, high)) }),
+  clamp: fn('niuafh: T, T, T -> T', ([x, low, high]) => clamp(x, low, high), {
+    fault: whenArguments([1, 2], 'the lower bound is above the upper', (low, high) =>
+      componentwise(Operator.Greater, low, high),
+    ),
+  }),
   saturate: fn('afh: T -> T', ([x]) => saturate(x)),
   atan2: fn('afh: T, T -> T', extended(GlslStd.Atan2)),
-  pow: fn('afh: T, T -> T', extended(GlslStd.Pow), { fault: whenArguments([0, 1], 'this power is not defined', isUndefinedPower) }),
+  pow: fn('afh: T, T -> T', extended(GlslStd.Pow), {
+    fault: whenArguments([0, 1], 'this power is not defined', isUndefinedPower),
+  }),
   step: fn('afh: T, T -> T', extended(GlslStd.Step)),
-  smoothstep: fn('afh: T, T, T -> T', smoothstep, { fault: whenArguments([0, 1], 'the two edges are equal', (low, high) => componentwise(Operator.Equal, low, high)) }),
+  smoothstep: fn('afh: T, T, T -> T', smoothstep, {
+    fault: whenArguments([0, 1], 'the two edges are equal', (low, high) => componentwise(Operator.Equal, low, high)),
+  }),
   fma: fn('afh: T, T, T -> T', extended(GlslStd.Fma)),
-  mix: fn('afh: T, T, T -> T | afh: V, V, S -> V', ([x, y, t], type) => math(GlslStd.FMix, type, [x, y, splat(t, type)])),
+  mix: fn('afh: T, T, T -> T | afh: V, V, S -> V', ([x, y, t], type) =>
+    math(GlslStd.FMix, type, [x, y, splat(t, type)]),
+  ),
   ldexp: fn('afh: T, T<i32> -> T', extended(GlslStd.Ldexp), { fault: exponentFault }),
   frexp: split('frexp', GlslStd.FrexpStruct),
   modf: split('modf', GlslStd.ModfStruct),
@@ -131,14 +144,28 @@ export const numericBuiltins = (): Builtins => ({
   faceForward: fn('afh: V, V, V -> V', extended(GlslStd.FaceForward)),
   reflect: fn('afh: V, V -> V', extended(GlslStd.Reflect)),
   refract: fn('afh: V, V, S -> V', extended(GlslStd.Refract)),
-  transpose: fn('afh: M -> S', ([m]) => operation(Op.Transpose, matrixOf(m.type.scalar, m.type.element.length, m.type.length), [m])),
-  determinant: fn('afh: M -> S', ([m], type, { context, call }) => (m.type.length === m.type.element.length ? math(GlslStd.Determinant, type, [m]) : context.error(call, 'only a square matrix has a determinant').code)),
+  transpose: fn('afh: M -> S', ([m]) =>
+    operation(Op.Transpose, matrixOf(m.type.scalar, m.type.element.length, m.type.length), [m]),
+  ),
+  determinant: fn('afh: M -> S', ([m], type, { context, call }) =>
+    m.type.length === m.type.element.length
+      ? math(GlslStd.Determinant, type, [m])
+      : context.error(call, 'only a square matrix has a determinant').code,
+  ),
 
   all: reduction(Op.All),
   any: reduction(Op.Any),
-  select: fn('niuafhb: T, T, bool -> T | niuafhb: V, V, V<bool> -> V', ([whenFalse, whenTrue, condition]) => select(condition, whenTrue, whenFalse)),
+  select: fn('niuafhb: T, T, bool -> T | niuafhb: V, V, V<bool> -> V', ([whenFalse, whenTrue, condition]) =>
+    select(condition, whenTrue, whenFalse),
+  ),
 
-  dpdx: derivative(Op.DPdx), dpdxCoarse: derivative(Op.DPdxCoarse), dpdxFine: derivative(Op.DPdxFine),
-  dpdy: derivative(Op.DPdy), dpdyCoarse: derivative(Op.DPdyCoarse), dpdyFine: derivative(Op.DPdyFine),
-  fwidth: derivative(Op.Fwidth), fwidthCoarse: derivative(Op.FwidthCoarse), fwidthFine: derivative(Op.FwidthFine),
+  dpdx: derivative(Op.DPdx),
+  dpdxCoarse: derivative(Op.DPdxCoarse),
+  dpdxFine: derivative(Op.DPdxFine),
+  dpdy: derivative(Op.DPdy),
+  dpdyCoarse: derivative(Op.DPdyCoarse),
+  dpdyFine: derivative(Op.DPdyFine),
+  fwidth: derivative(Op.Fwidth),
+  fwidthCoarse: derivative(Op.FwidthCoarse),
+  fwidthFine: derivative(Op.FwidthFine),
 });

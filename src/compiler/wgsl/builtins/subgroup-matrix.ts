@@ -120,7 +120,10 @@ function checkExtent(
   );
 }
 
-/** The offset and the stride in elements of the array, given that `perElement` of their units make one. Null after an error. */
+/**
+ * The offset and the stride in elements of the array, given that `perElement` of their units make one. Null after an
+ * error.
+ */
 function positionOf(site: Site, array: Type, extent: Extent, perElement: number): Value[] | null {
   const { context, call, values } = site;
   const given = [1, values.length - 1].map((i) => concrete(context, values[i], call.arguments[i]));
@@ -213,7 +216,8 @@ function transfer(site: Site, isLoad: boolean): Value {
     const isSettled = !context.options.clampIndices || [length, start, step].every(isFolded);
     const [at, by] = isSettled ? [start, step] : clampedPosition(length, extent, start, step);
     const first = new Index(element, place, at);
-    // SPIR-V counts a stride in the pointer's type, without the array's padding. So a padded vector is taken as four scalars.
+    // SPIR-V counts a stride in the pointer's type, without the array's padding. So a padded vector is taken as four
+    // scalars.
     const operands = [
       new Address(isPadded ? new Index(element.scalar, first, uint(0)) : first),
       ...rest,

@@ -56,7 +56,8 @@ function typeFor([, wanted]: Parameter, given: Type): Type | null {
 function describe(parameters: readonly Parameter[]): string {
   const typeText = (type: Type | number): string =>
     typeof type !== 'number' ? nameOf(type) : type === 1 ? 'an integer' : `${type} integers`;
-  return `(${parameters.map(([role, type, presence]) => `${role}${presence ? '?' : ''}: ${typeText(type)}`).join(', ')}) with this texture`;
+  const list = parameters.map(([role, type, presence]) => `${role}${presence ? '?' : ''}: ${typeText(type)}`);
+  return `(${list.join(', ')}) with this texture`;
 }
 
 function checkArgument({ context, call, values }: Site, [role]: Parameter, type: Type, i: number): Value {

@@ -55,7 +55,9 @@ export function pinned(place: Expression, steps: Expression[]): Expression {
   return new Index(place.type, base, index);
 }
 
-/** The number of elements in an array, a vector or a matrix. A runtime array is always the last member of a variable. */
+/**
+ * The number of elements in an array, a vector or a matrix. A runtime array is always the last member of a variable.
+ */
 export function lengthOf(type: Type, place: Expression): Expression {
   if (type.kind !== TypeKind.Array) return uint(type.length);
   if (!type.isRuntimeSized) return convert(type.parameters[0], U32);

@@ -7,7 +7,6 @@ import { BAD } from './values.js';
 
 export const PORT_ATTRIBUTES = ['builtin', 'location', 'interpolate', 'invariant', 'blend_src'];
 
-// biome-ignore format: a table
 export const ATTRIBUTES_OF: Readonly<Partial<Record<Sort, readonly string[]>>> = {
   [Sort.Var]: ['group', 'binding'],
   [Sort.Override]: ['id'],

@@ -34,7 +34,8 @@ export function loaded(context: Context, value: Value, span: Span): Value {
 /** What `frexp` or `modf` returns for a float type. */
 export function splitStruct(context: Context, builtin: string, type: Type): Type {
   const isExact = type.scalar === ABSTRACT_FLOAT;
-  const name = `__${builtin}_result_${type.length > 1 ? `vec${type.length}_` : ''}${isExact ? 'abstract' : type.scalar.name}`;
+  const shape = type.length > 1 ? `vec${type.length}_` : '';
+  const name = `__${builtin}_result_${shape}${isExact ? 'abstract' : type.scalar.name}`;
   const second =
     builtin === 'modf' ? new Member('whole', type) : new Member('exp', reshaped(type, isExact ? ABSTRACT_INT : I32));
   return resultStruct(context, name, [new Member('fract', type), second]);

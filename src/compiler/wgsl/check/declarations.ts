@@ -29,7 +29,8 @@ export function checkInitialised(
   if (value.phase > latest)
     value = context.error(
       initializer,
-      `the value of '${name}' must be a const-expression${latest === Phase.Override ? ' or an override-expression' : ''}`,
+      `the value of '${name}' must be a const-expression` +
+        (latest === Phase.Override ? ' or an override-expression' : ''),
     );
   if (stated)
     value = value.type === stated ? value : expectType(context, value, stated, initializer, `the value of '${name}'`);

@@ -28,11 +28,20 @@ const EXTENSIONS = [
   SUBGROUP_MATRICES,
 ];
 
-// biome-ignore format: a table
 const FEATURES = [
-  'readonly_and_readwrite_storage_textures', 'packed_4x8_integer_dot_product', 'unrestricted_pointer_parameters', 'pointer_composite_access',
-  'uniform_buffer_standard_layout', 'subgroup_id', 'subgroup_uniformity', 'texture_and_sampler_let', 'texture_formats_tier1',
-  'linear_indexing', 'immediate_address_space', 'fragment_depth', 'swizzle_assignment',
+  'readonly_and_readwrite_storage_textures',
+  'packed_4x8_integer_dot_product',
+  'unrestricted_pointer_parameters',
+  'pointer_composite_access',
+  'uniform_buffer_standard_layout',
+  'subgroup_id',
+  'subgroup_uniformity',
+  'texture_and_sampler_let',
+  'texture_formats_tier1',
+  'linear_indexing',
+  'immediate_address_space',
+  'fragment_depth',
+  'swizzle_assignment',
 ];
 
 /** The filters in force where these `diagnostic` attributes or directives apply. */

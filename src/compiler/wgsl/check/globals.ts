@@ -37,7 +37,9 @@ export class Global {
   ) {}
 }
 
-/** A buffer must be a struct in SPIR-V. One that ends in a runtime array cannot be inside another, so it gets a twin. */
+/**
+ * A buffer must be a struct in SPIR-V. One that ends in a runtime array cannot be inside another, so it gets a twin.
+ */
 function blockOf(context: Context, name: string, type: Type, isStorage: boolean): Type {
   const isOwn = type.kind === TypeKind.Struct && (type.traits & Trait.Unsized) !== 0;
   const block = context.types
@@ -142,7 +144,8 @@ export function checkOverride(context: Context, global: Global, { id }: Attribut
   if (isFloat(type))
     deferFinite(context, declaration, `the value of '${name}' is not a finite '${nameOf(type)}'`, spec);
   if (!value || value.isConst) return inPhase(spec, Phase.Override);
-  // SPIR-V cannot tell whether a constant was set. Any value but the default shows it, and for that one there is a flag.
+  // SPIR-V cannot tell whether a constant was set. Any value but the default shows it, and for that one there is a
+  // flag.
   global.isGiven = isGiven;
   const code = select(either(isGiven, componentwise(Operator.NotEqual, spec, usual)), spec, value.code);
   if (isKnown(code)) return inPhase(code, Phase.Override);

@@ -7,10 +7,15 @@ import { predeclaredTypes } from './type-names.js';
 import { MODE_NAMES, SPACES } from './types.js';
 import { BAD, Phase, Value } from './values.js';
 
-// biome-ignore format: a table
 const SORT_NAMES: Readonly<Record<number, string>> = {
-  [Sort.Var]: 'a variable', [Sort.Let]: 'a value', [Sort.Const]: 'a constant', [Sort.Override]: 'an override', [Sort.Parameter]: 'a parameter',
-  [Sort.Alias]: 'a type', [Sort.Struct]: 'a type', [Sort.Function]: 'a function',
+  [Sort.Var]: 'a variable',
+  [Sort.Let]: 'a value',
+  [Sort.Const]: 'a constant',
+  [Sort.Override]: 'an override',
+  [Sort.Parameter]: 'a parameter',
+  [Sort.Alias]: 'a type',
+  [Sort.Struct]: 'a type',
+  [Sort.Function]: 'a function',
 };
 
 function describePredeclared(context: Context, text: string): string | undefined {
@@ -32,10 +37,13 @@ export function misuse(context: Context, name: Name, wanted: string): Value {
   if (/^buffer(View|ArrayView|Length)?$/.test(text))
     return context.error(name, `'${text}' is part of the language feature 'buffer_view', which is not supported`);
   const locals = context.function?.locals.map((local) => local.name) ?? [];
-  return context.error(
-    name,
-    `'${text}' is not declared${didYouMean(text, [...locals.reverse(), ...context.names.keys(), ...predeclaredTypes().keys(), ...context.builtins().keys()])}`,
-  );
+  const known = [
+    ...locals.reverse(),
+    ...context.names.keys(),
+    ...predeclaredTypes().keys(),
+    ...context.builtins().keys(),
+  ];
+  return context.error(name, `'${text}' is not declared${didYouMean(text, known)}`);
 }
 
 export function checkName(context: Context, name: Name): Value {

@@ -1,4 +1,5 @@
-// The faults of override-expressions. Each is kept as a condition, which the specialiser works out when it has the values.
+// The faults of override-expressions. Each is kept as a condition, which the specialiser works out when it has the
+// values.
 import type { Span } from '../../../base/source.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';

@@ -124,7 +124,8 @@ function readBuiltin(context: Context, attribute: Attribute, type: Type): Builti
   if (builtin.type ? type !== builtin.type : !isDistances)
     context.error(
       attribute,
-      `'${word.text}' must have type '${builtin.type ? nameOf(builtin.type) : 'array<f32, N>'}'${builtin.type ? '' : ' with N up to 8'}`,
+      `'${word.text}' must have type ` +
+        `'${builtin.type ? nameOf(builtin.type) : 'array<f32, N>'}'${builtin.type ? '' : ' with N up to 8'}`,
     );
   return builtin;
 }
@@ -182,7 +183,8 @@ export function portsOf(context: Context, own: Port | null, type: Type, span: Sp
   if (missing >= 0)
     context.error(
       span,
-      `${type.kind === TypeKind.Struct ? `the member '${type.members[missing].name}'` : 'this'} needs '@location' or '@builtin'`,
+      `${type.kind === TypeKind.Struct ? `the member '${type.members[missing].name}'` : 'this'} ` +
+        "needs '@location' or '@builtin'",
     );
   return members.filter((port) => port !== null);
 }

@@ -90,7 +90,8 @@ export function checkSize(context: Context, expr: Expr, what: string, mayOverrid
   else if (!isKnown(code))
     context.error(
       expr,
-      `${what} is not supported here: SPIR-V can specialise a size only by operators, min, max, clamp and select on integers and booleans`,
+      `${what} is not supported here: ` +
+        'SPIR-V can specialise a size only by operators, min, max, clamp and select on integers and booleans',
     );
   else if (code.isSpec) {
     const isEmpty = compared(code, Operator.Less, 1);
@@ -242,11 +243,9 @@ export function checkType(context: Context, expr: Expr): Type {
   if (!record && !(named instanceof Type)) return misuse(context, expr, 'a type').type;
   const count = templates?.length ?? 0;
   const { least = 0, most = 0 } = record ?? {};
-  if (count < least || count > most)
-    return fail(
-      context,
-      expr,
-      `'${text}' takes ${most === 0 ? 'no template arguments' : `${least < most ? `${least} or ` : ''}${counted(most, 'template argument')}`}`,
-    );
+  if (count < least || count > most) {
+    const count = `${least < most ? `${least} or ` : ''}${counted(most, 'template argument')}`;
+    return fail(context, expr, `'${text}' takes ${most === 0 ? 'no template arguments' : count}`);
+  }
   return record ? record.make(context, templates ?? [], expr) : (named as Type);
 }

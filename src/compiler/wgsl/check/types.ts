@@ -102,18 +102,28 @@ function lengthText({ parameters: [length] }: Type): string {
 
 export function nameOf(type: Type): string {
   const { element, length } = type;
-  // biome-ignore format: a table
   switch (type.kind) {
-    case TypeKind.Scalar: return type === ABSTRACT_INT ? 'abstract-int' : type === ABSTRACT_FLOAT ? 'abstract-float' : type.name;
-    case TypeKind.Vector: return `vec${length}<${nameOf(element)}>`;
-    case TypeKind.Matrix: return `mat${length}x${element.length}<${nameOf(type.scalar)}>`;
-    case TypeKind.Array: return `array<${nameOf(element)}${lengthText(type)}>`;
-    case TypeKind.Atomic: return `atomic<${nameOf(element)}>`;
-    case TypeKind.Pointer: return `ptr<${spaceName(parameterOf(type, 0))}, ${nameOf(element)}, ${MODE_NAMES[parameterOf(type, 1)]}>`;
-    case TypeKind.Sampler: return parameterOf(type, 0) ? 'sampler_comparison' : 'sampler';
-    case TypeKind.Image: return textureName(type);
-    case TypeKind.CooperativeMatrix:
-      return `subgroup_matrix_${MATRIX_USES[parameterOf(type, 3)]}<${nameOf(element)}, ${parameterOf(type, 2)}, ${parameterOf(type, 1)}>`;
-    default: return type.name;
+    case TypeKind.Scalar:
+      return type === ABSTRACT_INT ? 'abstract-int' : type === ABSTRACT_FLOAT ? 'abstract-float' : type.name;
+    case TypeKind.Vector:
+      return `vec${length}<${nameOf(element)}>`;
+    case TypeKind.Matrix:
+      return `mat${length}x${element.length}<${nameOf(type.scalar)}>`;
+    case TypeKind.Array:
+      return `array<${nameOf(element)}${lengthText(type)}>`;
+    case TypeKind.Atomic:
+      return `atomic<${nameOf(element)}>`;
+    case TypeKind.Pointer:
+      return `ptr<${spaceName(parameterOf(type, 0))}, ${nameOf(element)}, ${MODE_NAMES[parameterOf(type, 1)]}>`;
+    case TypeKind.Sampler:
+      return parameterOf(type, 0) ? 'sampler_comparison' : 'sampler';
+    case TypeKind.Image:
+      return textureName(type);
+    case TypeKind.CooperativeMatrix: {
+      const [rows, columns, use] = [1, 2, 3].map((i) => parameterOf(type, i));
+      return `subgroup_matrix_${MATRIX_USES[use]}<${nameOf(element)}, ${columns}, ${rows}>`;
+    }
+    default:
+      return type.name;
   }
 }

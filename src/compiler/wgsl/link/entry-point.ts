@@ -1,4 +1,5 @@
-// A SPIR-V entry point takes and returns nothing, so each gets a function that prepares memory and then calls the user's.
+// A SPIR-V entry point takes and returns nothing, so each gets a function that prepares memory and then calls the
+// user's.
 
 import {
   BuiltIn,

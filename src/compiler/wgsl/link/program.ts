@@ -38,7 +38,8 @@ function checkSharedSize({ options, reporter }: Context, owners: readonly UserFu
   if (other)
     reporter.fatal(
       other.declaration,
-      `before vulkan1.3, this cannot share a module with '${special.declaration.name}', whose workgroup size is an override: compile one entry point at a time`,
+      `before vulkan1.3, this cannot share a module with '${special.declaration.name}', ` +
+        'whose workgroup size is an override: compile one entry point at a time',
     );
 }
 

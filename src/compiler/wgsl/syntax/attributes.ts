@@ -7,9 +7,9 @@ import { Token } from './tokens.js';
 /** The least and the most arguments of each attribute. */
 // biome-ignore format: a table
 const COUNTS: Readonly<Record<string, readonly [number, number]>> = {
-  align: [1, 1], binding: [1, 1], blend_src: [1, 1], builtin: [1, 2], compute: [0, 0], diagnostic: [2, 2], fragment: [0, 0],
-  group: [1, 1], id: [1, 1], interpolate: [1, 2], invariant: [0, 0], location: [1, 1], must_use: [0, 0], size: [1, 1],
-  subgroup_size: [1, 1], vertex: [0, 0], workgroup_size: [1, 3],
+  align: [1, 1], binding: [1, 1], blend_src: [1, 1], builtin: [1, 2], compute: [0, 0], diagnostic: [2, 2],
+  fragment: [0, 0], group: [1, 1], id: [1, 1], interpolate: [1, 2], invariant: [0, 0], location: [1, 1],
+  must_use: [0, 0], size: [1, 1], subgroup_size: [1, 1], vertex: [0, 0], workgroup_size: [1, 3],
 };
 
 /** The name of a diagnostic rule may have two parts. */

@@ -132,7 +132,8 @@ export function parseExpression(parser: Parser): Expr {
   const whole = isOperator(parser.token) ? operatorsFrom(parser, first) : first;
   if (isOperator(parser.token) && whole.form === Form.Chain)
     parser.fail(
-      `'${spellingOf(whole.links[whole.links.length - 1].operator)}' and '${spellingOf(parser.token)}' cannot be mixed without parentheses`,
+      `'${spellingOf(whole.links[whole.links.length - 1].operator)}' and '${spellingOf(parser.token)}' cannot be ` +
+        'mixed without parentheses',
     );
   parser.expressionDepth--;
   return whole;

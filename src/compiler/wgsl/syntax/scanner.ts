@@ -6,8 +6,10 @@ import { NOWHERE } from '../../../base/source.js';
 import { TokenList } from './token-list.js';
 import { fixedTokens, Token } from './tokens.js';
 
-const NUMBER =
-  /0[xX](?:(?:[\da-fA-F]*\.[\da-fA-F]+|[\da-fA-F]+\.)(?:[pP][+-]?\d+[fh]?)?|[\da-fA-F]+(?:[pP][+-]?\d+[fh]?|[iu])?)|(?:\d*\.\d+|\d+\.)(?:[eE][+-]?\d+)?[fh]?|\d+(?:[eE][+-]?\d+[fh]?|[fhiu])?/y;
+const HEXADECIMAL =
+  /0[xX](?:(?:[\da-fA-F]*\.[\da-fA-F]+|[\da-fA-F]+\.)(?:[pP][+-]?\d+[fh]?)?|[\da-fA-F]+(?:[pP][+-]?\d+[fh]?|[iu])?)/;
+const DECIMAL = /(?:\d*\.\d+|\d+\.)(?:[eE][+-]?\d+)?[fh]?|\d+(?:[eE][+-]?\d+[fh]?|[fhiu])?/;
+const NUMBER = new RegExp(`${HEXADECIMAL.source}|${DECIMAL.source}`, 'y');
 const FLOAT = /^0[xX].*[.pP]|^(?!0[xX]).*[.eEfh]/;
 const UNICODE_NAME = /[_\p{XID_Start}]\p{XID_Continue}*/uy;
 const LINE_END = /[\n\v\f\r\u0085\u2028\u2029]|$/g;

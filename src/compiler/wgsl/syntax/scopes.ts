@@ -1,4 +1,5 @@
-// A function declares each local before its use, so the parser can resolve those. Other names wait for the whole module.
+// A function declares each local before its use, so the parser can resolve those. Other names wait for the whole
+// module.
 import type { Reporter } from '../../../base/diagnostics.js';
 import type { Span } from '../../../base/source.js';
 import type { Declaration, Name } from './ast.js';

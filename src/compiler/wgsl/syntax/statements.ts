@@ -278,12 +278,17 @@ function parseJump(parser: Parser): Stmt {
 function parseStatement(parser: Parser): Stmt {
   const attributes = parseAttributes(parser);
   const { token } = parser;
-  // biome-ignore format: a table
   switch (token) {
-    case Token.LeftBrace: return parseBlock(parser, attributes);
-    case Token.If: return parseIf(parser, attributes);
-    case Token.Switch: return parseSwitch(parser, attributes);
-    case Token.Loop: case Token.For: case Token.While: return parseLoop(parser, attributes);
+    case Token.LeftBrace:
+      return parseBlock(parser, attributes);
+    case Token.If:
+      return parseIf(parser, attributes);
+    case Token.Switch:
+      return parseSwitch(parser, attributes);
+    case Token.Loop:
+    case Token.For:
+    case Token.While:
+      return parseLoop(parser, attributes);
   }
   if (attributes.length > 0) parser.fail('this statement takes no attributes', attributes[0]);
   const isJump = token === Token.Break || token === Token.Continue || token === Token.Return || token === Token.Discard;

@@ -139,7 +139,10 @@ export class BarrierOrder {
     this.mark(this.publishedAtOnce, 0, scope, memories);
   }
 
-  /** The invocation has passed a barrier with all others in a scope. A workgroup's barrier also hands on its fences for the device. */
+  /**
+   * The invocation has passed a barrier with all others in a scope. A workgroup's barrier also hands on its fences for
+   * the device.
+   */
   publish(invocation: number, scope: ScopeLevel): void {
     const { fenced, published } = this;
     this.lastBarrier = this.now;

@@ -142,7 +142,8 @@ export class RaceDetector {
       isAtomic(site) && isAtomic(other)
         ? 'the scope of these atomics does not hold both invocations'
         : order.isBehindBarrier(time, accessor, distance, Memory.Execution)
-          ? `a barrier lies between them, but it does not order ${site.memory === Memory.Shared ? 'shared memory' : 'buffers'} at that scope`
+          ? 'a barrier lies between them, ' +
+            `but it does not order ${site.memory === Memory.Shared ? 'shared memory' : 'buffers'} at that scope`
           : undefined;
     findings.add(
       'race',

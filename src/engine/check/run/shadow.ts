@@ -20,7 +20,9 @@ export const enum Paging {
   Granules = 1 << Bits,
 }
 
-/** Plane `2 * kind` has each granule's latest access of that kind, and the next plane one that was concurrent with it. */
+/**
+ * Plane `2 * kind` has each granule's latest access of that kind, and the next plane one that was concurrent with it.
+ */
 export class Page {
   /** A bit for each plane that exists. */
   used = 0;

@@ -11,9 +11,12 @@ export const isMath = (unit: Unit, { opcode, operands }: Node): boolean =>
   opcode === Op.ExtInst && unit.definitions.importedSet(operands[0])?.family === 'GLSL.std.450';
 
 /** These take pointers. */
-// biome-ignore format: a table
 const IMPURE_MATH: readonly GlslStd[] = [
-  GlslStd.Modf, GlslStd.Frexp, GlslStd.InterpolateAtCentroid, GlslStd.InterpolateAtSample, GlslStd.InterpolateAtOffset,
+  GlslStd.Modf,
+  GlslStd.Frexp,
+  GlslStd.InterpolateAtCentroid,
+  GlslStd.InterpolateAtSample,
+  GlslStd.InterpolateAtOffset,
 ];
 
 /** Whether the result follows from the operands alone. */
@@ -30,7 +33,8 @@ export function isPure(unit: Unit, node: Node): boolean {
       return isMath(unit, node) && !IMPURE_MATH.includes(node.operands[1]);
     default:
       // The composite instructions; then conversions, arithmetic, comparisons, logic and bits.
-      return (opcode >= Op.VectorExtractDynamic && opcode <= Op.Transpose) || (opcode >= Op.ConvertFToU && opcode <= Op.BitCount);
+      return (opcode >= Op.VectorExtractDynamic && opcode <= Op.Transpose) ||
+        (opcode >= Op.ConvertFToU && opcode <= Op.BitCount);
   }
 }
 

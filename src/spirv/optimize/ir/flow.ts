@@ -56,7 +56,10 @@ function markReachable(unit: Unit, { blocks }: Routine): void {
   }
 }
 
-/** Leaves the least that the structure needs of a block that cannot run. `loop` is the header whose continue target it is. */
+/**
+ * Leaves the least that the structure needs of a block that cannot run. `loop` is the header whose continue target it
+ * is.
+ */
 function empty(unit: Unit, block: Block, loop: Block | null): void {
   const { opcode, operands } = block.terminator;
   block.phis = [];
@@ -70,7 +73,10 @@ function empty(unit: Unit, block: Block, loop: Block | null): void {
   findSuccessors(unit, block);
 }
 
-/** A depth-first walk that goes to a merge block first, so that it comes after its construct in the reverse of the result. */
+/**
+ * A depth-first walk that goes to a merge block first, so that it comes after its construct in the reverse of the
+ * result.
+ */
 function structuredPostorder(unit: Unit, entry: Block): Block[] {
   const walk = unit.newWalk();
   const finished: Block[] = [];

@@ -16,13 +16,13 @@ const enum Section {
 function sectionOf(opcode: Op): Section {
   // biome-ignore format: a table
   switch (opcode) {
-    case Op.Capability: case Op.Extension: case Op.ExtInstImport: case Op.MemoryModel: case Op.SamplerImageAddressingModeNV:
-    case Op.EntryPoint: case Op.ExecutionMode: case Op.ExecutionModeId: case Op.String: case Op.Source: case Op.SourceContinued:
-    case Op.SourceExtension: case Op.ModuleProcessed:
+    case Op.Capability: case Op.Extension: case Op.ExtInstImport: case Op.MemoryModel:
+    case Op.SamplerImageAddressingModeNV: case Op.EntryPoint: case Op.ExecutionMode: case Op.ExecutionModeId:
+    case Op.String: case Op.Source: case Op.SourceContinued: case Op.SourceExtension: case Op.ModuleProcessed:
       return Section.Preamble;
-    case Op.Name: case Op.MemberName: case Op.Decorate: case Op.DecorateId: case Op.DecorateString: case Op.MemberDecorate:
-    case Op.MemberDecorateString: case Op.MemberDecorateIdEXT:
-    case Op.DecorationGroup: case Op.GroupDecorate: case Op.GroupMemberDecorate:
+    case Op.Name: case Op.MemberName: case Op.Decorate: case Op.DecorateId: case Op.DecorateString:
+    case Op.MemberDecorate: case Op.MemberDecorateString: case Op.MemberDecorateIdEXT: case Op.DecorationGroup:
+    case Op.GroupDecorate: case Op.GroupMemberDecorate:
       return Section.Note;
     default:
       return Section.Code;

@@ -4,10 +4,14 @@ import { type Id, Instruction } from '../../module.js';
 const NO_NOTES: readonly Node[] = [];
 
 /** Decorations that only permit or promise something, so that a module is still right without them. */
-// biome-ignore format: a table
 const HINTS: readonly Decoration[] = [
-  Decoration.RelaxedPrecision, Decoration.Restrict, Decoration.Aliased, Decoration.RestrictPointer, Decoration.AliasedPointer,
-  Decoration.NonWritable, Decoration.NonReadable,
+  Decoration.RelaxedPrecision,
+  Decoration.Restrict,
+  Decoration.Aliased,
+  Decoration.RestrictPointer,
+  Decoration.AliasedPointer,
+  Decoration.NonWritable,
+  Decoration.NonReadable,
 ];
 
 export const isDecoration = ({ opcode }: Instruction): boolean =>

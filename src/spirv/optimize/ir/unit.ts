@@ -31,7 +31,9 @@ export class Unit {
   hasVolatileMemory = false;
   /** Whether a resource that has a binding stays though nothing uses it. */
   preservesBindings = false;
-  /** How many instructions a loop may unroll to, with the hint and without any. A driver knows best about the others. */
+  /**
+   * How many instructions a loop may unroll to, with the hint and without any. A driver knows best about the others.
+   */
   unrolling = { asked: 16_384, unasked: 0 };
   /** Goes up with every edit, so that a caller can tell whether a pass did anything. */
   changes = 0;

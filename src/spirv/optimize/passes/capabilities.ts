@@ -18,13 +18,17 @@ const REMOVABLE: readonly (readonly [readonly string[], readonly Capability[]])[
   [[`${Op.TypeFloat} 64`], [Capability.Float64]],
   [[INT16], [Capability.Int16]],
   [[FLOAT16], [Capability.Float16]],
-  [[INT8], [Capability.Int8, Capability.StorageBuffer8BitAccess, Capability.UniformAndStorageBuffer8BitAccess, Capability.StoragePushConstant8]],
-  [[INT16, FLOAT16], [Capability.StorageBuffer16BitAccess, Capability.UniformAndStorageBuffer16BitAccess, Capability.StoragePushConstant16]],
+  [[INT8], [Capability.Int8, Capability.StorageBuffer8BitAccess, Capability.UniformAndStorageBuffer8BitAccess,
+    Capability.StoragePushConstant8]],
+  [[INT16, FLOAT16], [Capability.StorageBuffer16BitAccess, Capability.UniformAndStorageBuffer16BitAccess,
+    Capability.StoragePushConstant16]],
   [[], [
-    Capability.GroupNonUniformVote, Capability.GroupNonUniformArithmetic, Capability.GroupNonUniformBallot, Capability.GroupNonUniformShuffle,
-    Capability.GroupNonUniformShuffleRelative, Capability.GroupNonUniformClustered, Capability.GroupNonUniformQuad, Capability.ImageQuery,
-    Capability.DerivativeControl, Capability.DemoteToHelperInvocation, Capability.ShaderClockKHR, Capability.CooperativeMatrixKHR,
-    Capability.CooperativeMatrixPerElementOperationsEXT, Capability.CooperativeMatrixReductionsEXT, Capability.ReplicatedCompositesEXT,
+    Capability.GroupNonUniformVote, Capability.GroupNonUniformArithmetic, Capability.GroupNonUniformBallot,
+    Capability.GroupNonUniformShuffle, Capability.GroupNonUniformShuffleRelative, Capability.GroupNonUniformClustered,
+    Capability.GroupNonUniformQuad, Capability.ImageQuery, Capability.DerivativeControl,
+    Capability.DemoteToHelperInvocation, Capability.ShaderClockKHR, Capability.CooperativeMatrixKHR,
+    Capability.CooperativeMatrixPerElementOperationsEXT, Capability.CooperativeMatrixReductionsEXT,
+    Capability.ReplicatedCompositesEXT,
   ]],
 ];
 

@@ -8,9 +8,12 @@ import type { Node } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 
 /** Variables of other classes are matched with another stage's, so they stay even when they are unused. */
-// biome-ignore format: a table
 const OPTIONAL_CLASSES: readonly StorageClass[] = [
-  StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PushConstant, StorageClass.Private,
+  StorageClass.UniformConstant,
+  StorageClass.Uniform,
+  StorageClass.StorageBuffer,
+  StorageClass.PushConstant,
+  StorageClass.Private,
   StorageClass.Workgroup,
 ];
 

@@ -5,12 +5,20 @@ import { Instruction, type Module } from '../../module.js';
 import { DEBUG_INFO } from '../../source-lines.js';
 import { holdsWgslNotes, readWgslNotes } from '../../wgsl-notes.js';
 
-// biome-ignore format: a table
 const DEBUG_OPCODES: ReadonlySet<Op> = new Set([
-  Op.Source, Op.SourceContinued, Op.SourceExtension, Op.Name, Op.MemberName, Op.Line, Op.NoLine, Op.ModuleProcessed,
+  Op.Source,
+  Op.SourceContinued,
+  Op.SourceExtension,
+  Op.Name,
+  Op.MemberName,
+  Op.Line,
+  Op.NoLine,
+  Op.ModuleProcessed,
 ]);
 
-/** Strings go later, with whatever else is unused. WGSL's notes stay, with the names of the structs that they speak of. */
+/**
+ * Strings go later, with whatever else is unused. WGSL's notes stay, with the names of the structs that they speak of.
+ */
 export function stripDebug(module: Module): Module {
   const padded = new Map(readWgslNotes(module)?.structSizes);
   const isKept = (instruction: Instruction): boolean =>
@@ -23,7 +31,10 @@ export function stripDebug(module: Module): Module {
 const importsDebugInfo = ({ opcode, operands }: Instruction): boolean =>
   opcode === Op.ExtInstImport && /^(NonSemantic\.Shader\.|OpenCL\.|)DebugInfo/.test(readString(operands, 0));
 
-/** The variables and scopes of a debug instruction set would not be true of optimised code. Its sources and lines become the core ones. */
+/**
+ * The variables and scopes of a debug instruction set would not be true of optimised code. Its sources and lines become
+ * the core ones.
+ */
 export function reduceDebugInfo(module: Module): Module {
   const sets = new Set(module.instructions.filter(importsDebugInfo).map(({ result }) => result));
   if (sets.size === 0) return module;

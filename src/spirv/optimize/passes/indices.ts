@@ -4,7 +4,10 @@ import { isChain } from '../ir/effects.js';
 import type { Routine } from '../ir/node.js';
 import type { Unit } from '../ir/unit.js';
 
-/** Folding can show an index to be negative, in code that never runs. SPIR-V refuses that, but not the same bits unsigned. */
+/**
+ * Folding can show an index to be negative, in code that never runs. SPIR-V refuses that, but not the same bits
+ * unsigned.
+ */
 export function hideNegativeIndices(unit: Unit, routine: Routine): void {
   const { pool, types } = unit;
   routine.forEachNode((node) => {

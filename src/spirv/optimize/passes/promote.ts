@@ -14,7 +14,9 @@ class Local {
   readonly writers: Block[] = [];
   /** Where it is first used. */
   first: Block | null = null;
-  /** Whether that use stores all of it, and comes before every other. Then it needs no phi outside that block's reach. */
+  /**
+   * Whether that use stores all of it, and comes before every other. Then it needs no phi outside that block's reach.
+   */
   isScoped = false;
 
   constructor(

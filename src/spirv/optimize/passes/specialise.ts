@@ -31,8 +31,8 @@ function replaceNotes(unit: Unit, notes: WgslNotes): void {
 }
 
 /**
- * Freezes the given specialisation constants, with `freezesAll` the others at their defaults, and those that follow from
- * them alone. Types must then be read again. Throws the pipeline-creation errors of a module from WGSL.
+ * Freezes the given specialisation constants, with `freezesAll` the others at their defaults, and those that follow
+ * from them alone. Types must then be read again. Throws the pipeline-creation errors of a module from WGSL.
  */
 export function specialise(unit: Unit, spec: SpecValues, freezesAll = false): void {
   const { module, globals } = unit;

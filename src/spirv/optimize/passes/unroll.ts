@@ -12,7 +12,10 @@ import { foldScalar } from '../rules/constants.js';
 import { returns } from './single-return.js';
 
 const MOST_ROUNDS = 1024;
-/** Copies of an inner loop or a return gain little, so such a loop must be small. A larger one keeps its hint for the driver. */
+/**
+ * Copies of an inner loop or a return gain little, so such a loop must be small. A larger one keeps its hint for the
+ * driver.
+ */
 const MOST_WITH_CONTROL = 256;
 /** How many operations may lie between the counter and the test. */
 const MOST_DEPTH = 6;

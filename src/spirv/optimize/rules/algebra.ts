@@ -91,12 +91,18 @@ function simplify(unit: Unit, node: Node, type: Type): Id {
   const { opcode, operands } = node;
   const inner = unit.node(operands[0]);
   const undone = inner.opcode === opcode && !inner.isPinned ? inner.operands[0] : 0;
-  // biome-ignore format: a table
   switch (opcode) {
-    case Op.Select: return select(unit, node);
-    case Op.SNegate: case Op.FNegate: case Op.Not: case Op.LogicalNot: return undone;
-    case Op.Bitcast: return inner.type === node.type ? inner.result : undone;
-    case Op.UMod: return isAll(unit, operands[1], 1) ? unit.pool.zero(type) : 0;
+    case Op.Select:
+      return select(unit, node);
+    case Op.SNegate:
+    case Op.FNegate:
+    case Op.Not:
+    case Op.LogicalNot:
+      return undone;
+    case Op.Bitcast:
+      return inner.type === node.type ? inner.result : undone;
+    case Op.UMod:
+      return isAll(unit, operands[1], 1) ? unit.pool.zero(type) : 0;
   }
   const laws = LAWS.get(opcode);
   return laws ? applyLaws(unit, node, type, laws) : 0;

@@ -24,15 +24,25 @@ const asSigned = (format: NumberFormat, isSigned: boolean): NumberFormat => ({
 });
 
 function isDefined(opcode: Op, from: NumberFormat, x: Scalar, y: Scalar): boolean {
-  // biome-ignore format: a table
   switch (opcode) {
-    case Op.UDiv: case Op.UMod: return Number(y) !== 0;
+    case Op.UDiv:
+    case Op.UMod:
+      return Number(y) !== 0;
     // Vulkan leaves a remainder undefined for negative operands.
-    case Op.SRem: case Op.SMod: return wrap(asSigned(from, true), x) >= 0 && wrap(asSigned(from, true), y) > 0;
-    case Op.SDiv: return ![0, -1].includes(Number(wrap(asSigned(from, true), y)));
-    case Op.ShiftLeftLogical: case Op.ShiftRightLogical: case Op.ShiftRightArithmetic: return y >= 0 && y < from.width;
-    case Op.FRem: case Op.FMod: return false;
-    default: return true;
+    case Op.SRem:
+    case Op.SMod:
+      return wrap(asSigned(from, true), x) >= 0 && wrap(asSigned(from, true), y) > 0;
+    case Op.SDiv:
+      return ![0, -1].includes(Number(wrap(asSigned(from, true), y)));
+    case Op.ShiftLeftLogical:
+    case Op.ShiftRightLogical:
+    case Op.ShiftRightArithmetic:
+      return y >= 0 && y < from.width;
+    case Op.FRem:
+    case Op.FMod:
+      return false;
+    default:
+      return true;
   }
 }
 
@@ -57,12 +67,18 @@ function foldMath(number: GlslStd, format: NumberFormat, values: readonly Scalar
   const isSigned = number === GlslStd.SMin || number === GlslStd.SMax || number === GlslStd.SClamp;
   const numbers = values.map((value) => wrap(asSigned(format, isSigned), value));
   const [least, next] = numbers.toSorted((a, b) => Number(a > b) - Number(a < b));
-  // biome-ignore format: a table
   switch (number) {
-    case GlslStd.SMin: case GlslStd.UMin: return wrap(format, least);
-    case GlslStd.SMax: case GlslStd.UMax: return wrap(format, next);
-    case GlslStd.SClamp: case GlslStd.UClamp: return numbers[1] > numbers[2] ? undefined : wrap(format, next);
-    default: return undefined;
+    case GlslStd.SMin:
+    case GlslStd.UMin:
+      return wrap(format, least);
+    case GlslStd.SMax:
+    case GlslStd.UMax:
+      return wrap(format, next);
+    case GlslStd.SClamp:
+    case GlslStd.UClamp:
+      return numbers[1] > numbers[2] ? undefined : wrap(format, next);
+    default:
+      return undefined;
   }
 }
 

@@ -31,7 +31,10 @@ export function takenBranch({ pool, types }: Unit, { opcode, ids, operands }: No
   return operands[ids.slice(2).find(isCase) ?? 1];
 }
 
-/** One walk through a function, with every rule tried on each value. Operands come before their uses, so results build on each other. */
+/**
+ * One walk through a function, with every rule tried on each value. Operands come before their uses, so results build
+ * on each other.
+ */
 export function applyRules(unit: Unit, routine: Routine, makers: readonly RuleMaker[]): void {
   const dominators = dominatorsOf(routine);
   const skipped = new Set<Block>();

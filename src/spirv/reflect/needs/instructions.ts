@@ -38,7 +38,8 @@ const atomic =
     const memory = ATOMIC_MEMORIES[types.of(operands[0]).storage ?? -1] ?? 'Buffer';
     const member = `shader${memory}${kind === Kind.Int ? 'Int' : 'Float'}${width}${operation}`;
     const what = { Atomics: 'atomics', AtomicAdd: 'atomic sums', AtomicMinMax: 'atomic minima and maxima' }[operation];
-    const reason = `${what} of ${width}-bit ${kind === Kind.Int ? 'integers' : 'floats'} in ${memory.toLowerCase()} memory`;
+    const reason =
+      `${what} of ${width}-bit ${kind === Kind.Int ? 'integers' : 'floats'} in ` + `${memory.toLowerCase()} memory`;
     if (kind === Kind.Int)
       return memory === 'Image'
         ? need(reason, `ShaderImageAtomicInt64FeaturesEXT.${member}@VK_EXT_shader_image_atomic_int64`)
@@ -82,7 +83,8 @@ const fma: NeedRule = ({ type }, { types }) => {
 const forwardReferences: NeedRule = () =>
   need(
     'OpExtInstWithForwardRefsKHR',
-    'ShaderRelaxedExtendedInstructionFeaturesKHR.shaderRelaxedExtendedInstruction@VK_KHR_shader_relaxed_extended_instruction',
+    'ShaderRelaxedExtendedInstructionFeaturesKHR.shaderRelaxedExtendedInstruction' +
+      '@VK_KHR_shader_relaxed_extended_instruction',
   );
 
 const bitField: NeedRule = ({ operands }, { types }) =>

@@ -49,9 +49,11 @@ function layoutNeeds({ layouts, decorations }: Subject, stored: readonly Stored[
       'Vulkan12Features.uniformBufferStandardLayout@1.2,VK_KHR_uniform_buffer_standard_layout'],
     [isScalar, 'scalar block layout', 'Vulkan12Features.scalarBlockLayout@1.2,VK_EXT_scalar_block_layout'],
     [breaks(shared, relaxed, Packing.Base), 'scalar layout in workgroup memory',
-      'WorkgroupMemoryExplicitLayoutFeaturesKHR.workgroupMemoryExplicitLayoutScalarBlockLayout@VK_KHR_workgroup_memory_explicit_layout'],
+      'WorkgroupMemoryExplicitLayoutFeaturesKHR.workgroupMemoryExplicitLayoutScalarBlockLayout' +
+        '@VK_KHR_workgroup_memory_explicit_layout'],
     [isUnsized, 'an unsized array in a uniform buffer',
-      'ShaderUniformBufferUnsizedArrayFeaturesEXT.shaderUniformBufferUnsizedArray@VK_EXT_shader_uniform_buffer_unsized_array'],
+      'ShaderUniformBufferUnsizedArrayFeaturesEXT.shaderUniformBufferUnsizedArray' +
+        '@VK_EXT_shader_uniform_buffer_unsized_array'],
   ]);
 }
 
@@ -67,9 +69,11 @@ const NARROW_ACCESS: Readonly<Record<number, NarrowAccess>> = {
   [StorageClass.StorageBuffer]: BUFFER,
   [StorageClass.PhysicalStorageBuffer]: BUFFER,
   [StorageClass.ShaderRecordBufferKHR]: BUFFER,
-  [StorageClass.Uniform]: ['a uniform buffer', Capability.UniformAndStorageBuffer8BitAccess, Capability.UniformAndStorageBuffer16BitAccess],
+  [StorageClass.Uniform]: ['a uniform buffer', Capability.UniformAndStorageBuffer8BitAccess,
+    Capability.UniformAndStorageBuffer16BitAccess],
   [StorageClass.PushConstant]: ['push constants', Capability.StoragePushConstant8, Capability.StoragePushConstant16],
-  [StorageClass.Workgroup]: ['a workgroup block', Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR, Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR],
+  [StorageClass.Workgroup]: ['a workgroup block', Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR,
+    Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR],
   [StorageClass.Input]: ['an input', undefined, Capability.StorageInputOutput16],
   [StorageClass.Output]: ['an output', undefined, Capability.StorageInputOutput16],
 };

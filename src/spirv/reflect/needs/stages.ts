@@ -59,11 +59,13 @@ function moduleRows({ outline: { modes, capabilities } }: Subject): Row[] {
   return [
     [hasAny(modes, ExecutionMode.LocalSizeId), 'LocalSizeId', 'Vulkan13Features.maintenance4@1.3,VK_KHR_maintenance4'],
     [hasAny(modes, ExecutionMode.SubgroupUniformControlFlowKHR), 'SubgroupUniformControlFlowKHR',
-      'ShaderSubgroupUniformControlFlowFeaturesKHR.shaderSubgroupUniformControlFlow@VK_KHR_shader_subgroup_uniform_control_flow'],
+      'ShaderSubgroupUniformControlFlowFeaturesKHR.shaderSubgroupUniformControlFlow' +
+        '@VK_KHR_shader_subgroup_uniform_control_flow'],
     [hasAny(modes, ExecutionMode.MaximallyReconvergesKHR), 'MaximallyReconvergesKHR',
       'ShaderMaximalReconvergenceFeaturesKHR.shaderMaximalReconvergence@VK_KHR_shader_maximal_reconvergence'],
     [hasAny(modes, ...EARLY_AND_LATE), 'early and late fragment tests',
-      'ShaderEarlyAndLateFragmentTestsFeaturesAMD.shaderEarlyAndLateFragmentTests@VK_AMD_shader_early_and_late_fragment_tests'],
+      'ShaderEarlyAndLateFragmentTestsFeaturesAMD.shaderEarlyAndLateFragmentTests' +
+        '@VK_AMD_shader_early_and_late_fragment_tests'],
     [capabilities.has(Capability.ShaderInvocationReorderNV), 'reordering invocations, by NV',
       'RayTracingInvocationReorderFeaturesNV.rayTracingInvocationReorder@VK_NV_ray_tracing_invocation_reorder'],
     [capabilities.has(Capability.ShaderInvocationReorderEXT), 'reordering invocations',

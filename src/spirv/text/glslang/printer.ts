@@ -64,7 +64,8 @@ export class GlslangPrinter {
     const result = opcode === FALSE_RESULT ? operands[1] : instruction.result;
     if (result !== 0 && this.merges.at(-1) === result) this.merges.pop();
     const resultText = result === 0 ? NO_RESULT : `${this.id(result).padStart(RESULT_WIDTH)}:`;
-    const head = `${resultText}${(type === 0 ? '' : this.id(type)).padStart(TYPE_WIDTH)} ${this.indent()}${spellOpcode(opcode)}`;
+    const typeText = (type === 0 ? '' : this.id(type)).padStart(TYPE_WIDTH);
+    const head = `${resultText}${typeText} ${this.indent()}${spellOpcode(opcode)}`;
     this.noteNesting(instruction);
     const line = head + this.operandsText(instruction);
     if (opcode === Op.Name) this.descriptors[operands[0]] = readString(operands, 1);
@@ -99,7 +100,10 @@ export class GlslangPrinter {
       case Op.TypeImage:
         return this.imageText(words);
       case Op.Switch:
-        return ` ${this.id(words[0])} ${this.id(words[1])}${this.pairsText(words, 2, (value, target) => `case ${value}: ${target}`)}`;
+        return (
+          ` ${this.id(words[0])} ${this.id(words[1])}` +
+          this.pairsText(words, 2, (value, target) => `case ${value}: ${target}`)
+        );
       case Op.GroupMemberDecorate:
         return ` ${this.id(words[0])}${this.pairsText(words, 1, (type, member) => `Type ${type}, member ${member}`)}`;
       case Op.SpecConstantOp:

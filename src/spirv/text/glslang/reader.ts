@@ -213,7 +213,8 @@ export class GlslangReader extends Reader {
     if (this.atNumber() || this.atInstruction()) {
       const end = this.scanner.previousEnd;
       this.fail(
-        `the listing has lost the ${KIND_NAMES[kind]} mask here: glslang prints nothing for a bit that it has no name for`,
+        `the listing has lost the ${KIND_NAMES[kind]} mask here: ` +
+          'glslang prints nothing for a bit that it has no name for',
         this.span(end, end + 1),
       );
     }

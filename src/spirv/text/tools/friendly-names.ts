@@ -7,10 +7,18 @@ import { formatLiteral } from '../numbers.js';
 
 const INTEGER_NAMES: Readonly<Record<number, string>> = { 8: 'char', 16: 'short', 32: 'int', 64: 'long' };
 
-// biome-ignore format: a table
 const FLOAT_NAMES: Readonly<Record<string, string>> = {
-  f16: 'half', f32: 'float', f64: 'double', bf16: 'bfloat16', mxint8: 'mxint8', ue8m0: 'fp8e8m0',
-  e4m3: 'fp8e4m3', e5m2: 'fp8e5m2', e2m3: 'fp6e2m3', e3m2: 'fp6e3m2', e2m1: 'fp4e2m1',
+  f16: 'half',
+  f32: 'float',
+  f64: 'double',
+  bf16: 'bfloat16',
+  mxint8: 'mxint8',
+  ue8m0: 'fp8e8m0',
+  e4m3: 'fp8e4m3',
+  e5m2: 'fp8e5m2',
+  e2m3: 'fp6e2m3',
+  e3m2: 'fp6e3m2',
+  e2m1: 'fp4e2m1',
 };
 
 /** Types nest, and so would their names: past this length a type goes by its number. */
@@ -89,7 +97,8 @@ export class FriendlyNames {
     switch (opcode) {
       case Op.TypeVoid: return 'void';
       case Op.TypeBool: return 'bool';
-      case Op.TypeInt: return INTEGER_NAMES[first] ? `${second ? '' : 'u'}${INTEGER_NAMES[first]}` : `${second ? 'i' : 'u'}${first}`;
+      case Op.TypeInt:
+        return INTEGER_NAMES[first] ? `${second ? '' : 'u'}${INTEGER_NAMES[first]}` : `${second ? 'i' : 'u'}${first}`;
       case Op.TypeFloat: return FLOAT_NAMES[floatFormat(instruction)?.name ?? ''] ?? `fp${first}`;
       case Op.TypeVector: return `v${second}${this.of(first)}`;
       case Op.TypeMatrix: return `mat${second}${this.of(first)}`;

@@ -118,7 +118,8 @@ function checkSelect(v: Validator): void {
   const { result } = v;
   if (!isSelectable(v, result))
     v.fail(
-      `a ${v.name(result.id)} cannot be selected${isComposite(result) && v.version < Version.V1_4 ? ' before SPIR-V 1.4' : ''}`,
+      `a ${v.name(result.id)} cannot be selected` +
+        (isComposite(result) && v.version < Version.V1_4 ? ' before SPIR-V 1.4' : ''),
       result.id,
     );
   const condition = v.want(0, BOOLS);
@@ -159,6 +160,7 @@ export const arithmeticRules = (): RuleTable => [
   [signature(BOOLS, SAME, SAME), Op.LogicalEqual, Op.LogicalNotEqual, Op.LogicalOr, Op.LogicalAnd, Op.LogicalNot],
   [signature(BOOLS, likeResult(INTS), likeResult(INTS)), ...range(Op.IEqual, Op.SLessThanEqual)],
   [checkComparableIntegers, ...range(Op.IEqual, Op.SLessThanEqual)],
-  [signature(BOOLS, likeResult(FLOATS), LIKE_FIRST), ...range(Op.FOrdEqual, Op.FUnordGreaterThanEqual), Op.LessOrGreater, Op.Ordered, Op.Unordered],
+  [signature(BOOLS, likeResult(FLOATS), LIKE_FIRST), ...range(Op.FOrdEqual, Op.FUnordGreaterThanEqual),
+    Op.LessOrGreater, Op.Ordered, Op.Unordered],
   [checkSelect, Op.Select],
 ];

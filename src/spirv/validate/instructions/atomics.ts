@@ -21,9 +21,12 @@ import {
 import { Stage } from '../stages.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
 
-// biome-ignore format: a table
 const IN_VULKAN = [
-  StorageClass.Uniform, StorageClass.Workgroup, StorageClass.Image, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.Workgroup,
+  StorageClass.Image,
+  StorageClass.StorageBuffer,
+  StorageClass.PhysicalStorageBuffer,
   StorageClass.TaskPayloadWorkgroupEXT,
 ];
 

@@ -112,7 +112,9 @@ function checkTranspose(v: Validator): void {
     v.reject(0, "must have the result's components, with rows and columns exchanged");
 }
 
-/** Whether two types differ only in their decorations. `agreed` keeps types that share parts from being compared again. */
+/**
+ * Whether two types differ only in their decorations. `agreed` keeps types that share parts from being compared again.
+ */
 export function matchLogically(v: Validator, a: Type, b: Type, agreed: Set<string>): boolean {
   const pair = `${a.id} ${b.id}`;
   if (a === b || agreed.has(pair)) return true;

@@ -53,19 +53,20 @@ function checkUndefined(v: Validator): void {
 function capabilityToSpecialise(v: Validator, opcode: Op): Capability | null | undefined {
   // biome-ignore format: a table
   switch (opcode) {
-    case Op.SConvert: case Op.FConvert: case Op.SNegate: case Op.Not: case Op.IAdd: case Op.ISub: case Op.IMul: case Op.UDiv:
-    case Op.SDiv: case Op.UMod: case Op.SRem: case Op.SMod: case Op.ShiftRightLogical: case Op.ShiftRightArithmetic:
-    case Op.ShiftLeftLogical: case Op.BitwiseOr: case Op.BitwiseXor: case Op.BitwiseAnd: case Op.VectorShuffle:
-    case Op.CompositeExtract: case Op.CompositeInsert: case Op.CooperativeMatrixLengthKHR: case Op.CooperativeMatrixLengthNV:
+    case Op.SConvert: case Op.FConvert: case Op.SNegate: case Op.Not: case Op.IAdd: case Op.ISub: case Op.IMul:
+    case Op.UDiv: case Op.SDiv: case Op.UMod: case Op.SRem: case Op.SMod: case Op.ShiftRightLogical:
+    case Op.ShiftRightArithmetic: case Op.ShiftLeftLogical: case Op.BitwiseOr: case Op.BitwiseXor: case Op.BitwiseAnd:
+    case Op.VectorShuffle: case Op.CompositeExtract: case Op.CompositeInsert: case Op.CooperativeMatrixLengthKHR:
+    case Op.CooperativeMatrixLengthNV:
       return null;
     case Op.UConvert:
       return v.version >= Version.V1_4 || v.hasExtension('SPV_AMD_gpu_shader_int16') ? null : Capability.Kernel;
     case Op.QuantizeToF16:
       return Capability.Shader;
-    case Op.ConvertFToS: case Op.ConvertSToF: case Op.ConvertFToU: case Op.ConvertUToF: case Op.ConvertPtrToU: case Op.ConvertUToPtr:
-    case Op.GenericCastToPtr: case Op.PtrCastToGeneric: case Op.Bitcast: case Op.FNegate: case Op.FAdd: case Op.FSub: case Op.FMul:
-    case Op.FDiv: case Op.FRem: case Op.FMod: case Op.AccessChain: case Op.InBoundsAccessChain: case Op.PtrAccessChain:
-    case Op.InBoundsPtrAccessChain:
+    case Op.ConvertFToS: case Op.ConvertSToF: case Op.ConvertFToU: case Op.ConvertUToF: case Op.ConvertPtrToU:
+    case Op.ConvertUToPtr: case Op.GenericCastToPtr: case Op.PtrCastToGeneric: case Op.Bitcast: case Op.FNegate:
+    case Op.FAdd: case Op.FSub: case Op.FMul: case Op.FDiv: case Op.FRem: case Op.FMod: case Op.AccessChain:
+    case Op.InBoundsAccessChain: case Op.PtrAccessChain: case Op.InBoundsPtrAccessChain:
       return Capability.Kernel;
     default:
       return opcode >= Op.LogicalEqual && opcode <= Op.SLessThanEqual ? null : undefined;
@@ -92,7 +93,8 @@ export const constantRules = (): RuleTable => [
   [checkNumber, Op.Constant, Op.SpecConstant],
   [checkConstituents, Op.ConstantComposite, Op.SpecConstantComposite],
   [checkReplicated, Op.ConstantCompositeReplicateEXT, Op.SpecConstantCompositeReplicateEXT],
-  [checkPartsAreConstant, Op.ConstantComposite, Op.SpecConstantComposite, Op.ConstantCompositeReplicateEXT, Op.SpecConstantCompositeReplicateEXT],
+  [checkPartsAreConstant, Op.ConstantComposite, Op.SpecConstantComposite, Op.ConstantCompositeReplicateEXT,
+    Op.SpecConstantCompositeReplicateEXT],
   [signature(ofOpcode('a sampler', Op.TypeSampler)), Op.ConstantSampler],
   [checkNull, Op.ConstantNull],
   [checkUndefined, Op.Undef, Op.PoisonKHR],

@@ -60,7 +60,8 @@ function checkPointerCast(v: Validator, pointer: Type, other: Type): void {
   const takesVectors = v.version >= Version.V1_5 || v.hasExtension('SPV_KHR_physical_storage_buffer');
   if (other.kind !== Kind.Int || (!other.isScalar && !(takesVectors && other.width === 32)))
     v.fail(
-      `a pointer can only be cast to or from a pointer or an integer${takesVectors ? ', or a vector of 32-bit integers' : ''}`,
+      'a pointer can only be cast to or from a pointer or an integer' +
+        (takesVectors ? ', or a vector of 32-bit integers' : ''),
     );
   checkAddressable(v, pointer, other);
 }

@@ -51,12 +51,14 @@ const referents = (): Readonly<Record<string, Referent>> => ({
 /** A letter of `referents` for each operand, or a dot for any. */
 // biome-ignore format: a table
 const OPERANDS: Readonly<Record<string, string>> = {
-  CompilationUnit: 'nnfn', Source: 'ss', SourceContinued: 's', TypeBasic: 'sznn', TypePointer: 'tnn', TypeQualifier: 'tn', TypeArray: 't',
-  TypeVector: 'bn', TypeMatrix: 'Vn', TypeVectorIdEXT: 'tn', TypeCooperativeMatrixKHR: 'tnnnn', Typedef: 'stfnnp', TypeFunction: 'nr',
-  TypeEnum: 'stfnnpnn', TypeComposite: 'snfnnpszn', TypeMember: 'stfnnnzn', TypeInheritance: 'tnnn', TypeTemplateParameter: 'st.fnn',
-  GlobalVariable: 'stfnnps.n', FunctionDeclaration: 'sTfnnpsn', Function: 'sTfnnpsnn', FunctionDefinition: 'Fd', LexicalBlock: 'fnnps',
-  LexicalBlockDiscriminator: 'fnp', Scope: 'pi', InlinedAt: 'npi', LocalVariable: 'stfnnpnn', InlinedVariable: 'li', Declare: 'lve',
-  Value: 'l.e', Operation: 'n', ImportedEntity: 'snf.nnp', Line: 'fnnnn', BuildIdentifier: 'sn', StoragePath: 's', EntryPoint: 'FUss',
+  CompilationUnit: 'nnfn', Source: 'ss', SourceContinued: 's', TypeBasic: 'sznn', TypePointer: 'tnn',
+  TypeQualifier: 'tn', TypeArray: 't', TypeVector: 'bn', TypeMatrix: 'Vn', TypeVectorIdEXT: 'tn',
+  TypeCooperativeMatrixKHR: 'tnnnn', Typedef: 'stfnnp', TypeFunction: 'nr', TypeEnum: 'stfnnpnn',
+  TypeComposite: 'snfnnpszn', TypeMember: 'stfnnnzn', TypeInheritance: 'tnnn', TypeTemplateParameter: 'st.fnn',
+  GlobalVariable: 'stfnnps.n', FunctionDeclaration: 'sTfnnpsn', Function: 'sTfnnpsnn', FunctionDefinition: 'Fd',
+  LexicalBlock: 'fnnps', LexicalBlockDiscriminator: 'fnp', Scope: 'pi', InlinedAt: 'npi', LocalVariable: 'stfnnpnn',
+  InlinedVariable: 'li', Declare: 'lve', Value: 'l.e', Operation: 'n', ImportedEntity: 'snf.nnp', Line: 'fnnnn',
+  BuildIdentifier: 'sn', StoragePath: 's', EntryPoint: 'FUss',
 };
 
 const IN_FUNCTIONS = /^(Scope|NoScope|Declare|Value|Line|NoLine|FunctionDefinition)$/;

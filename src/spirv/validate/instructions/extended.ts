@@ -82,13 +82,13 @@ function checkPrintf(v: Validator): void {
 
 // biome-ignore format: a table
 const glslRows = (): (readonly [Rule, ...GlslStd[]])[] => [
-  [extended(FLOATS, SAME, SAME, SAME),
-    GlslStd.Round, GlslStd.RoundEven, GlslStd.Trunc, GlslStd.FAbs, GlslStd.FSign, GlslStd.Floor, GlslStd.Ceil, GlslStd.Fract, GlslStd.Sqrt,
-    GlslStd.InverseSqrt, GlslStd.FMin, GlslStd.FMax, GlslStd.FClamp, GlslStd.FMix, GlslStd.Step, GlslStd.SmoothStep, GlslStd.Fma,
-    GlslStd.Normalize, GlslStd.FaceForward, GlslStd.Reflect, GlslStd.NMin, GlslStd.NMax, GlslStd.NClamp],
+  [extended(FLOATS, SAME, SAME, SAME), GlslStd.Round, GlslStd.RoundEven, GlslStd.Trunc, GlslStd.FAbs, GlslStd.FSign,
+    GlslStd.Floor, GlslStd.Ceil, GlslStd.Fract, GlslStd.Sqrt, GlslStd.InverseSqrt, GlslStd.FMin, GlslStd.FMax,
+    GlslStd.FClamp, GlslStd.FMix, GlslStd.Step, GlslStd.SmoothStep, GlslStd.Fma, GlslStd.Normalize, GlslStd.FaceForward,
+    GlslStd.Reflect, GlslStd.NMin, GlslStd.NMax, GlslStd.NClamp],
   [extended(several(Kind.Float, 16, 32), SAME, SAME), ...range(GlslStd.Radians, GlslStd.Log2)],
-  [extended(INTS, AS_WIDE, AS_WIDE, AS_WIDE),
-    GlslStd.SAbs, GlslStd.SSign, GlslStd.UMin, GlslStd.SMin, GlslStd.UMax, GlslStd.SMax, GlslStd.UClamp, GlslStd.SClamp, GlslStd.FindILsb],
+  [extended(INTS, AS_WIDE, AS_WIDE, AS_WIDE), GlslStd.SAbs, GlslStd.SSign, GlslStd.UMin, GlslStd.SMin, GlslStd.UMax,
+    GlslStd.SMax, GlslStd.UClamp, GlslStd.SClamp, GlslStd.FindILsb],
   [extended(several(Kind.Int, 32), AS_WIDE), GlslStd.FindSMsb, GlslStd.FindUMsb],
   [(v) => v.wantResultType(v.want(2, SQUARE).scalar), GlslStd.Determinant],
   [extended(SQUARE, SAME), GlslStd.MatrixInverse],

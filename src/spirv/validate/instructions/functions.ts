@@ -29,10 +29,14 @@ function checkFunction(v: Validator): void {
   }
 }
 
-// biome-ignore format: a table
 const PASSABLE: readonly (StorageClass | undefined)[] = [
-  StorageClass.UniformConstant, StorageClass.Function, StorageClass.Private, StorageClass.Workgroup, StorageClass.AtomicCounter,
-  StorageClass.TileImageEXT, StorageClass.TileAttachmentQCOM,
+  StorageClass.UniformConstant,
+  StorageClass.Function,
+  StorageClass.Private,
+  StorageClass.Workgroup,
+  StorageClass.AtomicCounter,
+  StorageClass.TileImageEXT,
+  StorageClass.TileAttachmentQCOM,
 ];
 
 function checkPointerArgument(v: Validator, i: number, { storage }: Type): void {
@@ -126,7 +130,8 @@ export const functionRules = (): RuleTable => [
   [checkPhi, Op.Phi],
   [checkConditional, Op.BranchConditional],
   [checkSwitch, Op.Switch],
-  [advisory(exclusive(1, SelectionControl.Flatten | SelectionControl.DontFlatten, 'Flatten and DontFlatten')), Op.SelectionMerge],
+  [advisory(exclusive(1, SelectionControl.Flatten | SelectionControl.DontFlatten, 'Flatten and DontFlatten')),
+    Op.SelectionMerge],
   [exclusive(2, LoopControl.Unroll | LoopControl.DontUnroll, 'Unroll and DontUnroll'), Op.LoopMerge],
   [exclusive(2, LoopControl.PeelCount | LoopControl.DontUnroll, 'PeelCount and DontUnroll'), Op.LoopMerge],
   [exclusive(2, LoopControl.PartialCount | LoopControl.DontUnroll, 'PartialCount and DontUnroll'), Op.LoopMerge],

@@ -186,7 +186,7 @@ export const imageTypeRules = (): RuleTable => [
   [checkSamplesQuery, Op.ImageQuerySamples],
   [signature(BOOL, INT), Op.ImageSparseTexelsResident],
   [decorated(Decoration.WeightTextureQCOM, 2), Op.ImageSampleWeightedQCOM],
-  [decorated(Decoration.BlockMatchTextureQCOM, 0, 2),
-    Op.ImageBlockMatchSSDQCOM, Op.ImageBlockMatchSADQCOM, ...range(Op.ImageBlockMatchWindowSSDQCOM, Op.ImageBlockMatchGatherSADQCOM)],
+  [decorated(Decoration.BlockMatchTextureQCOM, 0, 2), Op.ImageBlockMatchSSDQCOM, Op.ImageBlockMatchSADQCOM,
+    ...range(Op.ImageBlockMatchWindowSSDQCOM, Op.ImageBlockMatchGatherSADQCOM)],
   [decorated(Decoration.BlockMatchSamplerQCOM, 0, 2), Op.ImageBlockMatchWindowSSDQCOM, Op.ImageBlockMatchWindowSADQCOM],
 ];

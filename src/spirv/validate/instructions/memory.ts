@@ -17,16 +17,19 @@ function checkAccess(v: Validator, at: number, pointer: Type, data: Type, access
 
 export function checkWritable(v: Validator, i: number): void {
   const { storage } = v.type(i);
-  // biome-ignore format: a table
   switch (storage) {
-    case StorageClass.UniformConstant: case StorageClass.Input: case StorageClass.PushConstant: case StorageClass.ShaderRecordBufferKHR:
+    case StorageClass.UniformConstant:
+    case StorageClass.Input:
+    case StorageClass.PushConstant:
+    case StorageClass.ShaderRecordBufferKHR:
       v.reject(i, `points to ${v.storageName(storage)} memory, which is read-only`);
       break;
     case StorageClass.HitAttributeKHR:
       v.demand('a write to HitAttributeKHR memory', Stage.Intersection);
       break;
     case StorageClass.Uniform:
-      if (v.isVulkan && v.decorations.has(v.types.get(v.origin(i).type).element.innermost.id, Decoration.Block)) v.reject(i, 'points into a uniform block, which is read-only');
+      if (v.isVulkan && v.decorations.has(v.types.get(v.origin(i).type).element.innermost.id, Decoration.Block))
+        v.reject(i, 'points into a uniform block, which is read-only');
   }
 }
 

@@ -130,16 +130,23 @@ function checkFunction(v: Validator): void {
   if (v.operands.length - 1 > Limit.Parameters) v.fail(`a function has at most ${Limit.Parameters} parameters`);
 }
 
-// biome-ignore format: a table
 const OUTSIDE_VULKAN = [
-  StorageClass.CrossWorkgroup, StorageClass.Generic, StorageClass.AtomicCounter, StorageClass.CodeSectionINTEL,
-  StorageClass.DeviceOnlyALTERA, StorageClass.HostOnlyALTERA,
+  StorageClass.CrossWorkgroup,
+  StorageClass.Generic,
+  StorageClass.AtomicCounter,
+  StorageClass.CodeSectionINTEL,
+  StorageClass.DeviceOnlyALTERA,
+  StorageClass.HostOnlyALTERA,
 ];
 
-// biome-ignore format: a table
 const UNTYPED = [
-  StorageClass.Image, StorageClass.UniformConstant, StorageClass.Workgroup, StorageClass.StorageBuffer, StorageClass.Uniform,
-  StorageClass.PushConstant, StorageClass.PhysicalStorageBuffer,
+  StorageClass.Image,
+  StorageClass.UniformConstant,
+  StorageClass.Workgroup,
+  StorageClass.StorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.PushConstant,
+  StorageClass.PhysicalStorageBuffer,
 ];
 
 function checkPointer(v: Validator): void {
@@ -173,9 +180,9 @@ export const typeRules = (): RuleTable => [
   [checkFunction, Op.TypeFunction],
   [checkPointer, Op.TypePointer, Op.TypeUntypedPointerKHR],
   [checkForwardPointer, Op.TypeForwardPointer],
-  [checkUnique,
-    Op.TypeVoid, Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeVectorIdEXT, Op.TypeMatrix, Op.TypeImage, Op.TypeSampler,
-    Op.TypeSampledImage, Op.TypeFunction, Op.TypeRayQueryKHR, Op.TypeAccelerationStructureKHR, Op.TypeHitObjectNV, Op.TypeHitObjectEXT,
-    Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV, Op.TypeTensorLayoutNV, Op.TypeTensorViewNV, Op.TypeTensorARM,
-    Op.TypeGraphARM, Op.TypeBufferEXT],
+  [checkUnique, Op.TypeVoid, Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeVectorIdEXT, Op.TypeMatrix,
+    Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage, Op.TypeFunction, Op.TypeRayQueryKHR,
+    Op.TypeAccelerationStructureKHR, Op.TypeHitObjectNV, Op.TypeHitObjectEXT, Op.TypeCooperativeMatrixKHR,
+    Op.TypeCooperativeMatrixNV, Op.TypeTensorLayoutNV, Op.TypeTensorViewNV, Op.TypeTensorARM, Op.TypeGraphARM,
+    Op.TypeBufferEXT],
 ];

@@ -5,18 +5,32 @@ import { checkVariablePointer, isLogical } from '../module/uses.js';
 import { TYPED_POINTER, UNTYPED_POINTER } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 
-// biome-ignore format: a table
 const MAY_HOLD_BOOLEANS = [
-  StorageClass.Workgroup, StorageClass.CrossWorkgroup, StorageClass.Private, StorageClass.Function, StorageClass.UniformConstant,
-  StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR, StorageClass.HitAttributeKHR, StorageClass.CallableDataKHR,
-  StorageClass.IncomingCallableDataKHR, StorageClass.TaskPayloadWorkgroupEXT, StorageClass.HitObjectAttributeNV,
-  StorageClass.HitObjectAttributeEXT, StorageClass.NodePayloadAMDX,
+  StorageClass.Workgroup,
+  StorageClass.CrossWorkgroup,
+  StorageClass.Private,
+  StorageClass.Function,
+  StorageClass.UniformConstant,
+  StorageClass.RayPayloadKHR,
+  StorageClass.IncomingRayPayloadKHR,
+  StorageClass.HitAttributeKHR,
+  StorageClass.CallableDataKHR,
+  StorageClass.IncomingCallableDataKHR,
+  StorageClass.TaskPayloadWorkgroupEXT,
+  StorageClass.HitObjectAttributeNV,
+  StorageClass.HitObjectAttributeEXT,
+  StorageClass.NodePayloadAMDX,
 ];
 
-// biome-ignore format: a table
 const MAY_HOLD_LONG_VECTORS = [
-  StorageClass.Function, StorageClass.Private, StorageClass.Uniform, StorageClass.Workgroup, StorageClass.StorageBuffer,
-  StorageClass.PushConstant, StorageClass.ShaderRecordBufferKHR, StorageClass.CrossWorkgroup,
+  StorageClass.Function,
+  StorageClass.Private,
+  StorageClass.Uniform,
+  StorageClass.Workgroup,
+  StorageClass.StorageBuffer,
+  StorageClass.PushConstant,
+  StorageClass.ShaderRecordBufferKHR,
+  StorageClass.CrossWorkgroup,
 ];
 
 const MAY_BE_INITIALISED = [StorageClass.Output, StorageClass.Private, StorageClass.Function, StorageClass.Workgroup];
@@ -41,7 +55,9 @@ function storageCapabilities(v: Validator, storage: StorageClass, data: Type): C
     case StorageClass.StorageBuffer: return [Capability.StorageBuffer16BitAccess, Capability.StorageBuffer8BitAccess];
     case StorageClass.PushConstant: return [Capability.StoragePushConstant16, Capability.StoragePushConstant8];
     case StorageClass.Input: case StorageClass.Output: return [Capability.StorageInputOutput16];
-    case StorageClass.Workgroup: return [Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR, Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR];
+    case StorageClass.Workgroup:
+      return [Capability.WorkgroupMemoryExplicitLayout16BitAccessKHR,
+        Capability.WorkgroupMemoryExplicitLayout8BitAccessKHR];
     case StorageClass.Uniform:
       return v.decorations.has(data.innermost.id, Decoration.BufferBlock)
         ? [Capability.StorageBuffer16BitAccess, Capability.UniformAndStorageBuffer8BitAccess]

@@ -152,21 +152,29 @@ export function checkBlockLayouts(v: Validator): void {
   };
   v.walk(() => {
     const { opcode, operands, result } = v;
-    // biome-ignore format: a table
     switch (opcode) {
-      case Op.Variable: case Op.UntypedVariableKHR: {
+      case Op.Variable:
+      case Op.UntypedVariableKHR: {
         const data = opcode === Op.Variable ? result.element : v.types.get(operands[1] ?? 0);
         checkBlockDecoration(v, data, operands[0]);
         return v.enforceIf(operands[0] !== StorageClass.ShaderRecordBufferKHR, () => check.visit(data, operands[0]));
       }
-      case Op.TypePointer: return operands[0] === StorageClass.PhysicalStorageBuffer && check.visit(v.types.get(operands[1]), operands[0]);
-      case Op.BufferPointerEXT: return check.visit(result.element, result.storage);
-      case Op.Load: return visitUntyped(result, v.type(0));
-      case Op.Store: return visitUntyped(v.type(1), v.type(0));
-      case Op.UntypedAccessChainKHR: case Op.UntypedInBoundsAccessChainKHR: case Op.UntypedPtrAccessChainKHR:
-      case Op.UntypedInBoundsPtrAccessChainKHR: case Op.UntypedArrayLengthKHR:
+      case Op.TypePointer:
+        return operands[0] === StorageClass.PhysicalStorageBuffer && check.visit(v.types.get(operands[1]), operands[0]);
+      case Op.BufferPointerEXT:
+        return check.visit(result.element, result.storage);
+      case Op.Load:
+        return visitUntyped(result, v.type(0));
+      case Op.Store:
+        return visitUntyped(v.type(1), v.type(0));
+      case Op.UntypedAccessChainKHR:
+      case Op.UntypedInBoundsAccessChainKHR:
+      case Op.UntypedPtrAccessChainKHR:
+      case Op.UntypedInBoundsPtrAccessChainKHR:
+      case Op.UntypedArrayLengthKHR:
         return visitUntyped(v.types.get(operands[0]), v.type(1));
-      default: return undefined;
+      default:
+        return undefined;
     }
   });
   if (v.has(Capability.WorkgroupMemoryExplicitLayoutKHR)) checkSharedBlocks(v);

@@ -28,11 +28,11 @@ const [None, All, Fragment] = [Stage.None, Stage.All, Stage.Fragment];
 /** A type, the stages that have it as an input, those that have it as an output, and the built-ins that are so. */
 // biome-ignore format: a table
 const rows = (): (readonly [Shape, Stage, Stage, ...BuiltIn[]])[] => [
-  [INT3, Stage.Grouped, None, BuiltIn.GlobalInvocationId, BuiltIn.LocalInvocationId, BuiltIn.NumWorkgroups, BuiltIn.WorkgroupId, BuiltIn.WorkgroupSize],
+  [INT3, Stage.Grouped, None, BuiltIn.GlobalInvocationId, BuiltIn.LocalInvocationId, BuiltIn.NumWorkgroups,
+    BuiltIn.WorkgroupId, BuiltIn.WorkgroupSize],
   [INT32, Stage.Grouped, None, BuiltIn.LocalInvocationIndex, BuiltIn.NumSubgroups, BuiltIn.SubgroupId],
-  [INT32, All, None,
-    BuiltIn.SubgroupSize, BuiltIn.SubgroupLocalInvocationId, BuiltIn.DeviceIndex, ...range(BuiltIn.WarpsPerSMNV, BuiltIn.SMIDNV),
-    ...range(BuiltIn.CoreIDARM, BuiltIn.WarpMaxIDARM)],
+  [INT32, All, None, BuiltIn.SubgroupSize, BuiltIn.SubgroupLocalInvocationId, BuiltIn.DeviceIndex,
+    ...range(BuiltIn.WarpsPerSMNV, BuiltIn.SMIDNV), ...range(BuiltIn.CoreIDARM, BuiltIn.WarpMaxIDARM)],
   [vector(4, Kind.Int, 32), All, None, ...range(BuiltIn.SubgroupEqMask, BuiltIn.SubgroupLtMask)],
 
   [INT32, Stage.Vertex, None, BuiltIn.VertexIndex, BuiltIn.InstanceIndex, BuiltIn.BaseVertex, BuiltIn.BaseInstance],
@@ -52,7 +52,8 @@ const rows = (): (readonly [Shape, Stage, Stage, ...BuiltIn[]])[] => [
 
   [VEC4, Fragment, None, BuiltIn.FragCoord],
   [VEC3, Fragment, None, BuiltIn.BaryCoordKHR, BuiltIn.BaryCoordNoPerspKHR, BuiltIn.BaryCoordPullModelAMD],
-  [VEC2, Fragment, None, BuiltIn.PointCoord, BuiltIn.SamplePosition, ...range(BuiltIn.BaryCoordNoPerspAMD, BuiltIn.BaryCoordSmoothSampleAMD)],
+  [VEC2, Fragment, None, BuiltIn.PointCoord, BuiltIn.SamplePosition,
+    ...range(BuiltIn.BaryCoordNoPerspAMD, BuiltIn.BaryCoordSmoothSampleAMD)],
   [BOOL, Fragment, None, BuiltIn.FrontFacing, BuiltIn.HelperInvocation, BuiltIn.FullyCoveredEXT],
   [INT32, Fragment, None, BuiltIn.SampleId, BuiltIn.ShadingRateKHR, BuiltIn.FragInvocationCountEXT],
   [INT2, Fragment, None, BuiltIn.FragSizeEXT],

@@ -1,4 +1,5 @@
-// Structured control flow. Each block gets its innermost construct from its dominator, and each branch is then one look-up.
+// Structured control flow. Each block gets its innermost construct from its dominator, and each branch is then one
+// look-up.
 import { Dominators, type Graph } from '../../dominators.js';
 import type { Block, FunctionBody } from '../../functions.js';
 import { Op } from '../../generated/enums.js';
@@ -162,7 +163,8 @@ class Structure {
       const way =
         inside.sort === Sort.Function
           ? `enters a ${SORT_NAMES[holder.sort]} other than at its start`
-          : `leaves the ${SORT_NAMES[inside.sort]} of ${this.name(inside.first)} other than by a merge, a break or a continue`;
+          : `leaves the ${SORT_NAMES[inside.sort]} of ${this.name(inside.first)} other than by a merge, ` +
+            'a break or a continue';
       this.failAtBranch(from, `the branch to ${this.name(to)} ${way}`, to);
     }
   }

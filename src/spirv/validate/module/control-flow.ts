@@ -58,7 +58,8 @@ function checkDominates(v: Validator, id: Id, block: Block, { dominators }: Flow
   const home = v.functions.blockOf(id);
   if (!home || !dominators.reaches(block.index) || dominators.dominates(home.index, block.index)) return;
   v.fail(
-    `${v.name(id)} is defined in the block ${v.name(home.label.result)}, which is not on every path to ${v.name(block.label.result)}`,
+    `${v.name(id)} is defined in the block ${v.name(home.label.result)}, ` +
+      `which is not on every path to ${v.name(block.label.result)}`,
     id,
   );
 }

@@ -25,9 +25,11 @@ const STAGES_OF_STORAGE: Readonly<Partial<Record<StorageClass, Stage>>> = {
   [StorageClass.TaskPayloadWorkgroupEXT]: Stage.TaskEXT | Stage.MeshEXT,
 };
 
-// biome-ignore format: a table
 const AT_MOST_ONE = [
-  StorageClass.PushConstant, StorageClass.IncomingRayPayloadKHR, StorageClass.HitAttributeKHR, StorageClass.IncomingCallableDataKHR,
+  StorageClass.PushConstant,
+  StorageClass.IncomingRayPayloadKHR,
+  StorageClass.HitAttributeKHR,
+  StorageClass.IncomingCallableDataKHR,
   StorageClass.TaskPayloadWorkgroupEXT,
 ];
 
@@ -106,7 +108,8 @@ function checkDemands(v: Validator, entry: EntryPoint, body: FunctionBody): void
       v.findings.add(
         'error',
         instruction,
-        `${describeEntry(entry)} reaches ${what}, ${lack ? `for which it needs ${lack}` : 'which its stage does not have'}`,
+        `${describeEntry(entry)} reaches ${what}, ` +
+          (lack ? `for which it needs ${lack}` : 'which its stage does not have'),
       );
   }
 }

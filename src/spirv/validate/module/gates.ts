@@ -9,9 +9,8 @@ import type { Validator } from '../validator.js';
 
 function checkCapabilities(v: Validator, { capabilities }: GrammarEntry, what: string): void {
   if (capabilities.length === 0 || capabilities.some((capability) => v.has(capability))) return;
-  v.fail(
-    `${what} needs the capability ${capabilities.map((value) => enumerantName(OperandKind.Capability, value)).join(' or ')}`,
-  );
+  const names = capabilities.map((value) => enumerantName(OperandKind.Capability, value));
+  v.fail(`${what} needs the capability ${names.join(' or ')}`);
 }
 
 const hasExtension = (v: Validator, { extensions }: GrammarEntry): boolean =>

@@ -32,7 +32,8 @@ function mayReferForward(v: Validator, position: number, target: Instruction): b
       return position === 0;
     case Op.CooperativeMatrixReduceEXT: case Op.CooperativeMatrixPerElementOpEXT: case Op.CooperativeMatrixLoadTensorNV:
     case Op.EnqueueKernel: case Op.GetKernelNDrangeSubGroupCount: case Op.GetKernelNDrangeMaxSubGroupSize:
-    case Op.GetKernelWorkGroupSize: case Op.GetKernelPreferredWorkGroupSizeMultiple: case Op.ConstantFunctionPointerINTEL:
+    case Op.GetKernelWorkGroupSize: case Op.GetKernelPreferredWorkGroupSizeMultiple:
+    case Op.ConstantFunctionPointerINTEL:
       return target.opcode === Op.Function;
     case Op.ExtInst:
       return /^(OpenCL\.)?DebugInfo/.test(v.definitions.importedSet(v.operands[0])?.family ?? '');

@@ -27,7 +27,9 @@ class Locations {
 
   constructor(private readonly v: Validator) {}
 
-  /** Takes what a type needs from a location on, and returns the next location. `space` keeps apart what cannot overlap. */
+  /**
+   * Takes what a type needs from a location on, and returns the next location. `space` keeps apart what cannot overlap.
+   */
   take(type: Type, location: number, component: number, space: string): number {
     const { v } = this;
     if (location >= LOCATIONS) return location;
@@ -107,7 +109,8 @@ function checkBinding(v: Validator, id: Id): void {
   for (const kind of [Decoration.DescriptorSet, Decoration.Binding]) {
     if (!v.decorations.has(id, kind))
       v.fail(
-        `a variable in ${v.storageName(v.result.storage)} memory needs a ${enumerantName(OperandKind.Decoration, kind)}`,
+        `a variable in ${v.storageName(v.result.storage)} memory ` +
+          `needs a ${enumerantName(OperandKind.Decoration, kind)}`,
       );
   }
 }

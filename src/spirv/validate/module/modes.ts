@@ -18,19 +18,22 @@ const BACK_STENCILS = range(Mode.StencilRefUnchangedBackAMD, Mode.StencilRefLess
 
 // biome-ignore format: a table
 const STAGES: readonly (readonly [Stage, ...Mode[]])[] = [
-  [Stage.Geometry, Mode.Invocations, Mode.InputPoints, Mode.InputLines, Mode.InputLinesAdjacency, Mode.InputTrianglesAdjacency, Mode.OutputLineStrip, Mode.OutputTriangleStrip],
+  [Stage.Geometry, Mode.Invocations, Mode.InputPoints, Mode.InputLines, Mode.InputLinesAdjacency,
+    Mode.InputTrianglesAdjacency, Mode.OutputLineStrip, Mode.OutputTriangleStrip],
   [Stage.Tessellation, ...SPACINGS, Mode.VertexOrderCw, Mode.VertexOrderCcw, Mode.PointMode, Mode.Quads, Mode.Isolines],
   [Stage.Geometry | Stage.Tessellation, Mode.Triangles],
   [Stage.Geometry | Stage.Tessellation | Stage.Mesh, Mode.OutputVertices],
   [Stage.Geometry | Stage.Mesh, Mode.OutputPoints],
   [Stage.Mesh, Mode.OutputLinesEXT, Mode.OutputTrianglesEXT, Mode.OutputPrimitivesEXT],
-  [Stage.Fragment,
-    ...range(Mode.PixelCenterInteger, Mode.EarlyFragmentTests), Mode.DepthReplacing, ...range(Mode.DepthGreater, Mode.DepthUnchanged),
-    ...range(Mode.NonCoherentColorAttachmentReadEXT, Mode.NonCoherentStencilAttachmentReadEXT), ...INTERLOCKS, ...FRONT_STENCILS, ...BACK_STENCILS,
-    Mode.EarlyAndLateFragmentTestsAMD, Mode.RequireFullQuadsKHR, Mode.NonCoherentTileAttachmentReadQCOM, Mode.PostDepthCoverage, Mode.StencilRefReplacingEXT],
+  [Stage.Fragment, ...range(Mode.PixelCenterInteger, Mode.EarlyFragmentTests), Mode.DepthReplacing,
+    ...range(Mode.DepthGreater, Mode.DepthUnchanged),
+    ...range(Mode.NonCoherentColorAttachmentReadEXT, Mode.NonCoherentStencilAttachmentReadEXT), ...INTERLOCKS,
+    ...FRONT_STENCILS, ...BACK_STENCILS, Mode.EarlyAndLateFragmentTestsAMD, Mode.RequireFullQuadsKHR,
+    Mode.NonCoherentTileAttachmentReadQCOM, Mode.PostDepthCoverage, Mode.StencilRefReplacingEXT],
   [Stage.Fragment | Stage.Compute, Mode.QuadDerivativesKHR],
   [Stage.Compute, Mode.TileShadingRateQCOM],
-  [Stage.Grouped | Stage.Kernel, Mode.LocalSize, Mode.LocalSizeId, Mode.DerivativeGroupQuadsKHR, Mode.DerivativeGroupLinearKHR],
+  [Stage.Grouped | Stage.Kernel, Mode.LocalSize, Mode.LocalSizeId, Mode.DerivativeGroupQuadsKHR,
+    Mode.DerivativeGroupLinearKHR],
   [Stage.Kernel, Mode.LocalSizeHint, Mode.LocalSizeHintId, Mode.VecTypeHint, Mode.ContractionOff],
 ];
 

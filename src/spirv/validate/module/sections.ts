@@ -24,10 +24,21 @@ const enum Section {
   Graphs,
 }
 
-// biome-ignore format: a table
 const SECTION_NAMES = [
-  'capabilities', 'extensions', 'imports', 'memory model', 'addressing mode', 'entry points', 'execution modes', 'strings and sources',
-  'names', 'processing notes', 'decorations', 'types, constants and variables', 'functions', 'graphs',
+  'capabilities',
+  'extensions',
+  'imports',
+  'memory model',
+  'addressing mode',
+  'entry points',
+  'execution modes',
+  'strings and sources',
+  'names',
+  'processing notes',
+  'decorations',
+  'types, constants and variables',
+  'functions',
+  'graphs',
 ];
 
 /** The section of an instruction that can only be outside functions. */
@@ -45,7 +56,8 @@ function sectionOf(v: Validator): Section | undefined {
     case Op.Name: case Op.MemberName: return Section.Names;
     case Op.ModuleProcessed: return Section.Processes;
     case Op.Decorate: case Op.DecorateId: case Op.DecorateString: case Op.MemberDecorate: case Op.MemberDecorateString:
-    case Op.MemberDecorateIdEXT: case Op.DecorationGroup: case Op.GroupDecorate: case Op.GroupMemberDecorate: return Section.Annotations;
+    case Op.MemberDecorateIdEXT: case Op.DecorationGroup: case Op.GroupDecorate: case Op.GroupMemberDecorate:
+      return Section.Annotations;
     case Op.TypeForwardPointer: case Op.GraphConstantARM: return Section.Globals;
     case Op.Function: return Section.Functions;
     case Op.GraphARM: case Op.GraphEntryPointARM: return Section.Graphs;
@@ -89,7 +101,8 @@ class SectionWalk {
     if (this.place === Place.Outside) this.visitOutside(section);
     else if (section !== undefined)
       v.fail(
-        `this belongs with the ${SECTION_NAMES[section]}, not inside a ${this.place >= Place.GraphInputs ? 'graph' : 'function'}`,
+        `this belongs with the ${SECTION_NAMES[section]}, ` +
+          `not inside a ${this.place >= Place.GraphInputs ? 'graph' : 'function'}`,
       );
     else if (this.place >= Place.GraphInputs) this.visitInGraph();
     else this.visitInFunction();

@@ -13,9 +13,10 @@ import type { Uses } from './ids.js';
 function isRemark(v: Validator): boolean {
   // biome-ignore format: a table
   switch (v.opcode) {
-    case Op.Name: case Op.MemberName: case Op.Line: case Op.Source: case Op.Decorate: case Op.DecorateId: case Op.DecorateString:
-    case Op.MemberDecorate: case Op.MemberDecorateString: case Op.MemberDecorateIdEXT: case Op.GroupDecorate:
-    case Op.GroupMemberDecorate: case Op.EntryPoint: case Op.ExecutionMode: case Op.ExecutionModeId: case Op.GraphEntryPointARM:
+    case Op.Name: case Op.MemberName: case Op.Line: case Op.Source: case Op.Decorate: case Op.DecorateId:
+    case Op.DecorateString: case Op.MemberDecorate: case Op.MemberDecorateString: case Op.MemberDecorateIdEXT:
+    case Op.GroupDecorate: case Op.GroupMemberDecorate: case Op.EntryPoint: case Op.ExecutionMode:
+    case Op.ExecutionModeId: case Op.GraphEntryPointARM:
       return true;
     default:
       return v.isCommentary;
@@ -91,10 +92,10 @@ function takesLogicalPointers(opcode: Op): boolean {
     );
   // biome-ignore format: a table
   switch (opcode) {
-    case Op.Load: case Op.Store: case Op.AccessChain: case Op.InBoundsAccessChain: case Op.PtrAccessChain: case Op.FunctionCall:
-    case Op.ImageTexelPointer: case Op.CopyMemory: case Op.CopyMemorySized: case Op.CopyObject: case Op.ArrayLength: case Op.ExtInst:
-    case Op.Variable: case Op.AtomicFlagTestAndSet: case Op.AtomicFlagClear: case Op.Select: case Op.Phi: case Op.ReturnValue:
-    case Op.PtrEqual: case Op.PtrNotEqual: case Op.PtrDiff:
+    case Op.Load: case Op.Store: case Op.AccessChain: case Op.InBoundsAccessChain: case Op.PtrAccessChain:
+    case Op.FunctionCall: case Op.ImageTexelPointer: case Op.CopyMemory: case Op.CopyMemorySized: case Op.CopyObject:
+    case Op.ArrayLength: case Op.ExtInst: case Op.Variable: case Op.AtomicFlagTestAndSet: case Op.AtomicFlagClear:
+    case Op.Select: case Op.Phi: case Op.ReturnValue: case Op.PtrEqual: case Op.PtrNotEqual: case Op.PtrDiff:
       return true;
     default:
       return false;
@@ -104,12 +105,13 @@ function takesLogicalPointers(opcode: Op): boolean {
 function givesLogicalPointers(v: Validator): boolean {
   // biome-ignore format: a table
   switch (v.opcode) {
-    case Op.Variable: case Op.UntypedVariableKHR: case Op.AccessChain: case Op.InBoundsAccessChain: case Op.UntypedAccessChainKHR:
-    case Op.UntypedInBoundsAccessChainKHR: case Op.FunctionParameter: case Op.ImageTexelPointer: case Op.CopyObject:
-    case Op.UntypedImageTexelPointerEXT: case Op.BufferPointerEXT: case Op.RawAccessChainNV: case Op.AllocateNodePayloadsAMDX: case Op.Undef:
+    case Op.Variable: case Op.UntypedVariableKHR: case Op.AccessChain: case Op.InBoundsAccessChain:
+    case Op.UntypedAccessChainKHR: case Op.UntypedInBoundsAccessChainKHR: case Op.FunctionParameter:
+    case Op.ImageTexelPointer: case Op.CopyObject: case Op.UntypedImageTexelPointerEXT: case Op.BufferPointerEXT:
+    case Op.RawAccessChainNV: case Op.AllocateNodePayloadsAMDX: case Op.Undef:
       return true;
-    case Op.Select: case Op.Phi: case Op.FunctionCall: case Op.Function: case Op.PtrAccessChain: case Op.UntypedPtrAccessChainKHR:
-    case Op.Load: case Op.ConstantNull:
+    case Op.Select: case Op.Phi: case Op.FunctionCall: case Op.Function: case Op.PtrAccessChain:
+    case Op.UntypedPtrAccessChainKHR: case Op.Load: case Op.ConstantNull:
       checkVariablePointer(v, v.result);
       return true;
     default:

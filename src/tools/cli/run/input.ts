@@ -30,7 +30,10 @@ function declaredBindings(source: string, options: CompileOptions, spec: SpecVal
   return spirv ? reflect(spirv, { spec }).bindings : [];
 }
 
-/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide WGSL's overruns. */
+/**
+ * A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide
+ * WGSL's overruns.
+ */
 export function readKernel(
   path: string,
   flags: SourceFlags & { entryPoint?: string; spec?: SpecValues },

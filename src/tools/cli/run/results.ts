@@ -14,7 +14,8 @@ function asPng(contents: Contents, title: string): Uint8Array {
   const picture = pictureOf(contents);
   check(
     picture !== undefined,
-    `${title} has the shape ${contents.shape.join('x')}, but a picture needs HEIGHTxWIDTH, with 3 or 4 values for each colour pixel`,
+    `${title} has the shape ${contents.shape.join('x')}, but a picture needs HEIGHTxWIDTH, ` +
+      'with 3 or 4 values for each colour pixel',
   );
   const { width, height, pixels } = picture;
   return PNG.sync.write({ width, height, data: Buffer.from(pixels.buffer) } as PNG);

@@ -31,10 +31,10 @@ function grid(contents: Contents, placed: Placed, count: number, columns: number
   const width = shown.flat().reduce((widest, text) => Math.max(widest, text.length), 0);
   const labelWidth = `${(shown.length - 1) * columns}`.length;
   const isCut = !isWhole && columns > MOST_COLUMNS;
-  const lines = shown.map(
-    (row, i) =>
-      `  ${`${i * columns}`.padStart(labelWidth)} | ${row.map((text) => text.padStart(width)).join(' ')}${isCut ? ' ...' : ''}`,
-  );
+  const lines = shown.map((row, i) => {
+    const label = `${i * columns}`.padStart(labelWidth);
+    return `  ${label} | ${row.map((text) => text.padStart(width)).join(' ')}${isCut ? ' ...' : ''}`;
+  });
   return rows > shown.length ? [...lines, `  ... and ${count - shown.length * columns} more`] : lines;
 }
 

@@ -20,13 +20,17 @@ function kindOf({ storage, type }: Variable): ResourceKind | undefined {
   if (storage === StorageClass.Uniform) return 'ubo';
   if (storage === StorageClass.StorageBuffer) return 'ssbo';
   const handle = innermost(type);
-  // biome-ignore format: a table
   switch (handle.kind) {
-    case TypeKind.Image: return isStorageImage(handle) ? 'image' : 'texture';
-    case TypeKind.Sampler: return 'sampler';
-    case TypeKind.SampledImage: return 'combined-sampler';
-    case TypeKind.AccelerationStructure: return 'as';
-    default: return undefined;
+    case TypeKind.Image:
+      return isStorageImage(handle) ? 'image' : 'texture';
+    case TypeKind.Sampler:
+      return 'sampler';
+    case TypeKind.SampledImage:
+      return 'combined-sampler';
+    case TypeKind.AccelerationStructure:
+      return 'as';
+    default:
+      return undefined;
   }
 }
 

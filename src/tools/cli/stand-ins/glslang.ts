@@ -163,7 +163,8 @@ function run(words: readonly string[], tools: () => Tools): Status {
     const usage =
       "Usage: spvkit-glslang [option]... [file]...\n\nCompiles GLSL to SPIR-V, with glslang's command line.";
     print(
-      `${usage} '@file' stands for the words in the file.\n\n${describeFlags(line.flags)}\nExample:\n  spvkit-glslang -V blur.frag -o blur.spv\n`,
+      `${usage} '@file' stands for the words in the file.\n\n${describeFlags(line.flags)}\nExample:\n` +
+        '  spvkit-glslang -V blur.frag -o blur.spv\n',
     );
   }
   if (call.asks || words.length === 0) return call.asks ? Status.Success : Status.WrongCall;

@@ -194,7 +194,8 @@ export function runGlslc(words: readonly string[], tools: () => Tools): number {
   if (call.asks === 'help') {
     const usage = "Usage: spvkit-glslc [options] file...\n\nCompiles GLSL to SPIR-V, with glslc's command line.";
     print(
-      `${usage} A file of '-' is standard input, and '@file' stands for the words in it.\n\n${describeFlags(line.flags)}\nExample:\n  spvkit-glslc -O -MD blur.frag -o blur.spv\n`,
+      `${usage} A file of '-' is standard input, and '@file' stands for the words in it.\n\n` +
+        `${describeFlags(line.flags)}\nExample:\n  spvkit-glslc -O -MD blur.frag -o blur.spv\n`,
     );
   }
   call.stripsNames = call.optimize && !call.debug;

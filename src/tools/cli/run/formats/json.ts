@@ -9,7 +9,9 @@ import { storedText } from '../../../../job/buffers/values.js';
 import type { TypeInfo } from '../../../../spirv/reflect/reflection.js';
 import { jsonOf } from '../show.js';
 
-/** A string, or what goes into one before parsing: Python's NaN and Infinity, and integers that a double would round. */
+/**
+ * A string, or what goes into one before parsing: Python's NaN and Infinity, and integers that a double would round.
+ */
 const UNREADABLE = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 
 function parse(text: string, path: string): unknown {

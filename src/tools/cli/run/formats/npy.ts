@@ -116,7 +116,9 @@ export function formatNpy(contents: Contents): Uint8Array {
   const view = new DataView(new ArrayBuffer(count * size));
   contents.forEachScalar((value, from, i) => storeScalar(view, i * size, format, convertScalar(from, format, value)));
   const sizes = shape.length === 1 ? `${shape[0]},` : shape.join(', ');
-  const fields = `{'descr': '${size === 1 ? '|' : '<'}${format.name[0]}${size}', 'fortran_order': False, 'shape': (${sizes}), }`;
+  const fields =
+    `{'descr': '${size === 1 ? '|' : '<'}${format.name[0]}${size}', 'fortran_order': False, ` +
+    `'shape': (${sizes}), }`;
   const length = Math.ceil((fields.length + 11) / HEADER_ALIGNMENT) * HEADER_ALIGNMENT - 10;
   const header = `${MAGIC}\x01\x00${String.fromCharCode(length & 0xff, length >> 8)}${fields.padEnd(length - 1)}\n`;
   return Buffer.concat([Buffer.from(header, 'latin1'), new Uint8Array(view.buffer)]);
