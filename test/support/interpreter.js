@@ -1,29 +1,8 @@
 // Runs one invocation of a simple kernel, so that a test can check values and not only instructions.
-import {
-  BF16,
-  BOOL,
-  E4M3,
-  E5M2,
-  F16,
-  F32,
-  F64,
-  I8,
-  I16,
-  I32,
-  I64,
-  U8,
-  U16,
-  U32,
-  U64,
-} from '../../src/base/numeric/formats.ts';
-import { reinterpret, wrap } from '../../src/base/numeric/scalar.ts';
-import { evaluate } from '../../src/spirv/evaluate.ts';
 import { Decoration, FPEncoding, GlslStd, Op, StorageClass } from '../../src/spirv/generated/enums.ts';
+import { BOOLEAN, calculate, FLOATS, integerFormat, reinterpret, wrap } from './arithmetic.js';
 import { build, shader } from './shaders.js';
 
-const INTEGERS = { 8: [U8, I8], 16: [U16, I16], 32: [U32, I32], 64: [U64, I64] };
-const FLOATS = { 16: F16, 32: F32, 64: F64 };
-const ENCODED = { [FPEncoding.BFloat16KHR]: BF16, [FPEncoding.Float8E4M3EXT]: E4M3, [FPEncoding.Float8E5M2EXT]: E5M2 };
 const RUNTIME_LENGTH = 32;
 /** What memory holds before it is written. */
 const JUNK = 85;
@@ -50,9 +29,9 @@ class Interpreter {
 
   format(type) {
     const { opcode, operands } = this.module.definitions.get(type);
-    if (opcode === Op.TypeInt) return INTEGERS[operands[0]][operands[1]];
-    if (opcode === Op.TypeFloat) return ENCODED[operands[1]] ?? FLOATS[operands[0]];
-    return opcode === Op.TypeBool ? BOOL : this.format(operands[0]);
+    if (opcode === Op.TypeInt) return integerFormat(operands[0], operands[1] === 1);
+    if (opcode === Op.TypeFloat) return FLOATS[FPEncoding[operands[1]] ?? operands[0]];
+    return opcode === Op.TypeBool ? BOOLEAN : this.format(operands[0]);
   }
 
   formatOf(id) {
@@ -93,7 +72,7 @@ class Interpreter {
       case Op.Select: return Array.isArray(at(0)) ? at(0).map((holds, i) => at(holds ? 1 : 2)[i]) : at(at(0) ? 1 : 2);
       case Op.Any: return Number(at(0).some(Boolean));
       case Op.All: return Number(at(0).every(Boolean));
-            case Op.VectorInsertDynamic: return at(0).with(at(2), at(1));
+      case Op.VectorInsertDynamic: return at(0).with(at(2), at(1));
       case Op.ArrayLength: return RUNTIME_LENGTH;
       case Op.ExtInst: return INTEGER_MATH[GlslStd[operands[1]]](...from(2));
       case Op.FunctionCall: return this.call(operands[0], from(1));
@@ -102,11 +81,7 @@ class Interpreter {
         return declared.opcode === Op.TypeVector ? parts : parts[0];
       }
     }
-    const one = (x, y = x) => {
-      const result = evaluate(opcode, this.format(type), this.formatOf(operands[0]), x, y);
-      if (result === undefined) throw new Error(`the tests' interpreter does not know Op${Op[opcode]}`);
-      return result;
-    };
+    const one = (x, y) => calculate(Op[opcode], this.format(type), this.formatOf(operands[0]), x, y);
     const [left, right] = from(0);
     return Array.isArray(left) ? left.map((x, i) => one(x, right?.[i])) : one(left, right);
   }
