@@ -9,12 +9,12 @@ import {
   Op,
 } from '../spirv/generated/enums.js';
 import type { Instruction, Module } from '../spirv/module.js';
+import { AnalysedModule } from '../spirv/reflect/analysed-module.js';
 import { vectorProductsOf } from '../spirv/reflect/ml.js';
-import { Subject } from '../spirv/reflect/subject.js';
 import { refuseSpecialisedShapes, refuseSpecialisedWorkgroup, refuseWideIndices } from './refusals.js';
 import type { Demands } from './types.js';
 
-function transposesTriples({ types, constants }: Subject, { type, operands }: Instruction): boolean {
+function transposesTriples({ types, constants }: AnalysedModule, { type, operands }: Instruction): boolean {
   const { isVector, count, width } = types.of(operands[0]).element;
   const isB = constants.integer(types.get(type).instruction.operands[4]) === CooperativeMatrixUse.MatrixBKHR;
   const isRowMajor = constants.integer(operands[1]) === CooperativeMatrixLayout.RowMajorKHR;
@@ -23,18 +23,20 @@ function transposesTriples({ types, constants }: Subject, { type, operands }: In
 
 /** It refuses what no device can take. */
 export function demandsOf(module: Module, entryPoint: string, spec: SpecValues): Demands {
-  const subject = new Subject(module, spec);
-  const { types, layouts, outline } = subject;
-  refuseSpecialisedShapes(subject);
+  const analysed = new AnalysedModule(module, spec);
+  const { types, layouts, outline } = analysed;
+  refuseSpecialisedShapes(analysed);
   for (const entry of outline.entryPoints) {
     if (entry.name !== entryPoint || entry.model !== ExecutionModel.GLCompute) continue;
-    refuseSpecialisedWorkgroup(subject, entry);
-    refuseWideIndices(subject, entry);
+    refuseSpecialisedWorkgroup(analysed, entry);
+    refuseWideIndices(analysed, entry);
   }
   return {
-    vectorProducts: vectorProductsOf(subject),
+    vectorProducts: vectorProductsOf(analysed),
     longestVector: types.all.reduce((most, type) => Math.max(most, (type.isVector && layouts.count(type)) || 0), 0),
-    transposesTriples: subject.withOpcode(Op.CooperativeMatrixLoadKHR).some((load) => transposesTriples(subject, load)),
+    transposesTriples: analysed
+      .withOpcode(Op.CooperativeMatrixLoadKHR)
+      .some((load) => transposesTriples(analysed, load)),
     hasSplitBarrier: outline.capabilities.has(Capability.SplitBarrierEXT),
   };
 }

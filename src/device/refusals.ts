@@ -6,11 +6,11 @@ import { ExecutionMode, Op, StorageClass } from '../spirv/generated/enums.js';
 import { opcodeName } from '../spirv/grammar-names.js';
 import type { Module } from '../spirv/module.js';
 import type { EntryPoint } from '../spirv/outline.js';
+import type { AnalysedModule } from '../spirv/reflect/analysed-module.js';
 import { workgroupSizeOf } from '../spirv/reflect/entry-points.js';
 import { wideIndicesIn } from '../spirv/reflect/needs/instructions.js';
 import type { Placed } from '../spirv/reflect/parts.js';
 import type { Binding, Reflection } from '../spirv/reflect/reflection.js';
-import type { Subject } from '../spirv/reflect/subject.js';
 import { Holds, Types } from '../spirv/types.js';
 
 const BUFFER_MEMORY = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
@@ -40,9 +40,9 @@ export function refuseResources(reflection: Reflection, used: readonly Binding[]
 }
 
 /** The validator sees only the defaults of specialisation constants. */
-export function refuseSpecialisedShapes(subject: Subject): void {
-  const { types, constants, names } = subject;
-  for (const { opcode, operands } of subject.withOpcode(Op.TypeArray, Op.TypeVectorIdEXT)) {
+export function refuseSpecialisedShapes(analysed: AnalysedModule): void {
+  const { types, constants, names } = analysed;
+  for (const { opcode, operands } of analysed.withOpcode(Op.TypeArray, Op.TypeVectorIdEXT)) {
     const length = constants.integer(operands[1]) ?? 1;
     const name = names.of(operands[1]);
     check(
@@ -51,7 +51,7 @@ export function refuseSpecialisedShapes(subject: Subject): void {
         'but it must be at least 1',
     );
   }
-  for (const { type, operands } of subject.withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)) {
+  for (const { type, operands } of analysed.withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)) {
     const [a, b, c, result] = [...operands.slice(0, 3).map((id) => types.of(id)), types.get(type)].map(
       ({ instruction }) => instruction.operands.slice(2, 4).map((id) => constants.integer(id)),
     );
@@ -62,8 +62,8 @@ export function refuseSpecialisedShapes(subject: Subject): void {
   }
 }
 
-export function refuseSpecialisedWorkgroup(subject: Subject, entry: EntryPoint): void {
-  const [x = 1, y = 1, z = 1] = workgroupSizeOf(subject, entry)?.map((size) => size ?? 1) ?? [];
+export function refuseSpecialisedWorkgroup(analysed: AnalysedModule, entry: EntryPoint): void {
+  const [x = 1, y = 1, z = 1] = workgroupSizeOf(analysed, entry)?.map((size) => size ?? 1) ?? [];
   const demand = (isMet: boolean, rule: string): void =>
     check(isMet, `the workgroup is ${x} x ${y} x ${z}, but ${rule}`);
   demand(Math.min(x, y, z) > 0, 'each side must be at least 1');
@@ -73,8 +73,8 @@ export function refuseSpecialisedWorkgroup(subject: Subject, entry: EntryPoint):
     demand((x * y * z) % 4 === 0, 'linear derivatives need a multiple of 4 invocations');
 }
 
-export function refuseWideIndices(subject: Subject, entry: EntryPoint): void {
-  const [first] = entry.mode(ExecutionMode.Shader64BitIndexingEXT) ? [] : wideIndicesIn(subject);
+export function refuseWideIndices(analysed: AnalysedModule, entry: EntryPoint): void {
+  const [first] = entry.mode(ExecutionMode.Shader64BitIndexingEXT) ? [] : wideIndicesIn(analysed);
   check(
     !first,
     `${first && opcodeName(first.opcode)} has a length or an offset of 64 bits, ` +

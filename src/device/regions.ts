@@ -2,12 +2,12 @@
 import { bytesOfView, EngineBuffer, type Storage } from '../job/buffer.js';
 import { bytesOfCluster, type Cluster, clustersOf } from '../job/clusters.js';
 import type { Turn } from '../job/turns.js';
-import type { Region, Span } from './types.js';
+import type { ByteRange, Region } from './types.js';
 
 /** The driver works on copies, so that nothing of the caller's changes before `commit`. */
 export class Regions {
   readonly all: Region[] = [];
-  private readonly places = new Map<Storage, Pick<Span, 'region' | 'offset'>>();
+  private readonly places = new Map<Storage, Pick<ByteRange, 'region' | 'offset'>>();
   private readonly uncopied = new Map<Region, Cluster>();
 
   /** `uses` says of each whether the kernel may write it. */
@@ -29,8 +29,8 @@ export class Regions {
     for (const [{ bytes }, cluster] of this.uncopied) bytes.set(bytesOfCluster(cluster));
   }
 
-  spanOf(storage: Storage, title: string): Span {
-    return { ...(this.places.get(storage) as Span), size: storage.byteLength, title };
+  spanOf(storage: Storage, title: string): ByteRange {
+    return { ...(this.places.get(storage) as ByteRange), size: storage.byteLength, title };
   }
 
   commit(): void {

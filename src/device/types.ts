@@ -45,7 +45,7 @@ export interface Region {
 }
 
 /** A part of a region. */
-export interface Span {
+export interface ByteRange {
   readonly region: Region;
   readonly offset: number;
   readonly size: number;
@@ -59,7 +59,7 @@ export interface Descriptors {
   readonly isUniform: boolean;
   /** What its type needs. */
   readonly leastBytes: number;
-  readonly spans: readonly Span[];
+  readonly spans: readonly ByteRange[];
 }
 
 /** What is held against a device's lists and limits, beside the module's reflection. */

@@ -9,14 +9,14 @@ export class Dominators {
   readonly reversePostorder: number[] = [];
   /** The immediate dominator of each node, or -1 for the entry and for a node that it does not reach. */
   readonly parent: number[];
-  /** A node dominates those whose place lies in its own place and the `size - 1` after it. */
-  private readonly place: number[];
+  /** A node dominates those whose rank lies in its own rank and the `size - 1` after it. */
+  private readonly rank: number[];
   private readonly size: number[];
 
   constructor(graph: Graph) {
     const filled = (value: number): number[] => new Array<number>(graph.length).fill(value);
     this.parent = filled(NONE);
-    this.place = filled(NONE);
+    this.rank = filled(NONE);
     this.size = filled(1);
     const { preorder, number, treeParent } = this.search(graph);
     const dominator = immediateDominators(graph, preorder, number, treeParent);
@@ -25,22 +25,22 @@ export class Dominators {
       this.size[preorder[dominator[i]]] += this.size[preorder[i]];
     }
     const nextFree = filled(1);
-    this.place[0] = 0;
+    this.rank[0] = 0;
     for (let i = 1; i < preorder.length; i++) {
       const node = preorder[i];
-      this.place[node] = nextFree[this.parent[node]];
+      this.rank[node] = nextFree[this.parent[node]];
       nextFree[this.parent[node]] += this.size[node];
-      nextFree[node] = this.place[node] + 1;
+      nextFree[node] = this.rank[node] + 1;
     }
   }
 
   reaches(node: number): boolean {
-    return this.place[node] !== NONE;
+    return this.rank[node] !== NONE;
   }
 
   dominates(a: number, b: number): boolean {
-    const { place } = this;
-    return place[a] !== NONE && place[a] <= place[b] && place[b] < place[a] + this.size[a];
+    const { rank } = this;
+    return rank[a] !== NONE && rank[a] <= rank[b] && rank[b] < rank[a] + this.size[a];
   }
 
   /** A depth-first walk. `number` gives a node's index in `preorder`, and `treeParent` is in those indices. */

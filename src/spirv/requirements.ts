@@ -1,3 +1,5 @@
+// Works out the capabilities and extensions that a module must declare, from the grammar's entry for each opcode and
+// enumerant in it. So the emitter need not remember to ask for them, and the optimiser can tell which are left over.
 import { BuiltIn, Capability, Decoration, type ExecutionModel, Op, OperandKind } from './generated/enums.js';
 import { enumerantEntry, type GrammarEntry, instructionEntry, isEnum, isMask, type OperandRule } from './grammar.js';
 import { stringEnd } from './literals.js';

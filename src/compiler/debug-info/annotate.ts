@@ -6,20 +6,20 @@ import { type Id, Instruction, type Module } from '../../spirv/module.js';
 import { Version } from '../../spirv/target.js';
 import { DebugFlag, Entry, EntryWriter } from './entries.js';
 import { type Description, FunctionWriter } from './function-writer.js';
-import { type Subject, type Survey, TAG } from './survey.js';
+import { type DebugSymbol, type Survey, TAG } from './survey.js';
 import type { CompilationUnit } from './unit.js';
 
 const EXTENSION = 'SPV_KHR_non_semantic_info';
 
-/** Gives the instructions with their true names, and adds what each tagged id stands for to `subjects`. */
-function untagged({ instructions }: Module, survey: Survey, subjects: Map<Id, Subject>): Instruction[] {
+/** Gives the instructions with their true names, and adds what each tagged id stands for to `symbols`. */
+function untagged({ instructions }: Module, survey: Survey, symbols: Map<Id, DebugSymbol>): Instruction[] {
   return instructions.flatMap((instruction) => {
     const { opcode, operands } = instruction;
     const text = opcode === Op.Name ? readString(operands, 1) : '';
     if (!text.startsWith(TAG)) return instruction;
-    const subject = survey.subjects[Number(text.slice(TAG.length))];
-    subjects.set(operands[0], subject);
-    return subject.name === '' ? [] : new Instruction(Op.Name, 0, 0, pushString([operands[0]], subject.name));
+    const symbol = survey.symbols[Number(text.slice(TAG.length))];
+    symbols.set(operands[0], symbol);
+    return symbol.name === '' ? [] : new Instruction(Op.Name, 0, 0, pushString([operands[0]], symbol.name));
   });
 }
 
@@ -28,9 +28,9 @@ function annotateFunctions(code: readonly Instruction[], description: Descriptio
   let current: FunctionWriter | null = null;
   for (const instruction of code) {
     const { opcode, result } = instruction;
-    const subject = opcode === Op.Function ? description.subjects.get(result) : undefined;
-    if (subject?.kind === 'function') {
-      current = new FunctionWriter(description, result, subject.routine);
+    const symbol = opcode === Op.Function ? description.symbols.get(result) : undefined;
+    if (symbol?.kind === 'function') {
+      current = new FunctionWriter(description, result, symbol.routine);
       functions.push(current);
     }
     current?.add(instruction);
@@ -38,14 +38,14 @@ function annotateFunctions(code: readonly Instruction[], description: Descriptio
   return functions.flatMap((each) => each.code);
 }
 
-function describeGlobals(head: readonly Instruction[], { writer, subjects }: Description, unit: CompilationUnit): void {
+function describeGlobals(head: readonly Instruction[], { writer, symbols }: Description, unit: CompilationUnit): void {
   for (const text of unit.texts) writer.id(text);
   for (const { opcode, result, operands } of head) {
-    const subject = subjects.get(opcode === Op.EntryPoint ? operands[1] : result);
-    if (subject?.kind === 'function')
-      writer.id(new Entry('EntryPoint', [subject.routine.entry, unit.entry, 'spvkit', '']));
-    if (subject?.kind !== 'global') continue;
-    const { name, type, location } = subject;
+    const symbol = symbols.get(opcode === Op.EntryPoint ? operands[1] : result);
+    if (symbol?.kind === 'function')
+      writer.id(new Entry('EntryPoint', [symbol.routine.entry, unit.entry, 'spvkit', '']));
+    if (symbol?.kind !== 'global') continue;
+    const { name, type, location } = symbol;
     writer.id(
       new Entry('GlobalVariable', [name, type, ...location, unit.entry, name, { id: result }, DebugFlag.Definition]),
     );
@@ -73,8 +73,8 @@ function merged(head: readonly Instruction[], writer: EntryWriter, version: Vers
 }
 
 export function annotate(module: Module, survey: Survey, isOptimised: boolean): Module {
-  const subjects = new Map<Id, Subject>();
-  const instructions = untagged(module, survey, subjects);
+  const symbols = new Map<Id, DebugSymbol>();
+  const instructions = untagged(module, survey, symbols);
   const firstFunction = instructions.findIndex(({ opcode }) => opcode === Op.Function);
   const head = instructions.splice(0, firstFunction < 0 ? Infinity : firstFunction);
   const definitions = Definitions.of(module);
@@ -86,7 +86,7 @@ export function annotate(module: Module, survey: Survey, isOptimised: boolean): 
   const description = {
     writer,
     marks: survey.marks,
-    subjects,
+    symbols,
     emptyExpression: new Entry('Expression'),
     isPointer,
     isOptimised,

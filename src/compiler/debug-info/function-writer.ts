@@ -2,7 +2,7 @@ import { Op } from '../../spirv/generated/enums.js';
 import type { Id, Instruction } from '../../spirv/module.js';
 import { DebugFlag, type DebugOp, Entry, type EntryWriter, type Operand } from './entries.js';
 import type { Scope } from './scopes.js';
-import type { Mark, Routine, Subject } from './survey.js';
+import type { DebugSymbol, Mark, SourceFunction } from './survey.js';
 
 interface Local {
   readonly entry: Entry;
@@ -14,7 +14,7 @@ export interface Description {
   readonly writer: EntryWriter;
   /** By origin. */
   readonly marks: ReadonlyMap<number, Mark>;
-  readonly subjects: ReadonlyMap<Id, Subject>;
+  readonly symbols: ReadonlyMap<Id, DebugSymbol>;
   readonly emptyExpression: Entry;
   readonly isPointer: (id: Id) => boolean;
   readonly isOptimised: boolean;
@@ -37,12 +37,12 @@ export class FunctionWriter {
   private readonly due = new Map<Id, Local>();
   /** Variables, which wait for their declaration or their first use. */
   private readonly waiting = new Map<Id, Local>();
-  private readonly inlinings = new Map<Routine, Entry>();
+  private readonly inlinings = new Map<SourceFunction, Entry>();
 
   constructor(
     private readonly description: Description,
     private readonly id: Id,
-    private readonly routine: Routine,
+    private readonly routine: SourceFunction,
   ) {
     this.mark = routine.start;
   }
@@ -53,14 +53,14 @@ export class FunctionWriter {
     if (opcode === Op.Label) this.written = null;
     else if (this.mayPrecede(opcode)) this.catchUp(instruction);
     this.code.push(instruction);
-    const subject = this.description.subjects.get(result);
-    if (subject?.kind === 'global') this.due.set(result, this.localised(subject));
-    else if (subject?.kind === 'local')
-      (opcode === Op.Variable && !subject.isParameter ? this.waiting : this.due).set(result, subject);
+    const symbol = this.description.symbols.get(result);
+    if (symbol?.kind === 'global') this.due.set(result, this.localised(symbol));
+    else if (symbol?.kind === 'local')
+      (opcode === Op.Variable && !symbol.isParameter ? this.waiting : this.due).set(result, symbol);
   }
 
   /** The optimiser moves a global into the one function that uses it. */
-  private localised({ name, type, location }: Subject & { kind: 'global' }): Local {
+  private localised({ name, type, location }: DebugSymbol & { kind: 'global' }): Local {
     const { routine } = this;
     const entry = new Entry('LocalVariable', [name, type, ...location, routine.entry, DebugFlag.Local]);
     return { entry, mark: routine.start };
@@ -117,7 +117,7 @@ export class FunctionWriter {
   }
 
   /** Nothing tells which of several calls some inlined code is from, so then the call has no line. */
-  private inlinedAt(routine: Routine): Entry[] {
+  private inlinedAt(routine: SourceFunction): Entry[] {
     if (routine === this.routine) return [];
     const [site, another] = routine.callSites;
     const entry =

@@ -12,7 +12,7 @@ import { TypeEntries } from './types.js';
 import type { CompilationUnit, Location } from './unit.js';
 
 /** A function of the source, which the optimiser may have copied into others. */
-export class Routine {
+export class SourceFunction {
   readonly start: Mark;
   readonly callSites: Mark[] = [];
   private readonly blocks = new Map<Scope, Entry>();
@@ -36,15 +36,15 @@ export class Routine {
 
 /** A place in a function's code. */
 export interface Mark {
-  readonly routine: Routine;
+  readonly routine: SourceFunction;
   readonly scope: Scope | null;
   readonly order: number;
   readonly location: Location;
 }
 
 /** What an id stands for. `name` is what its `OpName` had. */
-export type Subject = { readonly name: string } & (
-  | { readonly kind: 'function'; readonly routine: Routine }
+export type DebugSymbol = { readonly name: string } & (
+  | { readonly kind: 'function'; readonly routine: SourceFunction }
   | { readonly kind: 'local'; readonly entry: Entry; readonly mark: Mark; readonly isParameter: boolean }
   | { readonly kind: 'global'; readonly type: Entry; readonly location: Location }
 );
@@ -55,10 +55,10 @@ export const TAG = '#';
 export class Survey {
   /** By origin. */
   readonly marks = new Map<number, Mark>();
-  readonly subjects: Subject[] = [];
+  readonly symbols: DebugSymbol[] = [];
   private readonly tags = new Map<Id, number>();
   private readonly types: TypeEntries;
-  private readonly routines = new Map<Id, Routine>();
+  private readonly routines = new Map<Id, SourceFunction>();
   private readonly positions = new Map<Id, number>();
   private readonly declarations = new Map<Id, Step>();
   /** Counted from 1. */
@@ -82,7 +82,7 @@ export class Survey {
       const location = unit.locate(at);
       const type = this.types.ofFunction(id);
       const header = [name, type, ...location, unit.entry, name, DebugFlag.Public, location[1]];
-      const routine = new Routine(new Entry('Function', header), location, unit);
+      const routine = new SourceFunction(new Entry('Function', header), location, unit);
       this.routines.set(id, routine);
       this.tag(id, { kind: 'function', name: this.types.nameOf(id), routine });
       for (const [i, { variable }] of parameters.entries()) this.argumentNumbers.set(variable.id, i + 1);
@@ -152,7 +152,7 @@ export class Survey {
     this.tag(result, { kind: 'global', name, type: types.ofId(type), location: unit.locate(at) });
   }
 
-  private tag(id: Id, subject: Subject): void {
-    this.tags.set(id, this.subjects.push(subject) - 1);
+  private tag(id: Id, symbol: DebugSymbol): void {
+    this.tags.set(id, this.symbols.push(symbol) - 1);
   }
 }

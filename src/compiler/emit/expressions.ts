@@ -6,9 +6,9 @@ import { Kind } from '../semantics/tree.js';
 import { BOOL, Trait, TypeKind, VOID } from '../semantics/types.js';
 import type { Emitter } from './emitter.js';
 import { functionId, isPassedByPointer } from './functions.js';
+import { emitLvalue, isInMemory, type Lvalue, pointerTo } from './lvalues.js';
 import { load, shuffle, store } from './memory.js';
 import { emitOperation } from './operations.js';
-import { emitPlace, isInMemory, type Place, pointerTo } from './places.js';
 
 /** Whether the way to this part passes through an index that only memory can take. */
 function needsAddress(part: Expression): boolean {
@@ -20,7 +20,7 @@ function needsAddress(part: Expression): boolean {
 }
 
 function emitPart(emitter: Emitter, node: Index | MemberOf): Id {
-  if (isInMemory(node) || needsAddress(node)) return load(emitter, emitPlace(emitter, node));
+  if (isInMemory(node) || needsAddress(node)) return load(emitter, emitLvalue(emitter, node));
   const base = emitValue(emitter, node.base);
   const type = emitter.types.id(node.type);
   emitter.computesWith |= node.base.type.traits;
@@ -31,44 +31,44 @@ function emitPart(emitter: Emitter, node: Index | MemberOf): Id {
 }
 
 function emitUpdate(emitter: Emitter, { current, operand, value, yieldsOldValue }: Update): Id {
-  const place = emitPlace(emitter, current.value);
+  const lvalue = emitLvalue(emitter, current.value);
   emitValue(emitter, operand);
-  current.id = load(emitter, place);
+  current.id = load(emitter, lvalue);
   const result = emitValue(emitter, value);
-  store(emitter, place, result);
+  store(emitter, lvalue, result);
   return yieldsOldValue ? current.id : result;
 }
 
 function emitCall(emitter: Emitter, { type, callee, operands }: Call): Id {
   const words = [functionId(emitter, callee)];
-  const outputs: { output: Output; place: Place; temporary: Id }[] = [];
+  const outputs: { output: Output; lvalue: Lvalue; temporary: Id }[] = [];
   for (const operand of operands) {
     if (operand.kind === Kind.Address) {
-      words.push(pointerTo(emitter, emitPlace(emitter, operand.place)));
+      words.push(pointerTo(emitter, emitLvalue(emitter, operand.lvalue)));
       continue;
     }
     if (operand.kind !== Kind.Output) {
       words.push(
         isPassedByPointer(operand.type, emitter)
-          ? pointerTo(emitter, emitPlace(emitter, operand))
+          ? pointerTo(emitter, emitLvalue(emitter, operand))
           : emitValue(emitter, operand),
       );
       continue;
     }
     // The callee works on a copy, so that two arguments that are one variable do not disturb each other.
-    const place = emitPlace(emitter, operand.target.value);
+    const lvalue = emitLvalue(emitter, operand.target.value);
     const temporary = emitter.variables.temporary(operand.type);
     if (operand.copyIn) {
-      operand.target.id = load(emitter, place);
+      operand.target.id = load(emitter, lvalue);
       emitter.effect(Op.Store, [temporary, emitValue(emitter, operand.copyIn)]);
     }
     words.push(temporary);
-    outputs.push({ output: operand, place, temporary });
+    outputs.push({ output: operand, lvalue, temporary });
   }
   const result = emitter.value(Op.FunctionCall, emitter.types.id(type), words);
-  for (const { output, place, temporary } of outputs) {
+  for (const { output, lvalue, temporary } of outputs) {
     output.result.id = emitter.value(Op.Load, emitter.types.id(output.type), [temporary]);
-    store(emitter, place, emitValue(emitter, output.copyOut));
+    store(emitter, lvalue, emitValue(emitter, output.copyOut));
   }
   return result;
 }
@@ -118,7 +118,7 @@ function emitConditional(emitter: Emitter, node: Conditional): Id {
 
 /** Evaluates an expression for its side effects. */
 export function emitEffects(emitter: Emitter, node: Expression): void {
-  // A place that is only named is not read, and may be one that cannot be, such as a whole buffer.
+  // An lvalue that is only named is not read, and may be one that cannot be, such as a whole buffer.
   if (node.kind <= Kind.Reference) return;
   if (node.kind === Kind.Index || node.kind === Kind.Member) {
     emitEffects(emitter, node.base);
@@ -137,7 +137,7 @@ export function emitValue(emitter: Emitter, node: Expression): Id {
     case Kind.Spec:
       return emitter.constants.id(node);
     case Kind.Reference:
-      return node.variable.needsMemory ? load(emitter, emitPlace(emitter, node)) : node.variable.id;
+      return node.variable.needsMemory ? load(emitter, emitLvalue(emitter, node)) : node.variable.id;
     case Kind.Index:
     case Kind.Member:
       return emitPart(emitter, node);
@@ -146,9 +146,9 @@ export function emitValue(emitter: Emitter, node: Expression): Id {
     case Kind.Operation:
       return emitOperation(emitter, node);
     case Kind.Assign: {
-      const place = emitPlace(emitter, node.target);
+      const lvalue = emitLvalue(emitter, node.target);
       const value = emitValue(emitter, node.value);
-      store(emitter, place, value);
+      store(emitter, lvalue, value);
       return value;
     }
     case Kind.Update:

@@ -10,8 +10,8 @@ import { Access } from '../semantics/types.js';
 import { coherenceScope } from './coherence.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
+import { emitLvalue, Lvalue, pointerTo } from './lvalues.js';
 import { scopeId } from './memory.js';
-import { emitPlace, Place, pointerTo } from './places.js';
 
 function memoryMask(emitter: Emitter, opcode: Op, access: Access): ImageOperands {
   let mask = access & Access.Nontemporal && emitter.version >= Version.V1_6 ? ImageOperands.Nontemporal : 0;
@@ -43,20 +43,20 @@ export function pushTexelOperands(emitter: Emitter, words: number[], node: Opera
   return node.operands.length - 1;
 }
 
-export const isTexel = (place: Expression): place is Operation =>
-  place.kind === Kind.Operation && place.opcode === Op.ImageTexelPointer;
+export const isTexel = (lvalue: Expression): lvalue is Operation =>
+  lvalue.kind === Kind.Operation && lvalue.opcode === Op.ImageTexelPointer;
 
-export function texelPlace(emitter: Emitter, { type, operands: [address, ...position] }: Operation): Place {
+export function texelLvalue(emitter: Emitter, { type, operands: [address, ...position] }: Operation): Lvalue {
   const { types } = emitter;
-  const { place } = address as Address;
-  const image = emitPlace(emitter, place);
+  const { lvalue } = address as Address;
+  const image = emitLvalue(emitter, lvalue);
   const words = [pointerTo(emitter, image), ...position.map((each) => emitValue(emitter, each))];
-  const pointer = isInHeap(place)
+  const pointer = isInHeap(lvalue)
     ? emitter.value(Op.UntypedImageTexelPointerEXT, types.other(Op.TypeUntypedPointerKHR, [StorageClass.Image]), [
         types.id(image.type),
         ...words,
       ])
     : emitter.value(Op.ImageTexelPointer, types.pointer(StorageClass.Image, types.id(type)), words);
   if (image.isNonUniform) emitter.decorate(pointer, Decoration.NonUniform);
-  return new Place(pointer, StorageClass.Image, type, Packing.None, image.access);
+  return new Lvalue(pointer, StorageClass.Image, type, Packing.None, image.access);
 }

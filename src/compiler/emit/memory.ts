@@ -29,7 +29,7 @@ import {
 import { TooLarge } from './builder.js';
 import { coherenceScope } from './coherence.js';
 import type { Emitter } from './emitter.js';
-import { localPlace, type Place, pointerTo } from './places.js';
+import { type Lvalue, localLvalue, pointerTo } from './lvalues.js';
 
 /** Longer arrays are converted by a loop. */
 const LONGEST_UNROLLED_COPY = 16;
@@ -49,7 +49,7 @@ function isShared(storage: StorageClass): boolean {
   );
 }
 
-function accessMask(emitter: Emitter, { storage, access }: Place, isWrite: boolean): MemoryAccess {
+function accessMask(emitter: Emitter, { storage, access }: Lvalue, isWrite: boolean): MemoryAccess {
   if (!isShared(storage))
     return storage !== StorageClass.UniformConstant && access & Access.Volatile && emitter.features.vulkanMemoryModel
       ? MemoryAccess.Volatile
@@ -67,44 +67,44 @@ function accessMask(emitter: Emitter, { storage, access }: Place, isWrite: boole
   );
 }
 
-function pushMask(emitter: Emitter, words: number[], mask: MemoryAccess, place: Place): void {
+function pushMask(emitter: Emitter, words: number[], mask: MemoryAccess, lvalue: Lvalue): void {
   words.push(mask);
   if (mask & MemoryAccess.Aligned)
-    words.push(Math.max(place.offsetBits & -place.offsetBits, largestScalar(place.type)));
+    words.push(Math.max(lvalue.offsetBits & -lvalue.offsetBits, largestScalar(lvalue.type)));
   if (mask & (MemoryAccess.MakePointerAvailable | MemoryAccess.MakePointerVisible))
-    words.push(scopeId(emitter, coherenceScope(place.access)));
+    words.push(scopeId(emitter, coherenceScope(lvalue.access)));
 }
 
-export function pushMemoryOperands(emitter: Emitter, words: number[], place: Place, isWrite: boolean): void {
-  pushMask(emitter, words, accessMask(emitter, place, isWrite), place);
+export function pushMemoryOperands(emitter: Emitter, words: number[], lvalue: Lvalue, isWrite: boolean): void {
+  pushMask(emitter, words, accessMask(emitter, lvalue, isWrite), lvalue);
 }
 
-function loadAsStored(emitter: Emitter, place: Place): Id {
-  const operands = [pointerTo(emitter, place)];
-  const mask = accessMask(emitter, place, false);
-  if (mask !== MemoryAccess.None) pushMask(emitter, operands, mask, place);
-  const id = emitter.value(Op.Load, emitter.types.idIn(place.type, place.packing), operands);
-  if (place.isNonUniform || place.access & Access.NonUniform) emitter.decorate(id, Decoration.NonUniform);
-  if (place.access & Access.NonUniform || (place.isNonUniform && place.type.traits & Trait.Opaque))
+function loadAsStored(emitter: Emitter, lvalue: Lvalue): Id {
+  const operands = [pointerTo(emitter, lvalue)];
+  const mask = accessMask(emitter, lvalue, false);
+  if (mask !== MemoryAccess.None) pushMask(emitter, operands, mask, lvalue);
+  const id = emitter.value(Op.Load, emitter.types.idIn(lvalue.type, lvalue.packing), operands);
+  if (lvalue.isNonUniform || lvalue.access & Access.NonUniform) emitter.decorate(id, Decoration.NonUniform);
+  if (lvalue.access & Access.NonUniform || (lvalue.isNonUniform && lvalue.type.traits & Trait.Opaque))
     emitter.nonUniform.add(id);
   return id;
 }
 
-function storeAsStored(emitter: Emitter, place: Place, value: Id): void {
-  const operands = [pointerTo(emitter, place), value];
-  const mask = accessMask(emitter, place, true);
-  if (mask !== MemoryAccess.None) pushMask(emitter, operands, mask, place);
+function storeAsStored(emitter: Emitter, lvalue: Lvalue, value: Id): void {
+  const operands = [pointerTo(emitter, lvalue), value];
+  const mask = accessMask(emitter, lvalue, true);
+  if (mask !== MemoryAccess.None) pushMask(emitter, operands, mask, lvalue);
   emitter.effect(Op.Store, operands);
 }
 
-const partAt = (emitter: Emitter, place: Place, index: number): Place =>
-  place.copy().enter(emitter.constants.uint(index), index);
+const partAt = (emitter: Emitter, lvalue: Lvalue, index: number): Lvalue =>
+  lvalue.copy().enter(emitter.constants.uint(index), index);
 const copiesLogically = (emitter: Emitter, type: Type): boolean =>
   emitter.version >= Version.V1_4 && !(type.traits & Trait.Bool);
 const copiesByLoop = (type: Type): boolean =>
   type.kind === TypeKind.Array && (type.length > LONGEST_UNROLLED_COPY || isSpecSized(type));
 
-function copyElements(emitter: Emitter, target: Place, source: Place): void {
+function copyElements(emitter: Emitter, target: Lvalue, source: Lvalue): void {
   const { types, constants } = emitter;
   const counter = emitter.variables.temporary(U32);
   const [header, body, next, merge] = [emitter.newId(), emitter.newId(), emitter.newId(), emitter.newId()];
@@ -146,34 +146,38 @@ function countCopiedParts(emitter: Emitter, type: Type): void {
   emitter.copiedParts += type.length;
 }
 
-function loadAggregate(emitter: Emitter, place: Place): Id {
-  const { type } = place;
+function loadAggregate(emitter: Emitter, lvalue: Lvalue): Id {
+  const { type } = lvalue;
   emitter.computesWith |= type.traits;
   if (copiesLogically(emitter, type))
-    return emitter.value(Op.CopyLogical, emitter.types.id(type), [loadAsStored(emitter, place)]);
+    return emitter.value(Op.CopyLogical, emitter.types.id(type), [loadAsStored(emitter, lvalue)]);
   if (copiesByLoop(type)) {
-    const copy = localPlace(emitter.variables.temporary(type), type);
-    copyElements(emitter, copy, place);
+    const copy = localLvalue(emitter.variables.temporary(type), type);
+    copyElements(emitter, copy, lvalue);
     return loadAsStored(emitter, copy);
   }
   countCopiedParts(emitter, type);
-  const parts = Array.from({ length: type.length }, (_, i) => load(emitter, partAt(emitter, place, i)));
+  const parts = Array.from({ length: type.length }, (_, i) => load(emitter, partAt(emitter, lvalue, i)));
   return emitter.value(Op.CompositeConstruct, emitter.types.id(type), parts);
 }
 
-function storeAggregate(emitter: Emitter, place: Place, value: Id): void {
+function storeAggregate(emitter: Emitter, lvalue: Lvalue, value: Id): void {
   const { types } = emitter;
-  const { type } = place;
+  const { type } = lvalue;
   if (copiesLogically(emitter, type)) {
-    storeAsStored(emitter, place, emitter.value(Op.CopyLogical, types.idIn(type, place.packing), [value]));
+    storeAsStored(emitter, lvalue, emitter.value(Op.CopyLogical, types.idIn(type, lvalue.packing), [value]));
   } else if (copiesByLoop(type)) {
-    const copy = localPlace(emitter.variables.temporary(type), type);
+    const copy = localLvalue(emitter.variables.temporary(type), type);
     storeAsStored(emitter, copy, value);
-    copyElements(emitter, place, copy);
+    copyElements(emitter, lvalue, copy);
   } else {
     countCopiedParts(emitter, type);
     for (let i = 0; i < type.length; i++) {
-      store(emitter, partAt(emitter, place, i), emitter.value(Op.CompositeExtract, types.id(type.part(i)), [value, i]));
+      store(
+        emitter,
+        partAt(emitter, lvalue, i),
+        emitter.value(Op.CompositeExtract, types.id(type.part(i)), [value, i]),
+      );
     }
   }
 }
@@ -183,11 +187,11 @@ export function shuffle(emitter: Emitter, type: Type, vector: Id, components: re
   return emitter.value(Op.VectorShuffle, emitter.types.id(type), [vector, vector, ...components]);
 }
 
-function loadWhole(emitter: Emitter, place: Place): Id {
-  const { type } = place;
-  if (place.packing === Packing.None) return loadAsStored(emitter, place);
-  if (isAggregate(type)) return loadAggregate(emitter, place);
-  const value = loadAsStored(emitter, place);
+function loadWhole(emitter: Emitter, lvalue: Lvalue): Id {
+  const { type } = lvalue;
+  if (lvalue.packing === Packing.None) return loadAsStored(emitter, lvalue);
+  if (isAggregate(type)) return loadAggregate(emitter, lvalue);
+  const value = loadAsStored(emitter, lvalue);
   if (type.scalar !== BOOL) return value;
   return emitter.value(Op.INotEqual, emitter.types.id(type), [
     value,
@@ -195,32 +199,32 @@ function loadWhole(emitter: Emitter, place: Place): Id {
   ]);
 }
 
-export function load(emitter: Emitter, place: Place): Id {
-  const { swizzle, type } = place;
-  const value = loadWhole(emitter, place);
+export function load(emitter: Emitter, lvalue: Lvalue): Id {
+  const { swizzle, type } = lvalue;
+  const value = loadWhole(emitter, lvalue);
   return swizzle ? shuffle(emitter, vectorOf(type.scalar, swizzle.length), value, swizzle) : value;
 }
 
-export function store(emitter: Emitter, place: Place, value: Id): void {
+export function store(emitter: Emitter, lvalue: Lvalue, value: Id): void {
   const { types, constants } = emitter;
-  const { type, swizzle } = place;
+  const { type, swizzle } = lvalue;
   if (swizzle) {
     // One store each, since another invocation may be writing the other components.
     emitter.computesWith |= type.traits;
     swizzle.forEach((component, i) => {
       store(
         emitter,
-        partAt(emitter, place, component),
+        partAt(emitter, lvalue, component),
         emitter.value(Op.CompositeExtract, types.id(type.scalar), [value, i]),
       );
     });
-  } else if (place.packing !== Packing.None && isAggregate(type)) {
-    storeAggregate(emitter, place, value);
-  } else if (place.packing !== Packing.None && type.scalar === BOOL) {
+  } else if (lvalue.packing !== Packing.None && isAggregate(type)) {
+    storeAggregate(emitter, lvalue, value);
+  } else if (lvalue.packing !== Packing.None && type.scalar === BOOL) {
     const stored = reshaped(type, U32);
     storeAsStored(
       emitter,
-      place,
+      lvalue,
       emitter.value(Op.Select, types.id(stored), [
         value,
         constants.id(filled(stored, 1)),
@@ -228,6 +232,6 @@ export function store(emitter: Emitter, place: Place, value: Id): void {
       ]),
     );
   } else {
-    storeAsStored(emitter, place, value);
+    storeAsStored(emitter, lvalue, value);
   }
 }

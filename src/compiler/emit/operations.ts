@@ -7,14 +7,14 @@ import { emitAbort } from './abort.js';
 import type { Emitter } from './emitter.js';
 import { emitValue } from './expressions.js';
 import { markProcessed } from './image-processing.js';
-import { isTexel, pushTexelOperands, texelPlace } from './images.js';
+import { isTexel, pushTexelOperands, texelLvalue } from './images.js';
+import { emitLvalue, type Lvalue, pointerTo } from './lvalues.js';
 import { pushMemoryOperands, scopeId } from './memory.js';
-import { emitPlace, type Place, pointerTo } from './places.js';
 
 const isResizing = (opcode: Op): boolean => opcode === Op.FConvert || opcode === Op.SConvert || opcode === Op.UConvert;
 
-function semanticsId(emitter: Emitter, semantics: MemorySemantics, place: Place | null): Id {
-  const isVolatile = emitter.features.vulkanMemoryModel && place && place.access & Access.Volatile;
+function semanticsId(emitter: Emitter, semantics: MemorySemantics, lvalue: Lvalue | null): Id {
+  const isVolatile = emitter.features.vulkanMemoryModel && lvalue && lvalue.access & Access.Volatile;
   return emitter.constants.uint(isVolatile ? semantics | MemorySemantics.Volatile : semantics);
 }
 
@@ -26,7 +26,7 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
   const { type, operands } = node;
   let words: number[] = [];
   let traits = type.traits;
-  let place: Place | null = null;
+  let lvalue: Lvalue | null = null;
   let isNonUniform = node.decoration === Decoration.NonUniform;
   for (let i = 0; i < operands.length; i++) {
     const operand = operands[i];
@@ -35,11 +35,11 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
         words.push(operand.value);
         break;
       case Kind.Address:
-        place = isTexel(operand.place) ? texelPlace(emitter, operand.place) : emitPlace(emitter, operand.place);
-        words.push(pointerTo(emitter, place));
+        lvalue = isTexel(operand.lvalue) ? texelLvalue(emitter, operand.lvalue) : emitLvalue(emitter, operand.lvalue);
+        words.push(pointerTo(emitter, lvalue));
         break;
       case Kind.MemoryOperands:
-        if (place) pushMemoryOperands(emitter, words, place, operand.isWrite);
+        if (lvalue) pushMemoryOperands(emitter, words, lvalue, operand.isWrite);
         break;
       case Kind.TexelOperands:
         i = pushTexelOperands(emitter, words, node, i);
@@ -50,7 +50,7 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
         );
         break;
       case Kind.Semantics:
-        words.push(semanticsId(emitter, operand.semantics, place));
+        words.push(semanticsId(emitter, operand.semantics, lvalue));
         break;
       default: {
         const id = emitValue(emitter, operand);

@@ -6,8 +6,8 @@ import { type Declare, type If, type Loop, type Statement, StatementKind, type S
 import { markPosition } from './debug.js';
 import type { Emitter, JumpTarget } from './emitter.js';
 import { emitEffects, emitValue } from './expressions.js';
+import { emitLvalue } from './lvalues.js';
 import { store } from './memory.js';
-import { emitPlace } from './places.js';
 
 const newTarget = (emitter: Emitter): JumpTarget => ({ label: emitter.newId(), isReached: false });
 
@@ -19,7 +19,7 @@ function emitDeclare(emitter: Emitter, { variable, value }: Declare): void {
   const firstNewId = emitter.bound;
   const id = emitValue(emitter, value);
   if (variable.needsMemory) {
-    store(emitter, emitPlace(emitter, variable.reference), id);
+    store(emitter, emitLvalue(emitter, variable.reference), id);
     return;
   }
   variable.id = id;

@@ -36,7 +36,7 @@ function childrenOf(node: Expression): readonly Expression[] {
     case Kind.Conditional: return [node.condition, node.whenTrue, node.whenFalse];
     case Kind.Sequence: return node.steps;
     case Kind.Once: return [node.value];
-    case Kind.Address: return [node.place];
+    case Kind.Address: return [node.lvalue];
     case Kind.Output: return [node.target];
     default: return [];
   }
@@ -51,8 +51,8 @@ function drain(pending: Expression[], seen: Set<Expression>, visit: (node: Expre
   }
 }
 
-function isPrecise(place: Expression): boolean {
-  let node = place;
+function isPrecise(lvalue: Expression): boolean {
+  let node = lvalue;
   for (; node.kind === Kind.Index || node.kind === Kind.Member || node.kind === Kind.Swizzle; node = node.base) {
     if (node.kind === Kind.Member && node.base.type.members[node.index].access & Access.Precise) return true;
   }
@@ -97,10 +97,10 @@ class Flows {
     });
   }
 
-  private store(place: Expression, value: Expression): void {
-    const root = rootOf(place);
-    if (root.kind === Kind.Reference) this.flow(root.variable, value, isPrecise(place));
-    else if (isPrecise(place)) this.precise.push(value);
+  private store(lvalue: Expression, value: Expression): void {
+    const root = rootOf(lvalue);
+    if (root.kind === Kind.Reference) this.flow(root.variable, value, isPrecise(lvalue));
+    else if (isPrecise(lvalue)) this.precise.push(value);
   }
 
   private flow(sink: Sink, value: Expression, isPreciseSink: boolean): void {

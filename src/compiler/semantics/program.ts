@@ -65,14 +65,14 @@ export function addDecoration(target: { decorations: Annotation[] | null }, ...d
 export const hasDecoration = (target: { readonly decorations: readonly Annotation[] | null }, kind: number): boolean =>
   target.decorations?.some(([each]) => each === kind) ?? false;
 
-export function isInHeap(place: Expression): boolean {
-  const root = rootOf(place);
+export function isInHeap(lvalue: Expression): boolean {
+  const root = rootOf(lvalue);
   return root.kind === Kind.Reference && root.variable.binding?.inHeap === true;
 }
 
-/** Notes that an expression is used as a place. */
-export function keepInMemory(place: Expression): void {
-  const root = rootOf(place);
+/** Notes that an expression is used as an lvalue. */
+export function keepInMemory(lvalue: Expression): void {
+  const root = rootOf(lvalue);
   if (root.kind === Kind.Reference) root.variable.needsMemory = true;
 }
 

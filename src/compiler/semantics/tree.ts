@@ -13,7 +13,7 @@ import { type Access, FUNCTION, STRING, type Type, VOID } from './types.js';
 export const enum Kind {
   Constant,
   Spec,
-  // Those that can name a place in memory.
+  // Those that can be lvalues, which name memory.
   Reference,
   Index,
   Member,
@@ -256,12 +256,12 @@ export class Text {
   constructor(readonly value: string) {}
 }
 
-/** A pointer to a place, or to the texel that an `ImageTexelPointer` operation picks. */
+/** A pointer to an lvalue, or to the texel that an `ImageTexelPointer` operation picks. */
 export class Address {
   readonly kind = Kind.Address;
   readonly type = VOID;
 
-  constructor(readonly place: Expression) {}
+  constructor(readonly lvalue: Expression) {}
 }
 
 /** The memory operands for reading or writing through the `Address` that comes earlier in the same operation. */

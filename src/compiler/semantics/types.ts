@@ -32,7 +32,7 @@ export const enum TypeKind {
   Atomic,
   /** One that a shader spells as an instruction. */
   Intrinsic,
-  /** Exists only in a front end, which turns each use into the place that it names. */
+  /** Exists only in a front end, which turns each use into the lvalue that it names. */
   Pointer,
   Function,
   String,

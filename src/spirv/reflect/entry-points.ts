@@ -5,8 +5,8 @@ import { Packing, roundUp } from '../layout.js';
 import type { Id } from '../module.js';
 import type { EntryPoint } from '../outline.js';
 import type { Type } from '../types.js';
+import type { AnalysedModule } from './analysed-module.js';
 import type { EntryPointInfo, StageVariable } from './reflection.js';
-import type { Subject } from './subject.js';
 import type { TypeDescriber } from './types.js';
 
 /** As `compile` names the stages. */
@@ -18,7 +18,10 @@ export function stageName(model: ExecutionModel): string {
     .toLowerCase();
 }
 
-export function workgroupSizeOf({ decorations, constants }: Subject, entry: EntryPoint): (number | null)[] | undefined {
+export function workgroupSizeOf(
+  { decorations, constants }: AnalysedModule,
+  entry: EntryPoint,
+): (number | null)[] | undefined {
   const builtIn = decorations.builtIn(BuiltIn.WorkgroupSize);
   if (builtIn !== undefined && /compute|task|mesh/.test(stageName(entry.model)))
     return [0, 1, 2].map((axis) => constants.integer(builtIn, axis) ?? null);
@@ -29,10 +32,10 @@ export function workgroupSizeOf({ decorations, constants }: Subject, entry: Entr
 }
 
 /** As Vulkan counts it: blocks overlap, and other variables follow one another in std430. */
-function sharedBytesOf(subject: Subject, entry: EntryPoint): number {
-  const { layouts, decorations, used } = subject;
+function sharedBytesOf(analysed: AnalysedModule, entry: EntryPoint): number {
+  const { layouts, decorations, used } = analysed;
   let end = 0;
-  for (const { id, type } of subject.globalsIn(StorageClass.Workgroup)) {
+  for (const { id, type } of analysed.globalsIn(StorageClass.Workgroup)) {
     if (!used.get(entry)?.has(id)) continue;
     const start = decorations.has(type.id, Decoration.Block) ? 0 : roundUp(end, layouts.alignment(type, Packing.Base));
     end = Math.max(end, start + layouts.size(type));
@@ -41,12 +44,12 @@ function sharedBytesOf(subject: Subject, entry: EntryPoint): number {
 }
 
 function stageVariables(
-  subject: Subject,
+  analysed: AnalysedModule,
   describer: TypeDescriber,
   entry: EntryPoint,
   storage: StorageClass,
 ): StageVariable[] {
-  const { decorations, names, globals } = subject;
+  const { decorations, names, globals } = analysed;
   const describe = (id: Id, member: number, name: string, type: Type): StageVariable => {
     const [location, component, builtIn] = [Decoration.Location, Decoration.Component, Decoration.BuiltIn].map((kind) =>
       decorations.value(id, kind, member),
@@ -70,16 +73,16 @@ function stageVariables(
   });
 }
 
-export function entryPointsOf(subject: Subject, describer: TypeDescriber): EntryPointInfo[] {
-  return subject.outline.entryPoints.map((entry) => {
-    const workgroupSize = workgroupSizeOf(subject, entry);
+export function entryPointsOf(analysed: AnalysedModule, describer: TypeDescriber): EntryPointInfo[] {
+  return analysed.outline.entryPoints.map((entry) => {
+    const workgroupSize = workgroupSizeOf(analysed, entry);
     return {
       name: entry.name,
       stage: stageName(entry.model),
       ...(workgroupSize && { workgroupSize }),
-      sharedBytes: sharedBytesOf(subject, entry),
-      inputs: stageVariables(subject, describer, entry, StorageClass.Input),
-      outputs: stageVariables(subject, describer, entry, StorageClass.Output),
+      sharedBytes: sharedBytesOf(analysed, entry),
+      inputs: stageVariables(analysed, describer, entry, StorageClass.Input),
+      outputs: stageVariables(analysed, describer, entry, StorageClass.Output),
     };
   });
 }

@@ -6,12 +6,12 @@ import { OperandKind } from '../generated/enums.js';
 import { enumerantName } from '../grammar-names.js';
 import { readOmittedBindings } from '../omitted-bindings.js';
 import { versionName } from '../target.js';
+import { AnalysedModule } from './analysed-module.js';
 import { entryPointsOf } from './entry-points.js';
 import { mlListsOf } from './ml.js';
 import { deviceNeedsOf } from './needs/index.js';
 import type { Reflection } from './reflection.js';
 import { bindingsOf, heapsOf, pushConstantsOf, specConstantsOf } from './resources.js';
-import { Subject } from './subject.js';
 import { TypeDescriber } from './types.js';
 
 export interface ReflectOptions {
@@ -25,9 +25,9 @@ const REFLECT_OPTIONS: OptionTable<ReflectOptions> = { spec: RECORD };
 export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Reflection {
   checkWords(spirv);
   checkAgainst(REFLECT_OPTIONS, options);
-  const subject = new Subject(decodeModule(spirv), options.spec ?? {});
-  const describer = new TypeDescriber(subject);
-  const { outline, module } = subject;
+  const analysed = new AnalysedModule(decodeModule(spirv), options.spec ?? {});
+  const describer = new TypeDescriber(analysed);
+  const { outline, module } = analysed;
   const omittedBindings = readOmittedBindings(module);
   return {
     version: versionName(module.version),
@@ -35,13 +35,13 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
       enumerantName(OperandKind.Capability, capability),
     ),
     extensions: [...outline.extensions],
-    entryPoints: entryPointsOf(subject, describer),
-    bindings: bindingsOf(subject, describer),
+    entryPoints: entryPointsOf(analysed, describer),
+    bindings: bindingsOf(analysed, describer),
     ...(omittedBindings.length > 0 && { omittedBindings }),
-    pushConstants: pushConstantsOf(subject, describer),
-    specConstants: specConstantsOf(subject),
-    ...mlListsOf(subject),
-    heaps: heapsOf(subject),
-    vulkan: deviceNeedsOf(subject),
+    pushConstants: pushConstantsOf(analysed, describer),
+    specConstants: specConstantsOf(analysed),
+    ...mlListsOf(analysed),
+    heaps: heapsOf(analysed),
+    vulkan: deviceNeedsOf(analysed),
   };
 }

@@ -12,10 +12,10 @@ import {
 import { enumerantName } from '../grammar-names.js';
 import type { Instruction } from '../module.js';
 import { Kind, type Type } from '../types.js';
+import type { AnalysedModule } from './analysed-module.js';
 import type { NeedRule, NeedTable } from './need-rows.js';
 import { need } from './need-rows.js';
 import type { CooperativeMatrix, CooperativeVector, MatrixProduct, Reflection, Tensor } from './reflection.js';
-import type { Subject } from './subject.js';
 import { formatOf } from './types.js';
 
 /** Far past any device, so that a corrupt rank costs nothing. */
@@ -26,7 +26,7 @@ const distinct = <Item>(items: readonly Item[]): Item[] => [
   ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
 ];
 
-function matrixOf({ constants }: Subject, type: Type): CooperativeMatrix {
+function matrixOf({ constants }: AnalysedModule, type: Type): CooperativeMatrix {
   const [scope, rows = null, columns = null, use] = [1, 2, 3, 4].map((i) =>
     constants.integer(type.instruction.operands[i]),
   );
@@ -39,13 +39,15 @@ function matrixOf({ constants }: Subject, type: Type): CooperativeMatrix {
   };
 }
 
-function matricesOf(subject: Subject): CooperativeMatrix[] {
-  return distinct(subject.types.all.filter((type) => type.isCooperativeMatrix).map((type) => matrixOf(subject, type)));
+function matricesOf(analysed: AnalysedModule): CooperativeMatrix[] {
+  return distinct(
+    analysed.types.all.filter((type) => type.isCooperativeMatrix).map((type) => matrixOf(analysed, type)),
+  );
 }
 
-function productsOf(subject: Subject): MatrixProduct[] {
-  const { types } = subject;
-  const products = subject
+function productsOf(analysed: AnalysedModule): MatrixProduct[] {
+  const { types } = analysed;
+  const products = analysed
     .withOpcode(Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV)
     .map(({ opcode, type, operands }) => {
       const matrices = [...operands.slice(0, 3).map((id) => types.of(id)), types.get(type)];
@@ -56,19 +58,19 @@ function productsOf(subject: Subject): MatrixProduct[] {
           ? `${mask & (1 << i) ? 'i' : 'u'}${matrix.width}`
           : formatOf(matrix),
       );
-      const [left, right] = matrices.map((matrix) => matrixOf(subject, matrix));
+      const [left, right] = matrices.map((matrix) => matrixOf(analysed, matrix));
       const saturating = (mask & CooperativeMatrixOperands.SaturatingAccumulationKHR) !== 0;
       return { m: left.rows, n: right.columns, k: left.columns, a, b, c, result, saturating, scope: left.scope };
     });
   return distinct(products);
 }
 
-function vectorsOf({ types, layouts }: Subject): CooperativeVector[] {
+function vectorsOf({ types, layouts }: AnalysedModule): CooperativeVector[] {
   const vectors = types.all.filter(({ opcode }) => opcode === Op.TypeVectorIdEXT);
   return distinct(vectors.map((type) => ({ format: formatOf(type), count: layouts.count(type) ?? null })));
 }
 
-function tensorsOf({ types, constants }: Subject): Tensor[] {
+function tensorsOf({ types, constants }: AnalysedModule): Tensor[] {
   const tensors = types.all
     .filter(({ opcode }) => opcode === Op.TypeTensorARM)
     .map(({ element, instruction: { operands } }) => {
@@ -81,11 +83,11 @@ function tensorsOf({ types, constants }: Subject): Tensor[] {
   return distinct(tensors);
 }
 
-export const mlListsOf = (subject: Subject) => ({
-  cooperativeMatrices: matricesOf(subject),
-  matrixProducts: productsOf(subject),
-  cooperativeVectors: vectorsOf(subject),
-  tensors: tensorsOf(subject),
+export const mlListsOf = (analysed: AnalysedModule) => ({
+  cooperativeMatrices: matricesOf(analysed),
+  matrixProducts: productsOf(analysed),
+  cooperativeVectors: vectorsOf(analysed),
+  tensors: tensorsOf(analysed),
 });
 
 type Cells = readonly (string | number | boolean | null | undefined)[];
@@ -168,7 +170,7 @@ export interface VectorProduct {
   readonly transpose: boolean;
 }
 
-function vectorProductOf({ types, constants }: Subject, { opcode, type, operands }: Instruction): VectorProduct {
+function vectorProductOf({ types, constants }: AnalysedModule, { opcode, type, operands }: Instruction): VectorProduct {
   const hasBias = opcode === Op.CooperativeVectorMatrixMulAddNV;
   const operand = (index: number): number => constants.integer(operands[index]) ?? 0;
   const [layout, transpose] = hasBias ? [operand(10), operand(11)] : [operand(7), operand(8)];
@@ -189,7 +191,7 @@ function vectorProductOf({ types, constants }: Subject, { opcode, type, operands
 }
 
 /** To be held against a device's list. It throws for a product that no device can have. */
-export const vectorProductsOf = (subject: Subject): VectorProduct[] =>
-  subject
+export const vectorProductsOf = (analysed: AnalysedModule): VectorProduct[] =>
+  analysed
     .withOpcode(Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV)
-    .map((instruction) => vectorProductOf(subject, instruction));
+    .map((instruction) => vectorProductOf(analysed, instruction));

@@ -6,11 +6,11 @@ import { basePointerOf } from '../definitions.js';
 import { BuiltIn, Decoration, Dim, Op, StorageClass } from '../generated/enums.js';
 import type { Id } from '../module.js';
 import type { Type } from '../types.js';
+import type { AnalysedModule, Global } from './analysed-module.js';
 import type { Binding, BindingKind, Heap, SpecConstant, SpecValue, Variable } from './reflection.js';
-import type { Global, Subject } from './subject.js';
 import type { TypeDescriber } from './types.js';
 
-function variableOf({ names, used }: Subject, describer: TypeDescriber, id: Id, type: Type): Variable {
+function variableOf({ names, used }: AnalysedModule, describer: TypeDescriber, id: Id, type: Type): Variable {
   const usedBy = [...used].filter(([, ids]) => ids.has(id)).map(([{ name }]) => name);
   return { name: names.of(id) || names.of(type.id), type: describer.describe(type), usedBy };
 }
@@ -36,12 +36,12 @@ function descriptorKind({ opcode, instruction, element }: Type): BindingKind | u
   }
 }
 
-export function kindOf({ decorations }: Subject, { storage, type: { innermost } }: Global): BindingKind {
+export function kindOf({ decorations }: AnalysedModule, { storage, type: { innermost } }: Global): BindingKind {
   const isBufferBlock = decorations.has(innermost.id, Decoration.BufferBlock);
   return descriptorKind(innermost) ?? (isBufferBlock ? 'storage-buffer' : bufferKind(storage));
 }
 
-export function accessOf({ decorations }: Subject, global: Global, kind: BindingKind): Binding['access'] {
+export function accessOf({ decorations }: AnalysedModule, global: Global, kind: BindingKind): Binding['access'] {
   const [id, type] = [global.id, global.type.innermost];
   const isAll = (decoration: Decoration): boolean =>
     decorations.has(id, decoration) ||
@@ -50,16 +50,16 @@ export function accessOf({ decorations }: Subject, global: Global, kind: Binding
   return isAll(Decoration.NonReadable) ? 'write' : 'read-write';
 }
 
-function bindingOf(subject: Subject, describer: TypeDescriber, global: Global): Binding[] {
+function bindingOf(analysed: AnalysedModule, describer: TypeDescriber, global: Global): Binding[] {
   const { id, type: whole } = global;
-  const { decorations, layouts } = subject;
+  const { decorations, layouts } = analysed;
   const binding = decorations.value(id, Decoration.Binding);
   if (binding === undefined) return [];
   const type = whole.innermost;
   let count: number | null = 1;
   for (let array = whole; array.isArray && count !== null; array = array.element)
     count = count * (layouts.count(array) ?? 0) || null;
-  const kind = kindOf(subject, global);
+  const kind = kindOf(analysed, global);
   const set = decorations.value(id, Decoration.DescriptorSet) ?? 0;
   return [
     {
@@ -67,22 +67,22 @@ function bindingOf(subject: Subject, describer: TypeDescriber, global: Global): 
       binding,
       kind,
       count,
-      access: accessOf(subject, global, kind),
-      ...variableOf(subject, describer, id, type),
+      access: accessOf(analysed, global, kind),
+      ...variableOf(analysed, describer, id, type),
     },
   ];
 }
 
-export function bindingsOf(subject: Subject, describer: TypeDescriber): Binding[] {
-  const bindings = [...subject.globals.values()].flatMap((global) => bindingOf(subject, describer, global));
+export function bindingsOf(analysed: AnalysedModule, describer: TypeDescriber): Binding[] {
+  const bindings = [...analysed.globals.values()].flatMap((global) => bindingOf(analysed, describer, global));
   return bindings.sort((a, b) => a.set - b.set || a.binding - b.binding);
 }
 
-export function pushConstantsOf(subject: Subject, describer: TypeDescriber): Variable[] {
-  return subject.globalsIn(StorageClass.PushConstant).map(({ id, type }) => variableOf(subject, describer, id, type));
+export function pushConstantsOf(analysed: AnalysedModule, describer: TypeDescriber): Variable[] {
+  return analysed.globalsIn(StorageClass.PushConstant).map(({ id, type }) => variableOf(analysed, describer, id, type));
 }
 
-export function heapsOf({ module, decorations, names, types }: Subject): Heap[] {
+export function heapsOf({ module, decorations, names, types }: AnalysedModule): Heap[] {
   const heaps: Heap[] = [];
   const heapOfPointer = new Map<Id, Heap>();
   for (const instruction of module.instructions) {
@@ -127,7 +127,7 @@ export function specConstantsOf({
   names,
   constants,
   wgslNotes,
-}: Subject): SpecConstant[] {
+}: AnalysedModule): SpecConstant[] {
   const overrides = new Map(wgslNotes?.overrides.map((override) => [override.id, override]));
   const flags = new Set(wgslNotes?.overrides.map(({ givenId }) => givenId));
   const found = decorations.all.flatMap(({ kind, target, parameters: [id] }) => {

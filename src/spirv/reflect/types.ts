@@ -4,8 +4,8 @@ import { ImageFormat, Op, OperandKind } from '../generated/enums.js';
 import { enumerantName, opcodeName } from '../grammar-names.js';
 import { type MatrixLayout, NO_MATRIX } from '../layout.js';
 import type { Type } from '../types.js';
+import type { AnalysedModule } from './analysed-module.js';
 import type { Member, TypeInfo } from './reflection.js';
-import type { Subject } from './subject.js';
 
 export const formatOf = ({ scalar }: Type): string => scalar.format?.name ?? 'unknown';
 
@@ -26,10 +26,10 @@ export class TypeDescriber {
   private memberCount = 0;
   private structSizes: ReadonlyMap<string, number> | undefined;
 
-  constructor(private readonly subject: Subject) {}
+  constructor(private readonly analysed: AnalysedModule) {}
 
   describe(type: Type, matrix: MatrixLayout = NO_MATRIX): TypeInfo {
-    const { layouts } = this.subject;
+    const { layouts } = this.analysed;
     check(
       ++this.memberCount <= Limit.ReflectedMembers,
       `the types of this module have more than ${Limit.ReflectedMembers} parts in all`,
@@ -55,7 +55,7 @@ export class TypeDescriber {
 
   /** In WGSL, a size includes the padding at the end. */
   private paddedSize(type: Type): number | undefined {
-    const { wgslNotes, layouts, names } = this.subject;
+    const { wgslNotes, layouts, names } = this.analysed;
     if (!wgslNotes) return undefined;
     if (type.isArray) return (layouts.count(type) ?? 0) * (layouts.stride(type) ?? 0) || undefined;
     this.structSizes ??= new Map(wgslNotes.structSizes);
@@ -63,11 +63,11 @@ export class TypeDescriber {
   }
 
   private structName({ id }: Type): string {
-    return this.subject.names.of(id) || 'struct';
+    return this.analysed.names.of(id) || 'struct';
   }
 
   private member(struct: Type, i: number): Member {
-    const { layouts, names } = this.subject;
+    const { layouts, names } = this.analysed;
     const matrix = layouts.matrix(struct, i);
     return {
       name: names.of(struct.id, i),
@@ -89,7 +89,7 @@ export class TypeDescriber {
       case Op.TypeSampledImage:
         return `sampled ${imageName(element)}`;
       case Op.TypeTensorARM: {
-        const rank = this.subject.constants.integer(type.instruction.operands[1]);
+        const rank = this.analysed.constants.integer(type.instruction.operands[1]);
         return `tensor<${[formatOf(element), rank].filter(Boolean).join(', ')}>`;
       }
       default:

@@ -25,7 +25,7 @@ export const TAKES_POINTERS: Rule = () => {};
 export type RulesByOpcode = readonly (readonly Rule[] | undefined)[];
 
 /** What an instruction asks of every entry point that reaches it. */
-export interface Demand {
+export interface StageDemand {
   readonly instruction: Instruction;
   readonly stages: Stage;
   /** Says what else is wrong with the entry point, if anything is. */
@@ -50,7 +50,7 @@ export class Validator {
   /** The narrow numbers that a shader may store and convert, but has no capability to compute with. */
   readonly storageOnly: number;
   /** For each function, by what is demanded. One instruction stands for all that demand the same. */
-  readonly demands = new Map<FunctionBody, Map<string, Demand>>();
+  readonly demands = new Map<FunctionBody, Map<string, StageDemand>>();
 
   /** The functions that cooperative matrix instructions call. */
   readonly callbacks = new Set<FunctionBody>();
@@ -309,9 +309,9 @@ export class Validator {
   }
 
   /** `what` may be reached only from entry points of some stages, which must also pass a test. */
-  demand(what: string, stages: Stage, test: Demand['test'] = null): void {
+  demand(what: string, stages: Stage, test: StageDemand['test'] = null): void {
     if (!this.body) return;
-    const demands = this.demands.get(this.body) ?? new Map<string, Demand>();
+    const demands = this.demands.get(this.body) ?? new Map<string, StageDemand>();
     if (demands.has(what)) return;
     this.demands.set(this.body, demands.set(what, { instruction: this.instruction, stages, test }));
   }

@@ -1,4 +1,19 @@
-// Proves that barriers, derivatives and subgroup operations are reached by all invocations together.
+// WGSL's uniformity analysis, which proves that all invocations reach a barrier, a derivative or a subgroup operation
+// together. A value is uniform if it is the same in all invocations of a workgroup, or of a draw. Control flow is
+// uniform if only uniform values decide whether it is reached.
+//
+// Each function becomes a graph (`graph.ts`) with a node for each value and each point of control, and an edge to
+// whatever that depends on. In `if (id > 0) { workgroupBarrier(); }`, the barrier needs its control flow to be uniform.
+// That has an edge to the condition, and the condition has one to `id`, which differs between invocations. A path from
+// a need to such a source is the error, and the nodes along it become its notes.
+//
+// A variable gets a new node at each assignment and wherever paths meet, as in SSA form, so it can be uniform at one
+// line and not at the next. Functions are analysed once each, callees first. A path that ends at a parameter or at the
+// function's entry is no error yet: it goes into a summary, which each call adds to its own graph.
+//
+// The analysis is conservative, in just the way that the specification prescribes: `id - id` is not uniform, and
+// neither is anything read from memory that can be written. It runs once for whole workgroups and once for subgroups,
+// and only if the module has a call that needs it.
 import { TypeKind } from '../../semantics/types.js';
 import { type Context, Stage } from '../check/context.js';
 import { Group } from '../check/demands.js';
@@ -9,18 +24,18 @@ import {
   Behavior,
   type Block,
   type Declaration,
+  DeclKind,
   type Expr,
   type Fork,
   type If,
   type Loop,
-  Sort,
-  Step,
   type Stmt,
+  StmtKind,
   type Switch,
 } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
 import { abridged, dependenceOf, join, leavesOf, Node, Role, storyOf } from './graph.js';
-import { Expressions, isPointerExpression, type Need, type Place, pointsToLocal, type Summary } from './values.js';
+import { Expressions, isPointerExpression, type Need, pointsToLocal, type Reference, type Summary } from './values.js';
 
 /** A point where paths meet, and what each brings for the variables that may have changed on the way. */
 class Junction {
@@ -132,7 +147,7 @@ class FunctionAnalysis {
       if (
         'behavior' in statement
           ? !(statement.behavior & Behavior.Next)
-          : statement.step >= Step.Break && statement.step <= Step.Return
+          : statement.kind >= StmtKind.Break && statement.kind <= StmtKind.Return
       )
         break;
     }
@@ -140,31 +155,31 @@ class FunctionAnalysis {
   }
 
   private statement(control: Node, statement: Stmt): Node {
-    switch (statement.step) {
-      case Step.Block:
+    switch (statement.kind) {
+      case StmtKind.Block:
         return this.block(control, statement);
-      case Step.If:
+      case StmtKind.If:
         return this.if(control, statement);
-      case Step.Switch:
+      case StmtKind.Switch:
         return this.switch(control, statement);
-      case Step.Loop:
+      case StmtKind.Loop:
         return this.loop(control, statement);
-      case Step.Declare:
+      case StmtKind.Declare:
         this.declare(control, statement.declaration);
         break;
-      case Step.Assign:
+      case StmtKind.Assign:
         this.assign(control, statement);
         break;
-      case Step.Call:
+      case StmtKind.Call:
         this.expressions.value(control, statement.call);
         break;
-      case Step.Break:
+      case StmtKind.Break:
         this.breaks?.arrive();
         break;
-      case Step.Continue:
+      case StmtKind.Continue:
         this.continues?.arrive();
         break;
-      case Step.Return:
+      case StmtKind.Return:
         if (statement.value) this.result.edges.push(this.expressions.value(control, statement.value));
         this.exit.arrive();
     }
@@ -173,10 +188,10 @@ class FunctionAnalysis {
 
   private declare(control: Node, declaration: Declaration): void {
     const { expressions } = this;
-    const { sort, initializer, name } = declaration;
-    if (sort !== Sort.Var && sort !== Sort.Let) return;
+    const { kind, initializer, name } = declaration;
+    if (kind !== DeclKind.Var && kind !== DeclKind.Let) return;
     if (initializer && isPointerExpression(initializer))
-      expressions.pointers.set(declaration, expressions.reach(control, initializer) as Place);
+      expressions.pointers.set(declaration, expressions.reach(control, initializer) as Reference);
     else
       this.values.set(
         declaration,
@@ -186,9 +201,10 @@ class FunctionAnalysis {
 
   private assign(control: Node, { target, operator, value }: Assign): void {
     const { expressions } = this;
-    const place = target && (expressions.reach(control, target) as Place);
+    const reference = target && (expressions.reach(control, target) as Reference);
     const node = value ? expressions.value(control, value) : control;
-    if (place) expressions.store(operator === Token.Assign ? place : { ...place, isWhole: false }, node, target);
+    if (reference)
+      expressions.store(operator === Token.Assign ? reference : { ...reference, isWhole: false }, node, target);
   }
 
   private condition(control: Node, expr: Expr): Node {

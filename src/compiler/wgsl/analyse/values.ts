@@ -7,7 +7,7 @@ import { type Demand, Group, Outcome } from '../check/demands.js';
 import { Level } from '../check/directives.js';
 import { Mode } from '../check/types.js';
 import type { Value } from '../check/values.js';
-import { type Call, type Declaration, type Expr, Form, Sort } from '../syntax/ast.js';
+import { type Call, type Declaration, DeclKind, type Expr, ExprKind } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
 import { type Dependence, join, Node, Role } from './graph.js';
 
@@ -33,7 +33,7 @@ export interface Summary {
 }
 
 /** A reference or a pointer. */
-export interface Place {
+export interface Reference {
   readonly address: Node;
   readonly root: Declaration;
   readonly isWhole: boolean;
@@ -44,7 +44,7 @@ const meaningOf = (declaration: Declaration): Value => declaration.meaning as Va
 export class Expressions {
   /** Of each local value, and of what each variable of the function holds now. */
   readonly values = new Map<Declaration, Node>();
-  readonly pointers = new Map<Declaration, Place>();
+  readonly pointers = new Map<Declaration, Reference>();
   readonly requirements: { node: Node; need: Need }[] = [];
 
   constructor(
@@ -53,32 +53,32 @@ export class Expressions {
     private readonly demands: ReadonlyMap<Call, Demand>,
   ) {}
 
-  /** The place that an expression names, or else its value. */
-  reach(control: Node, expr: Expr): Place | Node {
-    switch (expr.form) {
-      case Form.Literal:
+  /** The memory that an expression names, or else its value. */
+  reach(control: Node, expr: Expr): Reference | Node {
+    switch (expr.kind) {
+      case ExprKind.Literal:
         return control;
-      case Form.Name: {
+      case ExprKind.Name: {
         const root = expr.declaration as Declaration;
-        if (root.sort === Sort.Var && meaningOf(root).view) return { address: control, root, isWhole: true };
+        if (root.kind === DeclKind.Var && meaningOf(root).view) return { address: control, root, isWhole: true };
         const pointer = this.pointers.get(root);
         return pointer
           ? { ...pointer, address: join(control, pointer.address) }
           : join(control, this.values.get(root) ?? control);
       }
-      case Form.Unary:
+      case ExprKind.Unary:
         return expr.operator === Token.Star || expr.operator === Token.And
           ? this.reach(control, expr.operand)
           : this.value(control, expr.operand);
-      case Form.Member:
-      case Form.Index: {
+      case ExprKind.Member:
+      case ExprKind.Index: {
         const base = this.reach(control, expr.base);
-        const index = expr.form === Form.Index ? this.value(control, expr.index) : control;
+        const index = expr.kind === ExprKind.Index ? this.value(control, expr.index) : control;
         return base instanceof Node
           ? join(base, index)
           : { address: join(base.address, index), root: base.root, isWhole: false };
       }
-      case Form.Chain: {
+      case ExprKind.Chain: {
         let value = this.value(control, expr.first);
         for (const link of expr.links) {
           value =
@@ -88,7 +88,7 @@ export class Expressions {
         }
         return value;
       }
-      case Form.Call:
+      case ExprKind.Call:
         return this.call(control, expr);
     }
   }
@@ -98,7 +98,7 @@ export class Expressions {
     return reached instanceof Node ? reached : this.contents(reached, expr);
   }
 
-  store({ address, root, isWhole }: Place, value: Node, span: Span): void {
+  store({ address, root, isWhole }: Reference, value: Node, span: Span): void {
     const old = this.values.get(root);
     if (old)
       this.values.set(
@@ -107,7 +107,7 @@ export class Expressions {
       );
   }
 
-  private contents({ address, root }: Place, span: Span): Node {
+  private contents({ address, root }: Reference, span: Span): Node {
     const held = this.values.get(root);
     if (held) return join(address, held);
     const isReadOnly = meaningOf(root).view?.mode === Mode.Read;
@@ -118,17 +118,17 @@ export class Expressions {
 
   private call(control: Node, call: Call): Node {
     const summary = call.callee.declaration && this.summaries.get(call.callee.declaration);
-    const places: (Place | null)[] = [];
+    const references: (Reference | null)[] = [];
     const slots = [control];
     for (const [i, argument] of call.arguments.entries()) {
       const reached = this.reach(control, argument);
-      const place = reached instanceof Node ? null : reached;
-      const value = place ? this.contents(place, argument) : (reached as Node);
-      const isPointer = place !== null && isPointerExpression(argument);
-      places[i] = isPointer ? place : null;
-      slots.push(isPointer ? place.address : value, value);
+      const reference = reached instanceof Node ? null : reached;
+      const value = reference ? this.contents(reference, argument) : (reached as Node);
+      const isPointer = reference !== null && isPointerExpression(argument);
+      references[i] = isPointer ? reference : null;
+      slots.push(isPointer ? reference.address : value, value);
     }
-    if (summary) return this.callFunction(call, summary, slots, places);
+    if (summary) return this.callFunction(call, summary, slots, references);
     const demand = this.demands.get(call);
     return demand ? this.callBuiltin(call, demand, slots) : new Node(slots);
   }
@@ -166,29 +166,29 @@ export class Expressions {
     call: Call,
     { needs, result, outputs }: Summary,
     slots: readonly Node[],
-    places: readonly (Place | null)[],
+    references: readonly (Reference | null)[],
   ): Node {
     const { text } = call.callee;
     for (const [slot, need] of needs) {
-      const step =
+      const kind =
         slot === 0
           ? { message: `so '${text}' is called in control flow that is not uniform`, span: call }
           : { message: `so '${text}' is given it here`, span: call.arguments[(slot - 1) >> 1] };
-      this.requirements.push({ node: slots[slot], need: { ...need, story: [step, ...need.story] } });
+      this.requirements.push({ node: slots[slot], need: { ...need, story: [kind, ...need.story] } });
     }
     const nodeFor = ({ varies, slots: used }: Dependence, what: string): Node =>
       varies
         ? new Node([], Role.Source, call, `what '${text}' ${what} may differ between invocations`)
         : new Node(used.map((slot) => slots[slot]));
     for (const [i, dependence] of outputs)
-      this.store(places[i] as Place, nodeFor(dependence, 'writes'), call.arguments[i]);
+      this.store(references[i] as Reference, nodeFor(dependence, 'writes'), call.arguments[i]);
     return nodeFor(result, 'returns');
   }
 }
 
 export function isPointerExpression(expr: Expr): boolean {
-  if (expr.form === Form.Unary) return expr.operator === Token.And;
-  return expr.form === Form.Name && meaningOf(expr.declaration as Declaration).type.kind === TypeKind.Pointer;
+  if (expr.kind === ExprKind.Unary) return expr.operator === Token.And;
+  return expr.kind === ExprKind.Name && meaningOf(expr.declaration as Declaration).type.kind === TypeKind.Pointer;
 }
 
 /** Whether the function has its own copy of what a pointer parameter points to, as far as the analysis goes. */

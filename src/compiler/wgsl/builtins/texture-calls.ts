@@ -12,7 +12,7 @@ import { concreteScalar, converts, isIndex, nameOf } from '../check/types.js';
 import { BAD, runtime, type Value } from '../check/values.js';
 import { noOverload } from './define.js';
 
-export interface Subject extends Texture {
+export interface TextureArgument extends Texture {
   readonly type: Type;
   /** How many coordinates select a texel in one layer. */
   readonly axes: number;
@@ -40,8 +40,8 @@ export type Operands = Readonly<Record<'texture' | 'coords', Expression> & Parti
 
 export interface TextureFunction {
   /** False if it does not take such a texture. A false entry is a parameter that this texture does not have. */
-  readonly parameters: (subject: Subject, site: Site) => readonly (Parameter | false)[] | false;
-  readonly lower: (operands: Operands, subject: Subject, site: Site) => Expression;
+  readonly parameters: (subject: TextureArgument, site: Site) => readonly (Parameter | false)[] | false;
+  readonly lower: (operands: Operands, subject: TextureArgument, site: Site) => Expression;
 }
 
 const CONSTANT_RANGES: Partial<Record<Role, readonly [number, number]>> = { component: [0, 3], offset: [-8, 7] };
@@ -97,4 +97,4 @@ export function textureBuiltin({ parameters: parametersOf, lower }: TextureFunct
   return { call };
 }
 
-export const texelType = ({ type }: Subject): Type => vectorOf(type.element, 4);
+export const texelType = ({ type }: TextureArgument): Type => vectorOf(type.element, 4);

@@ -13,18 +13,18 @@ import { Flavour, TEXEL_FORMATS } from '../check/texture-types.js';
 import { Mode } from '../check/types.js';
 import type { Builtins } from './define.js';
 import { clamp } from './numeric.js';
-import { type Operands, type Parameter, type Subject, texelType, textureBuiltin } from './texture-calls.js';
+import { type Operands, type Parameter, type TextureArgument, texelType, textureBuiltin } from './texture-calls.js';
 
 const QUERIES = { capabilities: [Capability.ImageQuery] };
 
-const isDepth = ({ flavour }: Subject): boolean => flavour === Flavour.Depth;
-const hasLevels = (t: Subject): boolean => t.flavour <= Flavour.Depth && !t.isMultisampled;
-const isFilterable = (t: Subject): boolean => hasLevels(t) && t.type.element === F32;
-const hasGradients = (t: Subject): boolean => isFilterable(t) && !isDepth(t) && t.dim !== Dim._1D;
-const isPlane = ({ dim }: Subject): boolean => dim === Dim._2D || dim === Dim.Cube;
+const isDepth = ({ flavour }: TextureArgument): boolean => flavour === Flavour.Depth;
+const hasLevels = (t: TextureArgument): boolean => t.flavour <= Flavour.Depth && !t.isMultisampled;
+const isFilterable = (t: TextureArgument): boolean => hasLevels(t) && t.type.element === F32;
+const hasGradients = (t: TextureArgument): boolean => isFilterable(t) && !isDepth(t) && t.dim !== Dim._1D;
+const isPlane = ({ dim }: TextureArgument): boolean => dim === Dim._2D || dim === Dim.Cube;
 
 /** The size of a level, and then the number of layers. */
-function querySize(texture: Expression, t: Subject, level: Expression = uint(0)): Expression {
+function querySize(texture: Expression, t: TextureArgument, level: Expression = uint(0)): Expression {
   const type = vectorOf(U32, Math.min(t.axes, isPlane(t) ? 2 : 3) + Number(t.isArrayed));
   const takesLevel = t.flavour !== Flavour.Storage && !t.isMultisampled;
   return new Operation(
@@ -63,7 +63,7 @@ function imageOperands(...pairs: (readonly [ImageOperands, ...(Expression | unde
       ];
 }
 
-function sample(opcode: Op, operands: Operands, t: Subject, { context, call }: Site): Expression {
+function sample(opcode: Op, operands: Operands, t: TextureArgument, { context, call }: Site): Expression {
   const { texture, sampler, bias, level, depth, ddx, ddy, offset, component } = operands;
   if (opcode === Op.ImageSampleImplicitLod || opcode === Op.ImageSampleDrefImplicitLod) {
     context.onlyIn(Stage.Fragment, call, `'${call.callee.text}'`);
@@ -93,7 +93,7 @@ function sample(opcode: Op, operands: Operands, t: Subject, { context, call }: S
 /** `extras` come after the coordinates and the layer. False stands for a texture that the builtin does not take. */
 function sampling(
   opcode: Op,
-  extras: (t: Subject) => readonly Parameter[] | false,
+  extras: (t: TextureArgument) => readonly Parameter[] | false,
   implied: Partial<Operands> = {},
 ): Builtin {
   return textureBuiltin({
@@ -138,7 +138,7 @@ function storageAccess(
   opcode: Op,
   type: Type,
   operands: readonly Expression[],
-  t: Subject,
+  t: TextureArgument,
   { context }: Site,
 ): Expression {
   const isShared = t.mode === Mode.ReadWrite && context.features.vulkanMemoryModel;
@@ -203,14 +203,17 @@ const dimensions = textureBuiltin({
   },
 });
 
-function query(isTaken: (t: Subject) => boolean, lower: (texture: Expression, t: Subject) => Expression): Builtin {
+function query(
+  isTaken: (t: TextureArgument) => boolean,
+  lower: (texture: Expression, t: TextureArgument) => Expression,
+): Builtin {
   return textureBuiltin({
     parameters: (t) => isTaken(t) && [['texture', t.type]],
     lower: ({ texture }, t) => lower(texture, t),
   });
 }
 
-const comparing = (t: Subject): Parameter[] | false => isDepth(t) && hasLevels(t) && [['depth', F32]];
+const comparing = (t: TextureArgument): Parameter[] | false => isDepth(t) && hasLevels(t) && [['depth', F32]];
 
 // biome-ignore format: a table
 export const textureBuiltins = (): Builtins => ({

@@ -1,4 +1,4 @@
-import { type Attribute, Sort } from '../syntax/ast.js';
+import { type Attribute, DeclKind } from '../syntax/ast.js';
 import type { Context } from './context.js';
 import { concrete } from './conversions.js';
 import { checkValue } from './expressions.js';
@@ -7,11 +7,11 @@ import { BAD } from './values.js';
 
 export const PORT_ATTRIBUTES = ['builtin', 'location', 'interpolate', 'invariant', 'blend_src'];
 
-export const ATTRIBUTES_OF: Readonly<Partial<Record<Sort, readonly string[]>>> = {
-  [Sort.Var]: ['group', 'binding'],
-  [Sort.Override]: ['id'],
-  [Sort.Member]: ['align', 'size', ...PORT_ATTRIBUTES],
-  [Sort.Function]: ['vertex', 'fragment', 'compute', 'workgroup_size', 'subgroup_size', 'must_use', 'diagnostic'],
+export const ATTRIBUTES_OF: Readonly<Partial<Record<DeclKind, readonly string[]>>> = {
+  [DeclKind.Var]: ['group', 'binding'],
+  [DeclKind.Override]: ['id'],
+  [DeclKind.Member]: ['align', 'size', ...PORT_ATTRIBUTES],
+  [DeclKind.Function]: ['vertex', 'fragment', 'compute', 'workgroup_size', 'subgroup_size', 'must_use', 'diagnostic'],
 };
 
 export type Attributes = Readonly<Partial<Record<string, Attribute>>>;

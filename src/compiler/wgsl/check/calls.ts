@@ -3,7 +3,7 @@ import { StorageClass } from '../../../spirv/generated/enums.js';
 import { convert } from '../../semantics/convert.js';
 import { Address, Call as CallCode, type Expression, Kind, Once, Output } from '../../semantics/tree.js';
 import { ERROR, type Type, TypeKind, U32, VOID } from '../../semantics/types.js';
-import { type Call, type Declaration, Sort } from '../syntax/ast.js';
+import { type Call, type Declaration, DeclKind } from '../syntax/ast.js';
 import { checkConstructor, checkInferredConstructor, INFERRING } from './constructors.js';
 import type { Context } from './context.js';
 import { expectType } from './conversions.js';
@@ -88,7 +88,7 @@ export function checkCall(context: Context, call: Call, isUsed: boolean): Value 
   const { callee } = call;
   const { text, declaration, templates } = callee;
   const isType = declaration
-    ? declaration.sort === Sort.Alias || declaration.sort === Sort.Struct
+    ? declaration.kind === DeclKind.Alias || declaration.kind === DeclKind.Struct
     : predeclaredTypes().has(text);
   const type = isType && (declaration || templates || !INFERRING.test(text)) ? checkType(context, callee) : null;
   const builtin = declaration || isType ? undefined : context.builtins().get(text);

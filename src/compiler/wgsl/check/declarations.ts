@@ -5,7 +5,7 @@ import { zeroOf } from '../../semantics/constants.js';
 import { type Statement, StatementKind, Variable } from '../../semantics/program.js';
 import { type Expression, effects } from '../../semantics/tree.js';
 import { BOOL, ERROR, type Type, TypeKind } from '../../semantics/types.js';
-import { type Declaration, type Expr, Sort } from '../syntax/ast.js';
+import { type Declaration, DeclKind, type Expr } from '../syntax/ast.js';
 import { pinned } from './access.js';
 import type { Context } from './context.js';
 import { concrete, expectType } from './conversions.js';
@@ -21,7 +21,7 @@ export function checkInitialised(
   declaration: Declaration,
   latest: Phase,
 ): { type: Type; value: Value | null } {
-  const { name, initializer, sort } = declaration;
+  const { name, initializer, kind } = declaration;
   const stated = declaration.type && checkType(context, declaration.type);
   if (!initializer)
     return { type: stated ?? context.error(declaration, `'${name}' needs a type or an initialiser`).type, value: null };
@@ -34,7 +34,7 @@ export function checkInitialised(
     );
   if (stated)
     value = value.type === stated ? value : expectType(context, value, stated, initializer, `the value of '${name}'`);
-  else if (sort !== Sort.Const) value = concrete(context, value, initializer);
+  else if (kind !== DeclKind.Const) value = concrete(context, value, initializer);
   return { type: stated ?? value.type, value };
 }
 
@@ -85,12 +85,12 @@ function checkLocalVariable(context: Context, declaration: Declaration, out: Sta
 }
 
 export function checkLocal(context: Context, declaration: Declaration, out: Statement[]): void {
-  const { sort } = declaration;
-  if (sort === Sort.Assertion) checkAssertion(context, declaration);
+  const { kind } = declaration;
+  if (kind === DeclKind.Assertion) checkAssertion(context, declaration);
   else
     declaration.meaning =
-      sort === Sort.Const
+      kind === DeclKind.Const
         ? checkConstant(context, declaration)
-        : (sort === Sort.Let ? checkLet : checkLocalVariable)(context, declaration, out);
+        : (kind === DeclKind.Let ? checkLet : checkLocalVariable)(context, declaration, out);
   context.function?.locals.push(declaration);
 }

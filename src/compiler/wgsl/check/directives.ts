@@ -1,6 +1,6 @@
 import { didYouMean } from '../../../base/words.js';
 import { Version } from '../../../spirv/target.js';
-import type { Attribute, Unit } from '../syntax/ast.js';
+import type { Attribute, TranslationUnit } from '../syntax/ast.js';
 import type { Context } from './context.js';
 
 /** In rising order. */
@@ -63,7 +63,7 @@ export function filtersWith(context: Context, attributes: readonly Attribute[], 
   return new Map([...context.filters, ...[...own].filter(([rule]) => RULES.includes(rule))]);
 }
 
-export function checkDirectives(context: Context, { enabled, required, filters }: Unit): void {
+export function checkDirectives(context: Context, { enabled, required, filters }: TranslationUnit): void {
   for (const word of enabled) {
     const name = word.text === 'subgroup_matrix' ? SUBGROUP_MATRICES : word.text;
     if (!EXTENSIONS.includes(name))

@@ -3,7 +3,7 @@ import type { Operator } from '../../semantics/arithmetic.js';
 import { shortCircuit } from '../../semantics/operations.js';
 import { type Expression, isKnown, once, sequence } from '../../semantics/tree.js';
 import { BOOL, VOID } from '../../semantics/types.js';
-import { type Chain, type Expr, Form, type Link, type Unary } from '../syntax/ast.js';
+import { type Chain, type Expr, ExprKind, type Link, type Unary } from '../syntax/ast.js';
 import { spellingOf, Token } from '../syntax/tokens.js';
 import { addressOf, checkIndex, checkMember, dereference } from './access.js';
 import { checkCall } from './calls.js';
@@ -69,20 +69,20 @@ function checkPrefix(context: Context, expr: Unary): Value {
 
 /** The result may be a reference. */
 export function checkExpression(context: Context, expr: Expr): Value {
-  switch (expr.form) {
-    case Form.Literal:
+  switch (expr.kind) {
+    case ExprKind.Literal:
       return checkLiteral(context, expr);
-    case Form.Name:
+    case ExprKind.Name:
       return checkName(context, expr);
-    case Form.Unary:
+    case ExprKind.Unary:
       return checkPrefix(context, expr);
-    case Form.Chain:
+    case ExprKind.Chain:
       return checkChain(context, expr);
-    case Form.Member:
+    case ExprKind.Member:
       return checkMember(context, checkExpression(context, expr.base), expr);
-    case Form.Index:
+    case ExprKind.Index:
       return checkIndex(context, checkExpression(context, expr.base), checkValue(context, expr.index), expr);
-    case Form.Call: {
+    case ExprKind.Call: {
       const value = checkCall(context, expr, true);
       return value.type === VOID ? context.error(expr, `'${expr.callee.text}' returns no value`) : value;
     }

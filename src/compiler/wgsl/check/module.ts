@@ -1,4 +1,4 @@
-import { type Declaration, type Name, Sort, type Unit } from '../syntax/ast.js';
+import { type Declaration, DeclKind, type Name, type TranslationUnit } from '../syntax/ast.js';
 import { inDependencyOrder } from '../syntax/order.js';
 import { ATTRIBUTES_OF, readAttributes } from './attributes.js';
 import { type Context, Usage } from './context.js';
@@ -11,26 +11,26 @@ import { checkStruct } from './structs.js';
 import { checkType } from './type-names.js';
 
 function checkDeclaration(context: Context, declaration: Declaration): Declaration['meaning'] {
-  const { sort } = declaration;
+  const { kind } = declaration;
   context.usage = new Usage();
   context.deferredErrors.set(declaration, context.usage.deferredErrors);
-  const attributes = readAttributes(context, declaration.attributes, ATTRIBUTES_OF[sort], 'this declaration');
-  switch (sort) {
-    case Sort.Function:
+  const attributes = readAttributes(context, declaration.attributes, ATTRIBUTES_OF[kind], 'this declaration');
+  switch (kind) {
+    case DeclKind.Function:
       return checkFunction(context, declaration, attributes);
-    case Sort.Struct:
+    case DeclKind.Struct:
       return checkStruct(context, declaration);
-    case Sort.Alias:
+    case DeclKind.Alias:
       return checkType(context, declaration.type as Name);
-    case Sort.Const:
+    case DeclKind.Const:
       return checkConstant(context, declaration);
-    case Sort.Assertion:
+    case DeclKind.Assertion:
       checkAssertion(context, declaration);
       return null;
     default: {
       const global = new Global(declaration, context.usage);
       context.globals.set(declaration, global);
-      return (sort === Sort.Var ? checkGlobalVariable : checkOverride)(context, global, attributes);
+      return (kind === DeclKind.Var ? checkGlobalVariable : checkOverride)(context, global, attributes);
     }
   }
 }
@@ -58,7 +58,7 @@ function numberOverrides(context: Context, declarations: readonly Declaration[])
   }
 }
 
-export function checkModule(context: Context, unit: Unit): void {
+export function checkModule(context: Context, unit: TranslationUnit): void {
   checkDirectives(context, unit);
   for (const declaration of inDependencyOrder(unit.declarations, context.names, context.reporter))
     declaration.meaning = checkDeclaration(context, declaration);

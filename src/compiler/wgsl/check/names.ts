@@ -1,21 +1,21 @@
 import { didYouMean } from '../../../base/words.js';
 import { ERROR } from '../../semantics/types.js';
-import { type Name, Sort } from '../syntax/ast.js';
+import { DeclKind, type Name } from '../syntax/ast.js';
 import { type Context, Stage } from './context.js';
 import { TEXEL_FORMATS } from './texture-types.js';
 import { predeclaredTypes } from './type-names.js';
 import { MODE_NAMES, SPACES } from './types.js';
 import { BAD, Phase, Value } from './values.js';
 
-const SORT_NAMES: Readonly<Record<number, string>> = {
-  [Sort.Var]: 'a variable',
-  [Sort.Let]: 'a value',
-  [Sort.Const]: 'a constant',
-  [Sort.Override]: 'an override',
-  [Sort.Parameter]: 'a parameter',
-  [Sort.Alias]: 'a type',
-  [Sort.Struct]: 'a type',
-  [Sort.Function]: 'a function',
+const DECLARATION_NAMES: Readonly<Record<number, string>> = {
+  [DeclKind.Var]: 'a variable',
+  [DeclKind.Let]: 'a value',
+  [DeclKind.Const]: 'a constant',
+  [DeclKind.Override]: 'an override',
+  [DeclKind.Parameter]: 'a parameter',
+  [DeclKind.Alias]: 'a type',
+  [DeclKind.Struct]: 'a type',
+  [DeclKind.Function]: 'a function',
 };
 
 function describePredeclared(context: Context, text: string): string | undefined {
@@ -29,7 +29,7 @@ export function misuse(context: Context, name: Name, wanted: string): Value {
   const { text, declaration } = name;
   if (declaration?.meaning === BAD || declaration?.meaning === ERROR) return BAD;
   if (declaration)
-    return context.error(name, `'${text}' is ${SORT_NAMES[declaration.sort]}, not ${wanted}`, [
+    return context.error(name, `'${text}' is ${DECLARATION_NAMES[declaration.kind]}, not ${wanted}`, [
       { message: 'declared here', span: declaration },
     ]);
   const actual = describePredeclared(context, text);
@@ -53,7 +53,7 @@ export function checkName(context: Context, name: Name): Value {
   if (name.templates) return context.error(name, `'${name.text}' takes no template arguments`);
   const global = declaration.uses && value.phase !== Phase.Const ? context.globals.get(declaration) : undefined;
   if (!global) return value;
-  if (declaration.sort === Sort.Var && !context.function)
+  if (declaration.kind === DeclKind.Var && !context.function)
     return context.error(name, `'${name.text}' is a variable, so only a function can use it`);
   context.usage.globals.add(global);
   if (global.stages !== Stage.Any) context.onlyIn(global.stages, name, `'${name.text}'`);

@@ -8,7 +8,7 @@ import { type Case, type Statement, StatementKind } from '../../semantics/progra
 import { Assign, type Expression, effects, Operation } from '../../semantics/tree.js';
 import { BOOL, I32, isIntegerScalar, type Type, TypeKind, VOID } from '../../semantics/types.js';
 import type * as Ast from '../syntax/ast.js';
-import { Behavior, Step } from '../syntax/ast.js';
+import { Behavior, StmtKind } from '../syntax/ast.js';
 import { spellingOf, Token } from '../syntax/tokens.js';
 import { pinned } from './access.js';
 import { readAttributes } from './attributes.js';
@@ -57,23 +57,23 @@ export class BodyChecker {
   private statement(statement: Ast.Stmt, out: Statement[]): Behavior {
     const { context } = this;
     const at = statement.start;
-    switch (statement.step) {
-      case Step.Block:
+    switch (statement.kind) {
+      case StmtKind.Block:
         return this.block(statement, out);
-      case Step.Declare:
+      case StmtKind.Declare:
         checkLocal(context, statement.declaration, out);
         return Behavior.Next;
-      case Step.Assign:
+      case StmtKind.Assign:
         out.push({ kind: StatementKind.Evaluate, at, value: this.assignment(statement) });
         return Behavior.Next;
-      case Step.Call:
+      case StmtKind.Call:
         out.push({ kind: StatementKind.Evaluate, at, value: checkCall(context, statement.call, false).code });
         return Behavior.Next;
-      case Step.If:
-      case Step.Switch:
-      case Step.Loop:
+      case StmtKind.If:
+      case StmtKind.Switch:
+      case StmtKind.Loop:
         return this.fork(statement, out);
-      case Step.Discard:
+      case StmtKind.Discard:
         context.onlyIn(Stage.Fragment, statement, "'discard'");
         out.push({ kind: StatementKind.Evaluate, at, value: new Operation(VOID, Op.DemoteToHelperInvocation, []) });
         return Behavior.Next;
@@ -123,26 +123,26 @@ export class BodyChecker {
 
   private jump(statement: Ast.Jump, out: Statement[]): Behavior {
     const { context, result } = this;
-    const { step, start: at, value: expr } = statement;
-    const [kind, behavior, problem] =
-      step === Step.Break
+    const { kind, start: at, value: expr } = statement;
+    const [jump, behavior, problem] =
+      kind === StmtKind.Break
         ? ([
             StatementKind.Break,
             Behavior.Break,
             "'break' must be in a switch or the body of a loop; a continuing block ends with 'break if'",
           ] as const)
-        : step === Step.Continue
+        : kind === StmtKind.Continue
           ? ([StatementKind.Continue, Behavior.Continue, "'continue' must be in the body of a loop"] as const)
           : ([StatementKind.Return, Behavior.Return, "a continuing block cannot 'return'"] as const);
     if (!(this.allowed & behavior)) context.error(statement, problem);
     let value = expr && checkValue(context, expr);
-    if (step === Step.Return && (result === VOID) !== (value === null))
+    if (kind === StmtKind.Return && (result === VOID) !== (value === null))
       context.error(
         statement,
         result === VOID ? 'this function returns no value' : `this function must return '${nameOf(result)}'`,
       );
     else if (value) value = expectType(context, value, result, statement, 'the result');
-    out.push({ kind, at, value: value?.code ?? null });
+    out.push({ kind: jump, at, value: value?.code ?? null });
     return behavior;
   }
 
@@ -152,9 +152,9 @@ export class BodyChecker {
     this.applyFilters(statement.attributes);
     context.fork = statement;
     statement.behavior =
-      statement.step === Step.If
+      statement.kind === StmtKind.If
         ? this.if(statement, out)
-        : statement.step === Step.Switch
+        : statement.kind === StmtKind.Switch
           ? this.switch(statement, out)
           : this.loop(statement, out);
     // What is declared inside is gone by now.

@@ -1,6 +1,6 @@
 import { Limit } from '../../../base/limits.js';
 import { ERROR, Member, Trait, type Type, TypeKind } from '../../semantics/types.js';
-import { type Declaration, type Name, Sort } from '../syntax/ast.js';
+import { type Declaration, DeclKind, type Name } from '../syntax/ast.js';
 import { reportRedeclaration } from '../syntax/scopes.js';
 import { ATTRIBUTES_OF, type Attributes, numberIn, readAttributes } from './attributes.js';
 import type { Context } from './context.js';
@@ -46,7 +46,7 @@ export function checkStruct(context: Context, declaration: Declaration): Type {
     if (seen.has(part.name)) reportRedeclaration(context.reporter, part, seen.get(part.name) as Declaration);
     seen.set(part.name, part);
     const member = new Member(part.name, checkMemberType(context, part.type as Name, i === parts.length - 1));
-    const attributes = readAttributes(context, part.attributes, ATTRIBUTES_OF[Sort.Member], 'a member');
+    const attributes = readAttributes(context, part.attributes, ATTRIBUTES_OF[DeclKind.Member], 'a member');
     if (member.type !== ERROR) place(context, member, attributes);
     struct.leastAlignment = Math.max(struct.leastAlignment, member.align);
     return { member, port: readPort(context, attributes, member.type, part) };

@@ -25,7 +25,7 @@ import {
   VOID,
   vectorOf,
 } from '../../semantics/types.js';
-import { type Expr, Form, type Name } from '../syntax/ast.js';
+import { type Expr, ExprKind, type Name } from '../syntax/ast.js';
 import { type Context, Stage } from './context.js';
 import { concrete } from './conversions.js';
 import { SUBGROUP_MATRICES } from './directives.js';
@@ -58,7 +58,7 @@ const fail = (context: Context, span: Span, message: string): Type => context.er
 
 /** The index of an enumerant among some names, or -1 after an error. */
 export function enumerant(context: Context, expr: Expr, choices: readonly string[], what: string): number {
-  const isWord = expr.form === Form.Name && !expr.declaration && !expr.templates;
+  const isWord = expr.kind === ExprKind.Name && !expr.declaration && !expr.templates;
   const index = isWord && expr.text !== '' ? choices.indexOf(expr.text) : -1;
   if (index < 0)
     context.error(expr, `expected ${what}${choices.length < 8 ? `: ${listed(choices.filter(Boolean))}` : ''}`);
@@ -149,7 +149,7 @@ function textureRecord(name: string): TypeRecord {
 
 /** `i8` and `u8` are types only here. */
 export function matrixComponent(context: Context, expr: Expr): Type {
-  if (expr.form === Form.Name && !expr.declaration && !expr.templates && (expr.text === 'i8' || expr.text === 'u8'))
+  if (expr.kind === ExprKind.Name && !expr.declaration && !expr.templates && (expr.text === 'i8' || expr.text === 'u8'))
     return expr.text === 'i8' ? I8 : U8;
   return oneOf(context, expr, [F32, F16, I32, U32, I8, U8], 'the component of a subgroup matrix');
 }
@@ -236,7 +236,7 @@ export function predeclaredTypes(): ReadonlyMap<string, TypeRecord> {
 }
 
 export function checkType(context: Context, expr: Expr): Type {
-  if (expr.form !== Form.Name) return fail(context, expr, 'expected a type');
+  if (expr.kind !== ExprKind.Name) return fail(context, expr, 'expected a type');
   const { text, declaration, templates } = expr;
   const record = declaration ? undefined : predeclaredTypes().get(text);
   const named = declaration?.meaning;

@@ -13,9 +13,9 @@ function typeName(type: Type): string {
 }
 
 /** `CopyObject` stands for a node that only passes on its operand. */
-type Shape = readonly [opcode: Op, operands: readonly Expression[], literals: readonly number[]];
+type Recipe = readonly [opcode: Op, operands: readonly Expression[], literals: readonly number[]];
 
-function shapeOfOperation(opcode: Op, operands: readonly Expression[]): Shape {
+function recipeOfOperation(opcode: Op, operands: readonly Expression[]): Recipe {
   return [
     opcode,
     operands.filter(({ kind }) => kind < Kind.Word),
@@ -33,12 +33,12 @@ export class Steps {
 
   /** Without recursion, since each override in a long list may be defined by the one before. */
   add(root: Expression): number {
-    const stack = [{ node: root, shape: this.shapeOf(root) }];
+    const stack = [{ node: root, recipe: this.recipeOf(root) }];
     while (stack.length > 0) {
-      const { node, shape } = stack[stack.length - 1];
-      const [opcode, operands, literals] = shape;
+      const { node, recipe } = stack[stack.length - 1];
+      const [opcode, operands, literals] = recipe;
       const pending = operands.filter((operand) => !this.ofNode.has(operand));
-      for (const operand of pending) stack.push({ node: operand, shape: this.shapeOf(operand) });
+      for (const operand of pending) stack.push({ node: operand, recipe: this.recipeOf(operand) });
       if (pending.length > 0) continue;
       stack.pop();
       const inputs = operands.map((operand) => this.ofNode.get(operand) as number);
@@ -54,7 +54,7 @@ export class Steps {
     return this.ofText.get(text) as number;
   }
 
-  private shapeOf(node: Expression): Shape {
+  private recipeOf(node: Expression): Recipe {
     switch (node.kind) {
       case Kind.Constant: {
         const { type } = node;
@@ -64,9 +64,9 @@ export class Steps {
       }
       case Kind.Spec:
         if (node.opcode === Op.SpecConstant) return [Op.SpecConstant, [], [Number(node.value.bits), node.specId]];
-        return shapeOfOperation(node.opcode, node.operands);
+        return recipeOfOperation(node.opcode, node.operands);
       case Kind.Operation:
-        return shapeOfOperation(node.opcode, node.operands);
+        return recipeOfOperation(node.opcode, node.operands);
       case Kind.Index:
         return [Op.VectorExtractDynamic, [node.base, node.index], []];
       case Kind.Member:

@@ -2,7 +2,7 @@
 import type { Span } from '../../../base/source.js';
 import type { Token } from './tokens.js';
 
-export const enum Form {
+export const enum ExprKind {
   Literal,
   Name,
   Call,
@@ -13,13 +13,13 @@ export const enum Form {
 }
 
 export interface Literal extends Span {
-  readonly form: Form.Literal;
+  readonly kind: ExprKind.Literal;
   readonly token: Token;
   readonly text: string;
 }
 
 export interface Name extends Span {
-  readonly form: Form.Name;
+  readonly kind: ExprKind.Name;
   readonly text: string;
   readonly templates: readonly Expr[] | null;
   /** Null for a predeclared or an unknown name. */
@@ -27,13 +27,13 @@ export interface Name extends Span {
 }
 
 export interface Call extends Span {
-  readonly form: Form.Call;
+  readonly kind: ExprKind.Call;
   readonly callee: Name;
   readonly arguments: readonly Expr[];
 }
 
 export interface Unary extends Span {
-  readonly form: Form.Unary;
+  readonly kind: ExprKind.Unary;
   readonly operator: Token;
   readonly operand: Expr;
 }
@@ -46,7 +46,7 @@ export interface Link extends Span {
 
 /** Binary operators of one precedence, as a list, so that a long sum is not a deep tree. */
 export interface Chain extends Span {
-  readonly form: Form.Chain;
+  readonly kind: ExprKind.Chain;
   readonly first: Expr;
   readonly links: readonly Link[];
 }
@@ -56,13 +56,13 @@ export interface Word extends Span {
 }
 
 export interface Member extends Span {
-  readonly form: Form.Member;
+  readonly kind: ExprKind.Member;
   readonly base: Expr;
   readonly member: Word;
 }
 
 export interface Index extends Span {
-  readonly form: Form.Index;
+  readonly kind: ExprKind.Index;
   readonly base: Expr;
   readonly index: Expr;
 }
@@ -78,7 +78,7 @@ export interface Attribute extends Span {
 
 export const NO_ATTRIBUTES: readonly Attribute[] = [];
 
-export const enum Sort {
+export const enum DeclKind {
   Var,
   Let,
   Const,
@@ -109,14 +109,14 @@ export class Declaration implements Span {
   meaning: object | null = null;
 
   constructor(
-    readonly sort: Sort,
+    readonly kind: DeclKind,
     readonly name: string,
     readonly start: number,
     readonly end: number,
   ) {}
 }
 
-export const enum Step {
+export const enum StmtKind {
   Block,
   Declare,
   Assign,
@@ -140,27 +140,27 @@ export const enum Behavior {
 }
 
 export interface Block extends Span {
-  readonly step: Step.Block;
+  readonly kind: StmtKind.Block;
   readonly attributes: readonly Attribute[];
   readonly statements: readonly Stmt[];
   behavior: Behavior;
 }
 
 export interface Declare extends Span {
-  readonly step: Step.Declare;
+  readonly kind: StmtKind.Declare;
   readonly declaration: Declaration;
 }
 
 /** Its span is that of the operator. `++` and `--` have no value, and `_` is no target. */
 export interface Assign extends Span {
-  readonly step: Step.Assign;
+  readonly kind: StmtKind.Assign;
   readonly target: Expr | null;
   readonly operator: Token;
   readonly value: Expr | null;
 }
 
 export interface CallStatement extends Span {
-  readonly step: Step.Call;
+  readonly kind: StmtKind.Call;
   readonly call: Call;
 }
 
@@ -173,7 +173,7 @@ export interface Fork extends Span {
 }
 
 export interface If extends Fork {
-  readonly step: Step.If;
+  readonly kind: StmtKind.If;
   readonly condition: Expr;
   readonly whenTrue: Block;
   readonly whenFalse: Block | If | null;
@@ -186,7 +186,7 @@ export interface Clause extends Span {
 }
 
 export interface Switch extends Fork {
-  readonly step: Step.Switch;
+  readonly kind: StmtKind.Switch;
   readonly selector: Expr;
   readonly bodyAttributes: readonly Attribute[];
   readonly clauses: readonly Clause[];
@@ -194,7 +194,7 @@ export interface Switch extends Fork {
 
 /** `loop`, `while` or `for`. */
 export interface Loop extends Fork {
-  readonly step: Step.Loop;
+  readonly kind: StmtKind.Loop;
   readonly initializer: Stmt | null;
   readonly condition: Expr | null;
   readonly body: Block;
@@ -203,13 +203,13 @@ export interface Loop extends Fork {
 }
 
 export interface Jump extends Span {
-  readonly step: Step.Break | Step.Continue | Step.Return | Step.Discard;
+  readonly kind: StmtKind.Break | StmtKind.Continue | StmtKind.Return | StmtKind.Discard;
   readonly value: Expr | null;
 }
 
 export type Stmt = Block | Declare | Assign | CallStatement | If | Switch | Loop | Jump;
 
-export interface Unit {
+export interface TranslationUnit {
   readonly enabled: readonly Word[];
   readonly required: readonly Word[];
   readonly filters: readonly Attribute[];

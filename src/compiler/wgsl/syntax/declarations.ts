@@ -1,13 +1,13 @@
-import { type Attribute, type Declaration, Sort, type Unit, type Word } from './ast.js';
+import { type Attribute, type Declaration, DeclKind, type TranslationUnit, type Word } from './ast.js';
 import { parseAttribute, parseAttributes } from './attributes.js';
 import { parseName } from './expressions.js';
 import type { Parser } from './parser.js';
 import { named, parseBraces, parseValueDeclaration } from './statements.js';
 import { Token } from './tokens.js';
 
-function parseTyped(parser: Parser, sort: Sort, what: string): Declaration {
+function parseTyped(parser: Parser, kind: DeclKind, what: string): Declaration {
   const attributes = parseAttributes(parser);
-  const declaration = named(parser, sort, what);
+  const declaration = named(parser, kind, what);
   declaration.attributes = attributes;
   parser.expect(Token.Colon, `and the type of '${declaration.name}'`);
   declaration.type = parseName(parser, 'a type');
@@ -16,10 +16,10 @@ function parseTyped(parser: Parser, sort: Sort, what: string): Declaration {
 
 function parseFunction(parser: Parser): Declaration {
   const { scopes } = parser;
-  const declaration = named(parser, Sort.Function, 'the function');
+  const declaration = named(parser, DeclKind.Function, 'the function');
   parser.expect(Token.LeftParen, 'before the parameters');
   declaration.parts = parser.list(Token.RightParen, 'after the parameters', () =>
-    parseTyped(parser, Sort.Parameter, 'a parameter'),
+    parseTyped(parser, DeclKind.Parameter, 'a parameter'),
   );
   if (parser.accept(Token.Arrow)) {
     declaration.resultAttributes = parseAttributes(parser);
@@ -34,16 +34,16 @@ function parseFunction(parser: Parser): Declaration {
 }
 
 function parseStruct(parser: Parser): Declaration {
-  const declaration = named(parser, Sort.Struct, 'the struct');
+  const declaration = named(parser, DeclKind.Struct, 'the struct');
   parser.expect(Token.LeftBrace, 'before the members');
   declaration.parts = parser.list(Token.RightBrace, "or ',' after the member", () =>
-    parseTyped(parser, Sort.Member, 'a member'),
+    parseTyped(parser, DeclKind.Member, 'a member'),
   );
   return declaration;
 }
 
 function parseAlias(parser: Parser): Declaration {
-  const declaration = named(parser, Sort.Alias, 'the alias');
+  const declaration = named(parser, DeclKind.Alias, 'the alias');
   parser.expect(Token.Assign, 'and a type');
   declaration.type = parseName(parser, 'a type');
   return declaration;
@@ -76,7 +76,7 @@ function parseGlobal(parser: Parser): Declaration {
   return declaration;
 }
 
-export function parseUnit(parser: Parser): Unit {
+export function parseUnit(parser: Parser): TranslationUnit {
   const unit = {
     enabled: [] as Word[],
     required: [] as Word[],

@@ -1,4 +1,4 @@
-import { type Expr, Form, type Link, type Name } from './ast.js';
+import { type Expr, ExprKind, type Link, type Name } from './ast.js';
 import type { Parser } from './parser.js';
 import { spellingOf, Token } from './tokens.js';
 
@@ -12,7 +12,14 @@ export function parseTemplates(parser: Parser): Expr[] | null {
 export function parseName(parser: Parser, what: string): Name {
   const { text, start, end } = parser.word(what);
   const templates = parseTemplates(parser);
-  const name: Name = { form: Form.Name, start, end: templates ? parser.end : end, text, templates, declaration: null };
+  const name: Name = {
+    kind: ExprKind.Name,
+    start,
+    end: templates ? parser.end : end,
+    text,
+    templates,
+    declaration: null,
+  };
   parser.scopes.resolve(name);
   return name;
 }
@@ -21,7 +28,7 @@ export function parsePrimary(parser: Parser): Expr {
   const { token, start, text } = parser;
   if (token === Token.Integer || token === Token.Float || token === Token.True || token === Token.False) {
     parser.advance();
-    return { form: Form.Literal, start, end: parser.end, token, text };
+    return { kind: ExprKind.Literal, start, end: parser.end, token, text };
   }
   if (parser.accept(Token.LeftParen)) {
     const inner = parseExpression(parser);
@@ -31,7 +38,7 @@ export function parsePrimary(parser: Parser): Expr {
   const callee = parseName(parser, 'an expression');
   if (!parser.accept(Token.LeftParen)) return callee;
   const operands = parser.list(Token.RightParen, 'after the arguments', parseExpression);
-  return { form: Form.Call, start, end: parser.end, callee, arguments: operands };
+  return { kind: ExprKind.Call, start, end: parser.end, callee, arguments: operands };
 }
 
 function parseAccess(parser: Parser): Expr {
@@ -40,11 +47,11 @@ function parseAccess(parser: Parser): Expr {
   for (;;) {
     if (parser.accept(Token.Dot)) {
       const member = parser.word('the name of a member');
-      base = { form: Form.Member, start, end: member.end, base, member };
+      base = { kind: ExprKind.Member, start, end: member.end, base, member };
     } else if (parser.accept(Token.LeftBracket)) {
       const index = parseExpression(parser);
       parser.expect(Token.RightBracket, 'after the index');
-      base = { form: Form.Index, start, end: parser.end, base, index };
+      base = { kind: ExprKind.Index, start, end: parser.end, base, index };
     } else break;
     parser.enterExpression();
   }
@@ -74,7 +81,7 @@ export function parseUnary(parser: Parser): Expr {
   parser.enterExpression();
   const operand = parseUnary(parser);
   parser.expressionDepth--;
-  return { form: Form.Unary, start, end: parser.end, operator, operand };
+  return { kind: ExprKind.Unary, start, end: parser.end, operator, operand };
 }
 
 /** Goes on from `first` with the operators from `low` to `high`: with one of them, or with as many as come. */
@@ -96,7 +103,7 @@ function parseChain(
     links ??= [];
     links.push({ start, end, operator, operand: operand(parser) });
   } while (repeats);
-  return links ? { form: Form.Chain, start: first.start, end: parser.end, first, links } : first;
+  return links ? { kind: ExprKind.Chain, start: first.start, end: parser.end, first, links } : first;
 }
 
 const productFrom = (parser: Parser, first: Expr): Expr =>
@@ -130,7 +137,7 @@ export function parseExpression(parser: Parser): Expr {
   parser.enterExpression();
   const first = parseUnary(parser);
   const whole = isOperator(parser.token) ? operatorsFrom(parser, first) : first;
-  if (isOperator(parser.token) && whole.form === Form.Chain)
+  if (isOperator(parser.token) && whole.kind === ExprKind.Chain)
     parser.fail(
       `'${spellingOf(whole.links[whole.links.length - 1].operator)}' and '${spellingOf(parser.token)}' cannot be ` +
         'mixed without parentheses',

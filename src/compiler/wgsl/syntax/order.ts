@@ -1,5 +1,5 @@
 import type { Reporter } from '../../../base/diagnostics.js';
-import { type Declaration, type Name, Sort } from './ast.js';
+import { type Declaration, DeclKind, type Name } from './ast.js';
 import { reportRedeclaration } from './scopes.js';
 
 interface Visit {
@@ -15,7 +15,8 @@ function reportCycle(reporter: Reporter, cycle: readonly Visit[]): void {
     const use = (user.uses as Name[])[next - 1];
     return { message: `'${user.name}' uses '${use.text}' here`, span: use };
   });
-  const problem = declaration.sort === Sort.Function ? 'is recursive, which a shader cannot be' : 'depends on itself';
+  const problem =
+    declaration.kind === DeclKind.Function ? 'is recursive, which a shader cannot be' : 'depends on itself';
   reporter.fatal(declaration, `'${declaration.name}' ${problem}`, notes);
 }
 
@@ -28,7 +29,7 @@ export function inDependencyOrder(
   for (const declaration of declarations) {
     const first = globals.get(declaration.name);
     if (first) reportRedeclaration(reporter, declaration, first);
-    else if (declaration.sort !== Sort.Assertion) globals.set(declaration.name, declaration);
+    else if (declaration.kind !== DeclKind.Assertion) globals.set(declaration.name, declaration);
   }
   const done = new Set<Declaration>();
   const active = new Set<Declaration>();

@@ -5,14 +5,14 @@ import {
   type Block,
   type Clause,
   Declaration,
+  DeclKind,
   type Expr,
-  Form,
+  ExprKind,
   type If,
   type Loop,
   NO_ATTRIBUTES,
-  Sort,
-  Step,
   type Stmt,
+  StmtKind,
   type Switch,
 } from './ast.js';
 import { parseAttributes } from './attributes.js';
@@ -21,9 +21,9 @@ import type { Parser } from './parser.js';
 import { LoopScope } from './scopes.js';
 import { spellingOf, Token } from './tokens.js';
 
-export function named(parser: Parser, sort: Sort, what: string): Declaration {
+export function named(parser: Parser, kind: DeclKind, what: string): Declaration {
   const { text, start, end } = parser.word(`the name of ${what}`);
-  return new Declaration(sort, text, start, end);
+  return new Declaration(kind, text, start, end);
 }
 
 /** A `var`, `let`, `const`, `override` or `const_assert`, without its semicolon. */
@@ -31,24 +31,25 @@ export function parseValueDeclaration(parser: Parser): Declaration {
   const { token, start } = parser;
   parser.advance();
   if (token === Token.ConstAssert) {
-    const assertion = new Declaration(Sort.Assertion, '', start, parser.end);
+    const assertion = new Declaration(DeclKind.Assertion, '', start, parser.end);
     assertion.initializer = parseExpression(parser);
     return assertion;
   }
-  const sort =
+  const kind =
     token === Token.Var
-      ? Sort.Var
+      ? DeclKind.Var
       : token === Token.Let
-        ? Sort.Let
+        ? DeclKind.Let
         : token === Token.Const
-          ? Sort.Const
-          : Sort.Override;
-  const templates = sort === Sort.Var ? parseTemplates(parser) : null;
-  const declaration = named(parser, sort, `the '${spellingOf(token)}'`);
+          ? DeclKind.Const
+          : DeclKind.Override;
+  const templates = kind === DeclKind.Var ? parseTemplates(parser) : null;
+  const declaration = named(parser, kind, `the '${spellingOf(token)}'`);
   declaration.templates = templates;
   if (parser.accept(Token.Colon)) declaration.type = parseName(parser, 'a type');
   if (parser.accept(Token.Assign)) declaration.initializer = parseExpression(parser);
-  else if (sort === Sort.Let || sort === Sort.Const) parser.expected(`'=' and the value of '${declaration.name}'`);
+  else if (kind === DeclKind.Let || kind === DeclKind.Const)
+    parser.expected(`'=' and the value of '${declaration.name}'`);
   return declaration;
 }
 
@@ -66,7 +67,7 @@ function parseAssignment(parser: Parser): Assign {
   if (operator !== Token.Assign && !(target && (isStep || isCompound))) parser.expected("'=' for an assignment");
   parser.advance();
   const { end } = parser;
-  return { step: Step.Assign, start, end, target, operator, value: isStep ? null : parseExpression(parser) };
+  return { kind: StmtKind.Assign, start, end, target, operator, value: isStep ? null : parseExpression(parser) };
 }
 
 /** An assignment or a call. */
@@ -75,8 +76,8 @@ function parseUpdate(parser: Parser): Stmt {
   if (!parser.is(Token.Name) || (nextToken !== Token.LeftParen && nextToken !== Token.TemplateStart))
     return parseAssignment(parser);
   const call = parsePrimary(parser);
-  return call.form === Form.Call
-    ? { step: Step.Call, start: call.start, end: call.end, call }
+  return call.kind === ExprKind.Call
+    ? { kind: StmtKind.Call, start: call.start, end: call.end, call }
     : parser.expected("'(' for a call");
 }
 
@@ -85,8 +86,8 @@ function parseSimple(parser: Parser): Stmt {
   if (token !== Token.Var && token !== Token.Let && token !== Token.Const && token !== Token.ConstAssert)
     return parseUpdate(parser);
   const declaration = parseValueDeclaration(parser);
-  if (declaration.sort !== Sort.Assertion) parser.scopes.declare(declaration);
-  return { step: Step.Declare, start, end: parser.end, declaration };
+  if (declaration.kind !== DeclKind.Assertion) parser.scopes.declare(declaration);
+  return { kind: StmtKind.Declare, start, end: parser.end, declaration };
 }
 
 const isBreakIf = (parser: Parser): boolean => parser.is(Token.Break) && parser.nextToken === Token.If;
@@ -108,7 +109,7 @@ export function parseBraces(parser: Parser, attributes: readonly Attribute[], en
   ending?.();
   parser.expect(Token.RightBrace, 'to end the block');
   parser.statementDepth--;
-  return { step: Step.Block, start, end: parser.end, attributes, statements, behavior: Behavior.None };
+  return { kind: StmtKind.Block, start, end: parser.end, attributes, statements, behavior: Behavior.None };
 }
 
 function parseBlock(parser: Parser, attributes = parseAttributes(parser), ending?: () => void): Block {
@@ -130,7 +131,7 @@ function parseIf(parser: Parser, attributes: readonly Attribute[]): If {
     parser.statementDepth--;
   }
   return {
-    step: Step.If,
+    kind: StmtKind.If,
     start,
     end,
     attributes,
@@ -169,7 +170,7 @@ function parseSwitch(parser: Parser, attributes: readonly Attribute[]): Switch {
   const clauses: Clause[] = [];
   while (!parser.accept(Token.RightBrace)) clauses.push(parseClause(parser));
   return {
-    step: Step.Switch,
+    kind: StmtKind.Switch,
     start,
     end,
     attributes,
@@ -209,7 +210,7 @@ function parseFor(parser: Parser): LoopParts {
   const update = parser.is(Token.RightParen) ? null : parseUpdate(parser);
   parser.expect(Token.RightParen, "to end the header of 'for'");
   const continuing: Block | null = update && {
-    step: Step.Block,
+    kind: StmtKind.Block,
     start: update.start,
     end: update.end,
     attributes: NO_ATTRIBUTES,
@@ -241,7 +242,7 @@ function parseLoop(parser: Parser, attributes: readonly Attribute[]): Loop {
   scopes.leave();
   scopes.loop = outer;
   return {
-    step: Step.Loop,
+    kind: StmtKind.Loop,
     start,
     end,
     attributes,
@@ -260,19 +261,19 @@ function parseJump(parser: Parser): Stmt {
   if (isBreakIf(parser)) parser.fail("'break if' must be the last statement of a continuing block");
   if (token === Token.Continue && scopes.loop) scopes.loop.firstContinue ??= span;
   parser.advance();
-  const step =
+  const kind =
     token === Token.Break
-      ? Step.Break
+      ? StmtKind.Break
       : token === Token.Continue
-        ? Step.Continue
+        ? StmtKind.Continue
         : token === Token.Return
-          ? Step.Return
-          : Step.Discard;
+          ? StmtKind.Return
+          : StmtKind.Discard;
   const value =
     token === Token.Return && !parser.is(Token.Semicolon) && !parser.is(Token.RightBrace)
       ? parseExpression(parser)
       : null;
-  return { step, start: span.start, end: span.end, value };
+  return { kind, start: span.start, end: span.end, value };
 }
 
 function parseStatement(parser: Parser): Stmt {

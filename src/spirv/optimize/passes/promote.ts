@@ -1,4 +1,8 @@
-// Turns local variables into values and phis, by dominance frontiers.
+// Promotes local variables to SSA values, as LLVM's mem2reg does, by the method of Cytron and others. A variable that
+// is only loaded and stored needs a phi wherever two of its stores can meet, which is the iterated dominance frontier
+// of the blocks that store it. A walk of the dominator tree then replaces each load with the value last stored. A
+// variable whose first use stores all of it and dominates the others gets no phi outside that block's subtree, which
+// spares most temporaries in loops.
 import { Limit } from '../../../base/limits.js';
 import type { Dominators } from '../../dominators.js';
 import { Op } from '../../generated/enums.js';
@@ -21,19 +25,19 @@ class Local {
 
   constructor(
     readonly type: Type,
-    /** What it holds at the place that the walk has reached, or 0. */
+    /** What it holds at the point that the walk has reached, or 0. */
     public value: Id,
   ) {}
 }
 
 /** A local, or a part of a vector or a matrix in one. */
-interface Place {
+interface Part {
   readonly local: Local;
   readonly path: readonly number[];
   readonly type: Type;
 }
 
-function placeWithin(unit: Unit, { local, path, type }: Place, indices: readonly Id[]): Place | undefined {
+function partWithin(unit: Unit, { local, path, type }: Part, indices: readonly Id[]): Part | undefined {
   const longer = [...path];
   let part = type;
   for (const id of indices) {
@@ -45,9 +49,9 @@ function placeWithin(unit: Unit, { local, path, type }: Place, indices: readonly
   return { local, path: longer, type: part };
 }
 
-/** The places of the locals that are only loaded and stored, by their pointers. */
-function findPlaces(unit: Unit, routine: Routine, dominators: Dominators): Map<Id, Place> {
-  const places = new Map<Id, Place>();
+/** What each pointer leads to, in the locals that are only loaded and stored. */
+function findParts(unit: Unit, routine: Routine, dominators: Dominators): Map<Id, Part> {
+  const targets = new Map<Id, Part>();
   for (const { opcode, type: pointer, result, operands, isPinned } of routine.variables) {
     const type = unit.types.get(pointer).element;
     if (
@@ -56,20 +60,20 @@ function findPlaces(unit: Unit, routine: Routine, dominators: Dominators): Map<I
       !(type.holds & (Holds.Opaque | Holds.LogicalPointer)) &&
       unit.pool.canHold(type)
     )
-      places.set(result, { local: new Local(type, operands[1] ?? 0), path: [], type });
+      targets.set(result, { local: new Local(type, operands[1] ?? 0), path: [], type });
   }
   const noteUses = (node: Node, block: Block): void => {
     const { opcode, ids, operands } = node;
     for (let i = 0; i < ids.length; i++) {
-      const place = places.get(operands[ids[i]]);
-      if (!place) continue;
-      const { local } = place;
-      const within = isChain(node) && !node.isPinned ? placeWithin(unit, place, operands.slice(1)) : undefined;
-      if (within) places.set(node.result, within);
+      const target = targets.get(operands[ids[i]]);
+      if (!target) continue;
+      const { local } = target;
+      const within = isChain(node) && !node.isPinned ? partWithin(unit, target, operands.slice(1)) : undefined;
+      if (within) targets.set(node.result, within);
       else if ((opcode !== Op.Load && opcode !== Op.Store) || i > 0 || !isPlainAccess(node)) local.isPromotable = false;
       else {
         if (local.first) local.isScoped &&= dominators.dominates(local.first.index, block.index);
-        else local.isScoped = opcode === Op.Store && place.path.length === 0;
+        else local.isScoped = opcode === Op.Store && target.path.length === 0;
         local.first ??= block;
         if (opcode === Op.Store && local.writers[local.writers.length - 1] !== block) local.writers.push(block);
       }
@@ -80,8 +84,8 @@ function findPlaces(unit: Unit, routine: Routine, dominators: Dominators): Map<I
     for (const node of block.phis) noteUses(node, block);
     noteUses(block.terminator, block);
   }
-  for (const [id, { local }] of places) if (!local.isPromotable) places.delete(id);
-  return places;
+  for (const [id, { local }] of targets) if (!local.isPromotable) targets.delete(id);
+  return targets;
 }
 
 function frontiersOf({ blocks }: Routine, { parent }: Dominators): Block[][] {
@@ -124,7 +128,7 @@ class Renamer {
 
   constructor(
     private readonly unit: Unit,
-    private readonly places: ReadonlyMap<Id, Place>,
+    private readonly targets: ReadonlyMap<Id, Part>,
     private readonly owners: ReadonlyMap<Node, Local>,
   ) {}
 
@@ -170,9 +174,9 @@ class Renamer {
   private rename(node: Node): boolean {
     const { unit } = this;
     const { opcode, operands } = node;
-    const place = node.ids[0] === 0 ? this.places.get(operands[0]) : undefined;
-    if (!place || isChain(node)) return !place;
-    const { local, path } = place;
+    const target = node.ids[0] === 0 ? this.targets.get(operands[0]) : undefined;
+    if (!target || isChain(node)) return !target;
+    const { local, path } = target;
     if (opcode === Op.Store) {
       if (path.length > 0)
         unit.define(node, Op.CompositeInsert, local.type.id, [operands[1], this.read(local), ...path]);
@@ -188,12 +192,12 @@ export function promoteVariables(unit: Unit, routine: Routine): void {
   const fitsPhis = routine.blocks.every(({ predecessors }) => 2 * predecessors.length <= Limit.CompositeParts);
   if (routine.variables.length === 0 || !fitsPhis) return;
   const dominators = dominatorsOf(routine);
-  const places = findPlaces(unit, routine, dominators);
-  if (places.size === 0) return;
-  const locals = routine.variables.flatMap(({ result }) => places.get(result)?.local ?? []);
+  const targets = findParts(unit, routine, dominators);
+  if (targets.size === 0) return;
+  const locals = routine.variables.flatMap(({ result }) => targets.get(result)?.local ?? []);
   const owners = placePhis(unit, routine, dominators, locals);
-  new Renamer(unit, places, owners).run(routine, dominators);
+  new Renamer(unit, targets, owners).run(routine, dominators);
   for (const phi of owners.keys()) unit.rewrite(phi, Op.Phi, phi.operands);
-  routine.variables = routine.variables.filter(({ result }) => !places.has(result));
+  routine.variables = routine.variables.filter(({ result }) => !targets.has(result));
   analyseFlow(unit, routine);
 }

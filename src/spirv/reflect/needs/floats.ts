@@ -5,9 +5,9 @@ import { enumerantName } from '../../grammar-names.js';
 import { Operands } from '../../operands.js';
 import type { EntryPoint } from '../../outline.js';
 import { Holds, Kind, type Type } from '../../types.js';
+import type { AnalysedModule } from '../analysed-module.js';
 import { need } from '../need-rows.js';
 import type { Need } from '../reflection.js';
-import type { Subject } from '../subject.js';
 
 const WIDTHS = [16, 32, 64];
 
@@ -21,7 +21,7 @@ const IGNORES_SPECIAL_VALUES = FPFastMathMode.NSZ | FPFastMathMode.NotInf | FPFa
 const property = (member: string, value = 'VK_TRUE'): string =>
   `Vulkan12Properties.${member}=${value}@1.2,VK_KHR_shader_float_controls`;
 
-function controlNeeds({ outline }: Subject): Need[] {
+function controlNeeds({ outline }: AnalysedModule): Need[] {
   return outline.modes.flatMap(({ operands: [, mode, width] }) => {
     if (mode < ExecutionMode.DenormPreserve || mode > ExecutionMode.RoundingModeRTZ || !WIDTHS.includes(width))
       return [];
@@ -44,7 +44,7 @@ function independenceNeeds({ modes }: EntryPoint): Need[] {
 }
 
 /** Fast-math flags that leave signed zeros, infinities or NaNs their meaning. */
-function fastMathNeeds({ outline, types, constants, decorations, definitions }: Subject): Need[] {
+function fastMathNeeds({ outline, types, constants, decorations, definitions }: AnalysedModule): Need[] {
   const preserves = (flags: number): boolean =>
     !(flags & FPFastMathMode.Fast) && (flags & IGNORES_SPECIAL_VALUES) !== IGNORES_SPECIAL_VALUES;
   const preserved = new Set<Type>();
@@ -69,8 +69,8 @@ function fastMathNeeds({ outline, types, constants, decorations, definitions }: 
     );
 }
 
-export const floatNeeds = (subject: Subject): Need[] => [
-  ...controlNeeds(subject),
-  ...subject.outline.entryPoints.flatMap(independenceNeeds),
-  ...fastMathNeeds(subject),
+export const floatNeeds = (analysed: AnalysedModule): Need[] => [
+  ...controlNeeds(analysed),
+  ...analysed.outline.entryPoints.flatMap(independenceNeeds),
+  ...fastMathNeeds(analysed),
 ];

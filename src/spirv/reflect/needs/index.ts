@@ -5,16 +5,16 @@ import { enumerantEntry } from '../../grammar.js';
 import { enumerantName } from '../../grammar-names.js';
 import { oldestTargetWith, Version } from '../../target.js';
 import { capabilityProvisions, extensionProvisions, type Provision } from '../../vulkan.js';
+import type { AnalysedModule } from '../analysed-module.js';
 import { needsIn } from '../need-rows.js';
 import type { DeviceNeeds, Need } from '../reflection.js';
-import type { Subject } from '../subject.js';
 import { floatNeeds } from './floats.js';
 import { instructionNeeds } from './instructions.js';
 import { memoryNeeds } from './memory.js';
 import { stageNeeds } from './stages.js';
 
 /** A capability declares the one that it depends on. Where the grammar lists several, any one will do. */
-function capabilityNeeds({ outline: { declaredCapabilities } }: Subject): Need[] {
+function capabilityNeeds({ outline: { declaredCapabilities } }: AnalysedModule): Need[] {
   const all = new Set(declaredCapabilities);
   for (const capability of all) {
     const implied = enumerantEntry(OperandKind.Capability, capability)?.capabilities ?? [];
@@ -59,16 +59,16 @@ function choose(needs: readonly Need[], version: string): Omit<DeviceNeeds, 'ver
   return { extensions: [...extensions].sort(), features: [...features].sort(), properties: [...properties].sort() };
 }
 
-export function deviceNeedsOf(subject: Subject): DeviceNeeds {
-  const { outline, module } = subject;
+export function deviceNeedsOf(analysed: AnalysedModule): DeviceNeeds {
+  const { outline, module } = analysed;
   const target = module.version <= Version.V1_6 ? oldestTargetWith(module.version) : 'vulkan1.3';
   const needs = essential([
-    ...capabilityNeeds(subject),
+    ...capabilityNeeds(analysed),
     ...[...outline.extensions].map((reason) => ({ reason, anyOf: extensionProvisions(reason) })),
-    ...memoryNeeds(subject),
-    ...instructionNeeds(subject),
-    ...floatNeeds(subject),
-    ...stageNeeds(subject),
+    ...memoryNeeds(analysed),
+    ...instructionNeeds(analysed),
+    ...floatNeeds(analysed),
+    ...stageNeeds(analysed),
     ...needsIn([[target === 'vulkan1.1spv1.4', 'SPIR-V 1.4', '@1.2,VK_KHR_spirv_1_4']]),
   ]);
   const coreOnly = needs.flatMap(({ anyOf }) =>

@@ -4,11 +4,11 @@ import { isConstant } from '../../definitions.js';
 import { ImageOperands, Op, Scope, StorageClass } from '../../generated/enums.js';
 import type { Instruction } from '../../module.js';
 import { Holds, Kind, type Type } from '../../types.js';
+import type { AnalysedModule } from '../analysed-module.js';
 import { ML_OFFSETS, mlNeeds } from '../ml.js';
 import type { NeedRule, NeedTable } from '../need-rows.js';
 import { need, needsIn } from '../need-rows.js';
 import type { Need } from '../reflection.js';
-import type { Subject } from '../subject.js';
 
 const range = (first: Op, last: Op): Op[] => Array.from({ length: last - first + 1 }, (_, i) => first + i);
 
@@ -141,11 +141,11 @@ const OFFSETS: Readonly<Record<number, readonly number[]>> = {
 };
 
 /** The instructions that measure a buffer in 64 bits. */
-export function wideIndicesIn(subject: Subject): Instruction[] {
-  const { types } = subject;
+export function wideIndicesIn(analysed: AnalysedModule): Instruction[] {
+  const { types } = analysed;
   const measures = ({ opcode, type, operands }: Instruction): Type[] =>
     OFFSETS[opcode].length > 0 ? OFFSETS[opcode].map((i) => types.of(operands[i])) : [types.get(type)];
-  return subject
+  return analysed
     .withOpcode(...Object.keys(OFFSETS).map(Number))
     .filter((instruction) => measures(instruction).some(({ width }) => width === 64));
 }
@@ -159,18 +159,18 @@ function indexRules(): Map<Op, NeedRule[]> {
   return index;
 }
 
-export function instructionNeeds(subject: Subject): Need[] {
+export function instructionNeeds(analysed: AnalysedModule): Need[] {
   rulesByOpcode ??= indexRules();
   const needs = needsIn([
     [
-      wideIndicesIn(subject).length > 0,
+      wideIndicesIn(analysed).length > 0,
       'lengths or offsets of 64 bits',
       'Shader64BitIndexingFeaturesEXT.shader64BitIndexing@VK_EXT_shader_64bit_indexing',
     ],
   ]);
-  for (const instruction of subject.module.instructions) {
+  for (const instruction of analysed.module.instructions) {
     for (const rule of rulesByOpcode.get(instruction.opcode) ?? []) {
-      const found = rule(instruction, subject);
+      const found = rule(instruction, analysed);
       if (found) needs.push(found);
     }
   }

@@ -5,10 +5,10 @@ import { Packing } from '../../layout.js';
 import { Placement } from '../../placement.js';
 import { Holds, type Type } from '../../types.js';
 import { capabilityProvisions } from '../../vulkan.js';
+import type { AnalysedModule } from '../analysed-module.js';
 import { needsIn } from '../need-rows.js';
 import type { BindingKind, Need } from '../reflection.js';
 import { kindOf } from '../resources.js';
-import type { Subject } from '../subject.js';
 
 /** A type in some memory. */
 interface Stored {
@@ -17,7 +17,7 @@ interface Stored {
 }
 
 /** A buffer in the old style, a `BufferBlock` in `Uniform`, counts as the storage buffer that it is. */
-function storedTypes({ globals, types, decorations }: Subject): Stored[] {
+function storedTypes({ globals, types, decorations }: AnalysedModule): Stored[] {
   const referenced = types.all
     .filter(({ storage }) => storage === StorageClass.PhysicalStorageBuffer || storage === StorageClass.StorageBuffer)
     .map(({ storage, element }) => ({ storage: storage as StorageClass, type: element }));
@@ -28,7 +28,7 @@ function storedTypes({ globals, types, decorations }: Subject): Stored[] {
 }
 
 /** The loosest rules that some block needs. */
-function layoutNeeds({ layouts, decorations }: Subject, stored: readonly Stored[]): Need[] {
+function layoutNeeds({ layouts, decorations }: AnalysedModule, stored: readonly Stored[]): Need[] {
   const [strict, relaxed] = [false, true].map((isRelaxed) => new Placement(layouts, isRelaxed));
   const blocks = stored.filter(({ type: { id } }) =>
     [Decoration.Block, Decoration.BufferBlock].some((kind) => decorations.has(id, kind)),
@@ -79,9 +79,9 @@ const NARROW_ACCESS: Readonly<Record<number, NarrowAccess>> = {
 };
 
 /** With untyped pointers, only an access that is no multiple of 32 bits counts as narrow. */
-function narrowAccesses(subject: Subject): Stored[] {
-  const { types, layouts } = subject;
-  return subject.withOpcode(Op.Load, Op.Store).flatMap(({ opcode, type: loaded, operands }) => {
+function narrowAccesses(analysed: AnalysedModule): Stored[] {
+  const { types, layouts } = analysed;
+  return analysed.withOpcode(Op.Load, Op.Store).flatMap(({ opcode, type: loaded, operands }) => {
     const { storage } = types.of(operands[0]);
     const type = opcode === Op.Load ? types.get(loaded) : types.of(operands[1]);
     return storage !== undefined && layouts.size(type) % 4 !== 0 ? [{ storage, type }] : [];
@@ -89,10 +89,10 @@ function narrowAccesses(subject: Subject): Stored[] {
 }
 
 /** SPIR-V lets `Int8`, `Int16` and `Float16` put their types anywhere, but Vulkan still wants the storage features. */
-function narrowNeeds(subject: Subject, stored: readonly Stored[]): Need[] {
-  const { capabilities } = subject.outline;
+function narrowNeeds(analysed: AnalysedModule, stored: readonly Stored[]): Need[] {
+  const { capabilities } = analysed.outline;
   const hasSharedBlocks = capabilities.has(Capability.WorkgroupMemoryExplicitLayoutKHR);
-  return (capabilities.has(Capability.UntypedPointersKHR) ? narrowAccesses(subject) : stored).flatMap(
+  return (capabilities.has(Capability.UntypedPointersKHR) ? narrowAccesses(analysed) : stored).flatMap(
     ({ storage, type: { holds } }) => {
       if (!NARROW_ACCESS[storage] || (storage === StorageClass.Workgroup && !hasSharedBlocks)) return [];
       const [memory, eight, sixteen] = NARROW_ACCESS[storage];
@@ -123,15 +123,15 @@ const DYNAMIC_INDEXING: Partial<Record<BindingKind, Capability>> = {
 };
 
 /** Compilers leave out most of these capabilities, and the feature is needed all the same. */
-function indexingNeeds(subject: Subject): Need[] {
-  const { globals, decorations, definitions } = subject;
-  return subject
+function indexingNeeds(analysed: AnalysedModule): Need[] {
+  const { globals, decorations, definitions } = analysed;
+  return analysed
     .withOpcode(Op.AccessChain, Op.InBoundsAccessChain, Op.UntypedAccessChainKHR, Op.UntypedInBoundsAccessChainKHR)
     .flatMap((chain) => {
       const global = globals.get(basePointerOf(chain));
       if (!global?.type.isArray || !decorations.has(global.id, Decoration.Binding)) return [];
       const index = definitions.get(chain.operands[chain.operands.indexOf(global.id) + 1]);
-      const kind = kindOf(subject, global);
+      const kind = kindOf(analysed, global);
       const capability = DYNAMIC_INDEXING[kind];
       if (!index || isConstant(index.opcode) || capability === undefined) return [];
       return {
@@ -141,7 +141,7 @@ function indexingNeeds(subject: Subject): Need[] {
     });
 }
 
-export function memoryNeeds(subject: Subject): Need[] {
-  const stored = storedTypes(subject);
-  return [...layoutNeeds(subject, stored), ...narrowNeeds(subject, stored), ...indexingNeeds(subject)];
+export function memoryNeeds(analysed: AnalysedModule): Need[] {
+  const stored = storedTypes(analysed);
+  return [...layoutNeeds(analysed, stored), ...narrowNeeds(analysed, stored), ...indexingNeeds(analysed)];
 }

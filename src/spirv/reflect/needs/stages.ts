@@ -3,12 +3,12 @@
 import { Capability, Decoration, ExecutionMode, ExecutionModel, Op, Scope } from '../../generated/enums.js';
 import { opcodeName } from '../../grammar-names.js';
 import type { Instruction } from '../../module.js';
+import type { AnalysedModule, Global } from '../analysed-module.js';
 import { stageName } from '../entry-points.js';
 import { ML_STAGES } from '../ml.js';
 import { needsIn, type Row } from '../need-rows.js';
 import type { Need } from '../reflection.js';
 import { accessOf, kindOf } from '../resources.js';
-import type { Global, Subject } from '../subject.js';
 import { groupOperations, QUAD_OPERATIONS } from './instructions.js';
 
 interface Stage {
@@ -54,7 +54,7 @@ const EARLY_AND_LATE = [
 const hasAny = (modes: readonly Instruction[], ...wanted: ExecutionMode[]): boolean =>
   modes.some(({ operands }) => wanted.includes(operands[1]));
 
-function moduleRows({ outline: { modes, capabilities } }: Subject): Row[] {
+function moduleRows({ outline: { modes, capabilities } }: AnalysedModule): Row[] {
   // biome-ignore format: a table
   return [
     [hasAny(modes, ExecutionMode.LocalSizeId), 'LocalSizeId', 'Vulkan13Features.maintenance4@1.3,VK_KHR_maintenance4'],
@@ -73,23 +73,23 @@ function moduleRows({ outline: { modes, capabilities } }: Subject): Row[] {
   ];
 }
 
-function stageRows(subject: Subject, model: ExecutionModel): Row[] {
-  const { outline, decorations, constants, globals, used } = subject;
+function stageRows(analysed: AnalysedModule, model: ExecutionModel): Row[] {
+  const { outline, decorations, constants, globals, used } = analysed;
   const { bit, stores, feature = '' } = STAGES[model];
   const entries = outline.entryPoints.filter((entry) => entry.model === model);
   const modes = entries.flatMap((entry) => entry.modes);
   const resources = [...new Set(entries.flatMap((entry) => [...(used.get(entry) ?? [])]))]
     .filter((id) => decorations.has(id, Decoration.Binding))
     .map((id) => globals.get(id) as Global)
-    .map((global) => ({ global, kind: kindOf(subject, global) }));
-  const reached = subject.reachedIn(model);
+    .map((global) => ({ global, kind: kindOf(analysed, global) }));
+  const reached = analysed.reachedIn(model);
   const opcodes = [...new Set(reached.map(({ opcode }) => opcode))];
   const uses = (pattern: RegExp): boolean => opcodes.some((opcode) => pattern.test(opcodeName(opcode)));
   const inStage = (member: string, provider: string): string => `${member}=VK_SHADER_STAGE_${bit}@${provider}`;
 
   // The rule goes by decoration: a variable that is never written counts unless it says so.
   const mayWrite = resources.some(
-    ({ global, kind }) => kind.startsWith('storage') && accessOf(subject, global, kind) !== 'read',
+    ({ global, kind }) => kind.startsWith('storage') && accessOf(analysed, global, kind) !== 'read',
   );
   const readsUnnumbered = resources.some(
     ({ global, kind }) => kind === 'input-attachment' && !decorations.has(global.id, Decoration.InputAttachmentIndex),
@@ -123,12 +123,14 @@ function stageRows(subject: Subject, model: ExecutionModel): Row[] {
   ];
 }
 
-export function stageNeeds(subject: Subject): Need[] {
-  const models = [...new Set(subject.outline.entryPoints.map(({ model }) => model))].filter((model) => model in STAGES);
+export function stageNeeds(analysed: AnalysedModule): Need[] {
+  const models = [...new Set(analysed.outline.entryPoints.map(({ model }) => model))].filter(
+    (model) => model in STAGES,
+  );
   return [
-    ...needsIn(moduleRows(subject)),
+    ...needsIn(moduleRows(analysed)),
     ...models.flatMap((model) =>
-      needsIn(stageRows(subject, model)).map((need) => ({ ...need, stage: stageName(model) })),
+      needsIn(stageRows(analysed, model)).map((need) => ({ ...need, stage: stageName(model) })),
     ),
   ];
 }

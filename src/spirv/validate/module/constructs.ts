@@ -1,5 +1,7 @@
-// Structured control flow. Each block gets its innermost construct from its dominator, and each branch is then one
-// look-up.
+// Structured control flow. A selection, a switch or a loop has a header block that names its merge block, and its
+// construct is what the header dominates and the merge block does not. Constructs must nest, and a branch may leave one
+// only by a merge, a break or a continue. Rather than list the blocks of each construct, which is quadratic in deep
+// nests, each block gets its innermost construct from its immediate dominator. Each branch is then one look-up.
 import { Dominators, type Graph } from '../../dominators.js';
 import type { Block, FunctionBody } from '../../functions.js';
 import { Op } from '../../generated/enums.js';
@@ -8,7 +10,7 @@ import type { Validator } from '../validator.js';
 const DEEPEST_NESTING = 1023;
 const NONE = -1;
 
-const enum Sort {
+const enum ConstructKind {
   Function,
   Selection,
   Switch,
@@ -17,7 +19,7 @@ const enum Sort {
   Continue,
 }
 
-const SORT_NAMES = ['function', 'selection', 'switch', 'case', 'loop', 'continue construct'];
+const CONSTRUCT_NAMES = ['function', 'selection', 'switch', 'case', 'loop', 'continue construct'];
 
 class Construct {
   /** The nearest loop or continue construct, and the nearest switch inside that. */
@@ -29,17 +31,18 @@ class Construct {
   fallsTo = NONE;
 
   constructor(
-    readonly sort: Sort,
+    readonly kind: ConstructKind,
     /** The block with the merge instruction. */
     readonly header: number,
     readonly first: number,
     readonly outer: Construct | null,
   ) {
-    const isLoop = sort === Sort.Loop || sort === Sort.Continue;
+    const isLoop = kind === ConstructKind.Loop || kind === ConstructKind.Continue;
     this.loop = isLoop ? this : (outer?.loop ?? null);
-    this.switch = sort === Sort.Switch ? this : isLoop ? null : (outer?.switch ?? null);
-    this.isInContinue = sort === Sort.Continue || (outer?.isInContinue ?? false);
-    this.depth = (outer?.depth ?? 0) + (sort === Sort.Case || sort === Sort.Continue || !outer ? 0 : 1);
+    this.switch = kind === ConstructKind.Switch ? this : isLoop ? null : (outer?.switch ?? null);
+    this.isInContinue = kind === ConstructKind.Continue || (outer?.isInContinue ?? false);
+    this.depth =
+      (outer?.depth ?? 0) + (kind === ConstructKind.Case || kind === ConstructKind.Continue || !outer ? 0 : 1);
   }
 }
 
@@ -125,18 +128,22 @@ class Structure {
   private place(block: number): void {
     const dominator = this.dominators.parent[block];
     let holder: Construct;
-    if (dominator === NONE) holder = new Construct(Sort.Function, NONE, block, null);
+    if (dominator === NONE) holder = new Construct(ConstructKind.Function, NONE, block, null);
     else if (this.merges[dominator] === block) holder = this.holders[dominator];
     else if (this.continues[dominator] === block)
-      holder = new Construct(Sort.Continue, dominator, block, this.insides[dominator]);
-    else if (this.insides[dominator].sort === Sort.Switch)
-      holder = new Construct(Sort.Case, dominator, block, this.insides[dominator]);
+      holder = new Construct(ConstructKind.Continue, dominator, block, this.insides[dominator]);
+    else if (this.insides[dominator].kind === ConstructKind.Switch)
+      holder = new Construct(ConstructKind.Case, dominator, block, this.insides[dominator]);
     else holder = this.insides[dominator];
     this.holders[block] = holder;
     const { merge, terminator } = this.blocks[block];
-    const sort =
-      merge?.opcode === Op.LoopMerge ? Sort.Loop : terminator.opcode === Op.Switch ? Sort.Switch : Sort.Selection;
-    this.insides[block] = merge ? new Construct(sort, block, block, holder) : holder;
+    const kind =
+      merge?.opcode === Op.LoopMerge
+        ? ConstructKind.Loop
+        : terminator.opcode === Op.Switch
+          ? ConstructKind.Switch
+          : ConstructKind.Selection;
+    this.insides[block] = merge ? new Construct(kind, block, block, holder) : holder;
     if (this.insides[block].depth > DEEPEST_NESTING)
       this.failAtMerge(block, `control flow is nested more than ${DEEPEST_NESTING} deep`);
   }
@@ -151,19 +158,19 @@ class Structure {
       to === this.merges[inside.header] ||
       to === this.merges[inside.switch?.header ?? NONE]
     ) {
-      if (inside.sort === Sort.Continue && holder !== inside) this.checkBreakFromContinue(from, to, inside);
+      if (inside.kind === ConstructKind.Continue && holder !== inside) this.checkBreakFromContinue(from, to, inside);
     } else if (loop && to === this.merges[loop.header]) {
-      if (loop.sort === Sort.Continue) this.checkBreakFromContinue(from, to, loop);
-    } else if (holder.sort === Sort.Case && holder.first === to && holder.header === inside.header) {
-      if (inside.sort === Sort.Switch) return;
+      if (loop.kind === ConstructKind.Continue) this.checkBreakFromContinue(from, to, loop);
+    } else if (holder.kind === ConstructKind.Case && holder.first === to && holder.header === inside.header) {
+      if (inside.kind === ConstructKind.Switch) return;
       if (inside.fallsTo !== NONE && inside.fallsTo !== to)
         this.failAtBranch(from, `this case also falls through to ${this.name(inside.fallsTo)}`, to);
       inside.fallsTo = to;
-    } else if (loop?.sort !== Sort.Loop || to !== this.continues[loop.header]) {
+    } else if (loop?.kind !== ConstructKind.Loop || to !== this.continues[loop.header]) {
       const way =
-        inside.sort === Sort.Function
-          ? `enters a ${SORT_NAMES[holder.sort]} other than at its start`
-          : `leaves the ${SORT_NAMES[inside.sort]} of ${this.name(inside.first)} other than by a merge, ` +
+        inside.kind === ConstructKind.Function
+          ? `enters a ${CONSTRUCT_NAMES[holder.kind]} other than at its start`
+          : `leaves the ${CONSTRUCT_NAMES[inside.kind]} of ${this.name(inside.first)} other than by a merge, ` +
             'a break or a continue';
       this.failAtBranch(from, `the branch to ${this.name(to)} ${way}`, to);
     }
@@ -174,11 +181,11 @@ class Structure {
     if (this.continues[to] === NONE)
       this.failAtBranch(from, `this branches back to ${this.name(to)}, which is not a loop header`, to);
     const isFromContinue =
-      this.continues[to] === to ? from === to : inside.sort === Sort.Continue && inside.header === to;
+      this.continues[to] === to ? from === to : inside.kind === ConstructKind.Continue && inside.header === to;
     const isLoopInContinue =
-      inside.sort === Sort.Loop &&
+      inside.kind === ConstructKind.Loop &&
       inside.header === from &&
-      inside.outer?.sort === Sort.Continue &&
+      inside.outer?.kind === ConstructKind.Continue &&
       inside.outer.header === to;
     if (!isFromContinue && !isLoopInContinue)
       this.failAtBranch(
@@ -228,7 +235,7 @@ class Structure {
   private checkFallThrough(header: number): void {
     const [otherwise, ...cases] = this.branches[header];
     const fallOf = (target: number): number =>
-      this.holders[target].header === header && this.holders[target].sort === Sort.Case
+      this.holders[target].header === header && this.holders[target].kind === ConstructKind.Case
         ? this.holders[target].fallsTo
         : NONE;
     const isDefaultListed = cases.includes(otherwise);

@@ -66,7 +66,7 @@ function sectionOf(v: Validator): Section | undefined {
 }
 
 /** Where a walk is, inside a function or a graph. */
-const enum Place {
+const enum Nesting {
   Outside,
   Parameters,
   Variables,
@@ -90,7 +90,7 @@ const isDebugMark = (v: Validator): boolean =>
 
 class SectionWalk {
   section = Section.Capabilities;
-  place = Place.Outside;
+  nesting = Nesting.Outside;
   private hasDefinitions = false;
 
   constructor(private readonly v: Validator) {}
@@ -98,13 +98,13 @@ class SectionWalk {
   visit(): void {
     const { v } = this;
     const section = sectionOf(v);
-    if (this.place === Place.Outside) this.visitOutside(section);
+    if (this.nesting === Nesting.Outside) this.visitOutside(section);
     else if (section !== undefined)
       v.fail(
         `this belongs with the ${SECTION_NAMES[section]}, ` +
-          `not inside a ${this.place >= Place.GraphInputs ? 'graph' : 'function'}`,
+          `not inside a ${this.nesting >= Nesting.GraphInputs ? 'graph' : 'function'}`,
       );
-    else if (this.place >= Place.GraphInputs) this.visitInGraph();
+    else if (this.nesting >= Nesting.GraphInputs) this.visitInGraph();
     else this.visitInFunction();
   }
 
@@ -120,41 +120,41 @@ class SectionWalk {
     if (isVariable(opcode) && v.operands[0] === StorageClass.Function)
       v.fail('a Function variable must be inside a function');
     this.section = section;
-    if (opcode === Op.Function) this.place = Place.Parameters;
-    if (opcode === Op.GraphARM) this.place = Place.GraphInputs;
+    if (opcode === Op.Function) this.nesting = Nesting.Parameters;
+    if (opcode === Op.GraphARM) this.nesting = Nesting.GraphInputs;
   }
 
   private visitInFunction(): void {
-    const { v, place } = this;
+    const { v, nesting } = this;
     const { opcode } = v;
-    const isInBlock = place !== Place.Parameters && place !== Place.BetweenBlocks;
+    const isInBlock = nesting !== Nesting.Parameters && nesting !== Nesting.BetweenBlocks;
     if (opcode === Op.Label || opcode === Op.FunctionEnd) {
       if (isInBlock) v.fail('the block before this has no branch or return at its end');
-      if (opcode === Op.FunctionEnd && place === Place.Parameters && this.hasDefinitions)
+      if (opcode === Op.FunctionEnd && nesting === Nesting.Parameters && this.hasDefinitions)
         v.fail('a function with no body must come before those that have one');
       this.hasDefinitions ||= opcode === Op.Label;
-      this.place =
-        opcode === Op.FunctionEnd ? Place.Outside : place === Place.Parameters ? Place.Variables : Place.Phis;
+      this.nesting =
+        opcode === Op.FunctionEnd ? Nesting.Outside : nesting === Nesting.Parameters ? Nesting.Variables : Nesting.Phis;
     } else if (opcode === Op.FunctionParameter) {
-      if (place !== Place.Parameters) v.fail('parameters must come right after their OpFunction');
+      if (nesting !== Nesting.Parameters) v.fail('parameters must come right after their OpFunction');
     } else if (isInBlock) this.visitInBlock();
     else if (!isDebugMark(v)) v.fail('this must be inside a block, after an OpLabel');
   }
 
   private visitInBlock(): void {
-    const { v, place } = this;
+    const { v, nesting } = this;
     const { opcode } = v;
-    if (place === Place.AfterMerge) this.checkAfterMerge();
+    if (nesting === Nesting.AfterMerge) this.checkAfterMerge();
     if (isVariable(opcode)) {
       if (v.operands[0] !== StorageClass.Function)
         v.fail('a variable inside a function must have the storage class Function');
-      if (place !== Place.Variables) v.fail("variables must come first in their function's first block");
+      if (nesting !== Nesting.Variables) v.fail("variables must come first in their function's first block");
     } else if (opcode === Op.Phi) {
-      if (place !== Place.Phis) v.fail("phis must come first in a block, and not in a function's first");
-    } else if (opcode === Op.LoopMerge || opcode === Op.SelectionMerge) this.place = Place.AfterMerge;
-    else if (endsBlock(opcode)) this.place = Place.BetweenBlocks;
+      if (nesting !== Nesting.Phis) v.fail("phis must come first in a block, and not in a function's first");
+    } else if (opcode === Op.LoopMerge || opcode === Op.SelectionMerge) this.nesting = Nesting.AfterMerge;
+    else if (endsBlock(opcode)) this.nesting = Nesting.BetweenBlocks;
     else if (opcode >= Op.GraphInputARM && opcode <= Op.GraphEndARM) v.fail('this must be inside a graph');
-    else if (!isDebugMark(v)) this.place = Place.Block;
+    else if (!isDebugMark(v)) this.nesting = Nesting.Block;
   }
 
   private checkAfterMerge(): void {
@@ -172,20 +172,20 @@ class SectionWalk {
     const { v } = this;
     const { opcode } = v;
     if (opcode === Op.GraphEndARM) {
-      if (this.place !== Place.GraphOutputs) v.fail('a graph must set an output before it ends');
-      this.place = Place.Outside;
+      if (this.nesting !== Nesting.GraphOutputs) v.fail('a graph must set an output before it ends');
+      this.nesting = Nesting.Outside;
       return;
     }
-    const place =
+    const nesting =
       opcode === Op.GraphInputARM
-        ? Place.GraphInputs
+        ? Nesting.GraphInputs
         : opcode === Op.GraphSetOutputARM
-          ? Place.GraphOutputs
-          : Place.GraphBody;
-    if (place === Place.GraphBody && opcode !== Op.ExtInst && opcode !== Op.CompositeExtract)
+          ? Nesting.GraphOutputs
+          : Nesting.GraphBody;
+    if (nesting === Nesting.GraphBody && opcode !== Op.ExtInst && opcode !== Op.CompositeExtract)
       v.fail('this cannot be inside a graph');
-    if (place < this.place) v.fail('a graph takes its inputs first and sets its outputs last');
-    this.place = place;
+    if (nesting < this.nesting) v.fail('a graph takes its inputs first and sets its outputs last');
+    this.nesting = nesting;
   }
 }
 
@@ -209,8 +209,8 @@ export function checkSections(v: Validator): void {
   // After one instruction out of place, where the next ones stand is anyone's guess.
   v.walk(() => v.findings.errorCount === 0 && walk.visit());
   if (v.findings.errorCount > 0) return;
-  if (walk.place !== Place.Outside)
-    report(`the module ends inside a ${walk.place >= Place.GraphInputs ? 'graph' : 'function'}`);
+  if (walk.nesting !== Nesting.Outside)
+    report(`the module ends inside a ${walk.nesting >= Nesting.GraphInputs ? 'graph' : 'function'}`);
   if (v.outline.memoryModel === undefined) report('the module has no OpMemoryModel');
   if (v.outline.entryPoints.length === 0 && !v.has(Capability.Linkage) && !v.has(Capability.GraphARM))
     report('the module has no entry point');

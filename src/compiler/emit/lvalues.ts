@@ -18,7 +18,7 @@ import { nonUniformHandleIndexing } from './handles.js';
 import { storageOfBuffer } from './heaps.js';
 
 /** A location in memory. It gathers indices, and emits nothing until a pointer is asked for. */
-export class Place {
+export class Lvalue {
   indices: Id[] = [];
   /** For a device address: its known offsets, or-ed together. The lowest set bit is its alignment. */
   offsetBits = 0;
@@ -49,13 +49,13 @@ export class Place {
     return this;
   }
 
-  copy(): Place {
-    const place = new Place(this.base, this.storage, this.type, this.packing, this.access);
-    place.indices = this.indices.slice();
-    place.offsetBits = this.offsetBits;
-    place.isNonUniform = this.isNonUniform;
-    place.untyped = this.untyped;
-    return place;
+  copy(): Lvalue {
+    const lvalue = new Lvalue(this.base, this.storage, this.type, this.packing, this.access);
+    lvalue.indices = this.indices.slice();
+    lvalue.offsetBits = this.offsetBits;
+    lvalue.isNonUniform = this.isNonUniform;
+    lvalue.untyped = this.untyped;
+    return lvalue;
   }
 
   private offsetOf(position: number): number {
@@ -66,25 +66,26 @@ export class Place {
   }
 }
 
-export function pointerTo(emitter: Emitter, place: Place): Id {
-  if (place.indices.length === 0) return place.base;
+export function pointerTo(emitter: Emitter, lvalue: Lvalue): Id {
+  if (lvalue.indices.length === 0) return lvalue.base;
   const { types } = emitter;
-  place.indices.unshift(place.base);
-  if (place.untyped) {
+  lvalue.indices.unshift(lvalue.base);
+  if (lvalue.untyped) {
     const { heaps } = emitter.variables;
-    place.base = emitter.value(Op.UntypedAccessChainKHR, heaps.pointerType, [place.untyped, ...place.indices]);
-    if (!(place.type.traits & Trait.Opaque || place.type.block)) place.untyped = types.idIn(place.type, place.packing);
+    lvalue.base = emitter.value(Op.UntypedAccessChainKHR, heaps.pointerType, [lvalue.untyped, ...lvalue.indices]);
+    if (!(lvalue.type.traits & Trait.Opaque || lvalue.type.block))
+      lvalue.untyped = types.idIn(lvalue.type, lvalue.packing);
   } else {
-    const type = types.pointer(emitter.storageClass(place.storage), types.idIn(place.type, place.packing));
-    place.base = emitter.value(Op.AccessChain, type, place.indices);
+    const type = types.pointer(emitter.storageClass(lvalue.storage), types.idIn(lvalue.type, lvalue.packing));
+    lvalue.base = emitter.value(Op.AccessChain, type, lvalue.indices);
   }
-  place.indices = [];
-  if (place.isNonUniform) emitter.decorate(place.base, Decoration.NonUniform);
-  return place.base;
+  lvalue.indices = [];
+  if (lvalue.isNonUniform) emitter.decorate(lvalue.base, Decoration.NonUniform);
+  return lvalue.base;
 }
 
-export function localPlace(pointer: Id, type: Type): Place {
-  return new Place(pointer, StorageClass.Function, type, Packing.None, Access.None);
+export function localLvalue(pointer: Id, type: Type): Lvalue {
+  return new Lvalue(pointer, StorageClass.Function, type, Packing.None, Access.None);
 }
 
 export function isInMemory(expression: Expression): boolean {
@@ -94,49 +95,49 @@ export function isInMemory(expression: Expression): boolean {
 
 const packingOf = (type: Type): Packing => innermost(type).block?.packing ?? Packing.None;
 
-function variablePlace(emitter: Emitter, variable: Variable): Place {
+function variableLvalue(emitter: Emitter, variable: Variable): Lvalue {
   const { storage, type } = variable;
-  if (variable.binding?.inHeap) return heapPlace(emitter, variable, variable.binding);
+  if (variable.binding?.inHeap) return heapLvalue(emitter, variable, variable.binding);
   const implied = storage === StorageClass.Workgroup ? Access.WorkgroupCoherent : Access.None;
-  return new Place(emitter.variables.pointer(variable), storage, type, packingOf(type), variable.access | implied);
+  return new Lvalue(emitter.variables.pointer(variable), storage, type, packingOf(type), variable.access | implied);
 }
 
-function heapPlace(
+function heapLvalue(
   emitter: Emitter,
   { type, access }: Variable,
   { isSamplerHeap, stride, offset }: HeapBinding,
-): Place {
+): Lvalue {
   const { heaps } = emitter.variables;
   const start = heaps.start(isSamplerHeap, offset ? emitValue(emitter, offset) : 0);
-  const place = new Place(start, StorageClass.UniformConstant, type, Packing.Scalar, access);
-  place.untyped = type.kind === TypeKind.Array ? heaps.array(type.element, stride).id : heaps.block(type);
-  return place;
+  const lvalue = new Lvalue(start, StorageClass.UniformConstant, type, Packing.Scalar, access);
+  lvalue.untyped = type.kind === TypeKind.Array ? heaps.array(type.element, stride).id : heaps.block(type);
+  return lvalue;
 }
 
-/** Goes from the descriptor of a buffer in a heap to the buffer. Any other place stays as it is. */
-function followDescriptor(emitter: Emitter, place: Place): Place {
-  const { type, access, isNonUniform } = place;
-  if (!place.untyped || !type.block) return place;
+/** Goes from the descriptor of a buffer in a heap to the buffer. Any other lvalue stays as it is. */
+function followDescriptor(emitter: Emitter, lvalue: Lvalue): Lvalue {
+  const { type, access, isNonUniform } = lvalue;
+  if (!lvalue.untyped || !type.block) return lvalue;
   const storage = storageOfBuffer(type);
   const pointerType = emitter.types.pointer(storage, emitter.types.buffer(type, storage));
-  const pointer = emitter.value(Op.BufferPointerEXT, pointerType, [pointerTo(emitter, place)]);
+  const pointer = emitter.value(Op.BufferPointerEXT, pointerType, [pointerTo(emitter, lvalue)]);
   if (type.block.isStorage && access & Access.ReadOnly) emitter.decorate(pointer, Decoration.NonWritable);
   if (type.block.isStorage && access & Access.WriteOnly) emitter.decorate(pointer, Decoration.NonReadable);
-  const buffer = new Place(pointer, storage, type, type.block.packing, access);
+  const buffer = new Lvalue(pointer, storage, type, type.block.packing, access);
   buffer.isNonUniform = isNonUniform;
   return buffer;
 }
 
-function dereferencedPlace(emitter: Emitter, { type, address, access }: Dereference): Place {
-  const place = new Place(
+function dereferencedLvalue(emitter: Emitter, { type, address, access }: Dereference): Lvalue {
+  const lvalue = new Lvalue(
     emitValue(emitter, address),
     StorageClass.PhysicalStorageBuffer,
     type,
     packingOf(type),
     access,
   );
-  place.offsetBits = type.block?.addressAlignment ?? 0;
-  return place;
+  lvalue.offsetBits = type.block?.addressAlignment ?? 0;
+  return lvalue;
 }
 
 /** What it takes to pick one of these resources differently in each invocation. */
@@ -149,56 +150,56 @@ function nonUniformIndexing(type: Type): Capability | null {
     : Capability.UniformBufferArrayNonUniformIndexing;
 }
 
-function indexedPlace(emitter: Emitter, { base, index, type }: Index): Place {
-  const place = emitPlace(emitter, base);
+function indexedLvalue(emitter: Emitter, { base, index, type }: Index): Lvalue {
+  const lvalue = emitLvalue(emitter, base);
   let id = emitValue(emitter, index);
   if (emitter.nonUniform.size > 0 && emitter.nonUniform.has(id)) {
     const capability = nonUniformIndexing(type);
-    place.isNonUniform = true;
+    lvalue.isNonUniform = true;
     if (capability !== null) emitter.require(capability);
   }
   // A variable that never changes is its value. SPIR-V refuses a negative constant here, even in code that never runs.
   if (emitter.constants.negatives.has(id)) id = emitter.value(Op.CopyObject, emitter.types.id(index.type), [id]);
   if (emitter.features.widensUnsignedIndices && index.type === U32 && index.kind !== Kind.Constant)
     id = emitter.value(Op.UConvert, emitter.types.id(U64), [id]);
-  return followDescriptor(emitter, place.enter(id, index.kind === Kind.Constant ? Number(index.bits) : -1));
+  return followDescriptor(emitter, lvalue.enter(id, index.kind === Kind.Constant ? Number(index.bits) : -1));
 }
 
-function memberPlace(emitter: Emitter, { base, index }: MemberOf): Place {
-  const place = emitPlace(emitter, base);
-  const { needs } = place.type.members[index];
+function memberLvalue(emitter: Emitter, { base, index }: MemberOf): Lvalue {
+  const lvalue = emitLvalue(emitter, base);
+  const { needs } = lvalue.type.members[index];
   if (needs) emitter.need(needs);
-  return followDescriptor(emitter, place.enter(emitter.constants.uint(index), index));
+  return followDescriptor(emitter, lvalue.enter(emitter.constants.uint(index), index));
 }
 
 /** A value that is in no memory is put in some. */
-function spilled(emitter: Emitter, value: Expression): Place {
+function spilled(emitter: Emitter, value: Expression): Lvalue {
   const { type } = value;
   if (isKnown(value))
-    return new Place(emitter.variables.table(value), StorageClass.Private, type, Packing.None, Access.None);
+    return new Lvalue(emitter.variables.table(value), StorageClass.Private, type, Packing.None, Access.None);
   const id = emitValue(emitter, value);
   const pointer = emitter.variables.temporary(type);
   emitter.effect(Op.Store, [pointer, id]);
-  return localPlace(pointer, type);
+  return localLvalue(pointer, type);
 }
 
-export function emitPlace(emitter: Emitter, expression: Expression): Place {
+export function emitLvalue(emitter: Emitter, expression: Expression): Lvalue {
   switch (expression.kind) {
     case Kind.Reference:
       return expression.variable.needsMemory
-        ? variablePlace(emitter, expression.variable)
+        ? variableLvalue(emitter, expression.variable)
         : spilled(emitter, expression);
     case Kind.Index:
-      return indexedPlace(emitter, expression);
+      return indexedLvalue(emitter, expression);
     case Kind.Member:
-      return memberPlace(emitter, expression);
+      return memberLvalue(emitter, expression);
     case Kind.Swizzle: {
-      const place = emitPlace(emitter, expression.base);
-      place.swizzle = expression.components;
-      return place;
+      const lvalue = emitLvalue(emitter, expression.base);
+      lvalue.swizzle = expression.components;
+      return lvalue;
     }
     case Kind.Dereference:
-      return dereferencedPlace(emitter, expression);
+      return dereferencedLvalue(emitter, expression);
     default:
       return spilled(emitter, expression);
   }

@@ -23,7 +23,7 @@ export interface Global {
 }
 
 /** A module under reflection, with its analyses. */
-export class Subject {
+export class AnalysedModule {
   readonly definitions: Definitions;
   readonly types: Types;
   readonly decorations: Decorations;
