@@ -9,12 +9,12 @@ import { bindingName, keyOf, resolveKey } from '../resources.js';
 import { type Contents, isLeaf, rowOf, scalarsIn } from './contents.js';
 import { parseList } from './literals.js';
 import type { Output } from './snapshots.js';
-import { about, loadSource, type Supply, type Target } from './sources.js';
+import { about, loadSource, type Supply, type TargetBuffer } from './sources.js';
 
 /** The two sides of `NAME=VALUE`. */
 export type Pair = readonly [name: string, value: string];
 
-export interface Given extends Target {
+export interface Given extends TargetBuffer {
   /** What the user is shown. */
   readonly name: string;
   readonly contents: Contents;
@@ -57,7 +57,7 @@ export class Buffers {
     private readonly declared: () => readonly Binding[] = () => [],
   ) {}
 
-  private add(target: Target, name: string, source: string, isOutput: boolean): Contents {
+  private add(target: TargetBuffer, name: string, source: string, isOutput: boolean): Contents {
     check(!this.all.some(({ key }) => key === target.key), `${target.title} is given twice`);
     const contents = loadSource(source, target, this.supply);
     this.all.push({ ...target, type: contents.root.type, name, contents, isOutput });

@@ -12,7 +12,7 @@ export interface Supply {
   /** For random values. */
   readonly seed: number;
   /** Takes whatever is neither a generator nor a list. */
-  readonly readFile: (path: string, target: Target) => Contents;
+  readonly readFile: (path: string, target: TargetBuffer) => Contents;
 }
 
 const GENERATOR = /^(zeros|ones|range|random)(?::(\d+(?:x\d+)*))?(?::([a-z]\w*))?$/;
@@ -59,14 +59,14 @@ function generate(
   );
 }
 
-function load(source: string, target: Target, { seed, readFile }: Supply): Contents {
+function load(source: string, target: TargetBuffer, { seed, readFile }: Supply): Contents {
   const generator = GENERATOR.exec(source);
   if (generator) return generate(generator, target.type, randomWords(seed, target.key));
   const list = parseList(source);
   return list ? contentsByValue(target.type, { count: list.length, at: (i) => list[i] }) : readFile(source, target);
 }
 
-export interface Target {
+export interface TargetBuffer {
   /** Such as `0.1`. */
   readonly key: string;
   /** For an error. */
@@ -78,7 +78,7 @@ export interface Target {
 }
 
 /** Begins an error with the target's title. */
-export function about<Result>(target: Target, action: () => Result): Result {
+export function about<Result>(target: TargetBuffer, action: () => Result): Result {
   try {
     return action();
   } catch (failure) {
@@ -87,6 +87,6 @@ export function about<Result>(target: Target, action: () => Result): Result {
   }
 }
 
-export function loadSource(source: string, target: Target, supply: Supply): Contents {
+export function loadSource(source: string, target: TargetBuffer, supply: Supply): Contents {
   return about(target, () => load(source, target, supply));
 }

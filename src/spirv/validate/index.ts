@@ -23,7 +23,7 @@ export type { ValidateOptions };
 
 /** A phase leans on what the earlier ones have established, so an error ends the run with its phase. */
 function runPhases(v: Validator): void {
-  const isSound = (): boolean => v.findings.errorCount === 0;
+  const isSound = (): boolean => v.diagnostics.errorCount === 0;
   checkHeader(v);
   const uses = checkIds(v);
   if (isSound()) checkSections(v);
@@ -51,7 +51,7 @@ function findingsOf(read: () => Module, options: ValidateOptions): Diagnostic[] 
   let diagnostics: Diagnostic[] = [];
   try {
     const validator = new Validator(read(), options, rulesByOpcode());
-    diagnostics = validator.findings.diagnostics;
+    diagnostics = validator.diagnostics.all;
     runPhases(validator);
   } catch (failure) {
     if (failure instanceof SpvkitError)

@@ -8,7 +8,7 @@ import type { Id, Instruction, Module } from '../module.js';
 import { type EntryPoint, Outline } from '../outline.js';
 import { DEFAULT_TARGET, ENVIRONMENTS, type Environment, type Version } from '../target.js';
 import { Holds, NO_TYPE, type Type, Types } from '../types.js';
-import { Findings } from './findings.js';
+import { DiagnosticList } from './diagnostic-list.js';
 import type { ValidateOptions } from './options.js';
 import type { Shape } from './shapes.js';
 import type { Stage } from './stages.js';
@@ -42,7 +42,7 @@ export class Validator {
   readonly outline: Outline;
   readonly decorations: Decorations;
   readonly functions: Functions;
-  readonly findings: Findings;
+  readonly diagnostics: DiagnosticList;
   readonly version: Version;
   readonly target: Environment;
   readonly isVulkan: boolean;
@@ -85,7 +85,7 @@ export class Validator {
     this.outline = new Outline(module);
     this.decorations = new Decorations(module);
     this.functions = new Functions(module);
-    this.findings = new Findings(module, this.definitions, options.fileName);
+    this.diagnostics = new DiagnosticList(module, this.definitions, options.fileName);
     this.workgroupSize = this.definitions.get(this.decorations.builtIn(BuiltIn.WorkgroupSize) ?? 0);
     this.version = module.version;
     this.target = options.targetEnv ?? DEFAULT_TARGET;
@@ -168,7 +168,7 @@ export class Validator {
   }
 
   failAt(instruction: Instruction | null, message: string, culprit: Id = 0): never {
-    this.findings.add(this.isAdvisory ? 'warning' : 'error', instruction, message, culprit);
+    this.diagnostics.add(this.isAdvisory ? 'warning' : 'error', instruction, message, culprit);
     throw new Broken();
   }
 
@@ -178,7 +178,7 @@ export class Validator {
   }
 
   name(id: Id): string {
-    return this.findings.name(id);
+    return this.diagnostics.name(id);
   }
 
   storageName(storage: StorageClass | undefined): string {

@@ -3,7 +3,7 @@ import { SpvkitError } from '../../base/error.js';
 import { formatDiagnostics } from '../../base/format.js';
 import { counted } from '../../base/words.js';
 import type { Diagnostic } from '../../index.js';
-import type { CompileTask, Outcome } from '../node/compile-task.js';
+import type { CompileTask, TaskOutcome } from '../node/compile-task.js';
 import { displayName, FileError, fileDiagnostic } from '../node/files.js';
 import { printStyled, printTo } from '../node/streams.js';
 import { OutputClash } from '../node/writing.js';
@@ -69,7 +69,7 @@ export class Report {
     for (const { name } of tasks) this.failures.push(name);
   }
 
-  addOutcome({ name }: CompileTask, { succeeded, diagnostics }: Outcome): void {
+  addOutcome({ name }: CompileTask, { succeeded, diagnostics }: TaskOutcome): void {
     if (diagnostics.length > 0) this.show(diagnostics, this.total === null ? undefined : name);
     if (succeeded) this.done++;
     else this.failures.push(name);

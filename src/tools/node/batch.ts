@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import { type Compiler, type CompileTask, type Outcome, runTask } from './compile-task.js';
+import { type Compiler, type CompileTask, runTask, type TaskOutcome } from './compile-task.js';
 import { SourceFiles } from './files.js';
 
 interface Batch {
@@ -19,7 +19,11 @@ const TASKS_PER_THREAD = 150;
 const MOST_THREADS_BY_DEFAULT = 3;
 
 /** Runs some unclaimed tasks, and gives the index of the first with their outcomes. */
-function runSome(compile: Compiler, { tasks, next }: Batch, files: SourceFiles): [first: number, outcomes: Outcome[]] {
+function runSome(
+  compile: Compiler,
+  { tasks, next }: Batch,
+  files: SourceFiles,
+): [first: number, outcomes: TaskOutcome[]] {
   const first = Atomics.add(next, 0, TASKS_PER_CLAIM);
   return [first, tasks.slice(first, first + TASKS_PER_CLAIM).map((task) => runTask(compile, task, files, true))];
 }
@@ -39,7 +43,7 @@ export interface BatchOptions {
   /** A script that calls `helpWithBatch` when it is run as a worker. */
   readonly workerScript: string;
   /** Called for each task, in the order of the tasks whatever the order in which they end. */
-  readonly onOutcome: (task: CompileTask, outcome: Outcome) => void;
+  readonly onOutcome: (task: CompileTask, outcome: TaskOutcome) => void;
 }
 
 export async function runBatch(
@@ -47,9 +51,9 @@ export async function runBatch(
   { compile, includeFolders, threads, workerScript, onOutcome }: BatchOptions,
 ): Promise<void> {
   const batch: Batch = { tasks, includeFolders, next: new Int32Array(new SharedArrayBuffer(4)) };
-  const finished = new Map<number, Outcome[]>();
+  const finished = new Map<number, TaskOutcome[]>();
   let reported = 0;
-  const record = ([first, outcomes]: [number, Outcome[]]): void => {
+  const record = ([first, outcomes]: [number, TaskOutcome[]]): void => {
     finished.set(first, outcomes);
     for (let ready = finished.get(reported); ready; ready = finished.get(reported)) {
       finished.delete(reported);

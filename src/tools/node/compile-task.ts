@@ -27,7 +27,7 @@ export interface CompileTask {
   readonly rule?: { readonly extra: readonly string[]; readonly depfile?: string };
 }
 
-export interface Outcome {
+export interface TaskOutcome {
   readonly succeeded: boolean;
   readonly diagnostics: readonly Diagnostic[];
   readonly rule?: string;
@@ -54,7 +54,7 @@ function mayBeSource(path: string): boolean {
 }
 
 /** In a batch, outputs are held back if they could replace an include, or if the batch's depfile is still to come. */
-export function runTask(compile: Compiler, task: CompileTask, files: SourceFiles, isBatch = false): Outcome {
+export function runTask(compile: Compiler, task: CompileTask, files: SourceFiles, isBatch = false): TaskOutcome {
   const { input, output, options, variable } = task;
   const read = new Set(input === STANDARD_STREAM ? [] : [input]);
   let diagnostics: Diagnostic[] = [];

@@ -3,7 +3,7 @@ import type { Note } from '../../../base/diagnostics.js';
 import type { Span } from '../../../base/source.js';
 import { StorageClass } from '../../../spirv/generated/enums.js';
 import { TypeKind } from '../../semantics/types.js';
-import { type Demand, Group, Outcome } from '../check/demands.js';
+import { type Demand, Group, ResultUniformity } from '../check/demands.js';
 import { Level } from '../check/directives.js';
 import { Mode } from '../check/types.js';
 import type { Value } from '../check/values.js';
@@ -157,8 +157,9 @@ export class Expressions {
           },
         });
     }
-    if (outcome === Outcome.OfArguments) return new Node(slots.filter((_, slot) => slot === 0 || slot % 2 === 1));
-    if (outcome === Outcome.SameInSubgroup && this.group === Group.Subgroup) return slots[0];
+    if (outcome === ResultUniformity.OfArguments)
+      return new Node(slots.filter((_, slot) => slot === 0 || slot % 2 === 1));
+    if (outcome === ResultUniformity.SameInSubgroup && this.group === Group.Subgroup) return slots[0];
     return new Node([], Role.Source, call, `the result of '${text}' may differ between invocations`);
   }
 

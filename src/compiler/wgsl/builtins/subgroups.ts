@@ -6,7 +6,7 @@ import { type Expression, Operation, Word } from '../../semantics/tree.js';
 import { isFloat, isSigned, U32 } from '../../semantics/types.js';
 import type { Builtin, Site } from '../check/builtin.js';
 import { Stage } from '../check/context.js';
-import { Demand, Outcome } from '../check/demands.js';
+import { Demand, ResultUniformity } from '../check/demands.js';
 import { compared } from '../check/pipeline-errors.js';
 import { type Builtins, fn, type Lowering, whenArguments } from './define.js';
 
@@ -38,7 +38,11 @@ function subgroup(
     context.onlyIn(Stage.Fragment | Stage.Compute, call, `'${call.callee.text}'`);
     context.demands.set(
       call,
-      Demand.ofSubgroup(context, agrees ? Outcome.SameInSubgroup : Outcome.Varies, lane?.[1] === 'uniform' ? [1] : []),
+      Demand.ofSubgroup(
+        context,
+        agrees ? ResultUniformity.SameInSubgroup : ResultUniformity.Varies,
+        lane?.[1] === 'uniform' ? [1] : [],
+      ),
     );
     const operands: Expression[] = [uint(Scope.Subgroup)];
     if (operation !== undefined) operands.push(new Word(operation));

@@ -10,7 +10,7 @@ export const enum Group {
 }
 
 /** What the uniformity of a builtin's result follows. */
-export const enum Outcome {
+export const enum ResultUniformity {
   /** Its arguments, but not what their pointers point to. */
   OfArguments,
   SameInSubgroup,
@@ -19,14 +19,14 @@ export const enum Outcome {
 
 /** What a call of a builtin means to the uniformity analysis. Without one, its result follows all that it is given. */
 export class Demand {
-  static readonly ON_ADDRESS: Demand = new Demand(Group.None, Level.Off, Outcome.OfArguments, []);
-  static readonly VARIES: Demand = new Demand(Group.None, Level.Off, Outcome.Varies, []);
+  static readonly ON_ADDRESS: Demand = new Demand(Group.None, Level.Off, ResultUniformity.OfArguments, []);
+  static readonly VARIES: Demand = new Demand(Group.None, Level.Off, ResultUniformity.Varies, []);
 
   private constructor(
     /** In which the call must be in uniform control flow. */
     readonly group: Group,
     readonly level: Level,
-    readonly outcome: Outcome,
+    readonly outcome: ResultUniformity,
     readonly uniformArguments: readonly number[],
   ) {}
 
@@ -34,7 +34,7 @@ export class Demand {
     context: Context,
     group: Group,
     rule: string,
-    outcome: Outcome,
+    outcome: ResultUniformity,
     uniformArguments: readonly number[],
   ): Demand {
     const level = context.filters.get(rule) ?? Level.Error;
@@ -43,18 +43,24 @@ export class Demand {
   }
 
   static ofBarrier(context: Context): Demand {
-    return Demand.of(context, Group.Whole, '', Outcome.OfArguments, [0]);
+    return Demand.of(context, Group.Whole, '', ResultUniformity.OfArguments, [0]);
   }
 
   static ofDerivative(context: Context): Demand {
-    return Demand.of(context, Group.Whole, 'derivative_uniformity', Outcome.Varies, []);
+    return Demand.of(context, Group.Whole, 'derivative_uniformity', ResultUniformity.Varies, []);
   }
 
-  static ofSubgroup(context: Context, outcome: Outcome, uniformArguments: readonly number[]): Demand {
+  static ofSubgroup(context: Context, outcome: ResultUniformity, uniformArguments: readonly number[]): Demand {
     return Demand.of(context, Group.Subgroup, 'subgroup_uniformity', outcome, uniformArguments);
   }
 
   static ofMatrix(context: Context, uniformArguments: readonly number[]): Demand {
-    return Demand.of(context, Group.Subgroup, 'subgroup_matrix_uniformity', Outcome.OfArguments, uniformArguments);
+    return Demand.of(
+      context,
+      Group.Subgroup,
+      'subgroup_matrix_uniformity',
+      ResultUniformity.OfArguments,
+      uniformArguments,
+    );
   }
 }

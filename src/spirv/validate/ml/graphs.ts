@@ -76,7 +76,7 @@ export function checkGraphs(v: Validator): void {
     if (type !== NO_TYPE) isInput ? v.wantResultType(type) : v.wantType(0, type);
   });
   if (!v.module.instructions.some(({ opcode }) => opcode === Op.GraphEntryPointARM))
-    v.findings.add('error', null, 'the module has no graph entry point');
+    v.diagnostics.add('error', null, 'the module has no graph entry point');
 }
 
 export const graphRules = (): RuleTable => [

@@ -202,10 +202,10 @@ function builtInsOf(v: Validator, id: Id): Applied[] {
 
 export function checkBuiltIns(v: Validator): void {
   if (!v.isVulkan) return;
-  const { errorCount } = v.findings;
+  const { errorCount } = v.diagnostics;
   for (const applied of v.decorations.all)
     if (applied.kind === Decoration.BuiltIn) v.apply(applied.instruction, () => checkType(v, applied));
-  if (v.findings.errorCount > errorCount) return;
+  if (v.diagnostics.errorCount > errorCount) return;
   for (const entry of v.outline.entryPoints) {
     const seen = new Set<string>();
     for (const id of entry.interface) {

@@ -20,7 +20,7 @@ function labelledBlock(v: Validator, id: Id): Block {
 
 /** Undefined if a branch or a merge names something that is not a block. */
 function flowOf(v: Validator, { blocks }: FunctionBody): Flow | undefined {
-  const { errorCount } = v.findings;
+  const { errorCount } = v.diagnostics;
   const branches: number[][] = [];
   const predecessors = blocks.map(() => new Set<number>());
   const addBranches = (): void => {
@@ -41,7 +41,7 @@ function flowOf(v: Validator, { blocks }: FunctionBody): Flow | undefined {
     v.apply(terminator, addBranches);
     if (merge) v.apply(merge, checkMerge);
   }
-  return v.findings.errorCount > errorCount
+  return v.diagnostics.errorCount > errorCount
     ? undefined
     : { branches, predecessors, dominators: new Dominators(branches) };
 }

@@ -249,6 +249,6 @@ export function checkDecorations(v: Validator): void {
     const isImported =
       v.decorations.find(instruction.result, Decoration.LinkageAttributes)?.parameters.at(-1) === LinkageType.Import;
     if (blocks.length === 0 && !isImported)
-      v.findings.add('error', instruction, 'a function with no body must be imported');
+      v.diagnostics.add('error', instruction, 'a function with no body must be imported');
   }
 }

@@ -105,7 +105,7 @@ function checkDemands(v: Validator, entry: EntryPoint, body: FunctionBody): void
     const isAllowed = (stages & stageOf(entry.model)) !== 0;
     const lack = isAllowed ? test?.(entry, v) : undefined;
     if (!isAllowed || lack)
-      v.findings.add(
+      v.diagnostics.add(
         'error',
         instruction,
         `${describeEntry(entry)} reaches ${what}, ` +
@@ -141,5 +141,5 @@ export function checkEntryPoints(v: Validator): void {
   }
   const stages = entryPoints.reduce((set, { model }) => set | stageOf(model), Stage.None);
   if (v.isVulkan && stages & (Stage.TaskEXT | Stage.MeshEXT) && stages & (Stage.TaskNV | Stage.MeshNV))
-    v.findings.add('error', null, 'a module cannot have both the EXT and the NV kind of mesh shading');
+    v.diagnostics.add('error', null, 'a module cannot have both the EXT and the NV kind of mesh shading');
 }

@@ -191,7 +191,7 @@ class SectionWalk {
 
 export function checkHeader(v: Validator): void {
   const { version, schema } = v.module;
-  const report = (message: string): void => v.findings.add('error', null, message);
+  const report = (message: string): void => v.diagnostics.add('error', null, message);
   if ((version & 0xff0000ff) !== 0 || version < Version.V1_0 || version > Version.V1_6)
     report(`word 1: 0x${version.toString(16)} is not a version of SPIR-V`);
   else if (version > v.targetVersion)
@@ -204,11 +204,11 @@ export function checkHeader(v: Validator): void {
 }
 
 export function checkSections(v: Validator): void {
-  const report = (message: string): void => v.findings.add('error', null, message);
+  const report = (message: string): void => v.diagnostics.add('error', null, message);
   const walk = new SectionWalk(v);
   // After one instruction out of place, where the next ones stand is anyone's guess.
-  v.walk(() => v.findings.errorCount === 0 && walk.visit());
-  if (v.findings.errorCount > 0) return;
+  v.walk(() => v.diagnostics.errorCount === 0 && walk.visit());
+  if (v.diagnostics.errorCount > 0) return;
   if (walk.nesting !== Nesting.Outside)
     report(`the module ends inside a ${walk.nesting >= Nesting.GraphInputs ? 'graph' : 'function'}`);
   if (v.outline.memoryModel === undefined) report('the module has no OpMemoryModel');

@@ -4,7 +4,7 @@ import { Limit } from '../../../base/limits.js';
 import { F32 } from '../../../base/numeric/formats.js';
 import { contentsByValue } from '../../../job/buffers/by-value.js';
 import { Contents, rowOf } from '../../../job/buffers/contents.js';
-import type { Target } from '../../../job/buffers/sources.js';
+import type { TargetBuffer } from '../../../job/buffers/sources.js';
 import { decodeText, readBytes } from '../../node/files.js';
 import { parseJson } from './formats/json.js';
 import { readNpy } from './formats/npy.js';
@@ -19,7 +19,7 @@ export const DELIMITERS: ReadonlyMap<string, Delimiter> = new Map([
 
 export const endingOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1].toLowerCase() ?? '';
 
-function decode(source: string, target: Target): Contents {
+function decode(source: string, target: TargetBuffer): Contents {
   const { type } = target;
   const [, path = source, arrayName] = /^(.*\.npz):(.+)$/is.exec(source) ?? [];
   const [bytes, ending] = [readBytes(path), endingOf(path)];
@@ -35,7 +35,7 @@ function decode(source: string, target: Target): Contents {
   return contentsByValue(type, delimiter ? parseTable(text, path, delimiter) : parseJson(text, path, type));
 }
 
-export function readContents(source: string, target: Target): Contents {
+export function readContents(source: string, target: TargetBuffer): Contents {
   const contents = decode(source, target);
   const { size } = contents.root.type;
   check(contents.bytes.length >= size, `has ${contents.bytes.length} bytes, but its type needs ${size}`);

@@ -6,7 +6,7 @@ import { SpvkitError } from '../../../../base/error.js';
 import { Limit } from '../../../../base/limits.js';
 import { listed } from '../../../../base/words.js';
 import type { Contents } from '../../../../job/buffers/contents.js';
-import type { Target } from '../../../../job/buffers/sources.js';
+import type { TargetBuffer } from '../../../../job/buffers/sources.js';
 import { formatNpy, readNpy } from './npy.js';
 
 const ENDING = '.npy';
@@ -22,7 +22,7 @@ function unzip(file: Uint8Array, path: string, filter: UnzipFileFilter): Uint8Ar
 }
 
 /** Without an `arrayName`, it takes the only array, or the one that is named as the buffer is. */
-export function readNpz(file: Uint8Array, path: string, arrayName: string | undefined, target: Target): Contents {
+export function readNpz(file: Uint8Array, path: string, arrayName: string | undefined, target: TargetBuffer): Contents {
   const sizes = new Map<string, number>();
   unzip(file, path, ({ name, originalSize }) => {
     if (name.endsWith(ENDING)) sizes.set(name.slice(0, -ENDING.length), originalSize);

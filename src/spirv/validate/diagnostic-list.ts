@@ -9,8 +9,8 @@ import { SourceLines } from '../source-lines.js';
 import { ToolsPrinter } from '../text/tools/printer.js';
 
 /** Turns broken rules into diagnostics. A valid module pays for none of what that takes. */
-export class Findings {
-  readonly diagnostics: Diagnostic[] = [];
+export class DiagnosticList {
+  readonly all: Diagnostic[] = [];
   errorCount = 0;
   private readonly seen = new Set<string>();
   private lazyPrinter: ToolsPrinter | undefined;
@@ -32,7 +32,7 @@ export class Findings {
   /** `culprit` is the id to underline, or 0 for the opcode. */
   add(severity: Severity, instruction: Instruction | null, message: string, culprit: Id = 0): void {
     if (severity === 'error') this.errorCount++;
-    else if (this.diagnostics.length >= Limit.Diagnostics) return;
+    else if (this.all.length >= Limit.Diagnostics) return;
     const diagnostic: Diagnostic = {
       severity,
       message,
@@ -42,9 +42,9 @@ export class Findings {
     const key = `${diagnostic.wordOffset} ${message}`;
     if (this.seen.has(key)) return;
     this.seen.add(key);
-    this.diagnostics.push(diagnostic);
-    if (this.diagnostics.length <= Limit.Diagnostics) return;
-    this.diagnostics.push({ severity: 'error', message: `stopped after ${Limit.Diagnostics} diagnostics` });
+    this.all.push(diagnostic);
+    if (this.all.length <= Limit.Diagnostics) return;
+    this.all.push({ severity: 'error', message: `stopped after ${Limit.Diagnostics} diagnostics` });
     throw new Abandoned();
   }
 
