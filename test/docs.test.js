@@ -4,12 +4,12 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { blocksOf } from './support/transcripts.js';
 
-const PAGES = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
+const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
 
 test.each(PAGES)('the links and paths in %s lead somewhere', (page) => {
   const text = readFileSync(page, 'utf8');
   const links = [...text.matchAll(/\]\((?!https:)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
-  const paths = text.match(/(?<=`)(src|test|examples|scripts)\/[\w/.-]+(?=`)/g) ?? [];
+  const paths = text.match(/(?<=`)(src|test|examples|scripts|bench)\/[\w/.-]+(?=`)/g) ?? [];
   expect([...links, ...paths].filter((path) => !existsSync(path))).toEqual([]);
 });
 
@@ -19,7 +19,7 @@ const examplesIn = (page) =>
     language === 'js' && blocks[i + 1]?.language === 'text' ? { page, i, input: body, output: blocks[i + 1].body } : [],
   );
 
-test.each(['docs/api.md', 'docs/running.md'].flatMap(examplesIn))(
+test.each(['docs/api.md', 'docs/compiling.md', 'docs/running.md'].flatMap(examplesIn))(
   'block $i of $page prints what it shows',
   ({ input, output }) => {
     expect(execFileSync(process.execPath, ['--input-type=module'], { input, encoding: 'utf8' })).toBe(output);
