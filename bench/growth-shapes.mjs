@@ -23,7 +23,11 @@ export const SHAPES = {
     // Each value depends on the last, so none can be worked out again after the barrier.
     source: (count) =>
       kernel(
-        `${lines(count, (i) => `uint v${i} = x = x * x + ${i}u;`)}\n${exchange('1u')}\n${lines(count, (i) => `x = x * 3u ^ v${i};`)}`,
+        [
+          lines(count, (i) => `uint v${i} = x = x * x + ${i}u;`),
+          exchange('1u'),
+          lines(count, (i) => `x = x * 3u ^ v${i};`),
+        ].join('\n'),
       ),
   },
   'checked barriers in a row': {

@@ -23,6 +23,8 @@ function measure(name, size, backend, scratch) {
     timeout: 1000 * MOST_SECONDS,
   });
   if (status === 0) return JSON.parse(stdout);
+  // Node does not end while V8 is still optimising a kernel in the background.
+  if (error && stdout) return { failure: `${size}: it gave its result, but had not ended after ${MOST_SECONDS} s` };
   const cause =
     error?.code === 'ETIMEDOUT'
       ? `over ${MOST_SECONDS} s`

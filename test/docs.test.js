@@ -4,7 +4,11 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { blocksOf } from './support/transcripts.js';
 
-const PAGES = ['README.md', 'CONTRIBUTING.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+];
 
 test.each(PAGES)('the links and paths in %s lead somewhere', (page) => {
   const text = readFileSync(page, 'utf8');

@@ -61,7 +61,8 @@ test.each([
   ['spvkit run two.comp -b a=0 -b b=0 -o a=x.npy -o b=x.npy', 2, /x\.npy/],
   ['spvkit run e4m3.comp -b v=e5m2.npy --print v', 0, /\|\s+1\s+2\s+3\s+-4\s*$/],
 ])('%s ends with %i', (line, status, pattern) => {
-  expect(shell(line, { 'a.bin': RAMP.subarray(0, 256) })).toMatchObject({ status, says: expect.stringMatching(pattern) });
+  const outcome = shell(line, { 'a.bin': RAMP.subarray(0, 256) });
+  expect(outcome).toMatchObject({ status, says: expect.stringMatching(pattern) });
 });
 
 test.fails('a stray access in an unchecked run is mentioned', () => {

@@ -1,5 +1,6 @@
-// Kernels as users get them wrong, and right ones that look wrong. The marks are model-labelled. A kernel's first line has
-// its flags. An error or its notes must name each FAULT line and one EITHER line, and a kernel with no mark has no error.
+// Kernels as users get them wrong, and right ones that look wrong. The marks are model-labelled. A kernel's first
+// line has its flags. An error or its notes must name each FAULT line and one EITHER line, and a kernel with no mark
+// has no error.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspace } from '../support/command.js';

@@ -1,4 +1,5 @@
-// Mistakes that other compilers have made. The answers are model-labelled, from the specifications and the reference tools.
+// Mistakes that other compilers have made. The answers are model-labelled, from the specifications and the
+// reference tools.
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { disassemble, run } from '../../src/index.ts';

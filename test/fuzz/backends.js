@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { compile, createBuffer, createKernel, formatDiagnostics, reflect, run } from '../../src/index.ts';
 import { BACKENDS } from '../../src/job/options.ts';
 
-/** A multiple of the engine's unit of allocation, so that a canary buffer has no slack that could hide a stray write. */
+/** A multiple of the engine's unit of allocation, so that no slack after the canaries can hide a stray write. */
 const CANARY_BYTES = 256;
 const GAP_BYTES = 64;
 

@@ -52,7 +52,8 @@ function loadMatrix(kernel, name, scalar, rows, columns) {
 
 function storeOneValue(kernel, matrixType, scalar, rows, columns) {
   const { random } = kernel;
-  const to = `${matrixType}(7), ${kernel.output(typeOf(scalar), 1 + random.below(2 * rows * columns))}, ${word(kernel, 0)}`;
+  const output = kernel.output(typeOf(scalar), 1 + random.below(2 * rows * columns));
+  const to = `${matrixType}(7), ${output}, ${word(kernel, 0)}`;
   if (!kernel.has('tensors')) return `coopMatStore(${to}, ${word(kernel, 32)}, ${matrixLayout(random)});`;
   const [declarations, addressing] = tensorAddressing(kernel, rows, columns);
   return `${declarations} coopMatStoreTensorNV(${to}, ${addressing});`;
@@ -121,5 +122,6 @@ export function vectorProduct(kernel) {
   const bytes = 16 * Math.ceil((m * sum.bytes) / 16);
   const output = kernel.output(typeOf(sum), Math.min((kernel.total * bytes) / sum.bytes, 4000));
   const offset = `id * ${bytes}u${kernel.strays() ? ' + (wild & ~15u)' : ''}`;
-  return `{ coopvecNV<${given.name}, ${k}> x; coopVecLoadNV(x, ${source(given)}); ${Result} y; ${product} ${extra} coopVecStoreNV(y, ${output}, ${offset}); }`;
+  const load = `coopvecNV<${given.name}, ${k}> x; coopVecLoadNV(x, ${source(given)});`;
+  return `{ ${load} ${Result} y; ${product} ${extra} coopVecStoreNV(y, ${output}, ${offset}); }`;
 }

@@ -1,4 +1,4 @@
-// Random GLSL expressions of every number type. The bits of a NaN never reach another type, since targets may differ there.
+// Random GLSL expressions of every number type. Targets may differ in a NaN's bits, so no result shows those.
 import { hostileWord, SCALARS, typeOf, UINT } from './types.js';
 
 const { f16, f32, f64, i32, u16, u32, u64 } = SCALARS;

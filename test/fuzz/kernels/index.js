@@ -16,12 +16,16 @@ const EXTENSIONS = [
   'EXT_shader_explicit_arithmetic_types', 'EXT_bfloat16', 'EXT_float_e4m3', 'EXT_float_e5m2', 'EXT_integer_dot_product',
   'EXT_buffer_reference', 'EXT_shader_atomic_int64', 'EXT_shader_atomic_float', 'KHR_memory_scope_semantics',
   'KHR_cooperative_matrix', 'NV_cooperative_matrix2', 'NV_cooperative_vector',
-  ...['basic', 'vote', 'ballot', 'arithmetic', 'clustered', 'shuffle', 'shuffle_relative', 'quad', 'rotate'].map((name) => `KHR_shader_subgroup_${name}`),
+  ...['basic', 'vote', 'ballot', 'arithmetic', 'clustered', 'shuffle', 'shuffle_relative', 'quad', 'rotate']
+    .map((name) => `KHR_shader_subgroup_${name}`),
   ...['int8', 'int16', 'int64', 'float16'].map((name) => `EXT_shader_subgroup_extended_types_${name}`),
 ];
 
 // biome-ignore format: a table
-const SIZES = [[1], [3], [4], [7], [8], [9], [16], [20], [32], [32], [33], [64], [8, 4], [16, 3], [4, 6], [3, 5, 2], [2, 2, 2], [136]];
+const SIZES = [
+  [1], [3], [4], [7], [8], [9], [16], [20], [32], [32], [33], [64],
+  [8, 4], [16, 3], [4, 6], [3, 5, 2], [2, 2, 2], [136],
+];
 const HOSTILE_LENGTHS = [0, 0x4000_0001, 0x7fff_ffff, 0x8000_0000, 0xffff_ffff];
 /** The engine rounds a buffer's memory up to this, and a canary must lie right beside it. */
 const ALLOCATION_BYTES = 128;

@@ -79,6 +79,8 @@ export function atomic(kernel, place) {
   return `${update(tile)} barrier(); ${kernel.variable(type)} += ${tile}[${expressions.index(length)}]; barrier();`;
 }
 
+const BY_UNIFORM_LANE = ['ShuffleUp', 'ShuffleDown', 'ShuffleXor', 'Broadcast', 'Rotate'];
+
 export function subgroupOperation(kernel) {
   const { random, expressions, subgroupSize } = kernel;
   if (random.below(4) === 0) {
@@ -105,8 +107,7 @@ export function subgroupOperation(kernel) {
     forms.push(
       () => `subgroupShuffle(${x}, ${lane(false)})`,
       () => `subgroupShuffleXor(${x}, ${random.below(subgroupSize)}u)`,
-      () =>
-        `subgroup${random.pick(['ShuffleUp', 'ShuffleDown', 'ShuffleXor', 'Broadcast', 'Rotate'])}(${x}, ${lane(true)})`,
+      () => `subgroup${random.pick(BY_UNIFORM_LANE)}(${x}, ${lane(true)})`,
       () => `subgroupQuadSwap${random.pick(['Horizontal', 'Vertical', 'Diagonal'])}(${x})`,
     );
   return `${kernel.variable(type)} = ${random.pick(forms)()};`;
