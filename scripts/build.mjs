@@ -30,10 +30,12 @@ const TOOLS = {
   disassemble: 'src/spirv/text/disassemble.ts',
   format: 'src/base/format.ts',
 };
-/** package.json leads `#validator` to the first in Node, and to the second in a browser. */
-const VALIDATORS = {
+/** package.json leads `#validator` and `#native` to the first of each pair in Node, and to the second in a browser. */
+const BY_PLATFORM = {
   'validator-at-hand': 'src/compiler/steps/validator-at-hand.ts',
   'no-validator': 'src/compiler/steps/no-validator.ts',
+  native: 'src/engine/targets/x86/index.ts',
+  'no-native': 'src/engine/targets/no-native.ts',
 };
 const COMMAND = Object.fromEntries(
   readdirSync('src/tools/cli/parts')
@@ -77,11 +79,12 @@ const lazyValidator = {
   },
 };
 
-/** What keeps a page's `compile` small. */
+/** What keeps a page's bundle small. */
 const forBundlers = {
   name: 'for bundlers',
   setup(bundler) {
     bundler.onResolve({ filter: VALIDATOR }, () => ({ path: '#validator', external: true }));
+    bundler.onResolve({ filter: /^\.\/x86\/index\.js$/ }, () => ({ path: '#native', external: true }));
     // The titles and summaries of extensions are only for the table in the docs.
     bundler.onLoad({ filter: /[\\/]src[\\/]compiler[\\/]glsl[\\/].*\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replace(/\b(?:summary|title):\s+(?:'[^'\\]*'|"[^"\\]*"),?/g, ''),
@@ -145,7 +148,7 @@ function writeWrapper(name) {
 
 rmSync('dist', { recursive: true, force: true });
 await split(
-  { ...LIBRARY, ...TOOLS, ...VALIDATORS },
+  { ...LIBRARY, ...TOOLS, ...BY_PLATFORM },
   { outdir: 'dist/esm', plugins: [cuts, bundledTextForEsbuild, forBundlers] },
 );
 // The command's many cuts would slow the library, which Node loads whole, and file by file.

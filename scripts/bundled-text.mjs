@@ -13,8 +13,7 @@ async function moduleFor(path) {
     write: false,
     format: 'iife',
     target: 'es2022',
-    minifySyntax: true,
-    minifyWhitespace: true,
+    minify: true,
   });
   return `export default ${JSON.stringify(outputFiles[0].text)};`;
 }

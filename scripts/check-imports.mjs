@@ -4,7 +4,6 @@ import { posix } from 'node:path';
 
 /** The table's name for the files that lie directly in src/. */
 const TOP = '*.ts';
-const NOT_YET_HELD = /^engine\//;
 
 function complain(message) {
   console.error(message);
@@ -85,4 +84,4 @@ function checkCycles(imports) {
 
 const imports = readImports();
 checkWings(imports, readTable());
-checkCycles(imports.filter(({ from }) => !NOT_YET_HELD.test(from)));
+checkCycles(imports);

@@ -38,6 +38,9 @@ export const enum Limit {
   KernelNesting = 1500,
   // Of the calls that the optimiser leaves. Each takes more of the stack than a region does.
   KernelCalls = 128,
+  // What every engine for WebAssembly must take, less the parameters and the size of the list of locals.
+  WasmFunctionBytes = 7_654_000,
+  WasmLocals = 49_990,
   WorkgroupInvocations = 65_536,
   WorkgroupBytes = 1 << 30,
   Threads = 256,

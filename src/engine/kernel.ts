@@ -37,6 +37,7 @@ export function variantOf(options: KernelOptions, isInterruptible = false): Vari
     isInterruptible: isInterruptible || target.canPause,
     isReversed: options.order === 'reverse',
     isRobust: robust,
+    onIr: options.onIr,
     check: isChecked ? { checksNumbers: checkNumbers } : undefined,
   };
 }

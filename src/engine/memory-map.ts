@@ -1,5 +1,8 @@
 // What the generated code and the host agree on.
 
+/** A browser has this only on a page that is cross-origin isolated. */
+export const canShareMemory = (): boolean => typeof SharedArrayBuffer === 'function';
+
 export const PAGE_BYTES = 65_536;
 export const MOST_PAGES = 65_536;
 
@@ -13,8 +16,12 @@ export const MOST_OFFSET = 0x2_0000;
 export const ZEROS_ADDRESS: number = LOAD_WINDOW;
 export const RESERVED_BYTES: number = 2 * LOAD_WINDOW + MOST_OFFSET;
 
-/** A frame starts and ends with spare bytes. Stores that must not happen go to the first. */
-export const FRAME_MARGIN = 64;
+export const enum Frame {
+  /** A frame starts and ends with spare bytes. Stores that must not happen go to the first. */
+  Margin = 64,
+  /** Of all that is in it: a cache line, which no vector should straddle. */
+  Alignment = 64,
+}
 
 /** The first words of a dispatch's table. A span is two words: an address and a size in bytes. */
 export const enum Table {
@@ -27,6 +34,8 @@ export const enum Table {
   Log = 28,
   /** A kernel sets this word when an access leaves its buffer. */
   HasStrayed = 36,
+  /** Where in the frame the invocations' own words start, and how many bytes each invocation has. */
+  Locals = 40,
   End = 48,
 }
 

@@ -1,11 +1,12 @@
-// From SPIR-V to WebAssembly: specialise, optimise, lower, vectorise, encode.
+// From SPIR-V to a target's code: specialise, optimise, lower, run the passes, encode.
+import type { KernelOptions } from '../job/options.js';
 import { chooseEntryPoint } from '../job/signature.js';
 import { decodeModule } from '../spirv/binary.js';
 import type { SpecValues } from '../spirv/constants.js';
 import { Decorations } from '../spirv/decorations.js';
 import { isSpecConstant } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
-import type { Module } from '../spirv/module.js';
+import type { Instruction } from '../spirv/module.js';
 import { requireValid } from '../spirv/optimize/index.js';
 import { loadUnit } from '../spirv/optimize/ir/load.js';
 import { storeUnit } from '../spirv/optimize/ir/store.js';
@@ -13,16 +14,18 @@ import { reduceDebugInfo } from '../spirv/optimize/passes/debug.js';
 import { specialise } from '../spirv/optimize/passes/specialise.js';
 import { optimizeUnit } from '../spirv/optimize/pipeline.js';
 import { noteOrigins } from '../spirv/place.js';
+import { holdsWgslNotes } from '../spirv/wgsl-notes.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
 import type { Checks } from './check/run/checker.js';
-import { encodeKernel } from './codegen/index.js';
+import { printIr } from './ir/printer.js';
+import { verifyIr } from './ir/verifier.js';
+import type { Arrangement } from './legalise/legaliser.js';
 import { lowerKernel, type Source, startLowering } from './lower/index.js';
 import type { Plan } from './lower/plan.js';
-import { FRAME_MARGIN } from './memory-map.js';
-import { canShareMemory } from './runtime/heap.js';
-import type { Target } from './targets/target.js';
-import { vectorise } from './vectorise/index.js';
+import { Frame } from './memory-map.js';
+import { type PassObserver, runPasses } from './passes.js';
+import type { Loaded, Target } from './targets/target.js';
 
 /** Everything beside the module that a kernel's code depends on. */
 export interface Variant {
@@ -35,10 +38,11 @@ export interface Variant {
   /** Whether the kernel counts on robust access, so that straying from a binding is no fault. */
   readonly isRobust: boolean;
   readonly check: Omit<CheckOptions, 'isRobust'> | undefined;
+  readonly onIr: KernelOptions['onIr'];
 }
 
 export interface Translation {
-  readonly code: Uint8Array<ArrayBuffer>;
+  readonly loaded: Loaded;
   readonly plan: Plan;
   readonly entryPoint: string;
   readonly invocations: number;
@@ -48,17 +52,20 @@ export interface Translation {
 /** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
 const UNROLLING = { asked: 2048, unasked: 384 };
 
+const awaitsValues = (instruction: Instruction): boolean =>
+  isSpecConstant(instruction.opcode) || holdsWgslNotes(instruction);
+
 function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Variant): Source {
   const original = decodeModule(spirv);
   requireValid(original, 'vulkan1.4', 'the module is invalid');
   const entry = chooseEntryPoint(original, entryPoint);
-  const isKept = ({ opcode, operands }: Module['instructions'][number]): boolean =>
+  const isKept = ({ opcode, operands }: Instruction): boolean =>
     opcode === Op.EntryPoint
       ? operands === entry.instruction.operands
       : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
   if (checking) noteOrigins(original);
   let module = reduceDebugInfo({ ...original, instructions: original.instructions.filter(isKept) });
-  if (Object.keys(spec).length > 0 || module.instructions.some(({ opcode }) => isSpecConstant(opcode))) {
+  if (Object.keys(spec).length > 0 || module.instructions.some(awaitsValues)) {
     const unit = loadUnit(module);
     specialise(unit, spec, true);
     module = storeUnit(unit);
@@ -70,25 +77,33 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Vari
   return { unit, entry, decorations };
 }
 
+/** The tests set `SPVKIT_VERIFY_IR`, and so can whoever hunts a fault in a pass. */
+function observerFor({ onIr }: Variant): PassObserver | undefined {
+  if (!onIr && !globalThis.process?.env?.SPVKIT_VERIFY_IR) return undefined;
+  return (pass, statements, form, lanes) => {
+    onIr?.(pass, printIr(statements, lanes));
+    verifyIr(statements, form, lanes);
+  };
+}
+
+/** Checked runs have one number of lanes everywhere, so that their findings come in the same order. */
+const CHECKED_LANES = 8;
+
 export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
+  const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
   const source = prepare(spirv, variant);
-  const l = startLowering(source, variant.subgroupSize);
-  const probes = variant.check && new Probes(l, { ...variant.check, isRobust: variant.isRobust });
+  const l = startLowering(source, { subgroupSize, isRobust, lanesFor: check ? () => CHECKED_LANES : target.lanesFor });
+  const probes = check && new Probes(l, { ...check, isRobust });
   if (probes) l.watcher = watcherFor(probes);
   lowerKernel(l, source.entry);
   const checks = probes?.finish();
-  const { b, plan, workgroup } = l;
+  const { b, plan, workgroup, shared } = l;
   const { grid } = b;
-  const { statements, recordBytes } = vectorise(b);
-  const records = { offset: plan.inFrame((recordBytes * grid.padded) / grid.lanes), bytes: recordBytes };
-  plan.inFrame(FRAME_MARGIN);
-  const code = encodeKernel(statements, {
-    ...variant,
-    isShared: canShareMemory(),
-    grid,
-    records,
-    zeroed: plan.zeroed,
-    mailbox: checks?.mailbox ?? 0,
-  });
-  return { code, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
+  const arrange = (bytes: number): Arrangement => {
+    const records = { offset: plan.inFrame((bytes * grid.padded) / grid.lanes), bytes };
+    plan.inFrame(Frame.Margin);
+    return { grid, records, zeroed: shared, mailbox: checks?.mailbox ?? 0, isReversed, isInterruptible };
+  };
+  const loaded = target.compile(runPasses(b, target.machine, arrange, observerFor(variant)), grid.lanes);
+  return { loaded, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
 }

@@ -45,6 +45,8 @@ export interface KernelOptions {
   robust?: boolean;
   /** The order in which the engine starts workgroups, and the subgroups in each. By default `forward`. */
   order?: 'forward' | 'reverse';
+  /** Called with the engine's own form of the kernel after each pass. That text is no interface, and may change. */
+  onIr?: (pass: string, text: string) => void;
   /** For the dispatches that do not say. */
   threads?: number;
 }
@@ -101,6 +103,7 @@ export const KERNEL_OPTIONS: OptionTable<KernelOptions> = {
   checkNumbers: BOOLEAN,
   robust: BOOLEAN,
   order: oneOf(['forward', 'reverse']),
+  onIr: FUNCTION,
   threads: THREADS,
 };
 

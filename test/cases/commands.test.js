@@ -65,7 +65,7 @@ test.each([
   expect(outcome).toMatchObject({ status, says: expect.stringMatching(pattern) });
 });
 
-test.fails('a stray access in an unchecked run is mentioned', () => {
+test('a stray access in an unchecked run is mentioned', () => {
   expect(shell('spvkit run short.comp -b a=1,2 -b o=ones:4').says).toContain('--check');
 });
 

@@ -1,28 +1,34 @@
 import { SpvkitError } from '../../base/error.js';
 import { Limit } from '../../base/limits.js';
+import type { Place } from '../../spirv/place.js';
 import { MOST_OFFSET } from '../memory-map.js';
+import { Code, has, Trait } from './codes.js';
+import { digitsOf, isExactProduct } from './digits.js';
 import {
-  type AtomicKind,
+  Access,
+  AtomicKind,
   assignment,
   bytesOf,
-  Code,
   Exit,
   type Grid,
   isExit,
+  Memory,
   Parameter,
+  type Product,
   Region,
   Repr,
   Value,
 } from './nodes.js';
 import { Operations } from './operations.js';
+import { consecutive, Shape } from './shape.js';
 import { upperBound } from './simplify.js';
 
 /** Where a memory access goes. */
-export interface Access {
+export interface Location {
   readonly address: Value;
   /** The access happens only where this is true. */
   readonly guard: Value;
-  readonly isPrivate: boolean;
+  readonly memory: Memory;
 }
 
 /** The end of a block, or the top of a loop. */
@@ -44,8 +50,10 @@ export class Builder extends Operations {
     this.leaf(Code.Parameter, axis),
   );
   readonly invocation: Value;
-  /** The index of the first invocation in this one's span. */
-  readonly spanStart: Value;
+  /** The index of the first invocation of this one's subgroup. */
+  readonly subgroupStart: Value;
+  /** Of what is being built. */
+  place: Place | null = null;
   /** The reports that are needed only if some value is. */
   readonly reportsOn = new Map<Value, Value[]>();
   private current = this.root;
@@ -55,27 +63,29 @@ export class Builder extends Operations {
 
   constructor(readonly grid: Grid) {
     super();
-    const { lanes, span, padded } = grid;
+    const { lanes, subgroup, padded } = grid;
     this.invocation = padded === 1 ? this.i32(0) : this.index(Code.Invocation, padded - 1, lanes);
-    if (span === padded) this.spanStart = this.i32(0);
-    else if (span > lanes) this.spanStart = this.index(Code.Subgroup, padded - span, span);
-    else this.spanStart = this.and(this.invocation, -span);
+    if (subgroup === padded) this.subgroupStart = this.i32(0);
+    else if (subgroup > lanes) this.subgroupStart = this.index(Code.Subgroup, padded - subgroup, subgroup);
+    else this.subgroupStart = this.and(this.invocation, -subgroup);
   }
 
-  private leaf(code: Code, literal: number): Value {
+  private leaf(code: Code, index: number): Value {
     const value = new Value(code, Repr.I32, []);
     value.id = ++this.count;
-    value.literal = literal;
+    value.index = index;
     return value;
   }
 
-  private index(code: Code, most: number, reach: number): Value {
+  private index(code: Code, most: number, width: number): Value {
     const value = this.leaf(code, 0);
     value.region = this.root;
     value.most = most;
-    value.reach = reach;
-    value.zeros = Math.log2(reach);
-    value.stride = code === Code.Invocation ? 1 : 0;
+    value.shape = new Shape(
+      width,
+      code === Code.Invocation ? consecutive(width) : null,
+      most < width ? 32 : Math.log2(width),
+    );
     return value;
   }
 
@@ -84,6 +94,7 @@ export class Builder extends Operations {
       throw new SpvkitError(`with its calls inlined, the kernel has more than ${Limit.KernelOperations} operations`);
     const value = new Value(code, repr, args);
     value.id = this.count;
+    value.place = this.place;
     value.region = region;
     value.loop = region?.loop ?? null;
     return value;
@@ -107,8 +118,8 @@ export class Builder extends Operations {
     return variable;
   }
 
-  protected pure(code: Code, repr: Repr, args: Value[], literal = 0, bytes = 0): Value {
-    let hash = code + 64 * repr + 512 * literal;
+  protected pure(code: Code, repr: Repr, args: Value[], access?: Access): Value {
+    let hash = code + 128 * repr + 1024 * (access ? 16 * access.offset + access.bytes : 0);
     let loop: Region | null = null;
     let isFixed = true;
     for (let i = 0; i < args.length; i++) {
@@ -119,79 +130,94 @@ export class Builder extends Operations {
       if (arg.loop && arg.loop.depth > (loop?.depth ?? 0)) loop = arg.loop;
     }
     const same = this.known.get(hash);
-    const isAlike = same?.code === code && same.repr === repr && same.literal === literal && same.bytes === bytes;
+    const isAlike =
+      same?.code === code &&
+      same.repr === repr &&
+      (!access || (same.access.offset === access.offset && same.access.bytes === access.bytes));
     if (isAlike && same.region?.isOpen !== false && args.every((arg, i) => arg === same.args[i])) return same;
 
     let region = this.current;
     while (region.loop !== loop) region = region.loop?.parent as Region;
     const value = this.make(code, repr, args, isFixed ? null : region);
-    value.literal = literal;
-    value.bytes = bytes;
+    // What runs ahead of its turn may stray where the kernel never would.
+    if (access) value.access = value.region === this.current ? access : new Access(access.bytes, access.offset);
     if (repr === Repr.I32) value.most = upperBound(code, args);
+    else if (repr === Repr.F32) value.digits = digitsOf(code, args);
     (value.region?.body ?? this.prologue).push(value);
     this.known.set(hash, value);
     return value;
   }
 
-  private ordered(code: Code, repr: Repr, args: Value[], literal = 0, bytes = 0): Value {
+  private ordered(code: Code, repr: Repr, args: Value[]): Value {
     const value = this.make(
       code,
       repr,
       args.map((arg) => this.visible(arg)),
       this.current,
     );
-    value.literal = literal;
-    value.bytes = bytes;
     this.current.body.push(value);
     return value;
+  }
+
+  protected override simplified(code: Code, x: Value, y: Value): Value | undefined {
+    const product = code === Code.Add ? [y, x].find(isExactProduct) : undefined;
+    if (product) return this.mulAdd(product.args[0], product.args[1], product === y ? x : y);
+    return super.simplified(code, x, y);
   }
 
   private accessMemory(
     code: Code,
     repr: Repr,
     bytes: number,
-    { address, guard, isPrivate }: Access,
+    location: Location,
     values: Value[],
+    atomic = AtomicKind.None,
   ): Value {
-    if (guard.is(0)) return this.bits(repr, 0);
+    const { address, guard, memory } = location;
+    if (guard.is(0) && memory !== Memory.Watched) return this.bits(repr, 0);
     const [base, offset] = address.args;
-    const hasOffset =
-      code !== Code.Atomic && address.code === Code.Add && offset.isConstant && offset.most <= MOST_OFFSET;
-    const args = [hasOffset ? base : address, ...values];
-    if (!guard.is(1)) args.push(guard);
-    const literal = hasOffset ? offset.literal : 0;
-    const value =
-      code === Code.LoadFixed
-        ? this.pure(code, repr, args, literal, bytes)
-        : this.ordered(code, repr, args, literal, bytes);
-    value.isPrivate = isPrivate;
-    if (bytes < 4 && code !== Code.Atomic) value.most = 2 ** (8 * bytes) - 1;
+    const hasOffset = !atomic && address.code === Code.Add && offset.isConstant && offset.most <= MOST_OFFSET;
+    const args = [hasOffset ? base : address, guard, ...values];
+    const access = new Access(bytes, hasOffset ? offset.literal : 0, memory, atomic);
+    const value = has(code, Trait.Pure) ? this.pure(code, repr, args, access) : this.ordered(code, repr, args);
+    if (!has(code, Trait.Pure)) value.access = access;
+    if (bytes < 4 && !atomic) value.most = 2 ** (8 * bytes) - 1;
     return value;
   }
 
-  /** An address in the frame that is known to be valid. */
-  inFrame(offset: Value): Access {
-    return { address: this.add(this.frame, offset), guard: this.bool(true), isPrivate: true };
+  /** An address that is known to be valid. */
+  at(address: Value, memory = Memory.Common): Location {
+    return { address, guard: this.bool(true), memory };
   }
 
-  load(repr: Repr, access: Access, bytes = bytesOf(repr)): Value {
-    return this.accessMemory(Code.Load, repr, bytes, access, []);
+  inFrame(offset: Value): Location {
+    return this.at(this.add(this.frame, offset), Memory.Frame);
   }
 
-  loadFixed(repr: Repr, access: Access, bytes = bytesOf(repr)): Value {
-    return this.accessMemory(Code.LoadFixed, repr, bytes, access, []);
+  load(repr: Repr, location: Location, bytes = bytesOf(repr)): Value {
+    return this.accessMemory(Code.Load, repr, bytes, location, []);
   }
 
-  store(access: Access, value: Value, bytes = bytesOf(value.repr)): void {
-    this.accessMemory(Code.Store, Repr.None, bytes, access, [value]);
+  loadFixed(repr: Repr, location: Location, bytes = bytesOf(repr)): Value {
+    return this.accessMemory(Code.LoadFixed, repr, bytes, location, []);
+  }
+
+  store(location: Location, value: Value, bytes = bytesOf(value.repr)): void {
+    this.accessMemory(Code.Store, Repr.None, bytes, location, [value]);
   }
 
   /** Gives the integer that was there before, or zero where the guard fails. */
-  atomic(kind: AtomicKind, access: Access, bytes: number, value: Value, expected = value): Value {
-    const aligned = { ...access, address: this.and(access.address, -bytes) };
-    const old = this.accessMemory(Code.Atomic, value.repr, bytes, aligned, [value, expected]);
-    if (!old.isConstant) old.literal = kind;
-    return this.select(access.guard, old, 0);
+  atomic(kind: AtomicKind, location: Location, bytes: number, value: Value, expected = value): Value {
+    const aligned = { ...location, address: this.and(location.address, -bytes) };
+    const old = this.accessMemory(Code.Atomic, value.repr, bytes, aligned, [value, expected], kind);
+    return this.select(location.guard, old, 0);
+  }
+
+  /** The addresses are those of the result, the two factors and the addend. It runs once for `width` invocations. */
+  matrixProduct(product: Product, addresses: Value[], width: number): void {
+    this.once(() => {
+      this.ordered(Code.MatrixProduct, Repr.None, addresses).product = product;
+    }, width);
   }
 
   sync(width: number): void {
@@ -199,20 +225,22 @@ export class Builder extends Operations {
   }
 
   publish(offset: number, value: Value, filler: Value): void {
-    this.ordered(Code.Publish, Repr.None, [value, filler], offset, bytesOf(value.repr));
-    this.sync(this.grid.span);
+    this.ordered(Code.Publish, Repr.None, [value, filler]).access = new Access(bytesOf(value.repr), offset);
+    this.sync(this.grid.subgroup);
   }
 
   report(probe: number, condition: Value, args: readonly Value[], subject?: Value): void {
-    const report = this.ordered(Code.Report, Repr.None, [...args, condition], probe);
+    const report = this.ordered(Code.Report, Repr.None, [...args, condition]);
+    report.index = probe;
     if (subject && !subject.isConstant && !this.reportsOn.get(subject)?.push(report))
       this.reportsOn.set(subject, [report]);
   }
 
   ballot(condition: Value, word: number): Value {
-    if (32 * word >= this.grid.span) return this.i32(0);
-    const value = this.ordered(Code.Ballot, Repr.I32, [condition], word);
-    this.sync(this.grid.span);
+    if (32 * word >= this.grid.subgroup) return this.i32(0);
+    const value = this.ordered(Code.Ballot, Repr.I32, [condition]);
+    value.index = word;
+    this.sync(this.grid.subgroup);
     return value;
   }
 
@@ -335,6 +363,7 @@ export class Builder extends Operations {
     const top = this.openLoop([this.i32(0), ...initial]);
     const [counter, ...carried] = top.variables;
     counter.most = whole - unroll;
+    top.region.rounds = whole / unroll;
     const values = rounds(counter, unroll, carried);
     const next = this.add(counter, unroll);
     this.exitIf(this.eq(next, whole), end, values);
@@ -355,9 +384,9 @@ export class Builder extends Operations {
     );
   }
 
-  /** Runs uniform code once for the subgroup. */
-  once<Result>(body: () => Result): Result {
-    this.open(Code.Once).width = this.grid.span;
+  /** Runs uniform code once for so many invocations. */
+  once<Result>(body: () => Result, width: number = this.grid.subgroup): Result {
+    this.open(Code.Once).width = width;
     const result = body();
     this.close();
     return result;

@@ -1,8 +1,15 @@
-// The kernel IR: what one invocation does, as scalar operations in nested regions.
+// The kernel IR: scalar operations in nested regions. codes.ts lists the operations, and the three forms that a kernel
+// takes. `spvkit run --dump-ir` prints it after each pass.
 //
 // A value is computed once, and may be used wherever its definition dominates, but not after the loop that holds it.
 // What meets from several paths, goes round a loop or leaves one is a variable, which `Set` writes just before the
 // jump. No region falls off its end: it ends in an `Exit`, which goes past a block or back to the top of a loop.
+//
+// That is the form of one invocation. The later forms are looser. An `If` or a `Loop` may fall off its end, and a value
+// may be used after a region that could have skipped it, by code that runs only if that region did not.
+import type { Place } from '../../spirv/place.js';
+import { Code, has, Trait } from './codes.js';
+import { EVERYONE, Shape, UNIFORM } from './shape.js';
 
 /** How a scalar is held. Narrow integers are zero-extended to `I32`, and narrow floats are their exact `F32` value. */
 export const enum Repr {
@@ -14,80 +21,22 @@ export const enum Repr {
   F64,
 }
 
-/** An operation without `U` is signed on integers. */
-// biome-ignore format: a table
-export const enum Code {
-  // Leaves, which stand in no region.
-  Constant,
-  Parameter,
-  /** The local invocation index. */
-  Invocation,
-  /** The index of the subgroup's first invocation. */
-  Subgroup,
-  Variable,
-
-  // These are safe on any operands.
-  Add, Sub, Mul, And, Or, Xor, Not, Shl, Shr, ShrU, Clz, Ctz, Popcount,
-  Eq, Ne, Lt, LtU, Le, LeU,
-  /** The second operand if it is less (or greater) than the first, else the first. */
-  Min, Max, MinU, MaxU,
-  Neg, Abs, Sqrt, Floor, Ceil, Trunc, Nearest,
-  Select, Copy, Bitcast,
-  /** From any number to any other. A float saturates at an integer's limits. */
-  Convert, ConvertU,
-  /** A condition as a mask, which is a bit for each lane; the same for the comparison in `literal`; and back. */
-  Bits, CompareBits, Expand,
-  /** In each four lanes, the lower or the upper halves of two vectors take turns: lane by lane, or in pairs. */
-  ZipLow, ZipHigh, ZipLowPairs, ZipHighPairs,
-
-  // These are pure, but their operands must be valid. An integer's divisor is not zero.
-  Div, DivU, Rem, RemU,
-  /** A load from memory that no invocation writes. */
-  LoadFixed,
-
-  /** Address, and perhaps a guard, without which the result is zero. */
-  Load,
-  /** In each four lanes, the 16 bytes at the address of the lane `high` among them. */
-  LoadRow,
-  /** The word `literal` of the subgroup's ballot. */
-  Ballot,
-  Reload,
-
-  /** Address, value, and perhaps a guard. */
-  Store,
-  /** Address, value, expected value, and perhaps a guard. `literal` is an `AtomicKind`. */
-  Atomic,
-  /** Every lane stores to its element of the array at `literal` in the frame: a value if it is active, else a filler. */
-  Publish,
-  /** Calls the host for the lanes where its last operand holds, with the others in the mailbox. `literal` is the probe. */
-  Report,
-  Set,
-  Spill,
-  /** `width` invocations finish what comes before, and only then go on. */
-  Sync,
-
-  Block,
-  Loop,
-  If,
-  /** Runs once for a subgroup, so everything in it must be uniform. It falls off its end. */
-  Once,
-  /** Runs for each `step` invocations of its `width`. */
-  ForEach,
-  Exit,
-}
-
 export const enum Parameter {
   /** The address of what the host wrote for this dispatch. */
   Table,
   /** The address of the running workgroup's own memory. */
   Frame,
+  /** A machine runs the workgroups from the first of these up to the second, counted along x, then y, then z. */
+  FirstGroup,
+  EndGroup,
+  /** The earlier forms have one workgroup's id. */
   GroupX,
   GroupY,
   GroupZ,
-  Count,
 }
 
 export const enum AtomicKind {
+  None,
   Load,
   Add,
   And,
@@ -99,22 +48,57 @@ export const enum AtomicKind {
 
 /** How a workgroup is cut up. Each size is a multiple of the one before. */
 export interface Grid {
-  /** The invocations that run together in vector registers: 1, 4 or 8. */
+  /** The invocations that run together in vector registers: 1, or a power of two from 4 up to the target's most. */
   readonly lanes: number;
   /** Those of a subgroup, where subgroups work together, else `padded`. */
-  readonly span: number;
+  readonly subgroup: number;
   /** The workgroup, with idle invocations at its end. */
   readonly padded: number;
 }
 
+/** Whose memory an access goes to. */
+export const enum Memory {
+  /** The frame, which no other thread touches. */
+  Frame,
+  Common,
+  /** A buffer from which it is a fault to stray, so that the dispatch says if the guard ever failed. */
+  Watched,
+}
+
+export class Access {
+  constructor(
+    /** Of one number. An integer is zero-extended, and an `F32` of two bytes is an f16. */
+    readonly bytes: number,
+    /** It is added to the address, and does not wrap. */
+    readonly offset = 0,
+    readonly memory: Memory = Memory.Common,
+    readonly atomic: AtomicKind = AtomicKind.None,
+  ) {}
+}
+
+/** A product of a `rows` by `depth` matrix and a `depth` by `columns` one. Each sum starts with the addend. */
+export interface Product {
+  readonly rows: number;
+  readonly columns: number;
+  readonly depth: number;
+  readonly repr: Repr;
+  /** Whether the product of any two elements is exact. */
+  readonly isExact: boolean;
+}
+
 export const ANY_WORD = 0xffff_ffff;
-const EVERYONE = 0x3fff_ffff;
+/** More significant bits than a factor of an exact product can have. */
+export const ANY_DIGITS = 24;
+
+const NO_ACCESS = /* @__PURE__ */ new Access(0);
 
 export abstract class Step {
   /** How many invocations must reach it together. */
   width = 0;
   /** The mask of the lanes that run it, where some group of lanes may have none. */
-  guard: Value | null = null;
+  mask: Value | null = null;
+  /** In the source, with the calls that led there. */
+  place: Place | null = null;
 
   constructor(
     public code: Code,
@@ -125,51 +109,48 @@ export abstract class Step {
 /** An operation, with a result unless its `repr` is `None`. */
 export class Value extends Step {
   id = 0;
-  /** A constant's bits (the low word of 64), a parameter's number, or a constant part of an address. */
+  /** A constant's bits, of which `high` has the upper word. */
   literal = 0;
   high = 0;
-  /** Of a memory access. */
-  bytes = 0;
-  /** Whether a memory access is to the frame, which no other thread touches. */
-  isPrivate = false;
-  /** Whether it was moved out of loops, and must stay there. */
-  isPinned = false;
+  /** Which parameter, lane, quad, probe or word of a ballot. */
+  index = 0;
+  /** A number for each lane or quad: the bits of a constant vector, or what a shuffle or a load of quads chooses. */
+  pattern: readonly number[] | null = null;
+  access: Access = NO_ACCESS;
+  product: Product | null = null;
   /** The variable of a `Set`. */
   target: Value | null = null;
+  /** Whether a machine holds it in vector registers. */
+  isVector = false;
+
   /** Where it is defined; for a variable, the region that it belongs to. Null if it is the same in a whole workgroup. */
   region: Region | null = null;
   /** The innermost loop in which it changes. */
   loop: Region | null = null;
   /** The greatest that an `I32` can be, read as unsigned. It holds for idle lanes too. */
   most = ANY_WORD;
-
-  /** Active invocations in aligned runs of this many have the same value, or with a stride the same base. */
-  reach = EVERYONE;
-  /** Each lane has this much more than the one before it. */
-  stride = 0;
-  /** How many low bits of the first lane's value are known to be zero. */
-  zeros = 0;
-
-  /** For the pass that is running. */
+  /** The significant bits of an `F32`, if they are few and its exponent is no more extreme than an f16's. */
+  digits = ANY_DIGITS;
+  shape: Shape = UNIFORM;
+  /** Scratch for the pass that is running, which is often an index into its own tables. */
   mark = 0;
-  /** The first of the Wasm locals that hold it is `locals[0]`. */
-  locals: readonly number[] | null = null;
 
   constructor(
     code: Code,
-    readonly repr: Repr,
+    public repr: Repr,
     args: Value[],
   ) {
     super(code, args);
   }
 
+  /** Whether it is a constant that is the same in all lanes. */
   get isConstant(): boolean {
-    return this.code === Code.Constant;
+    return this.code === Code.Constant && this.pattern === null;
   }
 
   /** Whether it is the 32-bit or boolean constant with these bits. */
   is(bits: number): boolean {
-    return this.code === Code.Constant && this.literal === (bits | 0) && !isWide(this.repr);
+    return this.isConstant && this.literal === (bits | 0) && !isWide(this.repr);
   }
 }
 
@@ -183,7 +164,11 @@ export class Region extends Step {
   isOpen = true;
   /** Of a `ForEach`. */
   step = 0;
-  /** The least reach of the conditions that decide which way an invocation leaves it. */
+  /** Of a loop, if that is known. */
+  rounds = 0;
+  /** Whether an `If` is seldom taken, so that a target may lay it out of the way. */
+  isCold = false;
+  /** The least uniform width of the conditions that decide which way an invocation leaves it. */
   control = EVERYONE;
   /** Whether some invocations can leave for an outer region while others stay. */
   losesLanes = false;
@@ -214,12 +199,12 @@ export class Exit extends Step {
 
 export type Statement = Value | Region | Exit;
 
-export const isValue = (statement: Statement): statement is Value => statement.code < Code.Block;
 export const isExit = (statement: Statement): statement is Exit => statement.code === Code.Exit;
-export const isRegion = (statement: Statement): statement is Region => !isValue(statement) && !isExit(statement);
+export const isRegion = (statement: Statement): statement is Region => has(statement.code, Trait.Region);
+export const isValue = (statement: Statement): statement is Value => statement instanceof Value;
 
 export const isWide = (repr: Repr): boolean => repr === Repr.I64 || repr === Repr.F64;
-export const isFloat = (repr: Repr): boolean => repr >= Repr.F32;
+export const isFloat = (repr: Repr): boolean => repr === Repr.F32 || repr === Repr.F64;
 export const bytesOf = (repr: Repr): number => (isWide(repr) ? 8 : 4);
 
 export function constant(repr: Repr, low: number, high = 0): Value {
@@ -228,7 +213,7 @@ export function constant(repr: Repr, low: number, high = 0): Value {
   value.high = high | 0;
   if (repr === Repr.I32) {
     value.most = low >>> 0;
-    value.zeros = low === 0 ? 32 : 31 - Math.clz32(low & -low);
+    value.shape = new Shape(EVERYONE, null, 32, low >>> 0);
   }
   return value;
 }

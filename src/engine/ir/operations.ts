@@ -1,4 +1,5 @@
-import { Code, constant, isFloat, isWide, Repr, type Value } from './nodes.js';
+import { Code, has, isDivision, Trait } from './codes.js';
+import { constant, isFloat, isWide, Repr, type Value } from './nodes.js';
 import { simplify } from './simplify.js';
 
 /** A number stands for a constant of the other operand's type. */
@@ -15,6 +16,16 @@ export abstract class Operations {
   protected abstract visible(value: Value): Value;
 
   protected abstract pure(code: Code, repr: Repr, args: Value[]): Value;
+
+  /** The first operand of an operation, if it still has the value that it had there. */
+  protected operandOf({ args }: Value): Value | undefined {
+    return args[0];
+  }
+
+  /** The operand of an operation with this code, so that another can undo it. */
+  private under(code: Code, value: Value): Value | undefined {
+    return value.code === code ? this.operandOf(value) : undefined;
+  }
 
   /** The constant with these bits. */
   bits(repr: Repr, low: number, high = 0): Value {
@@ -58,8 +69,30 @@ export abstract class Operations {
   binary(code: Code, left: Operand, right: Operand): Value {
     const x = this.beside(left, right);
     const y = this.beside(right, left);
-    const isComparison = code >= Code.Eq && code <= Code.LeU;
-    return simplify(this, code, x, y) ?? this.pure(code, isComparison ? Repr.Bool : x.repr, [x, y]);
+    return this.simplified(code, x, y) ?? this.pure(code, has(code, Trait.Compares) ? Repr.Bool : x.repr, [x, y]);
+  }
+
+  protected simplified(code: Code, x: Value, y: Value): Value | undefined {
+    return simplify(this, code, x, y);
+  }
+
+  /** `x * y + z` on `F32`, with one rounding. */
+  fma(x: Value, y: Value, z: Value): Value {
+    return this.pure(Code.Fma, Repr.F32, [x, y, z]);
+  }
+
+  /** The same, for a product that is known to be exact. */
+  mulAdd(x: Value, y: Value, z: Value): Value {
+    return this.pure(Code.MulAdd, Repr.F32, [x, y, z]);
+  }
+
+  decodeHalf(bits: Value): Value {
+    return this.under(Code.EncodeHalf, bits) ?? this.pure(Code.DecodeHalf, Repr.F32, [bits]);
+  }
+
+  /** The value must be one that an f16 holds. */
+  encodeHalf(x: Value): Value {
+    return this.pure(Code.EncodeHalf, Repr.I32, [x]);
   }
 
   unary(code: Code, x: Value): Value {
@@ -70,19 +103,19 @@ export abstract class Operations {
     const x = this.beside(whenTrue, whenFalse);
     const y = this.beside(whenFalse, whenTrue);
     if (condition.isConstant || x === y) return condition.is(0) ? y : x;
-    if (condition.code === Code.Not) return this.select(condition.args[0], y, x);
-    return this.pure(Code.Select, x.repr, [condition, x, y]);
+    const opposite = this.under(Code.Not, condition);
+    return opposite ? this.select(opposite, y, x) : this.pure(Code.Select, x.repr, [condition, x, y]);
   }
 
   not(x: Value): Value {
     if (x.repr !== Repr.Bool) return this.xor(x, -1);
-    return x.isConstant ? this.bool(x.is(0)) : x.code === Code.Not ? x.args[0] : this.unary(Code.Not, x);
+    return x.isConstant ? this.bool(x.is(0)) : (this.under(Code.Not, x) ?? this.unary(Code.Not, x));
   }
 
   bitcast(x: Value, repr: Repr): Value {
     if (x.repr === repr) return x;
     if (x.isConstant) return this.bits(repr, x.literal, x.high);
-    return x.code === Code.Bitcast ? x.args[0] : this.pure(Code.Bitcast, repr, [x]);
+    return this.under(Code.Bitcast, x) ?? this.pure(Code.Bitcast, repr, [x]);
   }
 
   /** The bits of a float, as an integer of its size. */
@@ -95,8 +128,8 @@ export abstract class Operations {
     const isIntegral = !isFloat(x.repr) && !isFloat(repr);
     if (isIntegral && x.isConstant)
       return this.bits(repr, x.literal, repr === Repr.I64 && isSigned ? x.literal >> 31 : 0);
-    const wasWidened = (x.code === Code.Convert || x.code === Code.ConvertU) && x.args[0].repr === repr;
-    if (isIntegral && repr === Repr.I32 && wasWidened) return x.args[0];
+    const narrow = this.under(Code.Convert, x) ?? this.under(Code.ConvertU, x);
+    if (isIntegral && repr === Repr.I32 && narrow?.repr === repr) return narrow;
     // Processors convert signed integers faster.
     const needsUnsigned = !isSigned && !(x.repr === Repr.I32 && x.most < 2 ** 31);
     return this.pure(needsUnsigned ? Code.ConvertU : Code.Convert, repr, [x]);
@@ -153,6 +186,6 @@ export abstract class Operations {
   readonly remU = this.operator(Code.RemU);
 
   private operator(code: Code): (x: Operand, y: Operand) => Value {
-    return code >= Code.Div ? (x, y) => this.divide(code, x, y) : (x, y) => this.binary(code, x, y);
+    return isDivision(code) ? (x, y) => this.divide(code, x, y) : (x, y) => this.binary(code, x, y);
   }
 }

@@ -1,10 +1,12 @@
 // Folds integer and boolean operations as they are built, and tracks how large a value can be. Together they remove
 // most bounds checks on shared and local arrays.
 
-import { ANY_WORD, Code, Repr, type Value } from './nodes.js';
+import { Code, has, Trait } from './codes.js';
+import { ANY_WORD, Repr, type Value } from './nodes.js';
 import type { Operations } from './operations.js';
 
-function fold(code: Code, x: number, y: number): number | boolean | undefined {
+/** An operation on 32-bit integers or booleans, or undefined for one that is not folded. */
+export function fold(code: Code, x: number, y: number): number | boolean | undefined {
   // biome-ignore format: a table
   switch (code) {
     case Code.Add: return x + y;
@@ -48,6 +50,8 @@ export function upperBound(code: Code, [x, y, z]: readonly Value[]): number {
     case Code.Mul: return unlessWrapped(x.most * y.most);
     case Code.Shl: return y.isConstant ? unlessWrapped(x.most * 2 ** (y.literal & 31)) : ANY_WORD;
     case Code.ShrU: return y.isConstant ? x.most >>> y.literal : x.most;
+    case Code.Copy: case Code.Splat: case Code.Lane: return x.most;
+    case Code.EncodeHalf: return 0xffff;
     case Code.DivU: return y.isConstant ? Math.floor(x.most / y.most) : x.most;
     case Code.RemU: return Math.min(x.most, y.most - 1);
     case Code.And: case Code.MinU: return Math.min(x.most, y.most);
@@ -99,17 +103,14 @@ function onIntegers(b: Operations, code: Code, x: Value, y: Value): Value | unde
   return isOffset(y) ? b.add(b.add(x, y.args[0]), y.args[1]) : undefined;
 }
 
-const commutes = (code: Code): boolean =>
-  code === Code.Add || (code >= Code.Mul && code <= Code.Xor) || code === Code.MinU || code === Code.MaxU;
-
 /** A simpler value for an operation on two scalars, if there is one. */
 export function simplify(b: Operations, code: Code, x: Value, y: Value): Value | undefined {
-  if (x.repr > Repr.I32) return undefined;
+  if (x.repr !== Repr.I32 && x.repr !== Repr.Bool) return undefined;
   if (x.isConstant && y.isConstant) {
     const result = fold(code, x.literal, y.literal);
     if (result !== undefined) return typeof result === 'boolean' ? b.bool(result) : b.bits(x.repr, result);
   }
-  if (x.isConstant && commutes(code)) return b.binary(code, y, x);
+  if (x.isConstant && has(code, Trait.Commutes)) return b.binary(code, y, x);
   if (x.repr === Repr.I32) return onIntegers(b, code, x, y);
   if (code === Code.And) return y.is(0) ? y : y.is(1) || x === y ? x : undefined;
   if (code === Code.Or) return y.is(1) ? y : y.is(0) || x === y ? x : undefined;

@@ -1,6 +1,8 @@
 // From a pointer to an address, with the guard that keeps an access inside its buffer or variable.
-import type { Access } from '../ir/builder.js';
-import { Code, Repr, type Value } from '../ir/nodes.js';
+import type { Node } from '../../spirv/optimize/ir/node.js';
+import type { Location } from '../ir/builder.js';
+import { Code } from '../ir/codes.js';
+import { Memory, Repr, type Value } from '../ir/nodes.js';
 import { Entry, Table } from '../memory-map.js';
 import type { Lowering } from './lowering.js';
 import { type Extent, Pointer, Space } from './pointer.js';
@@ -8,17 +10,34 @@ import { tableWord } from './workgroup.js';
 
 /** No buffer and no variable is this large. */
 const BEYOND = 2 ** 31;
-const CACHE_LINE = 64;
 
-/** From one word of an invocation to its next. A power of two would put them all in a few sets of the cache. */
-export function localPitch({ b }: Lowering): number {
-  const bytes = 4 * b.grid.padded;
-  return bytes % (4 * CACHE_LINE) === 0 ? bytes + CACHE_LINE : bytes;
+/**
+ * The invocations' own words are interleaved in blocks of `localWidth` invocations, so that the same word of a group of
+ * lanes is one vector. This is the distance from one word of an invocation to its next.
+ */
+export const localPitch = ({ localWidth }: Lowering): number => 4 * localWidth;
+
+/** The address of the first word of the block that starts with this invocation. */
+export function localBlock({ b, localWidth }: Lowering, first: Value): Value {
+  const start = b.add(b.frame, tableWord(b, Table.Locals));
+  return localWidth === b.grid.padded ? start : b.add(start, b.mul(first, tableWord(b, Table.Locals + 4)));
 }
 
-export function allocateLocal(l: Lowering, words: number, more: Partial<Extent> = {}): Pointer {
-  const start = l.plan.inFrame(words * localPitch(l), more.variable !== undefined);
-  return new Pointer({ space: Space.Local, start, size: 4 * words, ...more });
+function localBase(l: Lowering): Value {
+  const { b, localWidth } = l;
+  const { lanes, padded } = b.grid;
+  if (localWidth === padded) return b.add(localBlock(l, b.i32(0)), b.mul(b.invocation, 4));
+  const first = localWidth === lanes ? b.and(b.invocation, -lanes) : b.subgroupStart;
+  return b.add(localBlock(l, first), b.mul(b.and(b.invocation, localWidth - 1), 4));
+}
+
+/** A variable starts as zeros, so that no result depends on what ran before. */
+export function allocateLocal(l: Lowering, words: number, variable?: Node): Pointer {
+  const { b } = l;
+  const start = l.plan.inLocals(words, b.grid.padded) * localPitch(l);
+  const pointer = new Pointer({ space: Space.Local, start, size: 4 * words, variable });
+  if (variable) b.repeat(words, (i) => b.store(locationOf(l, pointer.indexed(i, 4), b.bool(true)), b.i32(0)), 8);
+  return pointer;
 }
 
 /** A word of a buffer's entry, or zero for a number that no buffer has. */
@@ -26,7 +45,7 @@ export function entryWord(l: Lowering, buffer: Value, field: Entry): Value {
   const { b } = l;
   const address = b.add(b.add(tableWord(b, Table.Entries), b.mul(buffer, Entry.Bytes)), field);
   const guard = b.ltU(buffer, b.divU(tableWord(b, Table.Entries + 4), Entry.Bytes));
-  return b.loadFixed(Repr.I32, { address, guard, isPrivate: false });
+  return b.loadFixed(Repr.I32, { ...b.at(address), guard });
 }
 
 export function sizeOf(l: Lowering, { space, start, size, buffer }: Extent): Value {
@@ -41,7 +60,7 @@ function baseOf(l: Lowering, { space, start, buffer }: Extent): Value {
     case Space.Buffer: return entryWord(l, buffer as Value, Entry.Address);
     case Space.Descriptors: return tableWord(b, start);
     case Space.Shared: return b.add(b.frame, start);
-    case Space.Local: return b.add(b.add(b.frame, b.mul(b.invocation, 4)), start);
+    case Space.Local: return b.add(localBase(l), start);
     default: return b.add(b.table, start);
   }
 }
@@ -64,15 +83,32 @@ export function guardOf(l: Lowering, pointer: Pointer, bytes: number): Value {
   return terms.reduce((all, [index, stride]) => b.and(all, b.ltU(index, Math.ceil(BEYOND / stride))), isInside);
 }
 
-export function accessAt(l: Lowering, pointer: Pointer, guard: Value): Access {
+/**
+ * Whether all the lines of a matrix lie inside the extent, so that its elements need no guards. Each has `bytes`, and
+ * starts `stride` units after the last. A checked run wants the guards.
+ */
+export function areLinesInside(
+  l: Lowering,
+  first: Pointer,
+  lines: number,
+  bytes: number,
+  stride: Value,
+  unit: number,
+): Value {
+  if (l.watcher) return l.b.bool(false);
+  return l.b.and(guardOf(l, first, bytes), guardOf(l, first.indexed(stride, (lines - 1) * unit), bytes));
+}
+
+function memoryOf({ isRobust }: Lowering, { space, variable }: Extent): Memory {
+  if (space === Space.Local || space === Space.Shared) return Memory.Frame;
+  // Robust access covers descriptors, and not addresses.
+  return space === Space.Buffer && !(isRobust && variable) ? Memory.Watched : Memory.Common;
+}
+
+export function locationOf(l: Lowering, pointer: Pointer, guard: Value): Location {
   const { extent } = pointer;
-  const { space } = extent;
-  const offset = offsetOf(l, pointer, space === Space.Local ? localPitch(l) / 4 : 1);
-  return {
-    address: l.b.add(baseOf(l, extent), offset),
-    guard,
-    isPrivate: space === Space.Local || space === Space.Shared,
-  };
+  const scale = extent.space === Space.Local ? localPitch(l) / 4 : extent.isWidened ? 2 : 1;
+  return { address: l.b.add(baseOf(l, extent), offsetOf(l, pointer, scale)), guard, memory: memoryOf(l, extent) };
 }
 
 export function loadAt(l: Lowering, pointer: Pointer, guard: Value, repr: Repr, bytes: number): Value {
@@ -86,16 +122,16 @@ export function loadAt(l: Lowering, pointer: Pointer, guard: Value, repr: Repr, 
     );
   }
   if (space === Space.Push) l.plan.push?.offsetsRead.add(pointer.offset);
-  const access = accessAt(l, pointer, guard);
-  const canChange = space === Space.Buffer ? !isFixed : access.isPrivate;
-  const value = canChange ? b.load(repr, access, bytes) : b.loadFixed(repr, access, bytes);
+  const location = locationOf(l, pointer, guard);
+  const canChange = space === Space.Buffer ? !isFixed : location.memory === Memory.Frame;
+  const value = canChange ? b.load(repr, location, bytes) : b.loadFixed(repr, location, bytes);
   l.watcher?.loaded({ pointer, guard, bytes }, value);
   return value;
 }
 
 export function storeAt(l: Lowering, pointer: Pointer, guard: Value, bits: Value, bytes: number): void {
   l.watcher?.storing({ pointer, guard, bytes }, bits);
-  l.b.store(accessAt(l, pointer, guard), bits, bytes);
+  l.b.store(locationOf(l, pointer, guard), bits, bytes);
 }
 
 /** Tells the host which bindings to copy back. */

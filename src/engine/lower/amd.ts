@@ -1,8 +1,8 @@
 // AMD's extended instruction sets. The rules are in the order of the instructions' numbers, which start at 1.
 import { U32 } from '../../base/numeric/formats.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, type Value } from '../ir/nodes.js';
-import { formatOf } from './anatomy.js';
+import { Code } from '../ir/codes.js';
+import type { Value } from '../ir/nodes.js';
 import { readClock } from './clock.js';
 import { reinterpret } from './conversions.js';
 import { compose, mapNumbers, numbersOf } from './data.js';
@@ -10,6 +10,7 @@ import { exact } from './floats.js';
 import { signed, unsigned } from './integers.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { fromLane, ownLane } from './subgroups.js';
+import { formatOf } from './type-parts.js';
 import { lanesBelow } from './workgroup.js';
 
 const numbered = (...rules: Rule[]): Rules => Object.fromEntries(rules.map((rule, i) => [i + 1, rule]));

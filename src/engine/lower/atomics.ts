@@ -2,15 +2,16 @@
 import type { NumberFormat } from '../../base/numeric/formats.js';
 import { Op, Scope } from '../../spirv/generated/enums.js';
 import type { Type } from '../../spirv/types.js';
-import { AtomicKind, Code, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { AtomicKind, Repr, type Value } from '../ir/nodes.js';
 import { signExtend } from '../math/bits.js';
-import { accessAt, guardOf, noteWrite } from './access.js';
-import { formatOf } from './anatomy.js';
+import { guardOf, locationOf, noteWrite } from './access.js';
 import { compose, numbersOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { bytesIn } from './memory.js';
 import type { Pointer } from './pointer.js';
 import { numberMax, numberMin } from './std450.js';
+import { formatOf } from './type-parts.js';
 
 /** On the bits of a number. */
 function atomic(
@@ -24,10 +25,10 @@ function atomic(
   const bytes = bytesIn(pointer, format);
   const zero = l.b.bits(bytes === 8 ? Repr.I64 : Repr.I32, 0);
   if (kind !== AtomicKind.Load) noteWrite(l, pointer);
-  return l.b.atomic(kind, accessAt(l, pointer, guardOf(l, pointer, bytes)), bytes, bits ?? zero, expected);
+  return l.b.atomic(kind, locationOf(l, pointer, guardOf(l, pointer, bytes)), bytes, bits ?? zero, expected);
 }
 
-/** For what Wasm has no atomic: tries until no other invocation has come between. Gives the old value. */
+/** For what the IR has no atomic: tries until no other invocation has come between. Gives the old value. */
 export function updateAtomically(
   l: Lowering,
   pointer: Pointer,
@@ -56,7 +57,7 @@ function atomicRule(operate: Operate, first = 3): Rule {
     const type: Type = ids.length > 0 ? l.typeOf(ids[0]) : result;
     const values = ids.map((id) => numbersOf(l, id));
     const pointer = l.pointer(operands[0]);
-    const at = (i: number): Pointer => (type.isScalar ? pointer : l.anatomy.step(pointer, type, l.b.i32(i)));
+    const at = (i: number): Pointer => (type.isScalar ? pointer : l.typeParts.step(pointer, type, l.b.i32(i)));
     return compose(
       l,
       type,
@@ -97,7 +98,7 @@ function signedChoice(prefersLess: boolean): Rule {
 }
 
 const barrier: Rule = (l, { operands: [scope] }) =>
-  l.b.sync(l.integer(scope) === Scope.Subgroup ? l.b.grid.span : l.b.grid.padded);
+  l.b.sync(l.integer(scope) === Scope.Subgroup ? l.b.grid.subgroup : l.b.grid.padded);
 export const nothing: Rule = () => {};
 
 export const atomicRules = (): Rules => ({

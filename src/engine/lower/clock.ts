@@ -3,12 +3,12 @@ import { U32 } from '../../base/numeric/formats.js';
 import { Op } from '../../spirv/generated/enums.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import { allocateLocal } from './access.js';
-import { formatOf } from './anatomy.js';
 import { reinterpret } from './conversions.js';
 import { compose } from './data.js';
 import type { Lowering, Rule } from './lowering.js';
 import { readNumber, writeNumber } from './memory.js';
 import type { Pointer } from './pointer.js';
+import { formatOf } from './type-parts.js';
 
 function counter(l: Lowering): Pointer {
   const pointer = allocateLocal(l, 1);

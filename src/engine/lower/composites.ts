@@ -39,7 +39,7 @@ function insert(l: Lowering, whole: Id, path: readonly Value[], part: Id): Data 
   const slot = l.memo(findPassedOn).has(whole) ? data : allocateFor(l, type);
   if (slot !== data) copy(l, slot, data, type);
   let [pointer, inner] = [slot, type];
-  for (const index of path) [pointer, inner] = [l.anatomy.step(pointer, inner, index), inner.part(index.literal)];
+  for (const index of path) [pointer, inner] = [l.typeParts.step(pointer, inner, index), inner.part(index.literal)];
   write(l, pointer, inner, l.get(part));
   return slot;
 }
@@ -73,7 +73,7 @@ const select: Rule = (l, { type, operands }) => {
   if (!l.typeOf(operands[0]).isScalar)
     return mapNumbers(l, type, operands, ([condition, x, y]) => b.select(condition, x, y));
   const [condition, whenTrue, whenFalse] = operands.map((id) => l.get(id));
-  if (l.anatomy.isStored(type)) {
+  if (l.typeParts.isStored(type)) {
     const slot = allocateFor(l, type);
     b.when(condition as Value, () => write(l, slot, type, whenTrue));
     b.when(b.not(condition as Value), () => write(l, slot, type, whenFalse));

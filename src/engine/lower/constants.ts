@@ -8,10 +8,10 @@ import { isWide, type Value } from '../ir/nodes.js';
 import { truncate } from '../math/bits.js';
 import { isNarrowFloat, reprOf } from '../math/floats.js';
 import { DESCRIPTOR_BYTES } from '../memory-map.js';
-import { formatOf } from './anatomy.js';
 import { compose, generate, zeroOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { type Data, Pointer, Space } from './pointer.js';
+import { formatOf } from './type-parts.js';
 
 function scalar({ b, floats }: Lowering, node: Node, type: Type): Value {
   const format = formatOf(type);
@@ -44,9 +44,9 @@ function appendWords(l: Lowering, id: Id, words: number[]): boolean {
     return isConstant;
   }
   const isZero = opcode === Op.ConstantNull || opcode === Op.Undef;
-  for (let i = isZero ? l.anatomy.words(type) : 0; i > 0; i--) words.push(0);
+  for (let i = isZero ? l.typeParts.words(type) : 0; i > 0; i--) words.push(0);
   if (!isComposite(node)) return isZero;
-  for (let i = 0, count = l.anatomy.count(type); i < count; i++)
+  for (let i = 0, count = l.typeParts.count(type); i < count; i++)
     if (!appendWords(l, operands[i] ?? operands[0], words)) return false;
   return true;
 }
@@ -71,7 +71,7 @@ export function replicate(l: Lowering, type: Type, part: Data): Data {
 }
 
 const composite: Rule = (l, { node, type, operands }) => {
-  const table = l.anatomy.isStored(type) ? constantTable(l, node.result) : undefined;
+  const table = l.typeParts.isStored(type) ? constantTable(l, node.result) : undefined;
   if (table) return table;
   return operands.length === 1
     ? replicate(l, type, l.get(operands[0]))

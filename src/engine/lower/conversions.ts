@@ -3,11 +3,11 @@ import { Decoration, FPRoundingMode, Op } from '../../spirv/generated/enums.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { copySign, signExtend, truncate } from '../math/bits.js';
 import { reprOf } from '../math/floats.js';
-import { formatOf } from './anatomy.js';
 import { componentwise, compose, type Formats, numbersOf } from './data.js';
 import { exact } from './floats.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { pointerFrom, pointerWords } from './memory.js';
+import { formatOf } from './type-parts.js';
 
 function roundingOf({ site: { node } }: Formats): [mode: FPRoundingMode | undefined, saturates: boolean] {
   return [

@@ -5,16 +5,16 @@ import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { reprOf } from '../math/floats.js';
-import { formatOf, MOST_UNROLLED } from './anatomy.js';
 import type { Lowering, Rule, Site } from './lowering.js';
 import { allocateFor, pointerFrom, pointerWords, read, write } from './memory.js';
 import { type Data, Pointer, Space } from './pointer.js';
+import { formatOf, MOST_UNROLLED } from './type-parts.js';
 
 /** The scalars of a value that is not stored. */
 export function flatten(l: Lowering, type: Type, data: Data): Value[] {
   if (type.isScalar) return [data as Value];
   if (type.isPointer) return pointerWords(l, data as Pointer);
-  return (data as Data[]).flatMap((part, i) => flatten(l, l.anatomy.part(type, i), part));
+  return (data as Data[]).flatMap((part, i) => flatten(l, l.typeParts.part(type, i), part));
 }
 
 /** `next` gives each scalar in turn. */
@@ -24,27 +24,27 @@ export function assemble(l: Lowering, type: Type, next: (repr: Repr) => Value): 
   if (
     type.element === type &&
     type.opcode !== Op.TypeStruct &&
-    l.anatomy.part(type, 0) === type &&
+    l.typeParts.part(type, 0) === type &&
     type.opcode !== Op.TypeVoid
   )
     l.refuse('images, samplers or ray queries');
-  return Array.from({ length: l.anatomy.count(type) }, (_, i) => assemble(l, l.anatomy.part(type, i), next));
+  return Array.from({ length: l.typeParts.count(type) }, (_, i) => assemble(l, l.typeParts.part(type, i), next));
 }
 
 /** Every read of it is out of bounds, and so gives zero. */
 const NOTHING = /* @__PURE__ */ new Pointer({ space: Space.Constant, start: 0, size: 0 });
 
 export function zeroOf(l: Lowering, type: Type): Data {
-  return l.anatomy.isStored(type) ? NOTHING : assemble(l, type, (repr) => l.b.bits(repr, 0));
+  return l.typeParts.isStored(type) ? NOTHING : assemble(l, type, (repr) => l.b.bits(repr, 0));
 }
 
 /** Only a vector's index may vary. */
 export function partOf(l: Lowering, type: Type, data: Data, index: Value): Data {
-  const { anatomy, b } = l;
-  const part = anatomy.part(type, index.literal);
+  const { typeParts, b } = l;
+  const part = typeParts.part(type, index.literal);
   if (data instanceof Pointer) {
-    const pointer = anatomy.step(data, type, index);
-    return anatomy.isStored(part) ? pointer : read(l, pointer, part);
+    const pointer = typeParts.step(data, type, index);
+    return typeParts.isStored(part) ? pointer : read(l, pointer, part);
   }
   const parts = data as Value[];
   if (index.isConstant) return parts[index.literal] ?? zeroOf(l, part);
@@ -56,20 +56,20 @@ export function partsOf(l: Lowering, id: Id): Data[] {
   const [type, data] = [l.typeOf(id), l.get(id)];
   return type.isScalar
     ? [data]
-    : Array.from({ length: l.anatomy.count(type) }, (_, i) => partOf(l, type, data, l.b.i32(i)));
+    : Array.from({ length: l.typeParts.count(type) }, (_, i) => partOf(l, type, data, l.b.i32(i)));
 }
 
 export const numbersOf = (l: Lowering, id: Id): Value[] => partsOf(l, id) as Value[];
 
 /** A composite whose parts are alike. For one that is stored, the index may be a loop's. */
 export function generate(l: Lowering, type: Type, make: (index: Value) => Data, unroll = MOST_UNROLLED): Data {
-  const { anatomy, b } = l;
-  const count = anatomy.count(type);
-  if (!anatomy.isStored(type)) return Array.from({ length: count }, (_, i) => make(b.i32(i)));
+  const { typeParts, b } = l;
+  const count = typeParts.count(type);
+  if (!typeParts.isStored(type)) return Array.from({ length: count }, (_, i) => make(b.i32(i)));
   const slot = allocateFor(l, type);
   b.repeat(
     count,
-    (i) => write(l, anatomy.step(slot, type, i), anatomy.part(type, i.literal), make(i)),
+    (i) => write(l, typeParts.step(slot, type, i), typeParts.part(type, i.literal), make(i)),
     count <= unroll ? count : 1,
   );
   return slot;

@@ -3,12 +3,13 @@ import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import { Kind, type Type } from '../../spirv/types.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import type { Value } from '../ir/nodes.js';
 import { truncate } from '../math/bits.js';
-import { formatOf } from './anatomy.js';
 import { componentwise, compose, numbersOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import type { Data } from './pointer.js';
+import { formatOf } from './type-parts.js';
 
 /** An instruction that works in at least 32 bits, and rounds its result once. */
 export function rounded(compute: (b: Builder, ...values: Value[]) => Value): Rule {
@@ -34,7 +35,7 @@ const scale: Rule = (l, site) =>
     : arithmetic(Code.Mul))(l, site);
 
 export const dot = (b: Builder, xs: readonly Value[], ys: readonly Value[]): Value =>
-  xs.map((x, i) => b.mul(x, ys[i])).reduce(b.add);
+  xs.slice(1).reduce((sum, x, i) => b.add(sum, b.mul(x, ys[i + 1])), b.mul(xs[0], ys[0]));
 
 export const columnsOf = (l: Lowering, id: Id): Value[][] => l.get(id) as Value[][];
 const transposed = (columns: Value[][]): Value[][] => columns[0].map((_, row) => columns.map((column) => column[row]));

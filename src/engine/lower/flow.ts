@@ -13,7 +13,7 @@ import { allocateFor, copy, read } from './memory.js';
 import type { Data, Pointer } from './pointer.js';
 
 /** A place that paths lead to with values: in variables, or if they are stored, in slots of their own. */
-class Meeting {
+class Join {
   private readonly slots: (Pointer | null)[];
   private readonly label: Label;
 
@@ -23,7 +23,7 @@ class Meeting {
     private readonly types: readonly Type[],
     initial?: readonly Data[],
   ) {
-    this.slots = types.map((type) => (l.anatomy.isStored(type) ? allocateFor(l, type) : null));
+    this.slots = types.map((type) => (l.typeParts.isStored(type) ? allocateFor(l, type) : null));
     const zeros = (type: Type, i: number): Repr[] =>
       this.slots[i] ? [] : flatten(l, type, zeroOf(l, type)).map(({ repr }) => repr);
     this.label = initial ? l.b.openLoop(this.pass(initial)) : l.b.openBlock(types.flatMap(zeros));
@@ -64,11 +64,11 @@ class Meeting {
 
 /** The methods that give a block leave it for their caller to go on with, so that a long row of blocks costs no stack. */
 class FunctionFlow {
-  private readonly open = new Map<Block, Meeting>();
+  private readonly open = new Map<Block, Join>();
 
   constructor(
     private readonly l: Lowering,
-    private readonly end: Meeting,
+    private readonly end: Join,
     private readonly resultType: Type,
   ) {}
 
@@ -100,17 +100,17 @@ class FunctionFlow {
       fill();
       return null;
     }
-    const meeting = new Meeting(this.l, this.phiTypes(next));
-    this.open.set(next, meeting);
+    const join = new Join(this.l, this.phiTypes(next));
+    this.open.set(next, join);
     fill();
     this.open.delete(next);
-    this.bind(next, meeting.closeBlock());
+    this.bind(next, join.closeBlock());
     return this.l.b.isAlive ? next : null;
   }
 
   private loop(header: Block): void {
     const { l } = this;
-    const top = new Meeting(
+    const top = new Join(
       l,
       this.phiTypes(header),
       header.phis.map(({ result }) => l.get(result)),
@@ -128,10 +128,10 @@ class FunctionFlow {
 
   private goTo(from: Block, to: Block): Block | null {
     const values = to.phis.map((phi) => this.l.get(incoming(phi, from.label)));
-    const meeting = this.open.get(to);
-    if (meeting) meeting.arrive(values);
+    const join = this.open.get(to);
+    if (join) join.arrive(values);
     else this.bind(to, values);
-    return meeting ? null : to;
+    return join ? null : to;
   }
 
   private goToIf(condition: Value, from: Block, to: Block): void {
@@ -144,7 +144,7 @@ class FunctionFlow {
     const { l, resultType } = this;
     const { terminator, successors } = block;
     const { opcode, operands } = terminator;
-    l.node = terminator;
+    l.visit(terminator);
     if (successors.length === 1) return this.goTo(block, successors[0]);
     if (opcode === Op.BranchConditional) return this.fork(block, l.value(operands[0]));
     if (opcode === Op.Switch) return this.dispatch(block);
@@ -204,7 +204,7 @@ export function inlineRoutine(
   const resultType = l.unit.types.get(header.type);
   for (const [i, { result }] of parameters.entries()) l.set(result, args[i]);
   for (const variable of variables) l.lower(variable);
-  const end = new Meeting(l, [resultType]);
+  const end = new Join(l, [resultType]);
   new FunctionFlow(l, end, resultType).run(blocks[0]);
   return end.closeBlock()[0];
 }

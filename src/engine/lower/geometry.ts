@@ -1,7 +1,8 @@
 // The instructions of GLSL.std.450 on whole vectors and matrices.
 import { GlslStd } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import type { Value } from '../ir/nodes.js';
 import { numbersOf } from './data.js';
 import { columnsOf, dot, roundAll } from './floats.js';
 import type { Rule, Rules } from './lowering.js';

@@ -10,14 +10,14 @@ export const isInHeap = ({ extent }: Pointer): boolean =>
   extent.space === Space.Descriptors && extent.start === Table.Heap;
 
 function strideIn(l: Lowering, array: Type): number {
-  const stride = l.anatomy.layouts.stride(array) ?? DESCRIPTOR_BYTES;
+  const stride = l.typeParts.layouts.stride(array) ?? DESCRIPTOR_BYTES;
   if (array.holds & Holds.Descriptor && stride % DESCRIPTOR_BYTES !== 0)
     l.refuse(`a heap array whose stride is ${stride}, since each of its descriptors takes ${DESCRIPTOR_BYTES} bytes`);
   return stride;
 }
 
 export function descendHeap(l: Lowering, start: Pointer, whole: Type, indices: readonly Id[]): Pointer {
-  const { layouts } = l.anatomy;
+  const { layouts } = l.typeParts;
   let [pointer, type] = [start, whole];
   for (const id of indices) {
     const index = l.index(id);

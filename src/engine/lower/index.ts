@@ -5,16 +5,18 @@ import type { Decorations } from '../../spirv/decorations.js';
 import { BuiltIn, Decoration, ExecutionMode, Op, Scope } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import { Layouts } from '../../spirv/layout.js';
+import { sizeOf as sizeOfBlocks } from '../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../spirv/optimize/ir/unit.js';
 import type { EntryPoint } from '../../spirv/outline.js';
+import type { Type } from '../../spirv/types.js';
 import { Builder } from '../ir/builder.js';
-import type { Value } from '../ir/nodes.js';
+import type { Grid, Value } from '../ir/nodes.js';
 import { Floats } from '../math/floats.js';
-import { Anatomy } from './anatomy.js';
 import { startClock } from './clock.js';
 import { inlineRoutine } from './flow.js';
 import { Lowering } from './lowering.js';
 import { allRules } from './registry.js';
+import { TypeParts } from './type-parts.js';
 import { placeGlobals } from './variables.js';
 import { gridOf, type Workgroup } from './workgroup.js';
 
@@ -24,7 +26,14 @@ export interface Source {
   readonly decorations: Decorations;
 }
 
-/** Whether the invocations of a subgroup ever wait for each other. What the engine cannot run is refused here, by its name. */
+export interface LoweringOptions {
+  readonly subgroupSize: number;
+  readonly isRobust: boolean;
+  /** The most invocations that should run together, for a kernel of so many instructions. */
+  readonly lanesFor: (instructions: number) => number;
+}
+
+/** Whether the invocations of a subgroup ever wait for each other. What the engine cannot run is refused by name. */
 function survey({ routines, definitions }: Unit): boolean {
   const rules = allRules();
   const opcodes = new Set<Op>();
@@ -46,21 +55,45 @@ function survey({ routines, definitions }: Unit): boolean {
   );
 }
 
-function loweringFor({ unit, entry, decorations }: Source, workgroup: Workgroup, usesSubgroups: boolean): Lowering {
+interface Cut {
+  readonly grid: Grid;
+  readonly localWidth: number;
+}
+
+const ALONE: Cut = { grid: { lanes: 1, subgroup: 1, padded: 1 }, localWidth: 1 };
+
+/** The lanes run along the rows of a matrix, whose owners keep their words together so that it lies row after row. */
+function cutFor({ unit }: Source, workgroup: Workgroup, { lanesFor }: LoweringOptions): Cut {
+  const matrices = unit.types.all.filter(({ isCooperativeMatrix }) => isCooperativeMatrix);
+  const operandOf = ({ instruction }: Type, i: number): number =>
+    unit.definitions.integer(instruction.operands[i]) ?? 0;
+  let mostLanes = lanesFor(unit.routines.reduce((sum, { blocks }) => sum + sizeOfBlocks(blocks), 0));
+  while (mostLanes > 8 && matrices.some((type) => operandOf(type, 3) % mostLanes !== 0)) mostLanes /= 2;
+  const grid = gridOf(workgroup, survey(unit), mostLanes);
+  if (matrices.length === 0) return { grid, localWidth: grid.lanes };
+  return {
+    grid,
+    localWidth: matrices.some((type) => operandOf(type, 1) === Scope.Workgroup) ? grid.padded : grid.subgroup,
+  };
+}
+
+function loweringFor({ unit, entry, decorations }: Source, workgroup: Workgroup, cut: Cut, isRobust = false): Lowering {
   const widthsWith = (mode: ExecutionMode): Set<number> =>
     new Set(entry.modes.filter(({ operands }) => operands[1] === mode).map(({ operands }) => operands[2]));
   const controls = {
     towardsZero: widthsWith(ExecutionMode.RoundingModeRTZ),
     flushed: widthsWith(ExecutionMode.DenormFlushToZero),
   };
-  const b = new Builder(gridOf(workgroup, usesSubgroups));
+  const b = new Builder(cut.grid);
   const layouts = new Layouts(decorations, (id) => (id === 0 ? undefined : l.integer(id)));
-  const anatomy = new Anatomy(layouts, workgroup, (id) => l.integer(id), unit.pool.scalarType(Op.TypeInt, [32, 0]));
+  const typeParts = new TypeParts(layouts, workgroup, (id) => l.integer(id), unit.pool.scalarType(Op.TypeInt, [32, 0]));
   const l: Lowering = new Lowering({
     unit,
     b,
-    anatomy,
+    typeParts,
     workgroup,
+    localWidth: cut.localWidth,
+    isRobust,
     floats: new Floats(b, controls),
     rules: allRules(),
     inline: inlineRoutine,
@@ -76,7 +109,7 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
   );
   let size = builtIn ? undefined : entry.mode(ExecutionMode.LocalSize);
   if (!size) {
-    const l = loweringFor(source, { size: [1, 1, 1], invocations: 1, subgroupSize }, false);
+    const l = loweringFor(source, { size: [1, 1, 1], invocations: 1, subgroupSize }, ALONE);
     size = builtIn
       ? (l.get(builtIn.result) as Value[]).map(({ most }) => most)
       : (entry.mode(ExecutionMode.LocalSizeId) ?? []).map((id) => l.integer(id));
@@ -89,8 +122,9 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
   return { size, invocations, subgroupSize };
 }
 
-export function startLowering(source: Source, subgroupSize: number): Lowering {
-  return loweringFor(source, workgroupOf(source, subgroupSize), survey(source.unit));
+export function startLowering(source: Source, options: LoweringOptions): Lowering {
+  const workgroup = workgroupOf(source, options.subgroupSize);
+  return loweringFor(source, workgroup, cutFor(source, workgroup, options), options.isRobust);
 }
 
 export function lowerKernel(l: Lowering, entry: EntryPoint): void {
@@ -103,4 +137,5 @@ export function lowerKernel(l: Lowering, entry: EntryPoint): void {
   l.call(entry.function, []);
   b.exit(end);
   b.closeBlock(end);
+  l.plan.placeLocals(b.grid.padded);
 }

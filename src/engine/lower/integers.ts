@@ -1,7 +1,8 @@
 // Arithmetic, logic and bit operations on integers and booleans.
 import { Op } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, type Value } from '../ir/nodes.js';
+import { Code, isDivision } from '../ir/codes.js';
+import type { Value } from '../ir/nodes.js';
 import { bitsIn, highProduct, lowOnes, reverseBits, signExtend, truncate } from '../math/bits.js';
 import { reprOf } from '../math/floats.js';
 import { componentwise, compose, numbersOf } from './data.js';
@@ -25,7 +26,7 @@ export const signed = (compute: Compute): Rule => integers(true, compute);
 const plain =
   (code: Code): Compute =>
   (b, [x, y]) =>
-    code >= Code.Div ? b.divide(code, x, y) : b.binary(code, x, y);
+    isDivision(code) ? b.divide(code, x, y) : b.binary(code, x, y);
 const swapped =
   (code: Code): Compute =>
   (b, [x, y]) =>

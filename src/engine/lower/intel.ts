@@ -1,7 +1,8 @@
 // Intel's integer functions. None of them needs a wider intermediate value.
 import { Op } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import type { Value } from '../ir/nodes.js';
 import { bitsIn, signExtend, truncate } from '../math/bits.js';
 import { signed, unsigned } from './integers.js';
 import type { Rule, Rules } from './lowering.js';

@@ -1,25 +1,24 @@
 // Records for the host. Each is its length in words, its workgroup's three ids, and then its own words.
 import { readString } from '../../spirv/literals.js';
-import type { Access } from '../ir/builder.js';
+import type { Location } from '../ir/builder.js';
 import { AtomicKind, isWide, type Value } from '../ir/nodes.js';
 import { splitWords } from '../math/bits.js';
 import { Table } from '../memory-map.js';
-import { formatOf } from './anatomy.js';
 import { numbersOf } from './data.js';
 import type { Lowering, Rule } from './lowering.js';
+import { formatOf } from './type-parts.js';
 import { tableWord } from './workgroup.js';
 
 function append({ b }: Lowering, own: readonly Value[]): void {
   const words = [b.i32(4 + own.length), ...b.group, ...own];
   const bytes = 4 * words.length;
   const [start, size] = [tableWord(b, Table.Log), tableWord(b, Table.Log + 4)];
-  const counter = (guard: Value): Access => ({ address: start, guard, isPrivate: false });
+  const counter = (guard: Value): Location => ({ ...b.at(start), guard });
   // The count stops growing once the log is full, so that it cannot wrap.
   const isOpen = b.ltU(b.atomic(AtomicKind.Load, counter(b.bool(true)), 4, b.i32(0)), size);
   const offset = b.add(b.atomic(AtomicKind.Add, counter(isOpen), 4, b.i32(bytes)), 4);
   const guard = b.and(isOpen, b.leU(b.add(offset, bytes), size));
-  for (const [i, word] of words.entries())
-    b.store({ address: b.add(b.add(start, offset), 4 * i), guard, isPrivate: false }, word);
+  for (const [i, word] of words.entries()) b.store({ ...b.at(b.add(b.add(start, offset), 4 * i)), guard }, word);
 }
 
 /** Its words are the number of its site, the invocation, and the bits of each argument. */

@@ -6,14 +6,15 @@ import { readString } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
 import type { Node, Routine } from '../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../spirv/optimize/ir/unit.js';
+import type { Place } from '../../spirv/place.js';
 import type { Type } from '../../spirv/types.js';
 import type { Builder } from '../ir/builder.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { signExtend } from '../math/bits.js';
 import type { Floats } from '../math/floats.js';
-import type { Anatomy } from './anatomy.js';
 import { Plan } from './plan.js';
 import { type Data, Pointer } from './pointer.js';
+import type { TypeParts } from './type-parts.js';
 import type { Watcher } from './watcher.js';
 import type { Workgroup } from './workgroup.js';
 
@@ -28,12 +29,14 @@ export interface Site {
 export type Rule = (l: Lowering, site: Site) => Data | void;
 export type Rules = Readonly<Record<number, Rule>>;
 
-export interface Subject {
+export interface LoweringSetup {
   readonly unit: Unit;
   readonly b: Builder;
   readonly floats: Floats;
-  readonly anatomy: Anatomy;
+  readonly typeParts: TypeParts;
   readonly workgroup: Workgroup;
+  readonly localWidth: number;
+  readonly isRobust: boolean;
   readonly rules: Rules;
   /** Builds a function's body where the builder stands, and gives its result. */
   readonly inline: (l: Lowering, routine: Routine, args: readonly Data[]) => Data;
@@ -44,8 +47,11 @@ export class Lowering {
   readonly unit: Unit;
   readonly b: Builder;
   readonly floats: Floats;
-  readonly anatomy: Anatomy;
+  readonly typeParts: TypeParts;
   readonly workgroup: Workgroup;
+  /** How many invocations have their own words interleaved: a group of lanes, or all that share a matrix. */
+  readonly localWidth: number;
+  readonly isRobust: boolean;
   readonly plan = new Plan();
   /** The instruction being lowered. */
   node: Node | null = null;
@@ -53,12 +59,15 @@ export class Lowering {
   shared = { start: 0, size: 0 };
   watcher: Watcher | null = null;
   private callDepth = 0;
+  /** Of the call that the optimiser left and that is being inlined. */
+  private callPlace: Place | null = null;
   private readonly data: (Data | undefined)[] = [];
   private blockMemos = new Map<string, unknown>();
   private readonly memos = new Map<unknown, unknown>();
 
-  constructor(private readonly subject: Subject) {
-    ({ unit: this.unit, b: this.b, floats: this.floats, anatomy: this.anatomy, workgroup: this.workgroup } = subject);
+  constructor(private readonly setup: LoweringSetup) {
+    ({ unit: this.unit, b: this.b, floats: this.floats, typeParts: this.typeParts, workgroup: this.workgroup } = setup);
+    ({ localWidth: this.localWidth, isRobust: this.isRobust } = setup);
   }
 
   /** What `make` gives, made once. */
@@ -80,15 +89,21 @@ export class Lowering {
   }
 
   apply(opcode: Op, site: Site): Data | undefined {
-    return (this.subject.rules[opcode] ?? this.refuse(opcodeName(opcode)))(this, site) as Data | undefined;
+    return (this.setup.rules[opcode] ?? this.refuse(opcodeName(opcode)))(this, site) as Data | undefined;
   }
 
   private compute(node: Node): Data | undefined {
     return this.apply(node.opcode, { node, type: this.unit.types.get(node.type), operands: node.operands });
   }
 
-  lower(node: Node): void {
+  /** Makes it the instruction being lowered, whose place the operations get. */
+  visit(node: Node | null): void {
     this.node = node;
+    this.b.place = node?.place?.inlinedAt(this.callPlace) ?? this.b.place;
+  }
+
+  lower(node: Node): void {
+    this.visit(node);
     this.watcher?.before(node);
     const computed = this.compute(node);
     const data = this.watcher ? this.watcher.after(node, computed) : computed;
@@ -103,11 +118,13 @@ export class Lowering {
   }
 
   call(routine: Id, args: readonly Data[]): Data {
-    const { node } = this;
+    const { node, callPlace } = this;
+    this.callPlace = this.b.place;
     if (this.callDepth++ > Limit.KernelCalls) this.refuse(`calls that nest more than ${Limit.KernelCalls} deep`);
-    const result = this.subject.inline(this, this.unit.routine(routine), args);
+    const result = this.setup.inline(this, this.unit.routine(routine), args);
     this.callDepth--;
-    this.node = node;
+    this.callPlace = callPlace;
+    this.visit(node);
     return result;
   }
 
@@ -120,10 +137,10 @@ export class Lowering {
     const id = this.unit.resolve(given);
     const known = this.data[id];
     if (known) return known;
-    const { frameBytes } = this.plan;
+    const { extent } = this.plan;
     const data = this.compute(this.unit.node(id)) as Data;
     // A constant that had to be built in the frame is good only where it was built.
-    if (!(data instanceof Pointer) || frameBytes === this.plan.frameBytes) this.data[id] = data;
+    if (!(data instanceof Pointer) || extent === this.plan.extent) this.data[id] = data;
     return data;
   }
 

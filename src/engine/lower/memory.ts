@@ -6,9 +6,9 @@ import { Repr, type Value } from '../ir/nodes.js';
 import { joinWords, splitWords } from '../math/bits.js';
 import { isNarrowFloat, reprOf } from '../math/floats.js';
 import { allocateLocal, guardOf, loadAt, noteWrite, offsetOf, storeAt } from './access.js';
-import { formatOf, MOST_UNROLLED } from './anatomy.js';
 import type { Lowering } from './lowering.js';
 import { type Data, Pointer, Space } from './pointer.js';
+import { formatOf, MOST_UNROLLED } from './type-parts.js';
 
 export function bytesIn({ isInWords }: Pointer, { width, kind }: NumberFormat): number {
   return width === 64 ? 8 : isInWords || kind === NumberKind.Bool ? 4 : width / 8;
@@ -28,6 +28,7 @@ export function readNumber(
     const [low, high] = [0, 4].map((offset) => loadAt(l, pointer.plus(offset), guard, Repr.I32, 4));
     return l.b.bitcast(joinWords(l.b, low, high), reprOf(format));
   }
+  if (pointer.extent.isWidened) return loadAt(l, pointer, guard, Repr.F32, 4);
   if (needsCoding(pointer, format)) return l.floats.fromBits(format, loadAt(l, pointer, guard, Repr.I32, bytes));
   return loadAt(l, pointer, guard, reprOf(format), bytes);
 }
@@ -44,6 +45,7 @@ export function writeNumber(
   noteWrite(l, pointer);
   if (bytes === 8 && pointer.isInWords)
     for (const [i, word] of splitWords(b, value).entries()) storeAt(l, pointer.plus(4 * i), guard, word, 4);
+  else if (pointer.extent.isWidened) storeAt(l, pointer, guard, value, 4);
   else storeAt(l, pointer, guard, needsCoding(pointer, format) ? l.floats.toBits(format, value) : value, bytes);
 }
 
@@ -72,14 +74,14 @@ function mapParts<Result>(
   type: Type,
   visit: (part: Pointer, type: Type, i: number, guard?: Value) => Result,
 ): Result[] {
-  const { anatomy, b } = l;
-  const parts = Array.from({ length: anatomy.count(type) }, (_, i) => anatomy.step(pointer, type, b.i32(i)));
+  const { typeParts, b } = l;
+  const parts = Array.from({ length: typeParts.count(type) }, (_, i) => typeParts.step(pointer, type, b.i32(i)));
   const isShort = type.isVector && parts.length <= 4;
   const guard = isShort ? guardOf(l, parts[parts.length - 1], bytesIn(pointer, formatOf(type))) : undefined;
-  return parts.map((part, i) => visit(part, anatomy.part(type, i), i, guard));
+  return parts.map((part, i) => visit(part, typeParts.part(type, i), i, guard));
 }
 
-export const allocateFor = (l: Lowering, type: Type): Pointer => allocateLocal(l, l.anatomy.words(type));
+export const allocateFor = (l: Lowering, type: Type): Pointer => allocateLocal(l, l.typeParts.words(type));
 
 export function read(l: Lowering, pointer: Pointer, type: Type, guard?: Value): Data {
   if (type.isScalar) return readNumber(l, pointer, formatOf(type), guard);
@@ -89,7 +91,7 @@ export function read(l: Lowering, pointer: Pointer, type: Type, guard?: Value): 
       type,
       [0, 4].map((offset) => readNumber(l, pointer.plus(offset), U32)),
     );
-  if (!l.anatomy.isStored(type))
+  if (!l.typeParts.isStored(type))
     return mapParts(l, pointer, type, (part, partType, _, shared) => read(l, part, partType, shared));
   if (pointer.extent.space === Space.Constant) return pointer;
   const slot = allocateFor(l, type);
@@ -106,17 +108,17 @@ export function write(l: Lowering, pointer: Pointer, type: Type, data: Data, gua
 }
 
 export function copy(l: Lowering, to: Pointer, from: Pointer, type: Type): void {
-  const { anatomy, b } = l;
-  if (!anatomy.isStored(type)) write(l, to, type, read(l, from, type));
+  const { typeParts, b } = l;
+  if (!typeParts.isStored(type)) write(l, to, type, read(l, from, type));
   else if (to.isInWords && from.isInWords)
     b.repeat(
-      anatomy.words(type),
+      typeParts.words(type),
       (i) => writeNumber(l, to.indexed(i, 4), U32, readNumber(l, from.indexed(i, 4), U32)),
       MOST_UNROLLED,
     );
   else {
     const copyPart = (i: Value): void =>
-      copy(l, anatomy.step(to, type, i), anatomy.step(from, type, i), anatomy.part(type, i.literal));
-    b.repeat(anatomy.count(type), copyPart, type.opcode === Op.TypeStruct ? type.count : 1);
+      copy(l, typeParts.step(to, type, i), typeParts.step(from, type, i), typeParts.part(type, i.literal));
+    b.repeat(typeParts.count(type), copyPart, type.opcode === Op.TypeStruct ? type.count : 1);
   }
 }

@@ -4,7 +4,7 @@ import type { NumberFormat } from '../../base/numeric/formats.js';
 import type { Slot } from '../../job/signature.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
-import { FRAME_MARGIN, Table } from '../memory-map.js';
+import { Frame, Table } from '../memory-map.js';
 
 export interface PlannedSlot extends Slot {
   readonly variable: Id;
@@ -22,12 +22,12 @@ export interface PrintSite {
 /** What a kernel needs of the host: the contents of its table, and a frame for each thread. */
 export class Plan {
   tableBytes: number = Table.End;
-  frameBytes: number = FRAME_MARGIN;
+  frameBytes: number = Frame.Margin;
   readonly slots: PlannedSlot[] = [];
   readonly constants: { readonly at: number; readonly words: readonly number[] }[] = [];
   readonly printSites: PrintSite[] = [];
-  /** The ranges of the frame that hold variables. They start as zeros, so that no result depends on what ran before. */
-  readonly zeroed: [start: number, end: number][] = [];
+  /** How many words each invocation has of its own. */
+  private localWords = 0;
   push: { readonly at: number; readonly bytes: number; readonly offsetsRead: Set<number> } | null = null;
   usesHeap = false;
   usesAddresses = false;
@@ -40,16 +40,35 @@ export class Plan {
     return start;
   }
 
-  inFrame(bytes: number, isZeroed = false): number {
-    const start = this.frameBytes;
-    this.frameBytes += roundUp(bytes, 16);
+  private checkFrame(bytes: number): void {
     check(
-      this.frameBytes <= Limit.WorkgroupBytes,
+      bytes <= Limit.WorkgroupBytes,
       `a workgroup's variables and matrices need more than ${Limit.WorkgroupBytes} bytes`,
     );
-    const last = this.zeroed.at(-1);
-    if (isZeroed && last?.[1] === start) last[1] = this.frameBytes;
-    else if (isZeroed && bytes > 0) this.zeroed.push([start, this.frameBytes]);
+  }
+
+  inFrame(bytes: number): number {
+    const start = this.frameBytes;
+    this.frameBytes += roundUp(bytes, Frame.Alignment);
+    this.checkFrame(this.frameBytes);
     return start;
+  }
+
+  /** Gives the index of the first word. */
+  inLocals(words: number, invocations: number): number {
+    this.localWords += words;
+    this.checkFrame(this.frameBytes + 4 * this.localWords * invocations);
+    return this.localWords - words;
+  }
+
+  /** It grows with everything that is put in the frame. */
+  get extent(): number {
+    return this.frameBytes + this.localWords;
+  }
+
+  /** The code reads their place from the table, since their size is known only now. */
+  placeLocals(invocations: number): void {
+    const bytes = 4 * this.localWords;
+    this.constants.push({ at: Table.Locals, words: [this.inFrame(bytes * invocations), bytes] });
   }
 }

@@ -31,10 +31,12 @@ export interface Extent {
   readonly values?: readonly Value[];
   /** Whether nothing writes to a buffer while the kernel runs. */
   readonly isFixed?: boolean;
+  /** Whether it holds nothing but f16, and each as an f32. Sizes and offsets still count two bytes for each. */
+  readonly isWidened?: boolean;
   /** The variable that it is, where that is known. */
   readonly variable?: Node;
   /** Only a checked run keeps it. */
-  readonly trail?: Trail;
+  readonly path?: AccessPath;
 }
 
 export interface Subscript {
@@ -45,7 +47,7 @@ export interface Subscript {
 }
 
 /** The names and indices of the access chains that led to a pointer, and where they ended. */
-export interface Trail {
+export interface AccessPath {
   readonly steps: readonly (string | Subscript)[];
   readonly type: Type | undefined;
   readonly end: Pointer;

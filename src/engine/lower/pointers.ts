@@ -8,11 +8,11 @@ import { joinWords, signExtend, splitWords, truncate } from '../math/bits.js';
 import { reprOf } from '../math/floats.js';
 import { DESCRIPTOR_BYTES } from '../memory-map.js';
 import { offsetOf, sizeOf } from './access.js';
-import { formatOf } from './anatomy.js';
 import { checkHeapLoad, descendHeap, isInHeap } from './heap.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { copy, pointerFrom, pointerWords, read, readNumber, write, writeNumber } from './memory.js';
 import { Pointer, Space } from './pointer.js';
+import { formatOf } from './type-parts.js';
 import { followDescriptor } from './variables.js';
 
 /** An integer as the result type has it. */
@@ -26,13 +26,13 @@ function descend(l: Lowering, start: Pointer, whole: Type, indices: readonly Id[
     const index = l.index(id);
     const isBufferArray = pointer.extent.space === Space.Descriptors && type.element.opcode === Op.TypeStruct;
     if (isBufferArray) pointer = followDescriptor(l, pointer.indexed(index, DESCRIPTOR_BYTES), storage, type.element);
-    else pointer = l.anatomy.step(pointer, type, index);
+    else pointer = l.typeParts.step(pointer, type, index);
     type = type.part(index.literal);
   }
   return pointer;
 }
 
-const strideOf = ({ anatomy: { layouts } }: Lowering, pointer: Type, element: Type): number =>
+const strideOf = ({ typeParts: { layouts } }: Lowering, pointer: Type, element: Type): number =>
   layouts.stride(pointer) ?? layouts.size(element);
 
 /** An element may be negative, so the offset wraps. */
@@ -58,13 +58,13 @@ function chain(isUntyped: boolean, hasElement: boolean): Rule {
 }
 
 function arrayLength(l: Lowering, result: Type, struct: Type, pointer: Pointer, member: number): Value {
-  const { anatomy, b } = l;
-  const array = anatomy.step(pointer, struct, b.i32(member));
+  const { typeParts, b } = l;
+  const array = typeParts.step(pointer, struct, b.i32(member));
   const [size, start] = [sizeOf(l, array.extent), offsetOf(l, array)];
   return asResult(
     l,
     result,
-    b.divU(b.sub(b.maxU(size, start), start), anatomy.stride(struct.members[member], false, array.matrix)),
+    b.divU(b.sub(b.maxU(size, start), start), typeParts.stride(struct.members[member], false, array.matrix)),
   );
 }
 

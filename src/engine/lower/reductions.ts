@@ -2,13 +2,14 @@
 import type { NumberFormat } from '../../base/numeric/formats.js';
 import { GroupOperation, Op, Scope } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, isFloat, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { isFloat, Repr, type Value } from '../ir/nodes.js';
 import { signExtend, truncate } from '../math/bits.js';
-import { formatOf } from './anatomy.js';
 import { compose, numbersOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { numberMax, numberMin } from './std450.js';
 import { Exchange, hasLane, ownLane } from './subgroups.js';
+import { formatOf } from './type-parts.js';
 
 type Combine = (x: Value, y: Value) => Value;
 
@@ -25,10 +26,10 @@ function tree(exchange: Exchange, first: number, count: number, combine: Combine
 
 function clustered(l: Lowering, exchange: Exchange, size: number, combine: Combine): Value {
   const { b } = l;
-  const { span } = b.grid;
-  if (size >= span) return b.once(() => tree(exchange, 0, span, combine));
+  const { subgroup } = b.grid;
+  if (size >= subgroup) return b.once(() => tree(exchange, 0, subgroup, combine));
   b.once(() => {
-    for (let first = 0; first < span; first += size) exchange.set(first, tree(exchange, first, size, combine));
+    for (let first = 0; first < subgroup; first += size) exchange.set(first, tree(exchange, first, size, combine));
   });
   return exchange.get(b.and(ownLane(l), -size));
 }
@@ -37,7 +38,7 @@ function scan(l: Lowering, exchange: Exchange, isInclusive: boolean, combine: Co
   const { b } = l;
   b.once(() => {
     let before = identity;
-    for (let lane = 0; lane < b.grid.span; lane++) {
+    for (let lane = 0; lane < b.grid.subgroup; lane++) {
       const total = lane === 0 ? exchange.get(0) : combine(before, exchange.get(lane));
       exchange.set(lane, isInclusive ? total : before);
       before = total;
@@ -57,7 +58,7 @@ function partitioned(
   const { b } = l;
   const isWhole = operation === GroupOperation.PartitionedReduceEXT;
   const end = b.add(ownLane(l), Number(operation === GroupOperation.PartitionedInclusiveScanEXT));
-  return b.fold(b.grid.span, [identity], (lane, [total]) => {
+  return b.fold(b.grid.subgroup, [identity], (lane, [total]) => {
     const counts = b.and(hasLane(l, ballot, lane), isWhole ? b.bool(true) : b.ltU(lane, end));
     return [b.select(counts, combine(total, exchange.get(lane)), total)];
   })[0];
@@ -72,7 +73,7 @@ function reduction(monoid: Monoid): Rule {
     const across = (value: Value): Value => {
       const identity = monoid.identity(b, value.repr, format.width);
       const exchange = new Exchange(l, monoid.isSigned ? signExtend(b, value, format.width) : value, identity);
-      if (operation === GroupOperation.Reduce) return clustered(l, exchange, b.grid.span, combine);
+      if (operation === GroupOperation.Reduce) return clustered(l, exchange, b.grid.subgroup, combine);
       if (operation === GroupOperation.ClusteredReduce) return clustered(l, exchange, l.integer(extra), combine);
       if (operation > GroupOperation.ClusteredReduce)
         return partitioned(l, exchange, operation, numbersOf(l, extra), combine, identity);

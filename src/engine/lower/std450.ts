@@ -3,12 +3,12 @@ import { F16, F64, I8, I16, type NumberFormat, NumberKind, U8, U16, U32 } from '
 import { GlslStd } from '../../spirv/generated/enums.js';
 import type { Type } from '../../spirv/types.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { Repr, type Value } from '../ir/nodes.js';
 import { copySign, highestBit, lowestBit, signExtend, truncate } from '../math/bits.js';
 import * as elementary from '../math/elementary.js';
 import { exponentOf, ldexp } from '../math/exponents.js';
 import { reprOf } from '../math/floats.js';
-import { formatOf } from './anatomy.js';
 import { floatToInteger, reinterpret } from './conversions.js';
 import { componentwise, compose, mapNumbers, numbersOf } from './data.js';
 import { exact, rounded } from './floats.js';
@@ -16,6 +16,7 @@ import { signed, unsigned } from './integers.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { write } from './memory.js';
 import type { Data } from './pointer.js';
+import { formatOf } from './type-parts.js';
 
 /** A NaN loses to a number. */
 export const numberMin = (b: Builder, x: Value, y: Value): Value => b.select(b.isNan(x), y, b.min(x, y));

@@ -2,8 +2,9 @@
 import { GroupOperation, Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import type { Type } from '../../spirv/types.js';
-import type { Access } from '../ir/builder.js';
-import { bytesOf, Code, Repr, type Value } from '../ir/nodes.js';
+import type { Location } from '../ir/builder.js';
+import { Code } from '../ir/codes.js';
+import { bytesOf, Repr, type Value } from '../ir/nodes.js';
 import { highestBit, truncate } from '../math/bits.js';
 import { compose, numbersOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
@@ -32,10 +33,10 @@ export class Exchange {
     return this.isBool ? this.l.b.select(value, 1, 0) : value;
   }
 
-  private element(lane: Value): Access {
+  private element(lane: Value): Location {
     const { b } = this.l;
-    const offset = b.add(b.mul(b.add(b.spanStart, lane), bytesOf(this.held)), this.start);
-    return { ...b.inFrame(offset), guard: b.ltU(lane, b.grid.span) };
+    const offset = b.add(b.mul(b.add(b.subgroupStart, lane), bytesOf(this.held)), this.start);
+    return { ...b.inFrame(offset), guard: b.ltU(lane, b.grid.subgroup) };
   }
 
   get(lane: Value | number): Value {
@@ -142,7 +143,7 @@ function partition(l: Lowering, id: Id): Data {
       const isSame = exchanges.map((exchange, i) => b.eq(exchange.get(lane), values[i])).reduce(b.and);
       return [b.or(bits, b.select(b.or(isSame, b.eq(lane, ownLane(l))), b.shl(1, bit), 0))];
     };
-    return active.is(0) ? active : b.and(active, b.fold(Math.min(b.grid.span, 32), [b.i32(0)], add)[0]);
+    return active.is(0) ? active : b.and(active, b.fold(Math.min(b.grid.subgroup, 32), [b.i32(0)], add)[0]);
   });
 }
 
@@ -150,7 +151,7 @@ function quadVote(code: Code, filler: boolean): Rule {
   return (l, { operands }) => {
     const { b } = l;
     const exchange = new Exchange(l, l.value(operands[0]), b.bool(filler));
-    const lanes = Array.from({ length: Math.min(b.grid.span, 4) }, (_, i) => b.xor(ownLane(l), i));
+    const lanes = Array.from({ length: Math.min(b.grid.subgroup, 4) }, (_, i) => b.xor(ownLane(l), i));
     return lanes.map((lane) => exchange.get(lane)).reduce((x, y) => b.binary(code, x, y));
   };
 }

@@ -10,14 +10,15 @@ import type { Id } from '../../spirv/module.js';
 import { isChain } from '../../spirv/optimize/ir/effects.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import { NO_TYPE, type Type } from '../../spirv/types.js';
-import { Table } from '../memory-map.js';
+import { Frame, Table } from '../memory-map.js';
 import { allocateLocal } from './access.js';
-import { formatOf } from './anatomy.js';
 import { constantTable } from './constants.js';
 import { numbersOf } from './data.js';
 import type { Lowering, Rules } from './lowering.js';
 import { readNumber, write } from './memory.js';
 import { Pointer, Space } from './pointer.js';
+import { formatOf } from './type-parts.js';
+import { widenedVariables } from './widening.js';
 import { builtInWords } from './workgroup.js';
 
 export function heldBy({ unit }: Lowering, { opcode, type, operands }: Node): Type {
@@ -60,7 +61,7 @@ function ownVariable(l: Lowering, variable: Node): Pointer {
   const table = constant && constantTable(l, constant);
   if (table) return new Pointer({ ...table.extent, variable });
   const type = heldBy(l, variable);
-  const pointer = allocateLocal(l, l.anatomy.words(type), { variable });
+  const pointer = allocateLocal(l, l.typeParts.words(type), variable);
   const initial = initialiserOf(variable);
   if (initial) write(l, pointer, type, l.get(initial));
   return pointer;
@@ -126,8 +127,8 @@ function binding(l: Lowering, variable: Node): Pointer {
   l.plan.slots.push({
     variable: variable.result,
     key,
-    count: type.isArray ? l.anatomy.count(type) : undefined,
-    leastBytes: l.anatomy.layouts.size(type.innermost),
+    count: type.isArray ? l.typeParts.count(type) : undefined,
+    leastBytes: l.typeParts.layouts.size(type.innermost),
     formats: l.memo(formatsOfBindings).get(key) ?? [],
     tensor: isBuffer ? undefined : tensorType(l, type.innermost),
     at,
@@ -138,7 +139,7 @@ function binding(l: Lowering, variable: Node): Pointer {
 }
 
 function pushConstants(l: Lowering, variable: Node): Pointer {
-  const bytes = l.anatomy.layouts.size(heldBy(l, variable));
+  const bytes = l.typeParts.layouts.size(heldBy(l, variable));
   l.plan.push = { at: l.plan.inTable(bytes), bytes, offsetsRead: new Set() };
   return new Pointer({ space: Space.Push, start: l.plan.push.at, size: bytes, variable });
 }
@@ -159,15 +160,17 @@ function place(l: Lowering, variable: Node): Pointer {
 /** Blocks overlap, and other variables follow one another. */
 function placeShared(l: Lowering, variables: readonly Node[]): void {
   const start = l.plan.frameBytes;
+  const widened = widenedVariables(l, variables);
   let end = 0;
   for (const variable of variables) {
     const type = heldBy(l, variable);
-    const offset = l.unit.find(type.id)?.decoration(Decoration.Block) ? 0 : roundUp(end, 16);
-    const size = l.anatomy.roundedSize(type);
-    l.set(variable.result, new Pointer({ space: Space.Shared, start: start + offset, size, variable }));
-    end = Math.max(end, offset + size);
+    const offset = l.unit.find(type.id)?.decoration(Decoration.Block) ? 0 : roundUp(end, Frame.Alignment);
+    const size = l.typeParts.roundedSize(type);
+    const isWidened = widened.has(variable.result);
+    l.set(variable.result, new Pointer({ space: Space.Shared, start: start + offset, size, variable, isWidened }));
+    end = Math.max(end, offset + (isWidened ? 2 * size : size));
   }
-  l.shared = { start: l.plan.inFrame(end, true), size: end };
+  l.shared = { start: l.plan.inFrame(end), size: end };
 }
 
 /** Places what must exist before the entry point starts. Bindings wait for their first use. */

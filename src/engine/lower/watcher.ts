@@ -1,9 +1,10 @@
+import type { Id } from '../../spirv/module.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Value } from '../ir/nodes.js';
 import type { Data, Pointer } from './pointer.js';
 
 /** One number's load or store. */
-export interface Touch {
+export interface NumberAccess {
   readonly pointer: Pointer;
   /** Whether it is inside its buffer or variable. */
   readonly guard: Value;
@@ -17,10 +18,14 @@ export interface Watcher {
   before(node: Node): void;
   /** Gives the result, with what the watcher wants to know of it later. */
   after(node: Node, result: Data | undefined): Data | undefined;
-  loaded(touch: Touch, value: Value): void;
-  storing(touch: Touch, bits: Value): void;
+  loaded(touch: NumberAccess, value: Value): void;
+  storing(touch: NumberAccess, bits: Value): void;
   /** An atomic addition that is part of a larger instruction. */
-  accumulated(touch: Touch): void;
+  accumulated(touch: NumberAccess): void;
+  /** The instruction being lowered draws each number of its result from many of its inputs. */
+  mixing(): void;
+  /** Vulkan wants `bytes`, which is `what` of an access through this pointer, to be a multiple of the alignment. */
+  aligned(pointer: Id, what: string, bytes: Value, alignment: number): void;
   /** An input that an instruction has fetched from memory. */
   weighed(value: Value): void;
   /** The coordinates of an access that is undefined outside a tensor's sizes. */

@@ -12,18 +12,15 @@ export interface Workgroup {
   readonly subgroupSize: number;
 }
 
-/** Two vectors of four hide each other's latency. */
-const MOST_LANES = 8;
-
-export function gridOf({ invocations, subgroupSize }: Workgroup, usesSubgroups: boolean): Grid {
+export function gridOf({ invocations, subgroupSize }: Workgroup, usesSubgroups: boolean, mostLanes: number): Grid {
   const whole = invocations === 1 ? 1 : Math.max(4, 2 ** Math.ceil(Math.log2(invocations)));
-  const span = Math.min(whole, usesSubgroups ? subgroupSize : MOST_LANES);
-  const padded = roundUp(invocations, span);
-  return { lanes: Math.min(span, MOST_LANES), span: usesSubgroups ? span : padded, padded };
+  const unit = Math.min(whole, usesSubgroups ? subgroupSize : mostLanes);
+  const padded = roundUp(invocations, unit);
+  return { lanes: Math.min(unit, mostLanes), subgroup: usesSubgroups ? unit : padded, padded };
 }
 
 export function tableWord(b: Builder, offset: number): Value {
-  return b.loadFixed(Repr.I32, { address: b.add(b.table, offset), guard: b.bool(true), isPrivate: false });
+  return b.loadFixed(Repr.I32, b.at(b.add(b.table, offset)));
 }
 
 export const laneOf = (b: Builder, { subgroupSize }: Workgroup): Value => b.and(b.invocation, subgroupSize - 1);
@@ -53,7 +50,7 @@ export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn)
     case BuiltIn.LocalInvocationIndex: return [invocation];
     case BuiltIn.SubgroupSize: return [b.i32(subgroupSize)];
     case BuiltIn.NumSubgroups: return [b.i32(Math.ceil(invocations / subgroupSize))];
-    case BuiltIn.SubgroupId: return [b.divU(grid.span === subgroupSize ? b.spanStart : invocation, subgroupSize)];
+    case BuiltIn.SubgroupId: return [b.divU(grid.subgroup === subgroupSize ? b.subgroupStart : invocation, subgroupSize)];
     case BuiltIn.SubgroupLocalInvocationId: return [lane];
     case BuiltIn.SubgroupEqMask: return between(lane, b.add(lane, 1));
     case BuiltIn.SubgroupGeMask: return between(lane, subgroupSize);

@@ -1,5 +1,6 @@
-// Integer operations that Wasm lacks.
-import { Code, isWide, Repr, type Value } from '../ir/nodes.js';
+// Integer operations that the IR lacks.
+import { Code } from '../ir/codes.js';
+import { isWide, Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 
 export const bitsIn = ({ repr }: Value): number => (isWide(repr) ? 64 : 32);

@@ -1,7 +1,8 @@
 // The elementary functions on `F32`. They use only IEEE operations, so every machine gives the same bits.
 
 import type { Builder } from '../ir/builder.js';
-import { Code, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 import { copySign, signBitOf } from './bits.js';
 

@@ -1,8 +1,9 @@
 // Rounding: to each format, in both of Vulkan's modes, and once only.
-import { BF16, F32, F64, type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
+import { BF16, F16, F32, F64, MXINT8, type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
 import type { Builder } from '../ir/builder.js';
-import { Code, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { ANY_DIGITS, Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 import { copySign } from './bits.js';
 import { exponentOf, ldexp } from './exponents.js';
@@ -14,6 +15,18 @@ export function reprOf({ kind, width }: NumberFormat): Repr {
 }
 
 export const isNarrowFloat = ({ kind, width }: NumberFormat): boolean => kind === NumberKind.Float && width < 32;
+
+/** The significant bits of a format's numbers. That says nothing of one whose exponents reach as far as an f32's. */
+export const digitsIn = (format: NumberFormat): number =>
+  isNarrowFloat(format) && format !== MXINT8 && format.minExponent >= F16.minExponent
+    ? format.fractionBits + 1
+    : ANY_DIGITS;
+
+/** Records what follows from a value's being of a format. */
+export function noteFormat(value: Value, format: NumberFormat): Value {
+  value.digits = Math.min(value.digits, digitsIn(format));
+  return value;
+}
 
 /** The float that is `steps` codes further from zero. */
 const stepped = (b: Operations, value: Value, steps: Value): Value =>
@@ -36,6 +49,12 @@ function oddSum(b: Operations, x: Value, y: Value): Value {
   const [sum, error] = twoSum(b, x, y);
   const outwards = b.select(b.lt(sum, 0), b.neg(error), error);
   return toOdd(b, sum, b.lt(outwards, 0), b.lt(0, outwards));
+}
+
+/** `x * y + z` on `F32` with one rounding, for a target without that instruction. The product of doubles is exact. */
+export function fusedSingle(b: Operations, ...operands: [Value, Value, Value]): Value {
+  const [x, y, z] = operands.map((value) => b.convert(value, Repr.F64));
+  return b.convert(oddSum(b, b.mul(x, y), z), Repr.F32);
 }
 
 /** Two doubles whose sum rounds as `x * y + z` does, unless a part of the product overflows or underflows. */
@@ -102,7 +121,8 @@ export class Floats {
     const { b } = this;
     if (format.kind === NumberKind.Bool) return b.ne(bits, 0);
     if (!isNarrowFloat(format)) return b.bitcast(bits, reprOf(format));
-    const value = decodeNarrow(b, format, bits);
+    const value = format === F16 && !bits.isConstant ? b.decodeHalf(bits) : decodeNarrow(b, format, bits);
+    noteFormat(value, format);
     this.decoded.set(value, [format, bits]);
     return value;
   }
@@ -112,13 +132,20 @@ export class Floats {
     if (format.kind === NumberKind.Bool) return b.select(value, 1, 0);
     if (!isNarrowFloat(format)) return b.asInteger(value);
     const source = this.decoded.get(value);
-    return source?.[0] === format ? source[1] : encodeNarrow(b, format, value);
+    if (source?.[0] === format) return source[1];
+    return format === F16 ? b.encodeHalf(value) : encodeNarrow(b, format, value);
+  }
+
+  isFlushed(format: NumberFormat): boolean {
+    return format !== BF16 && this.controls.flushed.has(format.width);
   }
 
   /** A subnormal becomes zero if the entry point asks for that. */
   flush(format: NumberFormat, value: Value): Value {
     const { b } = this;
-    if (format === BF16 || !this.controls.flushed.has(format.width)) return value;
+    // Every operand and every rounded result passes here.
+    noteFormat(value, format);
+    if (!this.isFlushed(format)) return value;
     return b.select(b.lt(b.abs(value), 2 ** format.minExponent), copySign(b, b.number(value.repr, 0), value), value);
   }
 
@@ -137,7 +164,15 @@ export class Floats {
     const { b } = this;
     if (format === F64) return this.flush(format, b.convert(value, Repr.F64));
     const single = value.repr === Repr.F32 ? value : this.demote(value, format === F32 ? mode : 'odd');
-    return this.flush(format, format === F32 ? single : roundNarrow(b, format, single, mode, saturates));
+    return this.flush(format, format === F32 ? single : this.narrow(format, single, mode, saturates));
+  }
+
+  private narrow(format: NumberFormat, value: Value, mode: FPRoundingMode, saturates: boolean): Value {
+    const { b } = this;
+    if (format !== F16 || mode !== FPRoundingMode.RTE || saturates)
+      return roundNarrow(b, format, value, mode, saturates);
+    const isHalf = value.code === Code.DecodeHalf || value.code === Code.RoundHalf;
+    return isHalf ? value : b.unary(Code.RoundHalf, value);
   }
 
   /** The integer must be extended. */
@@ -176,7 +211,10 @@ export class Floats {
   /** `x * y + z` with one rounding. */
   fused(format: NumberFormat, operands: readonly Value[]): Value {
     const { b } = this;
-    const [x, y, z] = operands.map((value) => b.convert(this.flush(format, value), Repr.F64));
+    const flushed = operands.map((value) => this.flush(format, value));
+    if (format === F32 && this.modeOf(format) === FPRoundingMode.RTE)
+      return this.flush(format, b.fma(flushed[0], flushed[1], flushed[2]));
+    const [x, y, z] = flushed.map((value) => b.convert(value, Repr.F64));
     return this.round(format, format === F64 ? fusedDouble(b, x, y, z) : oddSum(b, b.mul(x, y), z));
   }
 }

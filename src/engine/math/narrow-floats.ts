@@ -2,7 +2,8 @@
 import { decodeFloat, encodeFloat, exponentOf } from '../../base/numeric/float.js';
 import { BF16, MXINT8, type NumberFormat, TopCodes, UE8M0 } from '../../base/numeric/formats.js';
 import { FPRoundingMode } from '../../spirv/generated/enums.js';
-import { Code, Repr, type Value } from '../ir/nodes.js';
+import { Code } from '../ir/codes.js';
+import { Repr, type Value } from '../ir/nodes.js';
 import type { Operations } from '../ir/operations.js';
 import { copySign, signExtend } from './bits.js';
 
@@ -53,6 +54,18 @@ export function encodeNarrow(b: Operations, format: NumberFormat, value: Value):
     top === TopCodes.Ieee ? b.max(b.and(shifted, signBit - 1), signBit - (1 << fractionBits)) : signBit - 1;
   const limited = top === TopCodes.Ieee ? b.select(b.lt(code, signBit), code, special) : b.min(code, special);
   return b.or(limited, b.and(b.shrU(bits, 32 - width), signBit));
+}
+
+/** As `roundNarrow` to the nearest f16, in fewer steps. */
+export function roundToHalf(b: Operations, value: Value): Value {
+  const bits = b.asInteger(value);
+  const binade = b.clamp(b.and(bits, EXPONENT_BITS), powerBits(-14), powerBits(16));
+  // Beside one and a half times this power of two, an `F32` of either sign has steps as large as an f16's.
+  const giant = float(b, b.add(binade, (13 << 23) + (1 << 22)));
+  const rounded = b.sub(b.add(value, giant), giant);
+  // What has reached 65,536 overflows on the way up. Only a zero has lost its sign.
+  const limited = b.mul(b.mul(rounded, 2 ** 112), 2 ** -112);
+  return float(b, b.or(b.asInteger(limited), b.and(bits, 1 << 31)));
 }
 
 function roundToBFloat(b: Operations, value: Value, mode: FPRoundingMode): Value {

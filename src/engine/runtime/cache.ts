@@ -26,7 +26,8 @@ export class ProgramCache {
     const { programs } = this;
     const key = keyOf(spirv, variant);
     const known = programs.get(key);
-    const program = known && areEqual(known.spirv, spirv) ? known.hold() : new Program(spirv.slice(), variant);
+    const program =
+      known && !variant.onIr && areEqual(known.spirv, spirv) ? known.hold() : new Program(spirv.slice(), variant);
     this.drop(key);
     programs.set(key, program);
     if (programs.size > MOST_PROGRAMS) this.drop(programs.keys().next().value as string);

@@ -3,11 +3,11 @@ import { SpvkitError } from '../../base/error.js';
 import { counted } from '../../base/words.js';
 import type { Job } from '../../job/job.js';
 import type { Checker } from '../check/run/checker.js';
+import { canShareMemory } from '../memory-map.js';
 import type { Executable } from '../targets/target.js';
-import { canShareMemory } from './heap.js';
 import type { Pool } from './pool.js';
 import type { Program } from './program.js';
-import { type Assignment, Control, Shift, Stop } from './shift.js';
+import { type Assignment, Control, Runner, Stop } from './runner.js';
 import type { Staging } from './staging.js';
 
 /** The calling thread gives the event loop a turn this often. */
@@ -24,7 +24,7 @@ const BEARABLE_WAIT_MS = 500;
 
 const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(() => resume()));
 
-export interface Venue {
+export interface Resources {
   readonly memory: WebAssembly.Memory;
   readonly pool: Pool;
   /** Counters that no worker has seen. Making new ones would be much of a short dispatch. */
@@ -37,13 +37,13 @@ export class Dispatch {
   private lastProgress = 0;
 
   constructor(
-    private readonly venue: Venue,
+    private readonly resources: Resources,
     private readonly program: Program,
     private readonly job: Job,
     private readonly staging: Staging,
     private readonly checker: Checker | undefined,
   ) {
-    const { memory, pool, spareControls } = venue;
+    const { memory, pool, spareControls } = resources;
     const { groups, threads = pool.cores, timeoutMs } = job;
     const total = groups[0] * groups[1] * groups[2];
     this.assignment = {
@@ -71,7 +71,7 @@ export class Dispatch {
   private recruit(count: number): void {
     const { assignment, staging, program } = this;
     this.isHelped = true;
-    this.venue.pool.post(
+    this.resources.pool.post(
       Array.from({ length: count }, () => ({ ...assignment, frame: staging.allocate(program.plan.frameBytes) })),
     );
   }
@@ -87,7 +87,7 @@ export class Dispatch {
   }
 
   private considerHelp(elapsedMs: number): void {
-    const { pool } = this.venue;
+    const { pool } = this.resources;
     const { total, threads } = this.assignment;
     if (this.isHelped || threads === 1) return;
     const leftMs = elapsedMs * (total / Math.max(this.read(Control.Done), 1) - 1);
@@ -101,18 +101,18 @@ export class Dispatch {
     const { threads, total } = this.assignment;
     if (threads === 1 || this.isHelped) return false;
     if (this.job.threads !== undefined) return true;
-    return this.venue.pool.size > 0 && total < 16 * threads && !this.program.wasBrief;
+    return this.resources.pool.size > 0 && total < 16 * threads && !this.program.wasBrief;
   }
 
   /** Only a thread that is free can hear a signal or start another dispatch. */
   private get needsWorkers(): boolean {
     const { signal, timeoutMs = 0 } = this.job;
     const couldBlock = !this.program.variant.target.canPause && (signal !== undefined || timeoutMs > BEARABLE_WAIT_MS);
-    return couldBlock && this.venue.pool.isAvailable && !this.checker;
+    return couldBlock && this.resources.pool.isAvailable && !this.checker;
   }
 
   private async delegate(): Promise<void> {
-    const { pool } = this.venue;
+    const { pool } = this.resources;
     const { threads, total, control } = this.assignment;
     this.recruit(threads);
     while (pool.isAvailable && this.read(Control.Stop) === Stop.None && this.read(Control.Done) < total) {
@@ -122,10 +122,10 @@ export class Dispatch {
     }
   }
 
-  private async workOn(shift: Shift, start: number): Promise<void> {
+  private async workOn(runner: Runner, start: number): Promise<void> {
     do {
       this.considerHelp(performance.now() - start);
-      if (!shift.runFor(SLICE_MS)) return;
+      if (!runner.runFor(SLICE_MS)) return;
       await nextTurn();
       this.attend();
     } while (this.read(Control.Stop) === Stop.None);
@@ -134,7 +134,7 @@ export class Dispatch {
   private async awaitWorkers(): Promise<void> {
     for (const end = performance.now() + SPIN_MS; this.read(Control.Busy) > 0 && performance.now() < end; );
     while (this.read(Control.Busy) > 0) {
-      await this.venue.pool.news(SLICE_MS);
+      await this.resources.pool.news(SLICE_MS);
       if (this.read(Control.Busy) > 0) this.attend();
     }
   }
@@ -150,27 +150,27 @@ export class Dispatch {
 
   /** Gives the time that it took. */
   async run(): Promise<number> {
-    const { assignment, job, program, venue } = this;
-    const instance = program.borrow(venue.memory);
+    const { assignment, job, program, resources } = this;
+    const instance = program.borrow(resources.memory);
     const start = performance.now();
     try {
       if (job.signal?.aborted) this.stop(Stop.Aborted);
       else if (this.needsWorkers) await this.delegate();
       if (this.isEager) this.recruit(assignment.threads - 1);
-      const shift = new Shift(assignment, instance, this.checker?.listenAt(venue.memory, assignment.frame));
-      const hasMore = shift.runFor(TRIAL_MS);
+      const runner = new Runner(assignment, instance, this.checker?.listenAt(resources.memory, assignment.frame));
+      const hasMore = runner.runFor(TRIAL_MS);
       program.wasBrief = !hasMore && performance.now() - start < TRIAL_MS;
-      if (hasMore) await this.workOn(shift, start);
+      if (hasMore) await this.workOn(runner, start);
       if (this.isHelped) await this.awaitWorkers();
     } finally {
       // Whatever went wrong, no worker may still be running when the memory is freed.
       this.stop(Stop.Crashed);
-      while (this.read(Control.Busy) > 0) await venue.pool.news(SLICE_MS);
+      while (this.read(Control.Busy) > 0) await resources.pool.news(SLICE_MS);
       program.giveBack(instance);
     }
     const done = this.read(Control.Done);
     if (done < assignment.total || job.signal?.aborted) throw this.failure(done);
-    if (!this.isHelped) venue.spareControls.push(assignment.control);
+    if (!this.isHelped) resources.spareControls.push(assignment.control);
     return performance.now() - start;
   }
 }

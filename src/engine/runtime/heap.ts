@@ -1,14 +1,11 @@
 // The one memory that an engine's kernels, buffers and threads share. Addresses are 32-bit offsets into it.
 import { SpvkitError } from '../../base/error.js';
 import { roundUp } from '../../spirv/layout.js';
-import { LOAD_WINDOW, MASKS_ADDRESS, MOST_PAGES, PAGE_BYTES, RESERVED_BYTES } from '../memory-map.js';
+import { canShareMemory, LOAD_WINDOW, MASKS_ADDRESS, MOST_PAGES, PAGE_BYTES, RESERVED_BYTES } from '../memory-map.js';
 import { FreeRanges } from './free-ranges.js';
 
 /** Two cache lines, since processors fetch them in pairs and threads must not contend for one. */
 const ALIGNMENT = 128;
-
-/** A browser has this only on a page that is cross-origin isolated. */
-export const canShareMemory = (): boolean => typeof SharedArrayBuffer === 'function';
 
 function reserveMemory(): WebAssembly.Memory {
   try {

@@ -3,12 +3,12 @@
 // The worker's module is bundled into this one as text. A file of its own would be lost by the bundlers that do not
 // follow `new Worker(new URL(...))`, and could not be loaded from another origin.
 import { Limit } from '../../base/limits.js';
-import { canShareMemory } from './heap.js';
-import { type Assignment, Control, type Errand, Stop } from './shift.js';
+import { canShareMemory } from '../memory-map.js';
+import { type Assignment, Control, Stop, type WorkerMessage } from './runner.js';
 import workerText from './worker.js?bundled';
 
 interface Port {
-  postMessage(errand: Errand): void;
+  postMessage(errand: WorkerMessage): void;
   terminate(): unknown;
 }
 

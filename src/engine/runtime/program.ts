@@ -27,14 +27,14 @@ export class Program {
     readonly spirv: Uint32Array,
     readonly variant: Variant,
   ) {
-    const { code, plan, entryPoint, invocations, checks } = translateKernel(spirv, variant);
+    const { loaded, plan, entryPoint, invocations, checks } = translateKernel(spirv, variant);
     const { slots, push, usesHeap, writesAnywhere } = plan;
     let reflected: Reflection | undefined;
     const reflection = (): Reflection => (reflected ??= reflect(spirv, { spec: variant.spec }));
     this.signature = { entryPoint, slots, push, usesHeap, writesAnywhere, reflection };
     [this.plan, this.invocations, this.checks] = [plan, invocations, checks];
-    this.loaded = variant.target.load(code);
-    const { executable } = this.loaded;
+    this.loaded = loaded;
+    const { executable } = loaded;
     if (!(executable instanceof Promise)) this.executable = executable;
     this.ready = Promise.resolve(executable).then((given) => {
       this.executable = given;

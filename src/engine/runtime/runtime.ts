@@ -9,12 +9,12 @@ import { Checker } from '../check/run/checker.js';
 import type { Finding } from '../check/run/findings.js';
 import { Buffers } from './buffers.js';
 import { ProgramCache } from './cache.js';
-import { Dispatch, type Venue } from './dispatch.js';
+import { Dispatch, type Resources } from './dispatch.js';
 import { Heap } from './heap.js';
 import { Pool } from './pool.js';
 import { printedText } from './printf.js';
 import type { Program } from './program.js';
-import { Stop } from './shift.js';
+import { Stop } from './runner.js';
 import { Staging } from './staging.js';
 
 export interface RunResult {
@@ -34,7 +34,7 @@ export class Runtime {
   readonly heap = new Heap();
   readonly buffers = new Buffers(this.heap);
   readonly cache = new ProgramCache();
-  private readonly venue: Venue = { memory: this.heap.memory, pool: new Pool(), spareControls: [] };
+  private readonly resources: Resources = { memory: this.heap.memory, pool: new Pool(), spareControls: [] };
   private readonly running = new Set<Dispatch>();
   private isDisposed = false;
 
@@ -65,7 +65,7 @@ export class Runtime {
       staging.load();
       const { checks, variant, plan, spirv } = program;
       const checker = checks && new Checker(checks, job.groups, variant.isReversed);
-      dispatch = new Dispatch(this.venue, program, job, staging, checker);
+      dispatch = new Dispatch(this.resources, program, job, staging, checker);
       this.running.add(dispatch);
       const dispatchMs = await dispatch.run();
       staging.copyOut();
@@ -90,7 +90,7 @@ export class Runtime {
     this.cache.clear();
     for (const allocation of this.buffers.live) allocation?.destroy();
     for (const dispatch of this.running) dispatch.stop(Stop.Aborted);
-    while (this.running.size > 0) await this.venue.pool.news(1);
-    await this.venue.pool.dispose();
+    while (this.running.size > 0) await this.resources.pool.news(1);
+    await this.resources.pool.dispose();
   }
 }

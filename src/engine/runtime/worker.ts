@@ -1,9 +1,9 @@
 // A worker thread, in Node or in a browser. It sends a message whenever it has become free.
 import { instantiate } from '../targets/instantiate.js';
-import { Control, type Errand, Shift, Stop } from './shift.js';
+import { Control, Runner, Stop, type WorkerMessage } from './runner.js';
 
 interface Port {
-  addEventListener(type: 'message', listener: (event: { data: Errand }) => void): void;
+  addEventListener(type: 'message', listener: (event: { data: WorkerMessage }) => void): void;
   postMessage(message: null): void;
 }
 
@@ -13,7 +13,7 @@ port.addEventListener('message', ({ data: { assignment, isBusy } }) => {
   const { control, executable, memory } = assignment;
   Atomics.add(control, Control.Busy, 1);
   try {
-    new Shift(assignment, instantiate(executable, memory)).runFor(Infinity);
+    new Runner(assignment, instantiate(executable, memory)).runFor(Infinity);
   } catch (failure) {
     Atomics.store(control, Control.Stop, Stop.Crashed);
     throw failure;

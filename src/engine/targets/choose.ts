@@ -1,9 +1,34 @@
 import { check } from '../../base/checks.js';
-import type { Backend } from '../../job/options.js';
+import { SpvkitError } from '../../base/error.js';
+import { checkKind, oneOf } from '../../base/option-table.js';
+import { BACKENDS, type Backend } from '../../job/options.js';
 import type { Target } from './target.js';
 import { WASM } from './wasm/index.js';
+import { openNativeTarget } from './x86/index.js';
 
-export function chooseTarget(asked: Backend | undefined, _isChecked: boolean): Target {
-  check(asked !== 'native', "the backend 'native' is not supported");
-  return WASM;
+const variable = (name: string): string | undefined => globalThis.process?.env?.[name] || undefined;
+
+/** The target or why there is none, without AVX-512 and with it. */
+const opened: (Target | string)[] = [];
+
+function nativeTarget(): Target | string {
+  const setting = variable('SPVKIT_AVX512') ?? '1';
+  check(setting === '0' || setting === '1', `SPVKIT_AVX512 must be 0 or 1, not '${setting}'`);
+  try {
+    opened[Number(setting)] ??= openNativeTarget(setting === '1');
+  } catch (failure) {
+    opened[Number(setting)] = (failure as Error).message;
+  }
+  return opened[Number(setting)];
+}
+
+/** A checked kernel calls its host all the time, which costs less from WebAssembly. */
+export function chooseTarget(option: Backend | undefined, isChecked: boolean): Target {
+  const asked = option ?? variable('SPVKIT_BACKEND');
+  if (asked !== undefined) checkKind('SPVKIT_BACKEND', asked, oneOf(BACKENDS));
+  if (asked === 'wasm' || (asked === undefined && isChecked)) return WASM;
+  const native = nativeTarget();
+  if (typeof native !== 'string') return native;
+  if (asked === undefined) return WASM;
+  throw new SpvkitError(`the backend 'native' cannot run here: ${native}`);
 }

@@ -1,8 +1,20 @@
 // What the engine needs of a processor, or of WebAssembly, to run kernels on it.
 import type { Backend } from '../../job/options.js';
+import type { Region } from '../ir/nodes.js';
+import type { Machine } from '../legalise/machine.js';
 
 /** The code of a kernel as any thread can take it. */
-export type Executable = WasmExecutable;
+export type Executable = WasmExecutable | NativeExecutable;
+
+export interface NativeExecutable {
+  readonly backend: 'native';
+  /** The address of its first instruction. */
+  readonly entry: bigint;
+  /** What each thread needs for the values that are not in registers. */
+  readonly contextBytes: number;
+  /** The file of the package through which it is called. */
+  readonly ffiPath: string;
+}
 
 export interface WasmExecutable {
   readonly backend: 'wasm';
@@ -30,5 +42,9 @@ export interface Target {
   readonly name: Backend;
   /** Whether its code can hand the thread back in the middle of a workgroup, and go on later. */
   readonly canPause: boolean;
-  load(code: Uint8Array<ArrayBuffer>): Loaded;
+  readonly machine: Machine;
+  /** How many invocations should run together, at most, for a kernel of so many instructions. */
+  lanesFor(instructions: number): number;
+  /** Takes the machine form. */
+  compile(root: Region, lanes: number): Loaded;
 }

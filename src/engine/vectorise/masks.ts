@@ -1,7 +1,13 @@
-// A mask is a scalar with one bit for each lane of a group. Null stands for all lanes.
-import { assignment, Code, constant, type Grid, type Region, Repr, type Statement, Value } from '../ir/nodes.js';
-import { inferShape, sameFor } from './shapes.js';
+// A mask is a scalar with one bit for each lane of a group, which says whether that invocation is active.
+//
+// Keeping masks as scalars makes the common questions cheap: whether any lane is active, and whether all are. A mask
+// becomes a vector only to blend a variable. Where the compiler can see that all lanes are active, there is no mask.
+import { Code, OPPOSITES } from '../ir/codes.js';
+import { assignment, constant, type Grid, type Region, Repr, type Statement, Value } from '../ir/nodes.js';
+import { Shape } from '../ir/shape.js';
+import { inferShape } from './shapes.js';
 
+/** Null stands for all lanes. */
 export type Mask = Value | null;
 
 /** Appends operations on masks to a list of statements. They run in every group of lanes, even an idle one. */
@@ -30,10 +36,10 @@ export class Masks {
     return this.emit(code, Repr.I32, [x, typeof y === 'number' ? constant(Repr.I32, y) : y]);
   }
 
-  variable(reach: number, initial: Value): Value {
+  variable(width: number, initial: Value): Value {
     const variable = new Value(Code.Variable, Repr.I32, []);
-    variable.reach = reach;
-    this.set(variable, initial).width = reach;
+    variable.shape = new Shape(width);
+    this.set(variable, initial).width = width;
     return variable;
   }
 
@@ -81,31 +87,15 @@ export class Masks {
     const { code, args } = condition;
     const { lanes } = this.grid;
     if (condition.isConstant) return condition.is(0) ? this.none : this.all;
-    if (sameFor(condition) >= lanes) return this.emit(Code.Select, Repr.I32, [condition, this.all, this.none]);
+    if (condition.shape.sameFor >= lanes) return this.emit(Code.Select, Repr.I32, [condition, this.all, this.none]);
     const [x, y] = args;
     if (code === Code.Not && depth < MOST_DEPTH) return this.integer(Code.Xor, this.of(x, depth + 1), this.all);
     if ((code === Code.And || code === Code.Or) && depth < MOST_DEPTH)
       return this.integer(code, this.of(x, depth + 1), this.of(y, depth + 1));
-    const isOrdering = code >= Code.Lt && code <= Code.LeU;
-    if (isOrdering && x.stride > 0 && sameFor(y) >= lanes) return this.compare(code, x, y);
-    if (isOrdering && y.stride > 0 && sameFor(x) >= lanes)
-      return this.integer(Code.Xor, this.compare(OPPOSITES[code] as Code, y, x), this.all);
-    return this.emit(Code.Bits, Repr.I32, [condition]);
-  }
-
-  private compare(code: Code, index: Value, bound: Value): Value {
-    const bits = this.emit(Code.CompareBits, Repr.I32, [index, bound]);
-    bits.literal = code;
-    return bits;
+    // A fresh copy stays beside its mask, where the original could be a vector that has to outlast a barrier.
+    const isOnBases = code in OPPOSITES && args.every(({ shape }) => shape.uniformWidth >= lanes);
+    return this.emit(Code.Bits, Repr.I32, [isOnBases ? this.emit(code, Repr.Bool, [x, y]) : condition]);
   }
 }
 
 const MOST_DEPTH = 8;
-
-/** The comparison that fails, with its operands swapped, just where another holds. */
-const OPPOSITES: Partial<Record<Code, Code>> = {
-  [Code.Lt]: Code.Le,
-  [Code.Le]: Code.Lt,
-  [Code.LtU]: Code.LeU,
-  [Code.LeU]: Code.LtU,
-};

@@ -1,18 +1,23 @@
 // Makes every branch uniform. Where invocations part, both ways run in turn under masks, and those that leave early
 // wait at the end of their block. Code never runs for a whole region's width of idle invocations.
 //
-// Afterwards an `If` takes any scalar and may fall off its end, and the last operand of a guarded access is a mask.
-// Only a load from scattered or uniform addresses keeps its condition.
+// Afterwards an `If` takes any scalar and may fall off its end, and the last operand of every access is its mask.
 
 import type { Builder } from '../ir/builder.js';
-import { Code, Exit, type Grid, isExit, isValue, Region, Repr, type Statement, type Value } from '../ir/nodes.js';
-import { LOAD_WINDOW } from '../memory-map.js';
+import { Code, has, isLoad, Trait } from '../ir/codes.js';
+import {
+  Access,
+  Exit,
+  type Grid,
+  isExit,
+  isValue,
+  Memory,
+  Region,
+  Repr,
+  type Statement,
+  type Value,
+} from '../ir/nodes.js';
 import { type Mask, Masks } from './masks.js';
-import { sameFor } from './shapes.js';
-
-/** Whether a load's lanes lie so near each other that all can be read if one is valid. */
-export const readsWindow = ({ stride }: Value, lanes: number): boolean =>
-  stride !== 0 && Math.abs(stride) * lanes < LOAD_WINDOW;
 
 class Predicator {
   private readonly grid: Grid;
@@ -33,7 +38,7 @@ class Predicator {
 
   private keep(statement: Statement): void {
     if (!isValue(statement)) this.flushSets();
-    statement.guard = this.mask;
+    statement.mask = this.mask;
     this.masks.out.push(statement);
   }
 
@@ -140,26 +145,27 @@ class Predicator {
       owner.code === Code.Block && !this.assigned.has(variable) && owner.exits[0].from.loop === owner.loop;
     this.assigned.add(variable);
     if (owner.isDivergent && variable.loop !== owner && !isFirst) set.args[0] = this.blend(set.args[0], variable);
-    set.width = Math.min(variable.reach, owner.width);
-    set.guard = this.mask;
+    set.width = Math.min(variable.shape.uniformWidth, owner.width);
+    set.mask = this.mask;
     (set.width > this.grid.lanes ? this.wideSets : this.masks.out).push(set);
   }
 
-  private publish({ args: [value, filler], literal, bytes }: Value): void {
+  private publish({ args: [value, filler], access: { bytes, offset }, place }: Value): void {
     const { masks, kernel } = this;
-    const element = masks.integer(Code.Add, masks.integer(Code.Mul, kernel.invocation, bytes), literal);
+    const element = masks.integer(Code.Add, masks.integer(Code.Mul, kernel.invocation, bytes), offset);
     const address = masks.integer(Code.Add, kernel.frame, element);
-    masks.emit(Code.Store, Repr.None, [address, this.blend(value, filler)]).bytes = bytes;
+    const store = masks.emit(Code.Store, Repr.None, [address, kernel.bool(true), this.blend(value, filler), masks.all]);
+    [store.access, store.place] = [new Access(bytes, 0, Memory.Frame), place];
   }
 
   /** The ballot becomes a variable, to which each group of lanes adds its bits. */
   private ballot(ballot: Value): void {
     const { masks, grid } = this;
-    const first = masks.integer(Code.And, this.kernel.invocation, grid.span - grid.lanes);
+    const first = masks.integer(Code.And, this.kernel.invocation, grid.subgroup - grid.lanes);
     let bits = masks.integer(Code.Shl, masks.both(this.mask, masks.of(ballot.args[0])), first);
-    if (grid.span > 32) {
+    if (grid.subgroup > 32) {
       const isOtherWord = masks.emit(Code.Ne, Repr.Bool, [
-        masks.integer(Code.Xor, masks.integer(Code.ShrU, first, 5), ballot.literal),
+        masks.integer(Code.Xor, masks.integer(Code.ShrU, first, 5), ballot.index),
         masks.none,
       ]);
       bits = masks.emit(Code.Select, Repr.I32, [isOtherWord, masks.none, bits]);
@@ -169,13 +175,12 @@ class Predicator {
     masks.set(ballot, masks.integer(Code.Or, ballot, bits));
   }
 
-  private guardWrite({ code, args }: Value): void {
-    const { masks } = this;
+  /** A load reads for idle lanes too, and code runs only if some lane is active. So the mask often does not matter. */
+  private maskFor({ code, args, access }: Value): Mask {
     const { lanes } = this.grid;
-    const isUniform = code === Code.Store && sameFor(args[0]) >= lanes && sameFor(args[1]) >= lanes;
-    const guard = args.length > (code === Code.Store ? 2 : 3) ? args.pop() : undefined;
-    const mask = guard ? masks.both(this.mask, masks.of(guard)) : isUniform ? null : this.mask;
-    if (mask) args.push(mask);
+    const guard = args[1];
+    if (args.every(({ shape }) => shape.sameFor >= lanes) && code !== Code.Atomic) return null;
+    return isLoad(code) && (guard.is(1) || access.memory !== Memory.Watched) ? null : this.mask;
   }
 
   private value(value: Value): void {
@@ -183,18 +188,19 @@ class Predicator {
     if (target) this.assign(value, target);
     else if (code === Code.Publish) this.publish(value);
     else if (code === Code.Ballot) {
-      this.masks.set(value, this.masks.none).width = this.grid.span;
+      this.masks.set(value, this.masks.none).width = this.grid.subgroup;
       this.ballot(value);
     } else {
-      const isLoad = code === Code.Load || code === Code.LoadFixed;
-      if (code === Code.Store || code === Code.Atomic) this.guardWrite(value);
+      if (has(code, Trait.Accesses)) args.push(this.maskFor(value) ?? this.masks.all);
       else if (code === Code.Report) args.push(this.masks.both(this.mask, this.masks.of(args.pop() as Value)));
-      else if (isLoad && args.length > 1 && readsWindow(args[0], this.grid.lanes)) args[1] = this.masks.of(args[1]);
       this.keep(value);
     }
   }
 }
 
 export function predicate(kernel: Builder): void {
-  new Predicator(kernel).body(kernel.root);
+  const { root, prologue, grid } = kernel;
+  for (const value of prologue) value.width = grid.padded;
+  root.body = [...prologue.splice(0), ...root.body];
+  new Predicator(kernel).body(root);
 }

@@ -1,156 +1,138 @@
-// Works out how values differ between invocations, and which regions invocations leave at different times or places.
-import {
-  Code,
-  type Exit,
-  type Grid,
-  isExit,
-  isRegion,
-  isValue,
-  type Region,
-  Repr,
-  type Statement,
-  type Value,
-  walk,
-} from '../ir/nodes.js';
+// Works out the shape of an operation's result from those of its operands. ir/shape.ts says what a shape is.
+import { Code } from '../ir/codes.js';
+import { type Grid, Repr, type Value } from '../ir/nodes.js';
+import { areEqual, Shape, VARYING } from '../ir/shape.js';
+import { fold } from '../ir/simplify.js';
 
-/** How many neighbouring invocations have the very same value. */
-export const sameFor = ({ stride, reach }: Value): number => (stride === 0 ? reach : 1);
+/** Null for a uniform result, and undefined for one that varies. */
+type Offsets = readonly number[] | null | undefined;
 
-/** The size of an aligned range that holds the values of all lanes, or 0 if none is known. */
-function windowOf({ stride, zeros }: Value, lanes: number): number {
-  const size = 2 ** Math.ceil(Math.log2(stride * lanes));
-  return stride > 0 && size <= 2 ** Math.min(zeros, 30) ? size : 0;
+const lowestBits = (word: number, count: number): number => (count >= 32 ? word : word & ((1 << count) - 1)) >>> 0;
+const offsetAt = ({ offsets }: Shape, lane: number): number => (offsets ? offsets[lane] : 0);
+
+/** The offsets that lead from the first lane's result to each other's. */
+function differences(lanes: number, resultIn: (lane: number) => number): Offsets {
+  const first = resultIn(0);
+  const offsets = [0];
+  for (let lane = 1; lane < lanes; lane++) offsets.push((resultIn(lane) - first) | 0);
+  return offsets.some((offset) => offset !== 0) ? offsets : null;
 }
 
-/** For an operation that gives the first lane's result from the first lane's operands: the step to the next lane. */
-function strideOf({ code, args: [x, y, z] }: Value, lanes: number): number | undefined {
-  // biome-ignore format: a table
-  switch (code) {
-    case Code.Copy: return x.stride;
-    case Code.Add: return (x.stride + y.stride) | 0;
-    case Code.Sub: return (x.stride - y.stride) | 0;
-    case Code.Mul: return y.isConstant ? Math.imul(x.stride, y.literal) : undefined;
-    case Code.Shl: return y.isConstant ? x.stride << y.literal : undefined;
-    case Code.Select: return y.stride === z.stride ? y.stride : undefined;
+/** The fewest low bits in which the lanes differ, with no carry into those above. It is 33 if that is not known. */
+function windowBits({ offsets, knownBits, lowBits }: Shape): number {
+  if (!offsets) return 0;
+  const [least, most] = [Math.min(...offsets), Math.max(...offsets)];
+  for (let bits = 32 - Math.clz32(most - least); bits <= knownBits; bits++) {
+    const low = lowestBits(lowBits, bits);
+    if (low + least >= 0 && low + most < 2 ** bits) return bits;
   }
-  const window = y?.stride === 0 ? windowOf(x, lanes) : 0;
-  if (window === 0) return undefined;
-  const isMultiple = 2 ** y.zeros >= window;
-  // biome-ignore format: a table
-  switch (code) {
-    case Code.And: return isMultiple ? 0 : y.isConstant && (~y.literal & (window - 1)) === 0 ? x.stride : undefined;
-    case Code.ShrU: case Code.Shr: return y.isConstant && 2 ** (y.literal & 31) >= window ? 0 : undefined;
-    case Code.DivU: case Code.LtU: case Code.Lt: return isMultiple ? 0 : undefined;
-    case Code.RemU: case Code.Or: case Code.Xor: return isMultiple ? x.stride : undefined;
-    default: return undefined;
-  }
+  return 33;
 }
 
-function zerosOf({ code, args: [x, y, z] }: Value): number {
+/** Applies an operation to the low bits of each lane's operands. */
+function onLowBits(code: Code, x: Shape, y: Shape, bits: number, lanes: number): Offsets {
+  const low = (shape: Shape, lane: number): number => lowestBits(shape.lowBits + offsetAt(shape, lane), bits) | 0;
+  return differences(lanes, (lane) => fold(code, low(x, lane), low(y, lane)) as number);
+}
+
+function bitwise(code: Code, x: Value, y: Value, lanes: number): Offsets {
+  const known = Math.min(x.shape.knownBits, y.shape.knownBits);
+  const maskBits = code === Code.And && y.isConstant ? 32 - Math.clz32(y.literal) : 33;
+  const bits = Math.min(maskBits, Math.max(windowBits(x.shape), windowBits(y.shape)));
+  return bits <= known ? onLowBits(code, x.shape, y.shape, bits, lanes) : undefined;
+}
+
+function shiftedRight(code: Code, { shape, most }: Value, count: number, lanes: number): Offsets {
+  const window = windowBits(shape);
+  if (window <= count) return null;
+  const offsets = shape.offsets as readonly number[];
+  const cannotWrap = window < 32 || (code === Code.ShrU && most + Math.max(...offsets.map(Math.abs)) < 2 ** 32);
+  const carriesAreKnown = shape.knownBits >= count || offsets.every((offset) => lowestBits(offset, count) === 0);
+  if (!cannotWrap || !carriesAreKnown) return undefined;
+  const low = lowestBits(shape.lowBits, count);
+  return differences(lanes, (lane) => Math.floor((low + offsets[lane]) / 2 ** count));
+}
+
+/** For an operation whose first lane is the same operation on the bases. */
+function offsetsOf({ code, repr, args: [x, y, z] }: Value, lanes: number): Offsets {
+  if (code === Code.Copy) return x.shape.offsets;
+  if (code === Code.Select) return areEqual(y.shape.offsets, z.shape.offsets) ? y.shape.offsets : undefined;
+  if (y?.repr !== Repr.I32 || fold(code, 1, 1) === undefined) return undefined;
+  const [left, right] = [x.shape, y.shape];
+  if (repr === Repr.I32 && left.knownBits === 32 && right.knownBits === 32)
+    return onLowBits(code, left, right, 32, lanes);
+  const isLinear = code === Code.Add || code === Code.Sub || (y.isConstant && (code === Code.Mul || code === Code.Shl));
+  if (isLinear) {
+    const other = (lane: number): number =>
+      code === Code.Add || code === Code.Sub ? offsetAt(right, lane) : y.literal;
+    return differences(lanes, (lane) => fold(code, offsetAt(left, lane), other(lane)) as number);
+  }
+  if (code === Code.And || code === Code.Or || code === Code.Xor) return bitwise(code, x, y, lanes);
+  if (code === Code.ShrU || code === Code.Shr)
+    return y.isConstant ? shiftedRight(code, x, y.literal & 31, lanes) : undefined;
+  // No multiple of the other operand lies between the lanes.
+  const isAmong = (index: Shape, bound: Shape): boolean =>
+    !bound.offsets && windowBits(index) <= Math.min(bound.trailingZeros, 30);
+  if (code === Code.RemU) return isAmong(left, right) ? left.offsets : undefined;
+  if (code === Code.DivU || code === Code.LtU || code === Code.Lt) return isAmong(left, right) ? null : undefined;
+  return (code === Code.LeU || code === Code.Le) && isAmong(right, left) ? null : undefined;
+}
+
+/** How many of the low bits that two bases are known to have are the same. */
+export function commonBits(x: Shape, y: Shape): number {
+  const different = x.lowBits ^ y.lowBits;
+  return Math.min(x.knownBits, y.knownBits, different === 0 ? 32 : 31 - Math.clz32(different & -different));
+}
+
+function knownBitsOf({ code, args }: Value): number {
+  if (code === Code.Copy) return args[0].shape.knownBits;
+  if (code === Code.Select) return commonBits(args[1].shape, args[2].shape);
+  if (args.length !== 2 || fold(code, 1, 1) === undefined) return 0;
+  const [x, y] = [args[0].shape, args[1].shape];
+  const both = Math.min(x.knownBits, y.knownBits);
+  if (both === 32) return 32;
+  const count = y.lowBits & 31;
   // biome-ignore format: a table
   switch (code) {
-    case Code.Copy: return x.zeros;
-    case Code.Add: case Code.Sub: case Code.Or: case Code.Xor: case Code.RemU: return Math.min(x.zeros, y.zeros);
-    case Code.Mul: return Math.min(x.zeros + y.zeros, 32);
-    case Code.Shl: return Math.min(x.zeros + (y.isConstant ? y.literal & 31 : 0), 32);
-    case Code.And: return Math.max(x.zeros, y.zeros);
-    case Code.Select: return Math.min(y.zeros, z.zeros);
+    case Code.Add: case Code.Sub: case Code.Or: case Code.Xor: return both;
+    case Code.Mul: return Math.min(x.knownBits + y.trailingZeros, y.knownBits + x.trailingZeros, 32);
+    case Code.Shl: return y.knownBits >= 5 ? Math.min(x.knownBits + count, 32) : x.trailingZeros;
+    case Code.ShrU: case Code.Shr: return y.knownBits >= 5 ? Math.max(x.knownBits - count, 0) : 0;
+    case Code.And: return Math.max(both, x.trailingZeros, y.trailingZeros);
     default: return 0;
   }
 }
 
-export function inferShape(value: Value, { lanes, span, padded }: Grid): void {
+function lowBitsOf({ code, args: [x, y] }: Value): number {
+  if (code === Code.Copy || code === Code.Select) return (y ?? x).shape.lowBits;
+  return fold(code, x.shape.lowBits | 0, y.shape.lowBits | 0) as number;
+}
+
+export function shapeWith(width: number, offsets: readonly number[] | null, known: number, bits: number): Shape {
+  return new Shape(width, offsets, known, lowestBits(bits, known));
+}
+
+export function inferShape(value: Value, { lanes, subgroup, padded }: Grid): void {
   const { code, args } = value;
-  let reach = padded;
-  let hasStride = false;
+  let width = padded;
+  let hasOffsets = false;
   for (let i = 0; i < args.length; i++) {
-    reach = Math.min(reach, args[i].reach);
-    if (args[i].stride !== 0) hasStride = true;
+    const { uniformWidth, offsets } = args[i].shape;
+    if (uniformWidth < width) width = uniformWidth;
+    if (offsets) hasOffsets = true;
   }
-  const stride = hasStride && reach >= lanes ? strideOf(value, lanes) : 0;
-  if (code === Code.Ballot) value.reach = span;
-  else if (code === Code.Bits || code === Code.CompareBits) value.reach = lanes;
-  else value.reach = stride === undefined || code === Code.Atomic || code === Code.Expand ? 1 : reach;
-  value.stride = stride ?? 0;
-  value.zeros = value.repr === Repr.I32 ? zerosOf(value) : 0;
-}
-
-/** A region is as wide as the widest thing in it. */
-function gatherWidths(region: Region, least: number): number {
-  region.width = Math.max(region.width, least);
-  const floor = region.code === Code.Once && region.parent ? region.width : least;
-  for (const statement of region.body) {
-    if (isRegion(statement)) gatherWidths(statement, floor);
-    region.width = Math.max(region.width, statement.width);
+  if (code === Code.Ballot || code === Code.Bits) {
+    value.shape = new Shape(code === Code.Bits ? lanes : subgroup);
+    return;
   }
-  return region.width;
-}
-
-/** Invocations take an exit together if they must reach its target together. */
-function widenExits(statement: Statement): void {
-  if (!isRegion(statement)) return;
-  for (const { from } of statement.exits)
-    for (let region = from; region !== statement; region = region.parent as Region) region.width = statement.width;
-}
-
-class Analysis {
-  isSettled = false;
-  private readonly assigned = new Set<Value>();
-
-  constructor(private readonly grid: Grid) {}
-
-  private restrict(region: Region, control: number): void {
-    if (control >= region.control) return;
-    region.control = control;
-    this.isSettled = false;
+  const offsets = width < lanes ? undefined : hasOffsets ? offsetsOf(value, lanes) : null;
+  if (offsets === undefined || code === Code.Atomic || code === Code.Expand) {
+    value.shape = VARYING;
+    return;
   }
-
-  private exit({ from, to }: Exit): void {
-    if (to.code === Code.Loop) return;
-    let control = this.grid.padded;
-    for (let region = from; region !== to; region = region.parent as Region) {
-      if (region.code === Code.Loop) this.restrict(region, control);
-      else control = Math.min(control, region.control);
-      if (control < region.width) region.losesLanes = true;
-    }
-    this.restrict(to, control);
-  }
-
-  private assign(variable: Value, value: Value): void {
-    const owner = variable.region as Region;
-    if (!this.assigned.has(variable)) {
-      this.assigned.add(variable);
-      variable.stride = value.stride;
-      variable.zeros = value.zeros;
-      variable.reach = Math.min(value.reach, this.grid.padded);
-    }
-    // The invocations that are still in a loop have all gone round equally often.
-    const control = variable.loop === owner ? this.grid.padded : owner.isDivergent ? 1 : owner.control;
-    const reach = variable.stride === value.stride ? Math.min(variable.reach, value.reach, control) : 1;
-    if (reach === variable.reach && (reach === 1 || variable.zeros <= value.zeros)) return;
-    variable.reach = reach;
-    variable.zeros = Math.min(variable.zeros, value.zeros);
-    if (reach === 1) variable.stride = 0;
-    this.isSettled = false;
-  }
-
-  readonly visit = (statement: Statement): void => {
-    if (isExit(statement)) this.exit(statement);
-    else if (!isValue(statement)) {
-      if (statement.code === Code.If) statement.control = sameFor(statement.args[0]);
-    } else if (statement.target) this.assign(statement.target, statement.args[0]);
-    else if (statement.repr !== Repr.None) inferShape(statement, this.grid);
-  };
-}
-
-/** It starts from the hope that everything is uniform, and gives that up until nothing changes. */
-export function analyseShapes(root: Region, grid: Grid): void {
-  gatherWidths(root, grid.lanes);
-  root.width = grid.padded;
-  walk(root.body, widenExits);
-  const analysis = new Analysis(grid);
-  while (!analysis.isSettled) {
-    analysis.isSettled = true;
-    walk(root.body, analysis.visit);
-  }
+  const known = value.repr === Repr.I32 ? knownBitsOf(value) : 0;
+  const shape = shapeWith(width, offsets, known, known > 0 ? lowBitsOf(value) : 0);
+  // What is too small to have any other bits is known whole.
+  const isWhole = known > 0 && known < 32 && value.most < 2 ** known;
+  value.shape = isWhole ? new Shape(width, offsets, 32, shape.lowBits) : shape;
 }

@@ -1,22 +1,37 @@
 // Keeps in memory the values that pass from one loop over invocations to another. Each group of lanes has a record,
 // and a subgroup's values are in that of its first group.
-import { bytesOf, Code, type Grid, isRegion, isValue, type Region, Repr, Value } from '../ir/nodes.js';
+import { roundUp } from '../../spirv/layout.js';
+import { Code, has, Trait } from '../ir/codes.js';
+import {
+  Access,
+  assignment,
+  bytesOf,
+  type Grid,
+  isRegion,
+  isValue,
+  Memory,
+  type Region,
+  Repr,
+  Value,
+} from '../ir/nodes.js';
+import { Frame } from '../memory-map.js';
 
 class Spiller {
   recordBytes = 0;
   private readonly homes = new Map<Value, Region>();
-  private readonly slots = new Map<Value, number>();
+  private readonly slots = new Map<Value, Access>();
   /** For each loop, its own copies of what is in memory. */
   private readonly copies = new Map<Region, Map<Value, Value>>();
+  private readonly filled = new Set<Value>();
   private overSubgroups: Region | null = null;
   private overLanes: Region | null = null;
 
   constructor(private readonly grid: Grid) {}
 
   /** The loop in whose rounds a value differs. */
-  private loopOf({ code, reach }: Value): Region | null {
-    if (code < Code.Variable || reach >= this.grid.padded) return null;
-    return reach > this.grid.lanes ? this.overSubgroups : this.overLanes;
+  private loopOf({ code, shape: { uniformWidth } }: Value): Region | null {
+    if ((has(code, Trait.Leaf) && code !== Code.Variable) || uniformWidth >= this.grid.padded) return null;
+    return uniformWidth > this.grid.lanes ? this.overSubgroups : this.overLanes;
   }
 
   private enter(region: Region): void {
@@ -32,10 +47,10 @@ class Spiller {
     if (!home) this.homes.set(value, loop);
     else if (home !== loop && !this.slots.has(value)) {
       const { lanes } = this.grid;
-      const bytes = bytesOf(value.repr) * (value.reach < lanes ? lanes : 1);
-      const slot = Math.ceil(this.recordBytes / Math.min(bytes, 16)) * Math.min(bytes, 16);
-      this.slots.set(value, slot);
-      this.recordBytes = slot + bytes;
+      const bytes = bytesOf(value.repr) * (value.shape.uniformWidth < lanes ? lanes : 1);
+      const offset = roundUp(this.recordBytes, Math.min(bytes, Frame.Alignment));
+      this.slots.set(value, new Access(bytesOf(value.repr), offset, Memory.Frame));
+      this.recordBytes = offset + bytes;
     }
   };
 
@@ -56,17 +71,25 @@ class Spiller {
     const loop = this.loopOf(value) as Region;
     if (value.code !== Code.Variable && this.homes.get(value) === loop) return value;
     const copies = this.copies.get(loop) as Map<Value, Value>;
+    const isVariable = value.code === Code.Variable;
     let copy = copies.get(value);
     if (!copy) {
-      copy = new Value(Code.Variable, value.repr, []);
-      [copy.literal, copy.reach, copy.stride] = [slot, value.reach, value.stride];
+      copy = this.like(value, isVariable ? Code.Variable : Code.Reload, slot);
       copies.set(value, copy);
     }
-    if (isRead && copy.code !== Code.Reload) {
-      copy.code = Code.Reload;
-      loop.body.push(copy);
+    if (isRead && !this.filled.has(copy)) {
+      const reload = isVariable ? this.like(value, Code.Reload, slot) : copy;
+      this.filled.add(copy);
+      loop.body.push(reload);
+      if (isVariable) loop.body.push(assignment(copy, reload));
     }
     return copy;
+  }
+
+  private like({ repr, shape, most, digits }: Value, code: Code, slot: Access): Value {
+    const value = new Value(code, repr, []);
+    [value.shape, value.most, value.digits, value.access] = [shape, most, digits, slot];
+    return value;
   }
 
   rewrite(region: Region): void {
@@ -84,7 +107,7 @@ class Spiller {
       if (slot === undefined) continue;
       statement.target &&= this.local(statement.target, false);
       const spill = new Value(Code.Spill, Repr.None, [statement.target ?? statement]);
-      spill.literal = slot;
+      spill.access = slot;
       region.body.push(spill);
     }
   }
@@ -95,5 +118,5 @@ export function spillValues(root: Region, grid: Grid): number {
   const spiller = new Spiller(grid);
   spiller.find(root);
   if (spiller.recordBytes > 0) spiller.rewrite(root);
-  return Math.ceil(spiller.recordBytes / 16) * 16;
+  return roundUp(spiller.recordBytes, Frame.Alignment);
 }

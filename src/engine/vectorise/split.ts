@@ -1,8 +1,8 @@
 // Cuts a kernel wherever invocations must meet. The code between two such places becomes a loop over the subgroups,
 // and within that over groups of lanes.
-import { Code, type Grid, isRegion, isValue, Region, type Statement, type Value, walk } from '../ir/nodes.js';
+import { Code, has, Trait } from '../ir/codes.js';
+import { type Grid, isRegion, isValue, Region, type Statement, type Value, walk } from '../ir/nodes.js';
 import { Masks } from './masks.js';
-import { sameFor } from './shapes.js';
 
 class Splitter {
   private runs = 0;
@@ -13,11 +13,11 @@ class Splitter {
   private skipIdle(run: readonly Statement[], width: number): Statement[] {
     const masks = new Masks(this.grid, []);
     for (let start = 0, end = 0; start < run.length; start = end) {
-      const { guard } = run[start];
-      while (end < run.length && run[end].guard === guard) end++;
+      const { mask } = run[start];
+      while (end < run.length && run[end].mask === mask) end++;
       const body = run.slice(start, end);
-      if (guard && (width === this.grid.lanes || body.some((statement) => statement.width === width))) {
-        const test = new Region(Code.If, null, [masks.any(guard, width)]);
+      if (mask && (width === this.grid.lanes || body.some((statement) => statement.width === width))) {
+        const test = new Region(Code.If, null, [masks.any(mask, width)]);
         test.width = width;
         test.body = body;
         masks.out.push(test);
@@ -27,7 +27,7 @@ class Splitter {
   }
 
   split(statements: Statement[], width: number): Statement[] {
-    const { lanes, span } = this.grid;
+    const { lanes, subgroup } = this.grid;
     if (width === lanes) return statements;
     const out: Statement[] = [];
     let run: Statement[] = [];
@@ -36,7 +36,7 @@ class Splitter {
       if (run.length === 0) return;
       const loop = new Region(Code.ForEach, null);
       loop.width = width;
-      loop.step = width > span ? span : lanes;
+      loop.step = width > subgroup ? subgroup : lanes;
       loop.body = this.split(this.skipIdle(run, loop.step), loop.step);
       out.push(loop);
       run = [];
@@ -46,7 +46,7 @@ class Splitter {
       if (isValue(statement)) (statement.target ?? statement).mark = mark;
     };
     const canGoFirst = (value: Value): boolean =>
-      value.code < Code.Div && sameFor(value) >= width && value.args.every((arg) => arg.mark !== mark);
+      has(value.code, Trait.Speculable) && value.shape.sameFor >= width && value.args.every((arg) => arg.mark !== mark);
     for (const statement of statements) {
       if (statement.width >= width) {
         endRun();

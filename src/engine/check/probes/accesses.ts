@@ -4,19 +4,19 @@ import { Op } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar-names.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import { isWide, Repr, type Value } from '../../ir/nodes.js';
-import { accessAt, entryWord, sizeOf } from '../../lower/access.js';
+import { entryWord, locationOf, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { type Extent, type Pointer, Space } from '../../lower/pointer.js';
 import { initialiserOf } from '../../lower/variables.js';
-import type { Touch } from '../../lower/watcher.js';
+import type { NumberAccess } from '../../lower/watcher.js';
 import { splitWords } from '../../math/bits.js';
 import { Entry } from '../../memory-map.js';
 import { Memory, ScopeLevel } from '../run/barrier-order.js';
 import { byLane, type Checker, type Probe } from '../run/checker.js';
 import type { Semantics } from '../run/releases.js';
 import { AccessKind, type AccessSite, Argument } from '../run/sites.js';
+import { ElementName, isSubscript, pathOf } from './access-paths.js';
 import type { Probes } from './probes.js';
-import { ElementName, isSubscript, trailOf } from './trails.js';
 
 /** What an atomic does beside touching memory. */
 export interface Atomicity {
@@ -26,7 +26,7 @@ export interface Atomicity {
   readonly needsValue: boolean;
 }
 
-interface Event extends Touch {
+interface Event extends NumberAccess {
   readonly kind: AccessKind;
   /** Where it happens, if not always. */
   readonly condition?: Value;
@@ -65,7 +65,7 @@ function probeBounds(p: Probes, { pointer, guard, kind, condition, value }: Even
   const { b } = l;
   const { extent } = pointer;
   if (!hasBounds(l, extent) || isForgiven(p, extent)) return;
-  const subscripts = trailOf(l, pointer).steps.filter(isSubscript);
+  const subscripts = pathOf(l, pointer).steps.filter(isSubscript);
   const isInside = subscripts.reduce(
     (all, { index, length }) => (length === undefined ? all : b.and(all, b.ltU(index, length))),
     guard,
@@ -115,7 +115,7 @@ function probeRaces(p: Probes, { pointer, guard, bytes, kind, condition, value, 
   const isShared = space === Space.Shared;
   if (!isShared) p.ownership.note({ pointer, guard, bytes });
   const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.CanRace), 0));
-  const args = [accessAt(l, pointer, guard).address, ...(kind === AccessKind.Write ? bitsOf(l, value as Value) : [])];
+  const args = [locationOf(l, pointer, guard).address, ...(kind === AccessKind.Write ? bitsOf(l, value as Value) : [])];
   const name = nameElement(l, pointer);
   // No spread here: it would give each site a shape of its own, and the hot loop reads them all.
   const site = p.site((id) => ({
@@ -175,7 +175,11 @@ export function probeTensor(
 export function probeComponent(p: Probes, { opcode, operands }: Node): void {
   const { l } = p;
   const isWrite = opcode === Op.VectorInsertDynamic;
-  const [index, length, spot] = [l.index(operands[isWrite ? 2 : 1]), l.anatomy.count(l.typeOf(operands[0])), p.spot()];
+  const [index, length, spot] = [
+    l.index(operands[isWrite ? 2 : 1]),
+    l.typeParts.count(l.typeOf(operands[0])),
+    p.spot(),
+  ];
   p.add(l.b.not(l.b.ltU(index, length)), [index], (run, invocation) =>
     run.report(
       'bounds',

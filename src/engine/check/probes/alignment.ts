@@ -1,25 +1,18 @@
-// Vulkan's rules for the alignment of matrices, cooperative vectors and references. A buffer's start counts as aligned.
+// Vulkan's rules for the alignment of matrices and references. A buffer's start counts as aligned.
 
-import {
-  CooperativeMatrixLayout,
-  CooperativeVectorMatrixLayout,
-  MemoryAccess,
-  Op,
-  StorageClass,
-} from '../../../spirv/generated/enums.js';
+import { CooperativeMatrixLayout, MemoryAccess, Op, StorageClass } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
 import { strideUnit } from '../../lower/ml/matrices.js';
+import { ElementName } from './access-paths.js';
 import type { Probes } from './probes.js';
-import { ElementName } from './trails.js';
 
 const VECTOR_ALIGNMENT = 16;
-const WEIGHTS_ALIGNMENT = 64;
 
-function requireMultiple(p: Probes, pointer: Id, what: string, bytes: Value, alignment: number): void {
+export function requireMultiple(p: Probes, pointer: Id, what: string, bytes: Value, alignment: number): void {
   const { b } = p.l;
   const { root } = new ElementName(p.l, p.l.pointer(pointer), false);
   const spot = p.spot({ name: root });
@@ -34,16 +27,14 @@ function requireMultiple(p: Probes, pointer: Id, what: string, bytes: Value, ali
   );
 }
 
-function requireStart(p: Probes, pointer: Id, alignment: number, offset?: Id): void {
-  const { l } = p;
-  const start = l.b.add(offsetOf(l, l.pointer(pointer)), offset === undefined ? 0 : l.word(l.value(offset)));
-  requireMultiple(p, pointer, 'the offset', start, alignment);
+function requireStart(p: Probes, pointer: Id, alignment: number): void {
+  requireMultiple(p, pointer, 'the offset', offsetOf(p.l, p.l.pointer(pointer)), alignment);
 }
 
 /** The lesser of 16 bytes and a row's or a column's. */
 function probeMatrix(p: Probes, type: Type, pointer: Id, order: Id, stride: Id | undefined): void {
   const { l } = p;
-  const { rows, columns } = l.anatomy.matrix(type);
+  const { rows, columns } = l.typeParts.matrix(type);
   if (l.integer(order) > CooperativeMatrixLayout.ColumnMajorKHR) return;
   const line = ((l.integer(order) === CooperativeMatrixLayout.RowMajorKHR ? columns : rows) * type.width) / 8;
   const alignment = Math.min(line & -line, VECTOR_ALIGNMENT);
@@ -51,13 +42,6 @@ function probeMatrix(p: Probes, type: Type, pointer: Id, order: Id, stride: Id |
   requireStart(p, pointer, alignment);
   if (stride !== undefined)
     requireMultiple(p, pointer, 'the stride', l.b.mul(l.word(l.value(stride)), unit), alignment);
-}
-
-function probeWeights(p: Probes, pointer: Id, offset: Id, layout: Id, stride: Id | undefined): void {
-  const { l } = p;
-  requireStart(p, pointer, WEIGHTS_ALIGNMENT, offset);
-  if (stride !== undefined && l.integer(layout) <= CooperativeVectorMatrixLayout.ColumnMajorNV)
-    requireMultiple(p, pointer, 'the stride', l.word(l.value(stride)), VECTOR_ALIGNMENT);
 }
 
 function probeReference(p: Probes, pointer: Id, [access, alignment]: readonly number[]): void {
@@ -75,12 +59,5 @@ export function probeAlignment(p: Probes, { opcode, type, operands: ids }: Node)
     case Op.CooperativeMatrixStoreKHR: probeMatrix(p, l.typeOf(ids[1]), ids[0], ids[2], ids[3]); break;
     case Op.CooperativeMatrixLoadNV: probeMatrix(p, l.unit.types.get(type), ids[0], ids[2], ids[1]); break;
     case Op.CooperativeMatrixStoreNV: probeMatrix(p, l.typeOf(ids[1]), ids[0], ids[3], ids[2]); break;
-    case Op.CooperativeVectorLoadNV: case Op.CooperativeVectorStoreNV: case Op.CooperativeVectorReduceSumAccumulateNV:
-      requireStart(p, ids[0], VECTOR_ALIGNMENT, ids[1]); break;
-    case Op.CooperativeVectorOuterProductAccumulateNV: probeWeights(p, ids[0], ids[1], ids[4], ids[6]); break;
-    case Op.CooperativeVectorMatrixMulNV: probeWeights(p, ids[2], ids[3], ids[7], ids[9]); break;
-    case Op.CooperativeVectorMatrixMulAddNV:
-      probeWeights(p, ids[2], ids[3], ids[10], ids[12]);
-      requireStart(p, ids[5], VECTOR_ALIGNMENT, ids[6]);
   }
 }

@@ -7,12 +7,12 @@ import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
 import { AccessKind } from '../run/sites.js';
+import { namedAfter, withPath } from './access-paths.js';
 import { probeAccess, probeComponent, probeTensor } from './accesses.js';
-import { probeAlignment } from './alignment.js';
-import { probeInput, probeInputs, probeResult } from './numbers.js';
+import { probeAlignment, requireMultiple } from './alignment.js';
+import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
 import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
-import { namedAfter, withTrail } from './trails.js';
 
 const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)|CoopMatQCOM$/;
 const CHAINS = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/;
@@ -25,7 +25,7 @@ function followChain(
 ): Pointer {
   const [base, ...indices] = operands.slice(isUntyped ? 1 : 0);
   const whole = isUntyped ? l.unit.types.get(operands[0]) : l.typeOf(base).element;
-  return withTrail(l, result, l.pointer(base), whole, indices.slice(hasElement ? 1 : 0));
+  return withPath(l, result, l.pointer(base), whole, indices.slice(hasElement ? 1 : 0));
 }
 
 function before(p: Probes, node: Node): void {
@@ -63,6 +63,8 @@ export function watcherFor(p: Probes): Watcher {
     loaded: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Read, value }),
     storing: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Write, value }),
     accumulated: (touch) => probeAccess(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
+    mixing: () => p.options.checksNumbers && probeMixing(p),
+    aligned: (pointer, what, bytes, alignment) => requireMultiple(p, pointer, what, bytes, alignment),
     weighed: (value) => p.options.checksNumbers && probeInput(p, value),
     inTensor: (pointer, coordinates, sizes, isWrite) => probeTensor(p, pointer, coordinates, sizes, isWrite),
   };

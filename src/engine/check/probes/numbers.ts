@@ -6,12 +6,13 @@ import type { Id } from '../../../spirv/module.js';
 import { isMath } from '../../../spirv/optimize/ir/effects.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import { Kind, type Type } from '../../../spirv/types.js';
-import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
-import { formatOf } from '../../lower/anatomy.js';
+import { Code } from '../../ir/codes.js';
+import { isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { partOf } from '../../lower/data.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { Elements } from '../../lower/ml/elements.js';
 import type { Data } from '../../lower/pointer.js';
+import { formatOf } from '../../lower/type-parts.js';
 import { signExtend, splitWords } from '../../math/bits.js';
 import type { Checker } from '../run/checker.js';
 import type { Probes } from './probes.js';
@@ -21,7 +22,7 @@ import type { Probes } from './probes.js';
 const MIXING: readonly Op[] = [
   Op.VectorTimesMatrix, Op.MatrixTimesVector, Op.MatrixTimesMatrix, Op.OuterProduct, Op.Dot,
   Op.FDot2MixAcc32VALVE, Op.FDot2MixAcc16VALVE, Op.FDot4MixAcc32VALVE, Op.GroupNonUniformFAdd, Op.GroupNonUniformFMul,
-  Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV, Op.CooperativeVectorMatrixMulNV, Op.CooperativeVectorMatrixMulAddNV,
+  Op.CooperativeMatrixMulAddKHR, Op.CooperativeMatrixMulAddNV,
 ];
 // biome-ignore format: a table
 const MIXING_MATH: readonly GlslStd[] = [
@@ -35,8 +36,12 @@ const BY_COMPONENT: readonly Op[] = [
 
 const isConversion = (opcode: Op): boolean =>
   (opcode >= Op.ConvertFToU && opcode <= Op.FConvert) || opcode === Op.QuantizeToF16;
-const mixes = ({ unit }: Lowering, node: Node): boolean =>
-  MIXING.includes(node.opcode) || (isMath(unit, node) && MIXING_MATH.includes(node.operands[1]));
+/** The instructions whose own rules have said that they mix. */
+const announced = (): Set<Node> => new Set();
+const mixes = (l: Lowering, node: Node): boolean =>
+  MIXING.includes(node.opcode) ||
+  l.memo(announced).has(node) ||
+  (isMath(l.unit, node) && MIXING_MATH.includes(node.operands[1]));
 
 /** The rest of the set only moves bits about. */
 const isByComponent = ({ unit }: Lowering, node: Node): boolean =>
@@ -68,7 +73,7 @@ function eachNumber(l: Lowering, all: readonly Typed[], visit: (values: Value[])
   if (type.isScalar) visit(all.map(([, data]) => data as Value));
   else if (type.isCooperativeMatrix)
     new Elements(l, type).each(({ index, exists }) => l.b.when(exists, () => visitPart(index)));
-  else l.b.repeat(l.anatomy.count(type), visitPart, l.anatomy.isStored(type) ? 1 : Infinity);
+  else l.b.repeat(l.typeParts.count(type), visitPart, l.typeParts.isStored(type) ? 1 : Infinity);
 }
 
 const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
@@ -101,6 +106,13 @@ export function probeInputs(p: Probes, node: Node): void {
   const { l } = p;
   if (mixes(l, node))
     for (const id of inputsOf(l, node)) eachNumber(l, [typed(l, id)], ([value]) => probeInput(p, value));
+}
+
+export function probeMixing(p: Probes): void {
+  const node = p.l.node as Node;
+  if (mixes(p.l, node)) return;
+  p.l.memo(announced).add(node);
+  probeInputs(p, node);
 }
 
 function overflows(l: Lowering, opcode: Op, from: Type, to: Type, [result, x]: readonly Value[]): Value {

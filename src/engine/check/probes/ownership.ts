@@ -2,7 +2,7 @@
 import { BuiltIn } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import type { Lowering } from '../../lower/lowering.js';
-import type { Touch } from '../../lower/watcher.js';
+import type { NumberAccess } from '../../lower/watcher.js';
 import { builtInWords } from '../../lower/workgroup.js';
 
 export class Ownership {
@@ -12,7 +12,7 @@ export class Ownership {
 
   constructor(private readonly l: Lowering) {}
 
-  note({ pointer: { extent, offset, terms }, bytes }: Touch): void {
+  note({ pointer: { extent, offset, terms }, bytes }: NumberAccess): void {
     const { b, workgroup } = this.l;
     if (!extent.variable) {
       this.hasUnknownAccess = true;

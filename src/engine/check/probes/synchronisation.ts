@@ -66,7 +66,7 @@ function probeArrivals(
   const spot = p.spot();
   const index = p.barriers++;
   p.always((run, first, mask) => run.arrivals[index].arrive(first, mask));
-  b.sync(scope === ScopeLevel.Subgroup ? b.grid.span : b.grid.padded);
+  b.sync(scope === ScopeLevel.Subgroup ? b.grid.subgroup : b.grid.padded);
   p.always((run, first, mask) => {
     const arrivals = run.arrivals[index];
     if (arrivals.count === 0) return;
@@ -140,7 +140,7 @@ export function probeCooperation(p: Probes, { type, ids, operands }: Node): void
   if (matrix)
     probeArrivals(
       p,
-      l.anatomy.matrix(matrix).isWorkgroup ? ScopeLevel.Workgroup : ScopeLevel.Subgroup,
+      l.typeParts.matrix(matrix).isWorkgroup ? ScopeLevel.Workgroup : ScopeLevel.Subgroup,
       'cooperative operation',
     );
 }
@@ -156,7 +156,7 @@ export function probeAtomic(p: Probes, { opcode, type, operands }: Node, result:
   const { l } = p;
   const { b } = l;
   const pointer: Pointer = l.pointer(operands[0]);
-  const bytes = l.anatomy.layouts.size(opcode === Op.AtomicStore ? l.typeOf(operands[3]) : l.unit.types.get(type));
+  const bytes = l.typeParts.layouts.size(opcode === Op.AtomicStore ? l.typeOf(operands[3]) : l.unit.types.get(type));
   const reads = opcode !== Op.AtomicStore;
   const probe = (kind: AccessKind, bits: Id, condition?: Value): void => {
     const atomicity = {

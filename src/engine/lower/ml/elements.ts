@@ -1,14 +1,15 @@
 // Which invocation holds which element of a cooperative matrix, and how it gets at the others.
 import type { Id } from '../../../spirv/module.js';
 import type { Type } from '../../../spirv/types.js';
-import type { Access } from '../../ir/builder.js';
-import { bytesOf, type Repr, type Value } from '../../ir/nodes.js';
+import type { Location } from '../../ir/builder.js';
+import { bytesOf, Memory, type Repr, type Value } from '../../ir/nodes.js';
 import { reprOf } from '../../math/floats.js';
-import { formatOf, type MatrixShape, MOST_UNROLLED } from '../anatomy.js';
+import { localBlock } from '../access.js';
 import { generate, partOf } from '../data.js';
 import type { Lowering } from '../lowering.js';
-import type { Data, Term } from '../pointer.js';
+import { type Data, type Pointer, Space, type Term } from '../pointer.js';
 import { ownLane } from '../subgroups.js';
+import { formatOf, type MatrixShape, MOST_UNROLLED } from '../type-parts.js';
 
 /** One of an invocation's parts of a matrix. */
 export interface Element {
@@ -24,7 +25,8 @@ export class Elements {
   /** How many invocations share the matrix. It is a constant unless the last subgroup is short. */
   readonly owners: Value;
   private readonly lane: Value;
-  private readonly scopeWidth: number;
+  /** How many invocations run together for an operation on it, idle ones included. */
+  readonly scopeWidth: number;
 
   constructor(
     private readonly l: Lowering,
@@ -32,12 +34,12 @@ export class Elements {
   ) {
     const { b } = l;
     const { invocations, subgroupSize } = l.workgroup;
-    this.shape = l.anatomy.matrix(type);
+    this.shape = l.typeParts.matrix(type);
     const isEveryone = this.shape.isWorkgroup || invocations <= subgroupSize;
     this.lane = isEveryone ? b.invocation : ownLane(l);
-    this.scopeWidth = isEveryone ? b.grid.padded : b.grid.span;
+    this.scopeWidth = isEveryone ? b.grid.padded : b.grid.subgroup;
     if (isEveryone || invocations % subgroupSize === 0) this.owners = b.i32(isEveryone ? invocations : subgroupSize);
-    else this.owners = b.minU(b.sub(invocations, b.spanStart), subgroupSize);
+    else this.owners = b.minU(b.sub(invocations, b.subgroupStart), subgroupSize);
   }
 
   /** The quotients are spelt out where they can be, so that a row is seen to be uniform and a column consecutive. */
@@ -55,9 +57,9 @@ export class Elements {
     return { index, row, column, exists: length * count === rows * columns ? b.bool(true) : b.ltU(row, rows) };
   }
 
-  each(visit: (element: Element) => void): void {
+  each(visit: (element: Element) => void, unroll = MOST_UNROLLED): void {
     const { length } = this.shape;
-    this.l.b.repeat(length, (index) => visit(this.at(index)), length <= MOST_UNROLLED ? length : 1);
+    this.l.b.repeat(length, (index) => visit(this.at(index)), length <= unroll ? length : 1);
   }
 
   /** Has each number below `count` visited by one of the owners. */
@@ -87,45 +89,75 @@ export class Elements {
     this.l.b.sync(this.scopeWidth);
   }
 
-  /** An array for each group of invocations that shares a matrix. */
-  scratch(repr: Repr, count: number): Scratch {
-    const { b, plan } = this.l;
-    const bytes = bytesOf(repr);
-    const copies = b.grid.padded / this.scopeWidth;
-    const first = copies === 1 ? b.i32(0) : b.mul(b.divU(b.spanStart, this.scopeWidth), count * bytes);
-    const start = b.add(first, plan.inFrame(copies * count * bytes));
-    const base = b.inFrame(start);
+  /** Counted along the rows. */
+  indexOf({ index }: Element): Value {
+    return this.l.b.add(this.l.b.mul(index, this.owners), this.lane);
+  }
+
+  /** Whether its owners' words are interleaved in just the order of its elements. */
+  get liesInRows(): boolean {
+    const { localWidth } = this.l;
+    return this.owners.is(localWidth) && this.scopeWidth === localWidth && this.type.width <= 32;
+  }
+
+  private arrayAt(address: Value, repr: Repr, count: number): Scratch {
+    const { b } = this.l;
     const sum = (terms: readonly Term[], scale: number, from: Value): Value =>
       terms.reduce((total, [index, stride]) => b.add(total, b.mul(index, stride * scale)), from);
-    const access = (...terms: Term[]): Access => {
+    const locate = (...terms: Term[]): Location => {
       // What changes in the innermost loop is added last, so that the rest moves out of it.
       terms.sort(([x], [y]) => (x.loop?.depth ?? 0) - (y.loop?.depth ?? 0));
-      return { ...base, address: sum(terms, bytes, base.address), guard: b.ltU(sum(terms, 1, b.i32(0)), count) };
+      const guard = b.ltU(sum(terms, 1, b.i32(0)), count);
+      return { address: sum(terms, bytesOf(repr), address), guard, memory: Memory.Frame };
     };
     return {
-      get: (index) => b.load(repr, access([index, 1])),
-      getAt: (...terms) => b.load(repr, access(...terms)),
-      set: (index, value) => b.store(access([index, 1]), value),
+      address,
+      get: (index) => b.load(repr, locate([index, 1])),
+      getAt: (...terms) => b.load(repr, locate(...terms)),
+      set: (index, value) => b.store(locate([index, 1]), value),
     };
   }
 
-  /** Lays a matrix out by rows, where all its owners can read it after the next `sync`. */
-  share(
-    id: Id,
-    repr: Repr = reprOf(formatOf(this.type)),
-    prepare = (value: Value): Value => value,
-  ): (row: Value, column: Value) => Value {
-    const { b } = this.l;
-    const { rows, columns } = this.shape;
-    const scratch = this.scratch(repr, rows * columns);
-    this.each((element) =>
-      scratch.set(b.add(b.mul(element.index, this.owners), this.lane), prepare(this.valueOf(id, element))),
-    );
-    return (row, column) => scratch.getAt([row, columns], [column, 1]);
+  /** An array for each group of invocations that shares a matrix. */
+  scratch(repr: Repr, count: number): Scratch {
+    const { b, plan } = this.l;
+    const bytes = count * bytesOf(repr);
+    const copies = b.grid.padded / this.scopeWidth;
+    const first = copies === 1 ? b.i32(0) : b.mul(b.divU(b.subgroupStart, this.scopeWidth), bytes);
+    return this.arrayAt(b.add(b.frame, b.add(first, plan.inFrame(copies * bytes))), repr, count);
+  }
+
+  /** The words of a matrix that `liesInRows`, as one array. */
+  inRows({ extent, offset }: Pointer, repr: Repr): Scratch {
+    const { l, shape } = this;
+    const start = l.b.add(localBlock(l, l.b.subgroupStart), extent.start + offset * l.localWidth);
+    return this.arrayAt(start, repr, shape.rows * shape.columns);
+  }
+
+  /** A matrix by rows, where all its owners can read it after the next `sync`. It is copied only if it must be. */
+  layOut(id: Id, repr: Repr, prepare?: (value: Value) => Value): Scratch {
+    const held = this.l.get(id) as Pointer;
+    if (!prepare && this.liesInRows && held.extent.space === Space.Local && held.terms.length === 0)
+      return this.inRows(held, repr);
+    return this.copyOut(id, repr, prepare);
+  }
+
+  private copyOut(id: Id, repr: Repr, prepare = (value: Value): Value => value): Scratch {
+    const scratch = this.scratch(repr, this.shape.rows * this.shape.columns);
+    this.each((element) => scratch.set(this.indexOf(element), prepare(this.valueOf(id, element))));
+    return scratch;
+  }
+
+  /** Reads a copy of a matrix by row and column, after the next `sync`. */
+  share(id: Id): (row: Value, column: Value) => Value {
+    const scratch = this.copyOut(id, reprOf(formatOf(this.type)));
+    return (row, column) => scratch.getAt([row, this.shape.columns], [column, 1]);
   }
 }
 
 export interface Scratch {
+  /** The same for all who share it. */
+  readonly address: Value;
   get(index: Value): Value;
   /** The index is the sum of the terms. */
   getAt(...terms: Term[]): Value;

@@ -1,23 +1,18 @@
 // Cooperative matrices. Arithmetic and conversions need no rules here: they treat an invocation's parts as a vector's.
-import {
-  CooperativeMatrixLayout,
-  CooperativeMatrixOperands,
-  CooperativeMatrixReduce,
-  Decoration,
-  Op,
-} from '../../../spirv/generated/enums.js';
+import { CooperativeMatrixLayout, CooperativeMatrixReduce, Decoration, Op } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { reprOf } from '../../math/floats.js';
-import { formatOf } from '../anatomy.js';
+import { areLinesInside } from '../access.js';
 import { same } from '../composites.js';
 import { generate } from '../data.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { allocateFor, readNumber, writeNumber } from '../memory.js';
 import type { Data, Pointer } from '../pointer.js';
+import { formatOf } from '../type-parts.js';
 import { type Element, Elements } from './elements.js';
-import { Sum } from './products.js';
+import { multiplyAdd } from './multiply.js';
 
 /** How a load or a store is laid out. */
 interface Layout {
@@ -48,7 +43,7 @@ function interleavedOffset(
 /** A stride counts what the pointer points to, or bytes if the pointer is untyped. */
 export function strideUnit(l: Lowering, pointer: Id): number {
   const { opcode, element } = l.typeOf(pointer);
-  return opcode === Op.TypePointer ? l.anatomy.layouts.size(element) : 1;
+  return opcode === Op.TypePointer ? l.typeParts.layouts.size(element) : 1;
 }
 
 function placeOf(l: Lowering, layout: Layout, elements: Elements, element: Element): Pointer {
@@ -64,17 +59,54 @@ function placeOf(l: Lowering, layout: Layout, elements: Elements, element: Eleme
   return start.indexed(b.mul(line, stride), unit).indexed(within, bytes);
 }
 
+/** A load or a store of up to this many parts is not a loop. */
+const MOST_UNROLLED_PARTS = 8;
+
+/** Whether a matrix lies inside its buffer or variable from its first element to its last. */
+function isAllInside(l: Lowering, { pointer, order, stride }: Layout, { shape, type }: Elements): Value {
+  if (order > CooperativeMatrixLayout.ColumnMajorKHR) return l.b.bool(false);
+  const isByRows = order === CooperativeMatrixLayout.RowMajorKHR;
+  const [lines, length] = isByRows ? [shape.rows, shape.columns] : [shape.columns, shape.rows];
+  return areLinesInside(l, l.pointer(pointer), lines, (length * type.width) / 8, stride, strideUnit(l, pointer));
+}
+
+/** Visits the place of each element. One bounds check usually stands for all, and then their guard is true. */
+function eachPlace(
+  l: Lowering,
+  layout: Layout,
+  elements: Elements,
+  visit: (element: Element, place: Pointer, guard: Value | undefined) => void,
+): void {
+  const { b } = l;
+  const isInside = isAllInside(l, layout, elements);
+  const all = (guard: Value | undefined, unroll: number): void =>
+    elements.each(
+      (element) => b.when(element.exists, () => visit(element, placeOf(l, layout, elements, element), guard)),
+      unroll,
+    );
+  b.when(isInside, () => all(b.bool(true), MOST_UNROLLED_PARTS));
+  b.when(b.not(isInside), () => all(undefined, 1));
+}
+
 function load(l: Lowering, type: Type, layout: Layout): Data {
   const elements = new Elements(l, type);
-  return elements.make((element) => readNumber(l, placeOf(l, layout, elements, element), formatOf(type)));
+  const format = formatOf(type);
+  const { rows, columns, length } = elements.shape;
+  const hasPadding = !elements.owners.is((rows * columns) / length) || (rows * columns) % length !== 0;
+  const zero = l.b.bits(reprOf(format), 0);
+  const slot = hasPadding ? (generate(l, type, () => zero) as Pointer) : allocateFor(l, type);
+  eachPlace(l, layout, elements, ({ index }, place, guard) =>
+    writeNumber(l, l.typeParts.step(slot, type, index), format, readNumber(l, place, format, guard)),
+  );
+  return slot;
 }
 
 function store(l: Lowering, id: Id, layout: Layout): void {
   const elements = new Elements(l, l.typeOf(id));
-  const put = (element: Element): void =>
-    writeNumber(l, placeOf(l, layout, elements, element), formatOf(elements.type), elements.valueOf(id, element));
   elements.sync();
-  elements.each((element) => l.b.when(element.exists, () => put(element)));
+  eachPlace(l, layout, elements, (element, place, guard) =>
+    writeNumber(l, place, formatOf(elements.type), elements.valueOf(id, element), guard),
+  );
   elements.sync();
 }
 
@@ -83,55 +115,6 @@ const layoutOf = (l: Lowering, pointer: Id, order: Id, stride: Id | undefined): 
   order: l.integer(order),
   stride: stride === undefined ? l.b.i32(0) : l.word(l.value(stride)),
 });
-
-const greatestDivisor = (x: number, y: number): number => (y === 0 ? x : greatestDivisor(y, x % y));
-
-/** With eight lanes, this many rows fill the vector registers. */
-const MOST_ROWS_AT_ONCE = 4;
-
-/** An invocation sums several of its elements at once, from one column, so that each value of B is loaded once for all. */
-function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number): Data {
-  const { b } = l;
-  const formats = ids.map((id) => formatOf(l.typeOf(id)));
-  const sum = new Sum(l, formatOf(type), formats);
-  const widen = (value: Value, i: number): Value => sum.widen(value, formats[i], (flags & (1 << i)) !== 0);
-  const [left, right, addend] = ids.map((id) => new Elements(l, l.typeOf(id)));
-  const [fromLeft, fromRight] = [left, right].map((matrix, i) => {
-    // A factor often serves several products in a row, and is then laid out once.
-    const key = `factor ${ids[i]} ${sum.repr} ${flags & (1 << i)}`;
-    return l.inThisBlock(key, () => matrix.share(ids[i], sum.repr, (value) => widen(value, i)));
-  });
-  addend.sync();
-
-  const {
-    owners,
-    shape: { columns, length },
-  } = addend;
-  const period = owners.isConstant ? columns / greatestDivisor(columns, owners.literal) : length;
-  let height = MOST_ROWS_AT_ONCE;
-  while (height > 1 && length % (period * height) !== 0) height /= 2;
-  const saturates = (flags & CooperativeMatrixOperands.SaturatingAccumulationKHR) !== 0;
-  const isSigned = (flags & CooperativeMatrixOperands.MatrixResultSignedComponentsKHR) !== 0;
-  const slot = l.anatomy.isStored(type) ? allocateFor(l, type) : undefined;
-  const parts: Value[] = [];
-  const sumTile = (tile: Value): void => {
-    const first = b.add(b.mul(b.divU(tile, period), period * height), b.remU(tile, period));
-    const elements = Array.from({ length: height }, (_, i) => addend.at(b.add(first, i * period)));
-    const addends = elements.map((element) => widen(addend.valueOf(ids[2], element), 2));
-    const step = (k: Value, totals: readonly Value[]): Value[] => {
-      const factor = fromRight(k, elements[0].column);
-      return totals.map((total, i) => b.add(total, b.mul(fromLeft(elements[i].row, k), factor)));
-    };
-    const totals = b.fold(left.shape.columns, saturates ? addends.map(() => b.bits(sum.repr, 0)) : addends, step);
-    for (const [i, { index }] of elements.entries()) {
-      const total = saturates ? sum.addSaturating(totals[i], addends[i], isSigned) : totals[i];
-      if (slot) writeNumber(l, l.anatomy.step(slot, type, index), formatOf(type), sum.finish(total, isSigned));
-      else parts[index.literal] = sum.finish(total, isSigned);
-    }
-  };
-  b.repeat(length / height, sumTile, slot ? 1 : length);
-  return slot ?? parts;
-}
 
 /** `compute` gets the elements of `id` by their row and column. */
 function fromWhole(
@@ -208,7 +191,7 @@ export function transposing(convert: Rule): Rule {
   };
 }
 
-const lengthOf: Rule = (l, { operands }) => l.b.i32(l.anatomy.count(l.unit.types.get(operands[0])));
+const lengthOf: Rule = (l, { operands }) => l.b.i32(l.typeParts.count(l.unit.types.get(operands[0])));
 
 /** The older extension takes signs from the types. */
 const signsOf = (l: Lowering, ids: readonly Id[]): number =>

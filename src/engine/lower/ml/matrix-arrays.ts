@@ -3,11 +3,11 @@ import { CooperativeMatrixUse, Op } from '../../../spirv/generated/enums.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { reprOf } from '../../math/floats.js';
-import { formatOf } from '../anatomy.js';
 import { reinterpret } from '../conversions.js';
 import { compose, generate, inMemory, numbersOf, partOf } from '../data.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { ownLane } from '../subgroups.js';
+import { formatOf } from '../type-parts.js';
 import { Elements } from './elements.js';
 
 interface Lines {
@@ -23,7 +23,7 @@ function linesOf(l: Lowering, matrix: Type, array: Type): Lines {
   const [count, length] = areColumns ? [columns, rows] : [rows, columns];
   if (count > l.workgroup.subgroupSize)
     l.refuse(`${count} ${areColumns ? 'columns' : 'rows'} as the arrays of a subgroup of ${l.workgroup.subgroupSize}`);
-  if (l.anatomy.count(array) * array.element.width !== length * matrix.width)
+  if (l.typeParts.count(array) * array.element.width !== length * matrix.width)
     l.refuse(`an array that is not the size of a ${areColumns ? 'column' : 'row'} of its matrix`);
   return { elements, areColumns, length };
 }
@@ -51,13 +51,13 @@ const fromMatrix: Rule = (l, { type, operands: [id] }) => {
 
 const bitcastArray: Rule = (l, { type, operands: [id] }) => {
   const parts = reinterpret(l, numbersOf(l, id), formatOf(l.typeOf(id).element), formatOf(type.element));
-  if (parts.length !== l.anatomy.count(type)) l.refuse('a bit cast between arrays of different sizes');
+  if (parts.length !== l.typeParts.count(type)) l.refuse('a bit cast between arrays of different sizes');
   return compose(l, type, parts);
 };
 
 const subArray: Rule = (l, { type, operands: [id, index] }) => {
   const [source, start] = [l.typeOf(id), l.index(index)];
-  const isUnrolled = start.isConstant && !l.anatomy.isStored(type);
+  const isUnrolled = start.isConstant && !l.typeParts.isStored(type);
   const data = isUnrolled ? l.get(id) : inMemory(l, source, l.get(id));
   return generate(l, type, (i) => partOf(l, source, data, l.b.add(start, i)));
 };

@@ -1,14 +1,14 @@
-// Sums of products, as cooperative matrices, cooperative vectors and the dot products have them.
+// Sums of products, as the instructions that multiply matrices and the dot products have them.
 import { F64, I8, type NumberFormat, NumberKind, U32 } from '../../../base/numeric/formats.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import { isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { addSaturating, signExtend, truncate } from '../../math/bits.js';
 import { reprOf } from '../../math/floats.js';
-import { formatOf } from '../anatomy.js';
 import { reinterpret } from '../conversions.js';
 import { numbersOf } from '../data.js';
 import { dot } from '../floats.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
+import { formatOf } from '../type-parts.js';
 
 /** Floats are summed in at least 32 bits and rounded once. Integers wrap at the result's width. */
 export class Sum {

@@ -5,11 +5,11 @@ import type { Builder } from '../../ir/builder.js';
 import { Repr, type Value } from '../../ir/nodes.js';
 import { truncate } from '../../math/bits.js';
 import { offsetOf } from '../access.js';
-import { formatOf } from '../anatomy.js';
 import { modulo } from '../integers.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { readNumber, writeNumber } from '../memory.js';
 import { Pointer, Space } from '../pointer.js';
+import { formatOf } from '../type-parts.js';
 import { type Element, Elements } from './elements.js';
 
 type Row = readonly Value[];
@@ -179,8 +179,8 @@ class Transfer {
 function decode(l: Lowering, decoder: Id, start: Pointer, { index, block, inBlock }: Location): Value {
   if (start.extent.space !== Space.Buffer) l.refuse('a decode function on anything but a buffer');
   const { element } = l.typeOf(l.unit.routine(decoder).parameters[0].result);
-  const bytes = l.anatomy.roundedSize(element);
-  const pointer = new Pointer({ ...start.extent, trail: undefined }).indexed(
+  const bytes = l.typeParts.roundedSize(element);
+  const pointer = new Pointer({ ...start.extent, path: undefined }).indexed(
     l.b.add(offsetOf(l, start), l.b.mul(index, bytes)),
     1,
   );
@@ -229,8 +229,8 @@ const store: Rule = (l, { operands }) => {
 };
 
 export const tensorAddressingRules = (): Rules => ({
-  [Op.CreateTensorLayoutNV]: ({ b, anatomy }, { type }) => {
-    const length = anatomy.count(type);
+  [Op.CreateTensorLayoutNV]: ({ b, typeParts }, { type }) => {
+    const length = typeParts.count(type);
     return Array.from({ length }, (_, i) => b.i32(Number(i < (length - 1) / 5)));
   },
   [Op.TensorLayoutSetBlockSizeNV]: changeLayout((_b, _old, blockSize) => ({ blockSize })),
@@ -244,8 +244,8 @@ export const tensorAddressingRules = (): Rules => ({
     span: offset.map((_, i) => pairs[2 * i + 1]),
   })),
   [Op.TensorLayoutSetClampValueNV]: changeLayout((_b, _old, [clampValue]) => ({ clampValue })),
-  [Op.CreateTensorViewNV]: ({ b, anatomy }, { type }) =>
-    [...new Array(anatomy.count(type) - 4).fill(0), 0, -1, 0, -1].map((word) => b.i32(word)),
+  [Op.CreateTensorViewNV]: ({ b, typeParts }, { type }) =>
+    [...new Array(typeParts.count(type) - 4).fill(0), 0, -1, 0, -1].map((word) => b.i32(word)),
   [Op.TensorViewSetDimensionNV]: changeView((b, dimension) => ({ dimension, stride: packedStrides(b, dimension) })),
   [Op.TensorViewSetStrideNV]: changeView((_, stride) => ({ stride })),
   [Op.TensorViewSetClipNV]: changeView((_, clip) => ({ clip })),

@@ -6,19 +6,19 @@ import { rootOf } from '../../../spirv/optimize/ir/effects.js';
 import { Repr, type Value } from '../../ir/nodes.js';
 import { Entry, ZEROS_ADDRESS } from '../../memory-map.js';
 import { entryWord } from '../access.js';
-import { formatOf } from '../anatomy.js';
 import { generate, numbersOf, partOf } from '../data.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { readNumber, writeNumber } from '../memory.js';
 import { Pointer, Space } from '../pointer.js';
 import { asResult } from '../pointers.js';
+import { formatOf } from '../type-parts.js';
 
 const bufferOf = (l: Lowering, tensor: Id): Value => (l.get(tensor) as Value[])[0];
 
 function sizeOf(l: Lowering, tensor: Id, axis: number): Value {
   const { b } = l;
   const shape = b.maxU(entryWord(l, bufferOf(l, tensor), Entry.Shape), ZEROS_ADDRESS);
-  return b.loadFixed(Repr.I32, { address: b.add(shape, 4 * axis), guard: b.bool(true), isPrivate: false });
+  return b.loadFixed(Repr.I32, b.at(b.add(shape, 4 * axis)));
 }
 
 const enum Use {
@@ -68,8 +68,8 @@ const writeTensor: Rule = (l, { operands: [tensor, coordinates, id] }) => {
     if (format === BOOL) writeNumber(l, pointer, U8, l.floats.toBits(format, value));
     else writeNumber(l, pointer, format, value);
   };
-  const count = type.isScalar ? 1 : l.anatomy.count(type);
-  l.b.repeat(count, one, l.anatomy.isStored(type) ? 1 : count);
+  const count = type.isScalar ? 1 : l.typeParts.count(type);
+  l.b.repeat(count, one, l.typeParts.isStored(type) ? 1 : count);
 };
 
 export const tensorRules = (): Rules => ({

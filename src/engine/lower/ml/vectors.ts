@@ -23,17 +23,18 @@ import {
   Op,
 } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
-import { Code, isFloat, Repr, type Value } from '../../ir/nodes.js';
+import { Code } from '../../ir/codes.js';
+import { isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { signExtend, truncate } from '../../math/bits.js';
-import { reprOf } from '../../math/floats.js';
-import { allocateLocal, guardOf } from '../access.js';
-import { formatOf } from '../anatomy.js';
+import { noteFormat, reprOf } from '../../math/floats.js';
+import { allocateLocal, areLinesInside, guardOf, offsetOf } from '../access.js';
 import { updateAtomically } from '../atomics.js';
 import { floatToInteger } from '../conversions.js';
 import { generate, inMemory, partOf } from '../data.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { allocateFor, bytesIn, read, readNumber, writeNumber } from '../memory.js';
 import type { Pointer } from '../pointer.js';
+import { formatOf } from '../type-parts.js';
 import { Sum } from './products.js';
 
 // biome-ignore format: a table
@@ -45,13 +46,22 @@ const INTERPRETATIONS: Readonly<Record<number, NumberFormat>> = {
   [ComponentType.SignedInt8PackedNV]: I8, [ComponentType.UnsignedInt8PackedNV]: U8,
 };
 
-const ROWS_AT_ONCE = 4;
+/** So many sums stay in registers, and share each component of the vector. */
+const ROWS_AT_ONCE = [8, 6, 4, 3, 2];
 
 const interpretation = (l: Lowering, id: Id): NumberFormat =>
   INTERPRETATIONS[l.integer(id)] ?? l.refuse(`the component type ${l.integer(id)}`);
 const isSigned = ({ kind }: NumberFormat): boolean => kind === NumberKind.Signed;
-const startOf = (l: Lowering, pointer: Id, offset: Id): Pointer =>
-  l.pointer(pointer).indexed(l.word(l.value(offset)), 1);
+
+/** Vulkan's alignments for a vector, a bias or a stride, and for a matrix. */
+const [VECTOR_ALIGNMENT, MATRIX_ALIGNMENT] = [16, 64];
+
+function startOf(l: Lowering, pointer: Id, offset: Id, alignment = VECTOR_ALIGNMENT): Pointer {
+  const start = l.pointer(pointer).indexed(l.word(l.value(offset)), 1);
+  l.watcher?.aligned(pointer, 'the offset', offsetOf(l, start), alignment);
+  return start;
+}
+
 const element = (start: Pointer, format: NumberFormat, i: Value): Pointer => start.indexed(i, bytesIn(start, format));
 
 /** Reads a vector's components by any index. */
@@ -60,22 +70,36 @@ function componentsOf(l: Lowering, id: Id): (i: Value) => Value {
   return (i) => partOf(l, l.typeOf(id), words, i) as Value;
 }
 
-/** The optimal layouts are ours to choose: they go by rows, with no gaps. */
-function matrixAt(
-  l: Lowering,
-  start: Pointer,
-  format: NumberFormat,
-  columns: number,
-  layout: Id,
-  stride?: Id,
-): (row: Value, column: Value) => Pointer {
-  const order = l.integer(layout);
-  const isOptimal = order > CooperativeVectorMatrixLayout.ColumnMajorNV;
-  const step = isOptimal || stride === undefined ? (columns * format.width) / 8 : l.value(stride);
-  return (row, column) => {
-    const [line, within] = order === CooperativeVectorMatrixLayout.ColumnMajorNV ? [column, row] : [row, column];
-    return element(start.indexed(l.b.mul(line, step), 1), format, within);
-  };
+/** A matrix in memory. The optimal layouts are ours to choose: they go by rows, with no gaps. */
+class Weights {
+  private readonly start: Pointer;
+  private readonly isByColumns: boolean;
+  /** In bytes, from one row or column to the next. */
+  private readonly stride: Value;
+
+  constructor(
+    private readonly l: Lowering,
+    private readonly format: NumberFormat,
+    private readonly size: readonly [rows: number, columns: number],
+    [pointer, offset, layout, stride]: readonly Id[],
+  ) {
+    const order = l.integer(layout);
+    const hasStride = order <= CooperativeVectorMatrixLayout.ColumnMajorNV && stride !== undefined;
+    this.start = startOf(l, pointer, offset, MATRIX_ALIGNMENT);
+    this.isByColumns = order === CooperativeVectorMatrixLayout.ColumnMajorNV;
+    this.stride = hasStride ? l.word(l.value(stride)) : l.b.i32((size[1] * format.width) / 8);
+    if (hasStride) l.watcher?.aligned(pointer, 'the stride', this.stride, VECTOR_ALIGNMENT);
+  }
+
+  at(row: Value, column: Value): Pointer {
+    const [line, within] = this.isByColumns ? [column, row] : [row, column];
+    return element(this.start.indexed(this.l.b.mul(line, this.stride), 1), this.format, within);
+  }
+
+  get isAllInside(): Value {
+    const [lines, length] = this.isByColumns ? this.size.toReversed() : this.size;
+    return areLinesInside(this.l, this.start, lines, length * bytesIn(this.start, this.format), this.stride, 1);
+  }
 }
 
 /** To nearest, saturating. */
@@ -102,14 +126,15 @@ function convertInput(l: Lowering, given: Value, from: NumberFormat, wasSigned: 
 function multiply(hasBias: boolean): Rule {
   return (l, { type, operands }) => {
     const { b } = l;
+    l.watcher?.mixing();
     const [input, inputAs, matrix, matrixOffset, matrixAs, bias, biasOffset, biasAs] = operands;
     const [m, k, layout, transpose, stride, flags = 0] = operands.slice(hasBias ? 8 : 5);
     const [rows, columns, isTransposed] = [m, k, transpose].map((id) => l.integer(id));
     const formats = [inputAs, matrixAs, ...(hasBias ? [biasAs] : [])].map((id) => interpretation(l, id));
     const [inputFormat, matrixFormat, biasFormat] = formats;
     const sum = new Sum(l, formatOf(type), formats);
-    const fetch = (pointer: Pointer, format: NumberFormat): Value => {
-      const value = readNumber(l, pointer, format);
+    const fetch = (pointer: Pointer, format: NumberFormat, guard?: Value): Value => {
+      const value = noteFormat(readNumber(l, pointer, format, guard), format);
       if (!pointer.isInWords) l.watcher?.weighed(value);
       return sum.widen(value, format, isSigned(format));
     };
@@ -132,32 +157,31 @@ function multiply(hasBias: boolean): Rule {
       writeNumber(l, element(converted, inputFormat, i), inputFormat, value);
     });
 
-    const at = matrixAt(
-      l,
-      startOf(l, matrix, matrixOffset),
-      matrixFormat,
-      isTransposed ? rows : columns,
-      layout,
-      stride,
-    );
-    const height = rows % ROWS_AT_ONCE === 0 ? ROWS_AT_ONCE : 1;
+    const size = isTransposed ? ([columns, rows] as const) : ([rows, columns] as const);
+    const weights = new Weights(l, matrixFormat, size, [matrix, matrixOffset, layout, stride]);
+    const biases = hasBias ? startOf(l, bias, biasOffset) : undefined;
+    const isResultSigned = (flags & CooperativeMatrixOperands.MatrixResultSignedComponentsKHR) !== 0;
     const result = allocateFor(l, type);
-    b.repeat(rows / height, (tile) => {
-      const own = Array.from({ length: height }, (_, i) => b.add(b.mul(tile, height), i));
-      const first = own.map((row) =>
-        hasBias ? fetch(element(startOf(l, bias, biasOffset), biasFormat, row), biasFormat) : b.bits(sum.repr, 0),
-      );
-      const totals = b.fold(columns, first, (column, before) => {
-        const factor = fetch(element(converted, inputFormat, column), inputFormat);
-        return own.map((row, i) =>
-          b.add(before[i], b.mul(fetch(isTransposed ? at(column, row) : at(row, column), matrixFormat), factor)),
+    const sumRows = (height: number, guard?: Value): void =>
+      b.repeat(rows / height, (tile) => {
+        const own = Array.from({ length: height }, (_, i) => b.add(b.mul(tile, height), i));
+        const first = own.map((row) =>
+          biases ? fetch(element(biases, biasFormat, row), biasFormat) : b.bits(sum.repr, 0),
         );
+        const totals = b.fold(columns, first, (column, before) => {
+          const factor = fetch(element(converted, inputFormat, column), inputFormat);
+          return own.map((row, i) => {
+            const weight = fetch(isTransposed ? weights.at(column, row) : weights.at(row, column), matrixFormat, guard);
+            return b.add(before[i], b.mul(factor, weight));
+          });
+        });
+        for (const [i, row] of own.entries())
+          writeNumber(l, l.typeParts.step(result, type, row), formatOf(type), sum.finish(totals[i], isResultSigned));
       });
-      const isResultSigned = (flags & CooperativeMatrixOperands.MatrixResultSignedComponentsKHR) !== 0;
-      for (const [i, row] of own.entries())
-        writeNumber(l, l.anatomy.step(result, type, row), formatOf(type), sum.finish(totals[i], isResultSigned));
-    });
-    return l.anatomy.isStored(type) ? result : read(l, result, type);
+    const isInside = weights.isAllInside;
+    b.when(isInside, () => sumRows(ROWS_AT_ONCE.find((height) => rows % height === 0) ?? 1, b.bool(true)));
+    b.when(b.not(isInside), () => sumRows(1));
+    return l.typeParts.isStored(type) ? result : read(l, result, type);
   };
 }
 
@@ -176,11 +200,11 @@ function accumulate(l: Lowering, pointer: Pointer, format: NumberFormat, value: 
 const outerProduct: Rule = (l, { operands: [pointer, offset, left, right, layout, matrixAs, stride] }) => {
   const { b } = l;
   const format = interpretation(l, matrixAs);
-  const [rows, columns] = [left, right].map((id) => l.anatomy.count(l.typeOf(id)));
+  const [rows, columns] = [left, right].map((id) => l.typeParts.count(l.typeOf(id)));
   const [x, y] = [componentsOf(l, left), componentsOf(l, right)];
-  const at = matrixAt(l, startOf(l, pointer, offset), format, columns, layout, stride);
+  const sums = new Weights(l, format, [rows, columns], [pointer, offset, layout, stride]);
   b.repeat(rows, (row) =>
-    b.repeat(columns, (column) => accumulate(l, at(row, column), format, b.mul(x(row), y(column)))),
+    b.repeat(columns, (column) => accumulate(l, sums.at(row, column), format, b.mul(x(row), y(column)))),
   );
 };
 
@@ -189,15 +213,16 @@ function toMemory(put: (l: Lowering, pointer: Pointer, format: NumberFormat, val
   return (l, { operands: [pointer, offset, id] }) => {
     const format = formatOf(l.typeOf(id));
     const component = componentsOf(l, id);
-    l.b.repeat(l.anatomy.count(l.typeOf(id)), (i) =>
-      put(l, element(startOf(l, pointer, offset), format, i), format, component(i)),
-    );
+    const start = startOf(l, pointer, offset);
+    l.b.repeat(l.typeParts.count(l.typeOf(id)), (i) => put(l, element(start, format, i), format, component(i)));
   };
 }
 
 export const vectorRules = (): Rules => ({
-  [Op.CooperativeVectorLoadNV]: (l, { type, operands: [pointer, offset] }) =>
-    generate(l, type, (i) => readNumber(l, element(startOf(l, pointer, offset), formatOf(type), i), formatOf(type))),
+  [Op.CooperativeVectorLoadNV]: (l, { type, operands: [pointer, offset] }) => {
+    const start = startOf(l, pointer, offset);
+    return generate(l, type, (i) => readNumber(l, element(start, formatOf(type), i), formatOf(type)));
+  },
   [Op.CooperativeVectorStoreNV]: toMemory(writeNumber),
   [Op.CooperativeVectorMatrixMulNV]: multiply(false),
   [Op.CooperativeVectorMatrixMulAddNV]: multiply(true),

@@ -1,5 +1,30 @@
 import { SpvkitError } from '../../../base/error.js';
+import { Limit } from '../../../base/limits.js';
+import type { Region } from '../../ir/nodes.js';
+import { canShareMemory, MOST_PAGES } from '../../memory-map.js';
 import type { Executable, Loaded, Target } from '../target.js';
+import { encodeWasm } from './encoder/module.js';
+import { Locals, PARAMETERS } from './locals.js';
+import { WASM_MACHINE } from './machine.js';
+import { encodeStatements } from './statements.js';
+
+function encode(root: Region, lanes: number): Uint8Array<ArrayBuffer> {
+  const locals = new Locals(lanes);
+  encodeStatements(locals, root);
+  const code = locals.entry.append(locals.out.bytes).bytes;
+  const size = code.length + 2 * locals.types.length;
+  if (size > Limit.WasmFunctionBytes || locals.types.length > Limit.WasmLocals)
+    throw new SpvkitError(
+      `as WebAssembly the kernel takes ${size} bytes and ${locals.types.length} locals, but a function can have at most ${Limit.WasmFunctionBytes} and ${Limit.WasmLocals}; the backend 'native' has no such limit`,
+    );
+  return encodeWasm({
+    isShared: canShareMemory(),
+    mostPages: MOST_PAGES,
+    imports: { poll: 0, report: 3 },
+    globals: locals.globals,
+    functions: [{ parameters: PARAMETERS, locals: locals.types, code, exportedAs: 'run' }],
+  });
+}
 
 /** A browser's page may refuse to compile a larger module at once, and the other way costs a turn of the event loop. */
 const MOST_BYTES_AT_ONCE = 4096;
@@ -19,4 +44,11 @@ function load(code: Uint8Array<ArrayBuffer>): Loaded {
   }
 }
 
-export const WASM: Target = { name: 'wasm', canPause: false, load };
+export const WASM: Target = {
+  name: 'wasm',
+  canPause: false,
+  machine: WASM_MACHINE,
+  // Two vectors of four hide each other's latency.
+  lanesFor: () => 8,
+  compile: (root, lanes) => load(encode(root, lanes)),
+};

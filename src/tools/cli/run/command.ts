@@ -87,6 +87,7 @@ export function addRunCommand(program: Command): void {
         BACKENDS,
       ),
     )
+    .option('--dump-ir', "print the engine's form of the kernel after each pass")
     .option('-j, --threads <count>', 'how many threads run workgroups (default: all cores)', parseThreads)
     .option(
       '--timeout <seconds>',

@@ -32,6 +32,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   subgroupSize?: string;
   threads?: number;
   backend?: RunOptions['backend'];
+  dumpIr?: boolean;
   timeout?: number;
   check?: boolean;
   checkNumbers?: boolean;
@@ -121,6 +122,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     threads,
     subgroupSize,
     backend: flags.backend,
+    onIr: flags.dumpIr ? (pass: string, text: string) => printTo('stderr', `== ${pass}\n${text}\n`) : undefined,
     check: flags.check,
     checkNumbers: flags.checkNumbers,
     robust: flags.robust,

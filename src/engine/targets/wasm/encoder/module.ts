@@ -18,14 +18,12 @@ export interface WasmGlobal {
 export interface WasmModule {
   /** Of the memory that it imports as `host.memory`. */
   readonly isShared: boolean;
+  readonly mostPages: number;
   /** Functions of `host`, with their counts of parameters. They are numbered before the module's own. */
   readonly imports: Readonly<Record<string, number>>;
   readonly globals: readonly WasmGlobal[];
   readonly functions: readonly WasmFunction[];
 }
-
-export const PAGE_BYTES = 65_536;
-export const MOST_PAGES = 65_536;
 
 const enum Section {
   Type = 1,
@@ -50,7 +48,7 @@ function bodyOf({ locals, code }: WasmFunction): Uint8Array {
   return body.append(code).op(Wasm.End).bytes;
 }
 
-export function encodeWasm({ isShared, imports, globals, functions }: WasmModule): Uint8Array<ArrayBuffer> {
+export function encodeWasm({ isShared, mostPages, imports, globals, functions }: WasmModule): Uint8Array<ArrayBuffer> {
   const module = new Writer().word(MAGIC).word(1);
   const section = <Item>(id: Section, items: readonly Item[], write: (out: Writer, item: Item) => void): void => {
     const content = new Writer().unsigned(items.length);
@@ -63,7 +61,7 @@ export function encodeWasm({ isShared, imports, globals, functions }: WasmModule
   section(Section.Import, ['memory', ...imported], (out, name) => {
     out.sized(ascii('host')).sized(ascii(name));
     if (name !== 'memory') out.append([FUNCTION, imported.indexOf(name)]);
-    else out.append([MEMORY, isShared ? BOUNDED_AND_SHARED : BOUNDED, 1]).unsigned(MOST_PAGES);
+    else out.append([MEMORY, isShared ? BOUNDED_AND_SHARED : BOUNDED, 1]).unsigned(mostPages);
   });
   section(Section.Function, functions, (out, item) => out.unsigned(imported.length + functions.indexOf(item)));
   section(Section.Global, globals, (out, { type, words }) => {

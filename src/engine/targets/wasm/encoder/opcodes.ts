@@ -35,9 +35,9 @@ export const enum Wasm {
   I32ReinterpretF32 = 0xbc, I64ReinterpretF64 = 0xbd, F32ReinterpretI32 = 0xbe, F64ReinterpretI64 = 0xbf,
 
   I32TruncSatF32S = 0xfc00, I32TruncSatF64S = 0xfc02, I64TruncSatF32S = 0xfc04, I64TruncSatF64S = 0xfc06,
-  MemoryFill = 0xfc0b,
 
-  V128Load = 0xfd00, V128Load16x4U = 0xfd04, V128Load32Splat = 0xfd09, V128Store = 0xfd0b, V128Const = 0xfd0c, I8x16Shuffle = 0xfd0d,
+  V128Load = 0xfd00, V128Load16x4U = 0xfd04, V128Load32Splat = 0xfd09, V128Store = 0xfd0b,
+  V128Const = 0xfd0c, I8x16Shuffle = 0xfd0d,
   I32x4Splat = 0xfd11, F32x4Splat = 0xfd13, I32x4ExtractLane = 0xfd1b, I32x4ReplaceLane = 0xfd1c,
   F32x4ExtractLane = 0xfd1f, F32x4ReplaceLane = 0xfd20,
   I32x4Eq = 0xfd37, I32x4Ne = 0xfd38, I32x4LtS = 0xfd39, I32x4LtU = 0xfd3a, I32x4LeS = 0xfd3d, I32x4LeU = 0xfd3e,
@@ -48,6 +48,7 @@ export const enum Wasm {
   F32x4Ceil = 0xfd67, F32x4Floor = 0xfd68, F32x4Trunc = 0xfd69, F32x4Nearest = 0xfd6a,
   I8x16NarrowI16x8U = 0xfd66, I16x8NarrowI32x4U = 0xfd86, I16x8ExtendLowI8x16U = 0xfd89, I32x4ExtendLowI16x8U = 0xfda9,
   I32x4Bitmask = 0xfda4, I32x4Shl = 0xfdab, I32x4ShrS = 0xfdac, I32x4ShrU = 0xfdad, I32x4Add = 0xfdae, I32x4Sub = 0xfdb1,
+  I64x2ExtmulLowI32x4U = 0xfdde, I64x2ExtmulHighI32x4U = 0xfddf,
   I32x4Mul = 0xfdb5, I32x4MinS = 0xfdb6, I32x4MinU = 0xfdb7, I32x4MaxS = 0xfdb8, I32x4MaxU = 0xfdb9,
   F32x4Abs = 0xfde0, F32x4Neg = 0xfde1, F32x4Sqrt = 0xfde3, F32x4Add = 0xfde4, F32x4Sub = 0xfde5, F32x4Mul = 0xfde6,
   F32x4Div = 0xfde7, F32x4Pmin = 0xfdea, F32x4Pmax = 0xfdeb, I32x4TruncSatF32x4S = 0xfdf8, F32x4ConvertI32x4S = 0xfdfa,

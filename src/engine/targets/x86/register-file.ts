@@ -1,0 +1,169 @@
+// The machine's registers of one bank, as the allocator fills them, and the moves that keep them so.
+import { CONTEXT } from './abi.js';
+import { type Assembler, NONE, Operands, RIP } from './assembler.js';
+import { Bank, type Loop, type VirtualRegister } from './code.js';
+import { type Form, X } from './forms.js';
+import { distanceToRead, isLiveAfter } from './liveness.js';
+
+const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
+
+export function nameSlot(operands: Operands, { isConstant, slot }: VirtualRegister, offset = 0): void {
+  operands.base = isConstant ? RIP : CONTEXT;
+  operands.displacement = slot + offset;
+}
+
+/** Sets of registers are words with a bit for each. */
+export class RegisterFile {
+  readonly held: (VirtualRegister | null)[] = new Array(32).fill(null);
+  dirty = 0;
+  /** Those that the instruction at hand needs. */
+  pinned = 0;
+  readonly count: number;
+  private used = 0;
+  private readonly operands = new Operands();
+
+  constructor(
+    private readonly out: Assembler,
+    private readonly bank: Bank,
+    private readonly allocatable: number,
+  ) {
+    this.count = [...(allocatable >>> 0).toString(2)].filter((bit) => bit === '1').length;
+  }
+
+  private transfer(register: number, value: VirtualRegister, isStore: boolean): void {
+    const { bytes } = value;
+    const [load, store]: Form[] =
+      this.bank === Bank.General ? [X.mov, X.movTo] : bytes > 8 ? [X.vmovups, X.vmovupsTo] : [X.vmovsd, X.vmovsdTo];
+    const operands = this.operands.reset(this.bank === Bank.General ? bytes : Math.max(bytes, 16));
+    operands.reg = register;
+    nameSlot(operands, value);
+    this.out.emit(isStore ? store : load, operands);
+  }
+
+  /** Puts a value in a register, without taking note of that. */
+  copy(to: number, value: VirtualRegister, from: number = value.register): void {
+    if (from === NONE) {
+      this.transfer(to, value, false);
+      return;
+    }
+    const isGeneral = this.bank === Bank.General;
+    const operands = this.operands.reset(isGeneral ? value.bytes : Math.max(value.bytes, 16));
+    operands.reg = to;
+    operands.rm = from;
+    this.out.emit(isGeneral ? X.mov : X.vmovups, operands);
+  }
+
+  isDirty({ register }: VirtualRegister): boolean {
+    return register !== NONE && (this.dirty & (1 << register)) !== 0;
+  }
+
+  /** Makes its slot hold its value. */
+  save(value: VirtualRegister): void {
+    if (!this.isDirty(value)) return;
+    this.transfer(value.register, value, true);
+    this.dirty &= ~(1 << value.register);
+  }
+
+  place(value: VirtualRegister, register: number, isDirty: boolean): void {
+    const bit = 1 << register;
+    this.held[register] = value;
+    this.used |= bit;
+    this.dirty = isDirty ? this.dirty | bit : this.dirty & ~bit;
+    value.register = value.lastRegister = register;
+  }
+
+  drop(value: VirtualRegister): void {
+    const { register } = value;
+    if (register === NONE) return;
+    this.held[register] = null;
+    this.used &= ~(1 << register);
+    this.dirty &= ~(1 << register);
+    value.register = NONE;
+  }
+
+  evict(value: VirtualRegister): void {
+    this.save(value);
+    this.drop(value);
+  }
+
+  each(visit: (value: VirtualRegister) => void): void {
+    for (let left = this.used; left !== 0; left &= left - 1) visit(this.held[lowestBit(left)] as VirtualRegister);
+  }
+
+  dropDead(position: number): void {
+    for (let left = this.used; left !== 0; left &= left - 1) {
+      const value = this.held[lowestBit(left)] as VirtualRegister;
+      if (!isLiveAfter(value, position)) this.drop(value);
+    }
+  }
+
+  /** The value that is needed last, as Belady's rule has it. One that need not be stored counts as twice as far. */
+  victim(position: number, loop: Loop | null): VirtualRegister {
+    let [found, farthest] = [this.held[0], -1];
+    for (let left = this.used & ~this.pinned; left !== 0; left &= left - 1) {
+      const value = this.held[lowestBit(left)] as VirtualRegister;
+      const distance = distanceToRead(value, position, loop) * (this.isDirty(value) ? 1 : 2);
+      if (distance > farthest) [found, farthest] = [value, distance];
+    }
+    return found as VirtualRegister;
+  }
+
+  get hasRoom(): boolean {
+    return (this.allocatable & ~this.used & ~this.pinned) !== 0;
+  }
+
+  /** A free register, which is made free if need be. */
+  vacate(position: number, loop: Loop | null, preferred: number = NONE): number {
+    if (!this.hasRoom) this.evict(this.victim(position, loop));
+    const free = this.allocatable & ~this.used & ~this.pinned;
+    return preferred !== NONE && free & (1 << preferred) ? preferred : lowestBit(free);
+  }
+
+  adopt(held: readonly (VirtualRegister | null)[], dirty: number): void {
+    this.each((value) => this.drop(value));
+    for (let register = 0; register < held.length; register++) {
+      const value = held[register];
+      if (value) this.place(value, register, (dirty & (1 << register)) !== 0);
+    }
+  }
+
+  /** The values that are live at `position` and that an allocation expects to find in their slots, but would not. */
+  private unsaved(held: readonly (VirtualRegister | null)[], dirty: number, position: number): number {
+    let found = 0;
+    for (let left = this.dirty; left !== 0; left &= left - 1) {
+      const register = lowestBit(left);
+      const value = this.held[register] as VirtualRegister;
+      const there = held[register] === value ? register : held.indexOf(value);
+      if (there === NONE ? isLiveAfter(value, position) : (dirty & (1 << there)) === 0) found |= 1 << register;
+    }
+    return found;
+  }
+
+  satisfies(held: readonly (VirtualRegister | null)[], dirty: number, position: number): boolean {
+    return (
+      held.every((value, i) => value === null || value === this.held[i]) && this.unsaved(held, dirty, position) === 0
+    );
+  }
+
+  /** Emits what turns this allocation into another, and leaves this one as it is for the path that goes on. */
+  conform(held: readonly (VirtualRegister | null)[], dirty: number, position: number): void {
+    for (let left = this.unsaved(held, dirty, position); left !== 0; left &= left - 1)
+      this.transfer(lowestBit(left), this.held[lowestBit(left)] as VirtualRegister, true);
+    const [moves, loads]: number[][] = [[], []];
+    for (const [register, value] of held.entries())
+      if (value && value.register !== register) (value.register === NONE ? loads : moves).push(register);
+    const sourceOf = (register: number): number => (held[register] as VirtualRegister).register;
+    while (moves.length > 0) {
+      const ready = moves.findIndex((register) => !moves.map(sourceOf).includes(register));
+      const [register] = moves.splice(Math.max(ready, 0), 1);
+      const value = held[register] as VirtualRegister;
+      if (ready >= 0) this.copy(register, value);
+      else {
+        // The rest are cycles, and one is broken by going through a slot.
+        if (this.isDirty(value)) this.transfer(value.register, value, true);
+        loads.push(register);
+      }
+    }
+    for (const register of loads) this.copy(register, held[register] as VirtualRegister, NONE);
+  }
+}
