@@ -17,8 +17,9 @@ export function workspace(files = {}) {
     folder,
     read: (name) => readFileSync(join(folder, name)),
     list: (name = '.') => readdirSync(join(folder, name)).sort(),
-    run(args, { input, script = resolve('dist/spvkit.cjs') } = {}) {
-      const { status, stdout, stderr } = spawnSync(process.execPath, [script, ...args], { cwd: folder, input });
+    run(args, { input, script = resolve('dist/spvkit.cjs'), env } = {}) {
+      const options = { cwd: folder, input, env: { ...process.env, ...env } };
+      const { status, stdout, stderr } = spawnSync(process.execPath, [script, ...args], options);
       return { status, bytes: stdout, stdout: stdout.toString(), stderr: stderr.toString() };
     },
   };
