@@ -41,7 +41,7 @@ rules('composites', {
   ['%b 1 0', '%b 1 0 0', 'there are too many indexes: %float has no parts'],
   ['OpCopyLogical %twin', 'OpCopyLogical %record', "must not have the result's own type"],
   ['OpCopyLogical %twin', 'OpCopyLogical %two', "must have the same members and elements as the result's type"],
-  ['%f32 %v4 %u1', '%f32 %a %u1', 'must be a vector'],
+  ['%f32 %v4 %u1', '%f32 %a %u1', 'must be a vector of numbers or booleans'],
   ['%v3 %e %u2', '%v3 %e %f1', 'must be an integer'],
   ['OpCopyObject %vec3', 'OpCopyObject %vec4', "must be of the result's type"],
 ]);

@@ -13,17 +13,17 @@ export interface Shape {
 
 export const shape = (text: string, test: Shape['test']): Shape => ({ text, test });
 
-const NOUNS: Readonly<Record<number, string>> = {
-  [Kind.Bool]: 'boolean',
-  [Kind.Int]: 'integer',
-  [Kind.Float]: 'float',
-  [Kind.Number]: 'number',
-  [Kind.Any]: 'number or boolean',
+const NOUNS: Readonly<Record<number, readonly string[]>> = {
+  [Kind.Bool]: ['boolean'],
+  [Kind.Int]: ['integer'],
+  [Kind.Float]: ['float'],
+  [Kind.Number]: ['number'],
+  [Kind.Any]: ['number', 'boolean'],
 };
 
 const withArticle = (noun: string): string => `${/^[aeiou8]/.test(noun) ? 'an' : 'a'} ${noun}`;
-const nounOf = (kind: Kind, widths: readonly number[]): string =>
-  `${widths.length > 0 ? `${widths.join('- or ')}-bit ` : ''}${NOUNS[kind]}`;
+const nounOf = (kind: Kind, widths: readonly number[], ending = ''): string =>
+  `${widths.length > 0 ? `${widths.join('- or ')}-bit ` : ''}${NOUNS[kind].join(`${ending} or `)}${ending}`;
 const isOf = (type: Type, kind: Kind, widths: readonly number[]): boolean =>
   (type.kind & kind) !== 0 && (widths.length === 0 || widths.includes(type.width));
 
@@ -41,7 +41,7 @@ export function several(kind: Kind, ...widths: number[]): Shape {
 
 /** A count of 0 stands for any. */
 export function vector(count: number, kind: Kind, ...widths: number[]): Shape {
-  const text = `a vector of ${count ? `${count} ` : ''}${nounOf(kind, widths)}s`;
+  const text = `a vector of ${count ? `${count} ` : ''}${nounOf(kind, widths, 's')}`;
   return shape(text, (type) => type.isVector && isOf(type, kind, widths) && (count === 0 || type.count === count));
 }
 
