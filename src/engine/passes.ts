@@ -6,6 +6,7 @@ import { prune } from './ir/prune.js';
 import { fuseHalfLoads, keepingHalfBits, onlyMovesHalves } from './legalise/halves.js';
 import { type Arrangement, Legaliser } from './legalise/legaliser.js';
 import type { Machine } from './legalise/machine.js';
+import { findGrowths } from './legalise/prefetch.js';
 import { analyseDivergence } from './vectorise/divergence.js';
 import { predicate } from './vectorise/predicate.js';
 import { spillValues } from './vectorise/spill.js';
@@ -27,6 +28,7 @@ export function runPasses(
   after('lower', Form.Invocation);
   analyseDivergence(root, grid);
   after('divergence', Form.Invocation);
+  const growths = target.prefetches ? findGrowths(root) : new Map();
   predicate(kernel);
   after('predicate', Form.Workgroup);
   prune(root, kernel.reportsOn);
@@ -37,7 +39,7 @@ export function runPasses(
   after('split', Form.Workgroup);
   const recordBytes = spillValues(root, grid);
   after('spill', Form.Workgroup);
-  const legal = new Legaliser(root, arrange(recordBytes), machine).run();
+  const legal = new Legaliser(root, arrange(recordBytes), machine, growths).run();
   prune(legal);
   after('legalise', Form.Machine, legal);
   return legal;

@@ -9,7 +9,7 @@ export const enum Code {
   Neg, Abs, Sqrt, Floor, Ceil, Trunc, Nearest, Fma, MulAdd,
   Select, Copy, Bitcast, Convert, ConvertU, ConvertInRange, DecodeHalf, EncodeHalf, RoundHalf,
   Bits, Expand, Splat, Pack, Lane, Shuffle,
-  LoadFixed, Load, LoadSplat, LoadQuads, Gather, Store, StoreQuad, Scatter, Atomic, MatrixProduct,
+  LoadFixed, Load, LoadSplat, LoadQuads, Gather, Prefetch, Store, StoreQuad, Scatter, Atomic, MatrixProduct,
   Ballot, Publish, Sync, Report, Poll, Set, Spill, Reload,
   Block, Loop, If, Once, ForEach, Exit,
 }
@@ -136,6 +136,8 @@ const ROWS: Readonly<Record<Code, readonly [name: string, operands: number, trai
   [Code.LoadQuads]: ['load_quads', VARIADIC, Trait.Accesses, Form.Machine],
   // A word for each lane, from a vector of addresses, where a vector of conditions holds.
   [Code.Gather]: ['gather', 2, Trait.Accesses, Form.Machine],
+  // A hint that an address will be read. It never faults.
+  [Code.Prefetch]: ['prefetch', 1, WRITE, Form.Machine],
   // An address, a guard and a value, and in a workgroup the mask. A machine has an address and a scalar or a vector.
   [Code.Store]: ['store', VARIADIC, WRITE, Form.Any],
   // An address, and a vector of whose quad `index` the first `bytes` go there.

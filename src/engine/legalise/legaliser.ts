@@ -21,6 +21,7 @@ import { Frame, Mailbox, Table } from '../memory-map.js';
 import { maskWhere } from './guards.js';
 import { Loads } from './loads.js';
 import { type Machine, MachineBuilder } from './machine.js';
+import { type Growth, Prefetcher } from './prefetch.js';
 import { emitProduct } from './products.js';
 import { findRows, type Row } from './rows.js';
 import { emitAtomic, emitStore } from './stores.js';
@@ -50,6 +51,7 @@ export class Legaliser {
   readonly table: Value;
   readonly frame: Value;
   readonly allLanes: Value;
+  readonly prefetcher: Prefetcher;
   private readonly loads = new Loads(this);
   private readonly survey: Survey;
   private readonly regions = new Map<Region, Region>();
@@ -65,6 +67,7 @@ export class Legaliser {
     private readonly root: Region,
     private readonly arrangement: Arrangement,
     machine: Machine,
+    growths: ReadonlyMap<Value, Growth>,
   ) {
     const b = new MachineBuilder(machine, arrangement.grid.lanes);
     this.b = b;
@@ -72,6 +75,7 @@ export class Legaliser {
     this.table = b.parameter(Parameter.Table);
     this.frame = b.parameter(Parameter.Frame);
     this.allLanes = b.i32(2 ** b.lanes - 1);
+    this.prefetcher = new Prefetcher(this, growths);
     this.survey = new Survey(root);
     this.firstLane = this.firstInSubgroup = b.i32(0);
   }

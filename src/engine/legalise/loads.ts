@@ -58,6 +58,7 @@ class RowLoad {
     const [first] = row;
     const { bytes, offset, memory } = first.access;
     const addresses = new LaneAddresses(l, first.args[0]);
+    l.prefetcher.before(first, addresses);
     const readerOf = (repr: Repr, unit: number): QuadReader =>
       new QuadReader(l.b, addresses, repr, new Access(unit, offset, memory));
     const isWhole =

@@ -13,6 +13,7 @@ export interface Machine {
   registersFor(lanes: number): number;
   /** Whether it loads an f16 as an f32. */
   readonly loadsHalves: boolean;
+  readonly prefetches: boolean;
   /** Builds an operation that it lacks from others. Undefined for one that it has. */
   expand(b: MachineBuilder, code: Code, repr: Repr, args: readonly Value[]): Value | undefined;
   /** For vectors of words or of booleans. */

@@ -34,6 +34,7 @@ function hasVectorForm(code: Code, args: readonly Value[]): boolean {
 export const WASM_MACHINE: Machine = {
   registersFor: (lanes) => (4 * 14) / lanes,
   loadsHalves: false,
+  prefetches: false,
   expand,
   hasVectorForm,
 };

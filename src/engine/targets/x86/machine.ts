@@ -62,6 +62,7 @@ export function machineFor(hasAvx512: boolean): Machine {
   return {
     registersFor: (lanes) => (hasAvx512 ? 32 : 16 / Math.ceil(lanes / 8)),
     loadsHalves: true,
+    prefetches: true,
     expand,
     hasVectorForm,
   };

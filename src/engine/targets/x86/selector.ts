@@ -72,7 +72,7 @@ export class Selector {
       }
       if (isValue(statement)) this.enrol(statement.target ?? statement);
       if (isValue(statement) && statement.code !== Code.Set && !has(statement.code, Trait.Effect)) continue;
-      this.stretch++;
+      if (statement.code !== Code.Block) this.stretch++;
       if (isRegion(statement)) this.countUses(statement);
     }
     this.stretch++;

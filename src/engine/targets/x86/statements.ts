@@ -63,6 +63,7 @@ class StatementSelector {
     const { code, args, target } = value;
     if (target) this.assign(target, args[0]);
     else if (code === Code.Report || code === Code.Poll) this.callHost(value);
+    else if (code === Code.Prefetch) s.emit(X.prefetch, 4, null, { rm: s.addressOf(args[0], value.access.offset) });
     else if (has(code, Trait.Effect) && code !== Code.Atomic) selectStore(s, value);
     else if (!s.isPending(value)) s.of(value);
   }
