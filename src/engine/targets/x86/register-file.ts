@@ -152,15 +152,20 @@ export class RegisterFile {
     const [moves, loads]: number[][] = [[], []];
     for (const [register, value] of held.entries())
       if (value && value.register !== register) (value.register === NONE ? loads : moves).push(register);
-    const sourceOf = (register: number): number => (held[register] as VirtualRegister).register;
+    const sources = moves.map((register) => (held[register] as VirtualRegister).register);
+    const spare = moves.reduce((free, register) => free & ~(1 << register), this.allocatable & ~this.used);
     while (moves.length > 0) {
-      const ready = moves.findIndex((register) => !moves.map(sourceOf).includes(register));
-      const [register] = moves.splice(Math.max(ready, 0), 1);
+      const ready = moves.findIndex((register) => !sources.includes(register));
+      const [register, source] = [moves, sources].map((list) => list.splice(Math.max(ready, 0), 1)[0]);
       const value = held[register] as VirtualRegister;
-      if (ready >= 0) this.copy(register, value);
-      else {
-        // The rest are cycles, and one is broken by going through a slot.
-        if (this.isDirty(value)) this.transfer(value.register, value, true);
+      // If none is ready the rest are cycles. One is broken by going through a spare register, or else a slot.
+      if (ready >= 0) this.copy(register, value, source);
+      else if (spare !== 0) {
+        this.copy(lowestBit(spare), value, source);
+        moves.push(register);
+        sources.push(lowestBit(spare));
+      } else {
+        if (this.isDirty(value)) this.transfer(source, value, true);
         loads.push(register);
       }
     }

@@ -37,6 +37,7 @@ export class Selector {
   private readonly values: Value[] = [];
   private readonly uses: Use[] = [];
   private readonly stretches: number[] = [];
+  private readonly lastReads: number[] = [];
   private readonly held: (readonly VirtualRegister[] | null)[] = [];
   private stretch = 0;
 
@@ -58,20 +59,24 @@ export class Selector {
       value.mark = this.values.push(value) - 1;
       this.uses.push(Use.None);
       this.stretches.push(this.stretch);
+      this.lastReads.push(-1);
       this.held.push(null);
     }
     return value.mark;
   }
 
-  /** A stretch ends wherever control flow, memory or a variable changes. */
+  /** A stretch ends wherever control flow, memory or a variable that it has read changes. */
   private countUses({ body }: Region): void {
     for (const statement of body) {
       for (const arg of statement.args) {
         const mark = this.enrol(arg);
+        this.lastReads[mark] = this.stretch;
         this.uses[mark] = this.uses[mark] === Use.None && this.stretches[mark] === this.stretch ? Use.Near : Use.Other;
       }
-      if (isValue(statement)) this.enrol(statement.target ?? statement);
-      if (isValue(statement) && statement.code !== Code.Set && !has(statement.code, Trait.Effect)) continue;
+      if (isValue(statement)) {
+        const mark = this.enrol(statement.target ?? statement);
+        if (statement.target ? this.lastReads[mark] !== this.stretch : !has(statement.code, Trait.Effect)) continue;
+      }
       if (statement.code !== Code.Block) this.stretch++;
       if (isRegion(statement)) this.countUses(statement);
     }
