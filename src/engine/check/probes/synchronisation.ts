@@ -12,7 +12,8 @@ import { Memory, ScopeLevel } from '../run/barrier-order.js';
 import { byLane, type Checker } from '../run/checker.js';
 import type { Semantics } from '../run/releases.js';
 import { AccessKind } from '../run/sites.js';
-import { type Atomicity, probeAccess } from './accesses.js';
+import type { Atomicity } from './access-event.js';
+import { probeAccess } from './accesses.js';
 import type { Probes } from './probes.js';
 
 function levelOf(scope: Scope): ScopeLevel {

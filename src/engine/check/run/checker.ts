@@ -4,7 +4,7 @@ import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
 import { Arrivals, lowestLane } from './arrivals.js';
 import { BarrierOrder, Memory } from './barrier-order.js';
-import { type Agent, type FindingKind, Findings, type Spot } from './findings.js';
+import { type Agent, type Entry, type FindingKind, Findings, type Spot } from './findings.js';
 import { RaceDetector } from './races.js';
 import { Releases } from './releases.js';
 import type { AccessSite } from './sites.js';
@@ -116,9 +116,10 @@ export class Checker {
   }
 
   /** `describe` gets the invocation's name, and is called only for the first finding at the spot. */
-  report(kind: FindingKind, spot: Spot, invocation: number, describe: (who: string) => string): void {
-    if (this.findings.repeats(kind, spot)) return;
+  report(kind: FindingKind, spot: Spot, invocation: number, describe: (who: string) => string): Entry {
+    const known = this.findings.repeats(kind, spot);
+    if (known) return known;
     const agent = this.agent(invocation);
-    this.findings.add(kind, { spot, agent, message: describe(agent.name) });
+    return this.findings.add(kind, { spot, agent, message: describe(agent.name) });
   }
 }

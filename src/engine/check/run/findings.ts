@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../../base/diagnostics.js';
 import { Limit } from '../../../base/limits.js';
 import type { Locator, Mention } from '../origins.js';
 
-export type FindingKind = 'race' | 'bounds' | 'alignment' | 'uninitialised' | 'divergence' | 'number';
+export type FindingKind = 'race' | 'bounds' | 'alignment' | 'uninitialised' | 'undefined' | 'divergence' | 'number';
 
 export interface Finding extends Diagnostic {
   /** The note of a race, which shows the other access, has only the two ids below. */
@@ -27,16 +27,20 @@ export interface Agent {
   readonly workgroup: number[];
 }
 
-interface Party {
+export interface Party {
   readonly spot: Spot;
   readonly agent: Agent;
   readonly message: string;
 }
 
-interface Entry {
+export interface Entry {
   readonly kind: FindingKind;
   readonly parties: readonly Party[];
   readonly advice: string | undefined;
+  /** An error can change the result on a conforming device. A warning becomes one if its value is found to matter. */
+  severity: 'error' | 'warning';
+  /** Where that value was used. */
+  use: Party | undefined;
   count: number;
 }
 
@@ -48,17 +52,19 @@ export class Findings {
   private readonly entries: Entry[] = [];
   private readonly known = new Map<FindingKind, Map<number, Entry>>();
 
-  /** Counts a finding that has been added before. */
-  repeats(kind: FindingKind, spot: Spot, other?: Spot): boolean {
+  /** Counts a finding that has been added before, and gives it. */
+  repeats(kind: FindingKind, spot: Spot, other?: Spot): Entry | undefined {
     const entry = this.known.get(kind)?.get(keyOf(spot, other));
     if (entry) entry.count++;
-    return entry !== undefined;
+    return entry;
   }
 
-  add(kind: FindingKind, party: Party, other?: Party, advice?: string): void {
-    const entry = { kind, parties: other ? [party, other] : [party], advice, count: 1 };
+  add(kind: FindingKind, party: Party, other?: Party, advice?: string): Entry {
+    const parties = other ? [party, other] : [party];
+    const entry: Entry = { kind, parties, advice, severity: 'error', use: undefined, count: 1 };
     this.entries.push(entry);
     this.known.set(kind, (this.known.get(kind) ?? new Map()).set(keyOf(party.spot, other?.spot), entry));
+    return entry;
   }
 
   /** Findings of one kind about one variable on the same lines become one. */
@@ -74,9 +80,8 @@ export class Findings {
     for (const entry of entries) {
       const { kind, parties, count } = entry;
       if (kind === 'uninitialised' && racing.has(parties[0].spot.origin)) continue;
-      const key = [kind, parties[0].spot.name, ...parties.map(({ spot }) => locator.lineOf(spot.origin)).sort()].join(
-        '\n',
-      );
+      const lines = parties.map(({ spot }) => locator.lineOf(spot.origin)).sort();
+      const key = [kind, entry.severity, parties[0].spot.name, ...lines].join('\n');
       const first = byLines.get(key);
       if (first) first.count += count;
       else byLines.set(key, entry);
@@ -88,10 +93,10 @@ export class Findings {
   }
 }
 
-function describe({ kind, parties, advice, count }: Entry, locator: Locator): Finding {
-  const [finding, ...notes] = parties.map(
+function describe({ kind, severity, parties, use, advice, count }: Entry, locator: Locator): Finding {
+  const [finding, ...notes] = (use ? [...parties, use] : parties).map(
     ({ spot, agent: { invocation, workgroup }, message }, i): Finding => ({
-      severity: i === 0 ? 'error' : 'note',
+      severity: i === 0 ? severity : 'note',
       message,
       ...locator.place(spot.origin, spot),
       invocation,
