@@ -3,6 +3,7 @@ import { check, checkWords } from './base/checks.js';
 import type { Diagnostic } from './base/diagnostics.js';
 import { SpvkitError } from './base/error.js';
 import { checkAgainst, classOf } from './base/option-table.js';
+import { isCall } from './engine/check/origins.js';
 import type { Finding } from './engine/check/run/findings.js';
 import type { RunResult } from './engine/runtime/runtime.js';
 import { EngineBuffer } from './job/buffer.js';
@@ -22,7 +23,8 @@ export interface SweepOptions extends RunOptions {
 /** A kernel that waits for another workgroup, or counts on a size, may never end. It gets this long, in all. */
 const timeLimit = (firstMs: number): number => Math.ceil(5000 + 50 * firstMs);
 
-const placeOf = ({ kind, fileName, line, wordOffset }: Finding): string => `${kind} ${line ?? wordOffset} ${fileName}`;
+const placeOf = ({ kind, severity, fileName, line, wordOffset, notes = [] }: Finding): string =>
+  [`${severity} ${kind} ${line ?? wordOffset} ${fileName}`, ...notes.filter(isCall).map(placeOf)].join('\n');
 
 class Sweep {
   readonly diagnostics: Diagnostic[] = [];

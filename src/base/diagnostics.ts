@@ -24,7 +24,7 @@ export interface Diagnostic {
   notes?: Diagnostic[];
 }
 
-export const isError = ({ severity }: Diagnostic): boolean => severity === 'error';
+export const isError = ({ severity }: Pick<Diagnostic, 'severity'>): boolean => severity === 'error';
 
 export interface Note {
   readonly message: string;

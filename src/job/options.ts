@@ -68,6 +68,8 @@ export interface DispatchOptions {
   signal?: AbortSignal;
   /** Called now and then during a long dispatch, with counts of workgroups. */
   onProgress?: (done: number, total: number) => void;
+  /** Every finding of a checked run is an error. */
+  warningsAsErrors?: boolean;
 }
 
 export interface RunOptions extends KernelOptions, DispatchOptions {}
@@ -119,6 +121,7 @@ export const DISPATCH_OPTIONS: OptionTable<DispatchOptions> = {
   timeoutMs: { wanted: 'a positive number', accepts: (value) => typeof value === 'number' && value > 0 },
   signal: { wanted: 'an AbortSignal', accepts: (value) => typeof (value as AbortSignal)?.aborted === 'boolean' },
   onProgress: FUNCTION,
+  warningsAsErrors: BOOLEAN,
 };
 
 export const RUN_OPTIONS: OptionTable<RunOptions> = { ...KERNEL_OPTIONS, ...DISPATCH_OPTIONS };

@@ -1,10 +1,13 @@
-// Leads from optimised code back to the caller's module. An instruction's origin is its index there.
+// Leads from optimised code back to the module that the user gave. An origin is a number that stands for an instruction
+// of that module together with the calls that led to it, so a helper's instruction has an origin for each caller.
 import { type Diagnostic, excerptOf } from '../../base/diagnostics.js';
 import { decodeModule, wordOffsets } from '../../spirv/binary.js';
 import { Definitions } from '../../spirv/definitions.js';
+import { Op } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
+import { readString } from '../../spirv/literals.js';
 import type { Module } from '../../spirv/module.js';
-import type { Node } from '../../spirv/optimize/ir/node.js';
+import type { Place } from '../../spirv/place.js';
 import { SourceLines } from '../../spirv/source-lines.js';
 import { ToolsPrinter } from '../../spirv/text/tools/printer.js';
 
@@ -14,7 +17,34 @@ export interface Mention {
   readonly isWrite?: boolean;
 }
 
-export const originOf = (node: Node | null): number => node?.place?.origin ?? 0;
+/** The origins of one kernel. Origin 0 is no place at all. */
+export class Origins {
+  /** By origin: the instruction's index in the module, and the origin of the innermost call. */
+  readonly instructions: number[] = [0];
+  readonly callers: number[] = [0];
+  private readonly known = new Map<string, number>();
+
+  of(place: Place | null): number {
+    if (!place) return 0;
+    const caller = this.of(place.caller);
+    const key = `${place.origin} ${caller}`;
+    if (!this.known.has(key)) {
+      this.known.set(key, this.instructions.push(place.origin) - 1);
+      this.callers.push(caller);
+    }
+    return this.known.get(key) as number;
+  }
+
+  /** The origin itself, and then its calls from the innermost out. */
+  chain(origin: number): number[] {
+    const chain = [origin];
+    for (let at = this.callers[origin]; at !== 0; at = this.callers[at]) chain.push(at);
+    return chain;
+  }
+}
+
+const CALLED = 'called from here';
+export const isCall = ({ message }: Diagnostic): boolean => message.endsWith(CALLED);
 
 const ASSIGNS = /^\s*=[^=]/;
 const CHANGES = /^\s*(([-+*/%&|^]|<<|>>)?=[^=]|\+\+|--)/;
@@ -46,21 +76,48 @@ export class Locator {
   private readonly offsets: number[];
   private printer: ToolsPrinter | undefined;
 
-  constructor(spirv: Uint32Array) {
+  constructor(
+    spirv: Uint32Array,
+    private readonly origins: Origins,
+  ) {
     this.module = decodeModule(spirv);
     this.definitions = Definitions.of(this.module);
     this.lines = new SourceLines(this.module, this.definitions);
     this.offsets = wordOffsets(this.module);
   }
 
-  /** Equal for the instructions of one source line. */
+  /** Equal for the instructions of one source line that were reached through calls on the same lines. */
   lineOf(origin: number): string {
-    const source = this.lines.of(this.module.instructions[origin]);
-    return source ? `${source.line} ${source.fileName}` : `${origin}`;
+    const lines = this.origins.chain(origin).map((link) => {
+      const index = this.origins.instructions[link];
+      const source = this.lines.of(this.module.instructions[index]);
+      return source ? `${source.line} ${source.fileName}` : `${index}`;
+    });
+    return lines.join(' from ');
+  }
+
+  /** A note for each call that led to the origin, from the innermost out. */
+  calls(origin: number): Diagnostic[] {
+    const chain = this.origins.chain(origin);
+    return chain.slice(1).map((call, i) => {
+      const name = this.functionOf(chain[i]);
+      return { severity: 'note', message: `in '${name}', ${CALLED}`, ...this.place(call, { name }) };
+    });
+  }
+
+  private functionOf(origin: number): string {
+    const { instructions } = this.module;
+    let at = this.origins.instructions[origin];
+    while (at > 0 && instructions[at].opcode !== Op.Function) at--;
+    const id = instructions[at].result;
+    const name = instructions.find(({ opcode, operands }) => opcode === Op.Name && operands[0] === id);
+    // glslang follows a function's name with the types of its parameters.
+    return (name && readString(name.operands, 1).split('(')[0]) || `%${id}`;
   }
 
   place(origin: number, mention: Mention): Omit<Diagnostic, 'severity' | 'message'> {
-    const instruction = this.module.instructions[origin];
+    const index = this.origins.instructions[origin];
+    const instruction = this.module.instructions[index];
     const source = this.lines.of(instruction);
     const position = source && { fileName: source.fileName, line: source.line };
     if (source?.text !== undefined) {
@@ -72,7 +129,7 @@ export class Locator {
     const opcode = opcodeName(instruction.opcode);
     return {
       ...position,
-      wordOffset: this.offsets[origin],
+      wordOffset: this.offsets[index],
       excerpt: excerptOf(text, text.indexOf(opcode), opcode.length),
     };
   }

@@ -18,7 +18,7 @@ import { Stop } from './runner.js';
 import { Staging } from './staging.js';
 
 export interface RunResult {
-  /** Of a checked run. */
+  /** Of a checked run. An error can change the result on a conforming device, and a warning cannot. */
   findings: Finding[];
   /** Without compiling and copying. */
   dispatchMs: number;
@@ -70,7 +70,8 @@ export class Runtime {
       const dispatchMs = await dispatch.run();
       staging.copyOut();
       return {
-        findings: checker?.findings.collapse(() => new Locator(spirv)) ?? [],
+        findings:
+          checker?.findings.collapse(() => new Locator(spirv, checker.checks.origins), job.warningsAsErrors) ?? [],
         dispatchMs,
         printed: printedText(this.heap, staging.log, plan.printSites),
         backend: variant.target.name,

@@ -1,8 +1,9 @@
 import { Limit } from '../../../base/limits.js';
+import type { Place } from '../../../spirv/place.js';
 import type { Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { Mailbox } from '../../memory-map.js';
-import { type Mention, originOf } from '../origins.js';
+import { type Mention, Origins } from '../origins.js';
 import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import type { AccessSite } from '../run/sites.js';
@@ -19,6 +20,7 @@ export class Probes {
   /** How many barriers and cooperative operations there are. */
   barriers = 0;
   readonly ownership: Ownership;
+  private readonly origins = new Origins();
   private readonly probes: Probe[] = [];
   private readonly sites: AccessSite[] = [];
   private mostArguments = 0;
@@ -41,13 +43,18 @@ export class Probes {
     this.addWide(condition, args, byLane(probe), subject);
   }
 
+  /** A probe that only keeps a record for a later finding's sake. Unlike the others, it also runs in a sound kernel. */
+  note(condition: Value, args: readonly Value[], probe: Probe): void {
+    this.addWide(condition, args, probe);
+  }
+
   always(probe: Probe): void {
     this.addWide(this.l.b.bool(true), [], probe);
   }
 
-  /** In the instruction being lowered. */
-  spot({ name, isWrite }: Mention = {}): Spot {
-    return { origin: originOf(this.l.node), name, isWrite };
+  /** By default in the instruction being lowered. */
+  spot({ name, isWrite }: Mention = {}, place: Place | null = this.l.b.place): Spot {
+    return { origin: this.origins.of(place), name, isWrite };
   }
 
   site(make: (id: number) => AccessSite): AccessSite {
@@ -61,6 +68,7 @@ export class Probes {
     const { probes, sites, barriers, l } = this;
     return {
       workgroup: l.workgroup,
+      origins: this.origins,
       probes,
       sites,
       barriers,

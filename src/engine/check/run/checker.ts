@@ -2,6 +2,7 @@
 import type { Id } from '../../../spirv/module.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
+import type { Origins } from '../origins.js';
 import { Arrivals, lowestLane } from './arrivals.js';
 import { BarrierOrder, Memory } from './barrier-order.js';
 import { type Agent, type Entry, type FindingKind, Findings, type Spot } from './findings.js';
@@ -25,6 +26,7 @@ export function byLane(probe: LaneProbe): Probe {
 /** What compiling a checked kernel leaves for its runs. */
 export interface Checks {
   readonly workgroup: Workgroup;
+  readonly origins: Origins;
   readonly probes: readonly Probe[];
   readonly sites: readonly AccessSite[];
   readonly barriers: number;

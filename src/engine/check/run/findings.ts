@@ -1,5 +1,5 @@
 // Collects what a checked run finds, and gives each finding its place in the source or the module.
-import type { Diagnostic } from '../../../base/diagnostics.js';
+import { type Diagnostic, isError } from '../../../base/diagnostics.js';
 import { Limit } from '../../../base/limits.js';
 import type { Locator, Mention } from '../origins.js';
 
@@ -16,7 +16,7 @@ export interface Finding extends Diagnostic {
   notes?: Finding[];
 }
 
-/** An instruction, and what to underline in its line. */
+/** An instruction with the calls that led to it, and what to underline in its line. */
 export interface Spot extends Mention {
   readonly origin: number;
 }
@@ -44,7 +44,7 @@ export interface Entry {
   count: number;
 }
 
-/** More than a module can have instructions. */
+/** More than a kernel can have. */
 const ORIGINS = 2 ** 26;
 const keyOf = (spot: Spot, other?: Spot): number => spot.origin + ORIGINS * (other?.origin ?? 0);
 
@@ -67,8 +67,8 @@ export class Findings {
     return entry;
   }
 
-  /** Findings of one kind about one variable on the same lines become one. */
-  collapse(makeLocator: () => Locator): Finding[] {
+  /** Findings of one kind about one variable on the same lines become one. Errors come before warnings. */
+  collapse(makeLocator: () => Locator, warningsAsErrors = false): Finding[] {
     const { entries } = this;
     if (entries.length === 0) return [];
     const locator = makeLocator();
@@ -79,6 +79,7 @@ export class Findings {
     const byLines = new Map<string, Entry>();
     for (const entry of entries) {
       const { kind, parties, count } = entry;
+      if (warningsAsErrors) entry.severity = 'error';
       if (kind === 'uninitialised' && racing.has(parties[0].spot.origin)) continue;
       const lines = parties.map(({ spot }) => locator.lineOf(spot.origin)).sort();
       const key = [kind, entry.severity, parties[0].spot.name, ...lines].join('\n');
@@ -86,22 +87,20 @@ export class Findings {
       if (first) first.count += count;
       else byLines.set(key, entry);
     }
-    const findings = [...byLines.values()].slice(0, Limit.Diagnostics).map((entry) => describe(entry, locator));
-    if (byLines.size > Limit.Diagnostics)
-      findings.push({ severity: 'error', message: `stopped after ${Limit.Diagnostics} findings` });
+    const sorted = [...byLines.values()].sort((x, y) => Number(isError(y)) - Number(isError(x)));
+    const findings = sorted.slice(0, Limit.Diagnostics).map((entry) => describe(entry, locator));
+    const leftOut = sorted.at(Limit.Diagnostics);
+    if (leftOut) findings.push({ severity: leftOut.severity, message: `stopped after ${Limit.Diagnostics} findings` });
     return findings;
   }
 }
 
 function describe({ kind, severity, parties, use, advice, count }: Entry, locator: Locator): Finding {
-  const [finding, ...notes] = (use ? [...parties, use] : parties).map(
-    ({ spot, agent: { invocation, workgroup }, message }, i): Finding => ({
-      severity: i === 0 ? severity : 'note',
-      message,
-      ...locator.place(spot.origin, spot),
-      invocation,
-      workgroup,
-    }),
+  const [finding, ...notes] = (use ? [...parties, use] : parties).flatMap(
+    ({ spot, agent: { invocation, workgroup }, message }, i): Finding[] => [
+      { severity: i === 0 ? severity : 'note', message, ...locator.place(spot.origin, spot), invocation, workgroup },
+      ...locator.calls(spot.origin),
+    ],
   );
   if (advice) notes.push({ severity: 'note', message: advice });
   if (count > 1) finding.message += ` (${count} times)`;

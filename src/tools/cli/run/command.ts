@@ -96,6 +96,7 @@ export function addRunCommand(program: Command): void {
     )
     .option('--check', 'find races, overruns, unwritten shared memory and divergent barriers')
     .option('--check-numbers', 'the same, and where a NaN, an infinity or an overflow is made')
+    .option('--warnings-as-errors', 'fail on every finding, even one that cannot change the result')
     .option('--robust', 'the kernel counts on robust buffer access, so stray accesses to bindings are no findings')
     .addOption(
       new Option(

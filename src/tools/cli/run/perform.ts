@@ -37,6 +37,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   check?: boolean;
   checkNumbers?: boolean;
   robust?: boolean;
+  warningsAsErrors?: boolean;
   sweep?: boolean;
   format: Format;
 }
@@ -48,10 +49,7 @@ interface Outcome {
   dispatchMs?: number;
 }
 
-const STRAYED: Diagnostic = {
-  severity: 'warning',
-  message: "the kernel read or wrote outside a buffer; run it with '--check' to see where",
-};
+const STRAYED = "the kernel read or wrote outside a buffer; run it with '--check' to see where";
 
 const QUIET_MS = 500;
 
@@ -126,6 +124,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     check: flags.check,
     checkNumbers: flags.checkNumbers,
     robust: flags.robust,
+    warningsAsErrors: flags.warningsAsErrors,
     timeoutMs: timeout && 1000 * timeout,
   };
   const launch = flags.compare ? compareWithEngine : flags.sweep ? sweepOutputs : run;
@@ -133,9 +132,10 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     launch(spirv, { ...options, onProgress }, buffers.outputs, tolerance),
   );
   diagnostics.push(...findings);
-  if (hasStrayed && !flags.check && !flags.checkNumbers) diagnostics.push(STRAYED);
-  // Values would only bury the findings.
-  Object.assign(outcome, { printed, dispatchMs, shown: findings.length > 0 && print.length === 0 ? [] : shown });
+  if (hasStrayed && !flags.check && !flags.checkNumbers)
+    diagnostics.push({ severity: flags.warningsAsErrors ? 'error' : 'warning', message: STRAYED });
+  // Values would only bury the errors.
+  Object.assign(outcome, { printed, dispatchMs, shown: findings.some(isError) && print.length === 0 ? [] : shown });
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
   if (diagnostics.some(isError)) return;
