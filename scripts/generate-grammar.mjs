@@ -1,5 +1,5 @@
 // Reduces Khronos's machine-readable SPIR-V grammar to the enums and tables in src/spirv/generated.
-// Usage: npm run generate:grammar -- FOLDER, where FOLDER holds spirv.core.grammar.json and its siblings.
+// Usage: npm run generate:grammar -- FOLDER, where FOLDER is include/spirv/unified1 in a copy of SPIRV-Headers.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -10,6 +10,7 @@ if (!folder) {
 }
 const read = (name) => JSON.parse(readFileSync(join(folder, `${name}.grammar.json`), 'utf8'));
 const core = read('spirv.core');
+const registry = readFileSync(join(folder, '..', 'spir-v.xml'), 'utf8');
 const enumKinds = core.operand_kinds.filter((kind) => kind.enumerants);
 
 /** The file of each extended instruction set, by the name that imports it. A final dot stands before a version. */
@@ -82,7 +83,6 @@ const typeNames = Object.fromEntries(
 );
 
 function generators() {
-  const registry = readFileSync(join(folder, 'spir-v.xml'), 'utf8');
   const rows = registry.matchAll(/<id value="(\d+)"\s+vendor="([^"]*)"(?:\s+tool="([^"]*)")?/g);
   const names = [];
   for (const [, value, vendor, tool] of rows) names[value] = tool ? `${vendor} ${tool}` : vendor;
