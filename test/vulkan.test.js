@@ -237,6 +237,13 @@ withDevice('a job is refused, by name,', () => {
     ['for an unknown device', ONE, { vulkanDevice: 'abacus' }, /no Vulkan device 'abacus'; 0 is '/],
   ])('%s', (_, body, options, message) => expect(onDevice(body, 1, options)).rejects.toThrow(message));
 
+  test('for a capability that Vulkan does not have', () => {
+    const globals = `spirv_instruction(extensions = ["SPV_INTEL_subgroups"], capabilities = [5568], id = 5571)
+      uint shuffle(uint value, uint lane);`;
+    const job = onDevice('o[0] = shuffle(o[0], 0);', 1, { extensions: 'EXT_spirv_intrinsics', globals });
+    return expect(job).rejects.toThrow('lacks SubgroupShuffleINTEL, which is not in Vulkan');
+  });
+
   onLavapipe('for a missing feature or subgroup size', async () => {
     const float8 = { extensions: 'EXT_float_e4m3' };
     await expect(onDevice('o[0] = uint(float(floate4m3_t(float(o[0]))));', 1, float8)).rejects.toThrow(

@@ -103,6 +103,7 @@ export class Needs {
   }
 
   private lackOf({ reason, anyOf }: Need): string {
+    if (anyOf.length === 0) return `${reason}, which is not in Vulkan`;
     const ways = anyOf.map((way) => {
       const { feature, property, version, extensions } = way;
       const member = (feature ?? property)?.split('.')[1];
@@ -110,6 +111,6 @@ export class Needs {
       const provider = extensions.length > 0 ? `the extension ${extensions.join(' or ')}` : `Vulkan ${version}`;
       return this.providersOf(way) ? what : provider + (what ? ` with ${what}` : '');
     });
-    return `${[...new Set(ways)].join(' or ') || 'support'}, for ${reason}`;
+    return `${[...new Set(ways)].join(' or ')}, for ${reason}`;
   }
 }
