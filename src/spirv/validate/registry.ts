@@ -1,3 +1,4 @@
+import { indexRules } from '../rule-table.js';
 import { accessChainRules } from './instructions/access-chains.js';
 import { annotationRules } from './instructions/annotations.js';
 import { arithmeticRules } from './instructions/arithmetic.js';
@@ -25,7 +26,7 @@ import { matrixCallbackRules } from './ml/matrix-callbacks.js';
 import { narrowFloatRules } from './ml/narrow-floats.js';
 import { tensorAddressingRules } from './ml/tensor-addressing.js';
 import { tensorRules } from './ml/tensors.js';
-import type { Rule, RulesByOpcode } from './validator.js';
+import type { RulesByOpcode } from './validator.js';
 
 /** An instruction meets its rules in this order, so a topic that narrows a core instruction comes before the core's. */
 const TOPICS = [
@@ -58,14 +59,10 @@ const TOPICS = [
   dotProductRules,
 ];
 
-let rules: Rule[][] | undefined;
+let rules: RulesByOpcode | undefined;
 
 /** The rules of each opcode, in the order of their topics. */
 export function rulesByOpcode(): RulesByOpcode {
-  if (rules) return rules;
-  rules = [];
-  for (const [rule, ...opcodes] of TOPICS.flatMap((topic) => topic())) {
-    for (const opcode of opcodes) rules[opcode] = [...(rules[opcode] ?? []), rule];
-  }
+  rules ??= indexRules(TOPICS.flatMap((topic) => topic()));
   return rules;
 }

@@ -126,10 +126,6 @@ export function signature(result: Shape | null, ...operands: (Shape | null)[]): 
   };
 }
 
-/** From one enumerant to another, both included. */
-export const range = <Value extends number>(first: Value, last: Value): Value[] =>
-  Array.from({ length: last - first + 1 }, (_, i) => (first + i) as Value);
-
 export const onlyIn =
   (stages: Stage): Rule =>
   (v) =>

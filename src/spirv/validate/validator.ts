@@ -6,6 +6,7 @@ import { BuiltIn, Capability, Op, OperandKind, type StorageClass } from '../gene
 import { enumerantName } from '../grammar-names.js';
 import type { Id, Instruction, Module } from '../module.js';
 import { type EntryPoint, Outline } from '../outline.js';
+import type { RuleIndex } from '../rule-table.js';
 import { DEFAULT_TARGET, ENVIRONMENTS, type Environment, type Version } from '../target.js';
 import { Holds, NO_TYPE, type Type, Types } from '../types.js';
 import { DiagnosticList } from './diagnostic-list.js';
@@ -22,7 +23,7 @@ export type RuleTable = readonly (readonly [Rule, ...Op[]])[];
 /** A row with this rule checks nothing. It lets its opcodes have logical pointers as operands. */
 export const TAKES_POINTERS: Rule = () => {};
 
-export type RulesByOpcode = readonly (readonly Rule[] | undefined)[];
+export type RulesByOpcode = RuleIndex<Rule>;
 
 /** What an instruction asks of every entry point that reaches it. */
 export interface StageDemand {

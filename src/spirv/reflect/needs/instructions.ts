@@ -3,14 +3,13 @@
 import { isConstant } from '../../definitions.js';
 import { ImageOperands, Op, Scope, StorageClass } from '../../generated/enums.js';
 import type { Instruction } from '../../module.js';
+import { indexRules, type RuleIndex, range } from '../../rule-table.js';
 import { Holds, Kind, type Type } from '../../types.js';
 import type { AnalysedModule } from '../analysed-module.js';
 import { ML_OFFSETS, mlNeeds } from '../ml.js';
 import type { NeedRule, NeedTable } from '../need-rows.js';
 import { need, needsIn } from '../need-rows.js';
 import type { Need } from '../reflection.js';
-
-const range = (first: Op, last: Op): Op[] => Array.from({ length: last - first + 1 }, (_, i) => first + i);
 
 export const QUAD_OPERATIONS: readonly Op[] = [Op.GroupNonUniformQuadBroadcast, Op.GroupNonUniformQuadSwap];
 
@@ -150,17 +149,10 @@ export function wideIndicesIn(analysed: AnalysedModule): Instruction[] {
     .filter((instruction) => measures(instruction).some(({ width }) => width === 64));
 }
 
-let rulesByOpcode: Map<Op, NeedRule[]> | undefined;
-
-function indexRules(): Map<Op, NeedRule[]> {
-  const index = new Map<Op, NeedRule[]>();
-  for (const [rule, ...opcodes] of rules())
-    for (const opcode of opcodes) index.set(opcode, [...(index.get(opcode) ?? []), rule]);
-  return index;
-}
+let rulesByOpcode: RuleIndex<NeedRule> | undefined;
 
 export function instructionNeeds(analysed: AnalysedModule): Need[] {
-  rulesByOpcode ??= indexRules();
+  rulesByOpcode ??= indexRules(rules());
   const needs = needsIn([
     [
       wideIndicesIn(analysed).length > 0,
@@ -169,7 +161,7 @@ export function instructionNeeds(analysed: AnalysedModule): Need[] {
     ],
   ]);
   for (const instruction of analysed.module.instructions) {
-    for (const rule of rulesByOpcode.get(instruction.opcode) ?? []) {
+    for (const rule of rulesByOpcode[instruction.opcode] ?? []) {
       const found = rule(instruction, analysed);
       if (found) needs.push(found);
     }

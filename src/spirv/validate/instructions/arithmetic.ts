@@ -1,5 +1,7 @@
 // Arithmetic, bits, comparisons and logic.
+
 import { Capability, Op } from '../../generated/enums.js';
+import { range } from '../../rule-table.js';
 import { Version } from '../../target.js';
 import { Kind, type Type } from '../../types.js';
 import { checkMatrixArithmetic } from '../ml/cooperative-matrix.js';
@@ -17,7 +19,6 @@ import {
   likeResult,
   MATRIX,
   orMatrix,
-  range,
   SAME,
   type Shape,
   shape,

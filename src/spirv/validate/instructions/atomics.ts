@@ -1,5 +1,7 @@
 // Atomics and barriers.
+
 import { Capability, Op, Scope, StorageClass } from '../../generated/enums.js';
+import { range } from '../../rule-table.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
 import { checkExecutionScope, checkSemantics, checkUnequalSemantics, scopeOf } from '../scopes.js';
@@ -10,7 +12,6 @@ import {
   INT,
   NUMBER,
   POINTER,
-  range,
   type Shape,
   scalar,
   shape,

@@ -1,5 +1,7 @@
 // Extended instruction sets. Of the sets for ML graphs and OpenCL, only the grammar is checked.
+
 import { DebugPrintf, GlslStd, Op, StorageClass } from '../../generated/enums.js';
+import { range } from '../../rule-table.js';
 import { DEBUG_INFO } from '../../source-lines.js';
 import { Kind, NO_TYPE } from '../../types.js';
 import {
@@ -9,7 +11,6 @@ import {
   INT32,
   INTS,
   likeResult,
-  range,
   SAME,
   type Shape,
   scalar,

@@ -1,22 +1,11 @@
 // Instructions that belong to one stage of the graphics pipeline.
+
 import { ExecutionMode, ExecutionModel, Op, OperandKind, StorageClass } from '../../generated/enums.js';
 import { enumerantName, opcodeName } from '../../grammar-names.js';
 import type { EntryPoint } from '../../outline.js';
+import { range } from '../../rule-table.js';
 import { Kind } from '../../types.js';
-import {
-  advisory,
-  BOOL,
-  FLOAT32,
-  INT,
-  INT32,
-  onlyIn,
-  range,
-  SAME,
-  several,
-  signature,
-  UINT32,
-  vector,
-} from '../shapes.js';
+import { advisory, BOOL, FLOAT32, INT, INT32, onlyIn, SAME, several, signature, UINT32, vector } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { RuleTable, Validator } from '../validator.js';
 

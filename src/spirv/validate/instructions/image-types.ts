@@ -1,6 +1,8 @@
 // Image types, and instructions on an image that touch no texel.
+
 import { Capability, Decoration, Dim, ImageFormat, Op, OperandKind, StorageClass } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
+import { range } from '../../rule-table.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
 import { declared } from '../queries.js';
@@ -13,7 +15,6 @@ import {
   NUMBERS,
   ofOpcode,
   POINTER,
-  range,
   signature,
   TYPED_POINTER,
   UNTYPED_POINTER,

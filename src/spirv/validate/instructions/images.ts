@@ -1,10 +1,12 @@
 // Sampling, fetching, gathering, reading and writing texels.
+
 import { isConstant } from '../../definitions.js';
 import { Capability, Dim, GatherModes, ImageFormat, ImageOperands, Op, OperandKind } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
+import { range } from '../../rule-table.js';
 import { Kind, type Type } from '../../types.js';
 import { checkMemoryScope } from '../scopes.js';
-import { array, FLOAT32, INT, INT32, NUMBER, NUMBERS, range, type Shape, several, vector } from '../shapes.js';
+import { array, FLOAT32, INT, INT32, NUMBER, NUMBERS, type Shape, several, vector } from '../shapes.js';
 import { Stage } from '../stages.js';
 import type { Rule, RuleTable, Validator } from '../validator.js';
 import { demandDerivatives } from './graphics.js';

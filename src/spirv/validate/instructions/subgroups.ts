@@ -1,5 +1,6 @@
 import { isConstant } from '../../definitions.js';
 import { GroupOperation, Op } from '../../generated/enums.js';
+import { range } from '../../rule-table.js';
 import { Version } from '../../target.js';
 import { Kind } from '../../types.js';
 import { checkExecutionScope } from '../scopes.js';
@@ -11,7 +12,6 @@ import {
   INT,
   INTS,
   PRIMITIVE,
-  range,
   SAME,
   type Shape,
   signature,

@@ -1,7 +1,9 @@
 // Dot products of integers, and of narrow floats into a wider sum.
+
 import { Capability, Op } from '../../generated/enums.js';
+import { range } from '../../rule-table.js';
 import { Holds, Kind } from '../../types.js';
-import { countsAgree, FLOAT32, INT, INTS, range, SAME, scalar, shape, unsigned } from '../shapes.js';
+import { countsAgree, FLOAT32, INT, INTS, SAME, scalar, shape, unsigned } from '../shapes.js';
 import type { RuleTable, Validator } from '../validator.js';
 
 function checkIntegers(v: Validator): void {

@@ -1,11 +1,13 @@
 // Vulkan's rules for built-in variables: the type of each, and the stages that read and write it.
+
 import { type Applied, WHOLE } from '../../decorations.js';
 import { BuiltIn, Capability, Decoration, ExecutionMode, OperandKind, StorageClass } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
 import type { Id, Instruction } from '../../module.js';
 import type { EntryPoint } from '../../outline.js';
+import { range } from '../../rule-table.js';
 import { Kind, type Type } from '../../types.js';
-import { array, BOOL, FLOAT32, INT32, MAT4X3, range, type Shape, VEC2, VEC3, VEC4, vector } from '../shapes.js';
+import { array, BOOL, FLOAT32, INT32, MAT4X3, type Shape, VEC2, VEC3, VEC4, vector } from '../shapes.js';
 import { Stage, stageOf } from '../stages.js';
 import type { Validator } from '../validator.js';
 import { describeEntry } from './entry-points.js';

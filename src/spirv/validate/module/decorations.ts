@@ -1,4 +1,5 @@
 // Where each decoration may stand, and with which others.
+
 import { type Applied, WHOLE } from '../../decorations.js';
 import { isConstant, isVariable } from '../../definitions.js';
 import {
@@ -14,6 +15,7 @@ import {
 } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
 import type { Instruction } from '../../module.js';
+import { indexRules, type RuleIndex } from '../../rule-table.js';
 import { Version } from '../../target.js';
 import { Holds, Kind, NO_TYPE, type Type } from '../../types.js';
 import { checkExecutionScope } from '../scopes.js';
@@ -198,14 +200,7 @@ const RIVALS: readonly (readonly [Decoration, Decoration])[] = [
   [Decoration.ArrayStride, Decoration.ArrayStrideIdEXT],
 ];
 
-let checks: Map<Decoration, Check[]> | undefined;
-
-function checksByDecoration(): Map<Decoration, Check[]> {
-  const table = new Map<Decoration, Check[]>();
-  for (const [check, ...kinds] of rows())
-    for (const kind of kinds) table.set(kind, [...(table.get(kind) ?? []), check]);
-  return table;
-}
+let checks: RuleIndex<Check> | undefined;
 
 const isThroughGroup = ({ instruction, target }: Applied): boolean => instruction.operands[0] !== target;
 
@@ -233,8 +228,8 @@ function checkApplied(v: Validator, applied: Applied): void {
   const type =
     member === WHOLE ? v.types.get(definition.type || target) : (v.types.get(target).members[member] ?? NO_TYPE);
   const site: Site = { kind, target, member, parameters, instruction, definition, type };
-  checks ??= checksByDecoration();
-  for (const check of checks.get(kind) ?? []) {
+  checks ??= indexRules(rows());
+  for (const check of checks[kind] ?? []) {
     const wanted = check(v, site);
     if (wanted) v.fail(`the target of ${nameOf(kind)} must be ${wanted}`, target);
   }

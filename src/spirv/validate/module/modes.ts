@@ -1,11 +1,13 @@
 // Execution modes: which stages take each, and which a stage needs.
+
 import { listed } from '../../../base/words.js';
 import { isConstant } from '../../definitions.js';
 import { Capability, FPFastMathMode, ExecutionMode as Mode, Op, OperandKind } from '../../generated/enums.js';
 import { enumerantName } from '../../grammar-names.js';
 import type { EntryPoint } from '../../outline.js';
+import { range } from '../../rule-table.js';
 import { takesIds } from '../queries.js';
-import { BOOL, INT, INT32, range } from '../shapes.js';
+import { BOOL, INT, INT32 } from '../shapes.js';
 import { Stage, stageOf } from '../stages.js';
 import type { Validator } from '../validator.js';
 
