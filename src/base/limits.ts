@@ -18,6 +18,8 @@ export const enum Limit {
   ModuleTypeNesting = 1000,
   // Types share parts, so a small module can describe a vast tree.
   ReflectedMembers = 1_000_000,
+  // Groups multiply, so that a small module could apply decorations without end.
+  GroupDecorations = 4_000_000,
   Parameters = 255,
   // Copies of functions, one for each variable that a pointer argument leads into.
   FunctionInstances = 20_000,

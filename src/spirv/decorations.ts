@@ -1,4 +1,5 @@
 import { check } from '../base/checks.js';
+import { Limit } from '../base/limits.js';
 import { idTable } from './definitions.js';
 import { type BuiltIn, Decoration, Op } from './generated/enums.js';
 import type { Id, Instruction, Module } from './module.js';
@@ -17,9 +18,6 @@ export interface Applied {
 
 const NONE: readonly Applied[] = [];
 
-/** Groups multiply, so that a small module could apply decorations without end. */
-const MOST_THROUGH_GROUPS = 4_000_000;
-
 /** Counts what groups would apply, before any of it is made. */
 function checkGroups({ instructions }: Module): void {
   if (!instructions.some(({ opcode }) => opcode === Op.GroupDecorate || opcode === Op.GroupMemberDecorate)) return;
@@ -31,7 +29,7 @@ function checkGroups({ instructions }: Module): void {
     if (opcode !== Op.GroupDecorate && opcode !== Op.GroupMemberDecorate) continue;
     const count = counts.get(operands[0]) ?? 0;
     total += count * (opcode === Op.GroupDecorate ? operands.length - 1 : operands.length >> 1);
-    check(total <= MOST_THROUGH_GROUPS, `groups apply more than ${MOST_THROUGH_GROUPS} decorations`);
+    check(total <= Limit.GroupDecorations, `groups apply more than ${Limit.GroupDecorations} decorations`);
     if (opcode === Op.GroupDecorate) for (const target of operands.slice(1)) add(target, count);
   }
 }
