@@ -5,10 +5,12 @@ import {
   MemoryModel,
   MemorySemantics,
   Op,
+  OperandKind,
   Scope,
   StorageClass,
   TensorOperands,
 } from '../../../spirv/generated/enums.js';
+import { instructionEntry } from '../../../spirv/grammar.js';
 import { opcodeName } from '../../../spirv/grammar-names.js';
 import type { Id } from '../../../spirv/module.js';
 import { rootOf } from '../../../spirv/optimize/ir/effects.js';
@@ -119,20 +121,8 @@ function sharingByDecoration(l: Lowering, { extent: { space, variable } }: Point
   return isCoherent ? COHERENT : WITHIN_WORKGROUP;
 }
 
-const MEMORY_OPERANDS_AT: Readonly<Record<number, number>> = {
-  [Op.Load]: 1,
-  [Op.Store]: 2,
-  [Op.CopyMemory]: 2,
-  [Op.CopyMemorySized]: 3,
-  [Op.CooperativeMatrixLoadKHR]: 3,
-  [Op.CooperativeMatrixStoreKHR]: 4,
-  [Op.CooperativeMatrixLoadNV]: 3,
-  [Op.CooperativeMatrixStoreNV]: 4,
-  [Op.CooperativeMatrixLoadTensorNV]: 3,
-  [Op.CooperativeMatrixStoreTensorNV]: 3,
-  [Op.CooperativeVectorLoadNV]: 2,
-  [Op.CooperativeVectorStoreNV]: 3,
-};
+const memoryOperandsAt = (opcode: Op): number =>
+  instructionEntry(opcode)?.operands.findIndex(({ kind }) => kind === OperandKind.MemoryAccess) ?? -1;
 
 /** The bits of a mask of operands. Those that take an operand do so in this order. */
 type SharingBits = readonly [other: number, available: number, visible: number, nonPrivate: number];
@@ -166,9 +156,9 @@ export function sharingOf(l: Lowering, pointer: Pointer, isWrite: boolean): Shar
   const { opcode, operands } = l.node as Node;
   if (opcode === Op.TensorReadARM || opcode === Op.TensorWriteARM)
     return sharingByMask(l, isWrite ? 3 : 2, TENSOR_BITS, isWrite);
-  const at = MEMORY_OPERANDS_AT[opcode];
+  const at = memoryOperandsAt(opcode);
   // An instruction that takes no memory operands cannot be asked for them.
-  if (at === undefined) return WITHIN_WORKGROUP;
+  if (at < 0) return WITHIN_WORKGROUP;
   // A copy may have a second mask, for its source.
   const second = at + 1 + countSet(operands[at] ?? 0, POINTER_BITS.slice(0, 3));
   const isCopy = opcode === Op.CopyMemory || opcode === Op.CopyMemorySized;
