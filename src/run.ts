@@ -4,6 +4,8 @@ import { checkAgainst } from './base/option-table.js';
 import { absent } from './device/absent.js';
 import { DeviceKernel } from './device/kernel.js';
 import type { DeviceInfo, Driver } from './device/types.js';
+import type { Finding } from './engine/check/run/findings.js';
+import { LastWriters, type WatchedByte } from './engine/check/run/last-writers.js';
 import { EngineKernel, type Kernel, mayBeEnded, variantOf } from './engine/kernel.js';
 import { type RunResult, Runtime } from './engine/runtime/runtime.js';
 import type { EngineBuffer } from './job/buffer.js';
@@ -35,7 +37,12 @@ function isForDevice({ device, vulkanDevice, backend, check: checks, checkNumber
 
 const resultOnDevice = (dispatchMs: number): RunResult => ({ findings: [], dispatchMs, printed: [] });
 
-export function createEngine(): Engine {
+/** What only the library itself asks of an engine. */
+interface Tracer {
+  trace(spirv: Uint32Array, options: RunOptions, lastWriters: LastWriters): Promise<RunResult>;
+}
+
+function startEngine(): Engine & Tracer {
   let made: Runtime | undefined;
   let isDisposed = false;
   // A process that only uses a Vulkan device never reserves the engine's memory.
@@ -75,6 +82,11 @@ export function createEngine(): Engine {
       if (isForDevice(options)) return resultOnDevice(await onDevice(spirv, options).dispatch(options));
       return runtime().dispatch(runtime().cache.get(spirv, variantOf(options, mayBeEnded(options))), options);
     },
+    trace(spirv, options, lastWriters) {
+      const variant = variantOf({ ...options, check: true }, mayBeEnded(options));
+      const program = runtime().cache.get(spirv, { ...variant, check: { checksNumbers: false, tracesWrites: true } });
+      return runtime().dispatch(program, options, lastWriters);
+    },
     async dispose() {
       const owned = made;
       [made, isDisposed] = [undefined, true];
@@ -83,7 +95,23 @@ export function createEngine(): Engine {
   };
 }
 
-const shared = /* @__PURE__ */ createEngine();
+export function createEngine(): Engine {
+  const { trace, ...engine } = startEngine();
+  return engine;
+}
+
+const shared = /* @__PURE__ */ startEngine();
+
+/** Runs a kernel, and gives notes for each byte: the line and the invocation that last wrote it, and the calls. */
+export async function findLastWriters(
+  spirv: Uint32Array,
+  options: RunOptions,
+  bytes: readonly WatchedByte[],
+): Promise<Finding[][]> {
+  const lastWriters = new LastWriters(bytes);
+  await shared.trace(spirv, options, lastWriters);
+  return lastWriters.notes;
+}
 
 /** Compiles a compute kernel once, for any number of dispatches. */
 export const createKernel = (spirv: Uint32Array, options?: KernelOptions): Promise<Kernel> =>

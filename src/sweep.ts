@@ -5,14 +5,16 @@ import { SpvkitError } from './base/error.js';
 import { checkAgainst, classOf } from './base/option-table.js';
 import { isCall } from './engine/check/origins.js';
 import type { Finding } from './engine/check/run/findings.js';
+import { TimeLimitError } from './engine/runtime/dispatch.js';
 import type { RunResult } from './engine/runtime/runtime.js';
+import { runAndExplain } from './explain.js';
 import { EngineBuffer } from './job/buffer.js';
 import { DEFAULT_TOLERANCE, TOLERANCE } from './job/buffers/compare.js';
 import type { Contents } from './job/buffers/contents.js';
 import { outputsOf } from './job/buffers/outputs.js';
-import { type Output, Snapshots } from './job/buffers/snapshots.js';
+import { type Difference, type Output, Snapshots } from './job/buffers/snapshots.js';
 import { DEFAULT_SUBGROUP_SIZE, RUN_OPTIONS, type RunOptions, SUBGROUP_SIZES } from './job/options.js';
-import { run } from './run.js';
+import { findLastWriters } from './run.js';
 import { reflect } from './spirv/reflect/index.js';
 
 export interface SweepOptions extends RunOptions {
@@ -26,10 +28,30 @@ const timeLimit = (firstMs: number): number => Math.ceil(5000 + 50 * firstMs);
 const placeOf = ({ kind, severity, fileName, line, wordOffset, notes = [] }: Finding): string =>
   [`${severity} ${kind} ${line ?? wordOffset} ${fileName}`, ...notes.filter(isCall).map(placeOf)].join('\n');
 
+const UNWRITTEN: Finding = { severity: 'note', message: 'never written' };
+
+/** Who wrote a value in the run that differs, and in the run that gave `source` if that was someone else. */
+function writerNotes(ours: Finding[], theirs: Finding[], source: string): Finding[] {
+  const told = ([write = UNWRITTEN, ...calls]: Finding[], start: string): Finding[] => [
+    { ...write, message: `${start} ${write.message}` },
+    ...calls,
+  ];
+  const isSame = JSON.stringify(ours) === JSON.stringify(theirs);
+  return [...told(ours, 'it was'), ...(isSame ? [] : told(theirs, `for ${source}, it was`))];
+}
+
+/** One of the runs. */
+interface Trial {
+  readonly title: string;
+  readonly variant: Partial<RunOptions>;
+  readonly results: Contents[];
+}
+
 class Sweep {
   readonly diagnostics: Diagnostic[] = [];
   private readonly snapshots: Snapshots;
   private readonly places = new Set<string>();
+  private silenced = 0;
 
   constructor(
     private readonly spirv: Uint32Array,
@@ -40,48 +62,80 @@ class Sweep {
     this.snapshots = new Snapshots(outputs);
   }
 
-  /** Gives the results, or nothing if the run failed. */
-  private async attempt(variant: Partial<RunOptions>, title: string): Promise<Contents[] | undefined> {
+  private launch(variant: Partial<RunOptions>): Promise<RunResult> {
+    return runAndExplain(this.spirv, { ...this.options, ...variant }, () => this.snapshots.restore());
+  }
+
+  /** Whether a run has failed for a reason of its own, so that the sweep can go on. */
+  private isFault(failure: unknown): failure is SpvkitError {
+    return failure instanceof SpvkitError && !this.options.signal?.aborted;
+  }
+
+  private gather({ findings, silenced = 0 }: Pick<RunResult, 'findings' | 'silenced'>, title: string): void {
+    const news = findings.filter((finding) => !this.places.has(placeOf(finding)));
+    for (const finding of news) this.places.add(placeOf(finding));
+    this.diagnostics.push(...news.map((finding) => ({ ...finding, message: `${title}: ${finding.message}` })));
+    this.silenced = Math.max(this.silenced, silenced);
+  }
+
+  /** Gives nothing if the run failed. */
+  private async attempt(variant: Partial<RunOptions>, title: string): Promise<Trial | undefined> {
     this.snapshots.restore();
     try {
-      const { findings } = await run(this.spirv, { ...this.options, ...variant });
-      const news = findings.filter((finding) => !this.places.has(placeOf(finding)));
-      for (const finding of news) this.places.add(placeOf(finding));
-      this.diagnostics.push(...news.map((finding) => ({ ...finding, message: `${title}: ${finding.message}` })));
-      return this.snapshots.take();
+      this.gather(await this.launch(variant), title);
+      return { title, variant, results: this.snapshots.take() };
     } catch (failure) {
-      if (!(failure instanceof SpvkitError) || this.options.signal?.aborted) throw failure;
+      if (!this.isFault(failure)) throw failure;
       this.diagnostics.push({ severity: 'error', message: `${title}, ${failure.message}` });
+      if (failure instanceof TimeLimitError) this.gather(failure, title);
       return undefined;
     }
   }
 
-  private agree(got: Contents[] | undefined, wanted: Contents[], title: string, source: string): boolean {
+  /** Repeats a run to see who wrote the values that differ. Gives nothing if that fails. */
+  private async writersIn({ variant }: Trial, differences: readonly Difference[]): Promise<Finding[][] | undefined> {
+    this.snapshots.restore();
+    try {
+      return await findLastWriters(this.spirv, { ...this.options, ...variant, onIr: undefined }, differences);
+    } catch (failure) {
+      if (!this.isFault(failure)) throw failure;
+      return undefined;
+    }
+  }
+
+  private async agree(got: Trial | undefined, wanted: Trial, source: string): Promise<boolean> {
     if (!got) return false;
-    const differences = this.snapshots.compare(got, wanted, this.tolerance, title, source);
-    this.diagnostics.push(...differences);
-    return differences.length === 0;
+    const differences = this.snapshots.compare(got.results, wanted.results, this.tolerance, got.title, source);
+    if (differences.length === 0) return true;
+    const ours = await this.writersIn(got, differences);
+    const theirs = ours && (await this.writersIn(wanted, differences));
+    for (const [i, { finding }] of differences.entries()) {
+      if (ours && theirs) finding.notes?.splice(1, 0, ...writerNotes(ours[i], theirs[i], source));
+      this.diagnostics.push(finding);
+    }
+    return false;
   }
 
   async run(): Promise<RunResult> {
     const { subgroupSize: own = DEFAULT_SUBGROUP_SIZE, timeoutMs } = this.options;
-    const first = await run(this.spirv, this.options);
-    const results = this.snapshots.take();
+    const first = await this.launch({});
+    const reference: Trial = { title: '', variant: {}, results: this.snapshots.take() };
     for (const finding of first.findings) this.places.add(placeOf(finding));
     this.options = { ...this.options, timeoutMs: timeoutMs ?? timeLimit(first.dispatchMs) };
     let ignoresOrder = true;
     for (const subgroupSize of [own, ...SUBGROUP_SIZES.filter((size) => size !== own)]) {
       const title = `with subgroups of ${subgroupSize}`;
-      const forward = subgroupSize === own ? results : await this.attempt({ subgroupSize }, title);
-      this.agree(forward, results, title, `the result with subgroups of ${own}`);
+      const forward = subgroupSize === own ? reference : await this.attempt({ subgroupSize }, title);
+      await this.agree(forward, reference, `the result with subgroups of ${own}`);
       // One example is enough to show that the order matters.
       if (!forward || !ignoresOrder) continue;
-      const reversed = `${title} in reverse order`;
-      const backward = await this.attempt({ subgroupSize, order: 'reverse' }, reversed);
-      ignoresOrder = this.agree(backward, forward, reversed, 'the result in forward order');
+      const backward = await this.attempt({ subgroupSize, order: 'reverse' }, `${title} in reverse order`);
+      ignoresOrder = await this.agree(backward, forward, 'the result in forward order');
     }
-    this.snapshots.restore(results);
-    return { ...first, findings: [...first.findings, ...this.diagnostics] };
+    this.snapshots.restore(reference.results);
+    const result = { ...first, findings: [...first.findings, ...this.diagnostics] };
+    if (first.silenced !== undefined) result.silenced = Math.max(first.silenced, this.silenced);
+    return result;
   }
 }
 

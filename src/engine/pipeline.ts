@@ -37,7 +37,7 @@ export interface Variant {
   readonly isReversed: boolean;
   /** Whether the kernel counts on robust access, so that straying from a binding is no fault. */
   readonly isRobust: boolean;
-  readonly check: Omit<CheckOptions, 'isRobust'> | undefined;
+  readonly check: Omit<CheckOptions, 'isRobust' | 'isInterruptible'> | undefined;
   readonly onIr: KernelOptions['onIr'];
 }
 
@@ -93,7 +93,7 @@ export function translateKernel(spirv: Uint32Array, variant: Variant): Translati
   const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
   const source = prepare(spirv, variant);
   const l = startLowering(source, { subgroupSize, isRobust, lanesFor: check ? () => CHECKED_LANES : target.lanesFor });
-  const probes = check && new Probes(l, { ...check, isRobust });
+  const probes = check && new Probes(l, { ...check, isRobust, isInterruptible });
   if (probes) l.watcher = watcherFor(probes);
   lowerKernel(l, source.entry);
   const checks = probes?.finish();

@@ -5,7 +5,7 @@ import { type Pushed, packPush } from './push.js';
 import { type Bound, bindHeap, bindSlots } from './resources.js';
 import type { Signature } from './signature.js';
 
-export interface Job extends Omit<DispatchOptions, 'bindings' | 'resourceHeap' | 'push'> {
+export interface Job extends Pick<DispatchOptions, 'groups' | 'threads' | 'timeoutMs' | 'signal' | 'onProgress'> {
   /** The resources of each of the signature's slots. */
   readonly slots: readonly (readonly Bound[])[];
   readonly heap: readonly (Bound | undefined)[];
@@ -15,7 +15,7 @@ export interface Job extends Omit<DispatchOptions, 'bindings' | 'resourceHeap' |
 }
 
 export function readJob(signature: Signature, options: DispatchOptions): Job {
-  const { threads, timeoutMs, signal, onProgress, warningsAsErrors } = options;
+  const { threads, timeoutMs, signal, onProgress } = options;
   const groups = groupsOf(options);
   const slots = bindSlots(signature, options.bindings);
   const heap = bindHeap(signature, options.resourceHeap);
@@ -23,5 +23,5 @@ export function readJob(signature: Signature, options: DispatchOptions): Job {
   const resources: Bound[] = [];
   for (const list of [...slots, heap]) for (const resource of list) if (resource) resources.push(resource);
   for (const { resource } of push.buffers) resources.push(resource);
-  return { groups, threads, timeoutMs, signal, onProgress, warningsAsErrors, slots, heap, push, resources };
+  return { groups, threads, timeoutMs, signal, onProgress, slots, heap, push, resources };
 }

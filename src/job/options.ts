@@ -70,6 +70,8 @@ export interface DispatchOptions {
   onProgress?: (done: number, total: number) => void;
   /** Every finding of a checked run is an error. */
   warningsAsErrors?: boolean;
+  /** The text of a file that lists findings to silence, one on each line: `race common.glsl:12`. */
+  suppressions?: string;
 }
 
 export interface RunOptions extends KernelOptions, DispatchOptions {}
@@ -122,6 +124,7 @@ export const DISPATCH_OPTIONS: OptionTable<DispatchOptions> = {
   signal: { wanted: 'an AbortSignal', accepts: (value) => typeof (value as AbortSignal)?.aborted === 'boolean' },
   onProgress: FUNCTION,
   warningsAsErrors: BOOLEAN,
+  suppressions: STRING,
 };
 
 export const RUN_OPTIONS: OptionTable<RunOptions> = { ...KERNEL_OPTIONS, ...DISPATCH_OPTIONS };

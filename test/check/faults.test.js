@@ -196,10 +196,27 @@ describe('numbers', () => {
     ['o[0] = uint(f[4]);', `-3 overflows u32 when ${WHO} converts it`],
     ['o[0] = uint(int16_t(int(f[2])));', `70000 overflows i16 when ${WHO} converts it`],
     ['o[0] = uint(int8_t(int(f[4])));', undefined],
-    ['f[9] = f[3] - f[3] + dot(vec2(f[3]), vec2(f[0], 1));', undefined],
+    ['f[9] = exp(f[3] - f[3]) * 2.0;', `OpFSub makes NaN from Infinity and Infinity, in ${WHO}`],
+    ['f[9] = f[0] * -f[3];', `OpFMul makes NaN from 0 and -Infinity, in ${WHO}`],
+    ['f[9] = dot(vec2(f[3]), vec2(f[0], 1));', `OpDot makes NaN from infinities, in ${WHO}`],
+    ['f[9] = 1.0 / (1.0 + exp(f[2]));', `Exp makes Infinity from 70000, in ${WHO}`],
+    ['f[9] = tanh(-f[2]);', `Tanh of -70000 overflows on a device that builds it from exp, in ${WHO}`],
+    ['f[9] = tanh(float16_t(f[4] * 4));', `Tanh of -12 overflows on a device that builds it from exp, in ${WHO}`],
+    ['f[9] = tanh(f[4] * 4) + tanh(clamp(f[2], -15.0, 15.0));', undefined],
+    ['f[9] = exp(f[4] - f[3]) + dot(vec2(-f[3], 1), vec2(2));', undefined],
+    ['f[9] = isinf(f[3]) ? 0.0 : exp(f[3] - f[3]);', undefined],
+    ['float nan = uintBitsToFloat(~o[0]); f[9] = nan * f[3] + dot(vec2(nan, 1), vec2(f[3]));', undefined],
     ['f[9] = f[0] != 0.0 ? 1.0 / f[0] : 0.0;', undefined],
   ])('%s', async (body, message) => {
     expect(await check(body)).toEqual(message ? [message] : []);
+  });
+
+  test('a sum over a subgroup is blamed only for what it makes', async () => {
+    const sum = (term) => check(`f[ME + 64] = subgroupAdd(${term});`, { size: 64 });
+    expect(await sum('ME == 30 ? f[3] : 1.0')).toEqual([]);
+    expect(await sum('ME == 40 ? f[3] : ME == 60 ? -f[3] : 1.0')).toEqual([
+      'OpGroupNonUniformFAdd makes NaN from infinities, in invocation 32 of workgroup 0 (32 times)',
+    ]);
   });
 
   test('are checked only on request', async () => {

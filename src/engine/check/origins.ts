@@ -8,7 +8,7 @@ import { opcodeName } from '../../spirv/grammar-names.js';
 import { readString } from '../../spirv/literals.js';
 import type { Module } from '../../spirv/module.js';
 import type { Place } from '../../spirv/place.js';
-import { SourceLines } from '../../spirv/source-lines.js';
+import { type SourceLine, SourceLines } from '../../spirv/source-lines.js';
 import { ToolsPrinter } from '../../spirv/text/tools/printer.js';
 
 /** What to look for in a source line. */
@@ -41,6 +41,11 @@ export class Origins {
     for (let at = this.callers[origin]; at !== 0; at = this.callers[at]) chain.push(at);
     return chain;
   }
+}
+
+/** Where an instruction is, as far as the module tells. */
+export interface Position extends Partial<SourceLine> {
+  readonly functionName: string;
 }
 
 const CALLED = 'called from here';
@@ -94,6 +99,14 @@ export class Locator {
       return source ? `${source.line} ${source.fileName}` : `${index}`;
     });
     return lines.join(' from ');
+  }
+
+  /** Of the origin and of each call that led to it. */
+  positions(origin: number): Position[] {
+    return this.origins.chain(origin).map((link) => ({
+      ...this.lines.of(this.module.instructions[this.origins.instructions[link]]),
+      functionName: this.functionOf(link),
+    }));
   }
 
   /** A note for each call that led to the origin, from the innermost out. */

@@ -110,6 +110,7 @@ class FunctionFlow {
 
   private loop(header: Block): void {
     const { l } = this;
+    const watcher = l.watcher?.loop(header);
     const top = new Join(
       l,
       this.phiTypes(header),
@@ -117,12 +118,14 @@ class FunctionFlow {
     );
     this.bind(header, top.carried);
     this.open.set(header, top);
+    watcher?.round();
     const next = this.upTo(continueOf(l.unit, header), () => {
       this.body(header);
       this.run(this.leave(header));
     });
     this.run(next);
     this.open.delete(header);
+    watcher?.end();
     l.b.close();
   }
 

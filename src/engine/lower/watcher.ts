@@ -1,5 +1,5 @@
 import type { Id } from '../../spirv/module.js';
-import type { Node } from '../../spirv/optimize/ir/node.js';
+import type { Block, Node } from '../../spirv/optimize/ir/node.js';
 import type { Value } from '../ir/nodes.js';
 import type { Data, Pointer } from './pointer.js';
 
@@ -11,10 +11,19 @@ export interface NumberAccess {
   readonly bytes: number;
 }
 
+export interface LoopWatcher {
+  /** At the top of the loop's body. */
+  round(): void;
+  /** All of the loop has been lowered. */
+  end(): void;
+}
+
 /** Hears of what is lowered, so that a checked run can add its probes to the code of a plain one. */
 export interface Watcher {
   /** At the top of the kernel. */
   start(): void;
+  /** Just before a loop of the module. */
+  loop(header: Block): LoopWatcher | undefined;
   before(node: Node): void;
   /** Gives the result, with what the watcher wants to know of it later. */
   after(node: Node, result: Data | undefined): Data | undefined;

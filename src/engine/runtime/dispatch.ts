@@ -3,6 +3,7 @@ import { SpvkitError } from '../../base/error.js';
 import { counted } from '../../base/words.js';
 import type { Job } from '../../job/job.js';
 import type { Checker } from '../check/run/checker.js';
+import type { Finding } from '../check/run/findings.js';
 import { canShareMemory } from '../memory-map.js';
 import type { Executable } from '../targets/target.js';
 import type { Pool } from './pool.js';
@@ -29,6 +30,13 @@ export interface Resources {
   readonly pool: Pool;
   /** Counters that no worker has seen. Making new ones would be much of a short dispatch. */
   readonly spareControls: Uint32Array[];
+}
+
+/** A dispatch has run past its time limit. */
+export class TimeLimitError extends SpvkitError {
+  /** Of a checked run: the loop that it was in, and what else it had found by then. */
+  findings: Finding[] = [];
+  silenced = 0;
 }
 
 export class Dispatch {
@@ -142,10 +150,9 @@ export class Dispatch {
   private failure(done: number): SpvkitError {
     const { signal, timeoutMs } = this.job;
     const reasons = ['', `ran past its time limit of ${timeoutMs} ms`, 'was aborted', 'failed in a worker'];
-    const why = reasons[signal?.aborted ? Stop.Aborted : this.read(Control.Stop)];
-    return new SpvkitError(`the dispatch ${why}, after ${done} of ${counted(this.assignment.total, 'workgroup')}`, {
-      cause: signal?.reason,
-    });
+    const stop = signal?.aborted ? Stop.Aborted : this.read(Control.Stop);
+    const message = `the dispatch ${reasons[stop]}, after ${done} of ${counted(this.assignment.total, 'workgroup')}`;
+    return stop === Stop.Timeout ? new TimeLimitError(message) : new SpvkitError(message, { cause: signal?.reason });
   }
 
   /** Gives the time that it took. */

@@ -6,10 +6,12 @@ import type { Backend, DispatchOptions } from '../../job/options.js';
 import { Turn } from '../../job/turns.js';
 import { Locator } from '../check/origins.js';
 import { Checker } from '../check/run/checker.js';
-import type { Finding } from '../check/run/findings.js';
+import type { Finding, Policy, Verdict } from '../check/run/findings.js';
+import type { LastWriters } from '../check/run/last-writers.js';
+import { readSuppressions } from '../check/run/suppressions.js';
 import { Buffers } from './buffers.js';
 import { ProgramCache } from './cache.js';
-import { Dispatch, type Resources } from './dispatch.js';
+import { Dispatch, type Resources, TimeLimitError } from './dispatch.js';
 import { Heap } from './heap.js';
 import { Pool } from './pool.js';
 import { printedText } from './printf.js';
@@ -20,6 +22,8 @@ import { Staging } from './staging.js';
 export interface RunResult {
   /** Of a checked run. An error can change the result on a conforming device, and a warning cannot. */
   findings: Finding[];
+  /** Of a checked run: how many more findings a comment or a suppression has silenced. */
+  silenced?: number;
   /** Without compiling and copying. */
   dispatchMs: number;
   /** The text of each call of `debugPrintfEXT`. */
@@ -28,6 +32,17 @@ export interface RunResult {
   backend?: Backend;
   /** Whether the engine saw an access outside a buffer that `robust` does not forgive. A checked run says where. */
   hasStrayed?: boolean;
+}
+
+const policyOf = ({ suppressions = '', warningsAsErrors = false }: DispatchOptions): Policy => ({
+  suppressions: suppressions === '' ? [] : readSuppressions(suppressions),
+  warningsAsErrors,
+});
+
+function verdictOf(checker: Checker, { spirv }: Program, policy: Policy): Verdict {
+  const makeLocator = (): Locator => new Locator(spirv, checker.checks.origins);
+  checker.lastWriters?.describe(makeLocator());
+  return checker.findings.collapse(makeLocator, policy);
 }
 
 export class Runtime {
@@ -51,32 +66,38 @@ export class Runtime {
   }
 
   /** Everything up to the first `await` happens at the call. If it fails, the caller's arrays stay as they were. */
-  async dispatch(program: Program, options: DispatchOptions): Promise<RunResult> {
+  async dispatch(program: Program, options: DispatchOptions, lastWriters?: LastWriters): Promise<RunResult> {
     this.checkAlive();
     const job = readJob(program.signature, options);
+    const policy = policyOf(options);
     const staging = new Staging(this.buffers, program.hold(), job);
     const turn = this.turnFor(program, job);
     let dispatch: Dispatch | undefined;
+    let checker: Checker | undefined;
     try {
       staging.gather(turn);
       if (!program.executable) await program.ready;
       if (turn.mustWait) await turn.wait(job.signal);
       this.checkAlive();
       staging.load();
-      const { checks, variant, plan, spirv } = program;
-      const checker = checks && new Checker(checks, job.groups, variant.isReversed);
+      const { checks, variant, plan } = program;
+      lastWriters?.locate((storage) => staging.addressOf({ storage }));
+      checker = checks && new Checker(checks, job.groups, variant.isReversed, lastWriters);
       dispatch = new Dispatch(this.resources, program, job, staging, checker);
       this.running.add(dispatch);
       const dispatchMs = await dispatch.run();
       staging.copyOut();
       return {
-        findings:
-          checker?.findings.collapse(() => new Locator(spirv, checker.checks.origins), job.warningsAsErrors) ?? [],
+        ...(checker ? verdictOf(checker, program, policy) : { findings: [] }),
         dispatchMs,
         printed: printedText(this.heap, staging.log, plan.printSites),
         backend: variant.target.name,
         hasStrayed: staging.hasStrayed,
       };
+    } catch (failure) {
+      if (!checker || !(failure instanceof TimeLimitError)) throw failure;
+      checker.progress.blame(checker);
+      throw Object.assign(failure, verdictOf(checker, program, policy));
     } finally {
       if (dispatch) this.running.delete(dispatch);
       staging.release();

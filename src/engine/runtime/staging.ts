@@ -74,7 +74,7 @@ export class Staging {
     }
   }
 
-  private addressOf({ storage }: Bound): number {
+  addressOf({ storage }: Pick<Bound, 'storage'>): number {
     return this.addresses.get(storage) as number;
   }
 

@@ -13,13 +13,17 @@ export const TOLERANCE: Kind = {
   accepts: (value) => typeof value === 'number' && value >= 0,
 };
 
-/** Floats may differ by the tolerance, times the wanted value where that is above 1. Integers must be equal. */
+/**
+ * Floats may differ by the tolerance, times the wanted value where that is above 1. Integers must be equal. `onNote`
+ * hears the byte offset of each value that gets a note.
+ */
 export function compareContents(
   got: Contents,
   wanted: Contents,
   tolerance: number,
   title: string,
   source: string,
+  onNote?: (offset: number) => void,
 ): Diagnostic[] {
   if (got.count !== wanted.count)
     return [
@@ -29,11 +33,12 @@ export function compareContents(
   wanted.forEachScalar((value) => expected.push(value));
   const notes: Diagnostic[] = [];
   let count = 0;
-  got.forEachScalar((value, format, i) => {
+  got.forEachScalar((value, format, i, offset) => {
     if (value === expected[i]) return;
     const [x, y] = [toNumber(format, value), toNumber(format, expected[i])];
     const isNear = Object.is(x, y) || (Number.isFinite(y) && Math.abs(x - y) <= tolerance * Math.max(1, Math.abs(y)));
     if ((format.kind === NumberKind.Float && isNear) || ++count > MOST_SHOWN) return;
+    onNote?.(offset);
     notes.push({
       severity: 'note',
       message:

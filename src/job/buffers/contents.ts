@@ -110,9 +110,12 @@ export class Contents {
     } else for (let i = 0; i < count; i++) this.visit(partOfType(placed, i), action);
   }
 
-  forEachScalar(action: (value: Scalar, format: NumberFormat, index: number) => void, part: Placed = this.root): void {
+  forEachScalar(
+    action: (value: Scalar, format: NumberFormat, index: number, offset: number) => void,
+    part: Placed = this.root,
+  ): void {
     let index = 0;
-    this.visit(part, (offset, format) => action(loadScalar(this.view, offset, format), format, index++));
+    this.visit(part, (offset, format) => action(loadScalar(this.view, offset, format), format, index++, offset));
   }
 
   fill(next: (format: NumberFormat, index: number) => Scalar): this {

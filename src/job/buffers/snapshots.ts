@@ -12,6 +12,13 @@ export interface Output {
   readonly shape?: readonly number[];
 }
 
+/** An output that differs. The finding's first note is about the value at `offset`. */
+export interface Difference {
+  readonly finding: Diagnostic;
+  readonly storage: Storage;
+  readonly offset: number;
+}
+
 export class Snapshots {
   private readonly inputs: readonly Contents[];
 
@@ -34,9 +41,13 @@ export class Snapshots {
   }
 
   /** `occasion` starts each message, and `source` says where the wanted values came from. */
-  compare(got: Contents[], wanted: Contents[], tolerance: number, occasion: string, source: string): Diagnostic[] {
-    return this.outputs.flatMap(({ title }, i) =>
-      compareContents(got[i], wanted[i], tolerance, `${occasion}, ${title}`, source),
-    );
+  compare(got: Contents[], wanted: Contents[], tolerance: number, occasion: string, source: string): Difference[] {
+    return this.outputs.flatMap(({ title, storage }, i) => {
+      const offsets: number[] = [];
+      const findings = compareContents(got[i], wanted[i], tolerance, `${occasion}, ${title}`, source, (offset) =>
+        offsets.push(offset),
+      );
+      return findings.map((finding) => ({ finding, storage, offset: offsets[0] }));
+    });
   }
 }

@@ -30,6 +30,10 @@ export function pathOf(l: Lowering, { extent }: Pointer, pointee?: Type): Access
   return { steps: name || !isAnonymousBlock ? [name || standIn] : [], type, end: new Pointer(extent) };
 }
 
+/** The word that starts an access in the source. */
+export const rootName = (l: Lowering, pointer: Pointer): string | undefined =>
+  pathOf(l, pointer).steps.find((step): step is string => !isSubscript(step));
+
 function tagged(pointer: Pointer, steps: AccessPath['steps'], type: Type): Pointer {
   const { extent, offset, terms, matrix } = pointer;
   return new Pointer({ ...extent, path: { steps, type, end: pointer } }, offset, terms, matrix);

@@ -1,4 +1,4 @@
-// Vulkan's rules for the alignment of matrices and references. A buffer's start counts as aligned.
+// Vulkan's rules for the alignment of matrices, tensors and references. A buffer's start counts as aligned.
 
 import { CooperativeMatrixLayout, MemoryAccess, Op, StorageClass } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
@@ -7,14 +7,16 @@ import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
 import { strideUnit } from '../../lower/ml/matrices.js';
-import { ElementName } from './access-paths.js';
+import { rootName } from './access-paths.js';
 import type { Probes } from './probes.js';
 
 const VECTOR_ALIGNMENT = 16;
+/** Of a tensor's start. The elements that a layout picks from it need none. */
+const TENSOR_ALIGNMENT = 16;
 
 export function requireMultiple(p: Probes, pointer: Id, what: string, bytes: Value, alignment: number): void {
   const { b } = p.l;
-  const { root } = new ElementName(p.l, p.l.pointer(pointer), false);
+  const root = rootName(p.l, p.l.pointer(pointer));
   const spot = p.spot({ name: root });
   p.add(b.ne(b.remU(bytes, alignment), 0), [bytes], (run, invocation) =>
     run.report(
@@ -59,5 +61,6 @@ export function probeAlignment(p: Probes, { opcode, type, operands: ids }: Node)
     case Op.CooperativeMatrixStoreKHR: probeMatrix(p, l.typeOf(ids[1]), ids[0], ids[2], ids[3]); break;
     case Op.CooperativeMatrixLoadNV: probeMatrix(p, l.unit.types.get(type), ids[0], ids[2], ids[1]); break;
     case Op.CooperativeMatrixStoreNV: probeMatrix(p, l.typeOf(ids[1]), ids[0], ids[3], ids[2]); break;
+    case Op.CooperativeMatrixLoadTensorNV: case Op.CooperativeMatrixStoreTensorNV: requireStart(p, ids[0], TENSOR_ALIGNMENT); break;
   }
 }

@@ -11,9 +11,11 @@ import { namedAfter, withPath } from './access-paths.js';
 import { probeAccess } from './accesses.js';
 import { probeAlignment, requireMultiple } from './alignment.js';
 import { probeComponent, probeTensor } from './bounds.js';
+import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
 import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
+import { probeUniformity } from './uniformity.js';
 
 const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)|CoopMatQCOM$/;
 const CHAINS = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/;
@@ -37,6 +39,7 @@ function before(p: Probes, node: Node): void {
   else if (opcode === Op.VectorExtractDynamic || opcode === Op.VectorInsertDynamic) probeComponent(p, node);
   else if (COOPERATES.test(name)) probeCooperation(p, node);
   probeAlignment(p, node);
+  probeUniformity(p, node);
   if (p.options.checksNumbers) probeInputs(p, node);
 }
 
@@ -59,6 +62,7 @@ export function watcherFor(p: Probes): Watcher {
       p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
       b.sync(b.grid.padded);
     },
+    loop: (header) => (p.options.isInterruptible ? watchLoop(p, header) : undefined),
     before: (node) => before(p, node),
     after: (node, result) => after(p, node, result),
     loaded: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Read, value }),

@@ -1,4 +1,5 @@
-// Finds where a NaN or an infinity is born, and conversions whose result does not fit.
+// Finds where a NaN or an infinity is born, and conversions whose result does not fit. An infinity that is only passed
+// on, as a softmax's mask is, is no finding.
 
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
 import { instructionNames, opcodeName } from '../../../spirv/grammar-names.js';
@@ -13,9 +14,11 @@ import type { Lowering } from '../../lower/lowering.js';
 import { Elements } from '../../lower/ml/elements.js';
 import type { Data } from '../../lower/pointer.js';
 import { formatOf } from '../../lower/type-parts.js';
-import { signExtend, splitWords } from '../../math/bits.js';
+import { signExtend } from '../../math/bits.js';
 import type { Checker } from '../run/checker.js';
 import type { Probes } from './probes.js';
+import { numberAt, wordsOf } from './shown-numbers.js';
+import { ownersOf, type Team, TeamCell } from './teams.js';
 
 /** Their results draw on other components, other invocations or memory. */
 // biome-ignore format: a table
@@ -49,6 +52,8 @@ const isByComponent = ({ unit }: Lowering, node: Node): boolean =>
 
 const isOrdinary = ({ b }: Lowering, value: Value): Value =>
   isFloat(value.repr) ? b.lt(b.abs(value), Infinity) : b.bool(true);
+const isNotANumber = ({ b }: Lowering, value: Value): Value =>
+  isFloat(value.repr) ? b.not(b.le(b.abs(value), Infinity)) : b.bool(false);
 const holdsNumbers = (type: Type): boolean => (type.scalar.kind & Kind.Number) !== 0;
 
 function inputsOf(l: Lowering, { opcode, ids, operands }: Node): Id[] {
@@ -76,36 +81,73 @@ function eachNumber(l: Lowering, all: readonly Typed[], visit: (values: Value[])
   else l.b.repeat(l.typeParts.count(type), visitPart, l.typeParts.isStored(type) ? 1 : Infinity);
 }
 
-const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
-
-/** A number as two arguments, and the way back. */
-const wordsOf = ({ b }: Lowering, value: Value, isSigned: boolean): Value[] =>
-  splitWords(b, b.convert(value, Repr.F64, isSigned));
-function numberAt(run: Checker, i: number): string {
-  scratch.setInt32(0, run.word(2 * i), true);
-  scratch.setInt32(4, run.word(2 * i + 1), true);
-  const value = scratch.getFloat64(0, true);
-  return `${Number.isInteger(value) && Math.abs(value) < 2 ** 53 ? value : Number(value.toPrecision(7))}`;
-}
-
 function operationName({ unit }: Lowering, { opcode, operands }: Node): string {
   const set = opcode === Op.ExtInst && unit.definitions.importedSet(operands[0]);
   const extended = set && instructionNames(set).get(operands[1]);
   return extended ? extended[0] : opcodeName(opcode);
 }
 
-/** An operation that mixes is not to blame if it has had such an input anywhere in the workgroup. */
-export function probeInput(p: Probes, value: Value): void {
-  const { l } = p;
-  if (!l.node || !mixes(l, l.node)) return;
-  const { origin } = p.spot();
-  p.add(l.b.not(isOrdinary(l, value)), [], (run) => run.nonFiniteInputs.set(origin, run.order.groupStart));
+/** What the inputs of an operation hold. It is not to blame for passing on the same. */
+interface Inputs {
+  readonly hasNaN: Value;
+  readonly areFinite: Value;
+}
+
+/** Notes the inputs of the operation that mixes, among all the invocations that it draws on. */
+class InputFlags {
+  private readonly nan: TeamCell;
+  private readonly nonFinite: TeamCell;
+
+  constructor(
+    private readonly l: Lowering,
+    team: Team,
+  ) {
+    [this.nan, this.nonFinite] = [new TeamCell(l, team, Repr.I32), new TeamCell(l, team, Repr.I32)];
+  }
+
+  clear(): void {
+    for (const cell of [this.nan, this.nonFinite]) cell.set(this.l.b.i32(0));
+    this.nan.sync();
+  }
+
+  note(value: Value): void {
+    const { l } = this;
+    const { b } = l;
+    b.when(b.not(isOrdinary(l, value)), () => {
+      this.nonFinite.set(b.i32(1));
+      b.when(isNotANumber(l, value), () => this.nan.set(b.i32(1)));
+    });
+  }
+
+  read(): Inputs {
+    const { b } = this.l;
+    this.nan.sync();
+    return { hasNaN: b.ne(this.nan.get(), 0), areFinite: b.eq(this.nonFinite.get(), 0) };
+  }
+}
+
+const flagsByTeam = (): Map<Team, InputFlags> => new Map();
+
+/** Such operations do not nest, so those of one team take turns with the same flags. */
+function flagsFor(l: Lowering, { opcode, type: id }: Node): InputFlags {
+  const type = l.unit.types.get(id);
+  const isAcross = opcode === Op.GroupNonUniformFAdd || opcode === Op.GroupNonUniformFMul;
+  const team = type.isCooperativeMatrix ? ownersOf(l, type) : isAcross ? 'subgroup' : 'invocation';
+  const known = l.memo(flagsByTeam);
+  if (!known.has(team)) known.set(team, new InputFlags(l, team));
+  return known.get(team) as InputFlags;
+}
+
+export function probeInput({ l }: Probes, value: Value): void {
+  if (l.node && mixes(l, l.node)) flagsFor(l, l.node).note(value);
 }
 
 export function probeInputs(p: Probes, node: Node): void {
   const { l } = p;
-  if (mixes(l, node))
-    for (const id of inputsOf(l, node)) eachNumber(l, [typed(l, id)], ([value]) => probeInput(p, value));
+  if (!mixes(l, node)) return;
+  const flags = flagsFor(l, node);
+  flags.clear();
+  for (const id of inputsOf(l, node)) eachNumber(l, [typed(l, id)], ([value]) => flags.note(value));
 }
 
 export function probeMixing(p: Probes): void {
@@ -147,26 +189,56 @@ function probeConversion(p: Probes, { opcode, operands: [id] }: Node, result: Ty
   });
 }
 
-export function probeResult(p: Probes, node: Node, data: Data): void {
+/** The greatest `x` whose `exp(x)` is finite, by the width of the type. */
+const MOST_EXPONENT: Readonly<Record<number, number>> = { 16: 11.089, 32: 88.7228 };
+const HYPERBOLIC: readonly GlslStd[] = [GlslStd.Sinh, GlslStd.Cosh, GlslStd.Tanh];
+
+/** Vulkan lets a device build these from `exp(x)` and `exp(-x)`, so `tanh` can become infinity over infinity. */
+function probeHyperbolic(p: Probes, node: Node, result: Typed): void {
   const { l } = p;
   const { b } = l;
-  const result: Typed = [l.unit.types.get(node.type), data];
-  if (isConversion(node.opcode)) probeConversion(p, node, result);
-  if (result[0].scalar.kind !== Kind.Float || !(mixes(l, node) || isByComponent(l, node))) return;
-  const [spot, name] = [p.spot(), operationName(l, node)];
-  const inputs = mixes(l, node) ? [] : inputsOf(l, node);
-  const describe = (run: Checker, who: string): string => {
-    const from = inputs.map((_, i) => numberAt(run, i + 1)).join(' and ') || 'finite numbers';
-    return `${name} makes ${numberAt(run, 0)} from ${from}, in ${who}`;
-  };
-  eachNumber(l, [result, ...inputs.map((id) => typed(l, id))], ([made, ...given]) =>
-    p.add(
-      given.reduce((all, value) => b.and(all, isOrdinary(l, value)), b.not(isOrdinary(l, made))),
-      [made, ...given].flatMap((value) => wordsOf(l, value, true)),
-      (run, invocation) => {
-        if (run.nonFiniteInputs.get(spot.origin) !== run.order.groupStart)
-          run.report('number', spot, invocation, (who) => describe(run, who));
-      },
+  const [spot, name, most] = [p.spot(), operationName(l, node), MOST_EXPONENT[result[0].scalar.width]];
+  eachNumber(l, [result, typed(l, node.operands[2])], ([made, x]) =>
+    p.add(b.and(isOrdinary(l, made), b.lt(most, b.abs(x))), wordsOf(l, x, true), (run, invocation) =>
+      run.report(
+        'number',
+        spot,
+        invocation,
+        (who) => `${name} of ${numberAt(run, 0)} overflows on a device that builds it from exp, in ${who}`,
+      ),
     ),
   );
+}
+
+/** An infinity is born of finite numbers, and a NaN of any numbers at all, such as two infinities. */
+function probeBirth(p: Probes, node: Node, result: Typed): void {
+  const { l } = p;
+  const { b } = l;
+  const [spot, name] = [p.spot(), operationName(l, node)];
+  const mixed = mixes(l, node) ? flagsFor(l, node).read() : undefined;
+  const operands = mixed ? [] : inputsOf(l, node);
+  const count = operands.length;
+  const describe = (run: Checker, who: string): string => {
+    const listed = Array.from({ length: count }, (_, i) => numberAt(run, i + 1)).join(' and ');
+    const from = listed || (run.word(2) ? 'finite numbers' : 'infinities');
+    return `${name} makes ${numberAt(run, 0)} from ${from}, in ${who}`;
+  };
+  eachNumber(l, [result, ...operands.map((id) => typed(l, id))], ([made, ...given]) => {
+    const { hasNaN, areFinite } = mixed ?? {
+      hasNaN: given.map((value) => isNotANumber(l, value)).reduce(b.or),
+      areFinite: given.map((value) => isOrdinary(l, value)).reduce(b.and),
+    };
+    const isBorn = b.or(b.and(areFinite, b.not(isOrdinary(l, made))), b.and(b.not(hasNaN), isNotANumber(l, made)));
+    const args = [...[made, ...given].flatMap((value) => wordsOf(l, value, true)), b.select(areFinite, 1, 0)];
+    p.add(isBorn, args, (run, invocation) => run.report('number', spot, invocation, (who) => describe(run, who)));
+  });
+}
+
+export function probeResult(p: Probes, node: Node, data: Data): void {
+  const { l } = p;
+  const result: Typed = [l.unit.types.get(node.type), data];
+  if (isConversion(node.opcode)) probeConversion(p, node, result);
+  if (result[0].scalar.kind !== Kind.Float) return;
+  if (mixes(l, node) || isByComponent(l, node)) probeBirth(p, node, result);
+  if (isMath(l.unit, node) && HYPERBOLIC.includes(node.operands[1])) probeHyperbolic(p, node, result);
 }

@@ -13,6 +13,10 @@ export interface CheckOptions {
   /** Stray accesses to bindings are no findings. */
   readonly isRobust: boolean;
   readonly checksNumbers: boolean;
+  /** Only a kernel that can run out of time has its loops followed. */
+  readonly isInterruptible: boolean;
+  /** Whether a dispatch can ask who last wrote an element. */
+  readonly tracesWrites?: boolean;
 }
 
 /** The probes of one kernel: a call in its code for each, and the function that answers it. */

@@ -5,7 +5,10 @@ import { Mailbox } from '../../memory-map.js';
 import type { Origins } from '../origins.js';
 import { Arrivals, lowestLane } from './arrivals.js';
 import { BarrierOrder, Memory } from './barrier-order.js';
-import { type Agent, type Entry, type FindingKind, Findings, type Spot } from './findings.js';
+import { type Agent, type Entry, Findings, type Spot } from './findings.js';
+import type { FindingKind } from './kinds.js';
+import type { LastWriters } from './last-writers.js';
+import { Progress } from './progress.js';
 import { RaceDetector } from './races.js';
 import { Releases } from './releases.js';
 import type { AccessSite } from './sites.js';
@@ -56,8 +59,7 @@ export class Checker {
   /** By memory. */
   readonly races: readonly RaceDetector[];
   readonly arrivals: readonly Arrivals[];
-  /** For each instruction that has been given a NaN or an infinity, the start of the last workgroup in which it was. */
-  readonly nonFiniteInputs = new Map<number, number>();
+  readonly progress = new Progress();
   /** The lanes of the running probe, and the one whose turn it is. */
   mask = 0;
   lane = 0;
@@ -70,6 +72,7 @@ export class Checker {
     readonly checks: Checks,
     private readonly groups: readonly number[],
     private readonly isReversed: boolean,
+    readonly lastWriters?: LastWriters,
   ) {
     this.arrivals = Array.from({ length: checks.barriers }, () => new Arrivals());
     this.order = new BarrierOrder(checks.workgroup);
@@ -91,6 +94,7 @@ export class Checker {
   startGroup(): void {
     const { buffer } = this.memory as WebAssembly.Memory;
     if (this.words.buffer !== buffer) this.words = new Int32Array(buffer);
+    this.progress.startGroup();
     this.order.startGroup();
     this.releases.startGroup();
   }

@@ -2,8 +2,8 @@
 import { type Diagnostic, isError } from '../../../base/diagnostics.js';
 import { Limit } from '../../../base/limits.js';
 import type { Locator, Mention } from '../origins.js';
-
-export type FindingKind = 'race' | 'bounds' | 'alignment' | 'uninitialised' | 'undefined' | 'divergence' | 'number';
+import type { FindingKind } from './kinds.js';
+import { isIgnoredByComment, type Suppression } from './suppressions.js';
 
 export interface Finding extends Diagnostic {
   /** The note of a race, which shows the other access, has only the two ids below. */
@@ -44,6 +44,18 @@ export interface Entry {
   count: number;
 }
 
+/** What the caller has said of findings. */
+export interface Policy {
+  readonly suppressions: readonly Suppression[];
+  readonly warningsAsErrors: boolean;
+}
+
+export interface Verdict {
+  findings: Finding[];
+  /** How many more findings a comment or a suppression has silenced. */
+  silenced: number;
+}
+
 /** More than a kernel can have. */
 const ORIGINS = 2 ** 26;
 const keyOf = (spot: Spot, other?: Spot): number => spot.origin + ORIGINS * (other?.origin ?? 0);
@@ -68,9 +80,9 @@ export class Findings {
   }
 
   /** Findings of one kind about one variable on the same lines become one. Errors come before warnings. */
-  collapse(makeLocator: () => Locator, warningsAsErrors = false): Finding[] {
+  collapse(makeLocator: () => Locator, { suppressions, warningsAsErrors }: Policy): Verdict {
     const { entries } = this;
-    if (entries.length === 0) return [];
+    if (entries.length === 0) return { findings: [], silenced: 0 };
     const locator = makeLocator();
     // A read that comes too early finds nothing written. The race says it better.
     const racing = new Set(
@@ -87,22 +99,33 @@ export class Findings {
       if (first) first.count += count;
       else byLines.set(key, entry);
     }
-    const sorted = [...byLines.values()].sort((x, y) => Number(isError(y)) - Number(isError(x)));
+    const silencers = [isIgnoredByComment, ...suppressions];
+    const isHeard = (entry: Entry): boolean =>
+      !partiesOf(entry)
+        .flatMap(({ spot }) => locator.positions(spot.origin))
+        .some((position) => silencers.some((silences) => silences(entry.kind, position)));
+    const sorted = [...byLines.values()].filter(isHeard).sort((x, y) => Number(isError(y)) - Number(isError(x)));
     const findings = sorted.slice(0, Limit.Diagnostics).map((entry) => describe(entry, locator));
     const leftOut = sorted.at(Limit.Diagnostics);
     if (leftOut) findings.push({ severity: leftOut.severity, message: `stopped after ${Limit.Diagnostics} findings` });
-    return findings;
+    return { findings, silenced: byLines.size - sorted.length };
   }
 }
 
-function describe({ kind, severity, parties, use, advice, count }: Entry, locator: Locator): Finding {
-  const [finding, ...notes] = (use ? [...parties, use] : parties).flatMap(
-    ({ spot, agent: { invocation, workgroup }, message }, i): Finding[] => [
-      { severity: i === 0 ? severity : 'note', message, ...locator.place(spot.origin, spot), invocation, workgroup },
-      ...locator.calls(spot.origin),
-    ],
-  );
+const partiesOf = ({ parties, use }: Entry): readonly Party[] => (use ? [...parties, use] : parties);
+
+/** A note at its place, and one at each call that led there. */
+export function describeParty({ spot, agent: { invocation, workgroup }, message }: Party, locator: Locator): Finding[] {
+  return [
+    { severity: 'note', message, ...locator.place(spot.origin, spot), invocation, workgroup },
+    ...locator.calls(spot.origin),
+  ];
+}
+
+function describe(entry: Entry, locator: Locator): Finding {
+  const { kind, severity, advice, count } = entry;
+  const [finding, ...notes] = partiesOf(entry).flatMap((party) => describeParty(party, locator));
   if (advice) notes.push({ severity: 'note', message: advice });
   if (count > 1) finding.message += ` (${count} times)`;
-  return { ...finding, kind, count, ...(notes.length > 0 && { notes }) };
+  return { ...finding, severity, kind, count, ...(notes.length > 0 && { notes }) };
 }

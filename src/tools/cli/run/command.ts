@@ -97,6 +97,7 @@ export function addRunCommand(program: Command): void {
     .option('--check', 'find races, overruns, unwritten shared memory and divergent barriers')
     .option('--check-numbers', 'the same, and where a NaN, an infinity or an overflow is made')
     .option('--warnings-as-errors', 'fail on every finding, even one that cannot change the result')
+    .option('--suppressions <file>', "silence the findings that it lists, in lines such as 'race common.glsl:12'")
     .option('--robust', 'the kernel counts on robust buffer access, so stray accesses to bindings are no findings')
     .addOption(
       new Option(
@@ -110,7 +111,7 @@ export function addRunCommand(program: Command): void {
     .action((input: string, flags: Flags) => {
       checkOutputs(
         (flags.output ?? []).map(([, path]) => path),
-        [input],
+        [input, flags.suppressions ?? []].flat(),
       );
       const isOnDevice = deviceOptions(flags).device === 'vulkan' && !flags.compare;
       check(

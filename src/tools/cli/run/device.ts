@@ -57,5 +57,5 @@ export async function compareWithEngine(
     checkNumbers: false,
   });
   const differences = snapshots.compare(snapshots.take(), wanted, tolerance, `on '${device.name}'`, "the engine's");
-  return { ...onEngine, dispatchMs, findings: [...onEngine.findings, ...differences] };
+  return { ...onEngine, dispatchMs, findings: [...onEngine.findings, ...differences.map(({ finding }) => finding)] };
 }

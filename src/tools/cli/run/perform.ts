@@ -1,13 +1,16 @@
 // One run of the command: load, dispatch, compare, and only if all went well, write.
 import { printable } from '../../../base/format.js';
+import { counted } from '../../../base/words.js';
+import { readSuppressions } from '../../../engine/check/run/suppressions.js';
+import { TimeLimitError } from '../../../engine/runtime/dispatch.js';
+import { runAndExplain } from '../../../explain.js';
 import type { Diagnostic, RunOptions, SpecValues } from '../../../index.js';
 import { Buffers, type Given, type Pair } from '../../../job/buffers/buffers.js';
 import { compareContents } from '../../../job/buffers/compare.js';
 import { loadSource } from '../../../job/buffers/sources.js';
-import { run } from '../../../run.js';
 import { reflect } from '../../../spirv/reflect/index.js';
 import { sweepOutputs } from '../../../sweep.js';
-import { STANDARD_STREAM } from '../../node/files.js';
+import { decodeText, displayName, readBytes, STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
 import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
 import type { SourceFlags } from '../flags.js';
@@ -38,6 +41,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   checkNumbers?: boolean;
   robust?: boolean;
   warningsAsErrors?: boolean;
+  suppressions?: string;
   sweep?: boolean;
   format: Format;
 }
@@ -47,6 +51,7 @@ interface Outcome {
   printed: string[];
   shown: Given[];
   dispatchMs?: number;
+  silenced?: number;
 }
 
 const STRAYED = "the kernel read or wrote outside a buffer; run it with '--check' to see where";
@@ -68,6 +73,13 @@ async function withProgress<Result>(
   } finally {
     if (isShown) stderr.write(CLEAR_LINE);
   }
+}
+
+/** It is parsed here too, so that a mistake in it is given the file's name. */
+function suppressionsIn(path: string): string {
+  const text = decodeText(path, readBytes(path));
+  readSuppressions(text, `'${displayName(path)}'`);
+  return text;
 }
 
 async function perform(input: string, flags: Flags, outcome: Outcome): Promise<void> {
@@ -125,34 +137,48 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     checkNumbers: flags.checkNumbers,
     robust: flags.robust,
     warningsAsErrors: flags.warningsAsErrors,
+    suppressions: flags.suppressions && suppressionsIn(flags.suppressions),
     timeoutMs: timeout && 1000 * timeout,
   };
-  const launch = flags.compare ? compareWithEngine : flags.sweep ? sweepOutputs : run;
-  const { findings, printed, dispatchMs, hasStrayed } = await withProgress((onProgress) =>
+  const launch = flags.compare
+    ? compareWithEngine
+    : flags.sweep
+      ? sweepOutputs
+      : (words: Uint32Array, given: RunOptions) => runAndExplain(words, given);
+  const { findings, silenced, printed, dispatchMs, hasStrayed } = await withProgress((onProgress) =>
     launch(spirv, { ...options, onProgress }, buffers.outputs, tolerance),
   );
   diagnostics.push(...findings);
   if (hasStrayed && !flags.check && !flags.checkNumbers)
     diagnostics.push({ severity: flags.warningsAsErrors ? 'error' : 'warning', message: STRAYED });
   // Values would only bury the errors.
-  Object.assign(outcome, { printed, dispatchMs, shown: findings.some(isError) && print.length === 0 ? [] : shown });
+  Object.assign(outcome, {
+    printed,
+    dispatchMs,
+    silenced,
+    shown: findings.some(isError) && print.length === 0 ? [] : shown,
+  });
   for (const { buffer, source, wanted } of expected)
     diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
   if (diagnostics.some(isError)) return;
   writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer)]));
 }
 
-function report({ diagnostics, printed, shown, dispatchMs }: Outcome, { format, print, output = [] }: Flags): void {
+function report(
+  { diagnostics, printed, shown, dispatchMs, silenced }: Outcome,
+  { format, print, output = [] }: Flags,
+): void {
   const isStdoutTaken = output.some(([, path]) => path === STANDARD_STREAM);
   const say = (text: string): void => printTo(isStdoutTaken ? 'stderr' : 'stdout', text);
   if (format === 'json') {
     const buffers = Object.fromEntries(shown.map(({ name, contents }) => [name, jsonOf(contents)]));
-    say(`${JSON.stringify({ diagnostics, dispatchMs, printed, buffers })}\n`);
+    say(`${JSON.stringify({ diagnostics, silenced, dispatchMs, printed, buffers })}\n`);
     return;
   }
   const lines = printed.flatMap((text) => text.replace(/\n$/, '').split('\n')).map((line) => `${printable(line)}\n`);
   say([...lines, ...shown.map(({ name, contents }) => showContents(contents, name, print !== undefined))].join(''));
   printDiagnostics(diagnostics);
+  if (silenced) printDiagnostics([{ severity: 'note', message: `${counted(silenced, 'finding')} silenced` }]);
 }
 
 export async function runKernel(input: string, flags: Flags): Promise<void> {
@@ -162,6 +188,10 @@ export async function runKernel(input: string, flags: Flags): Promise<void> {
   } catch (failure) {
     if (failure instanceof OutputClash) throw failure;
     outcome.diagnostics.push(faultOf(input, failure));
+    if (failure instanceof TimeLimitError) {
+      outcome.diagnostics.push(...failure.findings);
+      outcome.silenced = failure.silenced || undefined;
+    }
   }
   report(outcome, flags);
   process.exitCode = outcome.diagnostics.some(isError) ? 1 : 0;
