@@ -1,7 +1,9 @@
 // Which target runs a kernel, how an endless one is ended, and what becomes of machine code.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ProgramCache } from '../../src/engine/runtime/cache.ts';
+import { WASM } from '../../src/engine/targets/wasm/index.ts';
 import { pageMapper } from '../../src/engine/targets/x86/pages.ts';
 import { createEngine, createKernel, run } from '../../src/index.ts';
 import { nativeRefusal, onEachTarget } from '../support/backends.js';
@@ -12,7 +14,7 @@ import { shader } from '../support/shaders.js';
 const groups = [1, 1, 1];
 const SOURCE = shader('o[o[0]] = 7;', { globals: 'layout(local_size_x = 64) in;' });
 const PUT = moduleOf(SOURCE);
-const put = (options) => run(PUT, { groups, bindings: { o: Uint32Array.of(1, 0) }, ...options });
+const put = (options, index = 1) => run(PUT, { groups, bindings: { o: Uint32Array.of(index, 0) }, ...options });
 const FASTEST = nativeRefusal ? 'wasm' : 'native';
 
 describe('the choice of a backend', () => {
@@ -87,26 +89,18 @@ const ENDLESS = [
 ];
 
 onEachTarget((backend) => {
-  // The shared engine's cache would give the code for one instruction set to the tests of the other.
-  const engine = createEngine();
-  afterAll(() => engine.dispose());
-
   describe.each([1, 2])('with %i threads', (threads) => {
     test.each(ENDLESS)('a time limit and a signal end %s', async (_, body) => {
       const spirv = moduleOf(shader(body, { globals: 'layout(local_size_x = 64) in;' }));
       const options = { groups: [4, 1, 1], bindings: { o: new Uint32Array(2) }, backend, threads };
-      await expect(engine.run(spirv, { ...options, timeoutMs: 40 })).rejects.toThrow(
-        'time limit of 40 ms, after 0 of 4',
-      );
-      await expect(engine.run(spirv, { ...options, signal: AbortSignal.timeout(40) })).rejects.toThrow('was aborted');
+      await expect(run(spirv, { ...options, timeoutMs: 40 })).rejects.toThrow('time limit of 40 ms, after 0 of 4');
+      await expect(run(spirv, { ...options, signal: AbortSignal.timeout(40) })).rejects.toThrow('was aborted');
       expect([...options.bindings.o]).toEqual([0, 0]);
     });
   });
 
   test('the result says whether the kernel strayed, unless it counts on robust access', async () => {
-    const putAt = (index, robust) =>
-      engine.run(PUT, { groups, bindings: { o: Uint32Array.of(index, 0) }, backend, robust });
-    const results = await Promise.all([putAt(1), putAt(2), putAt(2, true)]);
+    const results = await Promise.all([put({ backend }), put({ backend }, 2), put({ backend, robust: true }, 2)]);
     expect(results.map(({ hasStrayed }) => hasStrayed)).toEqual([false, true, false]);
   });
 });
@@ -150,4 +144,12 @@ describe.skipIf(nativeRefusal || process.platform !== 'linux')("a native kernel'
     // Something else may have been mapped there since.
     expect(permissionsAt(entry)).not.toBe('r-x');
   });
+});
+
+test('the cache tells apart two targets of one name', () => {
+  const cache = new ProgramCache();
+  const on = (target) => cache.get(PUT, { spec: {}, subgroupSize: 32, target });
+  const [first, other] = [on(WASM), on({ ...WASM })];
+  expect([on(WASM) === first, other === first]).toEqual([true, false]);
+  cache.clear();
 });

@@ -1,8 +1,14 @@
 // The programs that `run` has compiled lately, by their modules' words.
 import type { Variant } from '../pipeline.js';
+import type { Target } from '../targets/target.js';
 import { Program } from './program.js';
 
 const MOST_PROGRAMS = 128;
+
+/** A name is not enough: the native target has one for both of its instruction sets. */
+const targets: Target[] = [];
+const numberOf = (target: Target): number =>
+  targets.includes(target) ? targets.indexOf(target) : targets.push(target) - 1;
 
 function keyOf(spirv: Uint32Array, variant: Variant): string {
   let hash = spirv.length;
@@ -12,7 +18,7 @@ function keyOf(spirv: Uint32Array, variant: Variant): string {
     typeof value,
     Object.is(value, -0) ? '-0' : String(value),
   ]);
-  return JSON.stringify([hash, { ...variant, spec: values, target: variant.target.name }]);
+  return JSON.stringify([hash, { ...variant, spec: values, target: numberOf(variant.target) }]);
 }
 
 const areEqual = (xs: Uint32Array, ys: Uint32Array): boolean =>
