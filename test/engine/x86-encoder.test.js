@@ -19,6 +19,8 @@ const SIGNATURES = {
   'rg mg vg:4,8': 'shlx shrx sarx',
   'vg mg:4,8': 'blsr',
   'rg m!:4,8': 'lea',
+  'm!:4': 'prefetch',
+  'mg rg:4,8': 'addTo',
   'rd mb:4': 'movzxByte',
   'rd mw:4': 'movzxWord',
   'rg md:8': 'movsxd',
@@ -99,7 +101,7 @@ function chooseAddress(operands) {
     return `code ${operands.displacement}`;
   }
   const index = oneOf([NONE, NONE, 0, 1, 5, 7, 8, 12, 13, 15]);
-  Object.assign(operands, { base: below(16), index, scale: index === NONE ? 1 : oneOf([1, 4]), displacement });
+  Object.assign(operands, { base: below(16), index, scale: index === NONE ? 1 : oneOf([1, 2, 4, 8]), displacement });
   return `${Register.RAX + operands.base} ${index === NONE ? 0 : Register.RAX + index} ${operands.scale} ${displacement}`;
 }
 

@@ -128,9 +128,18 @@ class Allocator {
       [instruction.tied, instruction.rm] = [rm, tied];
   }
 
+  /** An addition that would have to copy its first operand becomes an address, whose result can go anywhere. */
+  private untie(instruction: Instruction): void {
+    const { tied, rm } = instruction;
+    if (!tied || !rm || rm instanceof Address || tied.register === NONE || rm.register === NONE) return;
+    if (!this.dies(tied))
+      [instruction.form, instruction.tied, instruction.rm] = [X.lea, null, new Address(tied, 0, rm)];
+  }
+
   private plain(instruction: Instruction): void {
+    if ((instruction.form as Form).flags & Flag.Commutes) this.commute(instruction);
+    if (instruction.form === X.add) this.untie(instruction);
     const form = instruction.form as Form;
-    if (form.flags & Flag.Commutes) this.commute(instruction);
     const { result, tied, reg, v, rm, fourth } = instruction;
     const [first, second] = rm instanceof Address ? [rm.base ?? rm.home, rm.index] : [rm, null];
     const operands = this.operands.reset(instruction.size);

@@ -56,7 +56,7 @@ const ONLY_512 = Vex | Evex;
 export const X = {
   mov: form('mov', '8B'), movTo: form('mov', '89', ToRm), movImm: form('mov', 'C7 /0', ToRm | Imm32),
   movzxByte: form('movzx', '0F B6', ByteRm), movzxWord: form('movzx', '0F B7'), movsxd: form('movsxd', '63', Wide),
-  lea: form('lea', '8D'), prefetch: form('prefetcht0', '0F 18 /1'),
+  addTo: form('add', '01', ToRm), lea: form('lea', '8D'), prefetch: form('prefetcht0', '0F 18 /1'),
   add: form('add', '03', Commutes), or: form('or', '0B', Commutes), and: form('and', '23', Commutes),
   sub: form('sub', '2B'), xor: form('xor', '33', Commutes), cmp: form('cmp', '3B'), test: form('test', '85'),
   addImm: form('add', '81 /0', ToRm | Imm32), orImm: form('or', '81 /1', ToRm | Imm32),

@@ -135,6 +135,12 @@ function scatter(s: Selector, { args: [address, value, mask], access: { bytes, o
   listing.label(end);
 }
 
+function addToMemory(s: Selector, amount: Value, bytes: number, rm: Address): void {
+  const immediate = immediateOf(amount);
+  if (immediate === undefined) s.emit(X.addTo, bytes, null, { rm, reg: s.of(amount) });
+  else s.emit(X.addImm, bytes, null, { rm, immediate });
+}
+
 export function selectStore(s: Selector, store: Value): void {
   const { code, args, access } = store;
   const [address, value] = args;
@@ -145,6 +151,8 @@ export function selectStore(s: Selector, store: Value): void {
   else if (value.isVector)
     s.eachPart((part) => storeVector(s, value, part, bytes, s.addressOf(address, offset + part * bytes * s.width)));
   else if (isFloat(value.repr)) storeLowest(s, bytes, s.addressOf(address, offset), s.of(value));
+  else if (value.code === Code.Add && bytes >= 4 && s.isPending(value) && s.isPending(value.args[0]))
+    addToMemory(s, value.args[1], bytes, s.addressOf(address, offset));
   else if (immediate !== undefined) s.emit(X.movImm, bytes, null, { rm: s.addressOf(address, offset), immediate });
   else s.emit(X.movTo, bytes, null, { rm: s.addressOf(address, offset), reg: s.of(value) });
 }

@@ -3,7 +3,7 @@ import { Code, has, isShift, Trait } from '../../ir/codes.js';
 import { bytesOf, isFloat, Repr, type Value } from '../../ir/nodes.js';
 import { Address, RAX, RDX, type VirtualRegister } from './code.js';
 import { CMOV, Condition, type Form, SET, X } from './forms.js';
-import { immediateOf, type Selector } from './selector.js';
+import { immediateOf, type Selector, scaleOf } from './selector.js';
 
 /** The immediates of the rounding instructions, none of which raises the inexact flag. */
 export const ROUNDINGS: Readonly<Partial<Record<Code, number>>> = {
@@ -44,6 +44,7 @@ const CONDITIONS: Readonly<Partial<Record<Code, Condition>>> = {
 function compareFloats(s: Selector, code: Code, x: Value, y: Value): Condition {
   s.emit(x.repr === Repr.F64 ? X.vucomisd : X.vucomiss, XMM, null, { reg: s.of(y), rm: s.operand(x) });
   if (code === Code.Lt || code === Code.Le) return code === Code.Lt ? Condition.Above : Condition.AboveOrEqual;
+  if (x === y) return Condition.NoParity ^ Number(code === Code.Ne);
   s.emit(SET[Condition.Equal], 4, RAX, {});
   s.emit(SET[Condition.NoParity], 4, RDX, {});
   s.emit(X.test, 1, null, { reg: RAX, rm: RDX });
@@ -88,6 +89,11 @@ function integerOperation(s: Selector, value: Value): VirtualRegister {
   const immediate = immediateOf(y);
   if (immediate === undefined || (code === Code.Sub && immediate === -(2 ** 31))) {
     if (isShift(code)) return s.emit(plain, size, result, { v: s.of(y), rm: s.operand(x) });
+    const scaled = code === Code.Add ? args.find((arg) => scaleOf(arg) && s.isPending(arg)) : undefined;
+    if (scaled) {
+      const rm = new Address(s.of(scaled === x ? y : x), 0, s.of(scaled.args[0]), scaleOf(scaled));
+      return s.emit(X.lea, size, result, { rm });
+    }
     return s.emit(plain, size, result, { tied: s.of(x), rm: s.operand(y) });
   }
   if (code === Code.Mul) return s.emit(X.imulImm, size, result, { rm: s.operand(x), immediate });

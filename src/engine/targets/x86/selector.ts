@@ -1,7 +1,7 @@
 // What instruction selection shares: the virtual registers of each value, and short ways to append instructions.
 //
 // A value with one use, a little further on, is not selected where it stands if its user could absorb it. A load then
-// becomes a memory operand, and a comparison only sets the flags.
+// becomes a memory operand, a comparison only sets the flags, and a small power of two scales an index.
 import { Code, has, Trait } from '../../ir/codes.js';
 import { bytesOf, isFloat, isRegion, isValue, isWide, type Region, Repr, type Value } from '../../ir/nodes.js';
 import { Address, Bank, Instruction, Kind, Listing, MEMORY_BASE, type Operand, type VirtualRegister } from './code.js';
@@ -16,10 +16,28 @@ const enum Use {
 }
 
 const ABSORBABLE = [Code.Not, Code.Load, Code.LoadFixed, Code.LoadQuads, Code.EncodeHalf, Code.Expand];
-const canAbsorb = ({ code, repr }: Value): boolean =>
-  has(code, Trait.Compares) ||
-  ABSORBABLE.includes(code) ||
-  (repr === Repr.Bool && (code === Code.And || code === Code.Or));
+const SCALES = [2, 4, 8];
+
+/** What it multiplies its first operand by, if an address can do as much. */
+export function scaleOf({ code, repr, isVector, args }: Value): number | undefined {
+  if ((code !== Code.Mul && code !== Code.Shl) || repr !== Repr.I32 || isVector || !args[1].isConstant) return;
+  const scale = code === Code.Mul ? args[1].literal : 2 ** args[1].literal;
+  return SCALES.includes(scale) ? scale : undefined;
+}
+
+function canAbsorb(value: Value): boolean {
+  const { code, repr, args } = value;
+  if (has(code, Trait.Compares) || ABSORBABLE.includes(code)) return true;
+  // A long chain of scalings, each left for the next, would overflow the stack.
+  return repr === Repr.Bool ? code === Code.And || code === Code.Or : !!scaleOf(value) && !scaleOf(args[0]);
+}
+
+/** Whether a store puts back the integer that was loaded from its place, with something added. */
+function addsInPlace({ args: [address, sum], access }: Value): boolean {
+  const [old] = sum.args;
+  if (sum.code !== Code.Add || isFloat(sum.repr) || sum.isVector || old.code !== Code.Load) return false;
+  return old.args[0] === address && old.access.offset === access.offset && old.access.bytes === access.bytes;
+}
 
 export const bankOf = ({ isVector, repr }: Value): Bank => (isVector || isFloat(repr) ? Bank.Vector : Bank.General);
 
@@ -39,6 +57,7 @@ export class Selector {
   private readonly stretches: number[] = [];
   private readonly lastReads: number[] = [];
   private readonly held: (readonly VirtualRegister[] | null)[] = [];
+  private readonly sumsInPlace = new Set<Value>();
   private stretch = 0;
 
   constructor(
@@ -74,6 +93,7 @@ export class Selector {
         this.uses[mark] = this.uses[mark] === Use.None && this.stretches[mark] === this.stretch ? Use.Near : Use.Other;
       }
       if (isValue(statement)) {
+        if (statement.code === Code.Store && addsInPlace(statement)) this.sumsInPlace.add(statement.args[1]);
         const mark = this.enrol(statement.target ?? statement);
         if (statement.target ? this.lastReads[mark] !== this.stretch : !has(statement.code, Trait.Effect)) continue;
       }
@@ -85,7 +105,7 @@ export class Selector {
 
   /** Whether it has been left for its user to select. */
   isPending(value: Value): boolean {
-    return this.uses[value.mark] === Use.Near && this.held[value.mark] === null && canAbsorb(value);
+    return this.isNear(value) && this.held[value.mark] === null && (canAbsorb(value) || this.sumsInPlace.has(value));
   }
 
   isNear(value: Value): boolean {
