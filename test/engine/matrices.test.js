@@ -270,3 +270,29 @@ test.each([0, 1, 2, 5])('phis of matrices take their values at once, over %i tur
   const wanted = given.map((x) => Math.ceil(turns / 2) * x + Math.floor(turns / 2) - (turns % 2 ? x : 1));
   expect([...data.slice(1)]).toEqual(wanted);
 });
+
+// Each product adds 16 to every element. Where nothing reads the addend again, the result takes its place.
+test.each([
+  ['a sum in a loop', 'for (int i = 0; i < n; i++) z = STEP(z);', 48],
+  ['two steps in a round', 'for (int i = 0; i < n; i++) z = STEP(STEP(z));', 96],
+  ['a sum that is tested last', 'int i = 0; do z = STEP(z); while (++i < n);', 48],
+  ['an addend that is read again', 'for (int i = 0; i < n; i++) z = STEP(z) + z;', 112],
+  ['a first step that is read again', 'for (int i = 0; i < n; i++) { w = STEP(z); z = STEP(w) - w; }', 16],
+  ['an addend that outlives the loop', 'for (int i = 0; ; i++) { w = STEP(z); if (i == n) break; z = w; }', 48],
+  ['an addend that the next round reads', 'for (int i = 0; i < n; i++) { w = z; z = STEP(z); } z = w;', 32],
+  ['a step that is skipped', 'for (int i = 0; i < n; i++) { w = STEP(z); if (i != 1) z = w; }', 32],
+  ['an inner loop', 'for (int i = 0; i < n; i++) { for (int k = 0; k < n; k++) w = STEP(z); z = w; }', 48],
+  ['sums that change places', 'for (int i = 0; i < n; i++) { Sum t = STEP(z); z = STEP(STEP(w)); w = t; }', 80],
+])('an accumulator: %s', async (_, loop, expected) => {
+  const found = await compute(
+    `const int n = int(c[0]);
+    coopmat<float, gl_ScopeSubgroup, 16, 16, A> x = coopmat<float, gl_ScopeSubgroup, 16, 16, A>(1);
+    coopmat<float, gl_ScopeSubgroup, 16, 16, B> y = coopmat<float, gl_ScopeSubgroup, 16, 16, B>(1);
+    Sum z = Sum(0), w = Sum(0);
+    ${loop}
+    coopMatStore(z, c, 1, 16, BY_ROWS);`,
+    { c: ['float', [3, ...zeros(256)]] },
+    { globals: '#define Sum coopmat<float, gl_ScopeSubgroup, 16, 16, C>\n#define STEP(z) coopMatMulAdd(x, y, z)' },
+  );
+  expect(found.c).toEqual([3, ...list(256, () => expected)]);
+});

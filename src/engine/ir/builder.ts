@@ -297,8 +297,8 @@ export class Builder extends Operations {
   }
 
   /** Its body must end in an exit. */
-  openIf(condition: Value): void {
-    this.open(Code.If, [this.visible(condition)]);
+  openIf(condition: Value): Region {
+    return this.open(Code.If, [this.visible(condition)]);
   }
 
   exit({ region, variables, sameValues }: Label, given: readonly Value[] = []): void {

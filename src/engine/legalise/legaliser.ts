@@ -188,11 +188,12 @@ export class Legaliser {
     const { code, args } = region;
     const [condition] = args.map((arg) => values.held(arg));
     const operands = condition ? [condition.repr === Repr.Bool ? condition : b.ne(condition, 0)] : [];
-    b.region(code === Code.Once ? Code.Block : code, operands, (own) => {
+    const fill = (own: Region): void => {
       this.regions.set(region, own);
       if (code === Code.Loop) this.enterLoop(region, own, region.rounds === 0);
       this.body(region);
-    });
+    };
+    b.region(code === Code.Once ? Code.Block : code, operands, fill, code === Code.If && region.isCold);
   }
 
   private body({ body }: Region): void {

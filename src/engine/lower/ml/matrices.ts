@@ -84,8 +84,17 @@ function eachPlace(
       (element) => b.when(element.exists, () => visit(element, placeOf(l, layout, elements, element), guard)),
       unroll,
     );
-  b.when(isInside, () => all(b.bool(true), MOST_UNROLLED_PARTS));
-  b.when(b.not(isInside), () => all(undefined, 1));
+  const end = b.openBlock();
+  if (!isInside.isConstant) {
+    b.openIf(b.not(isInside)).isCold = true;
+    all(undefined, 1);
+    b.exit(end);
+    b.close();
+  }
+  if (isInside.is(0)) all(undefined, 1);
+  else all(b.bool(true), MOST_UNROLLED_PARTS);
+  b.exit(end);
+  b.closeBlock(end);
 }
 
 function load(l: Lowering, type: Type, layout: Layout): Data {

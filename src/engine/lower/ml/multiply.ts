@@ -7,8 +7,9 @@ import { isWide, Repr, type Value } from '../../ir/nodes.js';
 import { digitsIn, reprOf } from '../../math/floats.js';
 import type { Lowering } from '../lowering.js';
 import { allocateFor, writeNumber } from '../memory.js';
-import type { Data } from '../pointer.js';
+import type { Data, Pointer } from '../pointer.js';
 import { formatOf } from '../type-parts.js';
+import { findAccumulators } from './accumulators.js';
 import { Elements, type Scratch } from './elements.js';
 import { Sum } from './products.js';
 
@@ -58,6 +59,14 @@ class Multiplication {
     return lanes > 1 && this.operands[2].shape.columns % lanes === 0 && !isWide(this.sum.repr);
   }
 
+  /** A checked run keeps the addend, for its probes to look at. */
+  private slotForResult(): Pointer {
+    const { l, type } = this;
+    const addend = l.unit.resolve(this.ids[2]);
+    const isSpent = !l.watcher && l.typeOf(addend) === type && l.memo(findAccumulators).has(addend);
+    return isSpent ? l.pointer(addend) : allocateFor(l, type);
+  }
+
   /** As one operation of all the owners, which each target does in tiles that fit its registers. */
   together(): Data {
     const { l, type, sum, saturates, isSigned } = this;
@@ -66,7 +75,7 @@ class Multiplication {
     const result = new Elements(l, type);
     const format = formatOf(type);
     const isFinished = !saturates && format.width === 32 && reprOf(format) === sum.repr && !l.floats.isFlushed(format);
-    const slot = isFinished && result.liesInRows ? allocateFor(l, type) : undefined;
+    const slot = isFinished && result.liesInRows ? this.slotForResult() : undefined;
     const totals = slot ? result.inRows(slot, sum.repr) : result.scratch(sum.repr, rows * columns);
     // A saturating sum takes the addend last.
     if (saturates) result.each((element) => totals.set(result.indexOf(element), l.b.bits(sum.repr, 0)));
