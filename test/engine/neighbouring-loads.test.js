@@ -1,6 +1,7 @@
 // Loads of neighbouring numbers are made as one, which must change nothing: least of all at the end of a buffer.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { onEachTarget } from '../support/backends.js';
 import { wordsFrom } from '../support/kernels.js';
 import { ARITHMETIC } from '../support/shaders.js';
 
@@ -58,4 +59,23 @@ test('a vector of floats comes from shared memory in order', async () => {
   expect(await wordsFrom(body, 16, { size: 16, globals: 'shared vec4 tile[16];' })).toEqual(
     each(16, (id) => 1111 * (15 - id) + 51_360),
   );
+});
+
+onEachTarget((backend) => {
+  test.each([0, 5, 11])('parts of a struct that each lane picks by its own index, from block %i', async (start) => {
+    const data = Uint16Array.from(each(9 * 12 - 3, (i) => 3 * i + 1));
+    const body = `uint id = gl_LocalInvocationIndex, block = (start + id) / 4, part = id % 4 * 4;
+      o[id] = uint(blocks[block].parts[part / 2]) + 1000 * uint(blocks[block].parts[(part + 2) / 2]);`;
+    const words = await wordsFrom(body, 64, {
+      extensions: ARITHMETIC,
+      size: 64,
+      globals: `struct Block { uint16_t scale, parts[8]; };
+        layout(binding = 1) buffer D { Block blocks[]; }; layout(push_constant) uniform P { uint start; };`,
+      bindings: { blocks: data },
+      push: Uint32Array.of(start),
+      backend,
+    });
+    const partOf = (id, next) => data[9 * ((start + id) >> 2) + 1 + 2 * (id % 4) + next] ?? 0;
+    expect(words).toEqual(each(64, (id) => partOf(id, 0) + 1000 * partOf(id, 1)));
+  });
 });

@@ -40,7 +40,8 @@ function mayLeave({ b, values }: Legaliser, { index, limit, isSigned, least, mos
   const span = most + Math.max(...offsets) - lowest;
   const whole = values.held(limit);
   const room = span === 0 ? whole : b.sub(isSigned ? b.max(whole, span - 2 ** 31) : b.maxU(whole, span), span);
-  return b.binary(isSigned ? Code.Le : Code.LeU, room, b.add(values.held(index), lowest));
+  const base = values.held(index);
+  return b.binary(isSigned ? Code.Le : Code.LeU, room, lowest === 0 ? base : b.add(base, lowest));
 }
 
 /** A scalar that is false only if all of these hold in every lane. */

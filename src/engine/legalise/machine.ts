@@ -59,6 +59,10 @@ export class MachineBuilder extends Operations {
   protected override simplified(code: Code, x: Value, y: Value): Value | undefined {
     if (x.repr !== Repr.I32 && x.repr !== Repr.Bool) return undefined;
     if (x.isConstant && !y.isConstant && has(code, Trait.Commutes)) return this.binary(code, y, x);
+    // Masks are inverted, and then inverted again or tested.
+    const flipped = x.code === Code.Xor && x.args[1].isConstant && y.isConstant ? this.operandOf(x) : undefined;
+    if (flipped && (code === Code.Xor || code === Code.Eq || code === Code.Ne))
+      return this.binary(code, flipped, this.xor(x.args[1], y));
     const keepsZero = code === Code.Add || code === Code.Sub || code === Code.Or || code === Code.Xor || isShift(code);
     const isTrue = x.repr === Repr.Bool && y.is(1);
     if (code === Code.And && y.is(0)) return y;

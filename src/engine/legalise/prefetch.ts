@@ -63,6 +63,8 @@ export function findGrowths(root: Region): Map<Value, Growth> {
 export class Prefetcher {
   /** For each address, the lines from it that have been asked for. */
   private readonly asked = new Map<Value, Set<number>>();
+  /** Scattered loads with the very same growth have one index, and most likely read parts of one struct. */
+  private readonly scattered = new Set<Growth>();
 
   constructor(
     private readonly l: Legaliser,
@@ -72,7 +74,8 @@ export class Prefetcher {
   before(load: Value, addresses: LaneAddresses): void {
     const { b, values } = this.l;
     const growth = this.growths.get(load);
-    if (!growth) return;
+    if (!growth || (!addresses.offsets && this.scattered.has(growth))) return;
+    if (!addresses.offsets) this.scattered.add(growth);
     const stride = growth.reduce((sum, [code, operand]) => b.binary(code, sum, values.held(operand)), b.i32(1));
     const ahead = b.minU(stride, MOST_BYTES_AHEAD);
     // Where nothing is known of the lanes, every fourth stands for its neighbours.
@@ -80,8 +83,10 @@ export class Prefetcher {
       const [base, offset] = [addresses.scalarFor(lane), load.access.offset + addresses.offsetFor(lane)];
       const lines = this.asked.get(base) ?? new Set();
       const line = Math.floor(offset / LINE_BYTES);
-      if (!lines.has(line)) b.ordered(Code.Prefetch, Repr.None, [b.add(base, ahead)], new Access(1, offset));
+      if (lines.has(line)) continue;
       this.asked.set(base, lines.add(line));
+      const [address, further] = ahead.isConstant ? [base, ahead.literal] : [b.add(base, ahead), 0];
+      b.ordered(Code.Prefetch, Repr.None, [address], new Access(1, offset + further));
     }
   }
 }

@@ -1,7 +1,9 @@
 // Finds rows: accesses to neighbouring numbers at one address, as for a vec4. Each lane's row is moved as a whole, under
 // one bounds check, and the rows of a quad are transposed. That replaces a gather or a scatter for each number.
 import { Code, has, isLoad, Trait } from '../ir/codes.js';
-import { isValue, isWide, Repr, type Statement, type Value } from '../ir/nodes.js';
+import { Access, isValue, isWide, Repr, type Statement, type Value } from '../ir/nodes.js';
+import { MOST_OFFSET } from '../memory-map.js';
+import { AddressSum } from './sums.js';
 
 export const ROW_BYTES = 16;
 /** More rows than this at once would not stay in registers. */
@@ -41,6 +43,8 @@ function fitsStore(row: Row, store: Value): boolean {
 class RowFinder {
   readonly rows = new Map<Value, Row>();
   private readonly loads = new Map<Value, Row[]>();
+  /** The latest addresses of `loads`. */
+  private sums: AddressSum[] = [];
   private stores: Row | undefined;
   /** For the statements so far, where they stand. */
   private readonly positions = new Map<Value, number>();
@@ -50,6 +54,20 @@ class RowFinder {
     if ((this.positions.get(value) ?? -1) < position) return true;
     const isSimple = has(value.code, Trait.Speculable) && value.code !== Code.Bits && depth < MOST_GUARD_DEPTH;
     return isSimple && value.args.every((arg) => this.canMove(arg, position, depth + 1));
+  }
+
+  /** A load just past an earlier address is made to count from there, so that it can join that row. */
+  private rebase(load: Value, lanes: number): void {
+    const { args, access } = load;
+    if (this.loads.has(args[0])) return;
+    const own = new AddressSum(args[0], lanes);
+    for (const other of this.sums) {
+      const distance = own.distanceFrom(other) ?? -1;
+      if (distance < 0 || distance >= ROW_BYTES || access.offset + distance > MOST_OFFSET) continue;
+      [args[0], load.access] = [other.address, new Access(access.bytes, access.offset + distance, access.memory)];
+      return;
+    }
+    this.sums = [...this.sums.slice(1 - MOST_OPEN_ROWS), own];
   }
 
   private addLoad(load: Value): void {
@@ -74,7 +92,10 @@ class RowFinder {
   visit(statement: Statement, lanes: number): void {
     const { code, args } = statement;
     const isBarrier = !isValue(statement) || code === Code.Set || has(code, Trait.Effect);
-    if (isBarrier && this.loads.size > 0) this.loads.clear();
+    if (isBarrier && this.loads.size > 0) {
+      this.loads.clear();
+      this.sums = [];
+    }
     if (isValue(statement) && this.loads.size > 0) this.positions.set(statement, this.positions.size);
     const isScattered =
       (isLoad(code) || code === Code.Store) &&
@@ -85,6 +106,7 @@ class RowFinder {
     else if (isBarrier || code === Code.Load) this.stores = undefined;
     if (!isScattered || code === Code.Store) return;
     if (!this.positions.has(statement as Value)) this.positions.set(statement as Value, this.positions.size);
+    this.rebase(statement as Value, lanes);
     this.addLoad(statement as Value);
   }
 }
