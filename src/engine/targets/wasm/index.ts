@@ -10,9 +10,10 @@ import { encodeStatements } from './statements.js';
 
 function encode(root: Region, lanes: number): Uint8Array<ArrayBuffer> {
   const locals = new Locals(lanes);
-  encodeStatements(locals, root);
+  const outlined = encodeStatements(locals, root);
   const code = locals.entry.append(locals.out.bytes).bytes;
-  const size = code.length + 2 * locals.types.length;
+  const functions = [...outlined, { parameters: PARAMETERS, locals: locals.types, code, exportedAs: 'run' }];
+  const size = Math.max(...functions.map((each) => each.code.length + 2 * each.locals.length));
   if (size > Limit.WasmFunctionBytes || locals.types.length > Limit.WasmLocals)
     throw new SpvkitError(
       `as WebAssembly the kernel takes ${size} bytes and ${locals.types.length} locals, but a function can have at most ${Limit.WasmFunctionBytes} and ${Limit.WasmLocals}; the backend 'native' has no such limit`,
@@ -22,7 +23,7 @@ function encode(root: Region, lanes: number): Uint8Array<ArrayBuffer> {
     mostPages: MOST_PAGES,
     imports: { poll: 0, report: 3 },
     globals: locals.globals,
-    functions: [{ parameters: PARAMETERS, locals: locals.types, code, exportedAs: 'run' }],
+    functions,
   });
 }
 

@@ -8,6 +8,7 @@ import { ValueType, Wasm } from './encoder/opcodes.js';
 export const enum Callee {
   Poll,
   Report,
+  FirstOwn,
 }
 
 /** For scalars of I32, I64, F32 and F64, then for vectors of I32 and F32. 0 where Wasm has none. */

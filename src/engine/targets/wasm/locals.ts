@@ -29,6 +29,8 @@ export class Locals {
   private readonly spareGlobals = new Map<ValueType, number>();
   private readonly free = new Map<ValueType, number[]>();
   private readonly constants = new Map<string, number>();
+  /** For each local, the offset in the code of its last use. */
+  private readonly lastUses = new Map<number, number>();
 
   constructor(lanes: number) {
     this.quads = lanes >> 2;
@@ -36,6 +38,15 @@ export class Locals {
 
   private add(type: ValueType): number {
     return PARAMETERS + this.types.push(type) - 1;
+  }
+
+  use(local: number, offset: number = this.out.length): number {
+    this.lastUses.set(local, offset);
+    return local;
+  }
+
+  usedSince(offset: number): number[] {
+    return [...this.lastUses].filter(([, last]) => last >= offset).map(([local]) => local);
   }
 
   private typeOf({ isVector, repr }: Value): ValueType {
@@ -63,7 +74,7 @@ export class Locals {
 
   /** Takes a part of a value from the stack. */
   define(value: Value, quad = 0): void {
-    this.out.set(this.held[value.mark][quad]);
+    this.out.set(this.use(this.held[value.mark][quad]));
   }
 
   /** V8 cannot move an operation whose result goes through a global. */
@@ -80,7 +91,7 @@ export class Locals {
     const { out } = this;
     const { code, repr, literal, high, pattern, isVector } = value;
     if (code === Code.Parameter) return out.get(value.index);
-    if (code !== Code.Constant) return out.get(this.held[value.mark][isVector ? quad : 0]);
+    if (code !== Code.Constant) return out.get(this.use(this.held[value.mark][isVector ? quad : 0]));
     if (isVector) {
       const words = pattern?.slice(4 * quad, 4 * quad + 4) ?? [literal, literal, literal, literal];
       return this.constant(repr === Repr.Bool ? words.map((word) => -word | 0) : words);
@@ -104,7 +115,7 @@ export class Locals {
         .unsigned(this.globals.push({ type: ValueType.V128, words }) - 1)
         .set(local);
     }
-    return this.out.get(local);
+    return this.out.get(this.use(local));
   }
 
   splat(word: number): Writer {

@@ -1,15 +1,17 @@
-// Encodes a kernel in the machine form as one Wasm function.
+// Encodes a kernel in the machine form as one Wasm function, or as several if it is very long.
 //
 // V8 shapes three choices. Hot paths call nothing, since a call spills every vector register. Vector constants are read
 // from globals. And what has been moved out of a loop is pinned there, since V8 would move it back down to its use.
 import { Code, has, Trait } from '../../ir/codes.js';
 import { isExit, isRegion, isValue, type Region, Repr, type Statement, type Value } from '../../ir/nodes.js';
 import { encodeOperation } from './arithmetic.js';
+import type { WasmFunction } from './encoder/module.js';
 import { NO_RESULT, Wasm } from './encoder/opcodes.js';
 import { Callee } from './instructions.js';
 import { type Lifetimes, lifetimesOf } from './lifetimes.js';
 import type { Locals } from './locals.js';
 import { encodeAtomic, encodeLoad, encodeStore } from './memory.js';
+import { OUTLINED_BYTES, Outliner } from './outline.js';
 
 /** The values that are computed outside a loop and used inside it, other than on a cold path. */
 function invariantsOf(root: Region): Set<Value> {
@@ -36,32 +38,49 @@ class StatementEncoder {
     private readonly locals: Locals,
     private readonly lifetimes: Lifetimes,
     private readonly invariants: ReadonlySet<Value>,
+    private readonly outliner: Outliner,
   ) {}
 
-  /** `tail` is the region whose end follows these statements directly. */
-  list(statements: readonly Statement[], tail: Region | null): void {
+  /**
+   * `tail` is the region whose end follows these statements directly. Gives the least depth of the regions that they
+   * exit.
+   */
+  list(statements: readonly Statement[], tail: Region | null): number {
     const { locals, lifetimes } = this;
+    const { out } = locals;
+    let [runStart, outermost] = [out.length, Infinity];
     for (let i = 0; i < statements.length; i++) {
       const statement = statements[i];
       const position = ++this.position;
       lifetimes.births[position]?.forEach(locals.allocate);
+      let exited = Infinity;
       if (isValue(statement)) this.value(statement);
-      else if (!isExit(statement)) this.region(statement);
-      else if (statement.to !== tail)
-        locals.out.op(Wasm.Br).unsigned(this.depth - (this.depths.get(statement.to) as number));
+      else if (!isExit(statement)) exited = this.region(statement);
+      else if (statement.to !== tail) {
+        exited = this.depths.get(statement.to) as number;
+        out.op(Wasm.Br).unsigned(this.depth - exited);
+      }
       lifetimes.deaths[position]?.forEach(locals.release);
+      outermost = Math.min(outermost, exited);
+      if (exited <= this.depth) runStart = out.length;
+      else if (out.length - runStart >= OUTLINED_BYTES) {
+        this.outliner.outline(runStart);
+        runStart = out.length;
+      }
     }
+    return outermost;
   }
 
-  private region(region: Region): void {
+  private region(region: Region): number {
     const { out } = this.locals;
     const { code, args, body } = region;
     if (code === Code.If) this.locals.get(args[0]);
     out.op(code === Code.If ? Wasm.If : code === Code.Loop ? Wasm.Loop : Wasm.Block).byte(NO_RESULT);
     this.depths.set(region, ++this.depth);
-    this.list(body, code === Code.Loop ? null : region);
+    const exited = this.list(body, code === Code.Loop ? null : region);
     this.depth--;
     out.op(Wasm.End);
+    return exited;
   }
 
   private value(value: Value): void {
@@ -85,6 +104,9 @@ class StatementEncoder {
   }
 }
 
-export function encodeStatements(locals: Locals, root: Region): void {
-  new StatementEncoder(locals, lifetimesOf(root.body), invariantsOf(root)).list(root.body, null);
+/** Leaves the code in `locals.out`, and gives the functions that it calls. */
+export function encodeStatements(locals: Locals, root: Region): WasmFunction[] {
+  const outliner = new Outliner(locals);
+  new StatementEncoder(locals, lifetimesOf(root.body), invariantsOf(root), outliner).list(root.body, null);
+  return outliner.functions;
 }
