@@ -6,6 +6,7 @@ import { DeviceKernel } from './device/kernel.js';
 import type { DeviceInfo, Driver } from './device/types.js';
 import type { Finding } from './engine/check/run/findings.js';
 import { LastWriters, type WatchedByte } from './engine/check/run/last-writers.js';
+import { Stage } from './engine/check/stage.js';
 import { EngineKernel, type Kernel, mayBeEnded, variantOf } from './engine/kernel.js';
 import { type RunResult, Runtime } from './engine/runtime/runtime.js';
 import type { EngineBuffer } from './job/buffer.js';
@@ -84,7 +85,10 @@ function startEngine(): Engine & Tracer {
     },
     trace(spirv, options, lastWriters) {
       const variant = variantOf({ ...options, check: true }, mayBeEnded(options));
-      const program = runtime().cache.get(spirv, { ...variant, check: { checksNumbers: false, tracesWrites: true } });
+      const program = runtime().cache.get(spirv, {
+        ...variant,
+        check: { checksNumbers: false, tracesWrites: true, stage: Stage.Races },
+      });
       return runtime().dispatch(program, options, lastWriters);
     },
     async dispose() {

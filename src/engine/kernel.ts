@@ -8,6 +8,7 @@ import {
   type DispatchOptions,
   type KernelOptions,
 } from '../job/options.js';
+import { Stage } from './check/stage.js';
 import type { Variant } from './pipeline.js';
 import { Program } from './runtime/program.js';
 import type { RunResult, Runtime } from './runtime/runtime.js';
@@ -38,7 +39,7 @@ export function variantOf(options: KernelOptions, isInterruptible = false): Vari
     isReversed: options.order === 'reverse',
     isRobust: robust,
     onIr: options.onIr,
-    check: isChecked ? { checksNumbers: checkNumbers } : undefined,
+    check: isChecked ? { checksNumbers: checkNumbers, stage: Stage.Races } : undefined,
   };
 }
 

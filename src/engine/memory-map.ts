@@ -36,7 +36,9 @@ export const enum Table {
   HasStrayed = 36,
   /** Where in the frame the invocations' own words start, and how many bytes each invocation has. */
   Locals = 40,
-  End = 48,
+  /** A screen sets a word here for each kind of fault that it suspects. */
+  Suspicions = 48,
+  End = 64,
 }
 
 export const enum Entry {

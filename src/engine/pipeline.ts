@@ -15,9 +15,13 @@ import { specialise } from '../spirv/optimize/passes/specialise.js';
 import { optimizeUnit } from '../spirv/optimize/pipeline.js';
 import { noteOrigins } from '../spirv/place.js';
 import { holdsWgslNotes } from '../spirv/wgsl-notes.js';
+import { pinClamps } from './check/probes/clamps.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
+import { poisonUnsetValues } from './check/probes/undefined/poison.js';
 import type { Checks } from './check/run/checker.js';
+import { layOutShadows } from './check/undefined/frame-shadow.js';
+import { propagateUndefined } from './check/undefined/propagate.js';
 import { printIr } from './ir/printer.js';
 import { verifyIr } from './ir/verifier.js';
 import type { Arrangement } from './legalise/legaliser.js';
@@ -73,6 +77,10 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Vari
   const decorations = new Decorations(module);
   const unit = loadUnit(module);
   unit.unrolling = UNROLLING;
+  if (checking) {
+    poisonUnsetValues(unit, entry.function);
+    pinClamps(unit);
+  }
   optimizeUnit(unit);
   return { unit, entry, decorations };
 }
@@ -96,13 +104,15 @@ export function translateKernel(spirv: Uint32Array, variant: Variant): Translati
   const probes = check && new Probes(l, { ...check, isRobust, isInterruptible });
   if (probes) l.watcher = watcherFor(probes);
   lowerKernel(l, source.entry);
+  if (probes) propagateUndefined(l.b, probes.isScreen ? undefined : () => layOutShadows(l));
   const checks = probes?.finish();
-  const { b, plan, workgroup, shared } = l;
+  const { b, plan, workgroup } = l;
   const { grid } = b;
   const arrange = (bytes: number): Arrangement => {
     const records = { offset: plan.inFrame((bytes * grid.padded) / grid.lanes), bytes };
     plan.inFrame(Frame.Margin);
-    return { grid, records, zeroed: shared, mailbox: checks?.mailbox ?? 0, isReversed, isInterruptible };
+    const mailbox = probes?.isScreen ? undefined : checks?.mailbox;
+    return { grid, records, zeroed: plan.zeroed, mailbox, isReversed, isInterruptible };
   };
   const loaded = target.compile(runPasses(b, target.machine, arrange, observerFor(variant)), grid.lanes);
   return { loaded, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };

@@ -38,6 +38,9 @@ export interface WgslNotes {
   readonly structSizes: readonly (readonly [name: string, bytes: number])[];
 }
 
+/** The `OpName` of each clamp that keeps an index inside its array. No WGSL name has a dot. */
+export const CLAMPED_INDEX = 'clamped.index';
+
 const PREFIX = 'spvkit.wgsl.1 ';
 /** An instruction holds four times as many. */
 const CHARACTERS_PER_PIECE = 60_000;

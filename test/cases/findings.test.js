@@ -12,23 +12,15 @@ const FOLDER = 'test/cases/findings';
  * table when the checker learns its fault.
  */
 const SHORTFALLS = {
-  'accumulator-never-zeroed.comp': [],
   'coopmat-store-then-plain-load.comp': [],
-  'divide-by-empty-count.comp': [],
-  'field-mask-shifts-by-32.comp': [],
   'image-fence-for-a-buffer.comp': [],
   'last-group-sums-without-coherent.comp': [],
-  'matrix-accumulator-never-zeroed.comp': [],
   'matrix-offset-differs-by-lane.comp': [],
   'misaligned-tensor-address.comp': [],
-  'overrun-in-a-helper.comp': [5],
   'padding-is-computed-but-never-stored.comp': [10],
   'release-without-acquire.comp': [],
   'reset-races-with-an-atomic.comp': [],
   'running-max-starts-at-minus-infinity.comp': [],
-  'shuffle-from-inactive-lane.comp': [],
-  'stray-read-that-is-discarded.wgsl': [5],
-  'vector-store-is-not-robust.comp': [],
   'waits-for-its-own-workgroup.comp': [],
 };
 

@@ -30,7 +30,7 @@ export function adviceFor(session: Session, diagnostics: readonly Diagnostic[]):
     if (countOf(diagnostics, topic) === 0) return undefined;
     return choices.find((choice) => {
       const tried = { ...session, ...choice };
-      const left = (language === 'spirv' ? assembleListing(tried) : compileShader(tried, false, true)).diagnostics;
+      const left = (language === 'spirv' ? assembleListing(tried) : compileShader(tried, false)).diagnostics;
       return countOf(left, topic) === 0 && countOf(left) < countOf(diagnostics);
     });
   };

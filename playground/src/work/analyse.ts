@@ -21,7 +21,7 @@ export const hasError = (diagnostics: readonly Diagnostic[]): boolean =>
 
 function locate(session: Session): { located?: Located; diagnostics: Diagnostic[] } {
   if (session.language !== 'spirv') {
-    const { spirv, diagnostics } = compileShader(session, session.optimize, true);
+    const { spirv, diagnostics } = compileShader(session, session.optimize);
     return { located: spirv && withoutLineMarkers(spirv), diagnostics };
   }
   const { located, diagnostics } = assembleListing(session);

@@ -92,10 +92,10 @@ export function withLineMarkers({ module, lines }: Located): Uint32Array {
   return encodeModule({ ...module, bound: file + 1, instructions });
 }
 
-export function compileShader(session: Session, optimize: boolean, clampIndices: boolean): CompileResult {
+export function compileShader(session: Session, optimize: boolean): CompileResult {
   const { source, stage, target } = session;
   const language = session.language === 'wgsl' ? 'wgsl' : 'glsl';
-  const options = { fileName: FILE_NAME, targetEnv: target, debug: true, optimize, clampIndices };
+  const options = { fileName: FILE_NAME, targetEnv: target, debug: true, optimize };
   // Places must be the editor's own, whatever a preprocessor has renumbered them to.
   return compile(source.replace(/^[ \t]*#[ \t]*line[ \t]+\d+[ \t]*("[^"\n]*"|\d+)?/gm, ''), {
     ...options,

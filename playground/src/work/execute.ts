@@ -20,10 +20,9 @@ function kernelOf(session: Session): Uint32Array {
   check(session.source.trim() !== '', 'the editor is empty: type a kernel, or choose an example');
   const isListing = session.language === 'spirv';
   const listing = isListing ? assembleListing(session) : undefined;
-  // Clamping would hide WGSL's overruns from the checker.
   const spirv = listing
     ? listing.located && !hasError(listing.diagnostics) && withLineMarkers(listing.located)
-    : compileShader(session, false, !session.check || session.robust).spirv;
+    : compileShader(session, false).spirv;
   check(spirv instanceof Uint32Array, 'the shader has errors, which are marked in the editor');
   return spirv;
 }

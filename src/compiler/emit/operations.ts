@@ -82,6 +82,7 @@ export function emitOperation(emitter: Emitter, node: Operation): Id {
   }
   const id = emitter.value(opcode, emitter.types.id(type), words);
   if (node.decoration !== null) emitter.decorate(id, node.decoration);
+  if (node.name !== null) emitter.name(id, node.name);
   if (isNonUniform) emitter.nonUniform.add(id);
   if (isNonUniform && node.decoration !== Decoration.NonUniform) emitter.decorate(id, Decoration.NonUniform);
   return id;

@@ -140,6 +140,8 @@ export class Operation {
   readonly kind = Kind.Operation;
   decoration: Decoration | null = null;
   needs: Needs | null = null;
+  /** Of its result in the module. */
+  name: string | null = null;
 
   constructor(
     readonly type: Type,

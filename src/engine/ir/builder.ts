@@ -6,6 +6,7 @@ import { Code, has, Trait } from './codes.js';
 import { digitsOf, isExactProduct } from './digits.js';
 import {
   Access,
+  ANY_WORD,
   AtomicKind,
   assignment,
   bytesOf,
@@ -230,7 +231,20 @@ export class Builder extends Operations {
   }
 
   report(probe: number, condition: Value, args: readonly Value[], subject?: Value): void {
-    const report = this.ordered(Code.Report, Repr.None, [...args, condition]);
+    this.callProbe(Code.Report, probe, [...args, condition], subject);
+  }
+
+  observe(probe: number, value: Value, condition: Value, args: readonly Value[], subject?: Value): void {
+    this.callProbe(Code.Observe, probe, [value, condition, ...args], subject);
+  }
+
+  /** Nothing folds through the result, which can be as large as `most`. */
+  markUndefined(value: Value, condition: Value, origin: Value, most = value.isConstant ? ANY_WORD : value.most): Value {
+    return Object.assign(this.ordered(Code.Undefined, value.repr, [value, condition, origin]), { most });
+  }
+
+  private callProbe(code: Code, probe: number, args: Value[], subject: Value | undefined): void {
+    const report = this.ordered(code, Repr.None, args);
     report.index = probe;
     if (subject && !subject.isConstant && !this.reportsOn.get(subject)?.push(report))
       this.reportsOn.set(subject, [report]);

@@ -37,7 +37,7 @@ export function fold(code: Code, x: number, y: number): number | boolean | undef
 }
 
 export const isPowerOfTwo = (value: number): boolean => value > 0 && (value & (value - 1)) === 0;
-const onesUpTo = (most: number): number => 2 ** (32 - Math.clz32(most)) - 1;
+export const onesUpTo = (most: number): number => 2 ** (32 - Math.clz32(most)) - 1;
 const isOffset = ({ code, args }: Value): boolean => code === Code.Add && args[1].isConstant;
 const MOST_SIGNED = 0x7fff_ffff;
 

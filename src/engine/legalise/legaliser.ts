@@ -32,10 +32,10 @@ export interface Arrangement {
   readonly grid: Grid;
   /** Where in the frame the groups of lanes keep values, and how many bytes each has. */
   readonly records: { readonly offset: number; readonly bytes: number };
-  /** The range of the frame that each workgroup finds cleared. */
-  readonly zeroed: { readonly start: number; readonly size: number };
-  /** Where in the frame a probe leaves its arguments. */
-  readonly mailbox: number;
+  /** The ranges of the frame that each workgroup finds cleared. */
+  readonly zeroed: readonly { readonly start: number; readonly size: number }[];
+  /** Where in the frame a probe leaves its arguments. Without one, a report only sets its word of `Table.Suspicions`. */
+  readonly mailbox: number | undefined;
   /** Whether workgroups, subgroups and groups of lanes run from the last to the first. */
   readonly isReversed: boolean;
   /** Whether loops poll the host now and then. */
@@ -123,13 +123,18 @@ export class Legaliser {
   private report({ args, index }: Value): void {
     const { b, values } = this;
     const mask = values.held(args[args.length - 1]);
-    b.when(b.ne(mask, 0), () => {
+    const { mailbox } = this.arrangement;
+    const flag = (): void => {
+      b.ordered(Code.Store, Repr.None, [this.table, b.i32(1)], new Access(4, Table.Suspicions + 4 * index));
+    };
+    const call = (): void => {
       for (const [row, arg] of args.slice(0, -1).entries()) {
-        const access = new Access(4, this.arrangement.mailbox + row * Mailbox.RowBytes, Memory.Frame);
+        const access = new Access(4, (mailbox as number) + row * Mailbox.RowBytes, Memory.Frame);
         b.ordered(Code.Store, Repr.None, [this.frame, values.vector(arg)], access);
       }
       b.ordered(Code.Report, Repr.None, [this.firstLane, mask]).index = index;
-    });
+    };
+    b.when(b.ne(mask, 0), mailbox === undefined ? flag : call, true);
   }
 
   private value(value: Value, row: Row | undefined): void {
@@ -206,9 +211,8 @@ export class Legaliser {
     }
   }
 
-  private clearFrame(): void {
+  private clear(start: number, size: number): void {
     const { b } = this;
-    const { start, size } = this.arrangement.zeroed;
     const zeros = b.splat(b.i32(0));
     b.repeat(roundUp(size, Frame.Alignment), Frame.Alignment, (offset) => {
       for (let at = 0; at < Frame.Alignment; at += 4 * b.lanes)
@@ -236,7 +240,7 @@ export class Legaliser {
     b.countUp(b.parameter(Parameter.FirstGroup), b.parameter(Parameter.EndGroup), 1, [], (index, _, loop) => {
       this.enterLoop(root, loop, true);
       this.group = this.groupIds(index);
-      this.clearFrame();
+      for (const { start, size } of this.arrangement.zeroed) this.clear(start, size);
       this.body(root);
       return [];
     });

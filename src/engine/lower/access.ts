@@ -1,4 +1,5 @@
 // From a pointer to an address, with the guard that keeps an access inside its buffer or variable.
+import { opcodeName } from '../../spirv/grammar-names.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Location } from '../ir/builder.js';
 import { Code } from '../ir/codes.js';
@@ -85,7 +86,7 @@ export function guardOf(l: Lowering, pointer: Pointer, bytes: number): Value {
 
 /**
  * Whether all the lines of a matrix lie inside the extent, so that its elements need no guards. Each has `bytes`, and
- * starts `stride` units after the last. A checked run wants the guards.
+ * starts `stride` units after the last.
  */
 export function areLinesInside(
   l: Lowering,
@@ -95,14 +96,24 @@ export function areLinesInside(
   stride: Value,
   unit: number,
 ): Value {
-  if (l.watcher) return l.b.bool(false);
+  if (l.watcher?.needsEachNumber) return l.b.bool(false);
   return l.b.and(guardOf(l, first, bytes), guardOf(l, first.indexed(stride, (lines - 1) * unit), bytes));
 }
 
-function memoryOf({ isRobust }: Lowering, { space, variable }: Extent): Memory {
+/** Robust access covers a descriptor's buffer, but not addresses, nor the instructions on vectors and tensors. */
+export function isRobustAccess({ isRobust, node }: Lowering, { space, variable }: Extent): boolean {
+  return (
+    isRobust &&
+    space === Space.Buffer &&
+    Boolean(variable) &&
+    !/Vector\w+NV$|Tensor/.test(opcodeName(node?.opcode ?? 0))
+  );
+}
+
+function memoryOf(l: Lowering, extent: Extent): Memory {
+  const { space } = extent;
   if (space === Space.Local || space === Space.Shared) return Memory.Frame;
-  // Robust access covers descriptors, and not addresses.
-  return space === Space.Buffer && !(isRobust && variable) ? Memory.Watched : Memory.Common;
+  return space === Space.Buffer && !isRobustAccess(l, extent) ? Memory.Watched : Memory.Common;
 }
 
 export function locationOf(l: Lowering, pointer: Pointer, guard: Value): Location {
@@ -125,13 +136,12 @@ export function loadAt(l: Lowering, pointer: Pointer, guard: Value, repr: Repr, 
   const location = locationOf(l, pointer, guard);
   const canChange = space === Space.Buffer ? !isFixed : location.memory === Memory.Frame;
   const value = canChange ? b.load(repr, location, bytes) : b.loadFixed(repr, location, bytes);
-  l.watcher?.loaded({ pointer, guard, bytes }, value);
-  return value;
+  return l.watcher?.loaded({ pointer, guard, bytes }, value) ?? value;
 }
 
 export function storeAt(l: Lowering, pointer: Pointer, guard: Value, bits: Value, bytes: number): void {
-  l.watcher?.storing({ pointer, guard, bytes }, bits);
-  l.b.store(locationOf(l, pointer, guard), bits, bytes);
+  const stored = l.watcher?.storing({ pointer, guard, bytes }, bits) ?? bits;
+  l.b.store(locationOf(l, pointer, guard), stored, bytes);
 }
 
 /** Tells the host which bindings to copy back. */

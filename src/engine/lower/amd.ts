@@ -9,7 +9,7 @@ import { compose, mapNumbers, numbersOf } from './data.js';
 import { exact } from './floats.js';
 import { signed, unsigned } from './integers.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
-import { fromLane, ownLane } from './subgroups.js';
+import { fromActiveLane, ownLane } from './subgroups.js';
 import { formatOf } from './type-parts.js';
 import { lanesBelow } from './workgroup.js';
 
@@ -28,7 +28,7 @@ function ofThree(compute: (min: Choose, max: Choose, values: Value[]) => Value):
 
 function swizzle(source: (b: Builder, lane: Value, pattern: Value[]) => Value): Rule {
   return (l, { type, operands: [id, pattern] }) =>
-    compose(l, type, fromLane(l, id, source(l.b, ownLane(l), numbersOf(l, pattern))));
+    compose(l, type, fromActiveLane(l, id, source(l.b, ownLane(l), numbersOf(l, pattern))));
 }
 
 const inQuads = swizzle((b, lane, offsets) =>

@@ -149,6 +149,7 @@ class FunctionFlow {
     const { opcode, operands } = terminator;
     l.visit(terminator);
     if (successors.length === 1) return this.goTo(block, successors[0]);
+    if (successors.length > 1) l.watcher?.branching(l.value(operands[0]));
     if (opcode === Op.BranchConditional) return this.fork(block, l.value(operands[0]));
     if (opcode === Op.Switch) return this.dispatch(block);
     if (opcode === Op.AbortKHR) l.refuse('OpAbortKHR');

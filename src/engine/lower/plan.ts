@@ -25,6 +25,8 @@ export class Plan {
   frameBytes: number = Frame.Margin;
   readonly slots: PlannedSlot[] = [];
   readonly constants: { readonly at: number; readonly words: readonly number[] }[] = [];
+  /** The ranges of the frame that each workgroup finds cleared. */
+  readonly zeroed: { readonly start: number; readonly size: number }[] = [];
   readonly printSites: PrintSite[] = [];
   /** How many words each invocation has of its own. */
   private localWords = 0;
@@ -40,6 +42,13 @@ export class Plan {
     return start;
   }
 
+  /** A word that each dispatch finds zero. */
+  zeroInTable(): number {
+    const at = this.inTable(4);
+    this.constants.push({ at, words: [0] });
+    return at;
+  }
+
   private checkFrame(bytes: number): void {
     check(
       bytes <= Limit.WorkgroupBytes,
@@ -51,6 +60,12 @@ export class Plan {
     const start = this.frameBytes;
     this.frameBytes += roundUp(bytes, Frame.Alignment);
     this.checkFrame(this.frameBytes);
+    return start;
+  }
+
+  zeroedInFrame(size: number): number {
+    const start = this.inFrame(size);
+    this.zeroed.push({ start, size });
     return start;
   }
 

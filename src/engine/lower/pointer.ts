@@ -44,6 +44,8 @@ export interface Subscript {
   /** Undefined for a runtime array. */
   readonly length: number | undefined;
   readonly stride: number;
+  /** Where WGSL's clamp has moved the index, if it has one. */
+  readonly clamped?: Value;
 }
 
 /** The names and indices of the access chains that led to a pointer, and where they ended. */

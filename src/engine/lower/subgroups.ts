@@ -102,8 +102,15 @@ const bitCount: Rule = (l, { type, operands: [, operation, id] }) => {
 const asInteger = ({ b }: Lowering, { width }: Type, value: Value): Value =>
   width === 64 ? b.convert(value, Repr.I64) : truncate(b, value, width);
 
-export const fromLane = (l: Lowering, id: Id, lane: Value): Value[] =>
+/** An inactive lane gives zero. */
+export const fromActiveLane = (l: Lowering, id: Id, lane: Value): Value[] =>
   numbersOf(l, id).map((value) => new Exchange(l, value).get(lane));
+
+/** Here that zero is undefined. */
+function fromLane(l: Lowering, id: Id, lane: Value): Value[] {
+  const values = fromActiveLane(l, id, lane);
+  return l.watcher?.shuffled(values, lane) ?? values;
+}
 
 /** `source` gives the lane to read, from this one's and the operands after the value. */
 function shuffle(source: (l: Lowering, lane: Value, operands: Value[]) => Value): Rule {
@@ -124,7 +131,7 @@ function shuffle(source: (l: Lowering, lane: Value, operands: Value[]) => Value)
 }
 
 const allEqual: Rule = (l, { operands: [, id] }) => {
-  const first = fromLane(l, id, firstLane(l));
+  const first = fromActiveLane(l, id, firstLane(l));
   return allOf(
     l,
     numbersOf(l, id)
@@ -167,7 +174,8 @@ export function subgroupRules(): Rules {
   const all: Rule = (l, { operands }) => allOf(l, l.value(operands[1]));
   const ballot: Rule = (l, { operands }) => ballotOf(l, l.value(operands[1]));
   const broadcast = shuffle((_l, _lane, [source]) => source);
-  const broadcastFirst = shuffle(firstLane);
+  const broadcastFirst: Rule = (l, { type, operands }) =>
+    compose(l, type, fromActiveLane(l, operands[1], firstLane(l)));
   return {
     [Op.GroupNonUniformElect]: (l) => l.b.eq(ownLane(l), firstLane(l)),
     [Op.GroupNonUniformAny]: any,

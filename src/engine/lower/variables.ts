@@ -170,7 +170,7 @@ function placeShared(l: Lowering, variables: readonly Node[]): void {
     l.set(variable.result, new Pointer({ space: Space.Shared, start: start + offset, size, variable, isWidened }));
     end = Math.max(end, offset + (isWidened ? 2 * size : size));
   }
-  l.shared = { start: l.plan.inFrame(end), size: end };
+  l.shared = { start: l.plan.zeroedInFrame(end), size: end };
 }
 
 /** Places what must exist before the entry point starts. Bindings wait for their first use. */

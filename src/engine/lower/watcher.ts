@@ -20,6 +20,8 @@ export interface LoopWatcher {
 
 /** Hears of what is lowered, so that a checked run can add its probes to the code of a plain one. */
 export interface Watcher {
+  /** Whether it needs every number to pass through an access of its own, where one operation could do many. */
+  readonly needsEachNumber: boolean;
   /** At the top of the kernel. */
   start(): void;
   /** Just before a loop of the module. */
@@ -27,8 +29,13 @@ export interface Watcher {
   before(node: Node): void;
   /** Gives the result, with what the watcher wants to know of it later. */
   after(node: Node, result: Data | undefined): Data | undefined;
-  loaded(touch: NumberAccess, value: Value): void;
-  storing(touch: NumberAccess, bits: Value): void;
+  /** These give the value to go on with, which has the same bits. */
+  loaded(touch: NumberAccess, value: Value): Value;
+  storing(touch: NumberAccess, bits: Value): Value;
+  /** What an invocation has taken from another lane of its subgroup. */
+  shuffled(values: readonly Value[], lane: Value): Value[];
+  /** The condition or the selector of a branch. */
+  branching(value: Value): void;
   /** An atomic addition that is part of a larger instruction. */
   accumulated(touch: NumberAccess): void;
   /** The instruction being lowered draws each number of its result from many of its inputs. */
@@ -37,6 +44,11 @@ export interface Watcher {
   aligned(pointer: Id, what: string, bytes: Value, alignment: number): void;
   /** An input that an instruction has fetched from memory. */
   weighed(value: Value): void;
-  /** The coordinates of an access that is undefined outside a tensor's sizes. */
-  inTensor(pointer: Pointer, coordinates: readonly Value[], sizes: readonly Value[], isWrite: boolean): void;
+  /** The coordinates of an access that is undefined outside a tensor's sizes. A read gives its value, to go on with. */
+  inTensor<Read extends Value | undefined>(
+    pointer: Pointer,
+    coordinates: readonly Value[],
+    sizes: readonly Value[],
+    read: Read,
+  ): Read;
 }

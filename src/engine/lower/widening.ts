@@ -12,12 +12,11 @@ function keepsType({ unit }: Lowering, { opcode, type, operands }: Node): boolea
   return opcode === Op.CooperativeMatrixStoreKHR && unit.types.of(operands[1]).scalar.format === F16;
 }
 
-/** The checker follows bytes, so a checked run has none. */
 export function widenedVariables(l: Lowering, variables: readonly Node[]): Set<Id> {
   const { unit } = l;
   const holdsHalves = ({ opcode, type }: Node): boolean =>
     opcode === Op.Variable && unit.types.get(type).element.innermost.scalar.format === F16;
-  const canTell = l.watcher !== null || unit.outline.capabilities.has(Capability.VariablePointers);
+  const canTell = unit.outline.capabilities.has(Capability.VariablePointers);
   const widened = new Set(canTell ? [] : variables.filter(holdsHalves).map(({ result }) => result));
   const roots = new Map([...widened].map((id) => [id, id]));
   const visit = (node: Node): void => {

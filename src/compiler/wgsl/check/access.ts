@@ -3,6 +3,7 @@
 import type { Span } from '../../../base/source.js';
 import { didYouMean } from '../../../base/words.js';
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
+import { CLAMPED_INDEX } from '../../../spirv/wgsl-notes.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
@@ -103,6 +104,7 @@ export function checkIndex(context: Context, whole: Value, given: Value, { base,
   const position = isClamped
     ? unsignedMin(convert(index.code, U32), componentwise(Operator.Subtract, length, uint(1)))
     : index.code;
+  if (isClamped && position.kind === Kind.Operation) position.name = CLAMPED_INDEX;
   const source = view || composite.code.kind !== Kind.Swizzle ? composite.code : once(composite.code);
   return new Value(type.element, subscript(source, position), Math.max(composite.phase, index.phase), view);
 }

@@ -1,9 +1,7 @@
 // How the source would name what a pointer leads to.
 
 import { Op } from '../../../spirv/generated/enums.js';
-import { readString } from '../../../spirv/literals.js';
 import type { Id } from '../../../spirv/module.js';
-import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
@@ -11,13 +9,8 @@ import type { Lowering } from '../../lower/lowering.js';
 import { type AccessPath, Pointer, Space, type Subscript } from '../../lower/pointer.js';
 import { heldBy } from '../../lower/variables.js';
 import type { Checker } from '../run/checker.js';
-
-function nameOf(node: Node | undefined, member?: number): string {
-  const note = node?.notes.find(({ opcode, operands }) =>
-    member === undefined ? opcode === Op.Name : opcode === Op.MemberName && operands[1] === member,
-  );
-  return note ? readString(note.operands, member === undefined ? 1 : 2) : '';
-}
+import { clampOf, unclamped } from './clamps.js';
+import { nameOf } from './names.js';
 
 /** A pointer that no access chain has made is to a whole variable, or to what a buffer reference names. */
 export function pathOf(l: Lowering, { extent }: Pointer, pointee?: Type): AccessPath {
@@ -41,7 +34,9 @@ function tagged(pointer: Pointer, steps: AccessPath['steps'], type: Type): Point
 
 /** A reference goes by the name of the place that it was loaded from. That load has answered for its own indices. */
 export function namedAfter(l: Lowering, reference: Pointer, place: Pointer, pointee: Type): Pointer {
-  const steps = pathOf(l, place).steps.map((step) => (isSubscript(step) ? { ...step, length: undefined } : step));
+  const steps = pathOf(l, place).steps.map((step) =>
+    isSubscript(step) ? { ...step, length: undefined, clamped: undefined } : step,
+  );
   return tagged(reference, steps, pointee);
 }
 
@@ -54,7 +49,8 @@ export function withPath(l: Lowering, result: Pointer, base: Pointer, whole: Typ
     if (type.opcode === Op.TypeStruct) steps.push(nameOf(l.unit.find(type.id), index.literal) || `${index.literal}`);
     else {
       const length = type.opcode === Op.TypeRuntimeArray ? undefined : l.typeParts.count(type);
-      steps.push({ index, length, stride: l.typeParts.stride(type, result.isInWords) });
+      const stride = l.typeParts.stride(type, result.isInWords);
+      steps.push({ index: unclamped(l, id), length, stride, clamped: clampOf(l, id) && index });
     }
     type = type.part(index.literal);
   }

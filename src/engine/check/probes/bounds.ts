@@ -3,19 +3,17 @@ import { counted } from '../../../base/words.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Value } from '../../ir/nodes.js';
-import { sizeOf } from '../../lower/access.js';
+import { isRobustAccess, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { type Extent, type Pointer, Space } from '../../lower/pointer.js';
+import { type Data, type Extent, type Pointer, Space } from '../../lower/pointer.js';
 import type { Checker } from '../run/checker.js';
+import type { Spot } from '../run/findings.js';
 import { AccessKind } from '../run/sites.js';
 import { type AccessEvent, nameElement } from './access-event.js';
 import { ElementName, isSubscript, pathOf } from './access-paths.js';
+import { unclamped } from './clamps.js';
 import type { Probes } from './probes.js';
-
-/** Robust access covers descriptors, and not addresses. */
-function isForgiven({ options }: Probes, { space, variable }: Extent): boolean {
-  return options.isRobust && space === Space.Buffer && variable !== undefined;
-}
+import { undefinedIf } from './undefined/tracking.js';
 
 /** The engine's own temporaries have no variable. Descriptors and tensors are judged by the access that follows. */
 function hasBounds({ node }: Lowering, { space, variable }: Extent): boolean {
@@ -33,78 +31,77 @@ function whyOutside(run: Checker, first: number, lengths: readonly (number | und
   return run.word(0) === 0 ? 'no buffer is there' : `the buffer has ${counted(run.word(0), 'byte')}`;
 }
 
-/** An index past an inner array's end is a fault too, though it stays inside the variable. */
-export function probeBounds(p: Probes, { pointer, guard, kind, condition, value }: AccessEvent): void {
-  const { l } = p;
-  const { b } = l;
-  const { extent } = pointer;
-  if (!hasBounds(l, extent) || isForgiven(p, extent)) return;
-  const subscripts = pathOf(l, pointer).steps.filter(isSubscript);
-  const isInside = subscripts.reduce(
-    (all, { index, length }) => (length === undefined ? all : b.and(all, b.ltU(index, length))),
-    guard,
-  );
-  if (isInside.is(1)) return;
-  const name = nameElement(l, pointer);
-  const isWrite = kind <= AccessKind.AtomicWrite;
-  const [spot, element] = [p.spot({ name: name.root, isWrite }), name.reader(1)];
-  const [lengths, isBuffer] = [subscripts.map(({ length }) => length), extent.space === Space.Buffer];
-  p.add(
-    b.and(b.not(isInside), condition ?? b.bool(true)),
-    [sizeOf(l, extent), ...name.indices],
-    (run, invocation) =>
-      run.report(
-        'bounds',
-        spot,
-        invocation,
-        (who) => `${faultOf(isWrite)} '${element(run)}' by ${who}: ${whyOutside(run, 1, lengths, isBuffer)}`,
-      ),
-    kind === AccessKind.Read ? value : undefined,
-  );
+interface Stray {
+  readonly spot: Spot;
+  readonly condition: Value;
+  readonly args: readonly Value[];
+  readonly describe: (run: Checker, who: string) => string;
 }
 
-export function probeTensor(
+/** A plain read is only a warning, and its value is undefined. So it becomes an error if that value matters. */
+function probeStray<Read extends Value | undefined>(p: Probes, stray: Stray, read: Read): Read {
+  const { spot, condition, args, describe } = stray;
+  const isRead = read !== undefined;
+  const report = (run: Checker, invocation: number): void => {
+    const entry = run.report('bounds', spot, invocation, (who) => describe(run, who));
+    if (isRead && !entry.use) entry.severity = 'warning';
+  };
+  if (!read || !p.isScreen) p.add(condition, args, report, read);
+  return (read && undefinedIf(p, condition, read, { kind: 'bounds', spot })) as Read;
+}
+
+/** An index past an inner array's end is a fault too, though it stays inside the variable. So is one that was clamped. */
+export function probeBounds<Read extends Value | undefined>(p: Probes, event: AccessEvent, read: Read): Read {
+  const { l } = p;
+  const { b } = l;
+  const { pointer, guard, kind, condition = b.bool(true) } = event;
+  const { extent } = pointer;
+  if (!hasBounds(l, extent) || isRobustAccess(l, extent)) return read;
+  const subscripts = pathOf(l, pointer).steps.filter(isSubscript);
+  const tests = subscripts.map(({ index, length, clamped }) =>
+    length === undefined ? (clamped ? b.eq(index, clamped) : b.bool(true)) : b.ltU(index, length),
+  );
+  // Even an unchecked kernel notes a failed guard on a buffer, unless the load may have been moved.
+  const isNoted = p.isScreen && extent.space === Space.Buffer && !extent.isFixed;
+  const isInside = tests.reduce(b.and, isNoted ? b.bool(true) : guard);
+  if (isInside.is(1)) return read;
+  const name = nameElement(l, pointer);
+  const isWrite = kind <= AccessKind.AtomicWrite;
+  const element = name.reader(1);
+  const [lengths, isBuffer] = [subscripts.map(({ length }) => length), extent.space === Space.Buffer];
+  const describe = (run: Checker, who: string): string =>
+    `${faultOf(isWrite)} '${element(run)}' by ${who}: ${whyOutside(run, 1, lengths, isBuffer)}`;
+  const spot = p.spot({ name: name.root, isWrite });
+  const args = [sizeOf(l, extent), ...name.indices];
+  return probeStray(p, { spot, condition: b.and(b.not(isInside), condition), args, describe }, read);
+}
+
+export function probeTensor<Read extends Value | undefined>(
   p: Probes,
   pointer: Pointer,
   coordinates: readonly Value[],
   sizes: readonly Value[],
-  isWrite: boolean,
-): void {
+  read: Read,
+): Read {
   const { b } = p.l;
-  if (isForgiven(p, pointer.extent)) return;
   const { root } = new ElementName(p.l, pointer, false);
-  const spot = p.spot({ name: root });
   const rank = sizes.length;
+  const fault = faultOf(!read);
   const list = (run: Checker, first: number): number[] => Array.from({ length: rank }, (_, i) => run.word(first + i));
-  p.add(
-    b.not(coordinates.map((x, i) => b.ltU(x, sizes[i])).reduce(b.and)),
-    [...coordinates, ...sizes],
-    (run, invocation) =>
-      run.report(
-        'bounds',
-        spot,
-        invocation,
-        (who) =>
-          `${faultOf(isWrite)} '${root}' at (${list(run, 0).join(', ')}) by ${who}: the tensor is ${list(run, rank).join(' x ')}`,
-      ),
-  );
+  const describe = (run: Checker, who: string): string =>
+    `${fault} '${root}' at (${list(run, 0).join(', ')}) by ${who}: the tensor is ${list(run, rank).join(' x ')}`;
+  const condition = b.not(coordinates.map((x, i) => b.ltU(x, sizes[i])).reduce(b.and));
+  return probeStray(p, { spot: p.spot({ name: root }), condition, args: [...coordinates, ...sizes], describe }, read);
 }
 
 /** A vector that is a value, and not in memory, can be overrun too. */
-export function probeComponent(p: Probes, { opcode, operands }: Node): void {
+export function probeComponent(p: Probes, { opcode, operands }: Node, result: Data): Data {
   const { l } = p;
   const isWrite = opcode === Op.VectorInsertDynamic;
-  const [index, length, spot] = [
-    l.index(operands[isWrite ? 2 : 1]),
-    l.typeParts.count(l.typeOf(operands[0])),
-    p.spot(),
-  ];
-  p.add(l.b.not(l.b.ltU(index, length)), [index], (run, invocation) =>
-    run.report(
-      'bounds',
-      spot,
-      invocation,
-      (who) => `${faultOf(isWrite)} component ${run.word(0)} of a vector by ${who}: the length is ${length}`,
-    ),
-  );
+  const index = unclamped(l, operands[isWrite ? 2 : 1]);
+  const length = l.typeParts.count(l.typeOf(operands[0]));
+  const describe = (run: Checker, who: string): string =>
+    `${faultOf(isWrite)} component ${run.word(0)} of a vector by ${who}: the length is ${length}`;
+  const stray = { spot: p.spot(), condition: l.b.not(l.b.ltU(index, length)), args: [index], describe };
+  return probeStray(p, stray, isWrite ? undefined : (result as Value)) ?? result;
 }

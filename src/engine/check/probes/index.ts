@@ -8,13 +8,16 @@ import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
 import { AccessKind } from '../run/sites.js';
 import { namedAfter, withPath } from './access-paths.js';
-import { probeAccess } from './accesses.js';
+import { afterAtomic, afterLoad, beforeStore, probeAccess } from './accesses.js';
 import { probeAlignment, requireMultiple } from './alignment.js';
 import { probeComponent, probeTensor } from './bounds.js';
+import { clampOf } from './clamps.js';
 import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
 import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
+import { markResult, markShuffled } from './undefined/sources.js';
+import { requireCondition, requireInputs } from './undefined/uses.js';
 import { probeUniformity } from './uniformity.js';
 
 const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)|CoopMatQCOM$/;
@@ -36,8 +39,8 @@ function before(p: Probes, node: Node): void {
   const name = opcodeName(opcode);
   if (name.startsWith('OpControlBarrier')) probeBarrier(p, node);
   else if (opcode === Op.MemoryBarrier) probeFence(p, node);
-  else if (opcode === Op.VectorExtractDynamic || opcode === Op.VectorInsertDynamic) probeComponent(p, node);
   else if (COOPERATES.test(name)) probeCooperation(p, node);
+  requireInputs(p, node, name);
   probeAlignment(p, node);
   probeUniformity(p, node);
   if (p.options.checksNumbers) probeInputs(p, node);
@@ -50,14 +53,22 @@ function after(p: Probes, node: Node, result: Data | undefined): Data | undefine
   const type = p.l.unit.types.get(node.type);
   if (node.opcode === Op.Load && type.storage === StorageClass.PhysicalStorageBuffer)
     return namedAfter(p.l, result as Pointer, p.l.pointer(node.operands[0]), type.element);
-  if (name.startsWith('OpAtomic')) probeAtomic(p, node, result);
-  else if (result && p.options.checksNumbers) probeResult(p, node, result);
-  return result;
+  if (name.startsWith('OpAtomic')) {
+    probeAtomic(p, node, result);
+    return afterAtomic(p, node, result);
+  }
+  if (!result) return undefined;
+  if (node.opcode === Op.VectorExtractDynamic || node.opcode === Op.VectorInsertDynamic)
+    return probeComponent(p, node, result);
+  if (p.options.checksNumbers) probeResult(p, node, result);
+  const clamp = node.opcode === Op.Select && clampOf(p.l, node.result);
+  return clamp ? p.l.get(clamp.result) : markResult(p, node, result);
 }
 
 export function watcherFor(p: Probes): Watcher {
   const { b } = p.l;
   return {
+    needsEachNumber: !p.isScreen,
     start() {
       p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
       b.sync(b.grid.padded);
@@ -65,12 +76,14 @@ export function watcherFor(p: Probes): Watcher {
     loop: (header) => (p.options.isInterruptible ? watchLoop(p, header) : undefined),
     before: (node) => before(p, node),
     after: (node, result) => after(p, node, result),
-    loaded: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Read, value }),
-    storing: (touch, value) => probeAccess(p, { ...touch, kind: AccessKind.Write, value }),
+    loaded: (touch, value) => afterLoad(p, touch, value),
+    storing: (touch, bits) => beforeStore(p, touch, bits),
+    shuffled: (values, lane) => markShuffled(p, values, lane),
+    branching: (value) => requireCondition(p, value),
     accumulated: (touch) => probeAccess(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
     mixing: () => p.options.checksNumbers && probeMixing(p),
     aligned: (pointer, what, bytes, alignment) => requireMultiple(p, pointer, what, bytes, alignment),
     weighed: (value) => p.options.checksNumbers && probeInput(p, value),
-    inTensor: (pointer, coordinates, sizes, isWrite) => probeTensor(p, pointer, coordinates, sizes, isWrite),
+    inTensor: (pointer, coordinates, sizes, read) => probeTensor(p, pointer, coordinates, sizes, read),
   };
 }

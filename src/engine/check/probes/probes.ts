@@ -1,12 +1,14 @@
 import { Limit } from '../../../base/limits.js';
 import type { Place } from '../../../spirv/place.js';
-import type { Value } from '../../ir/nodes.js';
+import type { Location } from '../../ir/builder.js';
+import { Memory, type Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { Mailbox } from '../../memory-map.js';
 import { type Mention, Origins } from '../origins.js';
 import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import type { AccessSite } from '../run/sites.js';
+import { Stage, Suspicion } from '../stage.js';
 import { Ownership } from './ownership.js';
 
 export interface CheckOptions {
@@ -17,6 +19,7 @@ export interface CheckOptions {
   readonly isInterruptible: boolean;
   /** Whether a dispatch can ask who last wrote an element. */
   readonly tracesWrites?: boolean;
+  readonly stage: Stage;
 }
 
 /** The probes of one kernel: a call in its code for each, and the function that answers it. */
@@ -39,6 +42,10 @@ export class Probes {
   /** The arguments are 32-bit integers. With a `subject`, the probe goes if nothing uses that value. */
   addWide(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
     if (condition.is(0)) return;
+    if (this.isScreen) {
+      this.suspectValue(condition, subject);
+      return;
+    }
     this.mostArguments = Math.max(this.mostArguments, args.length);
     this.l.b.report(this.probes.push(probe) - 1, condition, args, subject);
   }
@@ -47,9 +54,31 @@ export class Probes {
     this.addWide(condition, args, byLane(probe), subject);
   }
 
+  get isScreen(): boolean {
+    return this.options.stage === Stage.Screen;
+  }
+
+  /** Only for a screen. */
+  suspectValue(condition: Value, subject?: Value): void {
+    this.l.b.report(Suspicion.Value, condition, [], subject);
+  }
+
+  /** A probe for the lanes in which the value is undefined. Its first argument is the value's origin. */
+  observe(value: Value, condition: Value, args: readonly Value[], probe: LaneProbe, subject?: Value): void {
+    const { b } = this.l;
+    this.mostArguments = Math.max(this.mostArguments, 1 + args.length);
+    if (this.isScreen) b.observe(Suspicion.Value, value, condition, [], subject);
+    else b.observe(this.probes.push(byLane(probe)) - 1, value, condition, args, subject);
+  }
+
+  /** A place in the frame for the checker's own records, which need no shadows. */
+  ofRecords(location: Location): Location {
+    return { ...location, memory: this.isScreen ? Memory.Frame : Memory.Common };
+  }
+
   /** A probe that only keeps a record for a later finding's sake. Unlike the others, it also runs in a sound kernel. */
   note(condition: Value, args: readonly Value[], probe: Probe): void {
-    this.addWide(condition, args, probe);
+    if (!this.isScreen) this.addWide(condition, args, probe);
   }
 
   always(probe: Probe): void {

@@ -64,9 +64,13 @@ export class Findings {
   private readonly entries: Entry[] = [];
   private readonly known = new Map<FindingKind, Map<number, Entry>>();
 
+  find(kind: FindingKind, spot: Spot, other?: Spot): Entry | undefined {
+    return this.known.get(kind)?.get(keyOf(spot, other));
+  }
+
   /** Counts a finding that has been added before, and gives it. */
   repeats(kind: FindingKind, spot: Spot, other?: Spot): Entry | undefined {
-    const entry = this.known.get(kind)?.get(keyOf(spot, other));
+    const entry = this.find(kind, spot, other);
     if (entry) entry.count++;
     return entry;
   }
@@ -92,9 +96,10 @@ export class Findings {
     for (const entry of entries) {
       const { kind, parties, count } = entry;
       if (warningsAsErrors) entry.severity = 'error';
-      if (kind === 'uninitialised' && racing.has(parties[0].spot.origin)) continue;
+      if (kind === 'uninitialised' && racing.has((parties.at(-1) as Party).spot.origin)) continue;
       const lines = parties.map(({ spot }) => locator.lineOf(spot.origin)).sort();
-      const key = [kind, entry.severity, parties[0].spot.name, ...lines].join('\n');
+      const names = parties.map(({ spot }) => spot.name).sort();
+      const key = [kind, entry.severity, ...names, ...lines].join('\n');
       const first = byLines.get(key);
       if (first) first.count += count;
       else byLines.set(key, entry);

@@ -132,5 +132,5 @@ class Multiplication {
 
 export function multiplyAdd(l: Lowering, type: Type, ids: readonly Id[], flags: number): Data {
   const multiplication = new Multiplication(l, type, ids, flags);
-  return multiplication.fitsVectors ? multiplication.together() : multiplication.apart();
+  return multiplication.fitsVectors && !l.watcher?.needsEachNumber ? multiplication.together() : multiplication.apart();
 }

@@ -170,9 +170,10 @@ class Transfer {
   }
 
   /** Without a clamp mode, nothing keeps an access inside the tensor. */
-  announce(start: Pointer, { coordinates }: Location, isStore: boolean): void {
-    if (this.mode === TensorClampMode.Undefined)
-      this.l.watcher?.inTensor(start, coordinates, this.layout.dimension, isStore);
+  announce<Read extends Value | undefined>(start: Pointer, { coordinates }: Location, read: Read): Read {
+    const { watcher } = this.l;
+    const isUnclamped = this.mode === TensorClampMode.Undefined;
+    return watcher && isUnclamped ? watcher.inTensor(start, coordinates, this.layout.dimension, read) : read;
   }
 }
 
@@ -199,10 +200,9 @@ const load: Rule = (l, { type, operands }) => {
     const location = transfer.locate(element, false);
     const { isKept, isInside, index } = location;
     const fetch = (): Value[] => {
-      transfer.announce(start, location, false);
-      return [
-        decoder ? decode(l, decoder, start, location) : readNumber(l, start.indexed(index, format.width / 8), format),
-      ];
+      const place = start.indexed(index, format.width / 8);
+      const value = decoder ? decode(l, decoder, start, location) : readNumber(l, place, format);
+      return [transfer.announce(start, location, value)];
     };
     return b.choose(b.and(isKept, isInside), fetch, [
       b.select(isKept, outside, elements.valueOf(operands[1], element)),
@@ -221,7 +221,7 @@ const store: Rule = (l, { operands }) => {
     const location = transfer.locate(element, true);
     const { isKept, isInside, index } = location;
     b.when(b.and(element.exists, b.and(isKept, isInside)), () => {
-      transfer.announce(start, location, true);
+      transfer.announce(start, location, undefined);
       writeNumber(l, start.indexed(index, format.width / 8), format, elements.valueOf(operands[1], element));
     });
   });

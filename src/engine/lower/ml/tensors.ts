@@ -21,15 +21,15 @@ function sizeOf(l: Lowering, tensor: Id, axis: number): Value {
   return b.loadFixed(Repr.I32, b.at(b.add(shape, 4 * axis)));
 }
 
-const enum Use {
-  Read,
-  /** It gives a value of the kernel's choice outside the tensor. */
-  SafeRead,
-  Write,
+interface Element {
+  readonly pointer: Pointer;
+  readonly isInside: Value;
+  /** Tells the watcher of an access that is undefined outside the tensor. */
+  readonly announce: <Read extends Value | undefined>(read: Read) => Read;
 }
 
-/** The element that lies `further` along the last dimension, and whether the tensor has it. */
-function locate(l: Lowering, tensor: Id, coordinates: Id, further: Value, use: Use): [Pointer, Value] {
+/** The element that lies `further` along the last dimension. */
+function locate(l: Lowering, tensor: Id, coordinates: Id, further: Value): Element {
   const { b, unit } = l;
   const all = numbersOf(l, coordinates).map((x) => l.word(x));
   all.push(b.add(all.pop() as Value, further));
@@ -39,16 +39,19 @@ function locate(l: Lowering, tensor: Id, coordinates: Id, further: Value, use: U
   const { opcode, operands } = unit.node(tensor);
   const variable = opcode === Op.Load ? rootOf(unit, operands[0]) : undefined;
   const start = new Pointer({ space: Space.Buffer, start: 0, size: 0, buffer: bufferOf(l, tensor), variable });
-  if (use !== Use.SafeRead) l.watcher?.inTensor(start, all, sizes, use === Use.Write);
-  return [start.indexed(b.select(isInside, index, -1), Math.ceil(l.typeOf(tensor).element.width / 8) || 1), isInside];
+  return {
+    pointer: start.indexed(b.select(isInside, index, -1), Math.ceil(l.typeOf(tensor).element.width / 8) || 1),
+    isInside,
+    announce: (read) => l.watcher?.inTensor(start, all, sizes, read) ?? read,
+  };
 }
 
 const readTensor: Rule = (l, { type, operands: [tensor, coordinates, mask = 0, outside] }) => {
   const one = (further: Value): Value => {
-    const use = mask & TensorOperands.OutOfBoundsValueARM ? Use.SafeRead : Use.Read;
-    const [pointer, isInside] = locate(l, tensor, coordinates, further, use);
+    const { pointer, isInside, announce } = locate(l, tensor, coordinates, further);
     const fetch = (): Value => readElement(l, pointer, tensor);
-    return use === Use.SafeRead ? l.b.choose(isInside, () => [fetch()], [l.value(outside)])[0] : fetch();
+    if (!(mask & TensorOperands.OutOfBoundsValueARM)) return announce(fetch());
+    return l.b.choose(isInside, () => [fetch()], [l.value(outside)])[0];
   };
   return type.isScalar ? one(l.b.i32(0)) : generate(l, type, one);
 };
@@ -64,7 +67,8 @@ const writeTensor: Rule = (l, { operands: [tensor, coordinates, id] }) => {
   const format = formatOf(type.innermost);
   const one = (further: Value): void => {
     const value = (type.isScalar ? l.get(id) : partOf(l, type, l.get(id), further)) as Value;
-    const [pointer] = locate(l, tensor, coordinates, further, Use.Write);
+    const { pointer, announce } = locate(l, tensor, coordinates, further);
+    announce(undefined);
     if (format === BOOL) writeNumber(l, pointer, U8, l.floats.toBits(format, value));
     else writeNumber(l, pointer, format, value);
   };

@@ -77,5 +77,5 @@ export function isRemovable(unit: Unit, node: Node): boolean {
   const { opcode } = node;
   const readsTexture = opcode >= Op.SampledImage && opcode <= Op.ImageDrefGather;
   const queriesImage = opcode >= Op.Image && opcode <= Op.ImageQuerySamples;
-  return isPure(unit, node) || isPlainLoad(unit, node) || readsTexture || queriesImage;
+  return isPure(unit, node) || isPlainLoad(unit, node) || readsTexture || queriesImage || opcode === Op.PoisonKHR;
 }

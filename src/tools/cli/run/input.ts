@@ -30,14 +30,10 @@ function declaredBindings(source: string, options: CompileOptions, spec: SpecVal
   return spirv ? reflect(spirv, { spec }).bindings : [];
 }
 
-/**
- * A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. Clamping would hide
- * WGSL's overruns.
- */
+/** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. */
 export function readKernel(
   path: string,
   flags: SourceFlags & { entryPoint?: string; spec?: SpecValues },
-  clampIndices: boolean,
 ): CompileResult & { declared?: () => Binding[] } {
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
@@ -55,7 +51,6 @@ export function readKernel(
     targetEnv,
     language,
     autoMap,
-    clampIndices,
     entryPoint: onlyEntryPoint,
     debug: true,
   };

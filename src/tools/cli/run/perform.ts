@@ -97,11 +97,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     print = [],
     expect = [],
   } = flags;
-  const { spirv, diagnostics, declared } = readKernel(
-    input,
-    flags,
-    !(flags.check || flags.checkNumbers) || Boolean(flags.robust),
-  );
+  const { spirv, diagnostics, declared } = readKernel(input, flags);
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
   const supply = { seed, readFile: readContents };

@@ -1,0 +1,116 @@
+// Undefined values are followed as Memcheck and MemorySanitizer follow them. The engine gives such a value some number,
+// and a shadow beside it says that the number cannot be trusted. Computing with it is no fault: kernels work on padding
+// and throw the result away. The fault is to let it decide something that outlasts the kernel or steers it.
+//
+// The lowering marks where such a value begins, its source, and where it would matter, its use. `check/undefined` then
+// adds the shadows between the two. A shadow's origin is a word with a bit for each source that it draws on, so a sum of
+// three stray reads blames all three. A source gets its bit when it first happens in a dispatch. Past 32, sources share
+// bits, and a use may then blame one too many.
+import { Code } from '../../../ir/codes.js';
+import { Repr, type Value } from '../../../ir/nodes.js';
+import type { Checker } from '../../run/checker.js';
+import type { Entry, Party, Spot } from '../../run/findings.js';
+import type { FindingKind } from '../../run/kinds.js';
+import type { Probes } from '../probes.js';
+
+export interface Source {
+  readonly kind: FindingKind;
+  readonly spot: Spot;
+  /** Of the note that shows it. A source without one is a warning in its own right, which a use turns into an error. */
+  readonly message?: string;
+}
+
+/** The sources that have happened in one dispatch. */
+class Ledger {
+  private readonly sources: Source[] = [];
+  private readonly entries = new Map<Source, Entry>();
+
+  constructor(private readonly run: Checker) {}
+
+  bitFor(source: Source): number {
+    if (!this.sources.includes(source)) this.sources.push(source);
+    return 1 << this.sources.indexOf(source);
+  }
+
+  /** One source is one finding, at its first use. */
+  blame(origin: number, use: () => Party): void {
+    const { findings } = this.run;
+    for (const [i, source] of this.sources.entries()) {
+      if (((origin >>> i) & 1) === 0) continue;
+      const { kind, spot, message } = source;
+      const known = message === undefined ? findings.find(kind, spot) : this.entries.get(source);
+      if (message === undefined) {
+        if (known?.severity === 'warning') Object.assign(known, { severity: 'error', use: use() });
+      } else if (known) known.count++;
+      else {
+        const party = use();
+        this.entries.set(source, findings.add(kind, party, { spot, agent: party.agent, message }));
+      }
+    }
+  }
+}
+
+const ledgers = /* @__PURE__ */ new WeakMap<Checker, Ledger>();
+
+function ledgerOf(run: Checker): Ledger {
+  if (!ledgers.has(run)) ledgers.set(run, new Ledger(run));
+  return ledgers.get(run) as Ledger;
+}
+
+/** Each source has a word in the table for its bit. The copies of one instruction share it. */
+const cells = (): Map<string, [source: Source, at: number]> => new Map();
+
+function originFor(p: Probes, condition: Value, given: Source): Value {
+  const { b, plan } = p.l;
+  const known = p.l.memo(cells);
+  const key = `${given.kind} ${given.spot.origin} ${given.message}`;
+  if (!known.has(key)) known.set(key, [given, plan.zeroInTable()]);
+  const [source, at] = known.get(key) as [Source, number];
+  // The copy is the probe's subject, so that the probe goes if no shadow reads the word.
+  const address = b.unary(Code.Copy, b.add(b.table, at));
+  const read = (): Value => b.load(Repr.I32, b.at(address));
+  const assignBit = (run: Checker): void => {
+    run.words[run.word(0) >>> 2] = ledgerOf(run).bitFor(source);
+  };
+  p.add(b.and(condition, b.eq(read(), 0)), [address], assignBit, address);
+  return read();
+}
+
+/** A value that is undefined where the condition holds. A screen does not follow it, but suspects it if it is used. */
+export function undefinedIf(p: Probes, condition: Value, value: Value, source: Source): Value {
+  if (condition.is(0)) return value;
+  if (!p.isScreen) return p.l.b.markUndefined(value, condition, originFor(p, condition, source));
+  p.suspectValue(condition, value);
+  return value;
+}
+
+/** A value that is always undefined. Even a screen follows it, as it usually just waits to be replaced. */
+export function poison(p: Probes, zero: Value, most: number, source: Source): Value {
+  const { b } = p.l;
+  const always = b.bool(true);
+  return b.markUndefined(zero, always, p.isScreen ? b.i32(1) : originFor(p, always, source), most);
+}
+
+export const isPoison = ({ code, args }: Value): boolean =>
+  code === Code.Undefined && args[0].isConstant && args[1].is(1);
+
+export interface Use {
+  readonly spot: Spot;
+  /** Where it happens, if not always. */
+  readonly condition?: Value;
+  /** They follow the origin, so the first is argument 1. */
+  readonly args?: readonly Value[];
+  /** The use counts only if this value is needed. */
+  readonly subject?: Value;
+  readonly describe: (who: string, run: Checker) => string;
+}
+
+export function requireDefined(p: Probes, value: Value, { spot, condition, args = [], subject, describe }: Use): void {
+  if (value.isConstant) return;
+  const report = (run: Checker, invocation: number): void =>
+    ledgerOf(run).blame(run.word(0), () => {
+      const agent = run.agent(invocation);
+      return { spot, agent, message: describe(agent.name, run) };
+    });
+  p.observe(value, condition ?? p.l.b.bool(true), args, report, subject);
+}
