@@ -20,7 +20,8 @@ import { Background } from './work/client.js';
 
 const KERNEL_KEYS = ['source', 'language', 'stage', 'target'] as const;
 const BUILD_KEYS = [...KERNEL_KEYS, 'dialect', 'optimize'] as const;
-const RUN_KEYS = [...KERNEL_KEYS, 'entryPoint', 'inputs', 'subgroupSize', 'check', 'checkNumbers', 'robust'] as const;
+const CHECK_KEYS = ['check', 'checkNumbers', 'robust', 'warningsAsErrors', 'checkSeconds'] as const;
+const RUN_KEYS = [...KERNEL_KEYS, ...CHECK_KEYS, 'entryPoint', 'inputs', 'subgroupSize'] as const;
 const TYPING_PAUSE_MS = 120;
 
 function statusOf({ diagnostics, spirv, buildMs }: Analysis, isListing: boolean): string {

@@ -12,13 +12,14 @@ test.each(['plain', 'isolated'])('each gallery example compiles and runs on the 
   const page = await visit(hosts[host].url);
   expect(await page.evaluate('crossOriginIsolated')).toBe(host === 'isolated');
   await soon(page, '#verdict').toMatch(/^Ran in .* no findings/);
-  for (const { title, hasBug } of GALLERY) {
+  for (const { title, hasBug, session } of GALLERY) {
+    const spins = session.checkSeconds === 1;
     await choose(page, title);
     if (hasBug) await run(page);
     expect(await page.textContent('#status'), title).toMatch(/^Compiled/);
-    expect(await page.textContent('#verdict'), title).toMatch(/^Ran in/);
+    expect(await page.textContent('#verdict'), title).toMatch(spins ? /^Ran out of time.* 1 error/ : /^Ran in/);
     expect((await page.locator('.line-faulty').count()) > 0, title).toBe(hasBug);
-    expect(await page.isVisible('#plot :is(canvas, table)'), title).toBe(true);
+    expect(await page.isVisible('#plot :is(canvas, table)'), title).toBe(!spins);
   }
 });
 

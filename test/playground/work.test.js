@@ -11,17 +11,23 @@ const lineWith = (text, part) => text.split('\n').findIndex((line) => line.inclu
 const glsl = (declarations, body) => ({ ...BLANK, source: `#version 460\n${declarations}\nvoid main() { ${body} }` });
 
 test('the gallery has findings only where it promises a bug', async () => {
-  const kinds = [];
+  const kinds = new Set();
   for (const { session, hasBug } of GALLERY) {
-    const { findings, results } = await execute(session);
+    const { findings, results, ranOutOfTime } = await execute(session);
     expect(findings.length > 0).toBe(hasBug);
-    expect(results[0].numbers.some((value) => value !== 0)).toBe(true);
-    if (hasBug) kinds.push(findings[0].kind);
+    expect(ranOutOfTime || results[0].numbers.some((value) => value !== 0)).toBe(true);
+    if (hasBug) kinds.add(findings[0].kind);
   }
-  expect(kinds).toEqual(['race', 'bounds', 'divergence', 'number']);
+  expect([...kinds]).toEqual(['race', 'bounds', 'divergence', 'number', 'uniformity', 'progress', 'undefined']);
 });
 
-test.each(GALLERY)('$title runs on inputs made from its reflection alone', async ({ session }) => {
+test('a comment silences a finding, which is then counted', async () => {
+  const source = RACE.source.replace('+= other;', '+= other; // spvkit-ignore race');
+  expect(await execute({ ...RACE, source })).toMatchObject({ findings: [], silenced: 1 });
+});
+
+const ENDING = GALLERY.filter(({ title }) => title !== 'Waiting for the total');
+test.each(ENDING)('$title runs on inputs made from its reflection alone', async ({ session }) => {
   expect((await execute({ ...session, inputs: {} })).results[0].count).toBeGreaterThan(0);
 });
 

@@ -4,7 +4,8 @@ import { lintKeymap, type Diagnostic as Mark, setDiagnostics } from '@codemirror
 import { searchKeymap } from '@codemirror/search';
 import { Compartment, type Text } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from '@codemirror/view';
-import type { Diagnostic } from '../../../src/base/diagnostics.js';
+import { type Diagnostic, isError } from '../../../src/base/diagnostics.js';
+import { isCall } from '../../../src/engine/check/origins.js';
 import { isWholeListing, languageOf } from '../state/recognise.js';
 import type { Store } from '../state/store.js';
 import { highlighting, LANGUAGES } from './languages.js';
@@ -19,6 +20,7 @@ export interface EditorEvents {
 }
 
 const faulty = lineMarks('line-faulty');
+const doubtful = lineMarks('line-doubtful');
 
 /** Without a column, it is the line's text. */
 function rangeOf(doc: Text, { line, column, excerpt }: Diagnostic): { from: number; to: number } | undefined {
@@ -29,7 +31,11 @@ function rangeOf(doc: Text, { line, column, excerpt }: Diagnostic): { from: numb
   return { from: start, to: Math.min(start + (excerpt?.length ?? 1), to) };
 }
 
-const withNotes = (diagnostic: Diagnostic): Diagnostic[] => [diagnostic, ...(diagnostic.notes ?? [])];
+/** The other access of a race counts as much as the race. A call only leads to it. */
+const withNotes = (finding: Diagnostic): Diagnostic[] => [
+  finding,
+  ...(finding.notes ?? []).map((note) => (isCall(note) ? note : { ...note, severity: finding.severity })),
+];
 
 export class SourceEditor {
   readonly view: EditorView;
@@ -43,7 +49,7 @@ export class SourceEditor {
       doc: store.session.source,
       extensions: [
         [lineNumbers(), history(), bracketMatching(), highlightSpecialChars(), EditorView.lineWrapping],
-        [highlighting, language.of([]), lit.extension, faulty.extension, pointing(events.onPoint)],
+        [highlighting, language.of([]), lit.extension, faulty.extension, doubtful.extension, pointing(events.onPoint)],
         placeholder('Type or paste a shader here, or drop a file on the page.'),
         // Tab is left to move the focus, and Ctrl+Enter to run.
         keymap.of([
@@ -90,19 +96,24 @@ export class SourceEditor {
     });
   }
 
-  /** A finding also colours its lines, and the note of a race counts as much as the race. */
+  /** A finding also colours its lines. */
   mark(diagnostics: readonly Diagnostic[], findings: readonly Diagnostic[]): void {
     const { view } = this;
     const places = findings.flatMap(withNotes);
     const marks = [...diagnostics, ...places].flatMap((diagnostic): Mark[] => {
       const range = rangeOf(view.state.doc, diagnostic);
-      const severity = diagnostic.severity === 'warning' ? 'warning' : 'error';
+      const severity = diagnostic.severity === 'note' ? 'info' : diagnostic.severity;
       return range ? [{ ...range, severity, message: diagnostic.message }] : [];
     });
     view.dispatch(setDiagnostics(view.state, marks));
-    const lines = places.map(({ line = 0 }) => line);
-    faulty.set(view, lines);
-    reveal(view, lines);
+    const errors = places.filter(isError).map(({ line = 0 }) => line);
+    const warnings = places.filter(({ severity }) => severity === 'warning').map(({ line = 0 }) => line);
+    faulty.set(view, errors);
+    doubtful.set(
+      view,
+      warnings.filter((line) => !errors.includes(line)),
+    );
+    reveal(view, errors.length > 0 ? errors : warnings);
   }
 
   goTo(diagnostic: Diagnostic): void {

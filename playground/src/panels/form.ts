@@ -5,6 +5,7 @@ import { notify } from '../chrome.js';
 import { menu, toggle } from '../controls.js';
 import { button, element, fill, placeholder } from '../dom.js';
 import { type Field, fieldsOf, kernelNamed, kernelsOf, keyOf } from '../state/fields.js';
+import { CHECK_SECONDS } from '../state/session.js';
 import type { Store } from '../state/store.js';
 import type { Faults } from '../work/inputs.js';
 
@@ -34,6 +35,7 @@ export class RunForm {
   constructor(private readonly store: Store) {
     const sizes = SUBGROUP_SIZES.map((size) => [size, `${size}`] as const);
     this.subgroups = labelled('Subgroup size', '', menu(store, 'subgroupSize', 'Subgroup size', sizes));
+    const limits = CHECK_SECONDS.map((seconds) => [seconds, seconds ? `${seconds} s` : 'none'] as const);
     const refinements = [
       toggle(
         store,
@@ -42,6 +44,18 @@ export class RunForm {
         'Also find where a NaN, an infinity or an overflow is made',
       ),
       toggle(store, 'robust', 'Allow stray accesses', 'The kernel counts on robust buffer access'),
+      toggle(
+        store,
+        'warningsAsErrors',
+        'Warnings are errors',
+        'Even a finding that cannot change the result fails the run',
+      ),
+      element(
+        'label',
+        { className: 'toggle', title: 'A checked run then ends, and shows the loop that it was in' },
+        'Time limit',
+        menu(store, 'checkSeconds', 'Time limit', limits),
+      ),
     ];
     store.show(['check'], ({ check }) => {
       for (const label of refinements) (label.control as HTMLInputElement).disabled = !check;
@@ -50,7 +64,7 @@ export class RunForm {
       store,
       'check',
       'Check for bugs',
-      'Find races, overruns and divergent barriers. It is slower, and uses one thread',
+      'Find races, overruns, undefined values and more. It is slower',
     );
     const hint = element(
       'p',

@@ -1,5 +1,5 @@
 // What a run gave: its time, its findings, what it printed and its buffers.
-import type { Diagnostic } from '../../../src/base/diagnostics.js';
+import { type Diagnostic, isError } from '../../../src/base/diagnostics.js';
 import { counted } from '../../../src/base/words.js';
 import { segments } from '../controls.js';
 import { element, fill, milliseconds, placeholder } from '../dom.js';
@@ -10,6 +10,21 @@ import { problemItems } from './problems.js';
 
 const PLOTS = { table: tableOf, heat: heatMapOf, picture: pictureOf };
 const MOST_PRINTED = 1000;
+
+type Tone = 'plain' | 'good' | 'warning' | 'bad' | 'busy';
+
+function verdictOn({ findings, silenced, dispatchMs, wasChecked, ranOutOfTime }: Outcome): [text: string, tone: Tone] {
+  const errors = findings.filter(isError).length;
+  const warnings = findings.length - errors;
+  const parts = [
+    `${ranOutOfTime ? 'Ran out of time after' : 'Ran in'} ${milliseconds(dispatchMs)}`,
+    errors > 0 && counted(errors, 'error'),
+    warnings > 0 && counted(warnings, 'warning'),
+    wasChecked && findings.length === 0 && 'no findings',
+    silenced > 0 && `${silenced} silenced`,
+  ];
+  return [parts.filter(Boolean).join(' · '), errors > 0 || ranOutOfTime ? 'bad' : warnings > 0 ? 'warning' : 'good'];
+}
 
 export class OutcomeView {
   readonly node: HTMLElement;
@@ -43,7 +58,7 @@ export class OutcomeView {
     this.clear();
   }
 
-  private say(text: string, tone: 'plain' | 'good' | 'bad' | 'busy'): void {
+  private say(text: string, tone: Tone): void {
     this.verdict.textContent = text;
     this.verdict.dataset.tone = tone;
     this.results.classList.toggle('stale', tone === 'plain' || tone === 'busy');
@@ -79,13 +94,9 @@ export class OutcomeView {
   }
 
   show(outcome: Outcome): void {
-    const { findings, printed, dispatchMs, wasChecked, results } = outcome;
+    const { findings, printed, results } = outcome;
     this.outcome = outcome;
-    const checked = findings.length > 0 ? counted(findings.length, 'finding') : 'no findings';
-    this.say(
-      `Ran in ${milliseconds(dispatchMs)}${wasChecked ? ` · ${checked}` : ''}`,
-      findings.length > 0 ? 'bad' : 'good',
-    );
+    this.say(...verdictOn(outcome));
     fill(this.findings, ...problemItems(findings, this.goTo));
     const lines = printed.slice(0, MOST_PRINTED).map((text) => text.replace(/\n$/, ''));
     if (printed.length > MOST_PRINTED) lines.push(`… and ${printed.length - MOST_PRINTED} more`);

@@ -62,6 +62,17 @@ export const GALLERY: readonly Example[] = [
   example('A swap that can hang', 'bugs/barrier.comp', '2', { values: 'range:100' }, { view: 'table' }),
   example('Softplus in half precision', 'bugs/overflow.comp', '1', { values: 'range:64' },
     { view: 'table', checkNumbers: true }),
+  example('Attention behind a mask', 'bugs/mask.comp', '1', { scores: 'random:8x8', totals: 'zeros:8' },
+    { view: 'table', checkNumbers: true }),
+  example('GELU of a large value', 'bugs/gelu.comp', '1', { values: 'range:64' },
+    { view: 'table', checkNumbers: true }),
+  example('A tile for each invocation', 'bugs/tile.comp', '1', { source: 'range:64x16', target: 'zeros:32x16' }),
+  example('Waiting for the total', 'bugs/wait.comp', '2', { Tally: 'zeros', shares: 'ones:128' },
+    { view: 'table', checkSeconds: 1 }),
+  example('A sum that starts anywhere', 'bugs/unset.comp', '1', { rows: 'range:16x8', sums: 'zeros:16' },
+    { view: 'table' }),
+  example('A partner that has left', 'bugs/shuffle.comp', '1', { values: 'range:33' }, { view: 'table' }),
+  example('A mask of all 32 bits', 'bugs/shift.comp', '1', { counts: 'range:33' }, { view: 'table' }),
 ];
 
 /** What a blank page offers to begin with. */

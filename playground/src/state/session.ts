@@ -22,6 +22,9 @@ export interface Session {
   readonly check: boolean;
   readonly checkNumbers: boolean;
   readonly robust: boolean;
+  readonly warningsAsErrors: boolean;
+  /** When a checked run ends and says where it was. 0 is never. */
+  readonly checkSeconds: number;
   /** The name of the result that is shown. Empty for the first. */
   readonly result: string;
   readonly view: 'table' | 'heat' | 'picture';
@@ -30,6 +33,7 @@ export interface Session {
 }
 
 export const MOST_SOURCE_CHARACTERS = 4_000_000;
+export const CHECK_SECONDS: readonly number[] = [1, 10, 60, 0];
 
 /** The settings that belong to one kernel, as a new one has them. */
 export const DEFAULT_RUN = {
@@ -39,6 +43,8 @@ export const DEFAULT_RUN = {
   check: true,
   checkNumbers: false,
   robust: false,
+  warningsAsErrors: false,
+  checkSeconds: 10,
   result: '',
   view: 'table',
   example: '',
@@ -63,6 +69,7 @@ const CHOICES: { readonly [Key in keyof Session]?: readonly unknown[] } = {
   dialect: ['spirv-tools', 'glslang'],
   tab: ['spirv', 'reflection', 'run'],
   subgroupSize: SUBGROUP_SIZES,
+  checkSeconds: CHECK_SECONDS,
   view: ['table', 'heat', 'picture'],
 };
 

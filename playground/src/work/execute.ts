@@ -1,6 +1,6 @@
 // One run of the kernel in the editor.
 import { check } from '../../../src/base/checks.js';
-import { type Finding, reflect, run, SpvkitError } from '../../../src/index.js';
+import { type Finding, reflect, run, SpvkitError, TimeLimitError } from '../../../src/index.js';
 import { fieldsOf, kernelNamed } from '../state/fields.js';
 import type { Session } from '../state/session.js';
 import { hasError } from './analyse.js';
@@ -11,9 +11,12 @@ import { type Result, resultsOf } from './results.js';
 export interface Outcome {
   readonly results: readonly Result[];
   readonly findings: readonly Finding[];
+  readonly silenced: number;
   readonly printed: readonly string[];
   readonly dispatchMs: number;
   readonly wasChecked: boolean;
+  /** It then has no results. */
+  readonly ranOutOfTime: boolean;
 }
 
 function kernelOf(session: Session): Uint32Array {
@@ -38,8 +41,14 @@ export async function execute(session: Session): Promise<Outcome | { faults: Fau
   const inputs = readInputs(spirv, fields, session);
   if ('faults' in inputs) return inputs;
   const { options, buffers, labels } = inputs;
+  const timeoutMs = session.check ? 1000 * session.checkSeconds : 0;
   try {
-    const { findings, printed, dispatchMs } = await run(spirv, {
+    const {
+      findings,
+      silenced = 0,
+      printed,
+      dispatchMs,
+    } = await run(spirv, {
       ...buffers.options,
       ...options,
       entryPoint: kernel.name,
@@ -47,12 +56,26 @@ export async function execute(session: Session): Promise<Outcome | { faults: Fau
       check: session.check,
       checkNumbers: session.check && session.checkNumbers,
       robust: session.robust,
+      warningsAsErrors: session.warningsAsErrors,
+      timeoutMs: timeoutMs || undefined,
     });
     const results = buffers.all.flatMap(({ isOutput, contents }, i) =>
       isOutput ? resultsOf(labels[i], contents) : [],
     );
-    return { results, findings, printed, dispatchMs, wasChecked: session.check };
+    return { results, findings, silenced, printed, dispatchMs, wasChecked: session.check, ranOutOfTime: false };
   } catch (failure) {
+    if (failure instanceof TimeLimitError) {
+      const { findings, silenced } = failure;
+      return {
+        results: [],
+        findings,
+        silenced,
+        printed: [],
+        dispatchMs: timeoutMs,
+        wasChecked: true,
+        ranOutOfTime: true,
+      };
+    }
     const faults = failure instanceof SpvkitError && faultsIn(failure.message, fields);
     if (faults) return { faults };
     throw failure;
