@@ -33,11 +33,19 @@ const checkOverruns = (comments, options) =>
 
 test('each caller of a helper has a finding, with the calls that led there', async () => {
   const { findings } = await checkOverruns();
-  expect(findings.map(({ line, notes }) => [line, ...notes.map(lineAndText)])).toEqual([
+  expect(findings.map(({ line, notes }) => [line, ...notes.slice(0, -1).map(lineAndText)])).toEqual([
     [3, "4: in 'load', called from here", "6: in 'twice', called from here"],
     [3, "7: in 'load', called from here"],
   ]);
   expect(underlined(findings[0].notes[0])).toBe('load');
+});
+
+test("the wrapper of WGSL's entry point is no call", async () => {
+  const source = `@group(0) @binding(0) var<storage, read_write> o: array<u32>;
+    @compute @workgroup_size(1) fn first(@builtin(workgroup_id) id: vec3u) { o[id.x + 5] = 1; }`;
+  const spirv = moduleOf(source, { language: 'wgsl', debug: true });
+  const { findings } = await run(spirv, { groups: ONE_GROUP, bindings: { o: new Uint32Array(2) }, check: true });
+  expect(findings.map(({ kind, notes }) => [kind, notes])).toEqual([['bounds', undefined]]);
 });
 
 describe('silencing', () => {

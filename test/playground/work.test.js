@@ -18,7 +18,16 @@ test('the gallery has findings only where it promises a bug', async () => {
     expect(ranOutOfTime || results[0].numbers.some((value) => value !== 0)).toBe(true);
     if (hasBug) kinds.add(findings[0].kind);
   }
-  expect([...kinds]).toEqual(['race', 'bounds', 'divergence', 'number', 'uniformity', 'progress', 'undefined']);
+  expect([...kinds]).toEqual([
+    'race',
+    'bounds',
+    'divergence',
+    'number',
+    'uniformity',
+    'progress',
+    'uninitialised',
+    'undefined',
+  ]);
 });
 
 test('a comment silences a finding, which is then counted', async () => {

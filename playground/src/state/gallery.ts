@@ -67,7 +67,7 @@ export const GALLERY: readonly Example[] = [
   example('GELU of a large value', 'bugs/gelu.comp', '1', { values: 'range:64' },
     { view: 'table', checkNumbers: true }),
   example('A tile for each invocation', 'bugs/tile.comp', '1', { source: 'range:64x16', target: 'zeros:32x16' }),
-  example('Waiting for the total', 'bugs/wait.comp', '2', { Tally: 'zeros', shares: 'ones:128' },
+  example('Waiting for the total', 'bugs/wait.comp', '256', { Tally: 'zeros', shares: 'ones:16384' },
     { view: 'table', checkSeconds: 1 }),
   example('A sum that starts anywhere', 'bugs/unset.comp', '1', { rows: 'range:16x8', sums: 'zeros:16' },
     { view: 'table' }),

@@ -103,7 +103,7 @@ export class Locator {
 
   /** Of the origin and of each call that led to it. */
   positions(origin: number): Position[] {
-    return this.origins.chain(origin).map((link) => ({
+    return this.chain(origin).map((link) => ({
       ...this.lines.of(this.module.instructions[this.origins.instructions[link]]),
       functionName: this.functionOf(link),
     }));
@@ -111,11 +111,22 @@ export class Locator {
 
   /** A note for each call that led to the origin, from the innermost out. */
   calls(origin: number): Diagnostic[] {
-    const chain = this.origins.chain(origin);
+    const chain = this.chain(origin);
     return chain.slice(1).map((call, i) => {
       const name = this.functionOf(chain[i]);
       return { severity: 'note', message: `in '${name}', ${CALLED}`, ...this.place(call, { name }) };
     });
+  }
+
+  /** WGSL's entry point is called from a wrapper, which its author never wrote. */
+  private chain(origin: number): number[] {
+    const chain = this.origins.chain(origin);
+    if (chain.length === 1) return chain;
+    const callee = this.functionOf(chain[chain.length - 2]);
+    const isWrapped = this.module.instructions.some(
+      ({ opcode, operands }) => opcode === Op.EntryPoint && readString(operands, 2) === callee,
+    );
+    return isWrapped ? chain.slice(0, -1) : chain;
   }
 
   private functionOf(origin: number): string {
