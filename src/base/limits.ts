@@ -58,4 +58,6 @@ export const enum Limit {
   // A record is two words: a count of these, and an access with its invocation.
   CheckedEvents = 0x7fff_ffff,
   CheckedSites = 1 << 30,
+  // A vector clock numbers the invocations that release data to other workgroups.
+  CheckedReleasers = 1_000_000_000,
 }

@@ -42,10 +42,13 @@ describe.each(['forward', 'reverse'])('in %s order', (order) => {
     expect(await briefsOf(body, { order })).toEqual(races ? ['race: o[63 - ME] and o[ME]'] : []);
   });
 
-  test('any barrier puts a read before a write', async () => {
-    const body = (between) => `uint x = o[63 - ME];\n${between};\no[ME] = x + 1;`;
-    expect(await briefsOf(body('barrier()'), { order })).toEqual([]);
-    expect(await briefsOf(body(''), { order })).toEqual(['race: o[63 - ME] and o[ME]']);
+  test.each([
+    ['', ['error']],
+    ['barrier()', ['warning']],
+    ['memoryBarrierBuffer(); barrier()', []],
+  ])('a write after a read, with %j between', async (between, severities) => {
+    const findings = await findingsOf(`uint x = o[63 - ME];\n${between};\no[ME] = x + 1;`, { order });
+    expect(findings.map(({ severity }) => severity)).toEqual(severities);
   });
 
   test('no barrier orders workgroups', async () => {
@@ -80,7 +83,9 @@ test('a finding names both accesses', async () => {
 
 test('a barrier that leaves buffers out is pointed to', async () => {
   const [{ notes }] = await findingsOf('o[ME] = ME; barrier();\no[64 + ME] = o[63 - ME];');
-  expect(notes[1].message).toBe('a barrier lies between them, but it does not order buffers at that scope');
+  expect(notes[1].message).toBe(
+    'a barrier lies between them, but it does not order buffers with the scope of the workgroup',
+  );
 });
 
 describe('writes', () => {
@@ -165,6 +170,7 @@ describe('atomics', () => {
 describe('release and acquire', () => {
   const semantics = (scope, order, storage = 'Buffer') =>
     `gl_Scope${scope}, gl_StorageSemantics${storage}, gl_Semantics${order}`;
+  const coherent = `${globals}\nlayout(binding = 0) coherent buffer Passed { uint c[]; };`;
   const RELAXED = 'gl_ScopeDevice, 0, 0';
   test.each([
     [`atomicStore(o[0], 1, ${semantics('Device', 'Release')})`, semantics('Device', 'Acquire'), '', false],
@@ -175,10 +181,10 @@ describe('release and acquire', () => {
     ['groupMemoryBarrier(); atomicExchange(o[0], 1)', RELAXED, 'memoryBarrierBuffer()', true],
     ['memoryBarrierBuffer(); atomicExchange(o[0], 1)', RELAXED, 'groupMemoryBarrier()', true],
     ['atomicExchange(o[0], 1); memoryBarrierBuffer()', RELAXED, 'memoryBarrierBuffer()', true],
-    ['memoryBarrierBuffer(); o[1] = 6; atomicExchange(o[0], 1)', RELAXED, 'memoryBarrierBuffer()', true],
+    ['memoryBarrierBuffer(); c[1] = 6; atomicExchange(o[0], 1)', RELAXED, 'memoryBarrierBuffer()', true],
   ])('a message sent by %s, and taken with %s %s', async (send, load, fence, races) => {
-    const body = `if (ID == 0) { o[1] = 5;\n${send}; }\nif (ID == 70 && atomicLoad(o[0], ${load}) == 1) { ${fence};\no[2] = o[1]; }`;
-    expect(await briefsOf(body, { groups: 2 })).toEqual(races ? ['race: o[1] and o[1]'] : []);
+    const body = `if (ID == 0) { c[1] = 5;\n${send}; }\nif (ID == 70 && atomicLoad(o[0], ${load}) == 1) { ${fence};\no[2] = c[1]; }`;
+    expect(await briefsOf(body, { globals: coherent, groups: 2 })).toEqual(races ? ['race: c[1] and c[1]'] : []);
   });
 
   test('within a workgroup', async () => {
@@ -190,39 +196,45 @@ describe('release and acquire', () => {
     expect(await briefsOf(body(RELAXED), { globals })).toEqual(['race: s[0] and s[0]']);
   });
 
-  const lastSums = (release, acquire) => `o[64 + ID] = ID;
+  const lastSums = (release, acquire) => `c[64 + ID] = ID;
     ${release}; barrier();
     if (ME == 0) flag = atomicAdd(o[0], 1);
     barrier();
     if (flag == gl_NumWorkGroups.x - 1) {
       ${acquire};
-      for (uint i = ME; i < 64 * gl_NumWorkGroups.x; i += 64) atomicAdd(o[1], o[64 + i]);
+      for (uint i = ME; i < 64 * gl_NumWorkGroups.x; i += 64) atomicAdd(o[1], c[64 + i]);
     }`;
   test.each([
     ['memoryBarrierBuffer()', 'memoryBarrierBuffer()', 0],
     ['', 'memoryBarrierBuffer()', 1],
     ['memoryBarrierBuffer()', '', 1],
   ])('the last workgroup sums what all wrote, after %j and %j', async (release, acquire, count) => {
-    expect(await findingsOf(lastSums(release, acquire), { globals, groups: 200, words: 201 * 64 })).toHaveLength(count);
+    expect(
+      await findingsOf(lastSums(release, acquire), { globals: coherent, groups: 200, words: 201 * 64 }),
+    ).toHaveLength(count);
   });
 
   test('a lock that thousands take in turn', async () => {
     const body = (unlock) => `if (ME == 0) {
       while (atomicCompSwap(o[0], 0, 1, gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquire, 0, 0) != 0) {}
-      o[1] += 1;
+      c[1] += 1;
       atomicStore(o[0], 0, ${unlock});
     }`;
-    expect(await briefsOf(body(semantics('Device', 'Release')), { size: 4, groups: 20_000 })).toEqual([]);
-    expect(await briefsOf(body(RELAXED), { size: 4, groups: 20_000 })).toEqual(['race: o[1] and o[1]']);
+    expect(
+      await briefsOf(body(semantics('Device', 'Release')), { globals: coherent, size: 4, groups: 20_000 }),
+    ).toEqual([]);
+    expect(await briefsOf(body(RELAXED), { globals: coherent, size: 4, groups: 20_000 })).toEqual([
+      'race: c[1] and c[1]',
+    ]);
   });
 
   test('order passes along a chain of workgroups', async () => {
     const body = `if (ME == 0) {
       while (GROUP > 0 && atomicLoad(o[GROUP - 1], ${semantics('Device', 'Acquire')}) == 0) {}
-      o[128 + GROUP] = GROUP > 0 ? o[128] + 1 : 9;
+      c[128 + GROUP] = GROUP > 0 ? c[128] + 1 : 9;
       atomicStore(o[GROUP], 1, ${semantics('Device', 'Release')});
     }`;
-    expect(await briefsOf(body, { groups: 100 })).toEqual([]);
+    expect(await briefsOf(body, { globals: coherent, groups: 100 })).toEqual([]);
   });
 });
 

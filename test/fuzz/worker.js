@@ -6,6 +6,7 @@ import { Random } from '../support/random-expressions.js';
 import { backendSides, buildSide, compareSides, reduce } from './backends.js';
 import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
+import { racesTarget } from './races/index.js';
 import { shadersIn, targetsFor } from './targets.js';
 
 const job = JSON.parse(process.argv[2]);
@@ -33,6 +34,7 @@ async function backendsTarget() {
 
 function chooseTarget() {
   if (name === 'backends') return backendsTarget();
+  if (name === 'races') return racesTarget;
   if (name === 'programs') return { make: (_, seed) => seed, check: (seed) => checkProgram(seed, { usesVulkan }) };
   return targetsFor(shadersIn(folders))[name]();
 }

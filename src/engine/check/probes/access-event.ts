@@ -4,7 +4,7 @@ import type { Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Pointer } from '../../lower/pointer.js';
 import type { NumberAccess } from '../../lower/watcher.js';
-import type { Semantics } from '../run/releases.js';
+import type { Semantics } from '../races/model.js';
 import type { AccessKind } from '../run/sites.js';
 import { ElementName } from './access-paths.js';
 
@@ -12,8 +12,6 @@ import { ElementName } from './access-paths.js';
 export interface Atomicity {
   readonly semantics: Semantics;
   readonly reads: boolean;
-  /** An exchange reads, but is also how a value is first set. */
-  readonly needsValue: boolean;
 }
 
 export interface AccessEvent extends NumberAccess {

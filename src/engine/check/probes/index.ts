@@ -15,7 +15,14 @@ import { clampOf } from './clamps.js';
 import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
-import { ACCUMULATION, probeAtomic, probeBarrier, probeCooperation, probeFence } from './synchronisation.js';
+import {
+  ACCUMULATION,
+  finishCooperation,
+  probeAtomic,
+  probeBarrier,
+  probeCooperation,
+  probeFence,
+} from './synchronisation.js';
 import { markResult, markShuffled } from './undefined/sources.js';
 import { requireCondition, requireInputs } from './undefined/uses.js';
 import { probeUniformity } from './uniformity.js';
@@ -48,6 +55,7 @@ function before(p: Probes, node: Node): void {
 
 function after(p: Probes, node: Node, result: Data | undefined): Data | undefined {
   const name = opcodeName(node.opcode);
+  finishCooperation(p);
   const chain = CHAINS.exec(name);
   if (chain) return followChain(p.l, node.operands, chain, result as Pointer);
   const type = p.l.unit.types.get(node.type);

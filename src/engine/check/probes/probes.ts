@@ -10,6 +10,7 @@ import type { Spot } from '../run/findings.js';
 import type { AccessSite } from '../run/sites.js';
 import { Stage, Suspicion } from '../stage.js';
 import { Ownership } from './ownership.js';
+import { hasVulkanModel } from './semantics.js';
 
 export interface CheckOptions {
   /** Stray accesses to bindings are no findings. */
@@ -104,6 +105,7 @@ export class Probes {
       origins: this.origins,
       probes,
       sites,
+      hasVulkanModel: hasVulkanModel(l),
       barriers,
       owned: this.ownership.owned,
       mailbox: l.plan.inFrame(this.mostArguments * Mailbox.RowBytes),

@@ -57,8 +57,8 @@ export function memoryOf(l: Lowering, { extent }: Pointer): Memory {
 
 /** Null unless the instruction being lowered loads or stores a cooperative matrix. */
 export function cooperationOf(l: Lowering): Cooperation | null {
-  const { opcode, type, operands } = l.node as Node;
-  if (!/^OpCooperativeMatrix(Load|Store)/.test(opcodeName(opcode))) return null;
+  if (!l.node || !/^OpCooperativeMatrix(Load|Store)/.test(opcodeName(l.node.opcode))) return null;
+  const { type, operands } = l.node;
   const matrix = type ? l.unit.types.get(type) : l.typeOf(operands[1]);
   const shape = matrix.instruction.operands.slice(1).map((id) => l.integer(id));
   return {

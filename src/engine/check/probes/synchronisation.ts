@@ -1,45 +1,20 @@
 // Probes for what orders accesses, and for what all invocations of a scope must do together.
 
-import { MemorySemantics, Op, Scope } from '../../../spirv/generated/enums.js';
+import { Op } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Value } from '../../ir/nodes.js';
 import { guardOf } from '../../lower/access.js';
-import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
-import { type Arrivals, lowestLane } from '../run/arrivals.js';
-import { Memory, ScopeLevel } from '../run/barrier-order.js';
-import { byLane, type Checker } from '../run/checker.js';
-import type { Semantics } from '../run/releases.js';
+import { barrierOf } from '../races/barriers.js';
+import { relaxed, ScopeLevel } from '../races/model.js';
+import { type Arrivals, addInvocations, lowestLane } from '../run/arrivals.js';
+import type { Checker } from '../run/checker.js';
 import { AccessKind } from '../run/sites.js';
 import type { Atomicity } from './access-event.js';
 import { probeAccess } from './accesses.js';
 import type { Probes } from './probes.js';
-
-function levelOf(scope: Scope): ScopeLevel {
-  if (scope === Scope.Invocation) return ScopeLevel.Invocation;
-  return scope === Scope.Subgroup
-    ? ScopeLevel.Subgroup
-    : scope === Scope.Workgroup
-      ? ScopeLevel.Workgroup
-      : ScopeLevel.Device;
-}
-
-function semanticsOf(l: Lowering, scope: Id, id: Id): Semantics {
-  const bits = l.integer(id);
-  const isBoth = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent;
-  const memories =
-    (bits & MemorySemantics.WorkgroupMemory ? 1 << Memory.Shared : 0) |
-    // Tensors count as images.
-    (bits & (MemorySemantics.UniformMemory | MemorySemantics.ImageMemory) ? 1 << Memory.Buffer : 0);
-  return {
-    scope: levelOf(l.integer(scope)),
-    releases: bits & (MemorySemantics.Release | isBoth) ? memories : 0,
-    acquires: bits & (MemorySemantics.Acquire | isBoth) ? memories : 0,
-  };
-}
-
-const EXECUTION = 1 << Memory.Execution;
+import { cooperationOf, levelOf, semanticsOf } from './semantics.js';
 
 function describeAbsence(
   run: Checker,
@@ -80,58 +55,28 @@ function probeArrivals(
   });
 }
 
-function release({ order }: Checker, invocation: number, { scope, releases }: Semantics, execution?: ScopeLevel): void {
-  order.fence(invocation, scope, releases);
-  if (execution) order.fence(invocation, execution, EXECUTION);
-}
-
-/** `fence` is null for the second half of a split barrier, since the first has released. */
-function passBarrier(
-  run: Checker,
-  arrivals: Arrivals,
-  scope: ScopeLevel,
-  semantics: Semantics,
-  fence: Semantics | null,
-): void {
-  const { order, releases } = run;
-  const isEveryone = scope === ScopeLevel.Workgroup && arrivals.count === order.workgroup.invocations;
-  order.tick();
-  if (fence && isEveryone) {
-    order.publishAll(fence.scope, fence.releases);
-    order.publishAll(scope, EXECUTION);
-  } else if (fence) for (const invocation of arrivals.invocations) release(run, invocation, fence, scope);
-  if (order.hasPendingFences) for (const invocation of arrivals.invocations) order.publish(invocation, scope);
-  if (isEveryone) order.hasPendingFences = false;
-  if (!releases.hasObservedRelease) return;
-  releases.joinAtBarrier(arrivals.invocations);
-  for (const invocation of arrivals.invocations) releases.acquireFence(invocation, semantics);
-}
-
-function probeRelease(p: Probes, semantics: Semantics, execution?: ScopeLevel): void {
-  const each = byLane((run, invocation) => {
-    run.releases.acquireFence(invocation, semantics);
-    release(run, invocation, semantics, execution);
-  });
-  p.always((run, first, mask) => {
-    run.order.tick();
-    each(run, first, mask);
-  });
-}
-
 export function probeBarrier(p: Probes, { opcode, operands: [execution, memory, bits] }: Node): void {
-  const scope = Math.min(levelOf(p.l.integer(execution)), ScopeLevel.Workgroup);
-  const semantics = semanticsOf(p.l, memory, bits);
-  const fence = opcode === Op.ControlBarrier ? semantics : null;
-  if (opcode === Op.ControlBarrierArriveEXT) probeRelease(p, semantics, scope);
+  const scope = Math.min(levelOf(p.l, execution), ScopeLevel.Workgroup);
+  const barrier = barrierOf(scope, semanticsOf(p.l, memory, bits), opcode !== Op.ControlBarrier);
+  if (opcode === Op.ControlBarrierArriveEXT)
+    p.always((run, first, mask) => run.races.order.barriers.arrive(addInvocations([], first, mask), barrier));
   // A subgroup's barrier is only for its active invocations.
   else
-    probeArrivals(p, scope, scope === ScopeLevel.Workgroup ? 'barrier' : null, (run, arrivals) =>
-      passBarrier(run, arrivals, scope, semantics, fence),
+    probeArrivals(p, scope, scope === ScopeLevel.Workgroup ? 'barrier' : null, (run, { invocations }) =>
+      run.races.order.barriers.pass(invocations, barrier),
     );
 }
 
 export function probeFence(p: Probes, { operands: [scope, bits] }: Node): void {
-  probeRelease(p, semanticsOf(p.l, scope, bits));
+  const semantics = semanticsOf(p.l, scope, bits);
+  p.always((run, first, mask) => run.races.order.barriers.fence(addInvocations([], first, mask), semantics));
+}
+
+/** Any invocation may have loaded any element of a matrix, so none may go on to a fence before all have been loaded. */
+export function finishCooperation({ l }: Probes): void {
+  const { b } = l;
+  const scope = cooperationOf(l)?.scope;
+  if (scope) b.sync(scope === ScopeLevel.Subgroup ? b.grid.subgroup : b.grid.padded);
 }
 
 export function probeCooperation(p: Probes, { type, ids, operands }: Node): void {
@@ -146,11 +91,7 @@ export function probeCooperation(p: Probes, { type, ids, operands }: Node): void
     );
 }
 
-export const ACCUMULATION: Atomicity = {
-  semantics: { scope: ScopeLevel.Device, releases: 0, acquires: 0 },
-  reads: true,
-  needsValue: true,
-};
+export const ACCUMULATION: Atomicity = { semantics: relaxed(ScopeLevel.Device), reads: true };
 
 /** An exchange that fails its comparison only reads, with semantics of its own. */
 export function probeAtomic(p: Probes, { opcode, type, operands }: Node, result: Data | undefined): void {
@@ -160,11 +101,7 @@ export function probeAtomic(p: Probes, { opcode, type, operands }: Node, result:
   const bytes = l.typeParts.layouts.size(opcode === Op.AtomicStore ? l.typeOf(operands[3]) : l.unit.types.get(type));
   const reads = opcode !== Op.AtomicStore;
   const probe = (kind: AccessKind, bits: Id, condition?: Value): void => {
-    const atomicity = {
-      semantics: semanticsOf(l, operands[1], bits),
-      reads,
-      needsValue: reads && opcode !== Op.AtomicExchange,
-    };
+    const atomicity = { semantics: semanticsOf(l, operands[1], bits), reads };
     probeAccess(p, { pointer, guard: guardOf(l, pointer, bytes), bytes, kind, condition, atomicity });
   };
   if (opcode !== Op.AtomicCompareExchange) {

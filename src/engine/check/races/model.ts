@@ -69,3 +69,11 @@ export interface Access extends Sharing {
 /** The scope that holds all who can reach a memory. */
 export const widestScope = (memory: Memory): ScopeLevel =>
   memory === Memory.Shared ? ScopeLevel.Workgroup : ScopeLevel.Device;
+
+/** What the detector knows of a kernel before it runs. */
+export interface Program<Site extends Access = Access> {
+  /** By their ids. */
+  readonly sites: readonly Site[];
+  /** As against the GLSL450 model. */
+  readonly hasVulkanModel: boolean;
+}

@@ -11,11 +11,11 @@ export class Arrivals {
     for (let left = mask; left !== 0; left &= left - 1) this.count++;
   }
 
+  /** In ascending order, though subgroups may run in reverse. */
   get invocations(): number[] {
     const all: number[] = [];
-    for (let at = 0; at < this.length; at += 2)
-      for (let left = this.batches[at + 1]; left !== 0; left &= left - 1) all.push(this.batches[at] + lowestLane(left));
-    return all;
+    for (let at = 0; at < this.length; at += 2) addInvocations(all, this.batches[at], this.batches[at + 1]);
+    return all[0] > all[all.length - 1] ? all.sort((x, y) => x - y) : all;
   }
 
   end(): void {
@@ -24,3 +24,8 @@ export class Arrivals {
 }
 
 export const lowestLane = (mask: number): number => 31 - Math.clz32(mask & -mask);
+
+export function addInvocations(list: number[], first: number, mask: number): number[] {
+  for (let left = mask; left !== 0; left &= left - 1) list.push(first + lowestLane(left));
+  return list;
+}

@@ -3,14 +3,13 @@ import type { Id } from '../../../spirv/module.js';
 import type { Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
 import type { Origins } from '../origins.js';
+import { Timeline } from '../races/timeline.js';
 import { Arrivals, lowestLane } from './arrivals.js';
-import { BarrierOrder, Memory } from './barrier-order.js';
 import { type Agent, type Entry, Findings, type Spot } from './findings.js';
 import type { FindingKind } from './kinds.js';
 import type { LastWriters } from './last-writers.js';
 import { Progress } from './progress.js';
 import { RaceDetector } from './races.js';
-import { Releases } from './releases.js';
 import type { AccessSite } from './sites.js';
 
 /** Runs for the lanes in which the probe's condition holds. */
@@ -32,6 +31,7 @@ export interface Checks {
   readonly origins: Origins;
   readonly probes: readonly Probe[];
   readonly sites: readonly AccessSite[];
+  readonly hasVulkanModel: boolean;
   readonly barriers: number;
   /** The bindings in which each invocation has an element of its own. */
   readonly owned: ReadonlySet<Id>;
@@ -54,10 +54,8 @@ function shown(ids: readonly number[], sizes: readonly number[]): string {
 
 export class Checker {
   readonly findings = new Findings();
-  readonly order: BarrierOrder;
-  readonly releases: Releases;
-  /** By memory. */
-  readonly races: readonly RaceDetector[];
+  readonly order: Timeline;
+  readonly races: RaceDetector;
   readonly arrivals: readonly Arrivals[];
   readonly progress = new Progress();
   /** The lanes of the running probe, and the one whose turn it is. */
@@ -75,9 +73,8 @@ export class Checker {
     readonly lastWriters?: LastWriters,
   ) {
     this.arrivals = Array.from({ length: checks.barriers }, () => new Arrivals());
-    this.order = new BarrierOrder(checks.workgroup);
-    this.releases = new Releases(this.order);
-    this.races = [new RaceDetector(this, Memory.Shared), new RaceDetector(this, Memory.Buffer)];
+    this.order = new Timeline(checks.workgroup);
+    this.races = new RaceDetector(this, this.order, checks);
   }
 
   /** Gives the function that a kernel with this frame calls. */
@@ -96,16 +93,12 @@ export class Checker {
     if (this.words.buffer !== buffer) this.words = new Int32Array(buffer);
     this.progress.startGroup();
     this.order.startGroup();
-    this.releases.startGroup();
+    this.races.startGroup();
   }
 
   /** An argument of the running probe. */
   word(argument: number, lane: number = this.lane): number {
     return this.words[this.mailbox + argument * (Mailbox.RowBytes >> 2) + lane];
-  }
-
-  byteAt(address: number): number {
-    return (this.words[address >>> 2] >> (8 * address)) & 0xff;
   }
 
   agent(index: number, time: number = this.order.now): Agent {

@@ -1,155 +1,116 @@
 // The race detector.
 //
-// Two accesses race if they touch the same bytes, one of them writes, and neither happens before the other, unless both
-// are atomic at a scope that holds both invocations. The engine runs invocations in one fixed order, so the question is
-// not what did come first but what had to: only program order, barriers (`barrier-order.ts`) and a release that is
-// followed by an acquire (`releases.ts`) count. A race is thus found in a run where it did no harm.
-//
-// The method is that of FastTrack and ThreadSanitizer. Shadow memory (`shadow.ts`) remembers a few earlier accesses to
-// each granule of memory, each as an epoch: who made it, and when. A new access is compared with those that conflict
-// with it, and then takes the place of one. Unlike those tools, we seldom need a vector clock, because nearly all order
-// in a kernel comes from barriers, for which one comparison of times is enough. `fast-path.ts` settles those accesses,
-// and this file the rest.
-//
-// There are two approximations, and both can only miss a race. A granule remembers two accesses of each kind, so a race
-// with a third is lost if the two that stayed are ordered and it is not. And a write that stores the value that is
-// already there is forgiven its race with other writes, because kernels commonly have all invocations set one flag.
+// Two accesses race if they touch the same bytes, one of them writes, and the Vulkan memory model does not order them.
+// The engine runs invocations in one fixed order, so the question is not what did come first but what had to, and a
+// race is found in a run where it did no harm. The model itself is in `../races`. This file feeds it the probes, and
+// turns its answers into findings.
+import { Advice } from '../races/advice.js';
+import { HappensBefore } from '../races/happens-before.js';
+import { History, type Race } from '../races/history.js';
+import { isError } from '../races/location-order.js';
+import { Memory, type Program } from '../races/model.js';
+import type { Timeline } from '../races/timeline.js';
 import { lowestLane } from './arrivals.js';
-import { Memory, ScopeLevel } from './barrier-order.js';
 import type { Checker } from './checker.js';
-import { recordOrdered } from './fast-path.js';
-import { type Page, Paging, Planes, ShadowMemory } from './shadow.js';
-import { AccessKind, type AccessSite, Argument, isAtomic, writes } from './sites.js';
+import type { Entry } from './findings.js';
+import { type AccessSite, Argument } from './sites.js';
 
-const VERBS = ['written', 'updated atomically', 'read', 'read atomically'];
+/** A read that took part in a race. */
+export interface RacingRead {
+  readonly site: AccessSite;
+  /** In the engine's memory. Of an earlier read, it is where the later access starts. */
+  readonly address: number;
+  /** How many workgroups ran before its own. */
+  readonly group: number;
+  readonly invocation: number;
+}
 
-/** Of one kind of memory. */
+/** A finding's count tells whether it had more. */
+const MOST_READS_KEPT = 4096;
+const PLACES = ['the same subgroup', 'the same subgroup', 'another subgroup', 'another workgroup'];
+
+const verbOf = ({ writes, isAtomic }: AccessSite): string =>
+  isAtomic ? `${writes ? 'updated' : 'read'} atomically` : writes ? 'written' : 'read';
+
 export class RaceDetector {
-  private readonly shadow: ShadowMemory;
-  private readonly hasWideAtomics: boolean;
+  readonly order: HappensBefore;
+  /** For each finding of a race between a read and a write. */
+  readonly reads = new Map<Entry, RacingRead[]>();
+  private readonly shared: History<AccessSite>;
+  /** Of buffers and images, which may share their bytes. */
+  private readonly global: History<AccessSite>;
+  private readonly advice: Advice;
 
   constructor(
     private readonly run: Checker,
-    memory: Memory,
+    private readonly timeline: Timeline,
+    program: Program<AccessSite>,
   ) {
-    const { sites, workgroup } = run.checks;
-    const own = sites.filter((site) => site.memory === memory);
-    // Two accesses conflict only if one writes, so the narrowest write sets the granule.
-    const granule = own.filter(writes).reduce((least, { bytes }) => Math.min(least, bytes), 4);
-    const widest = memory === Memory.Shared ? ScopeLevel.Workgroup : ScopeLevel.Device;
-    this.shadow = new ShadowMemory(granule, workgroup.invocations);
-    this.hasWideAtomics = own.filter(isAtomic).every(({ scope }) => scope >= widest);
+    const { sites, hasVulkanModel } = program;
+    this.order = new HappensBefore(timeline, program);
+    this.advice = new Advice(timeline, this.order, hasVulkanModel);
+    [this.shared, this.global] = [true, false].map((isShared) => {
+      const own = sites.filter(({ memory }) => (memory === Memory.Shared) === isShared);
+      return new History(timeline, this.order, sites, own);
+    });
+  }
+
+  startGroup(): void {
+    this.order.startGroup();
+    this.shared.clear();
   }
 
   access(site: AccessSite, first: number, mask: number): void {
-    const { run, shadow, hasWideAtomics } = this;
+    const { run, order } = this;
+    const { semantics, memory } = site;
+    const history = memory === Memory.Shared ? this.shared : this.global;
+    const hasValue = site.writes && !semantics;
     for (let left = mask; left !== 0; left &= left - 1) {
-      left = recordOrdered(run, shadow, hasWideAtomics, site, first, left);
-      if (left === 0) return;
       run.lane = lowestLane(left);
-      this.accessOne(site, first + run.lane);
+      const invocation = first + run.lane;
+      const address = run.word(Argument.Address);
+      const low = hasValue ? run.word(Argument.LowBits) : 0;
+      const high = hasValue && site.bytes > 4 ? run.word(Argument.HighBits) : 0;
+      if (semantics) order.beforeAtomic(site, semantics, invocation, address);
+      const race = history.access(site, invocation, address, low, high);
+      if (race) this.report(race, site, invocation, address);
+      if (semantics) order.afterAtomic(site, semantics, invocation, address);
+      else if (hasValue) order.sequences.end(memory, address);
     }
   }
 
-  private accessOne(site: AccessSite, invocation: number): void {
-    const { shadow, run } = this;
-    const first = run.word(Argument.Address) >>> shadow.shift;
-    let isClean = true;
-    for (let granule = first; granule < first + (site.bytes >> shadow.shift || 1); granule++) {
-      const page = shadow.pageOf(granule);
-      const at = 2 * (granule & (Paging.Granules - 1));
-      // One access is one finding, however many granules it has.
-      if (isClean) isClean = this.compare(site, invocation, page, at);
-      shadow.record(run.order, site, invocation, page, at);
-    }
+  private report(race: Race<AccessSite>, site: AccessSite, invocation: number, address: number): void {
+    const { run, timeline } = this;
+    const known = run.findings.repeats('race', site, race.site);
+    const isNews = !known || (known.severity === 'warning' && isError(race.lack));
+    // An error between the same two sites takes over from a warning.
+    if (known && isNews) known.count--;
+    const entry = isNews ? this.add(race, site, invocation) : known;
+    if (site.writes && race.site.writes) return;
+    const reads = this.reads.get(entry) ?? [];
+    this.reads.set(entry, reads);
+    if (reads.length >= MOST_READS_KEPT) return;
+    const read = site.writes ? race : { site, invocation, time: timeline.now };
+    reads.push({ site: read.site, address, group: timeline.groupAt(read.time), invocation: read.invocation });
   }
 
-  private compare(site: AccessSite, invocation: number, page: Page, at: number): boolean {
-    const { order, checks } = this.run;
-    const oldest = order.oldestIn(site.memory);
-    let isWritten = false;
-    for (let planes = page.used & (writes(site) ? Planes.All : Planes.Writes); planes !== 0; planes &= planes - 1) {
-      const cells = page.planes[lowestLane(planes)] as Int32Array;
-      const time = cells[at];
-      if (time < oldest) continue;
-      const other = checks.sites[cells[at + 1] >>> this.shadow.accessorBits];
-      const accessor = cells[at + 1] & this.shadow.accessorMask;
-      const distance = order.commonScope(time, accessor, invocation);
-      isWritten ||= writes(other);
-      const areMutuallyAtomic = distance <= Math.min(site.scope, other.scope);
-      if (areMutuallyAtomic) continue;
-      if (this.isOrdered(other, time, accessor, distance, invocation)) {
-        // Whatever races with the earlier access now races with this one too, unless it writes the same value.
-        if (site.kind === AccessKind.Write) cells[at] = 0;
-      } else if (!this.isSameValueWrite(site, other)) {
-        this.reportRace(site, invocation, other, time, accessor);
-        return false;
-      }
-    }
-    if (isWritten || !site.needsValue) return true;
-    this.reportUnwritten(site, invocation);
-    return false;
-  }
-
-  private isOrdered(
-    earlier: AccessSite,
-    time: number,
-    accessor: number,
-    distance: ScopeLevel,
-    invocation: number,
-  ): boolean {
-    const { order, releases } = this.run;
-    return (
-      order.isBehindBarrier(time, accessor, distance, writes(earlier) ? earlier.memory : Memory.Execution) ||
-      releases.hasAcquired(invocation, earlier.memory, time, accessor)
-    );
-  }
-
-  private isSameValueWrite(site: AccessSite, earlier: AccessSite): boolean {
-    return site.kind === AccessKind.Write && earlier.kind === AccessKind.Write && this.changesNothing(site);
-  }
-
-  /** The probe comes before its store, so the writes of the lanes below are not in memory yet. */
-  private changesNothing({ bytes }: AccessSite): boolean {
+  private add(race: Race<AccessSite>, site: AccessSite, invocation: number): Entry {
     const { run } = this;
-    const address = run.word(Argument.Address);
-    const byteOf = (lane: number, i: number): number => (run.word(Argument.LowBits + (i >> 2), lane) >> (8 * i)) & 0xff;
-    let lane = run.lane - 1;
-    while (lane >= 0 && !(run.mask & (1 << lane) && run.word(Argument.Address, lane) === address)) lane--;
-    for (let i = 0; i < bytes; i++)
-      if (byteOf(run.lane, i) !== (lane < 0 ? run.byteAt(address + i) : byteOf(lane, i))) return false;
-    return true;
-  }
-
-  private reportUnwritten(site: AccessSite, invocation: number): void {
-    const { run } = this;
-    run.report(
-      'uninitialised',
-      site,
-      invocation,
-      (who) => `'${site.element(run)}' is read by ${who}, but nothing has written it`,
-    );
-  }
-
-  private reportRace(site: AccessSite, invocation: number, other: AccessSite, time: number, accessor: number): void {
-    const { run } = this;
-    const { findings, order } = run;
-    if (findings.repeats('race', site, other)) return;
-    const [agent, otherAgent] = [run.agent(invocation), run.agent(accessor, time)];
-    const distance = order.commonScope(time, accessor, invocation);
-    const where = ['', 'the same subgroup', 'another subgroup', 'another workgroup'][distance];
-    const advice =
-      isAtomic(site) && isAtomic(other)
-        ? 'the scope of these atomics does not hold both invocations'
-        : order.isBehindBarrier(time, accessor, distance, Memory.Execution)
-          ? 'a barrier lies between them, ' +
-            `but it does not order ${site.memory === Memory.Shared ? 'shared memory' : 'buffers'} at that scope`
-          : undefined;
-    findings.add(
+    const [agent, other] = [run.agent(invocation), run.agent(race.invocation, race.time)];
+    const apart = this.timeline.commonScope(race.time, race.invocation, invocation);
+    const who = ({ cooperation }: AccessSite, name: string): string =>
+      cooperation ? `as part of a matrix by ${name}` : `by ${name}`;
+    const entry = run.findings.add(
       'race',
-      { spot: site, agent, message: `data race on '${site.element(run)}', ${VERBS[site.kind]} by ${agent.name}` },
-      { spot: other, agent: otherAgent, message: `also ${VERBS[other.kind]} here by ${otherAgent.name}, in ${where}` },
-      advice,
+      { spot: site, agent, message: `data race on '${site.element(run)}', ${verbOf(site)} ${who(site, agent.name)}` },
+      {
+        spot: race.site,
+        agent: other,
+        message: `also ${verbOf(race.site)} here ${who(race.site, other.name)}, in ${PLACES[apart]}`,
+      },
+      this.advice.about(race, site, invocation),
     );
+    if (!isError(race.lack)) entry.severity = 'warning';
+    return entry;
   }
 }

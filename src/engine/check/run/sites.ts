@@ -1,4 +1,4 @@
-import type { Memory, ScopeLevel } from './barrier-order.js';
+import type { Access, Semantics } from '../races/model.js';
 import type { Checker } from './checker.js';
 import type { Spot } from './findings.js';
 
@@ -7,19 +7,12 @@ export const enum AccessKind {
   AtomicWrite,
   Read,
   AtomicRead,
-  Count,
 }
 
 /** A place in the kernel that touches one number. */
-export interface AccessSite extends Spot {
-  readonly id: number;
-  readonly kind: AccessKind;
-  readonly memory: Memory;
-  readonly bytes: number;
-  /** Of an atomic. Any other access is safe only from its own invocation. */
-  readonly scope: ScopeLevel;
-  /** Whether what it reads must have been written in this workgroup. */
-  readonly needsValue: boolean;
+export interface AccessSite extends Spot, Access {
+  /** Of an atomic. */
+  readonly semantics: Semantics | null;
   /** The element that the running lane touches. */
   readonly element: (run: Checker) => string;
 }
@@ -30,7 +23,3 @@ export const enum Argument {
   LowBits,
   HighBits,
 }
-
-export const writes = ({ kind }: AccessSite): boolean => kind <= AccessKind.AtomicWrite;
-export const isAtomic = ({ kind }: AccessSite): boolean =>
-  kind === AccessKind.AtomicWrite || kind === AccessKind.AtomicRead;
