@@ -86,7 +86,7 @@ function runWorker() {
     crashed,
   };
   const worker = fork(script, [JSON.stringify(job)], {
-    execArgv: [`--max-old-space-size=${HEAP_MB}`, '--max-semi-space-size=64'],
+    execArgv: [`--max-old-space-size=${HEAP_MB}`, '--max-semi-space-size=64', '--no-wasm-async-compilation'],
     serialization: 'advanced',
   });
   let since;

@@ -47,7 +47,9 @@ function optionsFor({ options, buffers }, declared, storages) {
   for (const { binding } of declared.bindings) bindings[`0.${binding}`] = storages[binding];
   for (const [i, { name, isBound }] of buffers.entries()) if (!isBound) push[name] = storages[i];
   for (const { name } of declared.specConstants) spec[name] = options.spec[name];
-  return { ...options, bindings, spec, push: declared.pushConstants.length > 0 ? push : undefined, threads: 1 };
+  // Words save each side from reflecting the module to find the names.
+  const packed = buffers.every(({ isBound }) => isBound) ? Uint32Array.from(Object.values(push)) : push;
+  return { ...options, bindings, spec, push: declared.pushConstants.length > 0 ? packed : undefined, threads: 1 };
 }
 
 /** Sides have different canary bytes, so that a stray read shows as a difference between them. */
