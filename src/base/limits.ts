@@ -23,6 +23,7 @@ export const enum Limit {
   Parameters = 255,
   // Copies of functions, one for each variable that a pointer argument leads into.
   FunctionInstances = 20_000,
+  InstanceCharacters = 2_000_000,
   Overloads = 1000,
   StructMembers = 16_383,
   SwitchCases = 16_383,
@@ -34,8 +35,10 @@ export const enum Limit {
   SplitParts = 250_000,
   BlockBytes = 0xffff_ffff,
   IdBound = 4_194_303,
+  // A compile would run out of a heap of 1 GB before it reached the bound.
+  EmittedIds = 1_500_000,
   Diagnostics = 1000,
-  KernelOperations = 2_000_000,
+  KernelOperations = 1_000_000,
   // A SPIR-V construct is up to three regions.
   KernelNesting = 1500,
   // Of the calls that the optimiser leaves. Each takes more of the stack than a region does.

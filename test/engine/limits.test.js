@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { run, SpvkitError } from '../../src/index.ts';
+import { createKernel, run, SpvkitError } from '../../src/index.ts';
+import { moduleOf } from '../support/kernels.js';
 import { assembled, listing } from '../support/modules.js';
+import { shader } from '../support/shaders.js';
 
 const SIZE = 20;
 const times = (count, text) => Array.from({ length: count }, (_, i) => text(i));
@@ -112,4 +114,10 @@ test.each([
   const error = await attempt(name, count).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(SpvkitError);
   expect(error.message).toContain(message);
+});
+
+test('calls that double at each level are refused by their count', async () => {
+  const doubling = times(40, (i) => `uint f${i + 1}(uint x) { return f${i}(f${i}(x)) + 1u; }`).join('\n');
+  const spirv = moduleOf(shader('o[0] = f40(o[1]);', { globals: `uint f0(uint x) { return x * x; }\n${doubling}` }));
+  await expect(createKernel(spirv)).rejects.toThrow('the kernel has more than 1000000 operations');
 });

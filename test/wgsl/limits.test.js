@@ -12,6 +12,7 @@ test.each([
   ['nesting of types', kernel('', `alias T0 = u32;\n${lines(500, (i) => `alias T${i + 1} = array<T${i}, 1>;`)}`), /nest/],
   ['a vast array', kernel('var a: array<vec4f, 2000000000>;'), /bytes|large|elements/],
   ['a vast constant', kernel('o[0] = a30[0][0];', `const a0 = 1u;\n${lines(30, (i) => `const a${i + 1} = array(a${i}, a${i}, a${i}, a${i});`)}`), /bytes|large|elements/],
+  ['the text of copied functions', kernel(lines(30, (i) => `f(&w${i});`), `${lines(30, (i) => `var<workgroup> w${i}: u32;`)} fn f(p: ptr<workgroup, u32>) { *p = 1;${' '.repeat(100_000)}}`), /2000000 characters/],
 ])('%s past the limit is refused', (_, source, message) => {
   expect(refuseWgsl(source)[0].message).toMatch(message);
 });

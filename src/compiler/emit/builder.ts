@@ -38,8 +38,7 @@ export class Builder {
   }
 
   newId(): Id {
-    if (this.bound === Limit.IdBound)
-      throw new TooLarge(`the module needs more than the ${Limit.IdBound} ids that SPIR-V allows`);
+    if (this.bound > Limit.EmittedIds) throw new TooLarge(`the module needs more than ${Limit.EmittedIds} ids`);
     return this.bound++;
   }
 

@@ -40,6 +40,11 @@ export interface Label {
   readonly sameValues: (Value | null)[];
 }
 
+export function checkOperations(count: number): void {
+  if (count > Limit.KernelOperations)
+    throw new SpvkitError(`with its calls inlined, the kernel has more than ${Limit.KernelOperations} operations`);
+}
+
 /** Builds a kernel. Equal operations are shared, and each goes outside the loops in which it does not change. */
 export class Builder extends Operations {
   /** What is the same for a whole workgroup. It runs before the root. */
@@ -91,8 +96,7 @@ export class Builder extends Operations {
   }
 
   private make(code: Code, repr: Repr, args: Value[], region: Region | null): Value {
-    if (++this.count > Limit.KernelOperations)
-      throw new SpvkitError(`with its calls inlined, the kernel has more than ${Limit.KernelOperations} operations`);
+    checkOperations(++this.count);
     const value = new Value(code, repr, args);
     value.id = this.count;
     value.place = this.place;

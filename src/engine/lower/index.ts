@@ -9,13 +9,14 @@ import { sizeOf as sizeOfBlocks } from '../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../spirv/optimize/ir/unit.js';
 import type { EntryPoint } from '../../spirv/outline.js';
 import type { Type } from '../../spirv/types.js';
-import { Builder } from '../ir/builder.js';
+import { Builder, checkOperations } from '../ir/builder.js';
 import type { Grid, Value } from '../ir/nodes.js';
 import { Floats } from '../math/floats.js';
 import { startClock } from './clock.js';
 import { inlineRoutine } from './flow.js';
 import { Lowering } from './lowering.js';
 import { allRules } from './registry.js';
+import { inlinedSize } from './size.js';
 import { TypeParts } from './type-parts.js';
 import { placeGlobals } from './variables.js';
 import { gridOf, type Workgroup } from './workgroup.js';
@@ -129,6 +130,7 @@ export function startLowering(source: Source, options: LoweringOptions): Lowerin
 
 export function lowerKernel(l: Lowering, entry: EntryPoint): void {
   const { b, workgroup } = l;
+  checkOperations(inlinedSize(l.unit, entry.function));
   l.watcher?.start();
   const end = b.openBlock();
   b.exitIf(b.not(b.ltU(b.invocation, workgroup.invocations)), end);

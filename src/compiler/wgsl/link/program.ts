@@ -46,15 +46,18 @@ function checkSharedSize({ options, reporter }: Context, owners: readonly UserFu
 /** Makes the copies of functions on the way, as they turn out to be needed. */
 function reachedFunctions(context: Context, roots: readonly FunctionDefinition[]): FunctionDefinition[] {
   const reached = new Set(roots);
-  let copies = 0;
+  let [copies, characters] = [0, 0];
   for (const definition of reached) {
     const pending = context.pending.get(definition);
-    if (pending && ++copies > Limit.FunctionInstances)
-      context.reporter.fatal(
-        pending.owner.declaration,
-        `pointer arguments need more than ${Limit.FunctionInstances} copies of functions`,
-      );
-    if (pending) checkBody(context, pending.owner, definition, pending.places);
+    if (pending) {
+      const { declaration } = pending.owner;
+      const refuse = (amount: string): never =>
+        context.reporter.fatal(declaration, `pointer arguments need more than ${amount} copies of functions`);
+      characters += (declaration.body?.end ?? 0) - (declaration.body?.start ?? 0);
+      if (++copies > Limit.FunctionInstances) refuse(`${Limit.FunctionInstances}`);
+      if (characters > Limit.InstanceCharacters) refuse(`${Limit.InstanceCharacters} characters in`);
+      checkBody(context, pending.owner, definition, pending.places);
+    }
     for (const callee of definition.callees.keys()) reached.add(callee);
   }
   return [...reached];
