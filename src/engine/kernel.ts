@@ -12,7 +12,7 @@ import { Stage } from './check/stage.js';
 import type { Variant } from './pipeline.js';
 import { Program } from './runtime/program.js';
 import type { RunResult, Runtime } from './runtime/runtime.js';
-import { chooseTarget } from './targets/choose.js';
+import { askedBackend, chooseTarget } from './targets/choose.js';
 
 export interface Kernel {
   /** The engine's target that it was compiled for. A kernel for a Vulkan device has none. */
@@ -29,17 +29,18 @@ export const mayBeEnded = ({ timeoutMs, signal }: Partial<DispatchOptions>): boo
 export function variantOf(options: KernelOptions, isInterruptible = false): Variant {
   const { entryPoint, subgroupSize = DEFAULT_SUBGROUP_SIZE, checkNumbers = false, robust = false } = options;
   const isChecked = Boolean(options.check) || checkNumbers;
-  const target = chooseTarget(options.backend, isChecked);
+  const target = chooseTarget(options.backend);
   return {
     entryPoint,
     spec: { ...options.spec },
     subgroupSize,
     target,
+    isTargetChosen: askedBackend(options.backend) !== undefined,
     isInterruptible: isInterruptible || target.canPause,
     isReversed: options.order === 'reverse',
     isRobust: robust,
     onIr: options.onIr,
-    check: isChecked ? { checksNumbers: checkNumbers, stage: Stage.Races } : undefined,
+    check: isChecked ? { checksNumbers: checkNumbers, stage: Stage.Screen } : undefined,
   };
 }
 

@@ -38,6 +38,8 @@ export const enum Table {
   Locals = 40,
   /** A screen sets a word here for each kind of fault that it suspects. */
   Suspicions = 48,
+  /** How far the screen's record of a granule's reader is from that of its writer. It is zero if nothing reads. */
+  Readers = 56,
   End = 64,
 }
 
@@ -46,7 +48,7 @@ export const enum Entry {
   Size = 4,
   /** For a tensor: the address of its sizes, one word for each dimension. */
   Shape = 8,
-  /** Not zero if a checked run must follow the accesses to it. */
+  /** Not zero if a checked run must follow the accesses to it. A screen finds its records at this address. */
   CanRace = 12,
   Bytes = 16,
 }

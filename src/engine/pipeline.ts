@@ -18,8 +18,10 @@ import { holdsWgslNotes } from '../spirv/wgsl-notes.js';
 import { pinClamps } from './check/probes/clamps.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
+import { phasesOf } from './check/probes/screen/phases.js';
 import { poisonUnsetValues } from './check/probes/undefined/poison.js';
 import type { Checks } from './check/run/checker.js';
+import { Stage } from './check/stage.js';
 import { layOutShadows } from './check/undefined/frame-shadow.js';
 import { propagateUndefined } from './check/undefined/propagate.js';
 import { printIr } from './ir/printer.js';
@@ -41,7 +43,9 @@ export interface Variant {
   readonly isReversed: boolean;
   /** Whether the kernel counts on robust access, so that straying from a binding is no fault. */
   readonly isRobust: boolean;
-  readonly check: Omit<CheckOptions, 'isRobust' | 'isInterruptible'> | undefined;
+  readonly check: Omit<CheckOptions, 'isRobust'> | undefined;
+  /** Whether the target is the user's choice, and must not be changed for a faster one. */
+  readonly isTargetChosen: boolean;
   readonly onIr: KernelOptions['onIr'];
 }
 
@@ -94,18 +98,19 @@ function observerFor({ onIr }: Variant): PassObserver | undefined {
   };
 }
 
-/** Checked runs have one number of lanes everywhere, so that their findings come in the same order. */
+/** Kernels that report have one number of lanes everywhere, so that their findings come in the same order. */
 const CHECKED_LANES = 8;
 
 export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
   const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
   const source = prepare(spirv, variant);
-  const l = startLowering(source, { subgroupSize, isRobust, lanesFor: check ? () => CHECKED_LANES : target.lanesFor });
-  const probes = check && new Probes(l, { ...check, isRobust, isInterruptible });
+  const lanesFor = check && check.stage !== Stage.Screen ? () => CHECKED_LANES : target.lanesFor;
+  const l = startLowering(source, { subgroupSize, isRobust, lanesFor });
+  const probes = check && new Probes(l, { ...check, isRobust });
   if (probes) l.watcher = watcherFor(probes);
   lowerKernel(l, source.entry);
   if (probes) propagateUndefined(l.b, probes.isScreen ? undefined : () => layOutShadows(l));
-  const checks = probes?.finish();
+  const checks = probes?.finish(l.memo(phasesOf).bufferGranule);
   const { b, plan, workgroup } = l;
   const { grid } = b;
   const arrange = (bytes: number): Arrangement => {

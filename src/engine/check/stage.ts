@@ -8,6 +8,8 @@ export const enum Stage {
   Values,
   /** Also follows every access that could race. */
   Races,
+  /** Takes the reads that raced in the run before for undefined, to see whether they matter. */
+  RacingReads,
 }
 
 /** What a screen has seen. Each has a word in the table, from `Table.Suspicions`. */

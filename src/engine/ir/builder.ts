@@ -234,8 +234,8 @@ export class Builder extends Operations {
     this.sync(this.grid.subgroup);
   }
 
-  report(probe: number, condition: Value, args: readonly Value[], subject?: Value): void {
-    this.callProbe(Code.Report, probe, [...args, condition], subject);
+  report(probe: number, condition: Value, args: readonly Value[], subject?: Value): Value {
+    return this.callProbe(Code.Report, probe, [...args, condition], subject);
   }
 
   observe(probe: number, value: Value, condition: Value, args: readonly Value[], subject?: Value): void {
@@ -247,11 +247,15 @@ export class Builder extends Operations {
     return Object.assign(this.ordered(Code.Undefined, value.repr, [value, condition, origin]), { most });
   }
 
-  private callProbe(code: Code, probe: number, args: Value[], subject: Value | undefined): void {
+  private callProbe(code: Code, probe: number, args: Value[], subject: Value | undefined): Value {
     const report = this.ordered(code, Repr.None, args);
     report.index = probe;
-    if (subject && !subject.isConstant && !this.reportsOn.get(subject)?.push(report))
-      this.reportsOn.set(subject, [report]);
+    if (subject && !subject.isConstant) this.keepWith(subject, report);
+    return report;
+  }
+
+  keepWith(subject: Value, report: Value): void {
+    if (!this.reportsOn.get(subject)?.push(report)) this.reportsOn.set(subject, [report]);
   }
 
   ballot(condition: Value, word: number): Value {

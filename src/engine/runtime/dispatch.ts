@@ -4,6 +4,7 @@ import { counted } from '../../base/words.js';
 import type { Job } from '../../job/job.js';
 import type { Checker } from '../check/run/checker.js';
 import type { Finding } from '../check/run/findings.js';
+import { Suspicion } from '../check/stage.js';
 import { canShareMemory } from '../memory-map.js';
 import type { Executable } from '../targets/target.js';
 import type { Pool } from './pool.js';
@@ -87,6 +88,7 @@ export class Dispatch {
   private attend(): void {
     const { signal, onProgress } = this.job;
     if (signal?.aborted) this.stop(Stop.Aborted);
+    if (this.staging.suspects(Suspicion.Race) || this.staging.suspects(Suspicion.Value)) this.stop(Stop.Suspicious);
     if (Date.now() > this.assignment.deadline) this.stop(Stop.Timeout);
     this.lastProgress ||= performance.now() - SLICE_MS;
     if (performance.now() - this.lastProgress < PROGRESS_MS) return;
@@ -176,7 +178,8 @@ export class Dispatch {
       program.giveBack(instance);
     }
     const done = this.read(Control.Done);
-    if (done < assignment.total || job.signal?.aborted) throw this.failure(done);
+    const isCutShort = done < assignment.total && this.read(Control.Stop) !== Stop.Suspicious;
+    if (isCutShort || job.signal?.aborted) throw this.failure(done);
     if (!this.isHelped) resources.spareControls.push(assignment.control);
     return performance.now() - start;
   }

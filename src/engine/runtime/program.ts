@@ -1,10 +1,14 @@
 // A compiled kernel, which dispatches, a cache and a caller's object can all hold.
+
+import type { Job } from '../../job/job.js';
 import type { Signature } from '../../job/signature.js';
 import { reflect } from '../../spirv/reflect/index.js';
 import type { Reflection } from '../../spirv/reflect/reflection.js';
 import type { Checks } from '../check/run/checker.js';
+import { Stage } from '../check/stage.js';
 import type { Plan } from '../lower/plan.js';
 import { translateKernel, type Variant } from '../pipeline.js';
+import { chooseTarget } from '../targets/choose.js';
 import { instantiate } from '../targets/instantiate.js';
 import type { Executable, Instance, Loaded } from '../targets/target.js';
 
@@ -20,6 +24,7 @@ export class Program {
   wasBrief = false;
   private readonly loaded: Loaded;
   private readonly idle: Instance[] = [];
+  private readonly rungs = new Map<string, Program>();
   private holders = 1;
 
   /** It keeps `spirv`, which must not change. */
@@ -43,6 +48,23 @@ export class Program {
     this.ready.catch(() => {});
   }
 
+  /** This checked kernel at some stage of the ladder. It lasts as long as this one. */
+  rung(stage: Stage, hasAliases: boolean, { timeoutMs, signal }: Job): Program {
+    const { variant, rungs } = this;
+    const check = variant.check as NonNullable<Variant['check']>;
+    const followsLoops = stage >= Stage.Races && timeoutMs !== undefined;
+    if (stage === check.stage && !hasAliases && !followsLoops) return this;
+    // The race detector is called all the time, which costs less from WebAssembly. But that cannot pause for a signal.
+    const target = stage >= Stage.Races && !variant.isTargetChosen && !signal ? chooseTarget('wasm') : variant.target;
+    const isInterruptible = target.canPause || timeoutMs !== undefined || signal !== undefined;
+    const key = [stage, hasAliases, followsLoops, target.name, isInterruptible].join();
+    if (!rungs.has(key)) {
+      const own = { ...variant, target, isInterruptible, check: { ...check, stage, hasAliases, followsLoops } };
+      rungs.set(key, new Program(this.spirv, own));
+    }
+    return rungs.get(key) as Program;
+  }
+
   /** An instance serves one dispatch at a time, and is then given back for the next. */
   borrow(memory: WebAssembly.Memory): Instance {
     return this.idle.pop() ?? instantiate(this.executable as Executable, memory);
@@ -58,6 +80,8 @@ export class Program {
   }
 
   release(): void {
-    if (--this.holders === 0) this.loaded.free();
+    if (--this.holders > 0) return;
+    this.loaded.free();
+    for (const rung of this.rungs.values()) rung.release();
   }
 }

@@ -17,6 +17,8 @@ export const enum Stop {
   Timeout,
   Aborted,
   Crashed,
+  /** A screen has seen enough. */
+  Suspicious,
 }
 
 /** All that a thread needs to join a dispatch. It can be sent to a worker. */

@@ -5,7 +5,6 @@ import { type Job, readJob } from '../../job/job.js';
 import type { Backend, DispatchOptions } from '../../job/options.js';
 import { Turn } from '../../job/turns.js';
 import { Locator } from '../check/origins.js';
-import { Checker } from '../check/run/checker.js';
 import type { Finding, Policy, Verdict } from '../check/run/findings.js';
 import type { LastWriters } from '../check/run/last-writers.js';
 import { readSuppressions } from '../check/run/suppressions.js';
@@ -13,6 +12,7 @@ import { Buffers } from './buffers.js';
 import { ProgramCache } from './cache.js';
 import { Dispatch, type Resources, TimeLimitError } from './dispatch.js';
 import { Heap } from './heap.js';
+import { type Dispatcher, Ladder } from './ladder.js';
 import { Pool } from './pool.js';
 import { printedText } from './printf.js';
 import type { Program } from './program.js';
@@ -39,7 +39,8 @@ const policyOf = ({ suppressions = '', warningsAsErrors = false }: DispatchOptio
   warningsAsErrors,
 });
 
-function verdictOf(checker: Checker, { spirv }: Program, policy: Policy): Verdict {
+function verdictOf({ checker, program: { spirv } }: Ladder, policy: Policy): Verdict {
+  if (!checker) return { findings: [], silenced: 0 };
   const makeLocator = (): Locator => new Locator(spirv, checker.checks.origins);
   checker.lastWriters?.describe(makeLocator());
   return checker.findings.collapse(makeLocator, policy);
@@ -72,34 +73,42 @@ export class Runtime {
     const policy = policyOf(options);
     const staging = new Staging(this.buffers, program.hold(), job);
     const turn = this.turnFor(program, job);
-    let dispatch: Dispatch | undefined;
-    let checker: Checker | undefined;
+    const dispatch: Dispatcher = async (kernel, given, checker) => {
+      this.checkAlive();
+      const running = new Dispatch(this.resources, kernel, given, staging, checker);
+      this.running.add(running);
+      try {
+        return await running.run();
+      } finally {
+        this.running.delete(running);
+      }
+    };
+    let ladder: Ladder | undefined;
     try {
       staging.gather(turn);
       if (!program.executable) await program.ready;
       if (turn.mustWait) await turn.wait(job.signal);
       this.checkAlive();
       staging.load();
-      const { checks, variant, plan } = program;
       lastWriters?.locate((storage) => staging.addressOf({ storage }));
-      checker = checks && new Checker(checks, job.groups, variant.isReversed, lastWriters);
-      dispatch = new Dispatch(this.resources, program, job, staging, checker);
-      this.running.add(dispatch);
-      const dispatchMs = await dispatch.run();
+      ladder = program.checks && new Ladder(program, job, staging, dispatch, lastWriters);
+      if (ladder) await ladder.climb();
+      else staging.writeTable(program);
+      const dispatchMs = ladder?.elapsedMs ?? (await dispatch(program, job, undefined));
+      const { plan, variant } = ladder?.program ?? program;
       staging.copyOut();
       return {
-        ...(checker ? verdictOf(checker, program, policy) : { findings: [] }),
+        ...(ladder ? verdictOf(ladder, policy) : { findings: [] }),
         dispatchMs,
         printed: printedText(this.heap, staging.log, plan.printSites),
         backend: variant.target.name,
         hasStrayed: staging.hasStrayed,
       };
     } catch (failure) {
-      if (!checker || !(failure instanceof TimeLimitError)) throw failure;
-      checker.progress.blame(checker);
-      throw Object.assign(failure, verdictOf(checker, program, policy));
+      if (!ladder || !(failure instanceof TimeLimitError)) throw failure;
+      ladder.checker?.progress.blame(ladder.checker);
+      throw Object.assign(failure, verdictOf(ladder, policy));
     } finally {
-      if (dispatch) this.running.delete(dispatch);
       staging.release();
       program.release();
       turn.end();

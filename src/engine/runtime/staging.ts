@@ -7,6 +7,8 @@ import type { Job } from '../../job/job.js';
 import { withAddresses } from '../../job/push.js';
 import type { Bound } from '../../job/resources.js';
 import type { Turn } from '../../job/turns.js';
+import { Stage, Suspicion } from '../check/stage.js';
+import type { Plan, PlannedSlot } from '../lower/plan.js';
 import { Entry, Table } from '../memory-map.js';
 import type { Buffers, HeapAllocation } from './buffers.js';
 import type { Heap } from './heap.js';
@@ -14,10 +16,17 @@ import type { Program } from './program.js';
 
 const NO_BUFFERS = [undefined];
 
+/** What a checked kernel is told about the buffers that can race. */
+export interface RaceRecords {
+  readonly readersDistance: number;
+  /** For `Entry.CanRace`. */
+  recordsAt(address: number, size: number): number;
+}
+
 export class Staging {
   table = 0;
   log = 0;
-  private readonly heap: Heap;
+  readonly heap: Heap;
   private readonly allocated: number[] = [];
   private readonly held: HeapAllocation[] = [];
   /** The buffers that addresses can lead to. The job's resources are numbered after them. */
@@ -27,6 +36,7 @@ export class Staging {
   private uncopied: Cluster[] = [];
   /** Where the next list goes, after the table. */
   private end = 0;
+  private isScreen = false;
 
   constructor(
     private readonly buffers: Buffers,
@@ -78,19 +88,14 @@ export class Staging {
     return this.addresses.get(storage) as number;
   }
 
-  /** Bytes can race if any binding writes them, unless one binding has them alone and keeps the invocations apart. */
-  private canRace(start: number, size: number): boolean {
-    const { job, program } = this;
-    const { plan, checks, invocations } = program;
-    const sharing = job.resources.filter((resource) => {
-      const address = this.addressOf(resource);
-      return address < start + size && start < address + resource.storage.byteLength;
-    });
-    const isRow = job.groups[1] * job.groups[2] === 1 && job.groups[0] * invocations <= 2 ** 32;
-    const isOwned = ({ variable }: (typeof plan.slots)[number], i: number): boolean =>
-      Boolean(checks?.owned.has(variable)) && job.slots[i].includes(sharing[0]);
-    if (isRow && sharing.length === 1 && plan.slots.some(isOwned)) return false;
-    return plan.writesAnywhere || sharing.some(({ isWritten }) => isWritten);
+  /** All the bytes that the kernel can reach. Those that only an address leads to have no resource. */
+  spans(): { start: number; size: number; resource?: Bound }[] {
+    const bound = this.job.resources.map((resource) => ({
+      start: this.addressOf(resource),
+      size: resource.storage.byteLength,
+      resource,
+    }));
+    return [...bound, ...this.lasting.flatMap((own) => (own ? { start: own.start, size: own.size } : []))];
   }
 
   /** Makes room for a list, and has the span at `offset` in the table name it. Gives the index of its first word. */
@@ -102,15 +107,15 @@ export class Staging {
     return start >>> 2;
   }
 
-  private writeEntries(): void {
-    const { lasting, job, program } = this;
+  private writeEntries(races: RaceRecords | undefined): void {
+    const { lasting, job } = this;
     const { words } = this.heap;
     let at = this.list(Table.Entries, ((lasting.length + job.resources.length) * Entry.Bytes) / 4);
     const write = (address: number, size: number, shape?: readonly number[]): void => {
       words[at + Entry.Address / 4] = address;
       words[at + Entry.Size / 4] = size;
       words[at + Entry.Shape / 4] = shape ? this.end : 0;
-      words[at + Entry.CanRace / 4] = Number(program.checks !== undefined && this.canRace(address, size));
+      words[at + Entry.CanRace / 4] = races?.recordsAt(address, size) ?? 0;
       at += Entry.Bytes / 4;
       if (!shape) return;
       words.set(shape, this.end >>> 2);
@@ -121,15 +126,18 @@ export class Staging {
   }
 
   /** The job lists its resources in this order too. */
-  private writeDescriptors(): void {
+  private writeDescriptors(plan: Plan): void {
     const { job, heap } = this;
-    const { plan } = this.program;
+    const { slots } = this.program.plan;
     let number = this.lasting.length;
     const write = (offset: number, resources: readonly (Bound | undefined)[]): void => {
       const at = this.list(offset, resources.length);
       for (let i = 0; i < resources.length; i++) heap.words[at + i] = resources[i] ? number++ : 0;
     };
-    for (let i = 0; i < plan.slots.length; i++) write(plan.slots[i].at, job.slots[i]);
+    for (let i = 0; i < slots.length; i++) {
+      const slot = plan.slots === slots ? slots[i] : plan.slots.find(({ variable }) => variable === slots[i].variable);
+      write((slot as PlannedSlot).at, job.slots[i]);
+    }
     write(Table.Heap, job.heap);
     const pushed = withAddresses(job.push, ({ resource: { storage } }) => {
       const own = BigInt(number++) << 32n;
@@ -140,11 +148,14 @@ export class Staging {
 
   /** Once the dispatch's turn has come. */
   load(): void {
-    const { job, heap } = this;
-    const { plan } = this.program;
     for (const cluster of this.uncopied) this.copyIn(cluster);
+  }
+
+  /** For the program that it was made for, or for the same kernel at another stage of checking. */
+  writeTable({ plan, variant }: Program, races?: RaceRecords): void {
+    const { job, heap } = this;
     if (plan.printSites.length > 0) {
-      this.log = this.allocate(Limit.PrintedBytes);
+      this.log ||= this.allocate(Limit.PrintedBytes);
       heap.bytes.fill(0, this.log, this.log + Limit.PrintedBytes);
     }
     let listBytes = Entry.Bytes * this.lasting.length + 4 * job.heap.length;
@@ -157,9 +168,18 @@ export class Staging {
     words[table + Table.Log / 4] = this.log;
     words[table + Table.Log / 4 + 1] = Limit.PrintedBytes;
     words[table + Table.HasStrayed / 4] = 0;
+    words[table + Table.Suspicions / 4 + Suspicion.Value] = words[table + Table.Suspicions / 4 + Suspicion.Race] = 0;
+    words[table + Table.Readers / 4] = races?.readersDistance ?? 0;
+    this.isScreen = variant.check?.stage === Stage.Screen;
     for (const constant of plan.constants) words.set(constant.words, table + constant.at / 4);
-    this.writeEntries();
-    this.writeDescriptors();
+    this.writeEntries(races);
+    this.writeDescriptors(plan);
+  }
+
+  /** A screen leaves stray accesses to the word that every kernel sets. */
+  suspects(suspicion: Suspicion): boolean {
+    const isFlagged = this.heap.words[((this.table + Table.Suspicions) >>> 2) + suspicion] !== 0;
+    return isFlagged || (suspicion === Suspicion.Value && this.isScreen && this.hasStrayed);
   }
 
   get hasStrayed(): boolean {

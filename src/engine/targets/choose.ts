@@ -22,11 +22,12 @@ function nativeTarget(): Target | string {
   return opened[Number(setting)];
 }
 
-/** A checked kernel calls its host all the time, which costs less from WebAssembly. */
-export function chooseTarget(option: Backend | undefined, isChecked: boolean): Target {
-  const asked = option ?? variable('SPVKIT_BACKEND');
+export const askedBackend = (option: Backend | undefined): string | undefined => option ?? variable('SPVKIT_BACKEND');
+
+export function chooseTarget(option: Backend | undefined): Target {
+  const asked = askedBackend(option);
   if (asked !== undefined) checkKind('SPVKIT_BACKEND', asked, oneOf(BACKENDS));
-  if (asked === 'wasm' || (asked === undefined && isChecked)) return WASM;
+  if (asked === 'wasm') return WASM;
   const native = nativeTarget();
   if (typeof native !== 'string') return native;
   if (asked === undefined) return WASM;

@@ -26,8 +26,8 @@ export function probeAccess(p: Probes, event: AccessEvent): void {
 export function afterLoad(p: Probes, access: NumberAccess, value: Value): Value {
   const event = { ...access, kind: AccessKind.Read, value };
   requireAddress(p, access, value);
-  probeRaces(p, event);
-  return probeBounds(p, event, markUnwritten(p, access, readPoison(p, access.pointer, value)));
+  const read = probeRaces(p, event) as Value;
+  return probeBounds(p, event, markUnwritten(p, access, readPoison(p, access.pointer, read)));
 }
 
 export function beforeStore(p: Probes, access: NumberAccess, bits: Value): Value {

@@ -15,6 +15,7 @@ import { clampOf } from './clamps.js';
 import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
+import { screenBarrier, startScreen } from './screen/index.js';
 import {
   ACCUMULATION,
   finishCooperation,
@@ -44,8 +45,8 @@ function followChain(
 function before(p: Probes, node: Node): void {
   const { opcode } = node;
   const name = opcodeName(opcode);
-  if (name.startsWith('OpControlBarrier')) probeBarrier(p, node);
-  else if (opcode === Op.MemoryBarrier) probeFence(p, node);
+  if (name.startsWith('OpControlBarrier')) (p.detectsRaces ? probeBarrier : screenBarrier)(p, node);
+  else if (opcode === Op.MemoryBarrier && p.detectsRaces) probeFence(p, node);
   else if (COOPERATES.test(name)) probeCooperation(p, node);
   requireInputs(p, node, name);
   probeAlignment(p, node);
@@ -55,7 +56,7 @@ function before(p: Probes, node: Node): void {
 
 function after(p: Probes, node: Node, result: Data | undefined): Data | undefined {
   const name = opcodeName(node.opcode);
-  finishCooperation(p);
+  if (p.detectsRaces) finishCooperation(p);
   const chain = CHAINS.exec(name);
   if (chain) return followChain(p.l, node.operands, chain, result as Pointer);
   const type = p.l.unit.types.get(node.type);
@@ -78,10 +79,12 @@ export function watcherFor(p: Probes): Watcher {
   return {
     needsEachNumber: !p.isScreen,
     start() {
+      if (!p.detectsRaces) startScreen(p);
+      if (p.isScreen) return;
       p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
       b.sync(b.grid.padded);
     },
-    loop: (header) => (p.options.isInterruptible ? watchLoop(p, header) : undefined),
+    loop: (header) => (p.options.followsLoops ? watchLoop(p, header) : undefined),
     before: (node) => before(p, node),
     after: (node, result) => after(p, node, result),
     loaded: (touch, value) => afterLoad(p, touch, value),

@@ -1,9 +1,10 @@
 import { Limit } from '../../../base/limits.js';
+import type { Id } from '../../../spirv/module.js';
 import type { Place } from '../../../spirv/place.js';
 import type { Location } from '../../ir/builder.js';
 import { Memory, type Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { Mailbox } from '../../memory-map.js';
+import { Mailbox, Table } from '../../memory-map.js';
 import { type Mention, Origins } from '../origins.js';
 import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
@@ -16,8 +17,10 @@ export interface CheckOptions {
   /** Stray accesses to bindings are no findings. */
   readonly isRobust: boolean;
   readonly checksNumbers: boolean;
-  /** Only a kernel that can run out of time has its loops followed. */
-  readonly isInterruptible: boolean;
+  /** Whether it can say where it has run out of time. */
+  readonly followsLoops?: boolean;
+  /** Whether the screen for races must allow for a binding that is only read to share bytes with one that is written. */
+  readonly hasAliases?: boolean;
   /** Whether a dispatch can ask who last wrote an element. */
   readonly tracesWrites?: boolean;
   readonly stage: Stage;
@@ -31,6 +34,9 @@ export class Probes {
   private readonly origins = new Origins();
   private readonly probes: Probe[] = [];
   private readonly sites: AccessSite[] = [];
+  private readonly reads = { watchedReads: new Set<Id>(), unwatchedReads: new Set<Id>() };
+  /** For each condition, a screen's latest report of it. */
+  private readonly suspicions = new Map<Value, Value>();
   private mostArguments = 0;
 
   constructor(
@@ -59,9 +65,32 @@ export class Probes {
     return this.options.stage === Stage.Screen;
   }
 
-  /** Only for a screen. */
+  /** Whether races are left to the detector, and not screened for. */
+  get detectsRaces(): boolean {
+    return this.options.stage >= Stage.Races;
+  }
+
+  /** Only for a screen. The numbers of a vector often have one condition, which is tested once. */
   suspectValue(condition: Value, subject?: Value): void {
-    this.l.b.report(Suspicion.Value, condition, [], subject);
+    const { b } = this.l;
+    const earlier = this.suspicions.get(condition);
+    if (subject && !subject.isConstant && earlier?.region?.isOpen) b.keepWith(subject, earlier);
+    else {
+      const report = b.report(Suspicion.Value, condition, [], subject);
+      if (subject && !subject.isConstant) this.suspicions.set(condition, report);
+    }
+  }
+
+  suspectRace(condition: Value): void {
+    const { b } = this.l;
+    if (condition.is(0)) return;
+    if (this.isScreen) b.report(Suspicion.Race, condition, []);
+    else b.when(condition, () => b.store(b.at(b.add(b.table, Table.Suspicions + 4 * Suspicion.Race)), b.i32(1)));
+  }
+
+  /** Tells the host whether the screen for races follows the reads through a binding. */
+  noteRead(variable: Id, isWatched: boolean): void {
+    this.reads[isWatched ? 'watchedReads' : 'unwatchedReads'].add(variable);
   }
 
   /** A probe for the lanes in which the value is undefined. Its first argument is the value's origin. */
@@ -98,7 +127,8 @@ export class Probes {
     return sites[sites.push(make(sites.length)) - 1];
   }
 
-  finish(): Checks {
+  /** The granule is that of the screen's records of buffers. */
+  finish(granule: number): Checks {
     const { probes, sites, barriers, l } = this;
     return {
       workgroup: l.workgroup,
@@ -108,6 +138,7 @@ export class Probes {
       hasVulkanModel: hasVulkanModel(l),
       barriers,
       owned: this.ownership.owned,
+      screen: { granule, ...this.reads },
       mailbox: l.plan.inFrame(this.mostArguments * Mailbox.RowBytes),
     };
   }

@@ -14,6 +14,7 @@ import { AccessKind } from '../run/sites.js';
 import type { Atomicity } from './access-event.js';
 import { probeAccess } from './accesses.js';
 import type { Probes } from './probes.js';
+import { screenMeeting } from './screen/index.js';
 import { cooperationOf, levelOf, semanticsOf } from './semantics.js';
 
 function describeAbsence(
@@ -83,12 +84,10 @@ export function probeCooperation(p: Probes, { type, ids, operands }: Node): void
   const { l } = p;
   const types = [l.unit.types.get(type), ...ids.map((at) => l.typeOf(operands[at]))];
   const matrix = types.find(({ isCooperativeMatrix }) => isCooperativeMatrix);
-  if (matrix)
-    probeArrivals(
-      p,
-      l.typeParts.matrix(matrix).isWorkgroup ? ScopeLevel.Workgroup : ScopeLevel.Subgroup,
-      'cooperative operation',
-    );
+  if (!matrix) return;
+  const scope = l.typeParts.matrix(matrix).isWorkgroup ? ScopeLevel.Workgroup : ScopeLevel.Subgroup;
+  if (p.detectsRaces) probeArrivals(p, scope, 'cooperative operation');
+  else screenMeeting(p, scope);
 }
 
 export const ACCUMULATION: Atomicity = { semantics: relaxed(ScopeLevel.Device), reads: true };

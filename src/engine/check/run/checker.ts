@@ -10,6 +10,7 @@ import type { FindingKind } from './kinds.js';
 import type { LastWriters } from './last-writers.js';
 import { Progress } from './progress.js';
 import { RaceDetector } from './races.js';
+import type { RacingReads } from './racing-reads.js';
 import type { AccessSite } from './sites.js';
 
 /** Runs for the lanes in which the probe's condition holds. */
@@ -35,8 +36,18 @@ export interface Checks {
   readonly barriers: number;
   /** The bindings in which each invocation has an element of its own. */
   readonly owned: ReadonlySet<Id>;
+  readonly screen: ScreenedBuffers;
   /** In the frame. */
   readonly mailbox: number;
+}
+
+/** What the screen for races needs to be given. Variable 0 stands for a read that is through no one binding. */
+export interface ScreenedBuffers {
+  /** The bytes that each of its records is about. */
+  readonly granule: number;
+  readonly watchedReads: Set<Id>;
+  /** It takes these bindings for ones that nothing writes. */
+  readonly unwatchedReads: Set<Id>;
 }
 
 /** The three ids of a linear index. */
@@ -63,6 +74,7 @@ export class Checker {
   lane = 0;
   /** The engine's memory, and the index of the mailbox in it. */
   mailbox = 0;
+  frame = 0;
   words: Int32Array = new Int32Array(0);
   private memory: WebAssembly.Memory | undefined;
 
@@ -71,6 +83,7 @@ export class Checker {
     private readonly groups: readonly number[],
     private readonly isReversed: boolean,
     readonly lastWriters?: LastWriters,
+    readonly racingReads?: RacingReads,
   ) {
     this.arrivals = Array.from({ length: checks.barriers }, () => new Arrivals());
     this.order = new Timeline(checks.workgroup);
@@ -80,7 +93,7 @@ export class Checker {
   /** Gives the function that a kernel with this frame calls. */
   listenAt(memory: WebAssembly.Memory, frame: number): (probe: number, firstInvocation: number, mask: number) => void {
     const { probes, mailbox } = this.checks;
-    this.memory = memory;
+    [this.memory, this.frame] = [memory, frame];
     this.mailbox = (frame + mailbox) >>> 2;
     return (index, firstInvocation, mask) => {
       this.mask = mask;

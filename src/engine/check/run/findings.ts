@@ -90,7 +90,9 @@ export class Findings {
     const locator = makeLocator();
     // A read that comes too early finds nothing written. The race says it better.
     const racing = new Set(
-      entries.flatMap(({ kind, parties }) => (kind === 'race' ? parties.map(({ spot }) => spot.origin) : [])),
+      entries
+        .filter(isError)
+        .flatMap(({ kind, parties }) => (kind === 'race' ? parties.map(({ spot }) => spot.origin) : [])),
     );
     const byLines = new Map<string, Entry>();
     for (const entry of entries) {

@@ -13,20 +13,9 @@ import type { Timeline } from '../races/timeline.js';
 import { lowestLane } from './arrivals.js';
 import type { Checker } from './checker.js';
 import type { Entry } from './findings.js';
+import { MOST_READS_KEPT, type RacingRead } from './racing-reads.js';
 import { type AccessSite, Argument } from './sites.js';
 
-/** A read that took part in a race. */
-export interface RacingRead {
-  readonly site: AccessSite;
-  /** In the engine's memory. Of an earlier read, it is where the later access starts. */
-  readonly address: number;
-  /** How many workgroups ran before its own. */
-  readonly group: number;
-  readonly invocation: number;
-}
-
-/** A finding's count tells whether it had more. */
-const MOST_READS_KEPT = 4096;
 const PLACES = ['the same subgroup', 'the same subgroup', 'another subgroup', 'another workgroup'];
 
 const verbOf = ({ writes, isAtomic }: AccessSite): string =>
@@ -90,8 +79,8 @@ export class RaceDetector {
     const reads = this.reads.get(entry) ?? [];
     this.reads.set(entry, reads);
     if (reads.length >= MOST_READS_KEPT) return;
-    const read = site.writes ? race : { site, invocation, time: timeline.now };
-    reads.push({ site: read.site, address, group: timeline.groupAt(read.time), invocation: read.invocation });
+    const time = site.writes ? race.time : undefined;
+    reads.push({ site: site.writes ? race.site : site, address, group: timeline.groupAt(time ?? timeline.now), time });
   }
 
   private add(race: Race<AccessSite>, site: AccessSite, invocation: number): Entry {

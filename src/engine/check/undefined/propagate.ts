@@ -91,13 +91,12 @@ class Propagation {
     b.out.push(assignment(to.origin, from.origin));
   }
 
-  /** Where the new source holds, it hides any that the value had. */
   private begin(marked: Value): void {
     const { b } = this;
     const [value, condition, origin] = marked.args;
     const before = this.shadowOf(value);
     const bits = before.bits && b.select(condition, -1, before.bits);
-    this.define(marked, { origin: b.select(condition, origin, before.origin), bits });
+    this.define(marked, { origin: b.or(b.select(condition, origin, 0), before.origin), bits });
     [marked.code, marked.args] = [Code.Copy, [value]];
   }
 

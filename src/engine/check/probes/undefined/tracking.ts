@@ -22,21 +22,26 @@ export interface Source {
 
 /** The sources that have happened in one dispatch. */
 class Ledger {
-  private readonly sources: Source[] = [];
+  /** A race from the run before stands for its reads. */
+  private readonly sources: (Source | Entry)[] = [];
   private readonly entries = new Map<Source, Entry>();
 
   constructor(private readonly run: Checker) {}
 
-  bitFor(source: Source): number {
+  bitFor(source: Source | Entry): number {
     if (!this.sources.includes(source)) this.sources.push(source);
     return 1 << this.sources.indexOf(source);
   }
 
   /** One source is one finding, at its first use. */
   blame(origin: number, use: () => Party): void {
-    const { findings } = this.run;
+    const { findings, racingReads } = this.run;
     for (const [i, source] of this.sources.entries()) {
       if (((origin >>> i) & 1) === 0) continue;
+      if ('parties' in source) {
+        racingReads?.harmless.delete(source);
+        continue;
+      }
       const { kind, spot, message } = source;
       const known = message === undefined ? findings.find(kind, spot) : this.entries.get(source);
       if (message === undefined) {
@@ -56,6 +61,9 @@ function ledgerOf(run: Checker): Ledger {
   if (!ledgers.has(run)) ledgers.set(run, new Ledger(run));
   return ledgers.get(run) as Ledger;
 }
+
+export const originOfRaces = (run: Checker, races: readonly Entry[]): number =>
+  races.reduce((origin, race) => origin | ledgerOf(run).bitFor(race), 0);
 
 /** Each source has a word in the table for its bit. The copies of one instruction share it. */
 const cells = (): Map<string, [source: Source, at: number]> => new Map();
