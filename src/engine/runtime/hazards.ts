@@ -17,8 +17,8 @@ interface Range {
   records: number;
 }
 
-/** A screen numbers the invocations with positive words, and its records must leave room for the buffers. */
-const MOST_INVOCATIONS = 2 ** 31 - 1;
+/** A screen numbers the invocations in 29 bits, and its records must leave room for the buffers. */
+const MOST_INVOCATIONS = 2 ** 29 - 2;
 const MOST_RECORD_BYTES = 2 ** 30;
 
 export class Hazards implements RaceRecords {
@@ -119,7 +119,8 @@ export class Hazards implements RaceRecords {
       for (const { start, end, copy } of this.written)
         if (this.hasRun) bytes.copyWithin(start, copy, copy + end - start);
         else bytes.copyWithin(copy, start, end);
-    if (isScreened) bytes.fill(0, this.records, this.records + this.recordBytes);
+    // V8 fills shared memory one element at a time.
+    if (isScreened) new BigUint64Array(bytes.buffer, this.records, Math.ceil(this.recordBytes / 8)).fill(0n);
     this.hasRun = true;
   }
 

@@ -20,6 +20,7 @@ import { AccessKind } from '../../run/sites.js';
 import type { AccessEvent } from '../access-event.js';
 import type { Probes } from '../probes.js';
 import { accessorScope, isOrderedByBarriers } from '../race-facts.js';
+import { offer, offeredBy } from './offers.js';
 import { phasesOf, Touch } from './phases.js';
 
 const REWRITTEN = 1;
@@ -34,9 +35,8 @@ export class SharedScreen {
   private readonly subgroup: number;
   private readonly manySubgroups: number;
   private readonly workgroupBarrier: number;
-  /** In the frame: the tag of each invocation, and the value that it is storing. */
+  /** Where in the frame each invocation has its tag. */
   private readonly tags: number;
-  private readonly values: number;
   private readonly planes = new Map<string, number>();
 
   /** At the top of the kernel. */
@@ -49,7 +49,6 @@ export class SharedScreen {
     this.manySubgroups = this.subgroup << bitsFor(padded / subgroup);
     this.workgroupBarrier = 2 * this.manySubgroups;
     this.tags = plan.inFrame(4 * padded);
-    this.values = plan.inFrame(8 * padded);
     const lane = b.sub(b.invocation, b.subgroupStart);
     const who = b.add(b.mul(b.divU(b.subgroupStart, subgroup), this.subgroup), b.mul(lane, 2));
     b.store(this.ownTag, b.add(who, this.workgroupBarrier));
@@ -141,9 +140,7 @@ export class SharedScreen {
     const { b } = l;
     const { pointer, guard, bytes, kind } = event;
     const isForgivable = kind === AccessKind.Write && scope === ScopeLevel.Invocation;
-    const bits = isForgivable ? b.asInteger(event.value as Value) : undefined;
-    const slotOf = (invocation: Value): Location => this.at(b.mul(invocation, Math.max(bytes, 4)), this.values);
-    if (bits) b.store(slotOf(b.invocation), bits);
+    const bits = isForgivable ? offer(p, event.value as Value) : undefined;
     for (const cell of this.cells(event, 'writes')) {
       const old = b.load(Repr.I32, cell);
       const many = this.disorder(old, own, scope);
@@ -159,7 +156,7 @@ export class SharedScreen {
         const held = b.load(bits.repr, p.ofRecords(locationOf(l, pointer, guard)), bytes);
         p.suspectRace(b.and(isShared, b.or(b.ne(held, bits), b.ne(b.and(old, REWRITTEN), 0))));
         const winner = b.add(b.subgroupStart, b.shrU(b.and(stayed, this.manyLanes - 1), 1));
-        const isOther = b.ne(b.load(bits.repr, { ...slotOf(winner), guard: b.ltU(winner, b.grid.padded) }), bits);
+        const isOther = b.ne(offeredBy(p, winner, bits.repr), bits);
         p.suspectRace(b.and(hasLost, b.or(isOther, b.and(isRecent, b.not(isShared)))));
         b.store(cell, b.or(own, b.or(many, this.manyLanes)));
       });
