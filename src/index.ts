@@ -13,6 +13,9 @@ export { TimeLimitError } from './engine/runtime/dispatch.js';
 export type { RunResult } from './engine/runtime/runtime.js';
 export type { EngineBuffer } from './job/buffer.js';
 export { type CompareOptions, compare, decodeFloats, encodeFloats, type NarrowFloat } from './job/buffers/arrays.js';
+export type { FormatName } from './job/images/formats.js';
+export type { ImageResource, ImageViewOptions } from './job/images/images.js';
+export type { SamplerResource } from './job/images/samplers.js';
 export type {
   Backend,
   DispatchOptions,

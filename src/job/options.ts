@@ -4,6 +4,8 @@ import { Limit } from '../base/limits.js';
 import { ARRAY, BOOLEAN, FUNCTION, type Kind, type OptionTable, oneOf, RECORD, STRING } from '../base/option-table.js';
 import type { SpecValues } from '../spirv/constants.js';
 import type { Storage } from './buffer.js';
+import type { ImageResource } from './images/images.js';
+import type { SamplerResource } from './images/samplers.js';
 
 /** Packed, with the last dimension innermost. */
 export interface TensorResource {
@@ -11,7 +13,7 @@ export interface TensorResource {
   shape: readonly number[];
 }
 
-export type Resource = Storage | TensorResource;
+export type Resource = Storage | TensorResource | ImageResource | SamplerResource;
 
 /** A list for a vector, a matrix's columns or an array. A buffer stands for its address. */
 export type PushValue =
@@ -58,6 +60,8 @@ export interface DispatchOptions {
   bindings?: Readonly<Record<string, Resource | readonly Resource[]>>;
   /** Slot `i` lies `4 * i` bytes into the resource heap. */
   resourceHeap?: readonly (Resource | null | undefined)[];
+  /** The same for the sampler heap. */
+  samplerHeap?: readonly (SamplerResource | null | undefined)[];
   /** Bytes, or values by the names of the block's members. */
   push?: ArrayBufferView | Readonly<Record<string, PushValue>>;
   /** By default one for each core. */
@@ -115,6 +119,7 @@ export const DISPATCH_OPTIONS: OptionTable<DispatchOptions> = {
   groups: GROUPS,
   bindings: RECORD,
   resourceHeap: ARRAY,
+  samplerHeap: ARRAY,
   push: {
     wanted: 'a typed array or an object',
     accepts: (value) => ArrayBuffer.isView(value) || RECORD.accepts(value),

@@ -7,14 +7,18 @@ import { counted, didYouMean } from '../base/words.js';
 import type { Binding, Reflection } from '../spirv/reflect/reflection.js';
 import { EngineBuffer, isStorage, type Storage } from './buffer.js';
 import { faultOfElements } from './element-types.js';
+import { type ImageResource, type ImageView, readImage } from './images/images.js';
+import { readSampler, type Sampler, type SamplerResource } from './images/samplers.js';
 import type { DispatchOptions, Resource, TensorResource } from './options.js';
 import type { Signature, Slot, TensorType } from './signature.js';
 
-/** A buffer or a tensor for one dispatch. */
+/** A resource for one dispatch. A sampler alone has storage of no bytes. */
 export interface Bound {
   readonly storage: Storage;
   readonly shape: readonly number[] | undefined;
   readonly isWritten: boolean;
+  readonly image?: ImageView;
+  readonly sampler?: Sampler;
 }
 
 export const keyOf = ({ set, binding }: Pick<Binding, 'set' | 'binding'>): string => `${set}.${binding}`;
@@ -81,11 +85,44 @@ function faultOf(resource: unknown, slot?: Slot): string | undefined {
   return tensor && faultOfShape(tensor, slot?.tensor);
 }
 
+/** Puts the resource's name before what `read` finds wrong with it. */
+function naming<Result>(name: () => string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (failure) {
+    throw failure instanceof SpvkitError ? new SpvkitError(`${name()}: ${failure.message}`) : failure;
+  }
+}
+
+const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+
+/** A sampler may share its binding with an image, and is then that image's. */
+function bindSampler(resource: Resource, name: () => string): Bound {
+  if (!RECORD.accepts(resource) || isStorage(resource))
+    throw new SpvkitError(`${name()} is a sampler, so it must be an object such as { filter: 'linear' }`);
+  const given = 'data' in resource ? (resource as ImageResource).sampler : (resource as SamplerResource);
+  return { storage: NO_BYTES, shape: undefined, isWritten: false, sampler: naming(name, () => readSampler(given)) };
+}
+
+function bindImage(resource: Resource, isWritten: boolean, name: () => string, slot?: Slot): Bound {
+  const isBare = isStorage(resource);
+  if (isBare ? slot?.image?.dimension !== 'buffer' : !RECORD.accepts(resource))
+    throw new SpvkitError(`${name()} is an image, so it must be { data, format, size }`);
+  const given = (isBare ? { data: resource } : resource) as ImageResource;
+  const image = naming(name, () => readImage(given, slot?.image));
+  const hasSampler = slot?.image?.isCombined ?? true;
+  const sampler = hasSampler ? naming(name, () => readSampler(given.sampler)) : undefined;
+  return { ...bind(given.data, isWritten && (slot?.image?.isStorage ?? true), name), image, sampler };
+}
+
 /** `name` is asked for only if there is a fault. */
 export function bind(resource: Resource, isWritten: boolean, name: () => string, slot?: Slot): Bound {
+  if (slot?.isSampler) return bindSampler(resource, name);
+  if (slot ? slot.image : RECORD.accepts(resource) && 'format' in resource)
+    return bindImage(resource, isWritten, name, slot);
   const fault = faultOf(resource, slot);
   if (fault) throw new SpvkitError(`${name()} ${fault}`);
-  const { data, shape } = isStorage(resource) ? { data: resource, shape: undefined } : resource;
+  const { data, shape } = isStorage(resource) ? { data: resource, shape: undefined } : (resource as TensorResource);
   return { storage: data, shape: shape?.slice(), isWritten };
 }
 
@@ -101,9 +138,9 @@ export function bindSlots(signature: Signature, bindings: DispatchOptions['bindi
   return signature.slots.map((slot) => {
     const { key, count } = slot;
     const name = (): string => bindingName(key, reflection());
-    const found = given.get(key);
+    const found = given.get(key) ?? (slot.isSampler ? Array(count || 1).fill({}) : undefined);
     if (found === undefined) throw new SpvkitError(`${name()} is missing`);
-    const isList = count !== undefined && Array.isArray(found);
+    const isList = Array.isArray(found) && (count !== undefined || !given.get(key));
     const resources = (isList ? found : [found]) as Resource[];
     if (resources.length < (count ?? 1))
       throw new SpvkitError(`${name()} is an array of ${count} descriptors, but has ${resources.length}`);
@@ -116,6 +153,14 @@ export function bindSlots(signature: Signature, bindings: DispatchOptions['bindi
       ),
     );
   });
+}
+
+export function bindSamplerHeap(signature: Signature, heap: DispatchOptions['samplerHeap']): (Bound | undefined)[] {
+  if (!signature.usesSamplerHeap) return [];
+  check(heap !== undefined, "the kernel uses the sampler heap, but 'samplerHeap' is missing");
+  return Array.from(heap, (sampler, i) =>
+    sampler ? bindSampler(sampler, () => `slot ${i} of the sampler heap`) : undefined,
+  );
 }
 
 export function bindHeap(signature: Signature, heap: DispatchOptions['resourceHeap']): (Bound | undefined)[] {

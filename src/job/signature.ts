@@ -6,6 +6,7 @@ import { ExecutionModel } from '../spirv/generated/enums.js';
 import type { Module } from '../spirv/module.js';
 import { type EntryPoint, Outline } from '../spirv/outline.js';
 import type { Reflection } from '../spirv/reflect/reflection.js';
+import type { ImageType } from './images/images.js';
 
 export interface TensorType {
   readonly format: NumberFormat;
@@ -24,6 +25,9 @@ export interface Slot {
   /** Of the numbers that it holds. */
   readonly formats: readonly NumberFormat[];
   readonly tensor: TensorType | undefined;
+  readonly image?: ImageType;
+  /** Whether it is a sampler without an image. */
+  readonly isSampler?: boolean;
   readonly isWritten: boolean;
 }
 
@@ -38,6 +42,7 @@ export interface Signature {
   readonly slots: readonly Slot[];
   readonly push: PushBlock | null;
   readonly usesHeap: boolean;
+  readonly usesSamplerHeap?: boolean;
   /** Whether it writes through a pointer that may lead into any buffer. */
   readonly writesAnywhere: boolean;
   /** Asked for only if a name has to be looked up. */
