@@ -23,6 +23,27 @@ test.each(['plain', 'isolated'])('each gallery example compiles and runs on the 
   }
 });
 
+test('warnings stand apart from errors, with their calls, and silenced findings are counted', async () => {
+  const page = await visit();
+  await type(
+    page,
+    `#version 460
+layout(binding = 0) buffer Values { float values[]; };
+float peek(int i) { return values[i]; }
+void main() {
+  values[0] = mix(1.0, peek(-1), values[1] > 1e9);
+  values[values.length()] = 2.0; // spvkit-ignore bounds
+}`,
+  );
+  await run(page);
+  expect(await page.textContent('#verdict')).toMatch(/ · 1 warning · 1 silenced$/);
+  expect(await texts(page, '#findings .place')).toEqual(['line 3', 'line 5']);
+  expect([await texts(page, '.line-faulty'), (await texts(page, '.line-doubtful')).length]).toEqual([[], 1]);
+  await page.getByLabel('Warnings are errors').check();
+  await run(page);
+  expect(await page.textContent('#verdict')).toMatch(/ · 1 error · 1 silenced$/);
+});
+
 test('a typo is underlined as it is typed, until it is mended', async () => {
   const page = await visit();
   await type(page, DOUBLE.replace('  values', '  valeus'));

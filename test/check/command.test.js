@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { workspace } from '../support/command.js';
@@ -7,23 +7,24 @@ import { blocksOf } from '../support/transcripts.js';
 
 test('docs/debugging.md shows what its commands print', () => {
   const space = workspace();
+  cpSync('examples/bugs', space.folder, { recursive: true });
   let path;
   let commands = 0;
   for (const { language, body } of blocksOf('docs/debugging.md')) {
     const lines = body.split(/^/m);
     const side = (sign) => lines.flatMap((line) => (line[0] === sign ? line.slice(1) : [])).join('');
-    if (language === 'glsl') {
-      path = join(space.folder, lines[0].slice(3).trim());
+    if (language === 'glsl' || language === 'text') {
+      path = join(space.folder, lines[0].replace(/^(\/\/|#)/, '').trim());
       writeFileSync(path, body);
     } else if (language === 'diff') writeFileSync(path, readFileSync(path, 'utf8').replace(side('-'), side('+')));
     else {
       const { status, stdout, stderr } = space.run(lines[0].trim().split(' ').slice(2));
       expect(stdout + stderr).toBe(lines.slice(1).join(''));
-      expect(status).toBe(stderr === '' ? 0 : 1);
+      expect(status).toBe(stderr.includes('error:') ? 1 : 0);
       commands++;
     }
   }
-  expect(commands).toBe(3);
+  expect(commands).toBe(12);
 });
 
 const kernel = (body) => shader(body, { globals: 'layout(local_size_x = 64) in;' });

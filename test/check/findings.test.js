@@ -48,6 +48,18 @@ test("the wrapper of WGSL's entry point is no call", async () => {
   expect(findings.map(({ kind, notes }) => [kind, notes])).toEqual([['bounds', undefined]]);
 });
 
+test('a warning fails the command only on request', () => {
+  const space = workspace({
+    'k.wgsl': `@group(0) @binding(0) var<storage, read_write> o: array<u32>;
+      @compute @workgroup_size(1) fn main() { o[0] = select(7u, o[o[1] + 5], o[1] > 0); }`,
+  });
+  const args = ['run', 'k.wgsl', '-b', 'o=zeros:2', '--check', '--format', 'json'];
+  const [plain, strict] = [args, [...args, '--warnings-as-errors']].map((given) => space.run(given));
+  expect([plain.status, strict.status]).toEqual([0, 1]);
+  expect(JSON.parse(plain.stdout)).toMatchObject({ diagnostics: [{ severity: 'warning' }], buffers: { o: { o: [7, 0] } } });
+  expect(JSON.parse(strict.stdout).diagnostics).toMatchObject([{ severity: 'error', kind: 'bounds' }]);
+});
+
 describe('silencing', () => {
   const countsOf = ({ findings, silenced }) => [findings.length, silenced];
 

@@ -57,6 +57,7 @@ export const GALLERY: readonly Example[] = [
     { view: 'picture', check: false }),
   example('A sum that is sometimes right', 'bugs/race.comp', '4', { values: 'ones:256', sums: 'zeros:4' },
     { view: 'table' }),
+  example('The last one adds up', 'bugs/handoff.comp', '8', { parts: 'range:8', Tally: 'zeros' }, { view: 'table' }),
   example('One step too far', 'bugs/overrun.wgsl', '2', { samples: 'range:100', steps: 'zeros:100' },
     { view: 'table' }),
   example('A swap that can hang', 'bugs/barrier.comp', '2', { values: 'range:100' }, { view: 'table' }),
