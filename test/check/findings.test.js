@@ -56,7 +56,10 @@ test('a warning fails the command only on request', () => {
   const args = ['run', 'k.wgsl', '-b', 'o=zeros:2', '--check', '--format', 'json'];
   const [plain, strict] = [args, [...args, '--warnings-as-errors']].map((given) => space.run(given));
   expect([plain.status, strict.status]).toEqual([0, 1]);
-  expect(JSON.parse(plain.stdout)).toMatchObject({ diagnostics: [{ severity: 'warning' }], buffers: { o: { o: [7, 0] } } });
+  expect(JSON.parse(plain.stdout)).toMatchObject({
+    diagnostics: [{ severity: 'warning' }],
+    buffers: { o: { o: [7, 0] } },
+  });
   expect(JSON.parse(strict.stdout).diagnostics).toMatchObject([{ severity: 'error', kind: 'bounds' }]);
 });
 
