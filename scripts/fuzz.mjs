@@ -19,6 +19,7 @@ const { positionals, values } = parseArgs({
     vulkan: { type: 'boolean' },
     against: { type: 'string' },
     without: { type: 'string', default: '' },
+    'compile-every': { type: 'string', default: '10' },
     out: { type: 'string', default: 'node_modules/.cache/fuzz' },
   },
 });
@@ -26,6 +27,7 @@ const [name, ...folders] = positionals;
 if (!name) {
   console.error(`usage: npm run fuzz -- TARGET [FOLDER...] [--minutes N] [--first SEED] [--count N] [--out FOLDER]
        npm run fuzz -- programs [--vulkan] ...
+       npm run fuzz -- races [--compile-every N] ...
        npm run fuzz -- backends [--against BUILT_CHECKOUT] [--without FEATURE,...] ...`);
   process.exit(2);
 }
@@ -83,6 +85,7 @@ function runWorker() {
     usesVulkan: values.vulkan,
     against: values.against,
     without: values.without.split(','),
+    compileEvery: values['compile-every'],
     crashed,
   };
   const worker = fork(script, [JSON.stringify(job)], {

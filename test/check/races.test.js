@@ -76,6 +76,7 @@ test('a finding names both accesses', async () => {
     kernel.comp:17:9: note: also read here by invocation 0 of workgroup 0, in another subgroup
       o[ME] = s[ME ^ 32];
               ^^^^^^^^^^
+    note: the scope of the nearest barrier or fence does not hold the workgroup
     "
   `);
   expect(findings[0]).toMatchObject({ kind: 'race', count: 64, invocation: [32, 0, 0], workgroup: [0, 0, 0] });

@@ -5,6 +5,7 @@ import { Random } from '../support/random-expressions.js';
 
 test('random kernels get the verdicts of the reference detector', async () => {
   const verdicts = [];
-  for (let seed = 0; seed < 120; seed++) verdicts.push(await compareRaces(randomRacyKernel(new Random(seed))));
+  for (let seed = 0; seed < 600; seed++)
+    verdicts.push(await compareRaces(randomRacyKernel(new Random(seed)), seed < 40));
   for (const kind of ['no race', 'warning', 'error']) expect(verdicts.join()).toContain(kind);
 }, 60_000);

@@ -34,7 +34,7 @@ async function backendsTarget() {
 
 function chooseTarget() {
   if (name === 'backends') return backendsTarget();
-  if (name === 'races') return racesTarget;
+  if (name === 'races') return racesTarget(Number(job.compileEvery));
   if (name === 'programs') return { make: (_, seed) => seed, check: (seed) => checkProgram(seed, { usesVulkan }) };
   return targetsFor(shadersIn(folders))[name]();
 }

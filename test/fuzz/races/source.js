@@ -43,14 +43,14 @@ export function sourceOf({ isVulkan, size, statements }) {
   const qualifiers = new Set(['', ...statements.map(({ qualifier = '' }) => qualifier)]);
   const head = [
     '#version 460',
-    ...['KHR_memory_scope_semantics', 'KHR_shader_subgroup_ballot', 'EXT_split_barrier'].map(
+    ...['KHR_memory_scope_semantics', 'KHR_shader_subgroup_ballot', 'EXT_split_barrier', 'EXT_null_initializer'].map(
       (name) => `#extension GL_${name} : require`,
     ),
     isVulkan ? '#pragma use_vulkan_memory_model' : '',
     `layout(local_size_x = ${size}) in;`,
     'layout(binding = 0) buffer Results { uint results[]; };',
     ...[...qualifiers].map((name) => `layout(binding = 1) ${name} buffer B${name} { uint b${name}[${WORDS}]; };`),
-    `shared uint s[${WORDS}];`,
+    `shared uint s[${WORDS}] = {};`,
     'void main() {',
     // A subgroup operation has the engine run one subgroup at a time.
     '  uint me = gl_LocalInvocationIndex, group = gl_WorkGroupID.x, seen = subgroupBroadcastFirst(0u);',

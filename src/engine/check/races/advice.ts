@@ -63,10 +63,11 @@ export class Advice {
     const runsFirst = order.holds(Memory.Execution, time, race.invocation, invocation);
     if (scope === ScopeLevel.Device)
       return runsFirst ? `atomics lie between them, but no release and acquire for ${wanted}` : BETWEEN_WORKGROUPS;
-    const fences = order.knowledge.of(race.invocation).fences.filter((fence) => fence.time > time);
-    const named = fences.filter(({ semantics }) => has(semantics.releases, memory));
-    if (named.length > 0 && named.every(({ semantics }) => semantics.scope < scope))
-      return `a barrier or fence follows the first access, but its scope does not hold the ${SCOPES[scope]}`;
+    const lastFence = order.knowledge
+      .of(race.invocation)
+      .fences.find(({ semantics }) => has(semantics.releases, memory));
+    if (lastFence && lastFence.semantics.scope < scope)
+      return `the scope of the nearest barrier or fence does not hold the ${SCOPES[scope]}`;
     if (runsFirst) return `a barrier lies between them, but it does not order ${wanted}`;
     return earlier.cooperation || later.cooperation ? MATRIX_ELEMENTS : undefined;
   }

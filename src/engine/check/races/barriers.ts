@@ -31,7 +31,9 @@ const only = (memory: Memory, clock: Clock): Clocks => (clock ? NO_CLOCKS.with(m
 /** Each method takes the invocations that are at one instruction together, in ascending order. */
 export class Barriers {
   /** A bit for each memory that a fence of the running workgroup has released. */
-  fenced = 0;
+  private fenced = 0;
+  /** The same, since the last barrier that ordered that memory in the whole workgroup. */
+  private unsettled = 0;
   /** The memories whose atomics may carry the fences of other invocations. */
   private readonly relays: readonly Memory[];
   /** By the thread of a subgroup or a workgroup, and by memory: the time of its last barrier that ordered it all. */
@@ -49,6 +51,15 @@ export class Barriers {
       program.sites.some((site) => site.memory === memory && site.isAtomic);
     this.relays = program.hasVulkanModel ? [] : [Memory.Buffer, Memory.Image].filter(hasAtomics);
     this.settled = new Int32Array(Memory.Count * (timeline.threadOf(ScopeLevel.Workgroup, 0) + 1));
+  }
+
+  startGroup(): void {
+    this.fenced = this.unsettled = 0;
+  }
+
+  /** False if no fence has anything left for an atomic in this memory to carry, as with most counters. */
+  haveNewsFor(carrier: Memory): boolean {
+    return has(this.fenced, carrier) && (carrier !== Memory.Shared || this.unsettled !== 0);
   }
 
   /** Among those that share a scope with the invocation, all before this time happens before all from now on. */
@@ -90,6 +101,9 @@ export class Barriers {
       else if (has(this.fenced, memory)) this.showFences(invocations, barrier, memory);
     }
     this.acquireAndRelease(invocations, semantics);
+    if (scope === ScopeLevel.Workgroup && this.isWhole(invocations, scope))
+      for (let memory = 0; memory < Memory.Count; memory++)
+        if (ordersAlone(barrier, memory)) this.unsettled &= ~(1 << memory);
     if (isSplit) for (const invocation of invocations) this.knowledge.of(invocation).acquireObserved(waiting);
     else this.relayFences(invocations);
     this.repeatAcquires(invocations, scope);
@@ -100,6 +114,7 @@ export class Barriers {
   private acquireAndRelease(invocations: readonly number[], semantics: Semantics): void {
     const time = this.timeline.now;
     this.fenced |= semantics.releases;
+    this.unsettled |= semantics.releases;
     let fence: Release | undefined;
     for (const invocation of invocations) {
       const own = this.knowledge.of(invocation);

@@ -41,7 +41,7 @@ export class HappensBefore {
     this.knowledge.startGroup();
     this.sequences.startGroup();
     this.availability.startGroup();
-    this.barriers.fenced = 0;
+    this.barriers.startGroup();
   }
 
   /** Whether an earlier event of another invocation happens before this one's present. */
@@ -66,7 +66,7 @@ export class HappensBefore {
   afterAtomic(atomic: Access, semantics: Semantics, invocation: number, address: number): void {
     const { memory, reads, writes } = atomic;
     if (writes && !reads) this.sequences.end(memory, address);
-    if (writes && (semantics.releases !== 0 || has(this.barriers.fenced, memory))) {
+    if (writes && (semantics.releases !== 0 || this.barriers.haveNewsFor(memory))) {
       const known = this.knowledge.knownBy(invocation);
       const own = semantics.releases === 0 ? undefined : { semantics, time: this.timeline.tick(), known };
       for (let scope = ScopeLevel.Subgroup; scope <= Math.min(semantics.scope, widestScope(memory)); scope++) {

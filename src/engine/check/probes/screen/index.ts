@@ -29,8 +29,14 @@ export function startScreen(p: Probes): void {
   if (p.l.memo(phasesOf).usesShared) p.l.memo(sharedScreens).screen = new SharedScreen(p);
 }
 
+/** By space: the bytes of its first atomic. Those of another width could race with it. */
+const atomicWidths = (): Map<Space, number> => new Map();
+
 export function screenAccess(p: Probes, event: AccessEvent): void {
   const { space } = event.pointer.extent;
+  const widths = p.l.memo(atomicWidths);
+  if (event.atomicity && !widths.has(space)) widths.set(space, event.bytes);
+  if (event.atomicity && widths.get(space) !== event.bytes) p.suspectRace(p.l.b.bool(true));
   if (space === Space.Shared) p.l.memo(sharedScreens).screen?.access(event);
   else screenBuffer(p, event);
 }
