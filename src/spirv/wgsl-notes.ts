@@ -40,6 +40,8 @@ export interface WgslNotes {
 
 /** The `OpName` of each clamp that keeps an index inside its array. No WGSL name has a dot. */
 export const CLAMPED_INDEX = 'clamped.index';
+/** That of the `OpSelect` that moves a subgroup matrix to the start of its array unless it fits. */
+export const CLAMPED_MATRIX = 'clamped.matrix';
 
 const PREFIX = 'spvkit.wgsl.1 ';
 /** An instruction holds four times as many. */

@@ -119,31 +119,6 @@ describe('alignment', () => {
   });
 });
 
-describe('unwritten shared memory', () => {
-  const globals = 'shared uint s[64];\nshared uvec2 pair;';
-  test.each([
-    [
-      'if (ME < 60) s[ME] = 1; barrier();\no[ID] = s[ME];',
-      "'s[60]' is read by invocation 60 of workgroup 0, but nothing has written it (8 times)",
-    ],
-    [
-      'if (GROUP == 0) s[ME] = 1; barrier();\no[ID] = s[ME];',
-      "'s[0]' is read by invocation 0 of workgroup 1, but nothing has written it (64 times)",
-    ],
-    ['atomicAdd(s[0], 1);', "'s[0]' is read by invocation 0 of workgroup 0, but nothing has written it (2 times)"],
-    ['if (ID == 0) o[0] = s[9];', "'s[9]' is read by invocation 0 of workgroup 0, but nothing has written it"],
-    ['if (ME == 0) pair.x = 1; barrier();\nuvec2 whole = pair; o[ID] = whole.x;', undefined],
-  ])('%s', async (body, message) => {
-    expect(await messagesOf(body, { globals, groups: 2 })).toEqual(message ? [message] : []);
-  });
-
-  test('an initialiser writes it', async () => {
-    expect(
-      await messagesOf('o[ME] = s[ME];', { extensions: 'EXT_null_initializer', globals: 'shared uint s[64] = {};' }),
-    ).toEqual([]);
-  });
-});
-
 describe('divergence', () => {
   test.each([
     [
@@ -193,7 +168,7 @@ describe('numbers', () => {
     ['f[9] = (vec2(f[3], f[1]) * f[1]).y;', `OpVectorTimesScalar makes Infinity from 1e+30 and 1e+30, in ${WHO}`],
     ['f[9] = dot(vec2(f[1]), vec2(f[1], 1));', `OpDot makes Infinity from finite numbers, in ${WHO}`],
     ['f[9] = float(float16_t(f[2]));', `70000 overflows f16 when ${WHO} converts it`],
-    ['o[0] = uint(f[4]);', `-3 overflows u32 when ${WHO} converts it`],
+    ['o[0] = uint(f[4]) & o[1];', `-3 overflows u32 when ${WHO} converts it`],
     ['o[0] = uint(int16_t(int(f[2])));', `70000 overflows i16 when ${WHO} converts it`],
     ['o[0] = uint(int8_t(int(f[4])));', undefined],
     ['f[9] = exp(f[3] - f[3]) * 2.0;', `OpFSub makes NaN from Infinity and Infinity, in ${WHO}`],

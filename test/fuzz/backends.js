@@ -53,12 +53,12 @@ function optionsFor({ options, buffers }, declared, storages) {
 }
 
 /** Sides have different canary bytes, so that a stray read shows as a difference between them. */
-const backendSide = (backend, canary) => ({
-  name: backend,
+const backendSide = (backend, canary, check = false) => ({
+  name: check ? 'checked' : backend,
   async run(spirv, kernel, declared) {
     const { views, allocations } = placeBuffers(kernel.buffers, canary);
     try {
-      await run(spirv, { ...optionsFor(kernel, declared, views), backend });
+      await run(spirv, { ...optionsFor(kernel, declared, views), backend, check });
       for (const allocation of allocations) checkCanaries(allocation, canary);
       return views.map((view) => view.read());
     } finally {
@@ -66,6 +66,9 @@ const backendSide = (backend, canary) => ({
     }
   },
 });
+
+/** Checking must change no number, whichever rung of its ladder gives the verdict. */
+export const checkedSide = backendSide(undefined, 0x4d, true);
 
 /** Another build gets plain arrays, which every release takes. */
 export const buildSide = (name, library) => ({

@@ -1,6 +1,7 @@
 // chromium_experimental_subgroup_matrix, on SPV_KHR_cooperative_matrix.
 
 import { CooperativeMatrixLayout, CooperativeMatrixUse, Op, StorageClass } from '../../../spirv/generated/enums.js';
+import { CLAMPED_MATRIX } from '../../../spirv/wgsl-notes.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { uint, zeroOf } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
@@ -88,7 +89,8 @@ function fitsArray(
 /** A matrix that would reach past the array is moved to its start, and packed. */
 function clampedPosition(length: Expression, extent: Extent, offset: Expression, stride: Expression): Expression[] {
   const fits = once(fitsArray(length, extent, offset, stride));
-  return [select(fits, offset, uint(0)), select(fits, stride, uint(extent.lineLength))];
+  const start = Object.assign(new Operation(offset.type, Op.Select, [fits, offset, uint(0)]), { name: CLAMPED_MATRIX });
+  return [start, select(fits, stride, uint(extent.lineLength))];
 }
 
 /** What is known only at run time counts as the value that reaches least far. */

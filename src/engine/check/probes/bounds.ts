@@ -94,6 +94,15 @@ export function probeTensor<Read extends Value | undefined>(
   return probeStray(p, { spot: p.spot({ name: root }), condition, args: [...coordinates, ...sizes], describe }, read);
 }
 
+/** Gives the offset to which WGSL has moved a matrix. Using it is the error. */
+export function probeMatrixClamp(p: Probes, { operands: [fits, offset] }: Node, moved: Value): Value {
+  const { l } = p;
+  if (l.isRobust) return moved;
+  const describe = (run: Checker, who: string): string =>
+    `out-of-bounds matrix at offset ${run.word(0) >>> 0} in ${who}: it runs past the end of its array`;
+  return probeStray(p, { spot: p.spot(), condition: l.b.not(l.value(fits)), args: [l.value(offset)], describe }, moved);
+}
+
 /** A vector that is a value, and not in memory, can be overrun too. */
 export function probeComponent(p: Probes, { opcode, operands }: Node, result: Data): Data {
   const { l } = p;

@@ -4,11 +4,12 @@ import { Op } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../../spirv/optimize/ir/unit.js';
-import { CLAMPED_INDEX } from '../../../spirv/wgsl-notes.js';
+import { CLAMPED_INDEX, CLAMPED_MATRIX } from '../../../spirv/wgsl-notes.js';
 import type { Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { nameOf } from './names.js';
 
+export const isMatrixClamp = (node: Node): boolean => node.opcode === Op.Select && nameOf(node) === CLAMPED_MATRIX;
 const isClamp = (node: Node): boolean => node.opcode === Op.ExtInst && nameOf(node) === CLAMPED_INDEX;
 
 /**
@@ -23,8 +24,10 @@ export function pinClamps(unit: Unit): void {
     unit.rewrite(node, Op.Select, [isOutside.result, pinned.result, index]);
     return [pinned, isOutside, node];
   };
-  for (const block of unit.routines.flatMap(({ blocks }) => blocks))
+  for (const block of unit.routines.flatMap(({ blocks }) => blocks)) {
     if (block.body.some(isClamp)) block.body = block.body.flatMap((node) => (isClamp(node) ? guarded(node) : node));
+    for (const node of block.body) node.isPinned ||= isMatrixClamp(node);
+  }
 }
 
 /** The clamp that gives this id, if one does. */

@@ -3,6 +3,7 @@
 import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../spirv/grammar-names.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
+import type { Value } from '../../ir/nodes.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { Data, Pointer } from '../../lower/pointer.js';
 import type { Watcher } from '../../lower/watcher.js';
@@ -10,8 +11,8 @@ import { AccessKind } from '../run/sites.js';
 import { namedAfter, withPath } from './access-paths.js';
 import { afterAtomic, afterLoad, beforeStore, probeAccess } from './accesses.js';
 import { probeAlignment, requireMultiple } from './alignment.js';
-import { probeComponent, probeTensor } from './bounds.js';
-import { clampOf } from './clamps.js';
+import { probeComponent, probeMatrixClamp, probeTensor } from './bounds.js';
+import { clampOf, isMatrixClamp } from './clamps.js';
 import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
@@ -69,6 +70,7 @@ function after(p: Probes, node: Node, result: Data | undefined): Data | undefine
   if (!result) return undefined;
   if (node.opcode === Op.VectorExtractDynamic || node.opcode === Op.VectorInsertDynamic)
     return probeComponent(p, node, result);
+  if (isMatrixClamp(node)) return probeMatrixClamp(p, node, result as Value);
   if (p.options.checksNumbers) probeResult(p, node, result);
   const clamp = node.opcode === Op.Select && clampOf(p.l, node.result);
   return clamp ? p.l.get(clamp.result) : markResult(p, node, result);

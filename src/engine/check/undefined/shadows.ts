@@ -47,7 +47,9 @@ function ofSum(b: Operations, code: Code, [x, y]: readonly Value[], [xBits, yBit
 function undefinedBits(b: Operations, { code, repr, args }: Value, shadows: readonly Shadow[]): Value | undefined {
   const [x, y] = args;
   const bits = (): Value[] => args.map((arg, i) => bitsOf(b, arg, shadows[i]));
-  const isAnyPartial = shadows.some((shadow) => shadow.bits !== null);
+  const isAnyPartial = shadows.some(
+    (shadow, i) => shadow.bits !== null || (!isClean(shadow) && args[i].most < 2 ** 31),
+  );
   switch (code) {
     case Code.And:
     case Code.Or: {

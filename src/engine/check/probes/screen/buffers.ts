@@ -41,6 +41,8 @@ class Granule {
     private readonly p: Probes,
     private readonly event: AccessEvent,
     private readonly writer: Value,
+    /** Idle lanes load too, and their addresses may be anything. */
+    private readonly hasRecords: Value,
   ) {
     const { l } = p;
     const { b } = l;
@@ -51,7 +53,7 @@ class Granule {
   }
 
   private load(word: Value): Value {
-    return this.b.load(Repr.I32, this.b.at(word));
+    return this.b.load(Repr.I32, { ...this.b.at(word), guard: this.hasRecords });
   }
 
   private claim(word: Value, by: Value): Value {
@@ -129,7 +131,7 @@ export function screenBuffer(p: Probes, event: AccessEvent): void {
         bytes >= granule ? offsetOf(l, pointer, scale) : b.mul(b.and(offsetOf(l, pointer), -granule), scale);
       const bits = kind === AccessKind.Write ? offer(p, event.value as Value) : undefined;
       for (let at = 0; at < bytes * scale; at += 4) {
-        const records = new Granule(p, event, b.add(b.add(writers, offset), at));
+        const records = new Granule(p, event, b.add(b.add(writers, offset), at), b.and(b.ne(writers, 0), guard));
         if (kind === AccessKind.Read) records.read();
         else records.write(bits);
       }

@@ -101,6 +101,9 @@ const MATH: Readonly<Partial<Record<GlslStd, readonly Hazard[]>>> = {
   [GlslStd.Ldexp]: [['scales by too large a power of two', (b, [, n], { to }) => b.lt(2 - to.minExponent, n)]],
 };
 
+/** A narrow integer is held with zeros above it, whatever it is. */
+const mostOf = ({ width }: NumberFormat): number => Math.min(2 ** width - 1, ANY_WORD);
+
 const sourceHere = (p: Probes, what: string): Source => ({
   kind: 'undefined',
   spot: p.spot(),
@@ -114,7 +117,8 @@ function withHazards(p: Probes, node: Node, result: Data, ids: readonly Id[], ha
   l.set(node.result, result);
   return mapNumbers(l, type, [node.result, ...ids], ([made, ...operands]) =>
     hazards.reduce(
-      (value, [what, test]) => undefinedIf(p, test(l.b, operands, formats), value, sourceHere(p, what)),
+      (value, [what, test]) =>
+        undefinedIf(p, test(l.b, operands, formats), value, sourceHere(p, what), mostOf(formats.to)),
       made,
     ),
   );
@@ -127,7 +131,7 @@ function poisonOf(p: Probes, type: Type, source: Source): Data {
   const { l } = p;
   if (type.isScalar) {
     const format = formatOf(type);
-    return poison(p, l.b.bits(reprOf(format), 0), Math.min(2 ** format.width - 1, ANY_WORD), source);
+    return poison(p, l.b.bits(reprOf(format), 0), mostOf(format), source);
   }
   if (type.isPointer) {
     const [offset, buffer] = [0, 1].map(() => poison(p, l.b.i32(0), ANY_WORD, source));

@@ -85,9 +85,9 @@ function originFor(p: Probes, condition: Value, given: Source): Value {
 }
 
 /** A value that is undefined where the condition holds. A screen does not follow it, but suspects it if it is used. */
-export function undefinedIf(p: Probes, condition: Value, value: Value, source: Source): Value {
+export function undefinedIf(p: Probes, condition: Value, value: Value, source: Source, most?: number): Value {
   if (condition.is(0)) return value;
-  if (!p.isScreen) return p.l.b.markUndefined(value, condition, originFor(p, condition, source));
+  if (!p.isScreen) return p.l.b.markUndefined(value, condition, originFor(p, condition, source), most);
   p.suspectValue(condition, value);
   return value;
 }
