@@ -38,6 +38,9 @@ const [PREFIX, ENDING] = ['\0bundled:', '.js'];
 export const bundledTextForVite = {
   name: 'bundled text',
   enforce: 'pre',
+  // Vitest's cache does not know the files that went into the text.
+  configureVitest: (vitest) =>
+    vitest.experimental_defineCacheKeyGenerator(({ id }) => (id.includes(PREFIX) ? false : '')),
   resolveId: (specifier, importer) => (SUFFIX.test(specifier) ? PREFIX + sourceOf(specifier, importer) + ENDING : null),
   load: (id) => (id.startsWith(PREFIX) ? moduleFor(id.slice(PREFIX.length, -ENDING.length)) : null),
 };
