@@ -7,23 +7,6 @@ import { workspace } from '../support/command.js';
 
 const FOLDER = 'test/cases/findings';
 
-/**
- * Where the checker falls short, with the lines that it names today. None is the right answer, so a kernel leaves this
- * table when the checker learns its fault.
- */
-const SHORTFALLS = {
-  'coopmat-store-then-plain-load.comp': [],
-  'image-fence-for-a-buffer.comp': [],
-  'last-group-sums-without-coherent.comp': [],
-  'matrix-offset-differs-by-lane.comp': [],
-  'misaligned-tensor-address.comp': [],
-  'padding-is-computed-but-never-stored.comp': [10],
-  'release-without-acquire.comp': [],
-  'reset-races-with-an-atomic.comp': [],
-  'running-max-starts-at-minus-infinity.comp': [],
-  'waits-for-its-own-workgroup.comp': [],
-};
-
 const linesOf = ({ line, notes = [] }) => [line ?? [], ...notes.map(linesOf)].flat();
 
 /** The lines that errors name, and whether they are those that the kernel marks. */
@@ -46,10 +29,6 @@ function check(name) {
   };
 }
 
-test.each(readdirSync(FOLDER).filter((name) => !SHORTFALLS[name]))('%s gets the right verdict', (name) => {
+test.each(readdirSync(FOLDER))('%s gets the right verdict', (name) => {
   expect(check(name)).toMatchObject({ isRight: true });
-});
-
-test.each(Object.entries(SHORTFALLS))('%s is a known shortfall', (name, named) => {
-  expect(check(name)).toEqual({ named, isRight: false });
 });
