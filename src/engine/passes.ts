@@ -32,7 +32,7 @@ export function runPasses(
   predicate(kernel);
   after('predicate', Form.Workgroup);
   prune(root, kernel.reportsOn);
-  const machine = target.loadsHalves && onlyMovesHalves(root) ? keepingHalfBits(target) : target;
+  const machine = onlyMovesHalves(root) ? keepingHalfBits(target) : target;
   if (machine.loadsHalves) fuseHalfLoads(root);
   after('prune', Form.Workgroup);
   splitAtSyncs(root, grid);

@@ -35,6 +35,14 @@ export function decodeNarrow(b: Operations, format: NumberFormat, bits: Value): 
   return float(b, b.or(b.asInteger(magnitude), b.shl(b.xor(bits, code), 32 - width)));
 }
 
+/** As `decodeNarrow` of an f16, in fewer steps. Like a processor's own conversion, it makes a signalling NaN quiet. */
+export function decodeHalf(b: Operations, bits: Value): Value {
+  // With its three upper bits set, which hides the sign, the exponent is all ones just where the f16's is.
+  const large = float(b, b.or(b.shl(bits, 13), 0x7000_0000));
+  const magnitude = b.mul(b.min(large, b.sub(b.add(large, large), 2 ** 98)), 2 ** -112);
+  return float(b, b.or(b.asInteger(magnitude), b.and(b.shl(bits, 16), 1 << 31)));
+}
+
 /** The value must be one that the format holds. */
 export function encodeNarrow(b: Operations, format: NumberFormat, value: Value): Value {
   const { width, fractionBits, minExponent, top } = format;

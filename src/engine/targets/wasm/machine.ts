@@ -6,7 +6,7 @@ import { expandDivision } from '../../legalise/division.js';
 import type { Machine, MachineBuilder } from '../../legalise/machine.js';
 import { highProduct } from '../../math/bits.js';
 import { fusedSingle } from '../../math/floats.js';
-import { decodeNarrow, encodeNarrow, roundToHalf } from '../../math/narrow-floats.js';
+import { decodeHalf, encodeNarrow, roundToHalf } from '../../math/narrow-floats.js';
 import { vectorInstruction } from './instructions.js';
 
 function expand(b: MachineBuilder, code: Code, _repr: Repr, args: readonly Value[]): Value | undefined {
@@ -15,7 +15,7 @@ function expand(b: MachineBuilder, code: Code, _repr: Repr, args: readonly Value
   switch (code) {
     case Code.MulAdd: return b.add(z, b.mul(x, y));
     case Code.Fma: return fusedSingle(b, x, y, z);
-    case Code.DecodeHalf: return decodeNarrow(b, F16, x);
+    case Code.DecodeHalf: return decodeHalf(b, x);
     case Code.EncodeHalf: return encodeNarrow(b, F16, x);
     case Code.RoundHalf: return roundToHalf(b, x);
     case Code.MulHighU: return x.isVector || y.isVector ? undefined : highProduct(b, x, y, 32, false);
