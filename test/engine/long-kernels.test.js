@@ -3,26 +3,18 @@ import { expect, test } from 'vitest';
 import { wordsFrom } from '../support/kernels.js';
 import { ARITHMETIC } from '../support/shaders.js';
 
-const [SIZE, STEPS] = [12, 700];
+const [SIZE, STEPS] = [12, 1600];
 const each = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
-test.each([
-  ['straight on', (steps) => steps, 1],
-  ['in a loop', (steps) => `for (uint round = 0; round < given[2]; round++) { ${steps} }`, 2],
-  [
-    'around a way out',
-    (steps) => `for (uint round = 0; ; round++) { ${steps} if (round == given[1]) break; ${steps} }`,
-    3,
-  ],
-])('%s', async (_, wrap, rounds) => {
+test('values pass through its parts, round a loop and out of it', async () => {
   const steps = each(STEPS, (i) => `x = x * 3u + given[id + ${i}u];`).join('\n');
   const body = `uint id = gl_LocalInvocationIndex, x = id; float middle = float(given[id]) / 2; int64_t wide = given[3];
-    ${wrap(steps)}
+    for (uint round = 0; ; round++) { ${steps} if (round == given[1]) break; ${steps} }
     o[id] = x + uint(middle * 4) + uint(wide * wide);`;
   const given = Uint32Array.from(each(STEPS, (i) => i));
   const expected = each(SIZE, (id) => {
     let x = id;
-    for (let i = 0; i < rounds * STEPS; i++) x = (Math.imul(x, 3) + (given[id + (i % STEPS)] ?? 0)) | 0;
+    for (let i = 0; i < 3 * STEPS; i++) x = (Math.imul(x, 3) + (given[id + (i % STEPS)] ?? 0)) | 0;
     return (x + 2 * id + 9) >>> 0;
   });
   const globals = 'layout(binding = 1) buffer Given { uint given[]; };';

@@ -8,9 +8,14 @@ import { Locals, PARAMETERS } from './locals.js';
 import { WASM_MACHINE } from './machine.js';
 import { encodeStatements } from './statements.js';
 
-function encode(root: Region, lanes: number): Uint8Array<ArrayBuffer> {
+/** Calls slow a kernel by about a tenth, so only one that is longer than this is cut into parts. */
+const MOST_BYTES_IN_ONE = 1_000_000;
+const BYTES_IN_A_PART = 200_000;
+
+function encode(root: Region, lanes: number, outlinedBytes = Infinity): Uint8Array<ArrayBuffer> {
   const locals = new Locals(lanes);
-  const outlined = encodeStatements(locals, root);
+  const outlined = encodeStatements(locals, root, outlinedBytes);
+  if (outlinedBytes === Infinity && locals.out.length > MOST_BYTES_IN_ONE) return encode(root, lanes, BYTES_IN_A_PART);
   const code = locals.entry.append(locals.out.bytes).bytes;
   const functions = [...outlined, { parameters: PARAMETERS, locals: locals.types, code, exportedAs: 'run' }];
   const size = Math.max(...functions.map((each) => each.code.length + 2 * each.locals.length));

@@ -8,9 +8,6 @@ import { Writer } from './encoder/writer.js';
 import { Callee } from './instructions.js';
 import { type Locals, PARAMETERS } from './locals.js';
 
-/** So much code takes far longer to run than its locals take to pass. */
-export const OUTLINED_BYTES = 200_000;
-
 export class Outliner {
   readonly functions: WasmFunction[] = [];
   private readonly globals = new Map<number, number>();

@@ -11,7 +11,7 @@ import { Callee } from './instructions.js';
 import { type Lifetimes, lifetimesOf } from './lifetimes.js';
 import type { Locals } from './locals.js';
 import { encodeAtomic, encodeLoad, encodeStore } from './memory.js';
-import { OUTLINED_BYTES, Outliner } from './outline.js';
+import { Outliner } from './outline.js';
 
 /** The values that are computed outside a loop and used inside it, other than on a cold path. */
 function invariantsOf(root: Region): Set<Value> {
@@ -39,6 +39,7 @@ class StatementEncoder {
     private readonly lifetimes: Lifetimes,
     private readonly invariants: ReadonlySet<Value>,
     private readonly outliner: Outliner,
+    private readonly outlinedBytes: number,
   ) {}
 
   /**
@@ -63,7 +64,7 @@ class StatementEncoder {
       lifetimes.deaths[position]?.forEach(locals.release);
       outermost = Math.min(outermost, exited);
       if (exited <= this.depth) runStart = out.length;
-      else if (out.length - runStart >= OUTLINED_BYTES) {
+      else if (out.length - runStart >= this.outlinedBytes) {
         this.outliner.outline(runStart);
         runStart = out.length;
       }
@@ -104,9 +105,12 @@ class StatementEncoder {
   }
 }
 
-/** Leaves the code in `locals.out`, and gives the functions that it calls. */
-export function encodeStatements(locals: Locals, root: Region): WasmFunction[] {
+/** Leaves the code in `locals.out`, and gives the functions that it calls, which have about `outlinedBytes` each. */
+export function encodeStatements(locals: Locals, root: Region, outlinedBytes: number): WasmFunction[] {
   const outliner = new Outliner(locals);
-  new StatementEncoder(locals, lifetimesOf(root.body), invariantsOf(root), outliner).list(root.body, null);
+  new StatementEncoder(locals, lifetimesOf(root.body), invariantsOf(root), outliner, outlinedBytes).list(
+    root.body,
+    null,
+  );
   return outliner.functions;
 }
