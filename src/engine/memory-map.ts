@@ -40,13 +40,15 @@ export const enum Table {
   Suspicions = 48,
   /** How far the screen's record of a granule's reader is from that of its writer. It is zero if nothing reads. */
   Readers = 56,
-  End = 64,
+  /** A span like `Heap`. */
+  SamplerHeap = 64,
+  End = 80,
 }
 
 export const enum Entry {
   Address = 0,
   Size = 4,
-  /** For a tensor: the address of its sizes, one word for each dimension. */
+  /** For a tensor: the address of its sizes, one word for each dimension. For an image or a sampler: its record's. */
   Shape = 8,
   /** Not zero if a checked run must follow the accesses to it. A screen finds its records at this address. */
   CanRace = 12,

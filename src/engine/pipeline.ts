@@ -24,6 +24,7 @@ import type { Checks } from './check/run/checker.js';
 import { Stage } from './check/stage.js';
 import { layOutShadows } from './check/undefined/frame-shadow.js';
 import { propagateUndefined } from './check/undefined/propagate.js';
+import type { BoundStates } from './image-states.js';
 import { printIr } from './ir/printer.js';
 import { verifyIr } from './ir/verifier.js';
 import type { Arrangement } from './legalise/legaliser.js';
@@ -47,10 +48,13 @@ export interface Variant {
   /** Whether the target is the user's choice, and must not be changed for a faster one. */
   readonly isTargetChosen: boolean;
   readonly onIr: KernelOptions['onIr'];
+  readonly states?: BoundStates;
 }
 
 export interface Translation {
-  readonly loaded: Loaded;
+  /** A kernel whose code depends on the images of a dispatch has none yet. It has the source to make that from. */
+  readonly loaded?: Loaded;
+  readonly source?: Source;
   readonly plan: Plan;
   readonly entryPoint: string;
   readonly invocations: number;
@@ -101,17 +105,23 @@ function observerFor({ onIr }: Variant): PassObserver | undefined {
 /** Kernels that report have one number of lanes everywhere, so that their findings come in the same order. */
 const CHECKED_LANES = 8;
 
-export function translateKernel(spirv: Uint32Array, variant: Variant): Translation {
+export function translateKernel(
+  spirv: Uint32Array,
+  variant: Variant,
+  source: Source = prepare(spirv, variant),
+): Translation {
   const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
-  const source = prepare(spirv, variant);
   const lanesFor = check && check.stage !== Stage.Screen ? () => CHECKED_LANES : target.lanesFor;
   const l = startLowering(source, { subgroupSize, isRobust, lanesFor });
+  l.states = variant.states;
   const probes = check && new Probes(l, { ...check, isRobust });
   if (probes) l.watcher = watcherFor(probes);
   lowerKernel(l, source.entry);
   if (probes) propagateUndefined(l.b, probes.isScreen ? undefined : () => layOutShadows(l));
   const checks = probes?.finish(l.memo(phasesOf).bufferGranule);
   const { b, plan, workgroup } = l;
+  const facts = { plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
+  if (plan.needsStates && !variant.states) return { ...facts, source };
   const { grid } = b;
   const arrange = (bytes: number): Arrangement => {
     const records = { offset: plan.inFrame((bytes * grid.padded) / grid.lanes), bytes };
@@ -120,5 +130,5 @@ export function translateKernel(spirv: Uint32Array, variant: Variant): Translati
     return { grid, records, zeroed: plan.zeroed, mailbox, isReversed, isInterruptible };
   };
   const loaded = target.compile(runPasses(b, target.machine, arrange, observerFor(variant)), grid.lanes);
-  return { loaded, plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
+  return { ...facts, loaded };
 }

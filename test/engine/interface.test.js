@@ -98,12 +98,11 @@ describe('a wrong call', () => {
     await expect(run(spirv, { groups: ONE })).rejects.toThrow('the module is invalid');
   });
 
-  test('an image instruction is refused by name', async () => {
-    const wgsl = `@group(0) @binding(0) var picture: texture_storage_2d<r32uint, write>;
-      @compute @workgroup_size(1) fn main() { textureStore(picture, vec2u(), vec4u()); }`;
-    await expect(run(moduleOf(wgsl, { language: 'wgsl' }), { groups: ONE })).rejects.toThrow(
-      'the engine cannot run OpImageWrite',
-    );
+  test('an instruction that the engine lacks is refused by name', async () => {
+    const source = shader('rayQueryEXT query; o[0] = uint(rayQueryProceedEXT(query));', {
+      extensions: 'EXT_ray_query',
+    });
+    await expect(run(moduleOf(source), { groups: ONE })).rejects.toThrow('the engine cannot run OpRayQueryProceedKHR');
   });
 });
 

@@ -4,7 +4,7 @@ import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Location } from '../ir/builder.js';
 import { Code } from '../ir/codes.js';
 import { Memory, Repr, type Value } from '../ir/nodes.js';
-import { Entry, Table } from '../memory-map.js';
+import { Entry, Table, ZEROS_ADDRESS } from '../memory-map.js';
 import type { Lowering } from './lowering.js';
 import { type Extent, Pointer, Space } from './pointer.js';
 import { tableWord } from './workgroup.js';
@@ -49,6 +49,10 @@ export function entryWord(l: Lowering, buffer: Value, field: Entry): Value {
   return b.loadFixed(Repr.I32, { ...b.at(address), guard });
 }
 
+/** The address of a tensor's shape or of an image's record. Without one, it is that of zeros. */
+export const recordOf = (l: Lowering, buffer: Value): Value =>
+  l.b.maxU(entryWord(l, buffer, Entry.Shape), ZEROS_ADDRESS);
+
 export function sizeOf(l: Lowering, { space, start, size, buffer }: Extent): Value {
   if (space === Space.Buffer) return entryWord(l, buffer as Value, Entry.Size);
   return space === Space.Descriptors ? tableWord(l.b, start + 4) : l.b.i32(size);
@@ -74,6 +78,7 @@ export function offsetOf({ b }: Lowering, { offset, terms }: Pointer, scale = 1)
 export function guardOf(l: Lowering, pointer: Pointer, bytes: number): Value {
   const { b } = l;
   const { offset, terms, extent } = pointer;
+  if (extent.texel) return extent.texel.isInside;
   const end = offset + bytes;
   if (end >= BEYOND) return b.bool(false);
   const size = sizeOf(l, extent);
@@ -101,11 +106,11 @@ export function areLinesInside(
 }
 
 /** Robust access covers a descriptor's buffer, but not addresses, nor the instructions on vectors and tensors. */
-export function isRobustAccess({ isRobust, node }: Lowering, { space, variable }: Extent): boolean {
+export function isRobustAccess({ isRobust, node }: Lowering, { space, variable, texel }: Extent): boolean {
   return (
     isRobust &&
     space === Space.Buffer &&
-    Boolean(variable) &&
+    Boolean(variable ?? texel) &&
     !/Vector\w+NV$|Tensor/.test(opcodeName(node?.opcode ?? 0))
   );
 }
@@ -113,7 +118,8 @@ export function isRobustAccess({ isRobust, node }: Lowering, { space, variable }
 function memoryOf(l: Lowering, extent: Extent): Memory {
   const { space } = extent;
   if (space === Space.Local || space === Space.Shared) return Memory.Frame;
-  return space === Space.Buffer && !isRobustAccess(l, extent) ? Memory.Watched : Memory.Common;
+  const isForgiven = isRobustAccess(l, extent) || extent.texel?.isDropped;
+  return space === Space.Buffer && !isForgiven ? Memory.Watched : Memory.Common;
 }
 
 export function locationOf(l: Lowering, pointer: Pointer, guard: Value): Location {
@@ -136,7 +142,9 @@ export function loadAt(l: Lowering, pointer: Pointer, guard: Value, repr: Repr, 
   const location = locationOf(l, pointer, guard);
   const canChange = space === Space.Buffer ? !isFixed : location.memory === Memory.Frame;
   const value = canChange ? b.load(repr, location, bytes) : b.loadFixed(repr, location, bytes);
-  return l.watcher?.loaded({ pointer, guard, bytes }, value) ?? value;
+  const loaded = l.watcher?.loaded({ pointer, guard, bytes }, value) ?? value;
+  if (space === Space.Descriptors) l.descriptorSources.set(loaded, pointer);
+  return loaded;
 }
 
 export function storeAt(l: Lowering, pointer: Pointer, guard: Value, bits: Value, bytes: number): void {

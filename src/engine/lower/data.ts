@@ -27,7 +27,7 @@ export function assemble(l: Lowering, type: Type, next: (repr: Repr) => Value): 
     l.typeParts.part(type, 0) === type &&
     type.opcode !== Op.TypeVoid
   )
-    l.refuse('images, samplers or ray queries');
+    l.refuse('ray queries');
   return Array.from({ length: l.typeParts.count(type) }, (_, i) => assemble(l, l.typeParts.part(type, i), next));
 }
 

@@ -1,4 +1,4 @@
-// The resource heap holds only descriptors, each of `DESCRIPTOR_BYTES`. A shader's offsets and strides pick among them.
+// A heap holds only descriptors, each of `DESCRIPTOR_BYTES`. A shader's offsets and strides pick among them.
 import { Op } from '../../spirv/generated/enums.js';
 import type { Id } from '../../spirv/module.js';
 import { Holds, type Type } from '../../spirv/types.js';
@@ -7,7 +7,7 @@ import type { Lowering } from './lowering.js';
 import { type Pointer, Space } from './pointer.js';
 
 export const isInHeap = ({ extent }: Pointer): boolean =>
-  extent.space === Space.Descriptors && extent.start === Table.Heap;
+  extent.space === Space.Descriptors && (extent.start === Table.Heap || extent.start === Table.SamplerHeap);
 
 function strideIn(l: Lowering, array: Type): number {
   const stride = l.typeParts.layouts.stride(array) ?? DESCRIPTOR_BYTES;

@@ -34,11 +34,13 @@ export interface LoweringOptions {
   readonly lanesFor: (instructions: number) => number;
 }
 
+const DERIVATIVE_MODES = [ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR];
+
 /** Whether the invocations of a subgroup ever wait for each other. What the engine cannot run is refused by name. */
-function survey({ routines, definitions }: Unit): boolean {
+function survey({ unit: { routines, definitions }, entry }: Source): boolean {
   const rules = allRules();
   const opcodes = new Set<Op>();
-  let waits = false;
+  let waits = DERIVATIVE_MODES.some((mode) => entry.mode(mode));
   for (const { body } of routines.flatMap(({ blocks }) => blocks)) {
     for (const node of body) {
       const { opcode, operands } = node;
@@ -64,13 +66,14 @@ interface Cut {
 const ALONE: Cut = { grid: { lanes: 1, subgroup: 1, padded: 1 }, localWidth: 1 };
 
 /** The lanes run along the rows of a matrix, whose owners keep their words together so that it lies row after row. */
-function cutFor({ unit }: Source, workgroup: Workgroup, { lanesFor }: LoweringOptions): Cut {
+function cutFor(source: Source, workgroup: Workgroup, { lanesFor }: LoweringOptions): Cut {
+  const { unit } = source;
   const matrices = unit.types.all.filter(({ isCooperativeMatrix }) => isCooperativeMatrix);
   const operandOf = ({ instruction }: Type, i: number): number =>
     unit.definitions.integer(instruction.operands[i]) ?? 0;
   let mostLanes = lanesFor(unit.routines.reduce((sum, { blocks }) => sum + sizeOfBlocks(blocks), 0));
   while (mostLanes > 8 && matrices.some((type) => operandOf(type, 3) % mostLanes !== 0)) mostLanes /= 2;
-  const grid = gridOf(workgroup, survey(unit), mostLanes);
+  const grid = gridOf(workgroup, survey(source), mostLanes);
   if (matrices.length === 0) return { grid, localWidth: grid.lanes };
   return {
     grid,
@@ -120,7 +123,12 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
     size.length === 3 && invocations >= 1 && invocations <= Limit.WorkgroupInvocations,
     `the workgroup size is ${size.join(' x ')}, but a workgroup must have 1 to ${Limit.WorkgroupInvocations} invocations`,
   );
-  return { size, invocations, subgroupSize };
+  const isInQuads = entry.mode(ExecutionMode.DerivativeGroupQuadsKHR) !== undefined;
+  check(
+    !isInQuads || (size[0] % 2 === 0 && size[1] % 2 === 0),
+    `the workgroup size is ${size.join(' x ')}, but derivatives in quads need an even width and height`,
+  );
+  return { size, invocations, subgroupSize, isInQuads };
 }
 
 export function startLowering(source: Source, options: LoweringOptions): Lowering {

@@ -8,6 +8,7 @@ import type { Node, Routine } from '../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../spirv/optimize/ir/unit.js';
 import type { Place } from '../../spirv/place.js';
 import type { Type } from '../../spirv/types.js';
+import type { BoundStates } from '../image-states.js';
 import type { Builder } from '../ir/builder.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { signExtend } from '../math/bits.js';
@@ -58,6 +59,10 @@ export class Lowering {
   /** All shared variables, which lie together so that a variable pointer can lead into any. */
   shared = { start: 0, size: 0 };
   watcher: Watcher | null = null;
+  /** Of the images and samplers, once a dispatch has bound them. */
+  states: BoundStates | undefined;
+  /** Where each descriptor was loaded from. One that a branch or a selection has chosen is not here. */
+  readonly descriptorSources = new Map<Value, Pointer>();
   private callDepth = 0;
   /** Of the call that the optimiser left and that is being inlined. */
   private callPlace: Place | null = null;

@@ -32,7 +32,10 @@ export class Plan {
   private localWords = 0;
   push: { readonly at: number; readonly bytes: number; readonly offsetsRead: Set<number> } | null = null;
   usesHeap = false;
+  usesSamplerHeap = false;
   usesAddresses = false;
+  /** Whether its code depends on the formats or the samplers that a dispatch binds. */
+  needsStates = false;
   /** Whether it writes through a pointer that may lead into any buffer. */
   writesAnywhere = false;
 

@@ -37,6 +37,24 @@ export interface Extent {
   readonly variable?: Node;
   /** Only a checked run keeps it. */
   readonly path?: AccessPath;
+  /** In an image, a pointer stays within one texel. */
+  readonly texel?: TexelAccess;
+}
+
+export interface Coordinate {
+  readonly index: Value;
+  readonly size: Value;
+  /** The axes and the layer have none. */
+  readonly noun?: 'level' | 'sample';
+}
+
+export interface TexelAccess {
+  /** Where the image's descriptor is, if that is known. */
+  readonly source: Pointer | undefined;
+  readonly coordinates: readonly Coordinate[];
+  readonly isInside: Value;
+  /** Whether every device ignores the access if it is outside. */
+  readonly isDropped: boolean;
 }
 
 export interface Subscript {

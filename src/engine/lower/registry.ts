@@ -9,6 +9,7 @@ import { constantRules } from './constants.js';
 import { conversionRules } from './conversions.js';
 import { floatRules } from './floats.js';
 import { geometryRules } from './geometry.js';
+import { imageRules } from './images/index.js';
 import { integerRules } from './integers.js';
 import { intelRules } from './intel.js';
 import { debugPrintf } from './log.js';
@@ -49,7 +50,7 @@ const conversions = (): Rules =>
 const FAMILIES = [
   constantRules, variableRules, pointerRules, compositeRules, integerRules, floatRules, conversions, atomicRules,
   subgroupRules, reductionRules, dotProductRules, matrixRules, tensorAddressingRules, vectorRules, tensorRules,
-  matrixArrayRules, intelRules,
+  matrixArrayRules, intelRules, imageRules,
 ];
 
 let all: Rules | undefined;

@@ -14,6 +14,12 @@ export const MOST_UNROLLED = 4;
 /** A composite with more words is stored, and so is any cooperative matrix. */
 const MOST_WORDS_IN_REGISTERS = 64;
 
+/** Their parts are words. Those of a tensor, an image and a sampler are the numbers of entries. */
+// biome-ignore format: a table
+const IN_WORDS: readonly Op[] = [
+  Op.TypeTensorLayoutNV, Op.TypeTensorViewNV, Op.TypeTensorARM, Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage,
+];
+
 export const formatOf = ({ scalar }: Type): NumberFormat => scalar.format as NumberFormat;
 
 /** A cooperative matrix. Its element `e`, counted along the rows, is part `e / owners` of invocation `e % owners`. */
@@ -50,19 +56,18 @@ export class TypeParts {
     if (type.isCooperativeMatrix) return this.matrix(type).length;
     if (opcode === Op.TypeTensorLayoutNV) return 5 * this.integer(instruction.operands[0]) + 1;
     if (opcode === Op.TypeTensorViewNV) return 2 * this.integer(instruction.operands[0]) + 4;
+    if (opcode === Op.TypeSampledImage) return 2;
     return opcode === Op.TypeVoid ? 0 : (this.layouts.count(type) ?? 0);
   }
 
-  /** A tensor's one part is the number of its buffer. */
   part(type: Type, index: number): Type {
-    const { opcode } = type;
-    const isWords = opcode === Op.TypeTensorLayoutNV || opcode === Op.TypeTensorViewNV || opcode === Op.TypeTensorARM;
-    return isWords ? this.word : type.part(index);
+    return IN_WORDS.includes(type.opcode) ? this.word : type.part(index);
   }
 
   words(type: Type): number {
     if (type.isScalar || type.isPointer) return type.isPointer || type.width === 64 ? 2 : 1;
     if (type.opcode === Op.TypeStruct) return (this.memberOffsets(type, true).at(-1) as number) / 4;
+    if (type.opcode === Op.TypeSampledImage) return 1;
     let words = this.wordCounts.get(type);
     if (words === undefined) {
       const part = this.part(type, 0);
@@ -108,6 +113,8 @@ export class TypeParts {
   stride(type: Type, isInWords: boolean, matrix: MatrixLayout = NO_MATRIX): number {
     const { layouts } = this;
     const { element, scalar } = type;
+    // One descriptor is both the image and the sampler.
+    if (type.opcode === Op.TypeSampledImage) return 0;
     if (isInWords) return element.opcode === Op.TypeBufferEXT ? DESCRIPTOR_BYTES : 4 * this.words(this.part(type, 0));
     if (type.isArray)
       return (

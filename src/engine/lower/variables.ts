@@ -1,6 +1,7 @@
 // Gives each variable its place.
 
 import { type NumberFormat, U32, U64 } from '../../base/numeric/formats.js';
+import { imageTypeOf } from '../../job/images/images.js';
 import type { TensorType } from '../../job/signature.js';
 import { isConstant, isVariable } from '../../spirv/definitions.js';
 import { BuiltIn, Decoration, Op, OperandKind, StorageClass } from '../../spirv/generated/enums.js';
@@ -119,9 +120,14 @@ function binding(l: Lowering, variable: Node): Pointer {
     l.plan.usesHeap = true;
     return new Pointer({ space: Space.Descriptors, start: Table.Heap, size: 0, variable });
   }
+  if (builtIn === BuiltIn.SamplerHeapEXT) {
+    l.plan.usesSamplerHeap = true;
+    return new Pointer({ space: Space.Descriptors, start: Table.SamplerHeap, size: 0, variable });
+  }
   const type = heldBy(l, variable);
+  const { opcode } = type.innermost;
   const isBuffer = storage !== StorageClass.UniformConstant;
-  if (!isBuffer && type.innermost.opcode !== Op.TypeTensorARM) l.refuse('images, samplers or acceleration structures');
+  if (opcode === Op.TypeAccelerationStructureKHR) l.refuse('acceleration structures');
   const at = l.plan.inTable(8);
   const key = keyOf(variable);
   l.plan.slots.push({
@@ -130,7 +136,9 @@ function binding(l: Lowering, variable: Node): Pointer {
     count: type.isArray ? l.typeParts.count(type) : undefined,
     leastBytes: l.typeParts.layouts.size(type.innermost),
     formats: l.memo(formatsOfBindings).get(key) ?? [],
-    tensor: isBuffer ? undefined : tensorType(l, type.innermost),
+    tensor: opcode === Op.TypeTensorARM ? tensorType(l, type.innermost) : undefined,
+    image: opcode === Op.TypeImage || opcode === Op.TypeSampledImage ? imageTypeOf(type.innermost) : undefined,
+    isSampler: opcode === Op.TypeSampler,
     at,
     isWritten: false,
   });

@@ -10,6 +10,24 @@ export interface Workgroup {
   readonly size: readonly number[];
   readonly invocations: number;
   readonly subgroupSize: number;
+  /** Whether each four invocations in the engine's order are a square of two by two, as derivatives can ask. */
+  readonly isInQuads?: boolean;
+}
+
+/** The local invocation index of the invocation that the engine gives this number. */
+export function localIndexOf({ size: [width], isInQuads }: Workgroup, invocation: number): number {
+  if (!isInQuads) return invocation;
+  const inRows = invocation % (2 * width);
+  return invocation - inRows + ((inRows >> 1) & 1) * width + 2 * (inRows >> 2) + (inRows & 1);
+}
+
+/** The same in the kernel. */
+function localIndex(b: Builder, { size: [width], isInQuads }: Workgroup): Value {
+  const { invocation } = b;
+  if (!isInQuads) return invocation;
+  const inRows = b.remU(invocation, 2 * width);
+  const column = b.add(b.shl(b.shrU(inRows, 2), 1), b.and(inRows, 1));
+  return b.add(b.add(b.sub(invocation, inRows), b.mul(b.and(b.shrU(inRows, 1), 1), width)), column);
 }
 
 export function gridOf({ invocations, subgroupSize }: Workgroup, usesSubgroups: boolean, mostLanes: number): Grid {
@@ -33,8 +51,9 @@ export const lanesBelow = (b: Builder, count: Value): Value[] =>
 export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn): readonly Value[] | undefined {
   const { size, invocations, subgroupSize } = workgroup;
   const { invocation, grid } = b;
-  const row = b.divU(invocation, size[0]);
-  const local = [b.remU(invocation, size[0]), b.remU(row, size[1]), b.remU(b.divU(row, size[1]), size[2])];
+  const index = localIndex(b, workgroup);
+  const row = b.divU(index, size[0]);
+  const local = [b.remU(index, size[0]), b.remU(row, size[1]), b.remU(b.divU(row, size[1]), size[2])];
   const lane = laneOf(b, workgroup);
   const between = (first: Value | number, end: Value | number): Value[] => {
     const lower = lanesBelow(b, b.i32(first));
@@ -47,7 +66,7 @@ export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn)
     case BuiltIn.WorkgroupId: return b.group;
     case BuiltIn.LocalInvocationId: return local;
     case BuiltIn.GlobalInvocationId: return local.map((id, axis) => b.add(b.mul(b.group[axis], size[axis]), id));
-    case BuiltIn.LocalInvocationIndex: return [invocation];
+    case BuiltIn.LocalInvocationIndex: return [index];
     case BuiltIn.SubgroupSize: return [b.i32(subgroupSize)];
     case BuiltIn.NumSubgroups: return [b.i32(Math.ceil(invocations / subgroupSize))];
     case BuiltIn.SubgroupId: return [b.divU(grid.subgroup === subgroupSize ? b.subgroupStart : invocation, subgroupSize)];

@@ -6,23 +6,31 @@ import { reflect } from '../../spirv/reflect/index.js';
 import type { Reflection } from '../../spirv/reflect/reflection.js';
 import type { Checks } from '../check/run/checker.js';
 import { Stage } from '../check/stage.js';
+import type { Source } from '../lower/index.js';
 import type { Plan } from '../lower/plan.js';
 import { translateKernel, type Variant } from '../pipeline.js';
 import { chooseTarget } from '../targets/choose.js';
 import { instantiate } from '../targets/instantiate.js';
 import type { Executable, Instance, Loaded } from '../targets/target.js';
+import type { BoundImages } from './images.js';
+
+/** How many sets of formats and samplers a kernel keeps code for. */
+const MOST_SPECIALISED = 64;
 
 export class Program {
   readonly signature: Signature;
   readonly plan: Plan;
   readonly invocations: number;
   readonly checks: Checks | undefined;
-  /** Settles once there is an `executable`. */
+  /** Settles once there is an `executable`, or at once if that waits for the images of a dispatch. */
   readonly ready: Promise<void>;
   executable: Executable | undefined;
   /** Whether its last dispatch was over before a worker could have helped. */
   wasBrief = false;
-  private readonly loaded: Loaded;
+  private readonly loaded: Loaded | undefined;
+  private readonly source: Source | undefined;
+  /** The most recently used is last. */
+  private readonly specialised = new Map<string, Program>();
   private readonly idle: Instance[] = [];
   private readonly rungs = new Map<string, Program>();
   private holders = 1;
@@ -31,21 +39,39 @@ export class Program {
   constructor(
     readonly spirv: Uint32Array,
     readonly variant: Variant,
+    prepared?: Source,
   ) {
-    const { loaded, plan, entryPoint, invocations, checks } = translateKernel(spirv, variant);
-    const { slots, push, usesHeap, writesAnywhere } = plan;
+    const { loaded, source, plan, entryPoint, invocations, checks } = translateKernel(spirv, variant, prepared);
+    const { slots, push, usesHeap, usesSamplerHeap, writesAnywhere } = plan;
     let reflected: Reflection | undefined;
     const reflection = (): Reflection => (reflected ??= reflect(spirv, { spec: variant.spec }));
-    this.signature = { entryPoint, slots, push, usesHeap, writesAnywhere, reflection };
+    this.signature = { entryPoint, slots, push, usesHeap, usesSamplerHeap, writesAnywhere, reflection };
     [this.plan, this.invocations, this.checks] = [plan, invocations, checks];
-    this.loaded = loaded;
-    const { executable } = loaded;
+    [this.loaded, this.source] = [loaded, source];
+    const executable = loaded?.executable;
     if (!(executable instanceof Promise)) this.executable = executable;
     this.ready = Promise.resolve(executable).then((given) => {
       this.executable = given;
     });
     // Whoever needs the code hears of a failure. A call that was refused first must not leave it unhandled.
     this.ready.catch(() => {});
+  }
+
+  /** This kernel with code for these formats and samplers. */
+  specialisedFor(bound: BoundImages | undefined): Program {
+    const { specialised, source } = this;
+    if (!source || !bound) return this;
+    const { key, images, samplers } = bound;
+    const program =
+      specialised.get(key) ?? new Program(this.spirv, { ...this.variant, states: { images, samplers } }, source);
+    specialised.delete(key);
+    specialised.set(key, program);
+    if (specialised.size > MOST_SPECIALISED) {
+      const [[oldestKey, oldest]] = specialised;
+      specialised.delete(oldestKey);
+      oldest.release();
+    }
+    return program;
   }
 
   /** This checked kernel at some stage of the ladder. It lasts as long as this one. */
@@ -81,7 +107,7 @@ export class Program {
 
   release(): void {
     if (--this.holders > 0) return;
-    this.loaded.free();
-    for (const rung of this.rungs.values()) rung.release();
+    this.loaded?.free();
+    for (const program of [...this.rungs.values(), ...this.specialised.values()]) program.release();
   }
 }

@@ -12,6 +12,7 @@ import { Buffers } from './buffers.js';
 import { ProgramCache } from './cache.js';
 import { Dispatch, type Resources, TimeLimitError } from './dispatch.js';
 import { Heap } from './heap.js';
+import { imagesOf } from './images.js';
 import { type Dispatcher, Ladder } from './ladder.js';
 import { Pool } from './pool.js';
 import { printedText } from './printf.js';
@@ -67,11 +68,13 @@ export class Runtime {
   }
 
   /** Everything up to the first `await` happens at the call. If it fails, the caller's arrays stay as they were. */
-  async dispatch(program: Program, options: DispatchOptions, lastWriters?: LastWriters): Promise<RunResult> {
+  async dispatch(general: Program, options: DispatchOptions, lastWriters?: LastWriters): Promise<RunResult> {
     this.checkAlive();
-    const job = readJob(program.signature, options);
+    const job = readJob(general.signature, options);
     const policy = policyOf(options);
-    const staging = new Staging(this.buffers, program.hold(), job);
+    const images = imagesOf(general.plan, job);
+    const program = general.specialisedFor(images);
+    const staging = new Staging(this.buffers, program.hold(), job, images?.records);
     const turn = this.turnFor(program, job);
     const dispatch: Dispatcher = async (kernel, given, checker) => {
       this.checkAlive();

@@ -42,6 +42,8 @@ export class Staging {
     private readonly buffers: Buffers,
     private readonly program: Program,
     private readonly job: Job,
+    /** Of its images and samplers. */
+    private readonly records?: ReadonlyMap<Bound, readonly number[]>,
   ) {
     this.heap = buffers.heap;
     this.lasting = program.plan.usesAddresses ? buffers.live.slice() : NO_BUFFERS;
@@ -107,6 +109,11 @@ export class Staging {
     return start >>> 2;
   }
 
+  /** The words that an entry leads to. */
+  private shapeOf(resource: Bound): readonly number[] | undefined {
+    return resource.shape ?? this.records?.get(resource);
+  }
+
   private writeEntries(races: RaceRecords | undefined): void {
     const { lasting, job } = this;
     const { words } = this.heap;
@@ -122,7 +129,8 @@ export class Staging {
       this.end += 4 * shape.length;
     };
     for (const allocation of lasting) write(allocation?.start ?? 0, allocation?.size ?? 0);
-    for (const resource of job.resources) write(this.addressOf(resource), resource.storage.byteLength, resource.shape);
+    for (const resource of job.resources)
+      write(this.addressOf(resource), resource.storage.byteLength, this.shapeOf(resource));
   }
 
   /** The job lists its resources in this order too. */
@@ -139,6 +147,7 @@ export class Staging {
       write((slot as PlannedSlot).at, job.slots[i]);
     }
     write(Table.Heap, job.heap);
+    write(Table.SamplerHeap, job.samplerHeap);
     const pushed = withAddresses(job.push, ({ resource: { storage } }) => {
       const own = BigInt(number++) << 32n;
       return storage instanceof EngineBuffer ? storage.address : own;
@@ -158,8 +167,8 @@ export class Staging {
       this.log ||= this.allocate(Limit.PrintedBytes);
       heap.bytes.fill(0, this.log, this.log + Limit.PrintedBytes);
     }
-    let listBytes = Entry.Bytes * this.lasting.length + 4 * job.heap.length;
-    for (const { shape } of job.resources) listBytes += Entry.Bytes + 4 + 4 * (shape?.length ?? 0);
+    let listBytes = Entry.Bytes * this.lasting.length + 4 * (job.heap.length + job.samplerHeap.length);
+    for (const resource of job.resources) listBytes += Entry.Bytes + 4 + 4 * (this.shapeOf(resource)?.length ?? 0);
     this.table = this.allocate(plan.tableBytes + listBytes);
     this.end = this.table + plan.tableBytes;
     const { words } = heap;

@@ -28,7 +28,7 @@ export interface ImageViewOptions {
   format?: FormatName;
   /** Of a format that has both. By default `depth`. */
   aspect?: Aspect;
-  /** Where red, green, blue and alpha come from: four of `r`, `g`, `b`, `a`, `0` and `1`. Writes ignore it. */
+  /** Where red, green, blue and alpha come from: four of `r`, `g`, `b`, `a`, `0` and `1`. Storage images ignore it. */
   swizzle?: string;
 }
 

@@ -66,8 +66,8 @@ function encodeChannel(channel: Channel, value: number): number {
   switch (coding) {
     case 'uint': return Math.trunc(clamp(value, 0, 2 * half - 1));
     case 'sint': return Math.trunc(clamp(value, -half, half - 1));
-    case 'unorm': return roundHalfEven(clamp(value, 0, 1) * (2 * half - 1));
-    case 'snorm': return roundHalfEven(clamp(value, -1, 1) * (half - 1));
+    case 'unorm': return roundHalfEven(Math.fround(clamp(value, 0, 1) * (2 * half - 1)));
+    case 'snorm': return roundHalfEven(Math.fround(clamp(value, -1, 1) * (half - 1)));
     case 'srgb': return roundHalfEven(255 * srgbFromLinear(clamp(value, 0, 1)));
     default: return encodeFloat(floatFormatOf(channel), value, coding === 'ufloat' && Number.isFinite(value)) as number;
   }

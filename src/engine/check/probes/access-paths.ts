@@ -6,7 +6,7 @@ import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { type AccessPath, Pointer, Space, type Subscript } from '../../lower/pointer.js';
+import { type AccessPath, type Coordinate, Pointer, Space, type Subscript } from '../../lower/pointer.js';
 import { heldBy } from '../../lower/variables.js';
 import type { Checker } from '../run/checker.js';
 import { clampOf, unclamped } from './clamps.js';
@@ -16,6 +16,10 @@ import { nameOf } from './names.js';
 export function pathOf(l: Lowering, { extent }: Pointer, pointee?: Type): AccessPath {
   const { path, variable, space } = extent;
   if (path) return path;
+  if (extent.texel) {
+    const { source } = extent.texel;
+    return { steps: source ? pathOf(l, source).steps : ['image'], type: undefined, end: new Pointer(extent) };
+  }
   const type = variable ? heldBy(l, variable) : pointee;
   const name = nameOf(variable ?? l.unit.find(pointee?.id ?? 0));
   const isAnonymousBlock = variable && type?.opcode === Op.TypeStruct && nameOf(l.unit.find(type.id), 0) !== '';
@@ -63,6 +67,7 @@ export const isSubscript = (step: string | Subscript): step is Subscript => type
 /** The element that an access touches. Its indices are arguments of a probe. */
 export class ElementName {
   private readonly steps: (string | Subscript)[];
+  private readonly coordinates: readonly Coordinate[];
 
   /** A matrix or a vector that `spills` goes on past the element that its pointer names. */
   constructor(l: Lowering, pointer: Pointer, spills: boolean) {
@@ -71,6 +76,7 @@ export class ElementName {
     const last = steps.at(-1) ?? '';
     const elementsOn = (stride: number): Value => b.divU(b.sub(offsetOf(l, pointer), offsetOf(l, end)), stride);
     this.steps = [...steps];
+    this.coordinates = pointer.extent.texel?.coordinates ?? [];
     if (type?.isArray && type.element.opcode !== Op.TypeTensorARM) {
       const stride = l.typeParts.stride(type, pointer.isInWords);
       this.steps.push({ index: elementsOn(stride), length: undefined, stride });
@@ -84,19 +90,26 @@ export class ElementName {
   }
 
   get indices(): Value[] {
-    return this.steps.filter(isSubscript).map(({ index }) => index);
+    return [...this.steps.filter(isSubscript), ...this.coordinates].map(({ index }) => index);
   }
 
   /** `first` is the argument that holds the first index. The result keeps nothing of the compilation alive. */
   reader(first: number): (run: Checker) => string {
     const names = this.steps.map((step) => (isSubscript(step) ? null : step));
-    return readerOf(names, first);
+    const nouns = this.coordinates.map(({ noun }) => (noun ? `${noun} ` : ''));
+    return readerOf(names, nouns, first);
   }
 }
 
-function readerOf(names: readonly (string | null)[], first: number): (run: Checker) => string {
+function readerOf(
+  names: readonly (string | null)[],
+  nouns: readonly string[],
+  first: number,
+): (run: Checker) => string {
   return (run) => {
     let argument = first;
-    return names.map((name, i) => (name === null ? `[${run.word(argument++)}]` : i > 0 ? `.${name}` : name)).join('');
+    const path = names.map((name, i) => (name === null ? `[${run.word(argument++)}]` : i > 0 ? `.${name}` : name));
+    const texel = nouns.map((noun) => noun + run.word(argument++));
+    return path.join('') + (texel.length > 0 ? `[${texel.join(', ')}]` : '');
   };
 }

@@ -1,11 +1,11 @@
-// Probes for accesses that leave their buffer, variable, array, vector or tensor.
+// Probes for accesses that leave their buffer, variable, array, vector, tensor or image.
 import { counted } from '../../../base/words.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Value } from '../../ir/nodes.js';
 import { isRobustAccess, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { type Data, type Extent, type Pointer, Space } from '../../lower/pointer.js';
+import { type Data, type Extent, type Pointer, Space, type TexelAccess } from '../../lower/pointer.js';
 import type { Checker } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import { AccessKind } from '../run/sites.js';
@@ -36,18 +36,46 @@ interface Stray {
   readonly condition: Value;
   readonly args: readonly Value[];
   readonly describe: (run: Checker, who: string) => string;
+  /** Whether it changes no result on any device. */
+  readonly isHarmless?: boolean;
 }
 
 /** A plain read is only a warning, and its value is undefined. So it becomes an error if that value matters. */
 function probeStray<Read extends Value | undefined>(p: Probes, stray: Stray, read: Read): Read {
-  const { spot, condition, args, describe } = stray;
+  const { spot, condition, args, describe, isHarmless } = stray;
   const isRead = read !== undefined;
   const report = (run: Checker, invocation: number): void => {
     const entry = run.report('bounds', spot, invocation, (who) => describe(run, who));
-    if (isRead && !entry.use) entry.severity = 'warning';
+    if ((isRead || isHarmless) && !entry.use) entry.severity = 'warning';
   };
   if (!read || !p.isScreen) p.add(condition, args, report, read);
   return (read && undefinedIf(p, condition, read, { kind: 'bounds', spot })) as Read;
+}
+
+function strayTexel(
+  p: Probes,
+  { pointer, kind }: AccessEvent,
+  { coordinates, isInside, isDropped }: TexelAccess,
+): Stray {
+  const name = nameElement(p.l, pointer);
+  const isWrite = kind <= AccessKind.AtomicWrite;
+  const nouns = coordinates.map(({ noun }) => noun);
+  const element = name.reader(nouns.length);
+  const firstIndex = name.indices.length;
+  const why = (run: Checker): string => {
+    const sizes = nouns.map((_, i) => run.word(i));
+    const lacking = nouns.findIndex((noun, i) => noun && run.word(firstIndex + i) >>> 0 >= sizes[i]);
+    if (lacking >= 0 && sizes[lacking] > 0) return `the image has ${counted(sizes[lacking], nouns[lacking] as string)}`;
+    if (sizes[0] === 0) return 'no image is there';
+    return `the ${nouns.includes('level') ? 'level' : 'image'} is ${sizes.filter((_, i) => !nouns[i]).join(' x ')}`;
+  };
+  return {
+    spot: p.spot({ name: name.root, isWrite }),
+    condition: p.l.b.not(isInside),
+    args: [...coordinates.map(({ size }) => size), ...name.indices],
+    describe: (run, who) => `${faultOf(isWrite)} '${element(run)}' by ${who}: ${why(run)}`,
+    isHarmless: isDropped,
+  };
 }
 
 /** An index past an inner array's end is a fault too, though it stays inside the variable. So is one that was clamped. */
@@ -57,6 +85,7 @@ export function probeBounds<Read extends Value | undefined>(p: Probes, event: Ac
   const { pointer, guard, kind, condition = b.bool(true) } = event;
   const { extent } = pointer;
   if (!hasBounds(l, extent) || isRobustAccess(l, extent)) return read;
+  if (extent.texel) return probeStray(p, strayTexel(p, event, extent.texel), read);
   const subscripts = pathOf(l, pointer).steps.filter(isSubscript);
   const tests = subscripts.map(({ index, length, clamped }) =>
     length === undefined ? (clamped ? b.eq(index, clamped) : b.bool(true)) : b.ltU(index, length),

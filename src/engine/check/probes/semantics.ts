@@ -1,13 +1,13 @@
 // Reads what a module says about ordering: the semantics of barriers and atomics, and how each access shares its data.
 import {
   Decoration,
+  ImageOperands,
   MemoryAccess,
   MemoryModel,
   MemorySemantics,
   Op,
   OperandKind,
   Scope,
-  StorageClass,
   TensorOperands,
 } from '../../../spirv/generated/enums.js';
 import { instructionEntry } from '../../../spirv/grammar.js';
@@ -16,6 +16,7 @@ import type { Id } from '../../../spirv/module.js';
 import { rootOf } from '../../../spirv/optimize/ir/effects.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../spirv/types.js';
+import { readExtras } from '../../lower/images/operands.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { type Pointer, Space } from '../../lower/pointer.js';
 import { type Cooperation, Memory, ScopeLevel, type Semantics, type Sharing } from '../races/model.js';
@@ -49,10 +50,7 @@ export function semanticsOf(l: Lowering, scope: Id, id: Id): Semantics {
 /** The storage class of an access by the instruction being lowered. */
 export function memoryOf(l: Lowering, { extent }: Pointer): Memory {
   if (extent.space === Space.Shared) return Memory.Shared;
-  const { opcode, operands } = l.node as Node;
-  const name = opcodeName(opcode);
-  const isTexel = name.startsWith('OpAtomic') && l.typeOf(operands[0]).storage === StorageClass.Image;
-  return isTexel || /^Op(Image|Tensor)/.test(name) ? Memory.Image : Memory.Buffer;
+  return extent.texel || opcodeName((l.node as Node).opcode).startsWith('OpTensor') ? Memory.Image : Memory.Buffer;
 }
 
 /** Null unless the instruction being lowered loads or stores a cooperative matrix. */
@@ -150,9 +148,22 @@ function sharingByMask(l: Lowering, at: number, bits: SharingBits, isWrite: bool
   return { isPrivate: !(mask & bits[3]), coherence: mask & bits[wanted] ? levelOf(l, scope) : ScopeLevel.Invocation };
 }
 
+/** Only the instructions on storage images can share their texels. */
+function sharingOfTexel(l: Lowering, isWrite: boolean): Sharing {
+  const { opcode, operands } = l.node as Node;
+  const isOnStorage = isWrite || opcode === Op.ImageRead || opcode === Op.ImageSparseRead;
+  const { mask, availableScope, visibleScope } = readExtras(isOnStorage ? operands.slice(isWrite ? 3 : 2) : []);
+  const scope = isWrite ? availableScope : visibleScope;
+  return {
+    isPrivate: !(mask & ImageOperands.NonPrivateTexel),
+    coherence: scope ? levelOf(l, scope) : ScopeLevel.Invocation,
+  };
+}
+
 /** Of a plain access by the instruction being lowered. */
 export function sharingOf(l: Lowering, pointer: Pointer, isWrite: boolean): Sharing {
   if (!hasVulkanModel(l)) return sharingByDecoration(l, pointer);
+  if (pointer.extent.texel) return sharingOfTexel(l, isWrite);
   const { opcode, operands } = l.node as Node;
   if (opcode === Op.TensorReadARM || opcode === Op.TensorWriteARM)
     return sharingByMask(l, isWrite ? 3 : 2, TENSOR_BITS, isWrite);

@@ -86,6 +86,8 @@ function probeTensorTransfer(p: Probes, { ids, operands }: Node): void {
   ]);
 }
 
+const PASSING_ON: readonly Op[] = [Op.Load, Op.CopyObject, Op.SampledImage, Op.Image, Op.ImageTexelPointer];
+
 /** What is decorated `NonUniform`, and the pointers from which it was reached. */
 function nonUniformIds({ unit }: Lowering): Set<Id> {
   const marked = new Set<Id>();
@@ -95,7 +97,8 @@ function nonUniformIds({ unit }: Lowering): Set<Id> {
     });
   for (const id of marked) {
     const node = unit.node(id);
-    if (isChain(node) || node.opcode === Op.Load || node.opcode === Op.CopyObject) marked.add(node.operands[0]);
+    if (isChain(node) || PASSING_ON.includes(node.opcode)) marked.add(node.operands[0]);
+    if (node.opcode === Op.SampledImage) marked.add(node.operands[1]);
   }
   return marked;
 }

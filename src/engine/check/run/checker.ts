@@ -1,6 +1,6 @@
 // The state of one checked dispatch. The kernel calls it with a probe's number, and leaves the arguments in a mailbox.
 import type { Id } from '../../../spirv/module.js';
-import type { Workgroup } from '../../lower/workgroup.js';
+import { localIndexOf, type Workgroup } from '../../lower/workgroup.js';
 import { Mailbox } from '../../memory-map.js';
 import type { Origins } from '../origins.js';
 import { Timeline } from '../races/timeline.js';
@@ -119,7 +119,7 @@ export class Checker {
     const { size } = this.checks.workgroup;
     const turn = this.order.groupAt(time);
     const workgroup = unravel(isReversed ? groups[0] * groups[1] * groups[2] - 1 - turn : turn, groups);
-    const invocation = unravel(index, size);
+    const invocation = unravel(localIndexOf(this.checks.workgroup, index), size);
     return {
       name: `invocation ${shown(invocation, size)} of workgroup ${shown(workgroup, groups)}`,
       invocation,

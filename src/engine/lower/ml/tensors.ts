@@ -4,8 +4,7 @@ import { Op, TensorOperands } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
 import { rootOf } from '../../../spirv/optimize/ir/effects.js';
 import { Repr, type Value } from '../../ir/nodes.js';
-import { Entry, ZEROS_ADDRESS } from '../../memory-map.js';
-import { entryWord } from '../access.js';
+import { recordOf } from '../access.js';
 import { generate, numbersOf, partOf } from '../data.js';
 import type { Lowering, Rule, Rules } from '../lowering.js';
 import { readNumber, writeNumber } from '../memory.js';
@@ -17,8 +16,7 @@ const bufferOf = (l: Lowering, tensor: Id): Value => (l.get(tensor) as Value[])[
 
 function sizeOf(l: Lowering, tensor: Id, axis: number): Value {
   const { b } = l;
-  const shape = b.maxU(entryWord(l, bufferOf(l, tensor), Entry.Shape), ZEROS_ADDRESS);
-  return b.loadFixed(Repr.I32, b.at(b.add(shape, 4 * axis)));
+  return b.loadFixed(Repr.I32, b.at(b.add(recordOf(l, bufferOf(l, tensor)), 4 * axis)));
 }
 
 interface Element {

@@ -3,6 +3,7 @@
 // A barrier that orders shared memory for the whole workgroup cuts a kernel into phases: code from which the same such
 // barriers can have been the last. Accesses in different phases never race, so if a phase only reads a variable, its
 // reads need no check. That is the inner loop of most tiled kernels.
+import { imageTypeOf } from '../../../../job/images/images.js';
 import { isVariable } from '../../../../spirv/definitions.js';
 import { Capability, Decoration, Op, StorageClass } from '../../../../spirv/generated/enums.js';
 import { opcodeName } from '../../../../spirv/grammar-names.js';
@@ -10,6 +11,7 @@ import type { Id } from '../../../../spirv/module.js';
 import { rootOf } from '../../../../spirv/optimize/ir/effects.js';
 import type { Node, Routine } from '../../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../../spirv/types.js';
+import { imageStatesOf } from '../../../lower/images/descriptors.js';
 import type { Lowering } from '../../../lower/lowering.js';
 import { heldBy } from '../../../lower/variables.js';
 import { Memory, ScopeLevel } from '../../races/model.js';
@@ -43,6 +45,16 @@ function narrowestIn(type: Type): number {
     if (!isPointer) for (const part of [element, ...members]) types.add(part);
   }
   return narrowest;
+}
+
+/** The variable of the descriptor behind an image, a tensor or a pointer to a texel. */
+function descriptorOf({ unit }: Lowering, root: Node): Node {
+  return root.opcode === Op.Load || root.opcode === Op.ImageTexelPointer ? rootOf(unit, root.operands[0]) : root;
+}
+
+function narrowestTexel(l: Lowering, image: Id, root: Node): number {
+  const states = imageStatesOf(l, imageTypeOf(l.typeOf(image)), isVariable(root.opcode) ? root : undefined);
+  return Math.min(...states.map(([, { format }]) => format.bytes));
 }
 
 const BUFFERS = [StorageClass.StorageBuffer, StorageClass.Uniform, StorageClass.PhysicalStorageBuffer];
@@ -118,8 +130,10 @@ export class Phases {
         touch !== Touch.Read &&
         (isOnResource || storage === StorageClass.Image || BUFFERS.includes(storage as StorageClass))
       ) {
-        this.written.add(root.decoration(Decoration.Binding) ? root.result : ANY_VARIABLE);
-        this.bufferGranule = Math.min(this.bufferGranule, narrowest);
+        const variable = BUFFERS.includes(storage as StorageClass) ? root : descriptorOf(l, root);
+        const bytes = node.opcode === Op.ImageWrite ? narrowestTexel(l, id, variable) : narrowest;
+        this.written.add(variable.decoration(Decoration.Binding) ? variable.result : ANY_VARIABLE);
+        this.bufferGranule = Math.min(this.bufferGranule, bytes);
       }
     }
   }
