@@ -4,7 +4,7 @@ import { SpvkitError } from '../../src/index.ts';
 import { Arena } from '../support/arena.js';
 import { onEachTarget } from '../support/backends.js';
 import { moduleOf } from '../support/kernels.js';
-import { grid, list, zeros } from '../support/ml.js';
+import { compute, grid, list, zeros } from '../support/ml.js';
 import { ARITHMETIC, MATRICES, shader } from '../support/shaders.js';
 
 const [SIZE, LENGTH] = [32, 96];
@@ -259,5 +259,30 @@ onEachTarget((backend) => {
         await expect(make(N)).rejects.toThrow(SpvkitError);
       });
     });
+  });
+});
+
+onEachTarget((backend) => {
+  test('a lane whose weights lie outside their buffer reads zeros, beside lanes whose weights lie inside', async () => {
+    const { c } = await compute(
+      `coopvecNV<int, 3> y;
+      coopVecMatMulNV(y, coopvecNV<int8_t, 4>(1), gl_ComponentTypeSignedInt8NV, w, ME % 2 * 0xc0000000u,
+        gl_ComponentTypeSignedInt8NV, 3, 4, gl_CooperativeVectorMatrixLayoutRowMajorNV, false, 16);
+      c[ME] = y[2];`,
+      { w: ['int8_t', list(64, () => 2)], c: ['int', zeros(8)] },
+      { size: 8, backend },
+    );
+    expect(c).toEqual([8, 0, 8, 0, 8, 0, 8, 0]);
+  });
+
+  test.each([4, 5])('%i invocations load a matrix of one row, whatever its stride', async (size) => {
+    const { c } = await compute(
+      `coopmat<int, gl_ScopeSubgroup, 1, 4, C> m;
+      coopMatLoad(m, c, 1, uint(c[0]), BY_ROWS);
+      coopMatStore(m, c, 5, 4, BY_ROWS);`,
+      { c: ['int', [0x1000_0000, 1, 2, 3, 4, ...zeros(4)]] },
+      { size, backend },
+    );
+    expect(c.slice(5)).toEqual([1, 2, 3, 4]);
   });
 });

@@ -30,6 +30,8 @@ class Predicator {
   private readonly assigned = new Set<Value>();
   /** Assignments that are made once for many groups of lanes, and so after those of each group. */
   private wideSets: Value[] = [];
+  /** Conditions that hold even in idle lanes, since a branch of all lanes has left if they do not. */
+  private readonly proven = new Set<Value>();
 
   constructor(private readonly kernel: Builder) {
     this.grid = kernel.grid;
@@ -50,15 +52,28 @@ class Predicator {
 
   body(region: Region): void {
     const statements = region.body;
+    const proofs: Value[] = [];
     this.masks.within(region, () => {
       for (let i = 0; i < statements.length; i++) {
         const statement = statements[i];
         if (isValue(statement)) this.value(statement);
         else if (isExit(statement)) this.exit(statement);
-        else if (statement.code === Code.If) this.branch(statement);
-        else this.enter(statement);
+        else if (statement.code !== Code.If) this.enter(statement);
+        else {
+          const proof = this.provenBy(statement);
+          this.branch(statement);
+          if (!proof || this.proven.has(proof)) continue;
+          this.proven.add(proof);
+          proofs.push(proof);
+        }
       }
     });
+    for (const proof of proofs) this.proven.delete(proof);
+  }
+
+  private provenBy({ isDivergent, args: [{ code, args }] }: Region): Value | undefined {
+    if (isDivergent || code !== Code.Not || args[0].code === Code.Variable) return undefined;
+    return args[0].shape.sameFor >= this.grid.lanes ? args[0] : undefined;
   }
 
   private jump(from: Region, to: Region): void {
@@ -183,6 +198,12 @@ class Predicator {
     return isLoad(code) && (guard.is(1) || access.memory !== Memory.Watched) ? null : this.mask;
   }
 
+  /** A load of what never changes could otherwise be moved ahead of the branch that makes it safe. */
+  private dropGuard(access: Value): void {
+    access.args[1] = this.kernel.bool(true);
+    if (access.code === Code.LoadFixed) access.code = Code.Load;
+  }
+
   private value(value: Value): void {
     const { code, args, target } = value;
     if (target) this.assign(value, target);
@@ -191,6 +212,7 @@ class Predicator {
       this.masks.set(value, this.masks.none).width = this.grid.subgroup;
       this.ballot(value);
     } else {
+      if (has(code, Trait.Accesses) && this.proven.has(args[1])) this.dropGuard(value);
       if (has(code, Trait.Accesses)) args.push(this.maskFor(value) ?? this.masks.all);
       else if (code === Code.Report) args.push(this.masks.both(this.mask, this.masks.of(args.pop() as Value)));
       this.keep(value);

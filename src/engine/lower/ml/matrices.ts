@@ -70,7 +70,7 @@ function isAllInside(l: Lowering, { pointer, order, stride }: Layout, { shape, t
   return areLinesInside(l, l.pointer(pointer), lines, (length * type.width) / 8, stride, strideUnit(l, pointer));
 }
 
-/** Visits the place of each element. One bounds check usually stands for all, and then their guard is true. */
+/** Visits the place of each element. One bounds check usually stands for all, and then their guards fold away. */
 function eachPlace(
   l: Lowering,
   layout: Layout,
@@ -79,9 +79,14 @@ function eachPlace(
 ): void {
   const { b } = l;
   const isInside = isAllInside(l, layout, elements);
-  const all = (guard: Value | undefined, unroll: number): void =>
+  const { rows, columns } = elements.shape;
+  // Idle lanes load too, and may have another matrix, or no element of this one.
+  const quickGuard = ({ row, column }: Element): Value =>
+    b.and(isInside, b.and(b.ltU(row, rows), b.ltU(column, columns)));
+  const all = (guardOf: typeof quickGuard | undefined, unroll: number): void =>
     elements.each(
-      (element) => b.when(element.exists, () => visit(element, placeOf(l, layout, elements, element), guard)),
+      (element) =>
+        b.when(element.exists, () => visit(element, placeOf(l, layout, elements, element), guardOf?.(element))),
       unroll,
     );
   const end = b.openBlock();
@@ -92,7 +97,7 @@ function eachPlace(
     b.close();
   }
   if (isInside.is(0)) all(undefined, 1);
-  else all(b.bool(true), MOST_UNROLLED_PARTS);
+  else all(quickGuard, MOST_UNROLLED_PARTS);
   b.exit(end);
   b.closeBlock(end);
 }

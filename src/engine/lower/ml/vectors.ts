@@ -178,8 +178,9 @@ function multiply(hasBias: boolean): Rule {
         for (const [i, row] of own.entries())
           writeNumber(l, l.typeParts.step(result, type, row), formatOf(type), sum.finish(totals[i], isResultSigned));
       });
+    // Idle lanes load too, so this stays the guard. It is dropped later if it is the same in all lanes.
     const isInside = weights.isAllInside;
-    b.when(isInside, () => sumRows(ROWS_AT_ONCE.find((height) => rows % height === 0) ?? 1, b.bool(true)));
+    b.when(isInside, () => sumRows(ROWS_AT_ONCE.find((height) => rows % height === 0) ?? 1, isInside));
     b.when(b.not(isInside), () => sumRows(1));
     return l.typeParts.isStored(type) ? result : read(l, result, type);
   };
