@@ -10,7 +10,7 @@ function halfOf(value) {
   return (value < 0 ? 0x8000 : 0) + ((exponent + 14) << 10) + Math.floor(Math.abs(value) * 2 ** (10 - exponent));
 }
 
-function filled({ binding, type, count, fill }) {
+export function filled({ binding, type, count, fill }) {
   const data = new ARRAYS[type](count);
   let state = binding + 1;
   for (let i = 0; fill !== 'zero' && i < count; i++) {

@@ -10,6 +10,7 @@ import { raceChecked, raceEngine, raceFirstResults } from './engine.mjs';
 import { raceGgml } from './ggml.mjs';
 import { measureGrowth } from './growth.mjs';
 import { beside, stop } from './harness.mjs';
+import { raceImages } from './images.mjs';
 import { raceModuleTools } from './modules.mjs';
 import { raceOptimisers } from './optimize.mjs';
 import { racePreprocessed } from './preprocessed.mjs';
@@ -25,6 +26,7 @@ const RACES = {
 const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kernels FOLDER]
        npm run bench -- --ggml SHADER_FOLDER [--checked]
        npm run bench -- --dispatch [--against BUILT_CHECKOUT]
+       npm run bench -- --images
        npm run bench -- --growth
        npm run bench -- --scaling
        npm run bench -- --wgsl FOLDER
@@ -35,7 +37,7 @@ function readArguments() {
   const ofType = (type, names) => Object.fromEntries(names.map((name) => [name, { type }]));
   const options = {
     ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
-    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'growth']),
+    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'growth', 'images']),
     every: { type: 'string', default: '40' },
   };
   try {
@@ -77,6 +79,7 @@ const asked = [
   values.device && checkDevice,
   values.ggml && raceGgml,
   values.dispatch && raceDispatches,
+  values.images && raceImages,
   values.growth && measureGrowth,
   values.wgsl && raceWgsl,
 ].filter(Boolean);
