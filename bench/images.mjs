@@ -39,7 +39,12 @@ async function race(library, [shader, qualifier, ...sizes], sides) {
     return { data: filled({ binding, type, count, fill }), format, size };
   });
   const bindings = Object.fromEntries(images.map((image, binding) => [`0.${binding}`, image]));
-  const [{ data, size: [width, height, depth = 1] }] = images;
+  const [
+    {
+      data,
+      size: [width, height, depth = 1],
+    },
+  ] = images;
   const kernels = await Promise.all(Object.values(sides).map((options) => library.createKernel(spirv, options)));
   const best = {};
   let wanted;
@@ -68,7 +73,11 @@ export async function raceImages({ library, only, backend }) {
     if (name.includes(only ?? '')) results.push([name, await race(library, job, sides)]);
   }
   for (const name of backends) {
-    const rowOf = ({ lavapipe = Number.NaN, [name]: ms }) => ({ 'engine ms': ms, 'lavapipe ms': lavapipe, 'against lavapipe': lavapipe / ms });
+    const rowOf = ({ lavapipe = Number.NaN, [name]: ms }) => ({
+      'engine ms': ms,
+      'lavapipe ms': lavapipe,
+      'against lavapipe': lavapipe / ms,
+    });
     printTable(`${name}, images: times as fast`, Object.fromEntries(results.map(([job, best]) => [job, rowOf(best)])));
   }
 }
