@@ -11,6 +11,8 @@ import { shaderModuleTypes } from './shader-module-types.mjs';
 const LIBRARY = {
   index: 'src/index.ts',
   'webgpu-glslang': 'src/tools/webgpu-glslang.ts',
+  webgpu: 'src/hosts/webgpu/index.ts',
+  'webgpu-register': 'src/hosts/webgpu/register.ts',
   vulkan: 'src/device/vulkan/index.ts',
   'no-vulkan': 'src/device/absent.ts',
 };
@@ -156,7 +158,7 @@ await splitToCommonJs({ ...LIBRARY, node: 'src/tools/node/index.ts', ...PLUGIN }
 writeLicences(await splitToCommonJs(COMMAND, [lazyChildProcess, lazyValidator]));
 // Users of @webgpu/glslang call what they require.
 appendFileSync('dist/webgpu-glslang.cjs', 'module.exports = Object.assign(module.exports.default, module.exports);\n');
-for (const name of ['index', 'node', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
+for (const name of ['index', 'node', 'webgpu', 'webgpu-register', 'webgpu-glslang', 'unplugin']) writeWrapper(name);
 await build({
   ...shared,
   entryPoints: ['src/tools/cli/launch/spvkit*.ts', 'src/tools/cli/launch/worker.ts'],

@@ -11,13 +11,13 @@ import { parseUnit } from './syntax/declarations.js';
 import { Parser } from './syntax/parser.js';
 import { scan } from './syntax/scanner.js';
 
-/** Reads and checks a WGSL module. Null if it has errors. */
-export function readWgsl(
+/** Reads and checks a WGSL module, which need have no entry point. Null if it has errors. */
+export function checkWgsl(
   { fileName, source }: { fileName: string; source: string },
   options: WgslOptions,
   sources: SourceMap,
   reporter: Reporter,
-): Program | null {
+): Context | null {
   if (source.length > Limit.SourceLength)
     reporter.fatal(NOWHERE, `the source has more than ${Limit.SourceLength} characters`);
   const { text, base } = sources.addFile(fileName, source, null);
@@ -25,6 +25,17 @@ export function readWgsl(
   const context = new Context(reporter, options, allBuiltins);
   if (reporter.errorCount === 0) checkModule(context, unit);
   if (reporter.errorCount === 0) checkUniformity(context);
-  const program = reporter.errorCount === 0 ? link(context) : null;
+  return reporter.errorCount === 0 ? context : null;
+}
+
+/** Checks a module, and links the entry points that the options ask for. Null if it has errors. */
+export function readWgsl(
+  file: { fileName: string; source: string },
+  options: WgslOptions,
+  sources: SourceMap,
+  reporter: Reporter,
+): Program | null {
+  const context = checkWgsl(file, options, sources, reporter);
+  const program = context && link(context);
   return reporter.errorCount === 0 ? program : null;
 }

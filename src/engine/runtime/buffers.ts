@@ -15,8 +15,9 @@ export class HeapAllocation implements Allocation {
     readonly buffers: Buffers,
     private readonly number: number,
     readonly size: number,
+    isZeroed: boolean,
   ) {
-    this.start = buffers.heap.allocate(size);
+    this.start = isZeroed ? buffers.heap.allocateZeros(size) : buffers.heap.allocate(size);
     this.address = BigInt(number) << 32n;
   }
 
@@ -55,12 +56,11 @@ export class Buffers {
       `a buffer is made from a typed array or a size, of at most ${Limit.BufferBytes} bytes`,
     );
     const number = this.vacantNumbers.at(-1) ?? this.live.length;
-    const allocation = new HeapAllocation(this, number, size);
+    const allocation = new HeapAllocation(this, number, size, !ArrayBuffer.isView(content));
     this.vacantNumbers.pop();
     this.live[number] = allocation;
     const buffer = new EngineBuffer(allocation, 0, size);
     if (ArrayBuffer.isView(content)) buffer.write(content);
-    else allocation.bytes(0, size).fill(0);
     return buffer;
   }
 

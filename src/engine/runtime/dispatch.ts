@@ -1,5 +1,6 @@
 // Spreads the workgroups of one dispatch over the calling thread and the workers.
 import { SpvkitError } from '../../base/error.js';
+import { nextTurn } from '../../base/next-turn.js';
 import { counted } from '../../base/words.js';
 import type { Job } from '../../job/job.js';
 import type { Checker } from '../check/run/checker.js';
@@ -23,8 +24,6 @@ const WORTH_A_START_MS = 40;
 const SPIN_MS = 1;
 /** Code that cannot pause may hold the calling thread until a time limit as short as this. */
 const BEARABLE_WAIT_MS = 500;
-
-const nextTurn = (): Promise<void> => new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(() => resume()));
 
 export interface Resources {
   readonly memory: WebAssembly.Memory;

@@ -27,6 +27,8 @@ export class Heap {
   private readonly sizes = new Map<number, number>();
   /** Nothing from here on is in use. */
   private top = RESERVED_BYTES;
+  /** Nothing from here on has ever been in use. */
+  private highest = RESERVED_BYTES;
 
   constructor() {
     for (let i = 0; i < 64; i++) this.words[MASKS_ADDRESS / 4 + i] = -((i >> (2 + (i & 3))) & 1);
@@ -46,6 +48,7 @@ export class Heap {
       this.words = new Uint32Array(memory.buffer);
     }
     this.top += size;
+    this.highest = Math.max(this.highest, this.top);
     return top;
   }
 
@@ -54,6 +57,14 @@ export class Heap {
     const size = roundUp(Math.max(bytes, 1), ALIGNMENT);
     const start = this.vacant.take(size) ?? this.extend(size);
     this.sizes.set(start, size);
+    return start;
+  }
+
+  /** Fresh pages are left alone, so that they take no real memory until they are used. */
+  allocateZeros(bytes: number): number {
+    const { highest } = this;
+    const start = this.allocate(bytes);
+    this.bytes.fill(0, start, Math.min(start + bytes, highest));
     return start;
   }
 

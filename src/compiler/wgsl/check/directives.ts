@@ -28,7 +28,7 @@ const EXTENSIONS = [
   SUBGROUP_MATRICES,
 ];
 
-const FEATURES = [
+export const FEATURES: readonly string[] = [
   'readonly_and_readwrite_storage_textures',
   'packed_4x8_integer_dot_product',
   'unrestricted_pointer_parameters',

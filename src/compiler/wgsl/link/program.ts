@@ -10,7 +10,7 @@ import { checkBody, type UserFunction } from '../check/functions.js';
 import { makeEntryPoint } from './entry-point.js';
 import { notesOf } from './notes.js';
 
-function chooseEntryPoints({ functions, options: { entryPoint }, reporter }: Context): UserFunction[] {
+function chooseEntryPoints({ functions, reporter }: Context, entryPoint: string | undefined): UserFunction[] {
   const all = functions.filter(({ stage }) => stage).sort((a, b) => a.declaration.start - b.declaration.start);
   const chosen = all.filter(({ declaration }) => declaration.name === (entryPoint ?? declaration.name));
   if (chosen.length > 0) return chosen;
@@ -63,8 +63,8 @@ function reachedFunctions(context: Context, roots: readonly FunctionDefinition[]
   return [...reached];
 }
 
-export function link(context: Context): Program {
-  const owners = chooseEntryPoints(context);
+export function link(context: Context, entryPoint = context.options.entryPoint): Program {
+  const owners = chooseEntryPoints(context, entryPoint);
   checkSharedSize(context, owners);
   const entryPoints: EntryPoint[] = owners.map((owner) => makeEntryPoint(context, owner));
   const notes = notesOf(context, owners, entryPoints);

@@ -1,0 +1,95 @@
+// The limits of an adapter, and those of a device that is asked of it.
+import { Limit } from '../../../base/limits.js';
+import { didYouMean } from '../../../base/words.js';
+import { operationError, uint64 } from './idl.js';
+
+export type LimitName = Exclude<keyof globalThis.GPUSupportedLimits, '__brand'>;
+export type Limits = Record<LimitName, number>;
+
+/** What the adapter offers is what a good desktop GPU does, so that a program which sizes itself by it stays real. */
+const LIMITS: Record<LimitName, readonly [byDefault: number, best?: number]> = {
+  maxTextureDimension1D: [8192, 16384],
+  maxTextureDimension2D: [8192, 16384],
+  maxTextureDimension3D: [2048],
+  maxTextureArrayLayers: [256, 2048],
+  maxBindGroups: [4],
+  maxBindGroupsPlusVertexBuffers: [24],
+  maxBindingsPerBindGroup: [1000],
+  maxDynamicUniformBuffersPerPipelineLayout: [8, 10],
+  maxDynamicStorageBuffersPerPipelineLayout: [4, 8],
+  maxSampledTexturesPerShaderStage: [16, 48],
+  maxSamplersPerShaderStage: [16],
+  maxStorageBuffersPerShaderStage: [8, 16],
+  maxStorageBuffersInVertexStage: [8, 16],
+  maxStorageBuffersInFragmentStage: [8, 16],
+  maxStorageTexturesPerShaderStage: [4, 8],
+  maxStorageTexturesInVertexStage: [4, 8],
+  maxStorageTexturesInFragmentStage: [4, 8],
+  maxUniformBuffersPerShaderStage: [12],
+  maxUniformBufferBindingSize: [65536],
+  maxStorageBufferBindingSize: [2 ** 27, Limit.BufferBytes],
+  minUniformBufferOffsetAlignment: [256, 32],
+  minStorageBufferOffsetAlignment: [256, 32],
+  maxVertexBuffers: [8],
+  maxBufferSize: [2 ** 28, Limit.BufferBytes],
+  maxVertexAttributes: [16],
+  maxVertexBufferArrayStride: [2048],
+  maxInterStageShaderVariables: [16],
+  maxColorAttachments: [8],
+  maxColorAttachmentBytesPerSample: [32],
+  maxComputeWorkgroupStorageSize: [16384, 65536],
+  maxComputeInvocationsPerWorkgroup: [256, 1024],
+  maxComputeWorkgroupSizeX: [256, 1024],
+  maxComputeWorkgroupSizeY: [256, 1024],
+  maxComputeWorkgroupSizeZ: [64],
+  maxComputeWorkgroupsPerDimension: [65535],
+  maxImmediateSize: [64],
+};
+
+const NAMES = Object.keys(LIMITS) as LimitName[];
+
+export class GPUSupportedLimits {
+  declare readonly __brand: 'GPUSupportedLimits';
+}
+
+export type SupportedLimits = GPUSupportedLimits & Readonly<Limits>;
+
+function limitsFrom(valueOfLimit: (name: LimitName) => number): GPUSupportedLimits & Limits {
+  const limits = new GPUSupportedLimits() as GPUSupportedLimits & Limits;
+  for (const name of NAMES) limits[name] = valueOfLimit(name);
+  return limits;
+}
+
+const bestOf = (name: LimitName): number => LIMITS[name][1] ?? LIMITS[name][0];
+
+export const adapterLimits = (): SupportedLimits => Object.freeze(limitsFrom(bestOf));
+
+const isAlignment = (name: string): boolean => name.startsWith('min');
+
+export function deviceLimits(requested: GPUDeviceDescriptor['requiredLimits'] = {}): SupportedLimits {
+  const limits = limitsFrom((name) => LIMITS[name][0]);
+  for (const [key, given] of Object.entries(requested)) {
+    if (given === undefined) continue;
+    const [name, value] = [key as LimitName, uint64(given, key)];
+    if (!NAMES.includes(name)) throw operationError(`there is no limit '${name}'${didYouMean(name, NAMES)}`);
+    const better = isAlignment(name) ? Math.min : Math.max;
+    if (better(value, bestOf(name)) !== bestOf(name))
+      throw operationError(`the adapter's ${name} is ${bestOf(name)}, so a device cannot have ${value}`);
+    if (isAlignment(name) && (value >= 2 ** 32 || (value & (value - 1)) !== 0))
+      throw operationError(`${name} must be a power of two below 2^32, not ${value}`);
+    limits[name] = better(value, limits[name]);
+  }
+  // Only in compatibility mode can one stage have fewer than another.
+  for (const kind of ['maxStorageBuffers', 'maxStorageTextures'] as const) {
+    const names = [`${kind}PerShaderStage`, `${kind}InVertexStage`, `${kind}InFragmentStage`] as const;
+    const most = Math.max(...names.map((name) => limits[name]));
+    for (const name of names) limits[name] = most;
+  }
+  return Object.freeze(limits);
+}
+
+/** Names a limit that a value has passed, and says how to raise it if the adapter allows that. */
+export function describeLimit(limits: Limits, name: LimitName, value: number): string {
+  const remedy = value <= bestOf(name) ? `; ask for up to ${bestOf(name)} in 'requiredLimits'` : '';
+  return `the device's ${name} is ${limits[name]}${remedy}`;
+}

@@ -1,0 +1,44 @@
+// `spvkit/webgpu/register`: sets `navigator.gpu` and the globals, and fails the run if the checker finds an error.
+import { check } from '../../base/checks.js';
+import { SpvkitError } from '../../base/error.js';
+import { counted } from '../../base/words.js';
+import { formatFinding, type PipelineFinding } from '../findings.js';
+import { globals } from './globals.js';
+import { GPU } from './gpu.js';
+
+const scope = globalThis as { navigator?: object; afterEach?: (hook: () => Promise<void>) => void };
+const environment = globalThis.process?.env ?? {};
+
+function flagsOfEnvironment(): string[] {
+  const isChecked = environment.SPVKIT_CHECK || '0';
+  check(isChecked === '0' || isChecked === '1', `SPVKIT_CHECK must be 0 or 1, not '${isChecked}'`);
+  const flags = environment.SPVKIT_WEBGPU?.match(/[^\s,]+/g) ?? [];
+  return isChecked === '1' ? ['check', ...flags] : flags;
+}
+
+/** A test runner keeps its tests in workers or sandboxes, whose exit status nobody reads. So a test must fail. */
+function failOnErrors({ host: { findings, unfinished } }: GPU): void {
+  const failureOf = (errors: PipelineFinding[]): Error => new SpvkitError(errors.map(formatFinding).join(''));
+  if (typeof scope.afterEach === 'function') {
+    const errors: PipelineFinding[] = [];
+    findings.onError = (error) => errors.push(error);
+    scope.afterEach(async () => {
+      await Promise.all(unfinished);
+      if (errors.length > 0) throw failureOf(errors.splice(0));
+    });
+  } else if (environment.VITEST) {
+    // Without its globals there is no hook in reach, but Vitest fails a run that has an unhandled rejection.
+    findings.onError = (error) => void Promise.reject(failureOf([error]));
+  }
+  globalThis.process?.once?.('exit', (status) => {
+    if (findings.errorCount === 0) return;
+    console.error(`spvkit: the checker found ${counted(findings.errorCount, 'error')}`);
+    process.exitCode = status || 1;
+  });
+}
+
+const gpu = new GPU(flagsOfEnvironment());
+Object.assign(globalThis, globals);
+scope.navigator ??= {};
+Object.defineProperty(scope.navigator, 'gpu', { value: gpu, configurable: true, enumerable: true, writable: true });
+if (gpu.host.settings.kernel.check) failOnErrors(gpu);
