@@ -56,8 +56,11 @@ export interface KernelOptions {
 export interface DispatchOptions {
   /** How many workgroups run along x, y and z. */
   groups: readonly [number, number, number];
-  /** By `set.binding` or by name, with a list for an array of descriptors. They are written in place. */
-  bindings?: Readonly<Record<string, Resource | readonly Resource[]>>;
+  /**
+   * By `set.binding` or by name, with a list for an array of descriptors. They are written in place. A list of images or
+   * samplers may have gaps.
+   */
+  bindings?: Readonly<Record<string, Resource | readonly (Resource | null)[]>>;
   /** Slot `i` lies `4 * i` bytes into the resource heap. */
   resourceHeap?: readonly (Resource | null | undefined)[];
   /** The same for the sampler heap. */

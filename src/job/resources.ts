@@ -96,12 +96,18 @@ function naming<Result>(name: () => string, read: () => Result): Result {
 
 const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
 
+/** A descriptor that leads nowhere. */
+const NOTHING: Bound = { storage: NO_BYTES, shape: undefined, isWritten: false };
+
+const looksLikeImage = (resource: Resource): boolean =>
+  RECORD.accepts(resource) && ('format' in resource || 'size' in resource);
+
 /** A sampler may share its binding with an image, and is then that image's. */
 function bindSampler(resource: Resource, name: () => string): Bound {
   if (!RECORD.accepts(resource) || isStorage(resource))
     throw new SpvkitError(`${name()} is a sampler, so it must be an object such as { filter: 'linear' }`);
   const given = 'data' in resource ? (resource as ImageResource).sampler : (resource as SamplerResource);
-  return { storage: NO_BYTES, shape: undefined, isWritten: false, sampler: naming(name, () => readSampler(given)) };
+  return { ...NOTHING, sampler: naming(name, () => readSampler(given)) };
 }
 
 function bindImage(resource: Resource, isWritten: boolean, name: () => string, slot?: Slot): Bound {
@@ -118,18 +124,34 @@ function bindImage(resource: Resource, isWritten: boolean, name: () => string, s
 /** `name` is asked for only if there is a fault. */
 export function bind(resource: Resource, isWritten: boolean, name: () => string, slot?: Slot): Bound {
   if (slot?.isSampler) return bindSampler(resource, name);
-  if (slot ? slot.image : RECORD.accepts(resource) && 'format' in resource)
-    return bindImage(resource, isWritten, name, slot);
+  if (slot ? slot.image : looksLikeImage(resource)) return bindImage(resource, isWritten, name, slot);
   const fault = faultOf(resource, slot);
   if (fault) throw new SpvkitError(`${name()} ${fault}`);
   const { data, shape } = isStorage(resource) ? { data: resource, shape: undefined } : (resource as TensorResource);
   return { storage: data, shape: shape?.slice(), isWritten };
 }
 
+function fits(resource: Resource, slot: Slot): boolean {
+  try {
+    return Boolean(bindImage(resource, false, String, slot));
+  } catch (failure) {
+    if (failure instanceof SpvkitError) return false;
+    throw failure;
+  }
+}
+
+/** Arrays of several types of image can share a binding. To each, an image that fits only another is not there. */
+function isGap(resource: Resource | null, slot: Slot, { slots }: Signature): boolean {
+  if (!slot.image && !slot.isSampler) return false;
+  if (resource === null || resource === undefined) return true;
+  const others = slot.image ? slots.filter((other) => other.image && other.key === slot.key && other !== slot) : [];
+  return others.some((other) => fits(resource, other)) && !fits(resource, slot);
+}
+
 /** The resources of each slot. */
 export function bindSlots(signature: Signature, bindings: DispatchOptions['bindings'] = {}): Bound[][] {
   const { reflection } = signature;
-  const given = new Map<string, Resource | readonly Resource[]>();
+  const given = new Map<string, Resource | readonly (Resource | null)[]>();
   for (const [name, resource] of Object.entries(bindings)) {
     const key = resolveKey(name, reflection);
     if (given.has(key)) throw new SpvkitError(`${bindingName(key, reflection())} is given twice`);
@@ -144,13 +166,10 @@ export function bindSlots(signature: Signature, bindings: DispatchOptions['bindi
     const resources = (isList ? found : [found]) as Resource[];
     if (resources.length < (count ?? 1))
       throw new SpvkitError(`${name()} is an array of ${count} descriptors, but has ${resources.length}`);
+    const isWritten = slot.isWritten || signature.writesAnywhere;
+    if (!isList) return [bind(resources[0], isWritten, name, slot)];
     return Array.from(resources, (resource, i) =>
-      bind(
-        resource,
-        slot.isWritten || signature.writesAnywhere,
-        () => (isList ? `element ${i} of ${name()}` : name()),
-        slot,
-      ),
+      isGap(resource, slot, signature) ? NOTHING : bind(resource, isWritten, () => `element ${i} of ${name()}`, slot),
     );
   });
 }

@@ -40,6 +40,8 @@ export interface WgslNotes {
 
 /** The `OpName` of each clamp that keeps an index inside its array. No WGSL name has a dot. */
 export const CLAMPED_INDEX = 'clamped.index';
+/** The same for the coordinates, the level or the sample of a texel. */
+export const CLAMPED_TEXEL = 'clamped.texel';
 /** That of the `OpSelect` that moves a subgroup matrix to the start of its array unless it fits. */
 export const CLAMPED_MATRIX = 'clamped.matrix';
 

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { run } from '../../src/index.ts';
 import { findingsOf } from '../support/checking.js';
+import { moduleOf } from '../support/kernels.js';
 
 const STORAGE = 'layout(binding = 1, r32ui) uniform uimage2D t;';
 const SAMPLED = 'layout(binding = 1) uniform usampler2D t;';
@@ -111,4 +113,16 @@ test('a derivative is undefined where its quad has parted, and findings name inv
   const body = 'if (gl_LocalInvocationID.x != 3) o[ME] = uint(dFdxFine(float(ME)));';
   const findings = await findingsOf(body, { globals, size: 4, extensions: 'KHR_compute_shader_derivatives' });
   expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("in 'o[2]' by invocation (2, 0)")]);
+});
+
+test('WGSL is told of a texel outside its texture', async () => {
+  const source = `@group(0) @binding(0) var t: texture_storage_2d<r32uint, read_write>;
+    @compute @workgroup_size(1) fn main() { textureStore(t, vec2u(), textureLoad(t, vec2(5, 0))); }`;
+  const t = { data: new Uint32Array(2), size: [2, 1] };
+  const { findings } = await run(moduleOf(source, { language: 'wgsl' }), {
+    groups: [1, 1, 1],
+    bindings: { t },
+    check: true,
+  });
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringMatching(/^out-of-bounds read of 't\[5, 0\]'/)]);
 });

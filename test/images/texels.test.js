@@ -139,6 +139,26 @@ onEachTarget((backend) => {
     expect([...words]).toEqual([7, 7, 7, 7, 0, 0, 0, 0]);
   });
 
+  test('arrays of different types share a binding, whose list has a gap', async () => {
+    const globals = 'layout(binding = 1) uniform usampler2D flats[]; layout(binding = 1) uniform sampler3D volumes[];';
+    const body = `uint i = gl_WorkGroupID.x;
+      o[i] = texelFetch(flats[i], ivec2(0), 0).r + uint(texelFetch(volumes[i], ivec3(0, 0, 1), 0).r);`;
+    const flat = { data: Uint8Array.of(7), format: 'r8uint', size: [1, 1] };
+    const volume = { data: Float32Array.of(10, 20), format: 'r32float', size: [1, 1, 2] };
+    const options = { extensions: 'EXT_nonuniform_qualifier', globals, groups: [3, 1, 1], backend };
+    expect(await wordsFrom(body, 3, { ...options, bindings: { 0.1: [flat, null, volume] } })).toEqual([7, 0, 20]);
+  });
+
+  test('one function reads images of two formats', async () => {
+    const globals = `layout(binding = 1) uniform usampler1D first; layout(binding = 2) uniform usampler1D second;
+      uint16_t look(usampler1D image, int16_t x) { return uint16_t(texelFetch(image, x, 0).r); }`;
+    const body = 'uint i = gl_LocalInvocationIndex; o[i] = i == 0 ? look(first, 1s) : look(second, 0s);';
+    const first = { data: Uint8Array.of(1, 2), format: 'r8uint', size: [2] };
+    const second = { data: Uint16Array.of(300), format: 'r16uint', size: [1] };
+    const options = { extensions: 'EXT_shader_explicit_arithmetic_types', globals, size: 2, backend };
+    expect(await wordsFrom(body, 2, { ...options, bindings: { first, second } })).toEqual([2, 300]);
+  });
+
   test('WGSL passes textures to functions, and writes BGRA', async () => {
     const source = `@group(0) @binding(0) var photo: texture_2d<f32>;
       @group(0) @binding(1) var blend: sampler;

@@ -1,9 +1,10 @@
 import { Capability, Dim, ImageOperands, Op } from '../../../spirv/generated/enums.js';
+import { CLAMPED_TEXEL } from '../../../spirv/wgsl-notes.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { filled, uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { construct, extract, swizzle } from '../../semantics/operations.js';
-import { type Expression, Operation, once, Word } from '../../semantics/tree.js';
+import { type Expression, Kind, Operation, once, Word } from '../../semantics/tree.js';
 import { F32, I32, isSigned, reshaped, type Type, TypeKind, U32, VOID, vectorOf } from '../../semantics/types.js';
 import { unsignedMin } from '../check/access.js';
 import type { Builtin, Site } from '../check/builtin.js';
@@ -40,9 +41,10 @@ const queryCount = (opcode: Op, texture: Expression): Expression =>
 /** An integer, or several, kept below a count if indices are clamped. */
 function below({ context }: Site, index: Expression, count: Expression): Expression {
   const unsigned = convert(index, reshaped(index.type, U32));
-  return context.options.clampIndices
-    ? once(unsignedMin(unsigned, componentwise(Operator.Subtract, count, uint(1))))
-    : unsigned;
+  if (!context.options.clampIndices) return unsigned;
+  const clamped = unsignedMin(unsigned, componentwise(Operator.Subtract, count, uint(1)));
+  if (clamped.kind === Kind.Operation) clamped.name = CLAMPED_TEXEL;
+  return once(clamped);
 }
 
 function withLayer({ coords, layer }: Operands, scalar: Type): Expression {

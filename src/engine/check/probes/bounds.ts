@@ -5,13 +5,13 @@ import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Value } from '../../ir/nodes.js';
 import { isRobustAccess, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
-import { type Data, type Extent, type Pointer, Space, type TexelAccess } from '../../lower/pointer.js';
+import { type Data, type Extent, Pointer, Space, type TexelAccess } from '../../lower/pointer.js';
 import type { Checker } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import { AccessKind } from '../run/sites.js';
 import { type AccessEvent, nameElement } from './access-event.js';
 import { ElementName, isSubscript, pathOf } from './access-paths.js';
-import { unclamped } from './clamps.js';
+import { unclamped, unclampedTexel } from './clamps.js';
 import type { Probes } from './probes.js';
 import { undefinedIf } from './undefined/tracking.js';
 
@@ -52,12 +52,9 @@ function probeStray<Read extends Value | undefined>(p: Probes, stray: Stray, rea
   return (read && undefinedIf(p, condition, read, { kind: 'bounds', spot })) as Read;
 }
 
-function strayTexel(
-  p: Probes,
-  { pointer, kind }: AccessEvent,
-  { coordinates, isInside, isDropped }: TexelAccess,
-): Stray {
-  const name = nameElement(p.l, pointer);
+function strayTexel(p: Probes, { pointer, kind }: AccessEvent, texel: TexelAccess): Stray {
+  const { coordinates, isInside, isDropped } = texel;
+  const name = nameElement(p.l, new Pointer({ ...pointer.extent, texel }));
   const isWrite = kind <= AccessKind.AtomicWrite;
   const nouns = coordinates.map(({ noun }) => noun);
   const element = name.reader(nouns.length);
@@ -85,7 +82,7 @@ export function probeBounds<Read extends Value | undefined>(p: Probes, event: Ac
   const { pointer, guard, kind, condition = b.bool(true) } = event;
   const { extent } = pointer;
   if (!hasBounds(l, extent) || isRobustAccess(l, extent)) return read;
-  if (extent.texel) return probeStray(p, strayTexel(p, event, extent.texel), read);
+  if (extent.texel) return probeStray(p, strayTexel(p, event, unclampedTexel(l, extent.texel)), read);
   const subscripts = pathOf(l, pointer).steps.filter(isSubscript);
   const tests = subscripts.map(({ index, length, clamped }) =>
     length === undefined ? (clamped ? b.eq(index, clamped) : b.bool(true)) : b.ltU(index, length),
