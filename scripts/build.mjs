@@ -34,8 +34,8 @@ const TOOLS = {
 };
 /** package.json leads `#validator` and `#native` to the first of each pair in Node, and to the second in a browser. */
 const BY_PLATFORM = {
-  'validator-at-hand': 'src/compiler/steps/validator-at-hand.ts',
-  'no-validator': 'src/compiler/steps/no-validator.ts',
+  'validator-at-hand': 'src/spirv/validate/validator-at-hand.ts',
+  'no-validator': 'src/spirv/validate/no-validator.ts',
   native: 'src/engine/targets/x86/index.ts',
   'no-native': 'src/engine/targets/no-native.ts',
 };

@@ -5,8 +5,8 @@ import { encodeModule, wordOffsets } from '../../spirv/binary.js';
 import type { Module } from '../../spirv/module.js';
 import { oldestTargetWith } from '../../spirv/target.js';
 import { ALL_FEATURES } from '../../spirv/validate/all-features.js';
+import { validatorAtHand } from '../../spirv/validate/validator-at-hand.js';
 import type { Settings } from '../options.js';
-import { validatorAtHand } from './validator-at-hand.js';
 
 const spanAt = (start: number): Span => ({ start, end: start + 1 });
 

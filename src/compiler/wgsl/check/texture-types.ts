@@ -1,26 +1,11 @@
-import { Dim, ImageFormat } from '../../../spirv/generated/enums.js';
+import { Dim, type ImageFormat } from '../../../spirv/generated/enums.js';
+import { STORAGE_FORMATS } from '../../../spirv/wgsl-words.js';
 import { defaultOf, uint } from '../../semantics/constants.js';
 import type { TypeTable } from '../../semantics/type-table.js';
 import { F32, I32, type Type, TypeKind, U32 } from '../../semantics/types.js';
 import { MODE_NAMES, type Mode } from './types.js';
 
-// biome-ignore format: a table
-const IMAGE_FORMATS: Readonly<Record<string, ImageFormat>> = {
-  r8unorm: ImageFormat.R8, r8snorm: ImageFormat.R8Snorm, r8uint: ImageFormat.R8ui, r8sint: ImageFormat.R8i,
-  r16unorm: ImageFormat.R16, r16snorm: ImageFormat.R16Snorm, r16uint: ImageFormat.R16ui, r16sint: ImageFormat.R16i,
-  r16float: ImageFormat.R16f, r32uint: ImageFormat.R32ui, r32sint: ImageFormat.R32i, r32float: ImageFormat.R32f,
-  rg8unorm: ImageFormat.Rg8, rg8snorm: ImageFormat.Rg8Snorm, rg8uint: ImageFormat.Rg8ui, rg8sint: ImageFormat.Rg8i,
-  rg16unorm: ImageFormat.Rg16, rg16snorm: ImageFormat.Rg16Snorm, rg16uint: ImageFormat.Rg16ui,
-  rg16sint: ImageFormat.Rg16i, rg16float: ImageFormat.Rg16f, rg32uint: ImageFormat.Rg32ui, rg32sint: ImageFormat.Rg32i,
-  rg32float: ImageFormat.Rg32f, rgba8unorm: ImageFormat.Rgba8, rgba8snorm: ImageFormat.Rgba8Snorm,
-  rgba8uint: ImageFormat.Rgba8ui, rgba8sint: ImageFormat.Rgba8i, rgba16unorm: ImageFormat.Rgba16,
-  rgba16snorm: ImageFormat.Rgba16Snorm, rgba16uint: ImageFormat.Rgba16ui, rgba16sint: ImageFormat.Rgba16i,
-  rgba16float: ImageFormat.Rgba16f, rgba32uint: ImageFormat.Rgba32ui, rgba32sint: ImageFormat.Rgba32i,
-  rgba32float: ImageFormat.Rgba32f,
-  // SPIR-V has no name for the order BGRA, so that is left to the image view.
-  bgra8unorm: ImageFormat.Unknown,
-  rgb10a2unorm: ImageFormat.Rgb10A2, rgb10a2uint: ImageFormat.Rgb10a2ui, rg11b10ufloat: ImageFormat.R11fG11fB10f,
-};
+const IMAGE_FORMATS: Readonly<Record<string, ImageFormat>> = STORAGE_FORMATS;
 export const TEXEL_FORMATS: readonly string[] = Object.keys(IMAGE_FORMATS);
 
 export const enum Flavour {
