@@ -30,7 +30,7 @@ export class WgslModule {
 
   /** There is a module exactly when no diagnostic is an error. */
   static check(source: string, options: CompileOptions): { module?: WgslModule; diagnostics: Diagnostic[] } {
-    const settings = settingsFrom({ ...options, language: 'wgsl' });
+    const settings = { ...settingsFrom({ ...options, language: 'wgsl' }), isForWebGpu: true };
     const { fileName } = settings;
     const { result, diagnostics } = reporting(fileName, (sources, reporter) => {
       const context = checkWgsl({ fileName, source }, settings, sources, reporter);

@@ -28,6 +28,7 @@ rules('syntax', inFunction, [
   ['let x = «(true && true)¦true && true» || false;', "'&&' and '||' cannot be mixed without parentheses"],
   ['if true «{ g(1); }¦g(1);»', "expected '{' to start a block, not 'g'"],
   ['var x = 1; «x++¦++x»;', "expected a statement, not '++'"],
+  ['// «0¦\0»', 'WGSL has no use for the character U+0000'],
   ['«/* /* */ */¦/* /* */»', 'this comment has no end'],
 ]);
 
@@ -103,6 +104,18 @@ rules('entry points', inModule, [
   ['var<«private¦workgroup»> w: u32; @fragment fn main() { w = 1; }', "'w' cannot be used in a fragment shader"],
   ['@«fragment¦compute @workgroup_size(1)» fn main() { _ = dpdx(1f); }', "'dpdx' cannot be used in a compute shader"],
   ['@group(0) @binding(0) var<uniform> a: u32; @group(0) @binding(«1¦0») var<uniform> b: u32; @fragment fn main() { _ = a + b; }', "'b' and 'a' both have @group(0) @binding(0)"],
+]);
+
+const SOURCES = '@location(0) @blend_src(0) a: f32, @location(0) @blend_src(1) b: f32';
+
+// biome-ignore format: a table
+rules('locations', (text) => `enable dual_source_blending; ${inModule(text)}`, [
+  ['struct S { @location(0) a: f32, @location(«1¦0») b: f32 }', "'@location(0)' is already on a member of this struct"],
+  ['struct S { @location(0) @blend_src(0) a: f32, @location(0) @blend_src(«1¦0») b: f32 }', 'is already on a member'],
+  ['struct S { @location(0) «¦@blend_src(0)» a: f32 }', 'must have just two members'],
+  ['struct S { @location(0) @blend_src(0) a: f32, @location(0) @blend_src(1) b: «f32¦u32» }', 'of one type'],
+  [`struct S { ${SOURCES}, @«builtin(frag_depth)¦location(1)» c: f32 }`, 'must have just two members'],
+  [`struct S { ${SOURCES} } @fragment fn main(«¦s: S») -> S { return S(); }`, 'only for the outputs of a fragment shader'],
 ]);
 
 const TEXTURES = `@group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var s: sampler; @group(0) @binding(2) var w: texture_storage_2d<r32float, write>;`;

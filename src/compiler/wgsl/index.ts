@@ -21,6 +21,9 @@ export function checkWgsl(
   if (source.length > Limit.SourceLength)
     reporter.fatal(NOWHERE, `the source has more than ${Limit.SourceLength} characters`);
   const { text, base } = sources.addFile(fileName, source, null);
+  // A file may start with the mark, which is part of its encoding. Whoever decodes it for WebGPU must leave it out.
+  if (options.isForWebGpu && source.startsWith('\ufeff'))
+    reporter.fatal({ start: base, end: base + 1 }, 'the code starts with a byte-order mark, U+FEFF, so remove that');
   const unit = parseUnit(new Parser(scan(text, base, reporter), base, reporter));
   const context = new Context(reporter, options, allBuiltins);
   if (reporter.errorCount === 0) checkModule(context, unit);

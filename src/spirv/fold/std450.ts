@@ -29,8 +29,8 @@ function onFloats(instruction: GlslStd, x: number, y: number, z: number): number
     case GlslStd.Floor: return Math.floor(x);
     case GlslStd.Ceil: return Math.ceil(x);
     case GlslStd.Fract: return x - Math.floor(x);
-    case GlslStd.Radians: return (x * Math.PI) / 180;
-    case GlslStd.Degrees: return (x * 180) / Math.PI;
+    case GlslStd.Radians: return x * (Math.PI / 180);
+    case GlslStd.Degrees: return x * (180 / Math.PI);
     case GlslStd.Sin: return Math.sin(x);
     case GlslStd.Cos: return Math.cos(x);
     case GlslStd.Tan: return Math.tan(x);

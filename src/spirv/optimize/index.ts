@@ -3,6 +3,7 @@ import { SpvkitError } from '../../base/error.js';
 import { BOOLEAN, checkAgainst, type OptionTable, oneOf, RECORD } from '../../base/option-table.js';
 import { decodeModule, encodeModule } from '../binary.js';
 import type { SpecValues } from '../constants.js';
+import { Capability, Op } from '../generated/enums.js';
 import type { Module } from '../module.js';
 import { ENVIRONMENTS, type Environment } from '../target.js';
 import { ALL_FEATURES } from '../validate/all-features.js';
@@ -30,11 +31,18 @@ export const OPTIMIZE_OPTIONS: OptionTable<OptimizeOptions> = {
 
 const isEmpty = (spec: SpecValues): boolean => spec?.constructor === Object && Object.keys(spec).length === 0;
 
+const isLibrary = ({ instructions }: Module): boolean =>
+  instructions.some(({ opcode, operands }) => opcode === Op.Capability && operands[0] === Capability.Linkage) &&
+  !instructions.some(({ opcode }) => opcode === Op.EntryPoint);
+
 /** The passes lean on none of the rules that a device feature can lift. */
 export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
   const error = validateModule(module, { ...ALL_FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
-  if (error)
-    throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
+  if (!error) return;
+  // Vulkan's complaint about a library's capability would hide the cause.
+  if (isLibrary(module) && !targetEnv?.startsWith('spv'))
+    throw new SpvkitError(`${problem}: it is a library, and has no entry point`);
+  throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
 }
 
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */

@@ -10,6 +10,7 @@ import { type Expression, Operation, once, Word } from '../../semantics/tree.js'
 import {
   BOOL,
   ERROR,
+  F16,
   I32,
   isScalarOrVector,
   isSigned,
@@ -24,7 +25,7 @@ import { concrete, converted } from '../check/conversions.js';
 import { finite } from '../check/operators.js';
 import { compared, either } from '../check/pipeline-errors.js';
 import { checkType } from '../check/type-names.js';
-import { ABSTRACT_INT, nameOf } from '../check/types.js';
+import { ABSTRACT_INT, largestOf, nameOf } from '../check/types.js';
 import { BAD, inPhase, isFolded, type Value } from '../check/values.js';
 import { type Builtins, fn, type Lowering, noOverload, whenArguments } from './define.js';
 import { clamp, dot } from './numeric.js';
@@ -105,11 +106,9 @@ const packedDot =
 const packing = (signature: string, instruction: GlslStd): Builtin =>
   fn(signature, (operands, result) => math(instruction, result, operands));
 
-const LARGEST_HALF = 65504;
-
 const halfFault = (site: Site): string | false =>
   whenArguments([0], "'f16' cannot hold a component of this", (pair) =>
-    compared(math(GlslStd.FAbs, pair.type, [pair]), Operator.Greater, LARGEST_HALF),
+    compared(math(GlslStd.FAbs, pair.type, [pair]), Operator.Greater, largestOf(F16)),
   )(site);
 
 export const bitBuiltins = (): Builtins => ({

@@ -3,7 +3,7 @@
 // Before the colon are the scalars that `S` can be: abstract float `a`, abstract integer `n`, `f`32, f16 `h`, `i`32,
 // `u`32 and `b`ool. A parameter is `S`, `T` for S or a vector of S, `V` for a vector, `V3` for one of that length, or
 // `M` for a matrix. A scalar in brackets replaces S, as in `T<bool>`; `u32` is short for `S<u32>`, and `int` for either
-// integer.
+// integer. A scalar may also go by its letter, and a result may be `void`.
 
 import { type Expression, isKnown } from '../../semantics/tree.js';
 import {
@@ -16,12 +16,13 @@ import {
   type Type,
   TypeKind,
   U32,
+  VOID,
   vectorOf,
 } from '../../semantics/types.js';
 import type { Builtin, Site } from '../check/builtin.js';
 import { converted } from '../check/conversions.js';
 import { withOperands } from '../check/guarantees.js';
-import { finite } from '../check/operators.js';
+import { finite, finiteSteps } from '../check/operators.js';
 import { faultIf } from '../check/pipeline-errors.js';
 import {
   ABSTRACT_FLOAT,
@@ -34,6 +35,7 @@ import {
   scalarConverts,
 } from '../check/types.js';
 import { BAD, inPhase, latestPhase, Phase, type Value } from '../check/values.js';
+import type { Formula } from './formulas.js';
 
 export type Builtins = Readonly<Record<string, Builtin>>;
 
@@ -45,6 +47,7 @@ export interface Traits {
   readonly isRuntime?: boolean;
   /** Says what is wrong with arguments that have the right types. */
   readonly fault?: (site: Site) => string | false | undefined;
+  readonly formula?: Formula;
 }
 
 interface Pattern {
@@ -62,12 +65,15 @@ interface Signature {
 
 const LETTERS = { n: ABSTRACT_INT, i: I32, u: U32, a: ABSTRACT_FLOAT, f: F32, h: F16, b: BOOL };
 
+const scalarNamed = (name: string | undefined): Type | undefined =>
+  Object.entries(LETTERS).find(([letter, type]) => name === letter || name === type.name)?.[1];
+
 function parsePattern(text: string): Pattern {
   const [, shape = 'S', length = '0', name] = /^(?:([STVM])(\d)?)?<?(\w+)?>?$/.exec(text) as RegExpExecArray;
   return {
     shape,
     length: Number(length),
-    scalar: name === 'int' ? name : Object.values(LETTERS).find((type) => type.name === name),
+    scalar: name === 'int' ? name : name === 'void' ? VOID : scalarNamed(name),
   };
 }
 
@@ -129,7 +135,7 @@ export function noOverload({ context, call, values }: Site, forms: readonly stri
 function describe(text: string): string {
   const { scalars, parameters } = parseSignature(text);
   const list = parameters.map(({ shape, length, scalar }) => {
-    const name = scalar === 'int' ? 'i32 or u32' : (scalar?.name ?? 'S');
+    const name = scalar === 'int' ? 'i32 or u32' : scalar ? nameOf(scalar) : 'S';
     return shape === 'S'
       ? name
       : shape === 'M'
@@ -140,7 +146,7 @@ function describe(text: string): string {
 }
 
 /** Several signatures have ` | ` between them. They are parsed at the first call. */
-export function fn(text: string, lower: Lowering, { isRuntime, fault }: Traits = {}): Builtin {
+export function fn(text: string, lower: Lowering, { isRuntime, fault, formula }: Traits = {}): Builtin {
   let signatures: Signature[] | undefined;
   const call = (given: Site): Value => {
     const { context, call: span } = given;
@@ -158,8 +164,10 @@ export function fn(text: string, lower: Lowering, { isRuntime, fault }: Traits =
     const phase = isRuntime ? Phase.Runtime : latestPhase(values);
     // A fault of the arguments says more than the infinity that follows from it.
     const problem = fault?.(site);
-    const value = problem ? inPhase(code, phase) : finite(context, code, phase, span);
-    return problem ? context.evaluationError(span, problem, value) : value;
+    if (problem) return context.evaluationError(span, problem, inPhase(code, phase));
+    const result = finite(context, code, phase, span);
+    if (!formula || phase === Phase.Runtime || result.type === BAD.type) return result;
+    return finiteSteps(context, formula(...values.map((value) => value.code)), result, span);
   };
   return { call };
 }

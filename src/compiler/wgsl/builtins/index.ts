@@ -2,6 +2,7 @@ import type { Builtin } from '../check/builtin.js';
 import { bitBuiltins } from './bits.js';
 import { memoryBuiltins } from './memory.js';
 import { numericBuiltins } from './numeric.js';
+import { printBuiltins } from './print.js';
 import { subgroupMatrixBuiltins } from './subgroup-matrix.js';
 import { subgroupBuiltins } from './subgroups.js';
 import { textureBuiltins } from './textures.js';
@@ -16,6 +17,7 @@ export function allBuiltins(): ReadonlyMap<string, Builtin> {
     textureBuiltins,
     subgroupBuiltins,
     subgroupMatrixBuiltins,
+    printBuiltins,
   ];
   builtins ??= new Map(families.flatMap((family) => Object.entries(family())));
   return builtins;

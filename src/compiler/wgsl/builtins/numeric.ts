@@ -1,18 +1,20 @@
 import { roundFloat } from '../../../base/numeric/float.js';
 import { GlslStd, Op } from '../../../spirv/generated/enums.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
-import { composite, filled, fromNumbers, numbersOf } from '../../semantics/constants.js';
+import { componentsOf, composite, filled, fromNumbers, numbersOf } from '../../semantics/constants.js';
 import { splitFloat } from '../../semantics/fold-math.js';
 import { math, operation, partsOf, select, splat } from '../../semantics/operations.js';
 import { type Expression, Operation, once } from '../../semantics/tree.js';
 import { BOOL, F16, isFloat, isSigned, matrixOf, type Type, TypeKind } from '../../semantics/types.js';
 import type { Builtin, Site } from '../check/builtin.js';
 import { Stage } from '../check/context.js';
-import { splitStruct } from '../check/conversions.js';
+import { noteRoundedDown, splitStruct } from '../check/conversions.js';
 import { Demand } from '../check/demands.js';
 import { compared, either } from '../check/pipeline-errors.js';
+import { ABSTRACT_INT, nameOf } from '../check/types.js';
 import { isFolded } from '../check/values.js';
 import { areSpecialised, type Builtins, fn, type Lowering, whenArguments } from './define.js';
+import * as formulas from './formulas.js';
 
 const extended =
   (instruction: GlslStd): Lowering =>
@@ -51,9 +53,26 @@ function smoothstep([low, high, x]: Expression[], type: Type): Expression {
   return componentwise(Operator.Multiply, componentwise(Operator.Multiply, t, t), slope);
 }
 
+const mix: Lowering = ([x, y, t], type) => math(GlslStd.FMix, type, [x, y, splat(t, type)]);
+
+const determinant: Lowering = ([m], type, { context, call }) =>
+  m.type.length === m.type.element.length
+    ? math(GlslStd.Determinant, type, [m])
+    : context.error(call, 'only a square matrix has a determinant').code;
+
 export function dot([a, b]: Expression[], result: Type): Expression {
   if (isFloat(result)) return operation(Op.Dot, result, [a, b]);
   return partsOf(componentwise(Operator.Multiply, a, b)).reduce((sum, part) => componentwise(Operator.Add, sum, part));
+}
+
+/** Concrete integers wrap, but abstract ones must fit at each step. */
+function dotFault({ values: [a, b] }: Site): string | false {
+  if (a.type.scalar !== ABSTRACT_INT) return false;
+  const factors = componentsOf(b.constant).map(BigInt);
+  const products = componentsOf(a.constant).map((x, i) => BigInt(x) * factors[i]);
+  const sums = products.map((_, i) => products.slice(0, i + 1).reduce((sum, product) => sum + product));
+  const fits = [...products, ...sums].every((step) => BigInt.asIntN(64, step) === step);
+  return !fits && `the result of this does not fit '${nameOf(ABSTRACT_INT)}'`;
 }
 
 function split(name: string, instruction: GlslStd): Builtin {
@@ -73,13 +92,14 @@ function isUndefinedPower(x: Expression, y: Expression): Expression {
   return either(compared(x, Operator.Less, 0), isPole);
 }
 
-function quantize([x]: Expression[], type: Type): Expression {
-  return isFolded(x)
-    ? fromNumbers(
-        type,
-        numbersOf(x).map((number) => roundFloat(F16.format, number)),
-      )
-    : operation(Op.QuantizeToF16, type, [x]);
+function quantize([x]: Expression[], type: Type, { context, call, values }: Site): Expression {
+  if (!isFolded(x)) return operation(Op.QuantizeToF16, type, [x]);
+  const numbers = numbersOf(x);
+  if (values[0].isConst) for (const number of numbers) noteRoundedDown(context, number, F16, call);
+  return fromNumbers(
+    type,
+    numbers.map((number) => roundFloat(F16.format, number)),
+  );
 }
 
 function derivative(opcode: Op): Builtin {
@@ -126,32 +146,27 @@ export const numericBuiltins = (): Builtins => ({
   step: fn('afh: T, T -> T', extended(GlslStd.Step)),
   smoothstep: fn('afh: T, T, T -> T', smoothstep, {
     fault: whenArguments([0, 1], 'the two edges are equal', (low, high) => componentwise(Operator.Equal, low, high)),
+    formula: formulas.smoothstep,
   }),
-  fma: fn('afh: T, T, T -> T', extended(GlslStd.Fma)),
-  mix: fn('afh: T, T, T -> T | afh: V, V, S -> V', ([x, y, t], type) =>
-    math(GlslStd.FMix, type, [x, y, splat(t, type)]),
-  ),
-  ldexp: fn('afh: T, T<i32> -> T', extended(GlslStd.Ldexp), { fault: exponentFault }),
+  fma: fn('afh: T, T, T -> T', extended(GlslStd.Fma), { formula: formulas.fma }),
+  mix: fn('afh: T, T, T -> T | afh: V, V, S -> V', mix, { formula: formulas.mix }),
+  ldexp: fn('a: T, T<n> -> T | afh: T, T<i32> -> T', extended(GlslStd.Ldexp), { fault: exponentFault }),
   frexp: split('frexp', GlslStd.FrexpStruct),
   modf: split('modf', GlslStd.ModfStruct),
   quantizeToF16: fn('f: T -> T', quantize),
 
-  dot: fn('niuafh: V, V -> S', dot),
-  length: fn('afh: T -> S', extended(GlslStd.Length)),
-  distance: fn('afh: T, T -> S', extended(GlslStd.Distance)),
-  cross: fn('afh: V3, V3 -> V3', extended(GlslStd.Cross)),
-  normalize: fn('afh: V -> V', extended(GlslStd.Normalize)),
-  faceForward: fn('afh: V, V, V -> V', extended(GlslStd.FaceForward)),
-  reflect: fn('afh: V, V -> V', extended(GlslStd.Reflect)),
-  refract: fn('afh: V, V, S -> V', extended(GlslStd.Refract)),
+  dot: fn('niuafh: V, V -> S', dot, { fault: dotFault }),
+  length: fn('afh: T -> S', extended(GlslStd.Length), { formula: formulas.length }),
+  distance: fn('afh: T, T -> S', extended(GlslStd.Distance), { formula: formulas.distance }),
+  cross: fn('afh: V3, V3 -> V3', extended(GlslStd.Cross), { formula: formulas.cross }),
+  normalize: fn('afh: V -> V', extended(GlslStd.Normalize), { formula: formulas.normalize }),
+  faceForward: fn('afh: V, V, V -> V', extended(GlslStd.FaceForward), { formula: formulas.faceForward }),
+  reflect: fn('afh: V, V -> V', extended(GlslStd.Reflect), { formula: formulas.reflect }),
+  refract: fn('afh: V, V, S -> V', extended(GlslStd.Refract), { formula: formulas.refract }),
   transpose: fn('afh: M -> S', ([m]) =>
     operation(Op.Transpose, matrixOf(m.type.scalar, m.type.element.length, m.type.length), [m]),
   ),
-  determinant: fn('afh: M -> S', ([m], type, { context, call }) =>
-    m.type.length === m.type.element.length
-      ? math(GlslStd.Determinant, type, [m])
-      : context.error(call, 'only a square matrix has a determinant').code,
-  ),
+  determinant: fn('afh: M -> S', determinant, { formula: formulas.determinant }),
 
   all: reduction(Op.All),
   any: reduction(Op.Any),

@@ -1,7 +1,7 @@
 import type { Note, Reporter } from '../../../base/diagnostics.js';
 import type { Span } from '../../../base/source.js';
 import { oldestTargetWith, type Version } from '../../../spirv/target.js';
-import { Features, type FunctionDefinition } from '../../semantics/program.js';
+import { Features, type FunctionDefinition, type Variable } from '../../semantics/program.js';
 import type { Constant, Expression } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import type { Type } from '../../semantics/types.js';
@@ -20,6 +20,8 @@ export interface WgslOptions {
   readonly entryPoint: string | undefined;
   readonly clampIndices: boolean;
   readonly keepUncalled: boolean;
+  /** The source is a string that was given to WebGPU, so whatever a browser refuses is an error. */
+  readonly isForWebGpu?: boolean;
 }
 
 export const enum Stage {
@@ -52,6 +54,7 @@ export class Context {
   readonly types = new TypeTable();
   readonly features = new Features();
   readonly enabled = new Set<string>();
+  readonly required = new Set<string>();
   readonly names = new Map<string, Declaration>();
   readonly globals = new Map<Declaration, Global>();
   readonly functions: UserFunction[] = [];
@@ -84,6 +87,8 @@ export class Context {
   /** The groups in which some call needs uniform control flow. */
   uniformGroups = 0;
   usesStorageBarrier = false;
+  /** If the module prints: where each entry point puts the id of its invocation. */
+  printingId: Variable | null = null;
 
   constructor(
     readonly reporter: Reporter,

@@ -1,5 +1,6 @@
 // The load rule, and the conversions that abstract values undergo by themselves.
 
+import { roundFloat } from '../../../base/numeric/float.js';
 import { convertScalar, toNumber } from '../../../base/numeric/scalar.js';
 import type { Span } from '../../../base/source.js';
 import { composite, numberOf, zeroOf } from '../../semantics/constants.js';
@@ -13,6 +14,7 @@ import {
   converts,
   isAbstract,
   isConstructible,
+  largestOf,
   leafOf,
   Mode,
   nameOf,
@@ -63,7 +65,20 @@ class OutOfRange {
   ) {}
 }
 
-function convertParts(context: Context, constant: Constant, to: Type): Constant {
+/**
+ * A number just past the largest float, like the 3.4028235e38 that stands for it in C, may be rounded down to it or be
+ * an error. Browsers choose the error.
+ */
+export function noteRoundedDown(context: Context, number: number, type: Type, span: Span): void {
+  const largest = largestOf(type);
+  if (Math.abs(number) <= largest || context.isSkipped || context.usesDefaults) return;
+  if (!Number.isFinite(roundFloat(type.format, number))) return;
+  const message = `${number} is beyond ${largest}, the largest '${type.name}'`;
+  if (context.options.isForWebGpu) context.error(span, message);
+  else context.reporter.warning(span, `${message}, so a browser would refuse it`);
+}
+
+function convertParts(context: Context, constant: Constant, to: Type, span: Span): Constant {
   const { type, bits, parts } = constant;
   if (type === to) return constant;
   if (to.kind === TypeKind.Scalar) {
@@ -72,6 +87,7 @@ function convertParts(context: Context, constant: Constant, to: Type): Constant 
       ? Number.isFinite(toNumber(to.format, converted))
       : !isInteger(to) || Number(converted) === Number(bits);
     if (!fits) throw new OutOfRange(constant, to);
+    if (isFloat(to) && to !== ABSTRACT_FLOAT) noteRoundedDown(context, toNumber(type.format, bits), to, span);
     return new Constant(to, converted, null);
   }
   if (!parts) return zeroOf(to);
@@ -79,7 +95,7 @@ function convertParts(context: Context, constant: Constant, to: Type): Constant 
   if (known?.type === to) return known;
   const converted = composite(
     to,
-    parts.map((part, i) => convertParts(context, part, to.part(i))),
+    parts.map((part, i) => convertParts(context, part, to.part(i), span)),
   );
   if (to.kind === TypeKind.Array) context.conversions.set(constant, converted);
   return converted;
@@ -88,7 +104,7 @@ function convertParts(context: Context, constant: Constant, to: Type): Constant 
 /** A constant in a type that must be able to hold it. */
 export function convertExactly(context: Context, value: Value, to: Type, span: Span): Value {
   try {
-    return inPhase(convertParts(context, value.constant, to), Phase.Const);
+    return inPhase(convertParts(context, value.constant, to, span), Phase.Const);
   } catch (failure) {
     if (!(failure instanceof OutOfRange)) throw failure;
     const shown = isFloat(failure.value.type) ? numberOf(failure.value) : failure.value.bits;

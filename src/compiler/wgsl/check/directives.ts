@@ -15,6 +15,7 @@ export const enum Level {
 export type Filters = ReadonlyMap<string, Level>;
 
 export const SUBGROUP_MATRICES = 'chromium_experimental_subgroup_matrix';
+export const PRINTING = 'chromium_print';
 
 const LEVELS = ['off', 'info', 'warning', 'error'];
 const RULES = ['derivative_uniformity', 'subgroup_uniformity', 'subgroup_matrix_uniformity'];
@@ -42,6 +43,7 @@ export const FEATURES: readonly string[] = [
   'immediate_address_space',
   'fragment_depth',
   'swizzle_assignment',
+  PRINTING,
 ];
 
 /** The filters in force where these `diagnostic` attributes or directives apply. */
@@ -76,6 +78,7 @@ export function checkDirectives(context: Context, { enabled, required, filters }
   for (const word of required) {
     if (!FEATURES.includes(word.text))
       context.error(word, `the language feature '${word.text}' is not supported${didYouMean(word.text, FEATURES)}`);
+    context.required.add(word.text);
   }
   context.features.vulkanMemoryModel = context.enabled.has(SUBGROUP_MATRICES);
   context.filters = filtersWith(context, filters, true);

@@ -7,6 +7,7 @@ import { convert } from '../../semantics/convert.js';
 import { math, operation, select, splat } from '../../semantics/operations.js';
 import { type Expression, isKnown, once, sequence } from '../../semantics/tree.js';
 import { F16, F32, isFloat, isInteger, isSigned, type Type, TypeKind } from '../../semantics/types.js';
+import { largestOf } from './types.js';
 import { isFolded } from './values.js';
 
 /** Evaluates the operands once and in order, however `use` uses them. */
@@ -55,7 +56,7 @@ export function safeOperator(operator: Operator, left: Expression, right: Expres
 export function safeConversion(value: Expression, to: Type): Expression {
   const { type } = value;
   if (!isFloat(type) || !isInteger(to) || (type.scalar !== F32 && type.scalar !== F16)) return convert(value, to);
-  const highest = type.scalar === F16 ? 65504 : isSigned(to) ? 2 ** 31 - 128 : 2 ** 32 - 256;
+  const highest = type.scalar === F16 ? largestOf(F16) : isSigned(to) ? 2 ** 31 - 128 : 2 ** 32 - 256;
   const lowest = !isSigned(to) ? 0 : type.scalar === F16 ? -highest : -(2 ** 31);
   return convert(
     math(isFolded(value) ? GlslStd.FClamp : GlslStd.NClamp, type, [value, filled(type, lowest), filled(type, highest)]),

@@ -6,6 +6,7 @@ import { F16, F32, I32, U32 } from '../../semantics/types.js';
 import type { Literal } from '../syntax/ast.js';
 import { Token } from '../syntax/tokens.js';
 import type { Context } from './context.js';
+import { noteRoundedDown } from './conversions.js';
 import { ABSTRACT_FLOAT, ABSTRACT_INT, nameOf } from './types.js';
 import { inPhase, Phase, type Value } from './values.js';
 
@@ -32,6 +33,7 @@ function float(context: Context, literal: Literal): Constant | string {
   const hex = hasPower ? digits : `${digits}p0`;
   const bits = isHex ? floatFromHex(type.format, hex) : floatFromDecimal(type.format, digits);
   if (bits === undefined || !Number.isFinite(decodeFloat(type.format, bits))) return nameOf(type);
+  if (!isHex && type !== ABSTRACT_FLOAT) noteRoundedDown(context, Number(digits), type, literal);
   const isRounded =
     isHex &&
     decodeFloat(type.format, bits) !==

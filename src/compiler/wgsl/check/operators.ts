@@ -30,14 +30,21 @@ const DIVISION_BY_ZERO = 'this divides by zero';
 const LONG_SHIFT = 'a shift must be by less than 32 bits';
 
 /** A const-expression or an override-expression must be finite. */
-export function finite(context: Context, code: Expression, phase: Phase, span: Span): Value {
+export function finite(context: Context, code: Expression, phase: Phase, span: Span, what = 'the result of'): Value {
   const { type } = code;
   if (phase === Phase.Runtime || !isBasic(type) || !isFloat(type)) return inPhase(code, phase);
   if (isFolded(code) && numbersOf(code).every(Number.isFinite)) return inPhase(code, phase);
-  const message = `the result of this is not a finite '${nameOf(type.scalar)}'`;
+  const message = `${what} this is not a finite '${nameOf(type.scalar)}'`;
   if (phase === Phase.Override) deferFinite(context, span, message, code);
   else if (isFolded(code)) return context.evaluationError(span, message, inPhase(zeroOf(type), phase));
   return inPhase(code, phase);
+}
+
+/** So must the steps on the way to its result. */
+export function finiteSteps(context: Context, steps: readonly Expression[], result: Value, span: Span): Value {
+  return steps.some((step) => finite(context, step, result.phase, span, 'a step in working out') === BAD)
+    ? BAD
+    : result;
 }
 
 /** Each pair of components, with a scalar repeated. */
@@ -154,7 +161,10 @@ export function checkBinary(context: Context, operator: Operator, first: Value, 
       : safeOperator(operator, left.code, right.code);
   if (isInteger(left.type)) deferIntegerFaults(context, operator, left, right, span);
   const fault = isInteger(left.type) ? integerFault(operator, left, right) : undefined;
-  return fault ? context.evaluationError(span, fault, inPhase(code, phase)) : finite(context, code, phase, span);
+  if (fault) return context.evaluationError(span, fault, inPhase(code, phase));
+  const result = finite(context, code, phase, span);
+  if (operator !== Operator.Modulo || phase === Phase.Runtime || !isFloat(result.type)) return result;
+  return finiteSteps(context, [safeOperator(Operator.Divide, left.code, right.code)], result, span);
 }
 
 export function checkUnary(context: Context, operator: Token, { type, code, phase }: Value, span: Span): Value {

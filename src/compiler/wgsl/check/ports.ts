@@ -189,34 +189,48 @@ export function portsOf(context: Context, own: Port | null, type: Type, span: Sp
   return members.filter((port) => port !== null);
 }
 
-function checkBlending(context: Context, ports: readonly Port[], isFragmentOutput: boolean): void {
-  const sources = ports.filter(({ placement }) => placement.length > 1);
-  const isPair =
-    sources.length === 2 &&
-    sources[0].type === sources[1].type &&
-    ports.every((port) => port.builtin || sources.includes(port));
-  if (sources.length > 0 && !(isFragmentOutput && isPair))
+const isBlendSource = ({ placement }: Port): boolean => placement.length > 1;
+
+/** Reports each port that has the key of an earlier one, and so is already `what`. */
+function checkDistinct(context: Context, ports: readonly Port[], what: string): void {
+  const seen = new Map<string, Port>();
+  for (const port of ports) {
+    const { key, attribute } = port;
+    const other = seen.get(key);
+    if (other)
+      context.error(attribute, `'${key}' is already ${what}`, [{ message: 'first here', span: other.attribute }]);
+    seen.set(key, port);
+  }
+}
+
+/** Whether the members keep the rules that hold for any struct, even one that no entry point uses. */
+export function checkLocations(context: Context, members: Ports): boolean {
+  const { errorCount } = context.reporter;
+  const ports = members.filter((port): port is Port => port !== null && port.placement.length > 0);
+  if (ports.length === 0) return true;
+  checkDistinct(context, ports, 'on a member of this struct');
+  const source = ports.find(isBlendSource);
+  const isPair = ports.length === 2 && ports.every(isBlendSource) && ports[0].type === ports[1].type;
+  if (source && !isPair)
     context.error(
-      sources[0].attribute,
-      "'@blend_src' is for the two only outputs of a fragment shader, which have one type",
+      source.attribute,
+      "a struct with '@blend_src' must have just two members with '@location': the sources 0 and 1, of one type",
     );
+  return context.reporter.errorCount === errorCount;
 }
 
 /** All the inputs, or all the outputs, of an entry point. */
 export function checkPorts(context: Context, ports: readonly Port[], stage: Stage, isInput: boolean): void {
-  const seen = new Map<string, Port>();
   const side = `${isInput ? 'an input' : 'an output'} of a ${STAGE_NAMES[stage]} shader`;
   for (const port of ports) {
     const { builtin, attribute, key, type } = port;
     const stages = builtin ? (isInput ? builtin.inputOf : builtin.outputOf) : Stage.Vertex | Stage.Fragment;
     if (!(stages & stage)) context.error(attribute, `'${key}' cannot be ${side}`);
-    const other = seen.get(key);
-    if (other)
-      context.error(attribute, `'${key}' is already ${side}`, [{ message: 'first here', span: other.attribute }]);
-    seen.set(key, port);
+    else if (isBlendSource(port) && (isInput || stage !== Stage.Fragment))
+      context.error(attribute, `'@blend_src' is only for the outputs of a fragment shader, not for ${side}`);
     const isInterpolated = !builtin && stage === (isInput ? Stage.Fragment : Stage.Vertex);
     if (isInterpolated && isInteger(type) && !port.interpolation.includes(Decoration.Flat))
       context.error(port.declaration, `an integer that is ${side} needs '@interpolate(flat)'`);
   }
-  checkBlending(context, ports, stage === Stage.Fragment && !isInput);
+  checkDistinct(context, ports, side);
 }

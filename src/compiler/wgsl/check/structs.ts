@@ -4,7 +4,7 @@ import { type Declaration, DeclKind, type Name } from '../syntax/ast.js';
 import { reportRedeclaration } from '../syntax/scopes.js';
 import { ATTRIBUTES_OF, type Attributes, numberIn, readAttributes } from './attributes.js';
 import type { Context } from './context.js';
-import { readPort } from './ports.js';
+import { checkLocations, readPort } from './ports.js';
 import { checkLimits, checkType } from './type-names.js';
 import { isPlain, nameOf, wgslLayout } from './types.js';
 
@@ -53,10 +53,9 @@ export function checkStruct(context: Context, declaration: Declaration): Type {
   });
   struct.define(checked.map(({ member }) => member));
   if (struct.traits & Trait.Error) return ERROR;
-  context.ports.set(
-    struct,
-    checked.map(({ port }) => port),
-  );
+  const ports = checked.map(({ port }) => port);
+  if (!checkLocations(context, ports)) return ERROR;
+  context.ports.set(struct, ports);
   const count = struct.members.reduce((sum, { type }) => sum + partCount(context, type), 0);
   if (count > Limit.CopiedParts)
     return context.error(declaration, `this struct has more than ${Limit.CopiedParts} parts in all`).type;

@@ -5,6 +5,7 @@ import { defaultOf, uint } from '../../semantics/constants.js';
 import { type Layout, layoutOf, Packing } from '../../semantics/layout.js';
 import type { TypeTable } from '../../semantics/type-table.js';
 import {
+  F16,
   F32,
   F64,
   I32,
@@ -127,3 +128,8 @@ export function nameOf(type: Type): string {
       return type.name;
   }
 }
+
+const LARGEST_F32 = 2 ** 128 - 2 ** 104;
+
+/** Of `f16` or `f32`. */
+export const largestOf = (type: Type): number => (type === F16 ? 65504 : LARGEST_F32);

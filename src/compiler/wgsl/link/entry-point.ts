@@ -19,7 +19,7 @@ import {
   StatementKind,
   type Variable,
 } from '../../semantics/program.js';
-import { Call, type Expression, once } from '../../semantics/tree.js';
+import { Assign, Call, type Expression, once } from '../../semantics/tree.js';
 import { TypeKind, U32, VOID } from '../../semantics/types.js';
 import { barrier } from '../builtins/memory.js';
 import { type Context, Stage } from '../check/context.js';
@@ -77,6 +77,11 @@ export function makeEntryPoint(context: Context, owner: UserFunction): EntryPoin
     ...globals.flatMap(({ startUp }) => (startUp ? evaluate(startUp) : [])),
     ...(shared.length > 0 ? clearWorkgroup(context, owner, shared, ports) : []),
   ];
+  const { printingId } = context;
+  if (printingId) {
+    variables.push(printingId);
+    preparation.push(evaluate(new Assign(printingId.type, printingId.reference, ports.invocationId())));
+  }
   let { definition } = owner;
   if (preparation.length + operands.length + writes.length > 0) {
     definition = new FunctionDefinition(name, VOID, [], at);

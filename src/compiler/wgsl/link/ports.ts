@@ -3,7 +3,8 @@
 import { BuiltIn, Capability, Decoration, StorageClass } from '../../../spirv/generated/enums.js';
 import { componentwise, Operator } from '../../semantics/arithmetic.js';
 import { filled, uint } from '../../semantics/constants.js';
-import { extract } from '../../semantics/operations.js';
+import { convert } from '../../semantics/convert.js';
+import { construct, extract, swizzle } from '../../semantics/operations.js';
 import { Variable } from '../../semantics/program.js';
 import { Assign, type Expression, Index, once } from '../../semantics/tree.js';
 import { F16, F32, isInteger, type Type, U32, vectorOf } from '../../semantics/types.js';
@@ -44,6 +45,18 @@ export class PortVariables {
       this.declare('point_size', F32, StorageClass.Output, BuiltIn.PointSize).reference,
       filled(F32, 1),
     );
+  }
+
+  /** Three numbers that tell invocations apart: the global id, the vertex and its instance, or the pixel. */
+  invocationId(): Expression {
+    const { stage } = this.owner;
+    const triple = vectorOf(U32, 3);
+    if (stage === Stage.Compute) return this.builtInInput(BuiltIn.GlobalInvocationId, triple);
+    const pair =
+      stage === Stage.Vertex
+        ? [BuiltIn.VertexIndex, BuiltIn.InstanceIndex].map((builtIn) => this.builtInInput(builtIn, U32))
+        : [convert(swizzle(this.builtInInput(BuiltIn.FragCoord, vectorOf(F32, 4)), [0, 1]), vectorOf(U32, 2))];
+    return construct(triple, [...pair, uint(0)]);
   }
 
   builtInInput(builtIn: BuiltIn, type: Type): Expression {

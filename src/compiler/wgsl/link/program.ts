@@ -1,7 +1,7 @@
 import { Limit } from '../../../base/limits.js';
 import { NOWHERE } from '../../../base/source.js';
 import { didYouMean } from '../../../base/words.js';
-import { SourceLanguage } from '../../../spirv/generated/enums.js';
+import { Capability, SourceLanguage } from '../../../spirv/generated/enums.js';
 import { Version } from '../../../spirv/target.js';
 import type { EntryPoint, FunctionDefinition, Program } from '../../semantics/program.js';
 import { Access } from '../../semantics/types.js';
@@ -13,12 +13,9 @@ import { notesOf } from './notes.js';
 function chooseEntryPoints({ functions, reporter }: Context, entryPoint: string | undefined): UserFunction[] {
   const all = functions.filter(({ stage }) => stage).sort((a, b) => a.declaration.start - b.declaration.start);
   const chosen = all.filter(({ declaration }) => declaration.name === (entryPoint ?? declaration.name));
-  if (chosen.length > 0) return chosen;
-  if (entryPoint === undefined)
-    return reporter.fatal(
-      NOWHERE,
-      "the shader has no entry point: no function is '@compute', '@vertex' or '@fragment'",
-    );
+  if (all.length === 0 && entryPoint === undefined)
+    reporter.warning(NOWHERE, "the shader has no entry point: no function is '@compute', '@vertex' or '@fragment'");
+  if (chosen.length > 0 || entryPoint === undefined) return chosen;
   return reporter.fatal(
     NOWHERE,
     `the shader has no entry point '${entryPoint}'${didYouMean(
@@ -73,6 +70,8 @@ export function link(context: Context, entryPoint = context.options.entryPoint):
     for (const { variable } of globals)
       if (variable && variable.access & Access.NonPrivate) variable.access |= Access.Coherent;
   }
+  // SPIR-V calls a module without entry points a library.
+  if (owners.length === 0) context.features.needs.push({ capabilities: [Capability.Linkage] });
   const uncalled = context.options.keepUncalled
     ? context.functions.filter((owner) => !owner.stage && !owner.isCopied)
     : [];

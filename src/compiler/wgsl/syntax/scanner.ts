@@ -67,6 +67,8 @@ class Scanner {
 
   scan(): TokenList {
     const { text } = this;
+    // Not even a comment may hold one.
+    if (text.includes('\0')) this.unexpected(text.indexOf('\0'));
     let at = 0;
     while (at < text.length) {
       const code = text.charCodeAt(at);

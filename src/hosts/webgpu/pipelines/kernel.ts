@@ -1,5 +1,6 @@
 // A pipeline's code on the engine. It is compiled when it is first needed, and shared through the engine's cache.
 import { SpvkitError } from '../../../base/error.js';
+import { printableLines } from '../../../base/format.js';
 import type { EntryInterface } from '../../../compiler/wgsl/interface.js';
 import { variantOf } from '../../../engine/kernel.js';
 import type { Program } from '../../../engine/runtime/program.js';
@@ -50,7 +51,8 @@ export class PipelineKernel {
       const { program } = this;
       const { threads } = host.settings.kernel;
       const options = { groups, bindings, push, threads, signal: isShort ? undefined : signal };
-      const { findings } = await sharedRuntime().dispatch(program, options);
+      const { findings, printed } = await sharedRuntime().dispatch(program, options);
+      if (printed.length > 0) console.log(printableLines(printed.join('\n')));
       host.findings.add(findings, pipeline.label, program.signature.entryPoint);
     } catch (cause) {
       throw new SpvkitError(`a dispatch of ${pipeline.title} failed: ${(cause as Error).message}`, { cause });
