@@ -18,6 +18,7 @@ import {
 } from './core/errors.js';
 import { GPUSupportedFeatures, WGSLLanguageFeatures } from './core/features.js';
 import { GPUSupportedLimits } from './core/limits.js';
+import { DeviceObject } from './core/object.js';
 import { GPUDevice } from './device.js';
 import { GPU, GPUAdapter } from './gpu.js';
 import { GPUComputePipeline } from './pipelines/compute-pipeline.js';
@@ -84,6 +85,10 @@ for (const [value, type] of Object.entries(INTERFACES)) {
   Object.defineProperty(type, 'name', { value });
   Object.defineProperty(type.prototype, Symbol.toStringTag, { value, configurable: true });
 }
+
+// A program can use an object as the descriptor of another, and find its attributes with `for ... in`.
+Object.defineProperty(DeviceObject.prototype, 'label', { enumerable: true });
+Object.defineProperty(GPUBuffer.prototype, 'mapState', { enumerable: true });
 
 /** The classes and the flags, for `Object.assign(globalThis, globals)`. */
 export const globals: Readonly<Record<string, object>> = {

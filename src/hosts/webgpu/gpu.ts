@@ -24,7 +24,8 @@ export class GPUAdapter implements globalThis.GPUAdapter {
   }
 
   async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<globalThis.GPUDevice> {
-    const device = new GPUDevice(this.#host, this.info, descriptor ?? {});
+    const info = new GPUAdapterInfo(this.info.subgroupMinSize, this.info.isFallbackAdapter);
+    const device = new GPUDevice(this.#host, info, descriptor ?? {});
     if (this.#isConsumed) throw operationError('an adapter makes only one device; call requestAdapter again');
     this.#isConsumed = true;
     // The memory of collected resources comes back only between tasks.

@@ -59,6 +59,8 @@ function forKernel(bound: Bound): KernelResource {
 export class GPUComputePassEncoder extends Encoder implements globalThis.GPUComputePassEncoder {
   declare readonly __brand: 'GPUComputePassEncoder';
   readonly #parent: Encoder;
+  /** Whether it began inside another pass. That has spoilt its encoder, so its end has nothing to add. */
+  readonly #isNested: boolean;
   readonly #groups: (SetGroup | undefined)[] = [];
   #pipeline: GPUComputePipeline | undefined;
   /** Made at first need. `isSet` has a flag for each word. */
@@ -68,6 +70,7 @@ export class GPUComputePassEncoder extends Encoder implements globalThis.GPUComp
   constructor(parent: Encoder, recording: Recording, descriptor: GPUComputePassDescriptor | undefined) {
     super(parent.device, 'compute pass', descriptor, recording);
     this.#parent = parent;
+    this.#isNested = parent.state === 'locked';
     if (descriptor?.timestampWrites) this.#writeTimestamps(descriptor.timestampWrites);
   }
 
@@ -197,6 +200,10 @@ export class GPUComputePassEncoder extends Encoder implements globalThis.GPUComp
 
   end(): undefined {
     const parent = this.#parent;
+    if (this.#isNested && this.state === 'open') {
+      this.state = 'ended';
+      return;
+    }
     if (this.state !== 'open' || parent.state !== 'locked') {
       const ended = this.state === 'open' ? parent : this;
       this.device.report('end', new Fault(`${ended.title} has already ended`));

@@ -39,7 +39,7 @@ export class GPUQueue extends DeviceObject implements globalThis.GPUQueue {
     const { device } = this;
     const { timeline, host } = device;
     for (const step of steps) device.enqueue(step);
-    for (const resource of resources) resource.lastUse = timeline.latest;
+    for (const resource of resources) resource.markUsed();
     if (!host.settings.kernel.check) return;
     const end: Promise<unknown> = timeline.reached().then(() => host.unfinished.delete(end));
     host.unfinished.add(end);

@@ -1,5 +1,4 @@
 // The limits of an adapter, and those of a device that is asked of it.
-import { Limit } from '../../../base/limits.js';
 import { didYouMean } from '../../../base/words.js';
 import { operationError, uint64 } from './idl.js';
 
@@ -27,11 +26,12 @@ const LIMITS: Record<LimitName, readonly [byDefault: number, best?: number]> = {
   maxStorageTexturesInFragmentStage: [4, 8],
   maxUniformBuffersPerShaderStage: [12],
   maxUniformBufferBindingSize: [65536],
-  maxStorageBufferBindingSize: [2 ** 27, Limit.BufferBytes],
-  minUniformBufferOffsetAlignment: [256, 32],
-  minStorageBufferOffsetAlignment: [256, 32],
+  maxStorageBufferBindingSize: [2 ** 27, 2 ** 30],
+  minUniformBufferOffsetAlignment: [256],
+  minStorageBufferOffsetAlignment: [256],
   maxVertexBuffers: [8],
-  maxBufferSize: [2 ** 28, Limit.BufferBytes],
+  // A quarter of the engine's memory.
+  maxBufferSize: [2 ** 28, 2 ** 30],
   maxVertexAttributes: [16],
   maxVertexBufferArrayStride: [2048],
   maxInterStageShaderVariables: [16],

@@ -49,36 +49,45 @@ export abstract class DeviceObject implements GPUObjectBase {
 
 /** A buffer, a texture or a query set: an object with memory, which can be destroyed. */
 export abstract class Resource extends DeviceObject {
-  /** A valid resource has one. */
-  block = undefined as unknown as Block;
-  isDestroyed = false;
+  #block: Block | undefined;
+  #isDestroyed = false;
   /** The number of the last step on the timeline that uses it. */
-  lastUse = 0;
+  #lastUse = 0;
+
+  /** Of a valid resource. */
+  get block(): Block {
+    return this.#block as Block;
+  }
 
   protected allocate(bytes: number): void {
-    this.block = this.device.memory.allocate(this, bytes);
+    this.#block = this.device.memory.allocate(this, bytes);
+  }
+
+  /** Notes that the work which is now on the timeline uses it. */
+  markUsed(): void {
+    this.#lastUse = this.device.timeline.latest;
   }
 
   /** Whether the queue may use it now. */
   checkAvailable(): void {
-    if (this.isDestroyed) fail(`${this.title} has been destroyed`);
+    if (this.#isDestroyed) fail(`${this.title} has been destroyed`);
   }
 
   /** Writes a program's bytes at once if no work is waiting to use it. Otherwise a copy of them waits for its turn. */
   receive(bytes: Uint8Array, write: (bytes: Uint8Array) => void): void {
     const { device } = this;
     if (device.loss) return;
-    if (device.timeline.hasPassed(this.lastUse)) {
+    if (device.timeline.hasPassed(this.#lastUse)) {
       write(bytes);
       return;
     }
     const copy = bytes.slice();
     device.enqueue(() => write(copy));
-    this.lastUse = device.timeline.latest;
+    this.markUsed();
   }
 
   destroy(): undefined {
-    if (!this.isDestroyed && !this.fault) this.device.timeline.after(this.lastUse, () => this.block.free());
-    this.isDestroyed = true;
+    this.#isDestroyed = true;
+    this.device.timeline.after(this.#lastUse, () => this.#block?.free());
   }
 }

@@ -2,7 +2,7 @@ import { Limit } from '../../../base/limits.js';
 import { nextTurn } from '../../../base/next-turn.js';
 import { BufferUsage, checkKnownFlags, MapMode } from '../core/constants.js';
 import type { Device } from '../core/device.js';
-import { checkMultiple, Fault, fail, faultOf } from '../core/errors.js';
+import { checkMultiple, fail, faultOf } from '../core/errors.js';
 import { operationError, optional, uint32, uint64 } from '../core/idl.js';
 import { Resource } from '../core/object.js';
 
@@ -99,11 +99,7 @@ export class GPUBuffer extends Resource implements globalThis.GPUBuffer {
       const { device } = this;
       const [mode, start] = [uint32(givenMode, 'mode'), uint64(givenOffset, 'offset')];
       const size = optional(uint64, givenSize, 'size') ?? Math.max(this.size - start, 0);
-      if (this.mapState !== 'unmapped') {
-        const fault = new Fault(`${this.title} is already ${this.#mapping ? '' : 'being '}mapped; call unmap() first`);
-        device.report('mapAsync', fault);
-        throw operationError(fault.message);
-      }
+      if (this.#rejectMap) throw operationError(`${this.title} is already being mapped; await that, or call unmap()`);
       const fault = faultOf(() => this.#checkMap(mode, start, size));
       if (fault) device.report('mapAsync', fault);
       else this.#claim();

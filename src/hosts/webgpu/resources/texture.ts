@@ -30,9 +30,8 @@ export class GPUTexture extends Resource implements globalThis.GPUTexture {
   readonly usage: number;
   /** Only compatibility mode has one. */
   readonly textureBindingViewDimension = undefined;
-  readonly viewFormats: readonly Format[];
-  /** A valid texture has one. */
-  layout = undefined as unknown as ImageLayout;
+  readonly #viewFormats: readonly Format[];
+  #layout: ImageLayout | undefined;
 
   constructor(device: Device, descriptor: GPUTextureDescriptor) {
     super(device, 'texture', descriptor);
@@ -43,7 +42,7 @@ export class GPUTexture extends Resource implements globalThis.GPUTexture {
     this.dimension = choice(dimension, ['1d', '2d', '3d'], 'dimension');
     this.format = readFormat(device, descriptor.format);
     this.usage = uint32(descriptor.usage, 'usage');
-    this.viewFormats = sequence(viewFormats, 'viewFormats').map((format) => readFormat(device, format));
+    this.#viewFormats = sequence(viewFormats, 'viewFormats').map((format) => readFormat(device, format));
     this.initialise('createTexture', () => {
       this.#checkShape();
       this.#checkUsage();
@@ -57,9 +56,18 @@ export class GPUTexture extends Resource implements globalThis.GPUTexture {
         levels: this.mipLevelCount,
         samples: this.sampleCount,
       };
-      this.layout = layOutImage(shape, texelFormat(this.format).bytes);
+      this.#layout = layOutImage(shape, texelFormat(this.format).bytes);
       this.allocate(this.layout.bytes);
     });
+  }
+
+  get viewFormats(): readonly Format[] {
+    return this.#viewFormats;
+  }
+
+  /** Of a valid texture. */
+  get layout(): ImageLayout {
+    return this.#layout as ImageLayout;
   }
 
   get layerCount(): number {
