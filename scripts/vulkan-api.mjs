@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 const NAMED_ENUMS = [
   'VkResult',
+  'VkFormat',
   'VkPhysicalDeviceType',
   'VkComponentTypeKHR',
   'VkScopeKHR',
@@ -19,7 +20,7 @@ class Registry {
   constructor(text) {
     this.text = text.replace(/<comment>.*?<\/comment>/gs, '');
     this.handles = new Set([...text.matchAll(/_HANDLE<\/type>\(<name>(\w+)/g)].map(([, name]) => name));
-    this.structs = new Map(this.elements('type', 'category="struct"').map((struct) => [struct.name, struct]));
+    this.structs = new Map(this.elements('type', 'category="(?:struct|union)"').map((struct) => [struct.name, struct]));
     this.extensions = this.elements('extension', 'supported="');
     this.enums = new Map();
     for (const owner of [...this.elements('enums'), ...this.elements('feature', 'api="'), ...this.extensions]) {
@@ -62,18 +63,19 @@ class Registry {
   /** The members of nested structs are listed as the struct's own, under a dotted name. */
   layout(name) {
     const fields = [];
+    const isUnion = this.structs.get(name).category === 'union';
     let [size, alignment, sType] = [0, 1, undefined];
     for (const { name: member, type, bytes, count, values } of this.declarations(
       this.structs.get(name).body,
       'member',
     )) {
       const inner = this.structs.has(type) ? this.layout(type) : undefined;
-      const at = roundUp(size, inner?.alignment ?? bytes);
+      const at = isUnion ? 0 : roundUp(size, inner?.alignment ?? bytes);
       if (values) sType = this.value(values);
       if (!inner) fields.push({ name: member, at, bytes, value: values && sType });
       else
         fields.push(...inner.fields.map((field) => ({ ...field, name: `${member}.${field.name}`, at: at + field.at })));
-      size = at + count * (inner?.size ?? bytes);
+      size = Math.max(size, at + count * (inner?.size ?? bytes));
       alignment = Math.max(alignment, inner?.alignment ?? bytes);
     }
     return { fields, size: roundUp(size, alignment), alignment, sType };

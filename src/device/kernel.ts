@@ -1,28 +1,28 @@
 // A kernel for a Vulkan device. It turns each job into plain bytes, which the driver submits.
 
-import { formatNamed, type NumberFormat, NumberKind, U32, U64 } from '../base/numeric/formats.js';
+import { formatNamed, type NumberFormat, NumberKind, U32 } from '../base/numeric/formats.js';
 import { bytesOfFormat, storeScalar } from '../base/numeric/memory.js';
 import type { Storage } from '../job/buffer.js';
 import { type Job, readJob } from '../job/job.js';
 import type { DispatchOptions, KernelOptions } from '../job/options.js';
 import { withAddresses } from '../job/push.js';
-import { bindingName, keyOf } from '../job/resources.js';
-import { chooseEntryPoint, type Signature, type Slot } from '../job/signature.js';
+import { chooseEntryPoint, type Signature } from '../job/signature.js';
 import { Turn } from '../job/turns.js';
 import { decodeModule, encodeModule } from '../spirv/binary.js';
 import { type SpecValues, scalarFrom } from '../spirv/constants.js';
 import { roundUp } from '../spirv/layout.js';
 import { requireValid } from '../spirv/optimize/index.js';
 import { checkOverrides } from '../spirv/optimize/overrides/index.js';
+import { AnalysedModule } from '../spirv/reflect/analysed-module.js';
 import { reflect } from '../spirv/reflect/index.js';
 import { type Placed, partsOfType } from '../spirv/reflect/parts.js';
-import type { Binding, EntryPointInfo, Reflection, TypeInfo } from '../spirv/reflect/reflection.js';
+import type { EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
 import { demandsOf } from './demands.js';
+import { type DeviceSlot, descriptorsOf, resourcesOf, slotsOf } from './descriptors.js';
 import { refusePushedAddresses, refuseResources, refuseStoredAddresses } from './refusals.js';
 import { Regions } from './regions.js';
+import { type Sampling, samplingsOf } from './sampling.js';
 import type { Driver, Submission } from './types.js';
-
-type DeviceSlot = Slot & Pick<Binding, 'set' | 'binding' | 'kind'>;
 
 /** What a device's kernel needs from outside its wing. */
 export interface Surroundings {
@@ -30,29 +30,6 @@ export interface Surroundings {
   /** A caller may leave out what the kernel never reads, and only the engine's compiler can tell what that is. */
   leanSignature(spirv: Uint32Array, options: KernelOptions): Signature;
   isEngineAddress(address: bigint): boolean;
-}
-
-/** A type without parts or a format is a pointer. */
-function formatsIn({ format, element, members }: TypeInfo): NumberFormat[] {
-  const parts = element ? [element] : members?.map(({ type }) => type);
-  return parts && !format ? parts.flatMap(formatsIn) : [formatNamed(format) ?? U64];
-}
-
-/** Variables that share a binding make one slot. */
-function slotsOf(used: readonly Binding[]): DeviceSlot[] {
-  return [...new Set(used.map(keyOf))].map((key) => {
-    const sharing = used.filter((binding) => keyOf(binding) === key);
-    const counts = sharing.map(({ count }) => count ?? 0);
-    return {
-      ...sharing[0],
-      key,
-      count: counts.includes(0) ? 0 : Math.max(...counts),
-      leastBytes: Math.max(...sharing.map(({ type }) => type.size)),
-      formats: sharing.flatMap(({ type }) => formatsIn(type)),
-      tensor: undefined,
-      isWritten: sharing.some(({ access }) => access !== 'read'),
-    };
-  });
 }
 
 /** Each is named by its path. */
@@ -86,6 +63,7 @@ export class DeviceKernel {
   private readonly pipeline: Pipeline;
   private readonly signature: Signature;
   private readonly slots: readonly DeviceSlot[];
+  private readonly samplings: readonly Sampling[];
   private readonly pushedScalars: readonly Placed[];
 
   constructor(
@@ -108,6 +86,8 @@ export class DeviceKernel {
     const block = reflection.pushConstants.find(({ usedBy }) => usedBy.includes(entryPoint))?.type;
     this.options = { entryPoint, spec: { ...spec }, subgroupSize };
     this.slots = slotsOf(used);
+    const hasSamplers = this.slots.some(({ kind }) => kind.endsWith('sampler'));
+    this.samplings = hasSamplers ? samplingsOf(new AnalysedModule(module, spec), entryPoint) : [];
     this.pushedScalars = block ? scalarsIn({ name: '', offset: 0, type: block }) : [];
     this.signature = {
       entryPoint,
@@ -148,28 +128,21 @@ export class DeviceKernel {
   private submissionOf(signature: Signature, job: Job, turn: Turn): [Submission, Regions] {
     const { pipeline, slots } = this;
     const uses = new Map<Storage, boolean>(job.push.buffers.map(({ resource }) => [resource.storage, true]));
-    const storages = slots.map(({ key, count, leastBytes, isWritten }) => {
-      const given = job.slots[signature.slots.findIndex((slot) => slot.key === key)] ?? [];
-      // Vulkan wants a descriptor even where the kernel never gets.
-      const length = count || given.length || 1;
-      const all = Array.from({ length }, (_, i) => given[i]?.storage ?? new Uint8Array(leastBytes));
-      for (const storage of all) uses.set(storage, isWritten || uses.get(storage) === true);
-      return all;
-    });
+    const inBuffers = [...uses.keys()];
+    const resources = resourcesOf(slots, signature, job);
+    for (const { key, kind, isWritten, isSampler } of slots)
+      for (const { storage } of isSampler ? [] : (resources.get(key) ?? [])) {
+        uses.set(storage, isWritten || uses.get(storage) === true);
+        if (kind.endsWith('buffer')) inBuffers.push(storage);
+      }
     const regions = new Regions(uses, turn);
     const submission: Submission = {
       ...pipeline,
       groups: job.groups,
       timeoutMs: job.timeoutMs,
       signal: job.signal,
-      regions: regions.all,
-      descriptors: slots.map(({ key, set, binding, kind, leastBytes }, i) => ({
-        set,
-        binding,
-        leastBytes,
-        isUniform: kind === 'uniform-buffer',
-        spans: storages[i].map((storage) => regions.spanOf(storage, bindingName(key, pipeline.reflection))),
-      })),
+      regions: regions.holding(inBuffers),
+      descriptors: slots.map((slot) => descriptorsOf(slot, resources, regions, this.samplings, pipeline.reflection)),
       push: (addressOf) =>
         withAddresses(job.push, ({ resource, name }) => {
           const { region, offset } = regions.spanOf(resource.storage, name);

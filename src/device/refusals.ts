@@ -10,9 +10,11 @@ import type { AnalysedModule } from '../spirv/reflect/analysed-module.js';
 import { workgroupSizeOf } from '../spirv/reflect/entry-points.js';
 import { wideIndicesIn } from '../spirv/reflect/needs/instructions.js';
 import type { Placed } from '../spirv/reflect/parts.js';
-import type { Binding, Reflection } from '../spirv/reflect/reflection.js';
+import type { Binding, BindingKind, Reflection } from '../spirv/reflect/reflection.js';
 import { Holds, Types } from '../spirv/types.js';
+import { kindsOf } from './descriptors.js';
 
+const UNBOUND_KINDS: readonly BindingKind[] = ['tensor', 'acceleration-structure', 'input-attachment'];
 const BUFFER_MEMORY = [StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer];
 
 /** Vulkan sets no limit, but a driver may keep a record for every number below the highest. */
@@ -20,23 +22,28 @@ const HIGHEST_BINDING = 1_000_000;
 
 export function refuseResources(reflection: Reflection, used: readonly Binding[]): void {
   check(reflection.heaps.length === 0, 'the module uses a descriptor heap, which spvkit gives only to the CPU engine');
-  for (const binding of used)
+  for (const binding of used) {
+    const key = keyOf(binding);
+    const title = bindingName(key, reflection);
     check(
-      binding.kind === 'storage-buffer' || binding.kind === 'uniform-buffer',
-      `${bindingName(keyOf(binding), reflection)} is of the kind '${binding.kind}', ` +
-        'but spvkit gives a Vulkan device only storage and uniform buffers',
+      !UNBOUND_KINDS.includes(binding.kind),
+      `${title} is of the kind '${binding.kind}', but spvkit gives a Vulkan device only buffers, images and samplers`,
     );
-  for (const { binding } of used)
     check(
-      binding <= HIGHEST_BINDING,
-      `the binding number ${binding} is over the limit of ${HIGHEST_BINDING} on a Vulkan device`,
+      !binding.image?.multisampled,
+      `${title} is a multisampled image, which spvkit gives only to the CPU engine: Vulkan cannot copy texels into one`,
     );
-  const uniform = new Set(used.filter(({ kind }) => kind === 'uniform-buffer').map(keyOf));
-  for (const key of used.filter(({ kind }) => kind === 'storage-buffer').map(keyOf))
     check(
-      !uniform.has(key),
-      `the binding ${key} is both a uniform buffer and a storage buffer, but on a Vulkan device it has one kind`,
+      binding.binding <= HIGHEST_BINDING,
+      `the binding number ${binding.binding} is over the limit of ${HIGHEST_BINDING} on a Vulkan device`,
     );
+    const kinds = kindsOf(used.filter((other) => keyOf(other) === key));
+    const [first, second] = kinds
+      .sort()
+      .reverse()
+      .map((kind) => kind.replaceAll('-', ' '));
+    check(!second, `the binding ${key} is both a ${first} and a ${second}, but on a Vulkan device it has one kind`);
+  }
 }
 
 /** The validator sees only the defaults of specialisation constants. */

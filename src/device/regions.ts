@@ -6,7 +6,6 @@ import type { ByteRange, Region } from './types.js';
 
 /** The driver works on copies, so that nothing of the caller's changes before `commit`. */
 export class Regions {
-  readonly all: Region[] = [];
   private readonly places = new Map<Storage, Pick<ByteRange, 'region' | 'offset'>>();
   private readonly uncopied = new Map<Region, Cluster>();
 
@@ -18,7 +17,6 @@ export class Regions {
     for (const cluster of clustersOf([...uses.keys()])) {
       const { owner, start, members } = cluster;
       const region = { bytes: bytesOfCluster(cluster).slice(), isWritten: members.some((member) => uses.get(member)) };
-      this.all.push(region);
       if (turn.waitsFor(owner)) this.uncopied.set(region, cluster);
       for (const member of members) this.places.set(member, { region, offset: member.byteOffset - start });
     }
@@ -27,6 +25,10 @@ export class Regions {
   /** Takes in what earlier dispatches have written since the call. */
   catchUp(): void {
     for (const [{ bytes }, cluster] of this.uncopied) bytes.set(bytesOfCluster(cluster));
+  }
+
+  holding(storages: readonly Storage[]): Region[] {
+    return [...new Set(storages.flatMap((storage) => this.places.get(storage)?.region ?? []))];
   }
 
   spanOf(storage: Storage, title: string): ByteRange {

@@ -1,8 +1,11 @@
 // What passes between the library and the Vulkan driver, which is a separate bundle.
 
+import type { TexelFormat } from '../job/images/formats.js';
+import type { ImageType, ImageView } from '../job/images/images.js';
+import type { Sampler } from '../job/images/samplers.js';
 import type { RunOptions } from '../job/options.js';
 import type { VectorProduct } from '../spirv/reflect/ml.js';
-import type { EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
+import type { BindingKind, EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
 
 /** A multiplication of cooperative matrices that a device offers. */
 export interface MatrixShape {
@@ -38,7 +41,7 @@ export interface DeviceInfo {
   flexibleMatrixShapes: FlexibleMatrixShape[];
 }
 
-/** Bytes that become one buffer of the device. */
+/** Bytes that become one buffer of the device, or the texels of its images. */
 export interface Region {
   readonly bytes: Uint8Array;
   readonly isWritten: boolean;
@@ -53,13 +56,28 @@ export interface ByteRange {
   readonly title: string;
 }
 
+/** A sampler, with what follows from the kernel's uses of it. */
+export interface DeviceSampler extends Sampler {
+  readonly title: string;
+  readonly compares: boolean;
+  readonly isForIntegers: boolean;
+  /** The images that it is used with, and the formats of those that it filters. */
+  readonly views: readonly ImageView[];
+  readonly filtered: readonly TexelFormat[];
+}
+
+/** Those of one binding. Each list has an entry for every descriptor, or none if their kind has no such part. */
 export interface Descriptors {
   readonly set: number;
   readonly binding: number;
-  readonly isUniform: boolean;
+  readonly kind: BindingKind;
+  readonly count: number;
   /** What its type needs. */
   readonly leastBytes: number;
   readonly spans: readonly ByteRange[];
+  readonly imageType: ImageType | undefined;
+  readonly views: readonly ImageView[];
+  readonly samplers: readonly DeviceSampler[];
 }
 
 /** What is held against a device's lists and limits, beside the module's reflection. */
@@ -79,6 +97,7 @@ export interface Submission
   readonly demands: Demands;
   readonly entry: EntryPointInfo;
   readonly spec: ReadonlyMap<number, Uint8Array>;
+  /** Those that become buffers. */
   readonly regions: readonly Region[];
   readonly descriptors: readonly Descriptors[];
   readonly usesAddresses: boolean;

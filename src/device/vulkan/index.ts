@@ -2,6 +2,7 @@
 import { SpvkitError } from '../../base/error.js';
 import type { DeviceInfo, Submission } from '../types.js';
 import { chooseDevice } from './choose.js';
+import { Images } from './images.js';
 import { physicalDevices } from './instance.js';
 import { checkLimits } from './limits.js';
 import { Memory } from './memory.js';
@@ -26,9 +27,13 @@ async function dispatch(session: Session, queue: Queue, submission: Submission, 
   };
   heedSignal();
   const memory = new Memory(session, submission);
-  const bind = createPipeline(session, submission, needs, memory);
+  const images = new Images(session, submission, memory);
+  const bind = createPipeline(session, submission, needs, memory, images);
   await queue.perform((commands) => {
     memory.recordUpload(commands);
+    images.recordUpload(commands);
+  }, heedSignal);
+  await queue.perform((commands) => {
     // Some drivers finish compiling at the first dispatch, which an empty one keeps out of the time.
     bind(commands);
     vk.call('vkCmdDispatch', commands, 0, 0, 0);
@@ -37,8 +42,12 @@ async function dispatch(session: Session, queue: Queue, submission: Submission, 
     bind(commands);
     vk.call('vkCmdDispatch', commands, ...groups);
   }, heedBoth);
-  await queue.perform((commands) => memory.recordDownload(commands), heedSignal);
+  await queue.perform((commands) => {
+    memory.recordDownload(commands);
+    images.recordDownload(commands);
+  }, heedSignal);
   memory.copyOut();
+  images.copyOut();
   return dispatchMs;
 }
 

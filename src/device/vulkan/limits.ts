@@ -1,6 +1,7 @@
 // A driver need not notice a job that passes its limits, so they are checked first.
 
 import { check } from '../../base/checks.js';
+import type { BindingKind } from '../../spirv/reflect/reflection.js';
 import type { Descriptors, Submission } from '../types.js';
 import type { StructName } from './generated/api.js';
 import { VECTOR_LIMITS } from './ml.js';
@@ -9,6 +10,15 @@ import type { PhysicalDevice } from './physical.js';
 import { invocationsOf } from './subgroups.js';
 
 const MATRIX_LIMITS = 'VkPhysicalDeviceCooperativeMatrix2PropertiesNV';
+
+/** What a pair of limits counts, how their names end, and the kinds that count. */
+const DESCRIPTOR_LIMITS: readonly (readonly [string, string, ...BindingKind[]])[] = [
+  ['uniform buffers', 'UniformBuffers', 'uniform-buffer'],
+  ['storage buffers', 'StorageBuffers', 'storage-buffer'],
+  ['samplers', 'Samplers', 'sampler', 'combined-image-sampler'],
+  ['sampled images', 'SampledImages', 'sampled-image', 'combined-image-sampler', 'uniform-texel-buffer'],
+  ['storage images', 'StorageImages', 'storage-image', 'storage-texel-buffer'],
+];
 
 class Limits {
   constructor(
@@ -86,30 +96,33 @@ class Limits {
 
   checkDescriptors(): void {
     const { descriptors } = this.submission;
-    const countOf = (some: readonly Descriptors[]): number => some.reduce((sum, { spans }) => sum + spans.length, 0);
+    const countOf = (kinds: readonly BindingKind[]): number =>
+      descriptors.reduce((sum, { kind, count }) => sum + (kinds.includes(kind) ? count : 0), 0);
     const sets = Math.max(0, ...descriptors.map(({ set }) => set + 1));
     this.atMost(sets, 'the number of descriptor sets', 'maxBoundDescriptorSets');
-    for (const kind of ['Uniform', 'Storage']) {
-      const ofKind = descriptors.filter(({ isUniform }) => isUniform === (kind === 'Uniform'));
-      for (const limit of [`maxPerStageDescriptor${kind}Buffers`, `maxDescriptorSet${kind}Buffers`])
-        this.atMost(countOf(ofKind), `the number of ${kind.toLowerCase()} buffers`, limit);
-      for (const entry of ofKind) this.checkSpans(entry, kind);
-    }
-    this.atMost(countOf(descriptors), 'the number of descriptors', 'maxPerStageResources');
+    for (const [what, name, ...kinds] of DESCRIPTOR_LIMITS)
+      for (const limit of [`maxPerStageDescriptor${name}`, `maxDescriptorSet${name}`])
+        this.atMost(countOf(kinds), `the number of ${what}`, limit);
+    for (const entry of descriptors) if (entry.kind.endsWith('buffer')) this.checkSpans(entry);
+    const resources = descriptors.reduce((sum, { spans }) => sum + spans.length, 0);
+    this.atMost(resources, 'the number of descriptors', 'maxPerStageResources');
   }
 
   private get hasWorkgroupMatrices(): boolean {
     return this.submission.reflection.cooperativeMatrices.some(({ scope }) => scope === 'workgroup');
   }
 
-  private checkSpans({ set, binding, spans, isUniform, leastBytes }: Descriptors, kind: string): void {
+  private checkSpans({ set, binding, spans, views, leastBytes, ...entry }: Descriptors): void {
+    const isUniform = entry.kind === 'uniform-buffer';
+    const kind = entry.imageType ? 'Texel' : isUniform ? 'Uniform' : 'Storage';
     const alignment = this.device.limit(`min${kind}BufferOffsetAlignment`);
     const isUnsized = this.submission.reflection.bindings.some(
       (other) => other.set === set && other.binding === binding && other.type.members?.at(-1)?.type.count === null,
     );
-    for (const { title, offset, size } of spans) {
+    for (const [i, { title, offset, size }] of spans.entries()) {
+      if (views[i]) this.atMost(views[i].extent[0], `the number of texels in ${title}`, 'maxTexelBufferElements');
       // What lies past the end of a uniform block is not bound.
-      this.atMost(isUniform && !isUnsized ? leastBytes : size, `the size of ${title}`, `max${kind}BufferRange`);
+      else this.atMost(isUniform && !isUnsized ? leastBytes : size, `the size of ${title}`, `max${kind}BufferRange`);
       check(
         offset % alignment === 0,
         `${title} starts ${offset} bytes into a view that it overlaps, ` +

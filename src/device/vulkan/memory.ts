@@ -6,7 +6,8 @@ import type { Session } from './session.js';
 import { Struct, sizeOf } from './struct.js';
 
 const TRANSFER = Vk.BUFFER_USAGE_TRANSFER_SRC_BIT | Vk.BUFFER_USAGE_TRANSFER_DST_BIT;
-const BOUND = TRANSFER | Vk.BUFFER_USAGE_STORAGE_BUFFER_BIT | Vk.BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+const TEXELS = Vk.BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | Vk.BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
+const BOUND = TRANSFER | TEXELS | Vk.BUFFER_USAGE_STORAGE_BUFFER_BIT | Vk.BUFFER_USAGE_UNIFORM_BUFFER_BIT;
 const MAPPABLE = Vk.MEMORY_PROPERTY_HOST_VISIBLE_BIT | Vk.MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
 interface Placed {
@@ -16,18 +17,23 @@ interface Placed {
   readonly size: number;
 }
 
+/** A buffer that the host can reach. */
+export interface Staging {
+  readonly buffer: bigint;
+  bytes(offset: number, length: number): Uint8Array;
+}
+
 export class Memory {
   private readonly placed = new Map<Region, Placed>();
   /** The flags of each type of memory. */
   private readonly types: number[];
-  private readonly staging: bigint;
-  private readonly mapped: bigint;
+  private readonly staging: Staging;
 
   constructor(
     private readonly session: Session,
     { regions, usesAddresses }: Submission,
   ) {
-    const { vk, device, physical } = session;
+    const { vk, physical } = session;
     const offered = vk.query(
       'vkGetPhysicalDeviceMemoryProperties',
       'VkPhysicalDeviceMemoryProperties',
@@ -42,16 +48,26 @@ export class Memory {
       // Vulkan has no empty buffer.
       const size = Math.max(region.bytes.length, 1);
       this.placed.set(region, {
-        buffer: this.allocate(size, usage, 0, Vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT).buffer,
+        buffer: this.createBuffer(size, usage, 0, Vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT).buffer,
         offset,
         size,
       });
       offset += 16 * Math.ceil(size / 16);
     }
-    const size = Math.max(offset, 1);
-    const { buffer, memory } = this.allocate(size, TRANSFER, MAPPABLE, Vk.MEMORY_PROPERTY_HOST_CACHED_BIT);
-    this.staging = buffer;
-    this.mapped = vk.handle('vkMapMemory', device, memory, 0, size, 0);
+    this.staging = this.createStaging(Math.max(offset, 1));
+  }
+
+  createStaging(size: number): Staging {
+    const { vk, device } = this.session;
+    const { buffer, memory } = this.createBuffer(size, TRANSFER, MAPPABLE, Vk.MEMORY_PROPERTY_HOST_CACHED_BIT);
+    const mapped = vk.handle('vkMapMemory', device, memory, 0, size, 0);
+    return { buffer, bytes: (offset, length) => vk.bytesAt(mapped + BigInt(offset), length) };
+  }
+
+  backImage(image: bigint): void {
+    const { vk, device } = this.session;
+    const requirements = vk.query('vkGetImageMemoryRequirements', 'VkMemoryRequirements', device, image);
+    vk.call('vkBindImageMemory', device, image, this.allocate(requirements, 0, Vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0);
   }
 
   bufferOf(region: Region): bigint {
@@ -68,14 +84,14 @@ export class Memory {
     for (const [{ bytes }, place] of this.placed) {
       this.staged(place).set(bytes);
       const copy = new Struct('VkBufferCopy', { srcOffset: place.offset, size: place.size });
-      this.session.vk.call('vkCmdCopyBuffer', commands, this.staging, place.buffer, 1, copy);
+      this.session.vk.call('vkCmdCopyBuffer', commands, this.staging.buffer, place.buffer, 1, copy);
     }
   }
 
   recordDownload(commands: bigint): void {
     for (const [{ isWritten }, { buffer, offset, size }] of this.placed) {
       const copy = new Struct('VkBufferCopy', { dstOffset: offset, size });
-      if (isWritten) this.session.vk.call('vkCmdCopyBuffer', commands, buffer, this.staging, 1, copy);
+      if (isWritten) this.session.vk.call('vkCmdCopyBuffer', commands, buffer, this.staging.buffer, 1, copy);
     }
   }
 
@@ -86,34 +102,40 @@ export class Memory {
   }
 
   private staged({ offset, size }: Placed): Uint8Array {
-    return this.session.vk.bytesAt(this.mapped + BigInt(offset), size);
+    return this.staging.bytes(offset, size);
   }
 
-  private allocate(size: number, usage: number, needed: number, wished: number): { buffer: bigint; memory: bigint } {
+  private createBuffer(
+    size: number,
+    usage: number,
+    needed: number,
+    wished: number,
+  ): { buffer: bigint; memory: bigint } {
     const { session } = this;
-    const { vk, device, physical } = session;
-    const buffer = session.create(
-      'vkCreateBuffer',
-      'vkDestroyBuffer',
-      new Struct('VkBufferCreateInfo', { size, usage }),
-    );
+    const { vk, device } = session;
+    const info = new Struct('VkBufferCreateInfo', { size, usage });
+    const buffer = session.create('vkCreateBuffer', 'vkDestroyBuffer', info);
     const requirements = vk.query('vkGetBufferMemoryRequirements', 'VkMemoryRequirements', device, buffer);
-    const allowed = requirements.number('memoryTypeBits');
-    const memoryTypeIndex = [needed | wished, needed]
-      .map((flags) => this.types.findIndex((offered, i) => (allowed >>> i) & 1 && (offered & flags) === flags))
-      .find((index) => index >= 0);
-    check(memoryTypeIndex !== undefined, `'${physical.info.name}' has no type of memory for a buffer`);
     // The older extension for addresses has no flag for memory.
     const isFlagged =
       usage & Vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT && !session.extensions.has('VK_EXT_buffer_device_address');
-    const flags = isFlagged ? Vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0;
+    const memory = this.allocate(requirements, needed, wished, isFlagged ? Vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0);
+    vk.call('vkBindBufferMemory', device, buffer, memory, 0);
+    return { buffer, memory };
+  }
+
+  private allocate(requirements: Struct, needed: number, wished: number, flags = 0): bigint {
+    const { session } = this;
+    const allowed = requirements.number('memoryTypeBits');
+    const memoryTypeIndex = [needed | wished, needed]
+      .map((wanted) => this.types.findIndex((offered, i) => (allowed >>> i) & 1 && (offered & wanted) === wanted))
+      .find((index) => index >= 0);
+    check(memoryTypeIndex !== undefined, `'${session.physical.info.name}' has no type of memory that suits the job`);
     const allocation = new Struct('VkMemoryAllocateInfo', {
       pNext: new Struct('VkMemoryAllocateFlagsInfo', { flags }),
       allocationSize: requirements.number('size'),
       memoryTypeIndex,
     });
-    const memory = session.create('vkAllocateMemory', 'vkFreeMemory', allocation);
-    vk.call('vkBindBufferMemory', device, buffer, memory, 0);
-    return { buffer, memory };
+    return session.create('vkAllocateMemory', 'vkFreeMemory', allocation);
   }
 }

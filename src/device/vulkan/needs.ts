@@ -3,11 +3,13 @@
 import { check } from '../../base/checks.js';
 import type { Need } from '../../spirv/reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
-import type { Submission } from '../types.js';
+import type { Descriptors, Submission } from '../types.js';
 import { FeatureChain } from './features.js';
+import { needsMaintenance5 } from './formats.js';
 import { DEPENDENCIES, Vk } from './generated/api.js';
 import { ML_CHECKS } from './ml.js';
 import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
+import { borderIndex } from './samplers.js';
 import { chooseSubgroupSize } from './subgroups.js';
 import { rowOf } from './tables.js';
 
@@ -21,6 +23,8 @@ const provision = (feature: string, version?: string, ...extensions: string[]): 
 const WELCOME: readonly Provision[] = [
   // It keeps a stray access inside its buffer, as the engine does.
   provision('Features.robustBufferAccess', '1.0'),
+  provision('Vulkan13Features.robustImageAccess', '1.3', 'VK_EXT_image_robustness'),
+  provision('Robustness2FeaturesKHR.robustImageAccess2', undefined, 'VK_KHR_robustness2', 'VK_EXT_robustness2'),
   // The validation layers take a `BufferBlock` with narrow types for a uniform buffer.
   provision('Vulkan11Features.uniformAndStorageBuffer16BitAccess', '1.2'),
   provision('Vulkan12Features.uniformAndStorageBuffer8BitAccess', '1.2'),
@@ -33,6 +37,26 @@ const ROBUST_MATRICES = provision(
   undefined,
   'VK_KHR_cooperative_matrix',
 );
+
+const customBorder = (member: string): Provision =>
+  provision(`CustomBorderColorFeaturesEXT.${member}`, undefined, 'VK_EXT_custom_border_color');
+
+/** What the job's formats and samplers need, of which the module says nothing. */
+function needsOf({ views, samplers }: Descriptors): Need[] {
+  const hasMirror = samplers.some(({ addressModes }) => addressModes.includes('mirror-clamp-to-edge'));
+  const hasReduction = samplers.some(({ reduction }) => reduction !== 'weighted-average');
+  const hasOwnBorder = samplers.some((sampler) => borderIndex(sampler) < 0);
+  const late = views.map(({ format }) => format).find(needsMaintenance5);
+  // biome-ignore format: a table
+  const rows: [unknown, string, Provision][] = [
+    [hasMirror, 'mirror-clamp-to-edge', provision('Vulkan12Features.samplerMirrorClampToEdge', '1.2')],
+    [hasReduction, "a sampler's reduction", provision('Vulkan12Features.samplerFilterMinmax', '1.2')],
+    [hasOwnBorder, 'a border of any colour', customBorder('customBorderColors')],
+    [hasOwnBorder, 'a border of any colour', customBorder('customBorderColorWithoutFormat')],
+    [late, `the format ${late?.name}`, provision('Vulkan14Features.maintenance5', '1.4', 'VK_KHR_maintenance5')],
+  ];
+  return rows.flatMap(([isNeeded, reason, way]) => (isNeeded ? { reason, anyOf: [way] } : []));
+}
 
 export class Needs {
   readonly extensions = new Set<string>();
@@ -50,7 +74,8 @@ export class Needs {
     const least = [reflection.vulkan.version, OLDEST_VERSION].sort()[1];
     check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
     // What only the module's other stages need is enabled where the device has it, and never missed.
-    const unmet = reflection.vulkan.needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage);
+    const needs = [...reflection.vulkan.needs, ...submission.descriptors.flatMap(needsOf)];
+    const unmet = needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage);
     check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
     for (const way of WELCOME) this.enable(way);
     if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);

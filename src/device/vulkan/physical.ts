@@ -56,6 +56,20 @@ export class PhysicalDevice {
     return this.core.number(`limits.${name}`, index);
   }
 
+  floatLimit(name: string): number {
+    return this.core.float(`limits.${name}`);
+  }
+
+  /** Undefined if the device has no such image. */
+  imageLimits(kind: Readonly<Record<'format' | 'imageType' | 'usage' | 'flags', number>>): Struct | undefined {
+    const request = [this.handle, kind.format, kind.imageType, Vk.IMAGE_TILING_OPTIMAL, kind.usage, kind.flags];
+    try {
+      return this.vk.query('vkGetPhysicalDeviceImageFormatProperties', 'VkImageFormatProperties', ...request);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** All zeros on a device that is too old to be used. */
   properties(name: StructName): Struct {
     const pNext = new Struct(name);

@@ -1,6 +1,7 @@
 import type { Submission } from '../types.js';
 import { createSetLayouts, createSets } from './descriptors.js';
 import { Vk } from './generated/api.js';
+import type { Images } from './images.js';
 import type { Memory } from './memory.js';
 import type { Needs } from './needs.js';
 import type { Session } from './session.js';
@@ -23,6 +24,7 @@ export function createPipeline(
   submission: Submission,
   needs: Needs,
   memory: Memory,
+  images: Images,
 ): (commands: bigint) => void {
   const { vk } = session;
   const { spirv, descriptors, pushSize } = submission;
@@ -48,7 +50,7 @@ export function createPipeline(
     layout,
   });
   const pipeline = session.create('vkCreateComputePipelines', 'vkDestroyPipeline', null, 1, info);
-  const sets = createSets(session, descriptors, setLayouts, memory);
+  const sets = createSets(session, descriptors, setLayouts, memory, images);
   const push = new Uint8Array(pushSize);
   push.set(submission.push((region) => memory.addressOf(region)));
   return (commands) => {

@@ -41,6 +41,15 @@ export class Struct {
     else this.view.setUint32(offset, Number(value), true);
   }
 
+  /** For a float, or an array that lies in the struct itself. */
+  embed(member: string, values: Float32Array | Uint32Array): void {
+    new Uint8Array(this.view.buffer).set(new Uint8Array(values.buffer), this.field(member)[0]);
+  }
+
+  float(member: string): number {
+    return this.view.getFloat32(this.field(member)[0], true);
+  }
+
   number(member: string, index = 0): number {
     const [offset, bytes] = this.field(member);
     const at = offset + index * bytes;

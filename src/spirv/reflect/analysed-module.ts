@@ -35,7 +35,7 @@ export class AnalysedModule {
   readonly globals = new Map<Id, Global>();
   /** The variables that each entry point reaches. */
   readonly used = new Map<EntryPoint, Set<Id>>();
-  private readonly functions: Functions;
+  readonly functions: Functions;
 
   constructor(
     readonly module: Module,
@@ -74,9 +74,11 @@ export class AnalysedModule {
     return this.module.instructions.filter(({ opcode }) => opcodes.includes(opcode));
   }
 
-  /** The instructions of the functions that the entry points of one stage reach. */
-  reachedIn(model: ExecutionModel): Instruction[] {
-    const entries = this.outline.entryPoints.filter((entry) => entry.model === model);
+  /** The instructions of the functions that the entry points of one stage reach, or only the one of this name. */
+  reachedIn(model: ExecutionModel, name?: string): Instruction[] {
+    const entries = this.outline.entryPoints.filter(
+      (entry) => entry.model === model && entry.name === (name ?? entry.name),
+    );
     const bodies = reachedFrom(entries.flatMap((entry) => this.functions.get(entry.function) ?? []));
     let isReached = false;
     return this.module.instructions.filter(({ opcode, result }) => {

@@ -65,6 +65,17 @@ export type BindingKind =
   | 'acceleration-structure'
   | 'tensor';
 
+export interface ImageInfo {
+  dimension: '1d' | '2d' | '3d' | 'cube' | 'buffer';
+  arrayed: boolean;
+  multisampled: boolean;
+  depth: boolean;
+  /** Of the numbers that a shader reads or writes, such as `f32`. */
+  component: string;
+  /** SPIR-V's name, such as `Rgba8`, if the shader declares one. */
+  format?: string;
+}
+
 /** `type` is that of one descriptor. */
 export interface Binding extends Variable {
   set: number;
@@ -73,6 +84,8 @@ export interface Binding extends Variable {
   /** Of descriptors. */
   count: number | null;
   access: 'read' | 'write' | 'read-write';
+  /** Of an image or a texel buffer. */
+  image?: ImageInfo;
 }
 
 export interface StageVariable {

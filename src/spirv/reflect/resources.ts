@@ -8,7 +8,7 @@ import type { Id } from '../module.js';
 import type { Type } from '../types.js';
 import type { AnalysedModule, Global } from './analysed-module.js';
 import type { Binding, BindingKind, Heap, SpecConstant, SpecValue, Variable } from './reflection.js';
-import type { TypeDescriber } from './types.js';
+import { imageInfoOf, type TypeDescriber } from './types.js';
 
 function variableOf({ names, used }: AnalysedModule, describer: TypeDescriber, id: Id, type: Type): Variable {
   const usedBy = [...used].filter(([, ids]) => ids.has(id)).map(([{ name }]) => name);
@@ -61,6 +61,7 @@ function bindingOf(analysed: AnalysedModule, describer: TypeDescriber, global: G
     count = count * (layouts.count(array) ?? 0) || null;
   const kind = kindOf(analysed, global);
   const set = decorations.value(id, Decoration.DescriptorSet) ?? 0;
+  const image = imageInfoOf(type);
   return [
     {
       set,
@@ -69,6 +70,7 @@ function bindingOf(analysed: AnalysedModule, describer: TypeDescriber, global: G
       count,
       access: accessOf(analysed, global, kind),
       ...variableOf(analysed, describer, id, type),
+      ...(image && { image }),
     },
   ];
 }

@@ -1,11 +1,11 @@
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
-import { ImageFormat, Op, OperandKind } from '../generated/enums.js';
+import { Dim, ImageFormat, Op, OperandKind } from '../generated/enums.js';
 import { enumerantName, opcodeName } from '../grammar-names.js';
 import { type MatrixLayout, NO_MATRIX } from '../layout.js';
 import type { Type } from '../types.js';
 import type { AnalysedModule } from './analysed-module.js';
-import type { Member, TypeInfo } from './reflection.js';
+import type { ImageInfo, Member, TypeInfo } from './reflection.js';
 
 export const formatOf = ({ scalar }: Type): string => scalar.format?.name ?? 'unknown';
 
@@ -20,6 +20,22 @@ function imageName({ element, instruction }: Type): string {
     format !== ImageFormat.Unknown && enumerantName(OperandKind.ImageFormat, format),
   ];
   return `image<${traits.filter(Boolean).join(', ')}>`;
+}
+
+/** Undefined for any type but an image, with or without its sampler. */
+export function imageInfoOf(type: Type): ImageInfo | undefined {
+  const { opcode, element, instruction } = type.opcode === Op.TypeSampledImage ? type.element : type;
+  if (opcode !== Op.TypeImage) return undefined;
+  const [, dim, depth, arrayed, multisampled, , format] = instruction.operands;
+  const dimensions = { [Dim._1D]: '1d', [Dim._3D]: '3d', [Dim.Cube]: 'cube', [Dim.Buffer]: 'buffer' } as const;
+  return {
+    dimension: dimensions[dim as keyof typeof dimensions] ?? '2d',
+    arrayed: arrayed === 1,
+    multisampled: multisampled === 1,
+    depth: depth === 1,
+    component: formatOf(element),
+    ...(format !== ImageFormat.Unknown && { format: enumerantName(OperandKind.ImageFormat, format) }),
+  };
 }
 
 export class TypeDescriber {
