@@ -20,6 +20,7 @@ import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
 import { phasesOf } from './check/probes/screen/phases.js';
 import { poisonUnsetValues } from './check/probes/undefined/poison.js';
+import { joinShortCircuits } from './check/probes/undefined/short-circuits.js';
 import type { Checks } from './check/run/checker.js';
 import { Stage } from './check/stage.js';
 import { layOutShadows } from './check/undefined/frame-shadow.js';
@@ -90,6 +91,7 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Vari
     pinClamps(unit);
   }
   optimizeUnit(unit);
+  if (checking) joinShortCircuits(unit);
   return { unit, entry, decorations };
 }
 

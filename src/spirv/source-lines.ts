@@ -14,6 +14,12 @@ export interface SourceLine {
 
 export const DEBUG_INFO = 'NonSemantic.Shader.DebugInfo.';
 
+/**
+ * A variable belongs to its whole function, so nothing in a module says that one from a loop's body is undefined again
+ * in each round. With `debug`, an unused load of this name stands at its declaration, for the checker.
+ */
+export const DECLARED_IN_LOOP = 'declared.in.loop';
+
 /** The lines of a text, by the numbers that its `#line` directives give them. */
 function numberLines(text: string): Map<number, string> {
   const lines = new Map<number, string>();

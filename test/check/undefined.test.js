@@ -48,6 +48,7 @@ describe('where an undefined value begins', () => {
     ['o[ME] = floatBitsToUint(pow(float(ME) - 1.5, 2.0 + ZERO));', 'a negative number'],
     ['o[ME] = clamp(5u, ME, 62u);', 'a minimum that is above'],
     ['o[ME] = floatBitsToUint(smoothstep(float(ME), 63.0, 1.0));', 'first edge'],
+    ['int e; o[ME] = floatBitsToUint(frexp(1.0 / float(ME), e));', 'an infinity or a NaN'],
     ['o[ME] = subgroupShuffleUp(ME, 1);', 'inactive or does not exist'],
     ['if (ME != 3) o[ME] = subgroupQuadSwapHorizontal(ME);', 'inactive or does not exist'],
     ['o[ME] = subgroupBallotFindLSB(subgroupBallot(ME < 32));', 'empty ballot'],
@@ -73,8 +74,10 @@ describe('where an undefined value begins', () => {
     expect(await findingsOf('o[ME] = s[ME] / (ME + 1) + (ME > 0 ? 0 : (7 / ME) & o[255]);', options)).toEqual([]);
   });
 
-  test("the optimiser does not take a module's OpUndef for what suits it", async () => {
-    const { spirv } = assemble(`OpCapability Shader
+  test.each(['%any', '%part'])(
+    "the optimiser does not take a module's OpUndef for what suits it, as %s",
+    async (id) => {
+      const { spirv } = assemble(`OpCapability Shader
       OpMemoryModel Logical GLSL450
       OpEntryPoint GLCompute %main "main" %out
       OpExecutionMode %main LocalSize 1 1 1
@@ -88,6 +91,8 @@ describe('where an undefined value begins', () => {
       %uint = OpTypeInt 32 0
       %zero = OpConstant %uint 0
       %any = OpUndef %uint
+      %uvec2 = OpTypeVector %uint 2
+      %pair = OpConstantComposite %uvec2 %zero %any
       %Out = OpTypeStruct %uint
       %pOut = OpTypePointer StorageBuffer %Out
       %pUint = OpTypePointer StorageBuffer %uint
@@ -96,27 +101,29 @@ describe('where an undefined value begins', () => {
       %start = OpLabel
       %place = OpAccessChain %pUint %out %zero
       %old = OpLoad %uint %place
+      %part = OpCompositeExtract %uint %pair 1
       %isSet = OpINotEqual %bool %old %zero
       OpSelectionMerge %end None
       OpBranchConditional %isSet %then %end
       %then = OpLabel
       OpBranch %end
       %end = OpLabel
-      %value = OpPhi %uint %old %then %any %start
+      %value = OpPhi %uint %old %then ${id} %start
       OpStore %place %value
       OpReturn
       OpFunctionEnd`);
-    const verdicts = [];
-    for (const word of [0, 1]) {
-      const { findings } = await run(spirv, {
-        groups: [1, 1, 1],
-        bindings: { '0.0': Uint32Array.of(word) },
-        check: true,
-      });
-      verdicts.push(verdictOf(findings));
-    }
-    expect(verdicts).toEqual([['error: uninitialised'], []]);
-  });
+      const verdicts = [];
+      for (const word of [0, 1]) {
+        const { findings } = await run(spirv, {
+          groups: [1, 1, 1],
+          bindings: { '0.0': Uint32Array.of(word) },
+          check: true,
+        });
+        verdicts.push(verdictOf(findings));
+      }
+      expect(verdicts).toEqual([['error: uninitialised'], []]);
+    },
+  );
 });
 
 describe('where it matters', () => {
@@ -131,6 +138,15 @@ describe('where it matters', () => {
     const [finding] = await check(`uint bad = 7 / ZERO;\n${body}`);
     expect(finding).toMatchObject({ kind: 'undefined', message: expect.stringContaining(message) });
   });
+});
+
+test.each(['7 / ZERO', 'o[2000 + ZERO]'])('silencing one use of %s leaves the next', async (value) => {
+  const uses = (last) =>
+    `uint bad = ${value};\nif (ME == 0) o[0] = bad; // spvkit-ignore\nif (ME == 1) o[1] = bad;${last}\n`;
+  const findings = await check(uses(''));
+  expect(findings).toMatchObject([{ severity: 'error' }]);
+  expect(JSON.stringify(findings)).toContain("stored in 'o[1]'");
+  expect(await check(uses(' // spvkit-ignore'))).toEqual([]);
 });
 
 onEachTarget((backend) => {

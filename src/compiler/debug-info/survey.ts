@@ -134,7 +134,8 @@ export class Survey {
     const name = this.types.nameOf(result);
     const number = this.argumentNumbers.get(result);
     // A parameter without a number has been copied to a variable, which has it.
-    if (name === '' || (opcode === Op.FunctionParameter && !number)) return;
+    // A name with a dot is a note for the checker, and no variable of the source.
+    if (name === '' || name.includes('.') || (opcode === Op.FunctionParameter && !number)) return;
     const at = this.positions.get(result);
     const { scope, order } = this.declarations.get(result) ?? { scope: current.scope, order: Infinity };
     const location = at ? this.unit.locate(at) : current.location;

@@ -1,8 +1,17 @@
 import { Op } from '../../spirv/generated/enums.js';
 import { scalarWords } from '../../spirv/literals.js';
 import type { Id } from '../../spirv/module.js';
+import { DECLARED_IN_LOOP } from '../../spirv/source-lines.js';
 import { defaultOf } from '../semantics/constants.js';
-import { type Declare, type If, type Loop, type Statement, StatementKind, type Switch } from '../semantics/program.js';
+import {
+  type Declare,
+  type If,
+  type Loop,
+  type Statement,
+  StatementKind,
+  type Switch,
+  type Variable,
+} from '../semantics/program.js';
 import { markPosition } from './debug.js';
 import type { Emitter, JumpTarget } from './emitter.js';
 import { emitEffects, emitValue } from './expressions.js';
@@ -15,7 +24,16 @@ function jump(emitter: Emitter, target: JumpTarget | null): void {
   if (target && emitter.branch(target.label)) target.isReached = true;
 }
 
+function markDeclaration(emitter: Emitter, variable: Variable): void {
+  const load = emitter.value(Op.Load, emitter.types.id(variable.type), [emitter.variables.pointer(variable)]);
+  emitter.name(load, DECLARED_IN_LOOP);
+}
+
 function emitDeclare(emitter: Emitter, { variable, value }: Declare): void {
+  if (!value) {
+    if (emitter.debugSources && emitter.continueTarget) markDeclaration(emitter, variable);
+    return;
+  }
   const firstNewId = emitter.bound;
   const id = emitValue(emitter, value);
   if (variable.needsMemory) {

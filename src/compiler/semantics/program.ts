@@ -126,7 +126,8 @@ export interface Declare {
   readonly kind: StatementKind.Declare;
   readonly at: number;
   readonly variable: Variable;
-  readonly value: Expression;
+  /** Null if it has no initialiser. */
+  readonly value: Expression | null;
 }
 
 export interface Evaluate {

@@ -247,6 +247,10 @@ export class Builder extends Operations {
     return Object.assign(this.ordered(Code.Undefined, value.repr, [value, condition, origin]), { most });
   }
 
+  markChosen(value: Value, condition: Value): Value {
+    return Object.assign(this.ordered(Code.Chosen, value.repr, [value, condition]), { most: value.most });
+  }
+
   private callProbe(code: Code, probe: number, args: Value[], subject: Value | undefined): Value {
     const report = this.ordered(code, Repr.None, args);
     report.index = probe;

@@ -10,7 +10,7 @@ export const enum Code {
   Select, Copy, Bitcast, Convert, ConvertU, ConvertInRange, DecodeHalf, EncodeHalf, RoundHalf,
   Bits, Expand, Splat, Pack, Lane, Shuffle,
   LoadFixed, Load, LoadSplat, LoadQuads, Gather, Prefetch, Store, StoreQuad, Scatter, Atomic, MatrixProduct,
-  Ballot, Publish, Sync, Undefined, Observe, Report, Poll, Set, Spill, Reload,
+  Ballot, Publish, Sync, Undefined, Chosen, Observe, Report, Poll, Set, Spill, Reload,
   Block, Loop, If, Once, ForEach, Exit,
 }
 
@@ -155,8 +155,10 @@ const ROWS: Readonly<Record<Code, readonly [name: string, operands: number, trai
   [Code.Publish]: ['publish', 2, Trait.Effect, Form.Invocation],
   // `width` invocations finish what comes before, and only then go on.
   [Code.Sync]: ['sync', 0, Trait.Effect, Form.Portable],
-  // For the checker, which replaces both before any pass runs. A value, where it is undefined, and its origin there.
+  // For the checker, which replaces these three before any pass runs. A value, where it is undefined, and its origin there.
   [Code.Undefined]: ['undefined', 3, 0, Form.Invocation],
+  // Its first operand, which is also undefined where the second is.
+  [Code.Chosen]: ['chosen', 2, 0, Form.Invocation],
   // Becomes a report for the lanes in which its first operand is undefined and its second holds.
   [Code.Observe]: ['observe', VARIADIC, Trait.Effect, Form.Invocation],
   // Calls probe `index` for the lanes of its last operand, with the others in the mailbox.

@@ -90,7 +90,7 @@ export function inMemory(l: Lowering, type: Type, data: Data): Pointer {
 
 type Typed = readonly [type: Type, data: Data];
 
-function zip(l: Lowering, type: Type, operands: readonly Typed[], compute: (values: Value[]) => Value): Data {
+export function zip(l: Lowering, type: Type, operands: readonly Typed[], compute: (values: Value[]) => Value): Data {
   if (type.isScalar) return compute(operands.map(([, data]) => data as Value));
   const at = (index: Value): Typed[] =>
     operands.map(([whole, data]) => (whole.isScalar ? [whole, data] : [whole.element, partOf(l, whole, data, index)]));

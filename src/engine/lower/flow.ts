@@ -130,7 +130,10 @@ class FunctionFlow {
   }
 
   private goTo(from: Block, to: Block): Block | null {
-    const values = to.phis.map((phi) => this.l.get(incoming(phi, from.label)));
+    const values = to.phis.map((phi) => {
+      const value = this.l.get(incoming(phi, from.label));
+      return this.l.watcher?.passing(phi, from, value) ?? value;
+    });
     const join = this.open.get(to);
     if (join) join.arrive(values);
     else this.bind(to, values);
@@ -149,7 +152,7 @@ class FunctionFlow {
     const { opcode, operands } = terminator;
     l.visit(terminator);
     if (successors.length === 1) return this.goTo(block, successors[0]);
-    if (successors.length > 1) l.watcher?.branching(l.value(operands[0]));
+    if (successors.length > 1) l.watcher?.branching(block, l.value(operands[0]));
     if (opcode === Op.BranchConditional) return this.fork(block, l.value(operands[0]));
     if (opcode === Op.Switch) return this.dispatch(block);
     if (opcode === Op.AbortKHR) l.refuse('OpAbortKHR');

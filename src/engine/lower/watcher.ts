@@ -34,8 +34,10 @@ export interface Watcher {
   storing(touch: NumberAccess, bits: Value): Value;
   /** What an invocation has taken from another lane of its subgroup. */
   shuffled(values: readonly Value[], lane: Value): Value[];
-  /** The condition or the selector of a branch. */
-  branching(value: Value): void;
+  /** The condition or the selector of the branch that ends a block. */
+  branching(block: Block, value: Value): void;
+  /** What a phi gets from a block. */
+  passing(phi: Node, from: Block, value: Data): Data;
   /** An atomic addition that is part of a larger instruction. */
   accumulated(touch: NumberAccess): void;
   /** The instruction being lowered draws each number of its result from many of its inputs. */

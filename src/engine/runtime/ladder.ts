@@ -82,7 +82,7 @@ export class Ladder {
   /** A race whose reads are all thrown away is only a warning. */
   private async excuseRaces(): Promise<void> {
     const { program, checker } = this;
-    const reads = checker && new RacingReads(checker.races.reads, checker.frame);
+    const reads = checker && new RacingReads(checker.races.reads, checker.races.unfinished, checker.frame);
     if (!reads?.harmless.size || !this.hazards.canRepeat) return;
     try {
       await this.run(Stage.RacingReads, this.timeLeftMs, reads);

@@ -253,7 +253,11 @@ export function declareVariable(
     if (storage === StorageClass.Workgroup) context.looseShared ??= name;
     if (isUnsized(type) && context.dialect.isEs) context.error(name, 'in GLSL ES, an array needs a length');
     if (value && value !== POISON) initialise(context, variable, value, name, statements);
-    else variable.needsMemory = true;
+    else {
+      variable.needsMemory = true;
+      if (storage === StorageClass.Function && !(type.traits & (Trait.Opaque | Trait.Unsized)))
+        statements.push({ kind: StatementKind.Declare, at: name.start, variable, value: null });
+    }
     context.bindValue(name, variable.reference);
   }
 }

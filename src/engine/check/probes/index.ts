@@ -25,8 +25,9 @@ import {
   probeCooperation,
   probeFence,
 } from './synchronisation.js';
+import { markChosen, probeBranch } from './undefined/choices.js';
 import { markResult, markShuffled } from './undefined/sources.js';
-import { requireCondition, requireInputs } from './undefined/uses.js';
+import { requireInputs } from './undefined/uses.js';
 import { probeUniformity } from './uniformity.js';
 
 const COOPERATES = /^OpCooperativeMatrix(Load|Store|MulAdd|Reduce|Transpose|PerElement)|CoopMatQCOM$/;
@@ -92,7 +93,8 @@ export function watcherFor(p: Probes): Watcher {
     loaded: (touch, value) => afterLoad(p, touch, value),
     storing: (touch, bits) => beforeStore(p, touch, bits),
     shuffled: (values, lane) => markShuffled(p, values, lane),
-    branching: (value) => requireCondition(p, value),
+    branching: (block, value) => probeBranch(p, block, value),
+    passing: (phi, from, value) => markChosen(p, phi, from, value),
     accumulated: (touch) => probeAccess(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
     mixing: () => p.options.checksNumbers && probeMixing(p),
     aligned: (pointer, what, bytes, alignment) => requireMultiple(p, pointer, what, bytes, alignment),

@@ -23,9 +23,9 @@ const answers = ({ b, plan }: Lowering): number => plan.inFrame(4 * b.grid.lanes
 function markRacing(p: Probes, site: AccessSite, isWatched: Value, address: Value, value: Value): Value {
   const { b } = p.l;
   const at = p.l.memo(answers);
-  p.add(isWatched, [address], (run) => {
+  p.add(isWatched, [address], (run, invocation) => {
     const { racingReads, frame, order } = run;
-    const entries = racingReads?.of(site, run.word(0), frame, order.groupAt(order.now), order.now) ?? [];
+    const entries = racingReads?.of(site, run.word(0), frame, order.now, invocation) ?? [];
     run.words[((frame + at) >>> 2) + run.lane] = originOfRaces(run, entries);
   });
   const lane = b.and(b.invocation, b.grid.lanes - 1);

@@ -41,6 +41,8 @@ export interface Entry {
   severity: 'error' | 'warning';
   /** Where that value was used. */
   use: Party | undefined;
+  /** The same finding at each later use, by that use's origin. One takes its place if only this use is silenced. */
+  readonly standIns: Map<number, Entry>;
   count: number;
 }
 
@@ -77,7 +79,7 @@ export class Findings {
 
   add(kind: FindingKind, party: Party, other?: Party, advice?: string): Entry {
     const parties = other ? [party, other] : [party];
-    const entry: Entry = { kind, parties, advice, severity: 'error', use: undefined, count: 1 };
+    const entry: Entry = { kind, parties, advice, severity: 'error', use: undefined, standIns: new Map(), count: 1 };
     this.entries.push(entry);
     this.known.set(kind, (this.known.get(kind) ?? new Map()).set(keyOf(party.spot, other?.spot), entry));
     return entry;
@@ -94,23 +96,26 @@ export class Findings {
         .filter(isError)
         .flatMap(({ kind, parties }) => (kind === 'race' ? parties.map(({ spot }) => spot.origin) : [])),
     );
-    const byLines = new Map<string, Entry>();
-    for (const entry of entries) {
-      const { kind, parties, count } = entry;
-      if (warningsAsErrors) entry.severity = 'error';
-      if (kind === 'uninitialised' && racing.has((parties.at(-1) as Party).spot.origin)) continue;
-      const lines = parties.map(({ spot }) => locator.lineOf(spot.origin)).sort();
-      const names = parties.map(({ spot }) => spot.name).sort();
-      const key = [kind, entry.severity, ...names, ...lines].join('\n');
-      const first = byLines.get(key);
-      if (first) first.count += count;
-      else byLines.set(key, entry);
-    }
     const silencers = [isIgnoredByComment, ...suppressions];
     const isHeard = (entry: Entry): boolean =>
       !partiesOf(entry)
         .flatMap(({ spot }) => locator.positions(spot.origin))
         .some((position) => silencers.some((silences) => silences(entry.kind, position)));
+    const standIns = entries
+      .filter((entry) => entry.standIns.size > 0 && !isHeard(entry))
+      .flatMap((entry) => [...entry.standIns.values()].find(isHeard) ?? []);
+    const byLines = new Map<string, Entry>();
+    for (const entry of [...entries, ...standIns]) {
+      const { kind, parties, count } = entry;
+      if (warningsAsErrors) entry.severity = 'error';
+      if (kind === 'uninitialised' && racing.has((parties.at(-1) as Party).spot.origin)) continue;
+      const lines = parties.map(({ spot }) => locator.lineOf(spot.origin)).sort();
+      const names = parties.map(({ spot }) => spot.name).sort();
+      const key = [kind, entry.severity, standIns.includes(entry), ...names, ...lines].join('\n');
+      const first = byLines.get(key);
+      if (first) first.count += count;
+      else byLines.set(key, entry);
+    }
     const sorted = [...byLines.values()].filter(isHeard).sort((x, y) => Number(isError(y)) - Number(isError(x)));
     const findings = sorted.slice(0, Limit.Diagnostics).map((entry) => describe(entry, locator));
     const leftOut = sorted.at(Limit.Diagnostics);

@@ -8,7 +8,7 @@ import { Advice } from '../races/advice.js';
 import { HappensBefore } from '../races/happens-before.js';
 import { History, type Race } from '../races/history.js';
 import { isError } from '../races/location-order.js';
-import { Memory, type Program } from '../races/model.js';
+import { Memory, type Program, ScopeLevel } from '../races/model.js';
 import type { Timeline } from '../races/timeline.js';
 import { lowestLane } from './arrivals.js';
 import type { Checker } from './checker.js';
@@ -23,8 +23,10 @@ const verbOf = ({ writes, isAtomic }: AccessSite): string =>
 
 export class RaceDetector {
   readonly order: HappensBefore;
-  /** For each finding of a race between a read and a write. */
-  readonly reads = new Map<Entry, RacingRead[]>();
+  /** Of the races between a plain read and a write. */
+  readonly reads: RacingRead[] = [];
+  /** The findings with a read that is not among those. */
+  readonly unfinished = new Set<Entry>();
   private readonly shared: History<AccessSite>;
   /** Of buffers and images, which may share their bytes. */
   private readonly global: History<AccessSite>;
@@ -69,18 +71,26 @@ export class RaceDetector {
   }
 
   private report(race: Race<AccessSite>, site: AccessSite, invocation: number, address: number): void {
-    const { run, timeline } = this;
+    const { run } = this;
     const known = run.findings.repeats('race', site, race.site);
     const isNews = !known || (known.severity === 'warning' && isError(race.lack));
     // An error between the same two sites takes over from a warning.
     if (known && isNews) known.count--;
     const entry = isNews ? this.add(race, site, invocation) : known;
-    if (site.writes && race.site.writes) return;
-    const reads = this.reads.get(entry) ?? [];
-    this.reads.set(entry, reads);
-    if (reads.length >= MOST_READS_KEPT) return;
-    const time = site.writes ? race.time : undefined;
-    reads.push({ site: site.writes ? race.site : site, address, group: timeline.groupAt(time ?? timeline.now), time });
+    if (!site.writes || !race.site.writes) this.keepRead(entry, race, site, invocation, address);
+  }
+
+  private keepRead(entry: Entry, race: Race<AccessSite>, later: AccessSite, invocation: number, address: number): void {
+    const { timeline, order } = this;
+    const site = later.writes ? race.site : later;
+    if (site.isAtomic || this.reads.length === MOST_READS_KEPT) {
+      this.unfinished.add(entry);
+      return;
+    }
+    const { now: time, groupStart } = timeline;
+    const settled = order.barriers.settledIn(ScopeLevel.Workgroup, invocation, site.memory);
+    const since = later.writes ? Math.max(Math.min(settled, race.time), groupStart) : undefined;
+    this.reads.push({ entry, site, address, invocation, time, groupStart, since });
   }
 
   private add(race: Race<AccessSite>, site: AccessSite, invocation: number): Entry {

@@ -6,7 +6,7 @@ import { Code, isLoad } from '../../ir/codes.js';
 import { assignment, isRegion, isValue, Memory, Repr, type Statement, Value, walk } from '../../ir/nodes.js';
 import { Suspicion } from '../stage.js';
 import { type FrameLayout, FrameShadow } from './frame-shadow.js';
-import { bitsOf, isInteger, type Shadow, shadowOfPure, whole } from './shadows.js';
+import { bitsOf, isInteger, type Shadow, shadowOfPure, spoiltBy, whole } from './shadows.js';
 import { Splicer } from './splicer.js';
 
 const readsFrame = ({ code, access }: Value): boolean =>
@@ -128,9 +128,7 @@ class Propagation {
     }
     if (!readsFrame(value)) return shadowOfPure(b, value, inputs);
     const held = frame && this.reached.has(FRAME) ? frame.load(value) : this.clean;
-    const [{ origin }] = inputs;
-    const bits = held.bits && b.select(b.eq(origin, 0), held.bits, -1);
-    return { origin: b.or(held.origin, origin), bits };
+    return spoiltBy(b, held, inputs[0]);
   }
 
   /** Adds the shadow's operations before the value's own. Gives whether the value stays. */
@@ -142,6 +140,7 @@ class Propagation {
     if (target && reached.has(target)) this.assign(target, args[0]);
     else if (code === Code.Undefined) this.begin(value);
     else if (reached.has(value)) this.define(value, this.shadowResult(value));
+    if (code === Code.Chosen) [value.code, value.args] = [Code.Copy, [args[0]]];
     const stored = putInFrame(value);
     if (!frame && (stored || code === Code.Ballot))
       this.giveUpOn(stored ?? args[0], code === Code.Store ? args[1] : b.bool(true));

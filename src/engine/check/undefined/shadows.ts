@@ -83,15 +83,19 @@ function undefinedBits(b: Operations, { code, repr, args }: Value, shadows: read
   }
 }
 
+/** A value is wholly undefined if what led to it is. */
+export function spoiltBy(b: Operations, { origin, bits }: Shadow, cause: Shadow): Shadow {
+  return { origin: b.or(origin, cause.origin), bits: bits && b.select(b.eq(cause.origin, 0), bits, -1) };
+}
+
 function ofSelect(
   b: Operations,
   { args: [condition, x, y] }: Value,
   [chooser, first, second]: readonly Shadow[],
 ): Shadow {
-  const origin = b.or(chooser.origin, b.select(condition, first.origin, second.origin));
-  if (!first.bits && !second.bits) return whole(origin);
-  const chosen = b.select(condition, bitsOf(b, x, first), bitsOf(b, y, second));
-  return { origin, bits: b.select(b.eq(chooser.origin, 0), chosen, -1) };
+  const origin = b.select(condition, first.origin, second.origin);
+  const bits = first.bits || second.bits ? b.select(condition, bitsOf(b, x, first), bitsOf(b, y, second)) : null;
+  return spoiltBy(b, { origin, bits }, chooser);
 }
 
 /** Where the result is known whatever the undefined bits are, if the operation has such a case. */
@@ -107,6 +111,7 @@ export function shadowOfPure(b: Operations, value: Value, shadows: readonly Shad
   const { code, repr, args } = value;
   if (code === Code.Copy) return shadows[0];
   if (code === Code.Select) return ofSelect(b, value, shadows);
+  if (code === Code.Chosen) return spoiltBy(b, shadows[0], shadows[1]);
   const origin = shadows.map((shadow) => shadow.origin).reduce(b.or);
   if (isFloat(args[0].repr) || shadows.every(isClean)) return whole(origin);
   const bits = isInteger(repr) ? undefinedBits(b, value, shadows) : undefined;

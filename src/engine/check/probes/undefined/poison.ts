@@ -8,6 +8,7 @@ import { isChain } from '../../../../spirv/optimize/ir/effects.js';
 import { analyseFlow, dominatorsOf } from '../../../../spirv/optimize/ir/flow.js';
 import type { Block, Node, Routine } from '../../../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../../../spirv/optimize/ir/unit.js';
+import { DECLARED_IN_LOOP } from '../../../../spirv/source-lines.js';
 import { Holds, type Type } from '../../../../spirv/types.js';
 import { nameOf } from '../names.js';
 
@@ -26,15 +27,30 @@ function poisonFor(unit: Unit, type: Type, { place }: Node, why: string): Node {
 const canBePoison = (unit: Unit, type: Type): boolean =>
   !(type.holds & (Holds.Opaque | Holds.LogicalPointer)) && unit.pool.canHold(type);
 
-function replaceUndefs(unit: Unit, block: Block): void {
+/** Each `OpUndef`, and each constant that has one among its parts. */
+function findUndefs(unit: Unit): Set<Id> {
+  const undefs = new Set<Id>();
+  for (const { opcode, type, result, operands } of unit.globals) {
+    const isUndefined =
+      opcode === Op.ConstantComposite ? operands.some((part) => undefs.has(part)) : opcode === Op.Undef;
+    if (isUndefined && canBePoison(unit, unit.types.get(type))) undefs.add(result);
+  }
+  return undefs;
+}
+
+function replaceUndefs(unit: Unit, block: Block, undefs: ReadonlySet<Id>): void {
   const replace = (user: Node, at: number, body: Node[]): void => {
-    const given = unit.find(user.operands[at]);
-    if (given?.opcode !== Op.Undef || !canBePoison(unit, unit.types.get(given.type))) return;
+    if (!undefs.has(user.operands[at])) return;
+    const { opcode, type, operands } = unit.node(user.operands[at]);
     const why =
       user.opcode === Op.ReturnValue ? 'the function ends after this without a value' : 'this uses an undefined value';
-    const poison = poisonFor(unit, unit.types.get(given.type), user, why);
-    user.operands[at] = poison.result;
-    body.push(poison);
+    const made =
+      opcode === Op.Undef
+        ? poisonFor(unit, unit.types.get(type), user, why)
+        : unit.value(Op.CompositeConstruct, type, [...operands], user.place);
+    if (opcode !== Op.Undef) for (const part of made.ids) replace(made, part, body);
+    user.operands[at] = made.result;
+    body.push(made);
   };
   const body: Node[] = [];
   for (const node of block.body) {
@@ -91,20 +107,32 @@ function poisonLocals(unit: Unit, routine: Routine): void {
   const variables = routine.variables.filter((variable) => startsUnset(unit, variable, StorageClass.Function));
   const allUses = usesOf(variables, [routine]);
   const dominators = dominatorsOf(routine);
-  const beforeCalls = new Map<Node, Node[]>();
+  const inserted = new Map<Node, Node[]>();
+  const insertBefore = (node: Node, nodes: Node[]): [] => {
+    inserted.set(node, [...(inserted.get(node) ?? []), ...nodes]);
+    return [];
+  };
   const atStart = variables.flatMap((variable) => {
-    const uses = allUses.get(variable.result) as Use[];
+    const all = allUses.get(variable.result) as Use[];
+    const declaration = all.find(({ node }) => nameOf(node) === DECLARED_IN_LOOP);
+    const uses = all.filter((use) => use !== declaration);
     const [first] = uses;
     const isSetFirst = first?.node.opcode === Op.Store && first.node.operands[0] === variable.result;
     if (isSetFirst && uses.every(({ block }) => dominators.dominates(first.block.index, block.index))) return [];
-    if (!isOutArgument(variable, uses)) return poisoningAtStart(unit, variable, uses);
-    const nodes = poisoning(unit, variable, first.node, "this call leaves an 'out' parameter unset");
-    beforeCalls.set(first.node, [...(beforeCalls.get(first.node) ?? []), ...nodes]);
-    return [];
+    if (isOutArgument(variable, uses))
+      return insertBefore(
+        first.node,
+        poisoning(unit, variable, first.node, "this call leaves an 'out' parameter unset"),
+      );
+    const nodes = poisoningAtStart(unit, variable, uses);
+    // A later case of a switch can see a variable without having passed its declaration.
+    const isPassed =
+      declaration && uses.every(({ block }) => dominators.dominates(declaration.block.index, block.index));
+    return isPassed ? insertBefore(declaration.node, nodes) : nodes;
   });
-  if (beforeCalls.size > 0)
+  if (inserted.size > 0)
     for (const block of routine.blocks)
-      block.body = block.body.flatMap((node) => [...(beforeCalls.get(node) ?? []), node]);
+      block.body = block.body.flatMap((node) => [...(inserted.get(node) ?? []), node]);
   routine.blocks[0].body = atStart.concat(routine.blocks[0].body);
 }
 
@@ -127,9 +155,10 @@ function poisonPrivates(unit: Unit, entry: Routine): void {
 }
 
 export function poisonUnsetValues(unit: Unit, entry: Id): void {
+  const undefs = findUndefs(unit);
   for (const routine of unit.routines.filter(({ blocks }) => blocks.length > 0)) {
     routine.forEachNode(unit.resolveOperands);
-    for (const block of routine.blocks) replaceUndefs(unit, block);
+    for (const block of routine.blocks) replaceUndefs(unit, block, undefs);
     analyseFlow(unit, routine);
     poisonLocals(unit, routine);
   }

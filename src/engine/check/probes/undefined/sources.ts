@@ -8,7 +8,8 @@ import type { Type } from '../../../../spirv/types.js';
 import type { Builder } from '../../../ir/builder.js';
 import { Code } from '../../../ir/codes.js';
 import { ANY_WORD, Repr, type Value } from '../../../ir/nodes.js';
-import { compose, mapNumbers, numbersOf } from '../../../lower/data.js';
+import { compose, numbersOf, zip } from '../../../lower/data.js';
+import { read, write } from '../../../lower/memory.js';
 import { type Data, type Extent, Pointer, Space } from '../../../lower/pointer.js';
 import { ballotOf, hasLane } from '../../../lower/subgroups.js';
 import { formatOf } from '../../../lower/type-parts.js';
@@ -110,18 +111,38 @@ const sourceHere = (p: Probes, what: string): Source => ({
   message: `the value is undefined since this ${what}`,
 });
 
-function withHazards(p: Probes, node: Node, result: Data, ids: readonly Id[], hazards: readonly Hazard[]): Data {
+function withHazards(
+  p: Probes,
+  node: Node,
+  result: Data,
+  ids: readonly Id[],
+  hazards: readonly Hazard[],
+  type = p.l.unit.types.get(node.type),
+): Data {
   const { l } = p;
-  const type = l.unit.types.get(node.type);
   const formats = { to: formatOf(type), from: formatOf(l.typeOf(ids[0])) };
-  l.set(node.result, result);
-  return mapNumbers(l, type, [node.result, ...ids], ([made, ...operands]) =>
+  const given = ids.map((id): [Type, Data] => [l.typeOf(id), l.get(id)]);
+  return zip(l, type, [[type, result], ...given], ([made, ...operands]) =>
     hazards.reduce(
       (value, [what, test]) =>
         undefinedIf(p, test(l.b, operands, formats), value, sourceHere(p, what), mostOf(formats.to)),
       made,
     ),
   );
+}
+
+const NOT_FINITE: Hazard = ['splits an infinity or a NaN', (b, [x]) => b.not(b.lt(b.abs(x), Infinity))];
+
+/** `frexp` has two results, of which the second is in a struct with the first or behind a pointer. */
+function markFrexp(p: Probes, node: Node, result: Data): Data {
+  const { l } = p;
+  const [, , x, pointer] = node.operands;
+  const type = l.unit.types.get(node.type);
+  const marked = (part: Data, partType: Type): Data => withHazards(p, node, part, [x], [NOT_FINITE], partType);
+  if (pointer === undefined) return type.members.map((member, i) => marked((result as Data[])[i], member));
+  const { element } = l.typeOf(pointer);
+  write(l, l.pointer(pointer), element, marked(read(l, l.pointer(pointer), element), element));
+  return marked(result, type);
 }
 
 /** A large poison takes no room. It is a pointer that leads nowhere, and this has the source of what is read there. */
@@ -167,7 +188,9 @@ function shuffledVector(p: Probes, node: Node, result: Data): Data {
 export function markResult(p: Probes, node: Node, result: Data): Data {
   const { l } = p;
   const { opcode, operands } = node;
-  const math = isMath(l.unit, node) ? MATH[operands[1] as GlslStd] : undefined;
+  const extended = isMath(l.unit, node) ? (operands[1] as GlslStd) : undefined;
+  if (extended === GlslStd.Frexp || extended === GlslStd.FrexpStruct) return markFrexp(p, node, result);
+  const math = extended && MATH[extended];
   const hazards = math ?? CORE[opcode as Op];
   if (hazards) return withHazards(p, node, result, operands.slice(math ? 2 : 0), hazards);
   const unless = (isUndefined: Value, what: string): Value =>

@@ -33,25 +33,33 @@ class Ledger {
     return 1 << this.sources.indexOf(source);
   }
 
-  /** One source is one finding, at its first use. */
-  blame(origin: number, use: () => Party): void {
-    const { findings, racingReads } = this.run;
+  blame(origin: number, at: Spot, use: () => Party): void {
     for (const [i, source] of this.sources.entries()) {
       if (((origin >>> i) & 1) === 0) continue;
-      if ('parties' in source) {
-        racingReads?.harmless.delete(source);
-        continue;
-      }
-      const { kind, spot, message } = source;
-      const known = message === undefined ? findings.find(kind, spot) : this.entries.get(source);
-      if (message === undefined) {
-        if (known?.severity === 'warning') Object.assign(known, { severity: 'error', use: use() });
-      } else if (known) known.count++;
-      else {
-        const party = use();
-        this.entries.set(source, findings.add(kind, party, { spot, agent: party.agent, message }));
-      }
+      if ('parties' in source) this.run.racingReads?.harmless.delete(source);
+      else if (source.message === undefined) this.raiseWarning(source, at, use);
+      else this.reportUse(source, source.message, at, use);
     }
+  }
+
+  private raiseWarning({ kind, spot }: Source, at: Spot, use: () => Party): void {
+    const known = this.run.findings.find(kind, spot);
+    if (known?.severity === 'warning') Object.assign(known, { severity: 'error', use: use() });
+    else if (known?.use && !known.standIns.has(at.origin)) known.standIns.set(at.origin, { ...known, use: use() });
+  }
+
+  /** One source is one finding, at its first use. */
+  private reportUse(source: Source, message: string, at: Spot, use: () => Party): void {
+    const parties = (party: Party): [Party, Party] => [party, { spot: source.spot, agent: party.agent, message }];
+    const known = this.entries.get(source);
+    if (!known) {
+      this.entries.set(source, this.run.findings.add(source.kind, ...parties(use())));
+      return;
+    }
+    known.count++;
+    const standIn = known.standIns.get(at.origin);
+    if (standIn) standIn.count++;
+    else known.standIns.set(at.origin, { ...known, parties: parties(use()), count: 1 });
   }
 }
 
@@ -116,7 +124,7 @@ export interface Use {
 export function requireDefined(p: Probes, value: Value, { spot, condition, args = [], subject, describe }: Use): void {
   if (value.isConstant) return;
   const report = (run: Checker, invocation: number): void =>
-    ledgerOf(run).blame(run.word(0), () => {
+    ledgerOf(run).blame(run.word(0), spot, () => {
       const agent = run.agent(invocation);
       return { spot, agent, message: describe(agent.name, run) };
     });
