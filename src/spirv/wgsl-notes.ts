@@ -14,6 +14,8 @@ export interface Override {
   readonly givenId?: number;
   /** If it has no initialiser: the entry points that use it. */
   readonly requiredBy?: readonly string[];
+  /** If it only stands for a size that SPIR-V cannot work out: the step whose value it must be given. */
+  readonly step?: number;
 }
 
 /**
@@ -73,11 +75,12 @@ export function readWgslNotes({ instructions }: Module): WgslNotes | undefined {
     const { overrides, steps, errors, structSizes } = JSON.parse(pieces.join('')) as WgslNotes;
     // Copying each record finds one of the wrong shape here, and not in the middle of some other work.
     return {
-      overrides: overrides.map(({ id, name, givenId, requiredBy }) => ({
+      overrides: overrides.map(({ id, name, givenId, requiredBy, step }) => ({
         id,
         name,
         givenId,
         requiredBy: requiredBy && [...requiredBy],
+        step,
       })),
       steps: steps.map(([opcode, type, operands, literals]) => [opcode, type, [...operands], [...literals]]),
       errors: errors.map(({ step, message, entryPoints }) => ({ step, message, entryPoints: [...entryPoints] })),

@@ -2,7 +2,7 @@ import type { Note, Reporter } from '../../../base/diagnostics.js';
 import type { Span } from '../../../base/source.js';
 import { oldestTargetWith, type Version } from '../../../spirv/target.js';
 import { Features, type FunctionDefinition, type Variable } from '../../semantics/program.js';
-import type { Constant, Expression } from '../../semantics/tree.js';
+import type { Constant, Expression, Spec } from '../../semantics/tree.js';
 import { TypeTable } from '../../semantics/type-table.js';
 import type { Type } from '../../semantics/types.js';
 import type { Call, Declaration, Fork } from '../syntax/ast.js';
@@ -70,6 +70,8 @@ export class Context {
   readonly conversions = new Map<Constant, Constant>();
   /** Of each declaration of the module, after those of all that it uses. */
   readonly deferredErrors = new Map<Declaration, readonly DeferredError[]>();
+  /** The constant that stands for each size that SPIR-V cannot work out from the overrides. */
+  readonly computedSizes = new Map<Expression, Spec>();
   /** The calls of builtins that matter to uniformity. */
   readonly demands = new Map<Call, Demand>();
   filters: Filters = new Map();

@@ -5,10 +5,10 @@ import type { Span } from '../../../base/source.js';
 import { counted, listed } from '../../../base/words.js';
 import { Scope, type StorageClass } from '../../../spirv/generated/enums.js';
 import { Operator } from '../../semantics/arithmetic.js';
-import { filled, uint } from '../../semantics/constants.js';
+import { defaultOf, filled, uint } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { select } from '../../semantics/operations.js';
-import { isKnown, type Known } from '../../semantics/tree.js';
+import { type Expression, isKnown, type Known } from '../../semantics/tree.js';
 import {
   BOOL,
   ERROR,
@@ -45,7 +45,7 @@ import {
   SPACES,
   wgslLayout,
 } from './types.js';
-import { BAD, Phase } from './values.js';
+import { BAD, isFolded, Phase } from './values.js';
 
 /** A predeclared type, or a generator of types. */
 interface TypeRecord {
@@ -79,6 +79,33 @@ function oneOf(context: Context, expr: Expr, choices: readonly Type[], what: str
     : fail(context, expr, `${what} must be ${listed(choices.map(nameOf))}, not '${nameOf(type)}'`);
 }
 
+/** No override has an id as high. */
+const FIRST_COMPUTED_ID = 2 ** 24;
+
+/** WebGPU works out any expression of overrides when it makes a pipeline, and gives the value to a constant. */
+function computedSize({ computedSizes, types }: Context, code: Expression): Known {
+  const { size: count } = computedSizes;
+  const spec =
+    computedSizes.get(code) ?? types.specConstant(`size.${count}`, FIRST_COMPUTED_ID + count, filled(code.type, 1));
+  computedSizes.set(code, spec);
+  return spec;
+}
+
+function overrideSize(context: Context, code: Expression, span: Span, what: string): Known | null {
+  const isEmpty = compared(code, Operator.Less, 1);
+  deferError(context, span, `${what} must be at least 1`, isEmpty);
+  // The host may yet give other values, and until then SPIR-V needs a valid size.
+  if (isKnown(code))
+    return Number(defaultOf(code).bits) < 1 ? (select(isEmpty, filled(code.type, 1), code) as Known) : code;
+  if (context.options.isForWebGpu) return computedSize(context, code);
+  context.error(
+    span,
+    `${what} is not supported here: ` +
+      'SPIR-V can specialise a size only by operators, min, max, clamp and select on integers and booleans',
+  );
+  return null;
+}
+
 /** A positive size: a const-expression or, if `mayOverride`, an override-expression. */
 export function checkSize(context: Context, expr: Expr, what: string, mayOverride: boolean): Known | null {
   const value = concrete(context, checkValue(context, expr), expr);
@@ -87,18 +114,8 @@ export function checkSize(context: Context, expr: Expr, what: string, mayOverrid
   if (!isIndex(type)) context.error(expr, `${what} must be an integer, not '${nameOf(type)}'`);
   else if (phase > (mayOverride ? Phase.Override : Phase.Const))
     context.error(expr, `${what} must be a const-expression${mayOverride ? ' or an override-expression' : ''}`);
-  else if (!isKnown(code))
-    context.error(
-      expr,
-      `${what} is not supported here: ` +
-        'SPIR-V can specialise a size only by operators, min, max, clamp and select on integers and booleans',
-    );
-  else if (code.isSpec) {
-    const isEmpty = compared(code, Operator.Less, 1);
-    deferError(context, expr, `${what} must be at least 1`, isEmpty);
-    // The host may yet give other values, and until then SPIR-V needs a valid size.
-    return Number(code.value.bits) < 1 ? (select(isEmpty, filled(type, 1), code) as Known) : code;
-  } else if (Number(code.bits) < 1) context.error(expr, `${what} must be at least 1`);
+  else if (!isFolded(code)) return overrideSize(context, code, expr, what);
+  else if (Number(code.bits) < 1) context.error(expr, `${what} must be at least 1`);
   else return convert(code, U32) as Known;
   return null;
 }

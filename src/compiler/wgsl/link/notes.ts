@@ -62,6 +62,8 @@ function overrideNotes(context: Context, owners: readonly UserFunction[]): Omit<
     const requiredBy = initializer ? undefined : users.get(declaration);
     return spec ? { id: spec.specId, name, givenId: isGiven?.specId, requiredBy } : [];
   });
+  for (const [size, { specId, name }] of context.computedSizes)
+    overrides.push({ id: specId, name, step: steps.add(size) });
   return { overrides, steps: steps.all, errors };
 }
 
@@ -73,7 +75,7 @@ export function notesOf(
 ): string[] {
   const { overrides, steps, errors } = overrideNotes(context, owners);
   const padded = paddedTypes(entryPoints);
-  const hasRules = overrides.some(({ givenId, requiredBy }) => givenId !== undefined || requiredBy);
+  const hasRules = overrides.some(({ givenId, requiredBy, step }) => (givenId ?? requiredBy ?? step) !== undefined);
   if (!hasRules && errors.length + padded.length === 0) return [];
   const structSizes = padded
     .filter(({ kind }) => kind === TypeKind.Struct)

@@ -81,7 +81,9 @@ export function link(context: Context, entryPoint = context.options.entryPoint):
       context,
       [...entryPoints, ...uncalled].map(({ definition }) => definition),
     ),
-    specConstants: globals.flatMap(({ spec, isGiven }) => [spec ?? [], isGiven ?? []].flat()),
+    specConstants: globals
+      .flatMap(({ spec, isGiven }) => [spec ?? [], isGiven ?? []].flat())
+      .concat([...context.computedSizes.values()]),
     resources: globals.flatMap(({ variable }) => (variable?.binding ? variable : [])),
     features: context.features,
     language: SourceLanguage.WGSL,

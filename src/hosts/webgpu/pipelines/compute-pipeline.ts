@@ -2,6 +2,7 @@ import { nextTurn } from '../../../base/next-turn.js';
 import { didYouMean, listed } from '../../../base/words.js';
 import type { EntryInterface } from '../../../compiler/wgsl/interface.js';
 import type { WgslModule } from '../../../compiler/wgsl-module.js';
+import { withComputedSizes } from '../../../spirv/optimize/overrides/index.js';
 import { GPUBindGroupLayout, GPUPipelineLayout, GroupLayout, type PipelineLayout } from '../binding/layouts.js';
 import type { Device } from '../core/device.js';
 import { fail, faultOf, GPUPipelineError } from '../core/errors.js';
@@ -43,8 +44,8 @@ export class GPUComputePipeline extends DeviceObject implements globalThis.GPUCo
       layout?.checkUsableWith(device);
       const { computeEntryPoints, overrides } = (module.shader.checked as WgslModule).interface;
       const entry = chooseEntryPoint(module.title, computeEntryPoints, name);
-      const spec = specValuesOf(constants, overrides, entry);
       const code = module.shader.codeOf(entry);
+      const spec = withComputedSizes(code.module, specValuesOf(constants, overrides, entry));
       checkWorkgroup(device, entry, code.module, spec);
       this.layout = layout ?? automaticLayout(this, entry, code.samplings);
       checkShaderBindings(this.layout, entry, code.samplings);

@@ -20,6 +20,24 @@ function givenValues(module: Module, spec: SpecValues, notes: WgslNotes): Map<nu
   return new Map([...chosen].map(([id, value]) => [decorations.value(id, Decoration.SpecId), value]));
 }
 
+const stepsWith = ({ steps }: WgslNotes, given: ReadonlyMap<unknown, Scalar>): Step[] =>
+  steps.map((step): Step => {
+    const [opcode, type, , [, id]] = step;
+    return opcode === Op.SpecConstant && given.has(id) ? [Op.Constant, type, [], [Number(given.get(id))]] : step;
+  });
+
+/** Adds the values of the constants that stand for sizes. One that has no value is left to `checkOverrides`. */
+export function withComputedSizes(module: Module, spec: SpecValues): SpecValues {
+  const notes = readWgslNotes(module);
+  if (!notes?.overrides.some(({ step }) => step !== undefined)) return spec;
+  const values = evaluateSteps(stepsWith(notes, givenValues(module, spec, notes)));
+  const sizes = notes.overrides.flatMap(({ id, step }) => {
+    const value = step === undefined ? null : (values[step] as Numbers | null);
+    return value ? [[id, decoded(value)[0]]] : [];
+  });
+  return { ...spec, ...Object.fromEntries(sizes) };
+}
+
 function shown(value: Numbers): boolean | number {
   const [number] = decoded(value);
   if (value.format === BOOL) return number !== 0;
@@ -67,10 +85,7 @@ export function checkOverrides(
   if (missing.length > 1)
     throw new SpvkitError(`the overrides ${missing.join(', ')} have no defaults, so they must be given values`);
 
-  const steps = notes.steps.map((step): Step => {
-    const [opcode, type, , [, id]] = step;
-    return opcode === Op.SpecConstant && given.has(id) ? [Op.Constant, type, [], [Number(given.get(id))]] : step;
-  });
+  const steps = stepsWith(notes, given);
   const values = evaluateSteps(steps);
   for (const { step, message, entryPoints: names } of notes.errors) {
     const condition = values[step] as Numbers | null;
