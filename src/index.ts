@@ -8,11 +8,13 @@ export type { CompileResult } from './compiler/steps/translate.js';
 export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
 export type { Finding } from './engine/check/run/findings.js';
 export type { FindingKind } from './engine/check/run/kinds.js';
+export type { Trace, TracedData, TracedValue, TraceStep } from './engine/inspect/trace.js';
 export type { Kernel } from './engine/kernel.js';
 export { TimeLimitError } from './engine/runtime/dispatch.js';
 export type { RunResult } from './engine/runtime/runtime.js';
 export type { EngineBuffer } from './job/buffer.js';
 export { type CompareOptions, compare, decodeFloats, encodeFloats, type NarrowFloat } from './job/buffers/arrays.js';
+export { type Coverage, createCoverage, type FileCoverage } from './job/coverage/coverage.js';
 export type { FormatName } from './job/images/formats.js';
 export type { ImageResource, ImageViewOptions } from './job/images/images.js';
 export type { SamplerResource } from './job/images/samplers.js';
@@ -24,6 +26,7 @@ export type {
   Resource,
   RunOptions,
   TensorResource,
+  TraceTarget,
 } from './job/options.js';
 export { createBuffer, createEngine, createKernel, type Engine, listDevices, run } from './run.js';
 export type { SpecValues } from './spirv/constants.js';

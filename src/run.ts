@@ -26,13 +26,15 @@ function loadDriver(): Promise<Driver> {
   return globalThis.process?.versions?.node ? import('./device/vulkan/index.js') : absent();
 }
 
-function isForDevice({ device, vulkanDevice, backend, check: checks, checkNumbers }: KernelOptions): boolean {
+function isForDevice(options: KernelOptions): boolean {
+  const { device, vulkanDevice, backend, check: checks, checkNumbers, coverage } = options;
   if (device !== 'vulkan') {
     check(vulkanDevice === undefined, "'vulkanDevice' needs the device 'vulkan'");
     return false;
   }
   check(!checks && !checkNumbers, "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
   check(backend === undefined, "'backend' needs the CPU engine; a Vulkan device has its own compiler");
+  check(coverage === undefined, "'coverage' needs the CPU engine");
   return true;
 }
 
@@ -87,7 +89,8 @@ function startEngine(): Engine & Tracer {
       const variant = variantOf({ ...options, check: true }, mayBeEnded(options));
       const program = runtime().cache.get(spirv, {
         ...variant,
-        check: { checksNumbers: false, tracesWrites: true, stage: Stage.Races },
+        check: { checksNumbers: false, tracesWrites: true, stage: Stage.Inspection },
+        isCovered: false,
       });
       return runtime().dispatch(program, options, lastWriters);
     },

@@ -56,6 +56,9 @@ export const enum Limit {
   TableRows = 1 << 22,
   JsonValues = 1 << 24,
   PrintedBytes = 1 << 24,
+  // What a trace keeps once its loops are folded: steps, and the words of their values.
+  TraceSteps = 20_000,
+  TraceWords = 1 << 22,
   // The checker's records, of shared memory and of buffers each.
   CheckedBytes = 2 ** 32,
   // A record is two words: a count of these, and an access with its invocation.

@@ -1,5 +1,6 @@
 // A kernel for a Vulkan device. It turns each job into plain bytes, which the driver submits.
 
+import { check } from '../base/checks.js';
 import { formatNamed, type NumberFormat, NumberKind, U32 } from '../base/numeric/formats.js';
 import { bytesOfFormat, storeScalar } from '../base/numeric/memory.js';
 import type { Storage } from '../job/buffer.js';
@@ -155,6 +156,7 @@ export class DeviceKernel {
   /** Gives the time of the dispatch. */
   async dispatch(options: DispatchOptions): Promise<number> {
     const { loadDriver, isEngineAddress } = this.surroundings;
+    check(options.trace === undefined, "'trace' needs the CPU engine");
     const [signature, job] = this.read(options);
     if (this.pipeline.usesAddresses) refusePushedAddresses(this.pushedScalars, job.push.bytes, isEngineAddress);
     const turn = new Turn(job.resources);

@@ -1,12 +1,14 @@
 // A kernel that has been compiled once, for any number of dispatches.
 import { check } from '../base/checks.js';
 import { checkAgainst } from '../base/option-table.js';
+import type { CoverageCounts } from '../job/coverage/coverage.js';
 import {
   type Backend,
   DEFAULT_SUBGROUP_SIZE,
   DISPATCH_OPTIONS,
   type DispatchOptions,
   type KernelOptions,
+  type RunOptions,
 } from '../job/options.js';
 import { Stage } from './check/stage.js';
 import type { Variant } from './pipeline.js';
@@ -39,6 +41,7 @@ export function variantOf(options: KernelOptions, isInterruptible = false): Vari
     isInterruptible: isInterruptible || target.canPause,
     isReversed: options.order === 'reverse',
     isRobust: robust,
+    isCovered: options.coverage !== undefined,
     onIr: options.onIr,
     check: isChecked ? { checksNumbers: checkNumbers, stage: Stage.Screen } : undefined,
   };
@@ -55,7 +58,8 @@ export class EngineKernel implements Kernel {
   readonly ready: Promise<void>;
   /** The second is made for the first dispatch that may have to be ended, unless the first can be. */
   private readonly programs: Program[];
-  private readonly threads: number | undefined;
+  /** What its dispatches take from it. */
+  private readonly inherited: Pick<RunOptions, 'threads' | 'coverage'>;
 
   constructor(
     private readonly runtime: Runtime,
@@ -66,18 +70,20 @@ export class EngineKernel implements Kernel {
     this.programs = [program];
     this.backend = program.variant.target.name;
     this.ready = program.ready;
-    this.threads = options.threads;
+    this.inherited = { threads: options.threads, coverage: options.coverage };
+    if (program.plan.coverage) (options.coverage as CoverageCounts).note(program.plan.coverage.map);
     unreachable.register(this, this.programs);
   }
 
   async dispatch(options: DispatchOptions): Promise<RunResult> {
-    const { programs, threads } = this;
+    const { programs } = this;
+    const { threads, coverage } = this.inherited;
     checkAgainst(DISPATCH_OPTIONS, options);
     check(programs.length > 0, 'the kernel has been disposed');
     const [{ spirv, variant }] = programs;
     const needsTwin = !variant.isInterruptible && mayBeEnded(options);
     if (needsTwin) programs[1] ??= new Program(spirv, { ...variant, isInterruptible: true });
-    const whole = threads === undefined ? options : { ...options, threads: options.threads ?? threads };
+    const whole = threads || coverage ? { ...options, threads: options.threads ?? threads, coverage } : options;
     return this.runtime.dispatch(programs[Number(needsTwin)], whole);
   }
 

@@ -26,6 +26,10 @@ import { Stage } from './check/stage.js';
 import { layOutShadows } from './check/undefined/frame-shadow.js';
 import { propagateUndefined } from './check/undefined/propagate.js';
 import type { BoundStates } from './image-states.js';
+import { CoverageMarks } from './inspect/coverage.js';
+import type { Markers } from './inspect/markers.js';
+import { type Event, markForTracing } from './inspect/trace-marks.js';
+import { Tracer, type Tracing } from './inspect/tracer.js';
 import { printIr } from './ir/printer.js';
 import { verifyIr } from './ir/verifier.js';
 import type { Arrangement } from './legalise/legaliser.js';
@@ -48,14 +52,23 @@ export interface Variant {
   readonly check: Omit<CheckOptions, 'isRobust'> | undefined;
   /** Whether the target is the user's choice, and must not be changed for a faster one. */
   readonly isTargetChosen: boolean;
+  /** Whether it notes the points of coverage that it reaches. */
+  readonly isCovered: boolean;
   readonly onIr: KernelOptions['onIr'];
   readonly states?: BoundStates;
+}
+
+/** An optimised module, with the markers that were put in it first. */
+export interface Prepared extends Source {
+  readonly coverage: CoverageMarks | undefined;
+  readonly steps: Markers<Event> | undefined;
 }
 
 export interface Translation {
   /** A kernel whose code depends on the images of a dispatch has none yet. It has the source to make that from. */
   readonly loaded?: Loaded;
-  readonly source?: Source;
+  readonly source?: Prepared;
+  readonly tracing: Tracing | undefined;
   readonly plan: Plan;
   readonly entryPoint: string;
   readonly invocations: number;
@@ -68,7 +81,7 @@ const UNROLLING = { asked: 2048, unasked: 384 };
 const awaitsValues = (instruction: Instruction): boolean =>
   isSpecConstant(instruction.opcode) || holdsWgslNotes(instruction);
 
-function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Variant): Source {
+function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking, isCovered }: Variant): Prepared {
   const original = decodeModule(spirv);
   requireValid(original, 'vulkan1.4', 'the module is invalid');
   const entry = chooseEntryPoint(original, entryPoint);
@@ -85,14 +98,17 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking }: Vari
   }
   const decorations = new Decorations(module);
   const unit = loadUnit(module);
-  unit.unrolling = UNROLLING;
+  const coverage = isCovered ? new CoverageMarks(unit) : undefined;
+  const steps = checking?.tracesSteps ? markForTracing(unit) : undefined;
+  // A trace is of one workgroup, which takes less time to run than to compile.
+  unit.unrolling = steps ? { asked: 0, unasked: 0 } : UNROLLING;
   if (checking) {
     poisonUnsetValues(unit, entry.function);
     pinClamps(unit);
   }
   optimizeUnit(unit);
   if (checking) joinShortCircuits(unit);
-  return { unit, entry, decorations };
+  return { unit, entry, decorations, coverage, steps };
 }
 
 /** The tests set `SPVKIT_VERIFY_IR`, and so can whoever hunts a fault in a pass. */
@@ -110,7 +126,7 @@ const CHECKED_LANES = 8;
 export function translateKernel(
   spirv: Uint32Array,
   variant: Variant,
-  source: Source = prepare(spirv, variant),
+  source: Prepared = prepare(spirv, variant),
 ): Translation {
   const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
   const lanesFor = check && check.stage !== Stage.Screen ? () => CHECKED_LANES : target.lanesFor;
@@ -118,11 +134,14 @@ export function translateKernel(
   l.states = variant.states;
   const probes = check && new Probes(l, { ...check, isRobust });
   if (probes) l.watcher = watcherFor(probes);
+  source.coverage?.attachTo(l);
+  const tracer = probes && source.steps && new Tracer(probes, source.steps);
   lowerKernel(l, source.entry);
-  if (probes) propagateUndefined(l.b, probes.isScreen ? undefined : () => layOutShadows(l));
+  const shadowDistance = probes ? propagateUndefined(l.b, probes.isScreen ? undefined : () => layOutShadows(l)) : 0;
+  const tracing = tracer?.finish(shadowDistance);
   const checks = probes?.finish(l.memo(phasesOf).bufferGranule);
   const { b, plan, workgroup } = l;
-  const facts = { plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks };
+  const facts = { plan, entryPoint: source.entry.name, invocations: workgroup.invocations, checks, tracing };
   if (plan.needsStates && !variant.states) return { ...facts, source };
   const { grid } = b;
   const arrange = (bytes: number): Arrangement => {

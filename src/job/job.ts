@@ -13,6 +13,8 @@ export interface Job extends Pick<DispatchOptions, 'groups' | 'threads' | 'timeo
   readonly push: Pushed;
   /** All of the above. */
   readonly resources: readonly Bound[];
+  /** If only some workgroups run: the turn of the first, and that after the last. */
+  readonly range?: readonly [first: number, end: number];
 }
 
 export function readJob(signature: Signature, options: DispatchOptions): Job {

@@ -4,6 +4,7 @@ import { Limit } from '../base/limits.js';
 import { ARRAY, BOOLEAN, FUNCTION, type Kind, type OptionTable, oneOf, RECORD, STRING } from '../base/option-table.js';
 import type { SpecValues } from '../spirv/constants.js';
 import type { Storage } from './buffer.js';
+import { type Coverage, CoverageCounts } from './coverage/coverage.js';
 import type { ImageResource } from './images/images.js';
 import type { SamplerResource } from './images/samplers.js';
 
@@ -24,6 +25,15 @@ export const BACKENDS = ['native', 'wasm'] as const;
 /** What the engine turns a kernel into: machine code, or WebAssembly. */
 export type Backend = (typeof BACKENDS)[number];
 
+/** Stands for the invocation that last writes a byte of one of the dispatch's buffers. */
+export interface TracedElement {
+  data: Storage;
+  byteOffset: number;
+}
+
+/** An invocation, by its global id, or by its index among all of them with x counting fastest. */
+export type TraceTarget = number | readonly [number, number, number] | TracedElement;
+
 /** What a kernel's code depends on. */
 export interface KernelOptions {
   /** Needed only if the module has several for compute. */
@@ -37,9 +47,7 @@ export interface KernelOptions {
   vulkanDevice?: number | string;
   /** By default what `SPVKIT_BACKEND` says, or else the fastest that works here. */
   backend?: Backend;
-  /**
-   * Report races, stray and misaligned accesses, unwritten shared memory and divergent barriers. It uses one thread.
-   */
+  /** Report undefined values, races, stray and misaligned accesses, and what must be uniform but is not. */
   check?: boolean;
   /** Check, and also report operations that make a NaN or an infinity, and conversions that overflow. */
   checkNumbers?: boolean;
@@ -49,6 +57,8 @@ export interface KernelOptions {
   order?: 'forward' | 'reverse';
   /** Called with the engine's own form of the kernel after each pass. That text is no interface, and may change. */
   onIr?: (pass: string, text: string) => void;
+  /** From `createCoverage`. Each dispatch adds the lines and branches that it has run. */
+  coverage?: Coverage;
   /** For the dispatches that do not say. */
   threads?: number;
 }
@@ -79,6 +89,10 @@ export interface DispatchOptions {
   warningsAsErrors?: boolean;
   /** The text of a file that lists findings to silence, one on each line: `race common.glsl:12`. */
   suppressions?: string;
+  /** Record what this invocation does, in the result's `trace`. */
+  trace?: TraceTarget;
+  /** The trace also has shared memory, and the values of the workgroup's other invocations. */
+  traceWorkgroup?: boolean;
 }
 
 export interface RunOptions extends KernelOptions, DispatchOptions {}
@@ -100,6 +114,16 @@ const GROUPS: Kind = {
     Array.isArray(value) && value.length === 3 && [...value].every((count) => isWhole(count, 0, Limit.Workgroups)),
 };
 
+const isIndex = (value: unknown): boolean => isWhole(value, 0, Number.MAX_SAFE_INTEGER);
+
+const TRACE: Kind = {
+  wanted: 'an index, three ids, or { data, byteOffset }',
+  accepts: (value) =>
+    Array.isArray(value)
+      ? value.length === 3 && [...value].every(isIndex)
+      : isIndex(RECORD.accepts(value) && 'data' in (value as object) ? (value as TracedElement).byteOffset : value),
+};
+
 export const KERNEL_OPTIONS: OptionTable<KernelOptions> = {
   entryPoint: STRING,
   spec: RECORD,
@@ -115,6 +139,7 @@ export const KERNEL_OPTIONS: OptionTable<KernelOptions> = {
   robust: BOOLEAN,
   order: oneOf(['forward', 'reverse']),
   onIr: FUNCTION,
+  coverage: { wanted: 'what createCoverage gives', accepts: (value) => value instanceof CoverageCounts },
   threads: THREADS,
 };
 
@@ -133,6 +158,8 @@ export const DISPATCH_OPTIONS: OptionTable<DispatchOptions> = {
   onProgress: FUNCTION,
   warningsAsErrors: BOOLEAN,
   suppressions: STRING,
+  trace: TRACE,
+  traceWorkgroup: BOOLEAN,
 };
 
 export const RUN_OPTIONS: OptionTable<RunOptions> = { ...KERNEL_OPTIONS, ...DISPATCH_OPTIONS };

@@ -8,6 +8,7 @@ import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
 import { racesTarget } from './races/index.js';
 import { shadersIn, targetsFor } from './targets.js';
+import { tracesTarget } from './traces.js';
 
 const job = JSON.parse(process.argv[2]);
 const { name, folders, progress, first, end, deadline, usesVulkan, against, without, crashed } = job;
@@ -36,6 +37,7 @@ async function backendsTarget() {
 function chooseTarget() {
   if (name === 'backends' || name === 'checked') return backendsTarget();
   if (name === 'races') return racesTarget(Number(job.compileEvery));
+  if (name === 'traces') return tracesTarget;
   if (name === 'programs') return { make: (_, seed) => seed, check: (seed) => checkProgram(seed, { usesVulkan }) };
   return targetsFor(shadersIn(folders))[name]();
 }

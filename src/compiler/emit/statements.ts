@@ -12,6 +12,7 @@ import {
   type Switch,
   type Variable,
 } from '../semantics/program.js';
+import { Trait } from '../semantics/types.js';
 import { markPosition } from './debug.js';
 import type { Emitter, JumpTarget } from './emitter.js';
 import { emitEffects, emitValue } from './expressions.js';
@@ -43,6 +44,9 @@ function emitDeclare(emitter: Emitter, { variable, value }: Declare): void {
   variable.id = id;
   emitter.computesWith |= variable.type.traits;
   if (id >= firstNewId && emitter.code.at(-1)?.result === id) emitter.name(id, variable.name);
+  // The value has another name, or none. A copy that nothing uses lets a trace show the variable and its line.
+  else if (emitter.debugSources && !(variable.type.traits & Trait.Opaque))
+    emitter.name(emitter.value(Op.CopyObject, emitter.types.id(variable.type), [id]), variable.name);
 }
 
 function emitIf(emitter: Emitter, { condition, whenTrue, whenFalse, control }: If): void {

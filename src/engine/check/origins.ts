@@ -80,6 +80,7 @@ export class Locator {
   private readonly lines: SourceLines;
   private readonly offsets: number[];
   private printer: ToolsPrinter | undefined;
+  private hasWrapper: boolean | undefined;
 
   constructor(
     spirv: Uint32Array,
@@ -116,6 +117,13 @@ export class Locator {
       const name = this.functionOf(chain[i]);
       return { severity: 'note', message: `in '${name}', ${CALLED}`, ...this.place(call, { name }) };
     });
+  }
+
+  /** Whether it is in the function that the compiler has made to call WGSL's entry point. */
+  isInWrapper(origin: number): boolean {
+    const { origins } = this;
+    this.hasWrapper ??= origins.callers.some((_, each) => this.chain(each).length < origins.chain(each).length);
+    return this.hasWrapper && origins.callers[origin] === 0;
   }
 
   /** WGSL's entry point is called from a wrapper, which its author never wrote. */

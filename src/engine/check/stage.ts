@@ -10,6 +10,8 @@ export const enum Stage {
   Races,
   /** Takes the reads that raced in the run before for undefined, to see whether they matter. */
   RacingReads,
+  /** No rung of the ladder. It follows values for the sake of a trace, and looks for no race. */
+  Inspection,
 }
 
 /** What a screen has seen. Each has a word in the table, from `Table.Suspicions`. */

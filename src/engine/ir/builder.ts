@@ -258,6 +258,10 @@ export class Builder extends Operations {
     return report;
   }
 
+  mark(byte: number, condition: Value): Value {
+    return Object.assign(this.ordered(Code.Mark, Repr.None, [condition]), { index: byte });
+  }
+
   keepWith(subject: Value, report: Value): void {
     if (!this.reportsOn.get(subject)?.push(report)) this.reportsOn.set(subject, [report]);
   }

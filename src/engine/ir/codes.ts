@@ -10,7 +10,7 @@ export const enum Code {
   Select, Copy, Bitcast, Convert, ConvertU, ConvertInRange, DecodeHalf, EncodeHalf, RoundHalf,
   Bits, Expand, Splat, Pack, Lane, Shuffle,
   LoadFixed, Load, LoadSplat, LoadQuads, Gather, Prefetch, Store, StoreQuad, Scatter, Atomic, MatrixProduct,
-  Ballot, Publish, Sync, Undefined, Chosen, Observe, Report, Poll, Set, Spill, Reload,
+  Ballot, Publish, Sync, Undefined, Chosen, Observe, Report, Mark, Poll, Set, Spill, Reload,
   Block, Loop, If, Once, ForEach, Exit,
 }
 
@@ -163,6 +163,8 @@ const ROWS: Readonly<Record<Code, readonly [name: string, operands: number, trai
   [Code.Observe]: ['observe', VARIADIC, Trait.Effect, Form.Invocation],
   // Calls probe `index` for the lanes of its last operand, with the others in the mailbox.
   [Code.Report]: ['report', VARIADIC, Trait.Effect, Form.Any],
+  // Sets byte `index` of the frame if its operand holds in any lane.
+  [Code.Mark]: ['mark', 1, Trait.Effect, Form.Portable],
   // Lets the host end or pause the kernel.
   [Code.Poll]: ['poll', 0, Trait.Effect, Form.Machine],
   [Code.Set]: ['set', 1, 0, Form.Any],

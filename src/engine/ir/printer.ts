@@ -9,7 +9,7 @@ import { AtomicKind, isExit, isRegion, Memory, type Region, Repr, type Statement
 const REPRS = ['', 'bool', 'i32', 'i64', 'f32', 'f64'];
 const PARAMETERS = ['table', 'frame', 'first_group', 'end_group', 'group_x', 'group_y', 'group_z'];
 const ATOMICS = ['', 'load', 'add', 'and', 'or', 'xor', 'exchange', 'compare_exchange'];
-const INDEXED = [Code.Lane, Code.StoreQuad, Code.Ballot, Code.Report];
+const INDEXED = [Code.Lane, Code.StoreQuad, Code.Ballot, Code.Report, Code.Mark];
 
 function constantText({ repr, literal, high, pattern }: Value): string {
   if (pattern) return `[${pattern.join(' ')}]`;

@@ -137,6 +137,12 @@ export class Legaliser {
     b.when(b.ne(mask, 0), mailbox === undefined ? flag : call, true);
   }
 
+  private mark({ args: [mask], index }: Value): void {
+    const { b } = this;
+    const access = new Access(1, index, Memory.Frame);
+    b.when(b.ne(this.values.held(mask), 0), () => b.ordered(Code.Store, Repr.None, [this.frame, b.i32(1)], access));
+  }
+
   private value(value: Value, row: Row | undefined): void {
     const { b, values } = this;
     const { code, args, target, product } = value;
@@ -151,6 +157,7 @@ export class Legaliser {
     else if (code === Code.Spill) this.spill(value);
     else if (code === Code.Reload) values.define(value, this.reload(value));
     else if (code === Code.Report) this.report(value);
+    else if (code === Code.Mark) this.mark(value);
     else if (product)
       emitProduct(
         b,

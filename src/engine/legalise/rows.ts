@@ -91,8 +91,8 @@ class RowFinder {
   /** No row reaches past a branch, an assignment, or an access that might touch the same bytes in another way. */
   visit(statement: Statement, lanes: number): void {
     const { code, args } = statement;
-    // A report with no arguments looks at no memory.
-    if (code === Code.Report && args.length === 1) return;
+    // A mark, and a report with no arguments, look at no memory.
+    if (code === Code.Mark || (code === Code.Report && args.length === 1)) return;
     const isBarrier = !isValue(statement) || code === Code.Set || has(code, Trait.Effect);
     if (isBarrier && this.loads.size > 0) {
       this.loads.clear();

@@ -9,7 +9,7 @@ import { guardOf, locationOf, noteWrite } from './access.js';
 import { compose, numbersOf } from './data.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { bytesIn } from './memory.js';
-import type { Pointer } from './pointer.js';
+import { type Pointer, Space } from './pointer.js';
 import { numberMax, numberMin } from './std450.js';
 import { formatOf } from './type-parts.js';
 
@@ -25,6 +25,7 @@ function atomic(
   const bytes = bytesIn(pointer, format);
   const zero = l.b.bits(bytes === 8 ? Repr.I64 : Repr.I32, 0);
   if (kind !== AtomicKind.Load) noteWrite(l, pointer);
+  l.plan.hasBufferAtomics ||= pointer.extent.space === Space.Buffer;
   return l.b.atomic(kind, locationOf(l, pointer, guardOf(l, pointer, bytes)), bytes, bits ?? zero, expected);
 }
 

@@ -59,6 +59,8 @@ export class Lowering {
   /** All shared variables, which lie together so that a variable pointer can lead into any. */
   shared = { start: 0, size: 0 };
   watcher: Watcher | null = null;
+  /** For the sets of instructions that the engine has itself put in the module. */
+  readonly markerRules = new Map<Id, (number: number, operands: readonly Id[]) => void>();
   /** Of the images and samplers, once a dispatch has bound them. */
   states: BoundStates | undefined;
   /** Where each descriptor was loaded from. One that a branch or a selection has chosen is not here. */

@@ -1,6 +1,7 @@
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
 import type { NumberFormat } from '../../base/numeric/formats.js';
+import type { CoverageMap } from '../../job/coverage/points.js';
 import type { Slot } from '../../job/signature.js';
 import { roundUp } from '../../spirv/layout.js';
 import type { Id } from '../../spirv/module.js';
@@ -31,6 +32,10 @@ export class Plan {
   /** How many words each invocation has of its own. */
   private localWords = 0;
   push: { readonly at: number; readonly bytes: number; readonly offsetsRead: Set<number> } | null = null;
+  /** Where in the frame it has a byte for each point of the map. */
+  coverage: { readonly start: number; readonly map: CoverageMap } | null = null;
+  /** Whether its results can depend on the order in which threads run it, even without a race. */
+  hasBufferAtomics = false;
   usesHeap = false;
   usesSamplerHeap = false;
   usesAddresses = false;

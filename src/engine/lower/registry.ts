@@ -34,6 +34,7 @@ function extendedRule(): Rule {
   };
   return (l, site) => {
     const [id, number, ...operands] = site.operands;
+    if (l.markerRules.has(id)) return l.markerRules.get(id)?.(number, operands);
     const set = l.unit.definitions.importedSet(id);
     const rule = sets[set?.family ?? '']?.[number];
     if (rule || set?.isNonSemantic) return rule?.(l, { ...site, operands });

@@ -53,12 +53,12 @@ export class Dispatch {
   ) {
     const { memory, pool, spareControls } = resources;
     const { groups, threads = pool.cores, timeoutMs } = job;
-    const total = groups[0] * groups[1] * groups[2];
+    const [first, total] = job.range ?? [0, groups[0] * groups[1] * groups[2]];
     this.assignment = {
       executable: program.executable as Executable,
       memory,
       table: staging.table,
-      frame: staging.allocate(program.plan.frameBytes),
+      frame: staging.allocateFrame(program.plan),
       total,
       threads: pool.isAvailable && !checker ? Math.max(1, Math.min(threads, total)) : 1,
       deadline: timeoutMs === undefined ? Infinity : Date.now() + timeoutMs,
@@ -66,6 +66,7 @@ export class Dispatch {
         spareControls.pop()?.fill(0) ??
         new Uint32Array(new (canShareMemory() ? SharedArrayBuffer : ArrayBuffer)(4 * Control.Length)),
     };
+    if (first > 0) this.assignment.control.fill(first, Control.Next, Control.Done + 1);
   }
 
   private read(control: Control): number {
@@ -80,7 +81,7 @@ export class Dispatch {
     const { assignment, staging, program } = this;
     this.isHelped = true;
     this.resources.pool.post(
-      Array.from({ length: count }, () => ({ ...assignment, frame: staging.allocate(program.plan.frameBytes) })),
+      Array.from({ length: count }, () => ({ ...assignment, frame: staging.allocateFrame(program.plan) })),
     );
   }
 

@@ -7,6 +7,7 @@ import { Stage, Suspicion } from '../check/stage.js';
 import { TimeLimitError } from './dispatch.js';
 import { Hazards } from './hazards.js';
 import type { Program } from './program.js';
+import type { Snapshot } from './snapshot.js';
 import type { Staging } from './staging.js';
 
 /** A screen does not know its loops. If it runs out of time, the kernel that does gets at most this long to name one. */
@@ -27,11 +28,12 @@ export class Ladder {
     private readonly base: Program,
     private readonly job: Job,
     private readonly staging: Staging,
+    private readonly snapshot: Snapshot,
     private readonly dispatch: Dispatcher,
     private readonly lastWriters: LastWriters | undefined,
   ) {
     this.program = base;
-    this.hazards = new Hazards(staging, base, job);
+    this.hazards = new Hazards(staging, base, job, snapshot);
   }
 
   private get timeLeftMs(): number | undefined {
@@ -51,7 +53,8 @@ export class Ladder {
         : undefined;
     const start = performance.now();
     try {
-      hazards.prepare(stage < Stage.Races);
+      this.snapshot.rewind();
+      if (stage < Stage.Races) hazards.clearRecords();
       staging.writeTable(program, hazards);
       await this.dispatch(program, timeoutMs === job.timeoutMs ? job : { ...job, timeoutMs }, this.checker);
     } catch (failure) {
@@ -83,7 +86,7 @@ export class Ladder {
   private async excuseRaces(): Promise<void> {
     const { program, checker } = this;
     const reads = checker && new RacingReads(checker.races.reads, checker.races.unfinished, checker.frame);
-    if (!reads?.harmless.size || !this.hazards.canRepeat) return;
+    if (!reads?.harmless.size || !this.snapshot.canRewind) return;
     try {
       await this.run(Stage.RacingReads, this.timeLeftMs, reads);
       for (const entry of reads.harmless) entry.severity = 'warning';
@@ -93,6 +96,7 @@ export class Ladder {
   }
 
   async climb(): Promise<void> {
+    if (this.base.variant.check?.stage === Stage.Inspection) return this.run(Stage.Inspection);
     const startsLow = this.base.variant.check?.stage === Stage.Screen && this.hazards.canScreen;
     if (startsLow && (await this.screen())) return;
     await this.run(Stage.Races);

@@ -6,9 +6,9 @@ import { reflect } from '../../spirv/reflect/index.js';
 import type { Reflection } from '../../spirv/reflect/reflection.js';
 import type { Checks } from '../check/run/checker.js';
 import { Stage } from '../check/stage.js';
-import type { Source } from '../lower/index.js';
+import type { Tracing } from '../inspect/tracer.js';
 import type { Plan } from '../lower/plan.js';
-import { translateKernel, type Variant } from '../pipeline.js';
+import { type Prepared, translateKernel, type Variant } from '../pipeline.js';
 import { chooseTarget } from '../targets/choose.js';
 import { instantiate } from '../targets/instantiate.js';
 import type { Executable, Instance, Loaded } from '../targets/target.js';
@@ -22,31 +22,36 @@ export class Program {
   readonly plan: Plan;
   readonly invocations: number;
   readonly checks: Checks | undefined;
+  readonly tracing: Tracing | undefined;
   /** Settles once there is an `executable`, or at once if that waits for the images of a dispatch. */
   readonly ready: Promise<void>;
   executable: Executable | undefined;
   /** Whether its last dispatch was over before a worker could have helped. */
   wasBrief = false;
   private readonly loaded: Loaded | undefined;
-  private readonly source: Source | undefined;
+  private readonly source: Prepared | undefined;
   /** The most recently used is last. */
   private readonly specialised = new Map<string, Program>();
   private readonly idle: Instance[] = [];
-  private readonly rungs = new Map<string, Program>();
+  private readonly derived = new Map<string, Program>();
   private holders = 1;
 
   /** It keeps `spirv`, which must not change. */
   constructor(
     readonly spirv: Uint32Array,
     readonly variant: Variant,
-    prepared?: Source,
+    prepared?: Prepared,
   ) {
-    const { loaded, source, plan, entryPoint, invocations, checks } = translateKernel(spirv, variant, prepared);
+    const { loaded, source, plan, entryPoint, invocations, checks, tracing } = translateKernel(
+      spirv,
+      variant,
+      prepared,
+    );
     const { slots, push, usesHeap, usesSamplerHeap, writesAnywhere } = plan;
     let reflected: Reflection | undefined;
     const reflection = (): Reflection => (reflected ??= reflect(spirv, { spec: variant.spec }));
     this.signature = { entryPoint, slots, push, usesHeap, usesSamplerHeap, writesAnywhere, reflection };
-    [this.plan, this.invocations, this.checks] = [plan, invocations, checks];
+    [this.plan, this.invocations, this.checks, this.tracing] = [plan, invocations, checks, tracing];
     [this.loaded, this.source] = [loaded, source];
     const executable = loaded?.executable;
     if (!(executable instanceof Promise)) this.executable = executable;
@@ -74,21 +79,27 @@ export class Program {
     return program;
   }
 
-  /** This checked kernel at some stage of the ladder. It lasts as long as this one. */
+  /** This kernel, compiled in another way. It lasts as long as this one. */
+  derive(changes: Partial<Pick<Variant, 'check' | 'isCovered' | 'target' | 'isInterruptible'>>): Program {
+    const { variant, derived } = this;
+    const keyOf = ({ check, isCovered, target, isInterruptible }: Variant): string =>
+      JSON.stringify([check, isCovered, target.name, isInterruptible]);
+    const wanted = { ...variant, ...changes };
+    const key = keyOf(wanted);
+    if (key !== keyOf(variant) && !derived.has(key)) derived.set(key, new Program(this.spirv, wanted));
+    return derived.get(key) ?? this;
+  }
+
+  /** This checked kernel at some stage of the ladder. */
   rung(stage: Stage, hasAliases: boolean, { timeoutMs, signal }: Job): Program {
-    const { variant, rungs } = this;
+    const { variant } = this;
     const check = variant.check as NonNullable<Variant['check']>;
     const followsLoops = stage >= Stage.Races && timeoutMs !== undefined;
     if (stage === check.stage && !hasAliases && !followsLoops) return this;
     // The race detector is called all the time, which costs less from WebAssembly. But that cannot pause for a signal.
     const target = stage >= Stage.Races && !variant.isTargetChosen && !signal ? chooseTarget('wasm') : variant.target;
     const isInterruptible = target.canPause || timeoutMs !== undefined || signal !== undefined;
-    const key = [stage, hasAliases, followsLoops, target.name, isInterruptible].join();
-    if (!rungs.has(key)) {
-      const own = { ...variant, target, isInterruptible, check: { ...check, stage, hasAliases, followsLoops } };
-      rungs.set(key, new Program(this.spirv, own));
-    }
-    return rungs.get(key) as Program;
+    return this.derive({ target, isInterruptible, check: { ...check, stage, hasAliases, followsLoops } });
   }
 
   /** An instance serves one dispatch at a time, and is then given back for the next. */
@@ -108,6 +119,6 @@ export class Program {
   release(): void {
     if (--this.holders > 0) return;
     this.loaded?.free();
-    for (const program of [...this.rungs.values(), ...this.specialised.values()]) program.release();
+    for (const program of [...this.derived.values(), ...this.specialised.values()]) program.release();
   }
 }

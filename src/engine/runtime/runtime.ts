@@ -1,13 +1,15 @@
 // What an engine owns: its memory, its buffers, its threads and its compiled kernels.
 import { check } from '../../base/checks.js';
 import { EngineBuffer } from '../../job/buffer.js';
+import type { CoverageCounts } from '../../job/coverage/coverage.js';
 import { type Job, readJob } from '../../job/job.js';
-import type { Backend, DispatchOptions } from '../../job/options.js';
+import type { Backend, DispatchOptions, KernelOptions } from '../../job/options.js';
 import { Turn } from '../../job/turns.js';
 import { Locator } from '../check/origins.js';
 import type { Finding, Policy, Verdict } from '../check/run/findings.js';
 import type { LastWriters } from '../check/run/last-writers.js';
 import { readSuppressions } from '../check/run/suppressions.js';
+import type { Trace } from '../inspect/trace.js';
 import { Buffers } from './buffers.js';
 import { ProgramCache } from './cache.js';
 import { Dispatch, type Resources, TimeLimitError } from './dispatch.js';
@@ -18,7 +20,9 @@ import { Pool } from './pool.js';
 import { printedText } from './printf.js';
 import type { Program } from './program.js';
 import { Stop } from './runner.js';
+import { Snapshot } from './snapshot.js';
 import { Staging } from './staging.js';
+import { TracedRun } from './tracing.js';
 
 export interface RunResult {
   /** Of a checked run. An error can change the result on a conforming device, and a warning cannot. */
@@ -33,6 +37,8 @@ export interface RunResult {
   backend?: Backend;
   /** Whether the engine saw an access outside a buffer that `robust` does not forgive. A checked run says where. */
   hasStrayed?: boolean;
+  /** What the invocation did that the option `trace` names. */
+  trace?: Trace;
 }
 
 const policyOf = ({ suppressions = '', warningsAsErrors = false }: DispatchOptions): Policy => ({
@@ -68,9 +74,16 @@ export class Runtime {
   }
 
   /** Everything up to the first `await` happens at the call. If it fails, the caller's arrays stay as they were. */
-  async dispatch(general: Program, options: DispatchOptions, lastWriters?: LastWriters): Promise<RunResult> {
+  async dispatch(
+    general: Program,
+    options: DispatchOptions & Pick<KernelOptions, 'coverage'>,
+    lastWriters?: LastWriters,
+  ): Promise<RunResult> {
     this.checkAlive();
-    const job = readJob(general.signature, options);
+    const { trace: traced, traceWorkgroup = false, coverage } = options;
+    // A trace must see the order of atomics that the dispatch itself has.
+    const isSerial = traced !== undefined && general.plan.hasBufferAtomics;
+    const job = readJob(general.signature, isSerial ? { ...options, threads: 1 } : options);
     const policy = policyOf(options);
     const images = imagesOf(general.plan, job);
     const program = general.specialisedFor(images);
@@ -94,18 +107,26 @@ export class Runtime {
       this.checkAlive();
       staging.load();
       lastWriters?.locate((storage) => staging.addressOf({ storage }));
-      ladder = program.checks && new Ladder(program, job, staging, dispatch, lastWriters);
+      const snapshot = program.checks || traced !== undefined ? new Snapshot(staging, program) : undefined;
+      const trace =
+        snapshot && traced !== undefined
+          ? await new TracedRun(program, job, staging, snapshot, dispatch).trace(traced, traceWorkgroup)
+          : undefined;
+      ladder = snapshot && program.checks && new Ladder(program, job, staging, snapshot, dispatch, lastWriters);
       if (ladder) await ladder.climb();
       else staging.writeTable(program);
       const dispatchMs = ladder?.elapsedMs ?? (await dispatch(program, job, undefined));
       const { plan, variant } = ladder?.program ?? program;
       staging.copyOut();
+      const map = program.plan.coverage?.map;
+      if (map) (coverage as CoverageCounts).note(map, staging.reached(map.pointCount));
       return {
         ...(ladder ? verdictOf(ladder, policy) : { findings: [] }),
         dispatchMs,
         printed: printedText(this.heap, staging.log, plan.printSites),
         backend: variant.target.name,
         hasStrayed: staging.hasStrayed,
+        ...(trace && { trace }),
       };
     } catch (failure) {
       if (!ladder || !(failure instanceof TimeLimitError)) throw failure;

@@ -37,6 +37,8 @@ export class Staging {
   /** Where the next list goes, after the table. */
   private end = 0;
   private isScreen = false;
+  /** Where each frame has the marks of coverage. */
+  private readonly marks: number[] = [];
 
   constructor(
     private readonly buffers: Buffers,
@@ -53,6 +55,23 @@ export class Staging {
     const address = this.heap.allocate(bytes);
     this.allocated.push(address);
     return address;
+  }
+
+  /** One for each thread. */
+  allocateFrame({ frameBytes, coverage }: Plan): number {
+    const frame = this.allocate(frameBytes);
+    if (!coverage) return frame;
+    this.heap.bytes.fill(0, frame + coverage.start, frame + coverage.start + coverage.map.pointCount);
+    this.marks.push(frame + coverage.start);
+    return frame;
+  }
+
+  /** A byte for each of so many points of coverage, which is 1 if any thread has reached it. */
+  reached(pointCount: number): Uint8Array {
+    const { bytes } = this.heap;
+    const reached = new Uint8Array(pointCount);
+    for (const start of this.marks) for (let i = 0; i < pointCount; i++) reached[i] |= bytes[start + i];
+    return reached;
   }
 
   private hold(allocation: HeapAllocation): number {

@@ -214,7 +214,8 @@ class Predicator {
     } else {
       if (has(code, Trait.Accesses) && this.proven.has(args[1])) this.dropGuard(value);
       if (has(code, Trait.Accesses)) args.push(this.maskFor(value) ?? this.masks.all);
-      else if (code === Code.Report) args.push(this.masks.both(this.mask, this.masks.of(args.pop() as Value)));
+      else if (code === Code.Report || code === Code.Mark)
+        args.push(this.masks.both(this.mask, this.masks.of(args.pop() as Value)));
       this.keep(value);
     }
   }

@@ -2,6 +2,7 @@
 
 import { Op } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
+import { nameOf } from '../../../spirv/optimize/ir/names.js';
 import type { Type } from '../../../spirv/types.js';
 import type { Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
@@ -10,7 +11,6 @@ import { type AccessPath, type Coordinate, Pointer, Space, type Subscript } from
 import { heldBy } from '../../lower/variables.js';
 import type { Checker } from '../run/checker.js';
 import { clampOf, unclamped } from './clamps.js';
-import { nameOf } from './names.js';
 
 /** A pointer that no access chain has made is to a whole variable, or to what a buffer reference names. */
 export function pathOf(l: Lowering, { extent }: Pointer, pointee?: Type): AccessPath {

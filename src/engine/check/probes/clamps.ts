@@ -2,6 +2,7 @@
 // names each clamp, so a checked kernel can keep it and still see the index that the shader asked for.
 import { Op } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
+import { nameOf } from '../../../spirv/optimize/ir/names.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../../spirv/optimize/ir/unit.js';
 import { CLAMPED_INDEX, CLAMPED_MATRIX, CLAMPED_TEXEL } from '../../../spirv/wgsl-notes.js';
@@ -10,7 +11,6 @@ import { readExtras } from '../../lower/images/operands.js';
 import { wordsOf } from '../../lower/images/texels.js';
 import type { Lowering } from '../../lower/lowering.js';
 import type { TexelAccess } from '../../lower/pointer.js';
-import { nameOf } from './names.js';
 
 export const isMatrixClamp = (node: Node): boolean => node.opcode === Op.Select && nameOf(node) === CLAMPED_MATRIX;
 const isTexelClamp = (node: Node): boolean => node.opcode === Op.ExtInst && nameOf(node) === CLAMPED_TEXEL;

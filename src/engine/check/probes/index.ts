@@ -47,7 +47,9 @@ function followChain(
 function before(p: Probes, node: Node): void {
   const { opcode } = node;
   const name = opcodeName(opcode);
-  if (name.startsWith('OpControlBarrier')) (p.detectsRaces ? probeBarrier : screenBarrier)(p, node);
+  const isBarrier = name.startsWith('OpControlBarrier');
+  if (isBarrier && p.detectsRaces) probeBarrier(p, node);
+  else if (isBarrier && p.screensRaces) screenBarrier(p, node);
   else if (opcode === Op.MemoryBarrier && p.detectsRaces) probeFence(p, node);
   else if (COOPERATES.test(name)) probeCooperation(p, node);
   requireInputs(p, node, name);
@@ -82,7 +84,7 @@ export function watcherFor(p: Probes): Watcher {
   return {
     needsEachNumber: !p.isScreen,
     start() {
-      if (!p.detectsRaces) startScreen(p);
+      if (p.screensRaces) startScreen(p);
       if (p.isScreen) return;
       p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
       b.sync(b.grid.padded);

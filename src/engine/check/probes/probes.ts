@@ -23,6 +23,8 @@ export interface CheckOptions {
   readonly hasAliases?: boolean;
   /** Whether a dispatch can ask who last wrote an element. */
   readonly tracesWrites?: boolean;
+  /** Whether it reports each step of an invocation. */
+  readonly tracesSteps?: boolean;
   readonly stage: Stage;
 }
 
@@ -67,7 +69,11 @@ export class Probes {
 
   /** Whether races are left to the detector, and not screened for. */
   get detectsRaces(): boolean {
-    return this.options.stage >= Stage.Races;
+    return this.options.stage === Stage.Races || this.options.stage === Stage.RacingReads;
+  }
+
+  get screensRaces(): boolean {
+    return this.options.stage < Stage.Races;
   }
 
   /** Only for a screen. The numbers of a vector often have one condition, which is tested once. */

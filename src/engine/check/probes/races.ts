@@ -43,7 +43,7 @@ export function probeRaces(p: Probes, event: AccessEvent): Value | undefined {
   const isShared = space === Space.Shared;
   if (!isShared) p.ownership.note({ pointer, guard, bytes });
   if (!p.detectsRaces) {
-    screenAccess(p, event);
+    if (p.screensRaces) screenAccess(p, event);
     return value;
   }
   const isWatched = isShared ? guard : b.and(guard, b.ne(entryWord(l, buffer as Value, Entry.CanRace), 0));

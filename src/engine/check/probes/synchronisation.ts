@@ -87,7 +87,7 @@ export function probeCooperation(p: Probes, { type, ids, operands }: Node): void
   if (!matrix) return;
   const scope = l.typeParts.matrix(matrix).isWorkgroup ? ScopeLevel.Workgroup : ScopeLevel.Subgroup;
   if (p.detectsRaces) probeArrivals(p, scope, 'cooperative operation');
-  else screenMeeting(p, scope);
+  else if (p.screensRaces) screenMeeting(p, scope);
 }
 
 export const ACCUMULATION: Atomicity = { semantics: relaxed(ScopeLevel.Device), reads: true };

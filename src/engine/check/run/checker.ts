@@ -51,7 +51,7 @@ export interface ScreenedBuffers {
 }
 
 /** The three ids of a linear index. */
-const unravel = (index: number, [x, y]: readonly number[]): number[] => [
+export const unravel = (index: number, [x, y]: readonly number[]): number[] => [
   index % x,
   Math.floor(index / x) % y,
   Math.floor(index / (x * y)),
@@ -101,9 +101,14 @@ export class Checker {
     };
   }
 
-  startGroup(): void {
+  /** The memory may have grown. */
+  refreshWords(): void {
     const { buffer } = this.memory as WebAssembly.Memory;
     if (this.words.buffer !== buffer) this.words = new Int32Array(buffer);
+  }
+
+  startGroup(): void {
+    this.refreshWords();
     this.progress.startGroup();
     this.order.startGroup();
     this.races.startGroup();

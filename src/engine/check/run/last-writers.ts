@@ -15,7 +15,7 @@ export class LastWriters {
   /** For each byte, once the dispatch has ended: a note at its last write, then the calls that led there, or nothing. */
   notes: Finding[][] = [];
   private addresses: number[] = [];
-  private readonly parties: (Party | undefined)[];
+  readonly parties: (Party | undefined)[];
 
   constructor(private readonly bytes: readonly WatchedByte[]) {
     this.parties = bytes.map(() => undefined);

@@ -54,6 +54,8 @@ class Propagation {
   private readonly shadows = new Map<Value, Shadow>();
   private readonly reached: Set<Value>;
   private readonly frame: FrameShadow | undefined;
+  /** From a byte of the frame to its shadow, or 0 if the frame has none. */
+  readonly shadowDistance: number;
 
   constructor(
     private readonly kernel: Builder,
@@ -65,7 +67,9 @@ class Propagation {
     walk(statements, (value) => {
       if (isValue(value) && value.access.memory === Memory.Frame && value.access.bytes < 4) isInWords = false;
     });
-    this.frame = layOutFrame && new FrameShadow(this.b, layOutFrame(), isInWords);
+    const layout = layOutFrame?.();
+    this.frame = layout && new FrameShadow(this.b, layout, isInWords);
+    this.shadowDistance = layout && this.reached.has(FRAME) ? layout.distance : 0;
   }
 
   private shadowOf(value: Value): Shadow {
@@ -160,7 +164,12 @@ class Propagation {
   }
 }
 
-/** Without `layOutFrame` it is for a screen, and follows values only while they stay out of the frame. */
-export function propagateUndefined(kernel: Builder, layOutFrame?: () => FrameLayout): void {
-  kernel.root.body = new Propagation(kernel, layOutFrame).list(kernel.root.body);
+/**
+ * Without `layOutFrame` it is for a screen, and follows values only while they stay out of the frame. Gives the distance
+ * from a byte of the frame to its shadow, or 0.
+ */
+export function propagateUndefined(kernel: Builder, layOutFrame?: () => FrameLayout): number {
+  const propagation = new Propagation(kernel, layOutFrame);
+  kernel.root.body = propagation.list(kernel.root.body);
+  return propagation.shadowDistance;
 }

@@ -10,6 +10,7 @@ import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
 import { deviceOptions, withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
+import { parseTrace } from './trace.js';
 
 const HELP = `
 A buffer's source is a file (.npy, .npz, .csv, .tsv, .txt, .json, or else raw
@@ -94,10 +95,21 @@ export function addRunCommand(program: Command): void {
       'end a dispatch that takes longer',
       numberThat((value) => value > 0, 'a positive number'),
     )
-    .option('--check', 'find races, overruns, unwritten shared memory and divergent barriers')
+    .option('--check', 'find undefined values, races, overruns and divergent barriers')
     .option('--check-numbers', 'the same, and where a NaN, an infinity or an overflow is made')
     .option('--warnings-as-errors', 'fail on every finding, even one that cannot change the result')
     .option('--suppressions <file>', "silence the findings that it lists, in lines such as 'race common.glsl:12'")
+    .addOption(
+      new Option(
+        '--trace <what>',
+        'show each line and value of an invocation: N, x,y,z, or the last to write NAME[INDEX]',
+      )
+        .argParser(parseTrace)
+        .conflicts(['sweep', 'compare']),
+    )
+    .addOption(
+      new Option('--coverage <file>', "write the lines and branches that ran, in lcov's format").conflicts('compare'),
+    )
     .option('--robust', 'the kernel counts on robust buffer access, so stray accesses to bindings are no findings')
     .addOption(
       new Option(
@@ -110,7 +122,7 @@ export function addRunCommand(program: Command): void {
     .addHelpText('after', HELP)
     .action((input: string, flags: Flags) => {
       checkOutputs(
-        (flags.output ?? []).map(([, path]) => path),
+        [(flags.output ?? []).map(([, path]) => path), flags.coverage ?? []].flat(),
         [input, flags.suppressions ?? []].flat(),
       );
       const isOnDevice = deviceOptions(flags).device === 'vulkan' && !flags.compare;

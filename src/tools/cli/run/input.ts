@@ -33,7 +33,7 @@ function declaredBindings(source: string, options: CompileOptions, spec: SpecVal
 /** A binary, a listing, or a shader, which is compiled with its lines so that errors can name them. */
 export function readKernel(
   path: string,
-  flags: SourceFlags & { entryPoint?: string; spec?: SpecValues },
+  flags: SourceFlags & { entryPoint?: string; spec?: SpecValues; coverage?: string },
 ): CompileResult & { declared?: () => Binding[] } {
   const bytes = readBytes(path);
   if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
@@ -53,6 +53,7 @@ export function readKernel(
     autoMap,
     entryPoint: onlyEntryPoint,
     debug: true,
+    keepUncalled: flags.coverage !== undefined,
   };
   return { ...compile(text, options), declared: () => declaredBindings(text, options, flags.spec) };
 }

@@ -1,18 +1,21 @@
 // One run of the command: load, dispatch, compare, and only if all went well, write.
+
+import { check } from '../../../base/checks.js';
 import { printable } from '../../../base/format.js';
 import { counted } from '../../../base/words.js';
 import { readSuppressions } from '../../../engine/check/run/suppressions.js';
 import { TimeLimitError } from '../../../engine/runtime/dispatch.js';
 import { runAndExplain } from '../../../explain.js';
-import type { Diagnostic, RunOptions, SpecValues } from '../../../index.js';
+import type { Diagnostic, RunOptions, SpecValues, Trace } from '../../../index.js';
 import { Buffers, type Given, type Pair } from '../../../job/buffers/buffers.js';
 import { compareContents } from '../../../job/buffers/compare.js';
 import { loadSource } from '../../../job/buffers/sources.js';
+import { createCoverage } from '../../../job/coverage/coverage.js';
 import { reflect } from '../../../spirv/reflect/index.js';
 import { sweepOutputs } from '../../../sweep.js';
 import { decodeText, displayName, readBytes, STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
-import { checkOutputs, OutputClash, writeOutputs } from '../../node/writing.js';
+import { checkOutputs, type Output, OutputClash, writeOutputs } from '../../node/writing.js';
 import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
@@ -20,6 +23,14 @@ import { readContents } from './files.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
+import {
+  showTrace,
+  suggestForElement,
+  suggestForFinding,
+  type TraceFlag,
+  targetOf,
+  withoutOddNumbers,
+} from './trace.js';
 
 export interface Flags extends SourceFlags, DeviceFlags {
   groups: [number, number, number];
@@ -43,6 +54,8 @@ export interface Flags extends SourceFlags, DeviceFlags {
   warningsAsErrors?: boolean;
   suppressions?: string;
   sweep?: boolean;
+  trace?: TraceFlag;
+  coverage?: string;
   format: Format;
 }
 
@@ -52,6 +65,7 @@ interface Outcome {
   shown: Given[];
   dispatchMs?: number;
   silenced?: number;
+  trace?: Trace;
 }
 
 const STRAYED = "the kernel read or wrote outside a buffer; run it with '--check' to see where";
@@ -101,7 +115,8 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
   const supply = { seed, readFile: readContents };
-  const buffers = new Buffers(reflect(spirv, { spec }), supply, declared);
+  const reflection = reflect(spirv, { spec });
+  const buffers = new Buffers(reflection, supply, declared);
   for (const pair of bind) buffers.bind(pair);
   for (const pair of push) buffers.setPush(pair);
   const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
@@ -111,7 +126,8 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     wanted: loadSource(source, buffers.find(name), supply),
   }));
   // Now that all is read, and before the time of a dispatch is spent.
-  checkOutputs(outputs.map(({ path }) => path));
+  checkOutputs([outputs.map(({ path }) => path), flags.coverage ?? []].flat());
+  const coverage = flags.coverage === undefined ? undefined : createCoverage();
   const isSilent = output.length + expect.length > 0 || flags.compare || flags.sweep;
   const shown =
     print.length > 0 || isSilent
@@ -135,16 +151,24 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     warningsAsErrors: flags.warningsAsErrors,
     suppressions: flags.suppressions && suppressionsIn(flags.suppressions),
     timeoutMs: timeout && 1000 * timeout,
+    trace: flags.trace && targetOf(flags.trace, buffers),
+    coverage,
   };
   const launch = flags.compare
     ? compareWithEngine
     : flags.sweep
       ? sweepOutputs
       : (words: Uint32Array, given: RunOptions) => runAndExplain(words, given);
-  const { findings, silenced, printed, dispatchMs, hasStrayed } = await withProgress((onProgress) =>
+  const { findings, silenced, printed, dispatchMs, hasStrayed, trace } = await withProgress((onProgress) =>
     launch(spirv, { ...options, onProgress }, buffers.outputs, tolerance),
   );
-  diagnostics.push(...findings);
+  const suggestsTrace = !(flags.trace || flags.sweep || options.device === 'vulkan');
+  const size = reflection.entryPoints.find(
+    ({ name, workgroupSize }) => workgroupSize && name === (entryPoint ?? name),
+  )?.workgroupSize;
+  diagnostics.push(
+    ...findings.map((finding) => (suggestsTrace && size ? suggestForFinding(finding, size as number[]) : finding)),
+  );
   if (hasStrayed && !flags.check && !flags.checkNumbers)
     diagnostics.push({ severity: flags.warningsAsErrors ? 'error' : 'warning', message: STRAYED });
   // Values would only bury the errors.
@@ -152,26 +176,37 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     printed,
     dispatchMs,
     silenced,
+    trace,
     shown: findings.some(isError) && print.length === 0 ? [] : shown,
   });
-  for (const { buffer, source, wanted } of expected)
-    diagnostics.push(...compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`));
+  for (const { buffer, source, wanted } of expected) {
+    const offsets: number[] = [];
+    const faults = compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`, (at) =>
+      offsets.push(at),
+    );
+    if (suggestsTrace && offsets.length > 0) faults[0].notes?.push(suggestForElement(buffer, offsets[0]));
+    diagnostics.push(...faults);
+  }
+  const lcov = coverage?.toLcov();
+  check(lcov !== '', "'--coverage' needs the module's lines, so compile it with -g");
   if (diagnostics.some(isError)) return;
-  writeOutputs(outputs.map(({ buffer, path }) => [path, fileFor(path, buffer)]));
+  const files = outputs.map(({ buffer, path }): Output => [path, fileFor(path, buffer)]);
+  writeOutputs(lcov === undefined ? files : [...files, [flags.coverage as string, lcov]]);
 }
 
 function report(
-  { diagnostics, printed, shown, dispatchMs, silenced }: Outcome,
-  { format, print, output = [] }: Flags,
+  { diagnostics, printed, shown, dispatchMs, silenced, trace }: Outcome,
+  { format, print, output = [], coverage }: Flags,
 ): void {
-  const isStdoutTaken = output.some(([, path]) => path === STANDARD_STREAM);
+  const isStdoutTaken = coverage === STANDARD_STREAM || output.some(([, path]) => path === STANDARD_STREAM);
   const say = (text: string): void => printTo(isStdoutTaken ? 'stderr' : 'stdout', text);
   if (format === 'json') {
     const buffers = Object.fromEntries(shown.map(({ name, contents }) => [name, jsonOf(contents)]));
-    say(`${JSON.stringify({ diagnostics, silenced, dispatchMs, printed, buffers })}\n`);
+    say(`${JSON.stringify({ diagnostics, silenced, dispatchMs, printed, trace, buffers }, withoutOddNumbers)}\n`);
     return;
   }
   const lines = printed.flatMap((text) => text.replace(/\n$/, '').split('\n')).map((line) => `${printable(line)}\n`);
+  if (trace) say(showTrace(trace));
   say([...lines, ...shown.map(({ name, contents }) => showContents(contents, name, print !== undefined))].join(''));
   printDiagnostics(diagnostics);
   if (silenced) printDiagnostics([{ severity: 'note', message: `${counted(silenced, 'finding')} silenced` }]);

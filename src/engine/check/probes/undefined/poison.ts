@@ -6,11 +6,11 @@ import { pushString } from '../../../../spirv/literals.js';
 import type { Id } from '../../../../spirv/module.js';
 import { isChain } from '../../../../spirv/optimize/ir/effects.js';
 import { analyseFlow, dominatorsOf } from '../../../../spirv/optimize/ir/flow.js';
+import { nameOf } from '../../../../spirv/optimize/ir/names.js';
 import type { Block, Node, Routine } from '../../../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../../../spirv/optimize/ir/unit.js';
 import { DECLARED_IN_LOOP } from '../../../../spirv/source-lines.js';
 import { Holds, type Type } from '../../../../spirv/types.js';
-import { nameOf } from '../names.js';
 
 interface Use {
   readonly node: Node;

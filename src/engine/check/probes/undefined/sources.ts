@@ -3,6 +3,7 @@ import type { NumberFormat } from '../../../../base/numeric/formats.js';
 import { GlslStd, Op } from '../../../../spirv/generated/enums.js';
 import type { Id } from '../../../../spirv/module.js';
 import { isMath } from '../../../../spirv/optimize/ir/effects.js';
+import { nameOf } from '../../../../spirv/optimize/ir/names.js';
 import type { Node } from '../../../../spirv/optimize/ir/node.js';
 import type { Type } from '../../../../spirv/types.js';
 import type { Builder } from '../../../ir/builder.js';
@@ -15,7 +16,6 @@ import { ballotOf, hasLane } from '../../../lower/subgroups.js';
 import { formatOf } from '../../../lower/type-parts.js';
 import { signExtend } from '../../../math/bits.js';
 import { reprOf } from '../../../math/floats.js';
-import { nameOf } from '../names.js';
 import type { Probes } from '../probes.js';
 import { poison, type Source, undefinedIf } from './tracking.js';
 

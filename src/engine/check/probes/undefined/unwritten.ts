@@ -6,7 +6,7 @@ import type { Location } from '../../../ir/builder.js';
 import { Repr, type Value } from '../../../ir/nodes.js';
 import { allocateLocal, locationOf } from '../../../lower/access.js';
 import type { Lowering } from '../../../lower/lowering.js';
-import { Pointer, Space } from '../../../lower/pointer.js';
+import { type Extent, Pointer, Space } from '../../../lower/pointer.js';
 import { initialiserOf } from '../../../lower/variables.js';
 import type { NumberAccess } from '../../../lower/watcher.js';
 import { ElementName } from '../access-paths.js';
@@ -24,21 +24,20 @@ const initialisedShared = ({ unit }: Lowering): unknown[] =>
     (node) => isVariable(node.opcode) && node.operands[0] === StorageClass.Workgroup && initialiserOf(node),
   );
 
+/** Where the twin of a shared variable starts, unless it needs none. */
+export function sharedMarksOf(l: Lowering, { start, variable }: Extent): number | undefined {
+  const initialised = l.memo(initialisedShared);
+  if (variable ? initialised.includes(variable) : initialised.length > 0) return undefined;
+  return start - l.shared.start + l.memo(sharedTwin);
+}
+
 function twinOf(p: Probes, { pointer, guard }: NumberAccess): Location | undefined {
   const { l } = p;
   const { extent, offset, terms } = pointer;
-  const { space, start, variable } = extent;
-  if (space === Space.Shared) {
-    const initialised = l.memo(initialisedShared);
-    if (variable ? initialised.includes(variable) : initialised.length > 0) return undefined;
-    return p.ofRecords(
-      locationOf(
-        l,
-        new Pointer({ ...extent, start: start - l.shared.start + l.memo(sharedTwin) }, offset, terms),
-        guard,
-      ),
-    );
-  }
+  const { space, start } = extent;
+  const marks = space === Space.Shared ? sharedMarksOf(l, extent) : undefined;
+  if (marks !== undefined)
+    return p.ofRecords(locationOf(l, new Pointer({ ...extent, start: marks }, offset, terms), guard));
   const twin = space === Space.Local && l.memo(localTwins).get(start);
   return twin ? p.ofRecords(locationOf(l, new Pointer(twin.extent, offset, terms), guard)) : undefined;
 }

@@ -1,0 +1,124 @@
+// Copies of a value's bytes and of their shadows. Most belong to rounds of a loop that are then folded away, so they are
+// decoded only at the end.
+import { type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
+import { loadScalar } from '../../base/numeric/memory.js';
+import { toNumber, wrap } from '../../base/numeric/scalar.js';
+import type { Workgroup } from '../lower/workgroup.js';
+import type { Numbers } from './shapes.js';
+import type { TracedData } from './trace.js';
+
+const dataFrom = (format: NumberFormat, bits: number | bigint): TracedData =>
+  format.kind === NumberKind.Bool ? bits !== 0 : format.kind === NumberKind.Float ? toNumber(format, bits) : bits;
+
+/** Where a kernel has put a value of an invocation's own. */
+export interface OwnWords {
+  readonly count: number;
+  /** From one word to the next, in words. Between them lie those of other invocations. */
+  readonly pitch: number;
+  /** Whether it holds a cooperative matrix, and so needs those too. */
+  readonly isSpread: boolean;
+}
+
+const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
+
+/** Every number is held as in a register: in a word or two, and a narrow float as an f32. */
+export class WordCapture implements Numbers {
+  private readonly words: Int32Array;
+  private readonly shadows: Int32Array | undefined;
+  private readonly pitch: number;
+
+  /** `first` is the index of the invocation's first word, and `shadowDistance` is in words too. */
+  constructor(
+    memory: Int32Array,
+    first: number,
+    { count, pitch, isSpread }: OwnWords,
+    shadowDistance: number,
+    private readonly invocation: number,
+    private readonly workgroup: Workgroup,
+  ) {
+    const column = invocation % pitch;
+    const copy = (start: number): Int32Array =>
+      isSpread
+        ? memory.slice(start - column, start - column + count * pitch)
+        : Int32Array.from({ length: count }, (_, i) => memory[start + i * pitch]);
+    this.pitch = isSpread ? pitch : 1;
+    this.words = copy(first);
+    this.shadows = shadowDistance > 0 ? copy(first + shadowDistance) : undefined;
+  }
+
+  get size(): number {
+    return this.words.length;
+  }
+
+  owners(isWorkgroup: boolean): [first: number, count: number] {
+    const { invocations, subgroupSize } = this.workgroup;
+    const first = isWorkgroup ? 0 : this.invocation - (this.invocation % subgroupSize);
+    return [first, isWorkgroup ? invocations : Math.min(subgroupSize, invocations - first)];
+  }
+
+  at(offset: number, format: NumberFormat, owner: number = this.invocation): TracedData {
+    const { words, shadows, pitch } = this;
+    const low = (offset / 4) * pitch + (owner % pitch);
+    const high = format.width === 64 ? low + pitch : low;
+    if (shadows && (shadows[low] | shadows[high]) !== 0) return null;
+    scratch.setInt32(0, words[low], true);
+    scratch.setInt32(4, words[high], true);
+    if (format.kind === NumberKind.Float)
+      return format.width === 64 ? scratch.getFloat64(0, true) : scratch.getFloat32(0, true);
+    return dataFrom(format, wrap(format, format.width === 64 ? scratch.getBigUint64(0, true) : words[low]));
+  }
+}
+
+/** Where in the frame a shared variable is. */
+export interface SharedBytes {
+  readonly start: number;
+  readonly size: number;
+  /** Of the marks that say which bytes have been written, if it has any. */
+  readonly marks: number | undefined;
+  /** Whether it holds each f16 as an f32, in twice the room. */
+  readonly isWidened: boolean;
+}
+
+export class SharedCapture implements Numbers {
+  /** The bytes, their marks and their shadows. */
+  private readonly planes: (Uint8Array | undefined)[];
+
+  constructor(
+    frame: Uint8Array,
+    private readonly place: SharedBytes,
+    shadowDistance: number,
+  ) {
+    this.planes = SharedCapture.startsOf(place, shadowDistance).map((start) =>
+      start === undefined ? undefined : frame.slice(start, start + place.size),
+    );
+  }
+
+  private static startsOf({ start, marks }: SharedBytes, shadowDistance: number): (number | undefined)[] {
+    return [start, marks, shadowDistance > 0 ? start + shadowDistance : undefined];
+  }
+
+  isCurrent(frame: Uint8Array, shadowDistance: number): boolean {
+    return SharedCapture.startsOf(this.place, shadowDistance).every(
+      (start = 0, i) => this.planes[i]?.every((byte, at) => byte === frame[start + at]) ?? true,
+    );
+  }
+
+  owners(): [first: number, count: number] {
+    return [0, 1];
+  }
+
+  at(given: number, format: NumberFormat): TracedData {
+    const [bytes, marks, shadows] = this.planes as [Uint8Array, Uint8Array?, Uint8Array?];
+    const { isWidened } = this.place;
+    const offset = isWidened ? 2 * given : given;
+    const size = isWidened || format.kind === NumberKind.Bool ? 4 : format.width / 8;
+    if (marks?.subarray(offset, offset + size).includes(0) || shadows?.subarray(offset, offset + size).some(Boolean))
+      return null;
+    const view = new DataView(bytes.buffer);
+    if (isWidened) return view.getFloat32(offset, true);
+    return dataFrom(
+      format,
+      format.kind === NumberKind.Bool ? view.getUint32(offset) : loadScalar(view, offset, format),
+    );
+  }
+}
