@@ -79,6 +79,8 @@ export class Locator {
   private readonly definitions: Definitions;
   private readonly lines: SourceLines;
   private readonly offsets: number[];
+  private readonly entryPoints = new Set<string>();
+  private readonly functions: { readonly start: number; readonly name: string }[] = [];
   private printer: ToolsPrinter | undefined;
   private hasWrapper: boolean | undefined;
 
@@ -90,6 +92,14 @@ export class Locator {
     this.definitions = Definitions.of(this.module);
     this.lines = new SourceLines(this.module, this.definitions);
     this.offsets = wordOffsets(this.module);
+    const names = new Map<number, number[]>();
+    for (const [start, { opcode, result, operands }] of this.module.instructions.entries()) {
+      if (opcode === Op.EntryPoint) this.entryPoints.add(readString(operands, 2));
+      else if (opcode === Op.Name) names.set(operands[0], operands);
+      // glslang follows a function's name with the types of its parameters.
+      else if (opcode === Op.Function)
+        this.functions.push({ start, name: readString(names.get(result) ?? [], 1).split('(')[0] || `%${result}` });
+    }
   }
 
   /** Equal for the instructions of one source line that were reached through calls on the same lines. */
@@ -131,20 +141,12 @@ export class Locator {
     const chain = this.origins.chain(origin);
     if (chain.length === 1) return chain;
     const callee = this.functionOf(chain[chain.length - 2]);
-    const isWrapped = this.module.instructions.some(
-      ({ opcode, operands }) => opcode === Op.EntryPoint && readString(operands, 2) === callee,
-    );
-    return isWrapped ? chain.slice(0, -1) : chain;
+    return this.entryPoints.has(callee) ? chain.slice(0, -1) : chain;
   }
 
   private functionOf(origin: number): string {
-    const { instructions } = this.module;
-    let at = this.origins.instructions[origin];
-    while (at > 0 && instructions[at].opcode !== Op.Function) at--;
-    const id = instructions[at].result;
-    const name = instructions.find(({ opcode, operands }) => opcode === Op.Name && operands[0] === id);
-    // glslang follows a function's name with the types of its parameters.
-    return (name && readString(name.operands, 1).split('(')[0]) || `%${id}`;
+    const index = this.origins.instructions[origin];
+    return this.functions.findLast(({ start }) => start <= index)?.name ?? '%0';
   }
 
   place(origin: number, mention: Mention): Omit<Diagnostic, 'severity' | 'message'> {

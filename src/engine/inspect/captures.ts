@@ -23,8 +23,8 @@ const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))
 
 /** Every number is held as in a register: in a word or two, and a narrow float as an f32. */
 export class WordCapture implements Numbers {
-  private readonly words: Int32Array;
-  private readonly shadows: Int32Array | undefined;
+  private readonly words: ArrayLike<number>;
+  private readonly shadows: ArrayLike<number> | undefined;
   private readonly pitch: number;
 
   /** `first` is the index of the invocation's first word, and `shadowDistance` is in words too. */
@@ -37,10 +37,12 @@ export class WordCapture implements Numbers {
     private readonly workgroup: Workgroup,
   ) {
     const column = invocation % pitch;
-    const copy = (start: number): Int32Array =>
-      isSpread
-        ? memory.slice(start - column, start - column + count * pitch)
-        : Int32Array.from({ length: count }, (_, i) => memory[start + i * pitch]);
+    const copy = (start: number): ArrayLike<number> => {
+      if (isSpread) return memory.slice(start - column, start - column + count * pitch);
+      const words: number[] = [];
+      for (let i = 0; i < count; i++) words.push(memory[start + i * pitch]);
+      return words;
+    };
     this.pitch = isSpread ? pitch : 1;
     this.words = copy(first);
     this.shadows = shadowDistance > 0 ? copy(first + shadowDistance) : undefined;

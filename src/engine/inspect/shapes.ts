@@ -1,5 +1,5 @@
 // How the numbers of a traced value lie in memory, and how they become data and text.
-import { type NumberFormat, NumberKind, U64 } from '../../base/numeric/formats.js';
+import { type NumberFormat, NumberKind, U32, U64 } from '../../base/numeric/formats.js';
 import { shortestText } from '../../job/buffers/values.js';
 import { Op } from '../../spirv/generated/enums.js';
 import { nameOf } from '../../spirv/optimize/ir/names.js';
@@ -32,14 +32,28 @@ export type Shape = { readonly name: string } & (
 function listName(type: Type, count: number, element: Shape): string {
   if (type.isArray) return `array<${element.name}, ${count}>`;
   if (type.isVector) return `vec${count}<${element.name}>`;
-  if (type.opcode === Op.TypeMatrix) return `mat${count}x${type.element.count}<${formatOf(type).name}>`;
-  return type.opcode === Op.TypeTensorLayoutNV ? 'tensor layout' : 'tensor view';
+  return `mat${count}x${type.element.count}<${formatOf(type).name}>`;
+}
+
+/** The engine holds these as rows of words. */
+function addressingShape(l: Lowering, { opcode, instruction }: Type): Shape {
+  const rank = l.integer(instruction.operands[0]);
+  const isLayout = opcode === Op.TypeTensorLayoutNV;
+  const rows = isLayout ? ['blockSize', 'dimension', 'stride', 'offset', 'span'] : ['dimension', 'stride'];
+  const word: Shape = { kind: 'number', name: 'u32', format: U32 };
+  const row = (count: number): Shape => ({ kind: 'list', name: 'array<u32>', count, stride: 4, element: word, isGrid: false });
+  const members = [
+    ...rows.map((name, i) => ({ name, offset: 4 * rank * i, shape: row(rank) })),
+    { name: isLayout ? 'clampValue' : 'clip', offset: 4 * rank * rows.length, shape: isLayout ? word : row(4) },
+  ];
+  return { kind: 'struct', name: isLayout ? 'tensor layout' : 'tensor view', members };
 }
 
 export function shapeOf(l: Lowering, type: Type, isInWords: boolean): Shape {
   const { typeParts, unit } = l;
   if (type.isPointer) return { kind: 'number', name: 'address', format: U64 };
   if (type.isScalar) return { kind: 'number', name: formatOf(type).name, format: formatOf(type) };
+  if (type.opcode === Op.TypeTensorLayoutNV || type.opcode === Op.TypeTensorViewNV) return addressingShape(l, type);
   if (type.opcode === Op.TypeStruct) {
     const [node, offsets] = [unit.find(type.id), typeParts.memberOffsets(type, isInWords)];
     const members = type.members.map((member, i) => ({
