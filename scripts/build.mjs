@@ -27,6 +27,7 @@ const TOOLS = {
   arrays: 'src/job/buffers/arrays.ts',
   optimize: 'src/spirv/optimize/index.ts',
   reflect: 'src/spirv/reflect/index.ts',
+  'to-wgsl': 'src/spirv/to-wgsl/index.ts',
   validate: 'src/spirv/validate/index.ts',
   assemble: 'src/spirv/text/assemble.ts',
   disassemble: 'src/spirv/text/disassemble.ts',

@@ -33,10 +33,19 @@ export type { SpecValues } from './spirv/constants.js';
 export { type OptimizeOptions, optimize } from './spirv/optimize/index.js';
 export { type ReflectOptions, reflect } from './spirv/reflect/index.js';
 export type * from './spirv/reflect/reflection.js';
+export type {
+  BindingOptions,
+  LayoutEntry,
+  VertexInput,
+  WebGpuBinding,
+  WebGpuLayouts,
+} from './spirv/reflect/webgpu-layouts.js';
 export type { Environment, TargetEnv } from './spirv/target.js';
 export { type AssembleOptions, type AssembleResult, assemble } from './spirv/text/assemble.js';
 export type { Dialect } from './spirv/text/dialect.js';
 export { type DisassembleOptions, disassemble } from './spirv/text/disassemble.js';
+export { toWgsl } from './spirv/to-wgsl/index.js';
+export type { ToWgslOptions, ToWgslResult, WebGpuFeature, WgslEntryPoint } from './spirv/to-wgsl/options.js';
 export { type ValidateOptions, validate } from './spirv/validate/index.js';
 export type { Provision } from './spirv/vulkan.js';
 export { type SweepOptions, sweep } from './sweep.js';

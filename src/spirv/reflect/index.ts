@@ -13,13 +13,15 @@ import { deviceNeedsOf } from './needs/index.js';
 import type { Reflection } from './reflection.js';
 import { bindingsOf, heapsOf, pushConstantsOf, specConstantsOf } from './resources.js';
 import { TypeDescriber } from './types.js';
+import { webGpuLayoutsOf } from './webgpu/index.js';
+import { BINDING_OPTIONS, type BindingOptions } from './webgpu-layouts.js';
 
-export interface ReflectOptions {
+export interface ReflectOptions extends BindingOptions {
   /** Values for specialisation constants, by id or by name. The others keep their defaults. */
   spec?: SpecValues;
 }
 
-const REFLECT_OPTIONS: OptionTable<ReflectOptions> = { spec: RECORD };
+const REFLECT_OPTIONS: OptionTable<ReflectOptions> = { ...BINDING_OPTIONS, spec: RECORD };
 
 /** Describes a module's interface. It does not validate: only words that do not fit the grammar throw. */
 export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Reflection {
@@ -29,6 +31,7 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
   const describer = new TypeDescriber(analysed);
   const { outline, module } = analysed;
   const omittedBindings = readOmittedBindings(module);
+  const webgpu = webGpuLayoutsOf(analysed, options);
   return {
     version: versionName(module.version),
     capabilities: [...outline.declaredCapabilities].map((capability) =>
@@ -43,5 +46,6 @@ export function reflect(spirv: Uint32Array, options: ReflectOptions = {}): Refle
     ...mlListsOf(analysed),
     heaps: heapsOf(analysed),
     vulkan: deviceNeedsOf(analysed),
+    ...(webgpu && { webgpu }),
   };
 }

@@ -1,5 +1,6 @@
 // What `reflect` returns. It is plain data, and a number that only a device or a dispatch can tell is null.
 import type { Provision } from '../vulkan.js';
+import type { WebGpuLayouts } from './webgpu-layouts.js';
 
 export interface Reflection {
   /** Of SPIR-V, such as `1.6`. */
@@ -18,6 +19,8 @@ export interface Reflection {
   tensors: Tensor[];
   heaps: Heap[];
   vulkan: DeviceNeeds;
+  /** Absent if the module has a stage or a resource that WebGPU lacks. */
+  webgpu?: WebGpuLayouts;
 }
 
 export interface TypeInfo {

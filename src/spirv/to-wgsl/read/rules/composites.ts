@@ -1,0 +1,105 @@
+// Making composites, and taking them apart.
+import { Op } from '../../../generated/enums.js';
+import type { Id } from '../../../module.js';
+import { construct, partOf, swizzle } from '../../tree/expressions.js';
+import type { Block, Expression } from '../../tree/nodes.js';
+import { assign, local } from '../../tree/statements.js';
+import { Shape, type WgslType } from '../../tree/types.js';
+import type { Body, Rule, RuleRows } from '../body.js';
+import { gather, reachablePart } from '../references.js';
+import { filling } from './subgroup-matrices.js';
+
+/** Some components of a vector, or with null, the whole of a value. */
+interface Run {
+  readonly source: Id;
+  readonly components: number[] | null;
+}
+
+/** Neighbours that come from one vector become one swizzle of it. */
+function vectorFrom(body: Body, type: WgslType, pieces: readonly Run[]): Expression {
+  const runs: Run[] = [];
+  for (const piece of pieces) {
+    const last = runs.at(-1);
+    if (last?.components && piece.components && last.source === piece.source) last.components.push(...piece.components);
+    else runs.push(piece);
+  }
+  const parts = runs.map(({ source, components }) =>
+    components ? swizzle(body.value(source), components) : body.value(source),
+  );
+  return parts.length === 1 ? parts[0] : construct(type, parts);
+}
+
+const build: Rule = (body, { opcode, operands }, type) => {
+  if (type.shape === Shape.Opaque) return construct(type, [filling(body, operands[0], type)]);
+  if (opcode === Op.CompositeConstructReplicateEXT) return gather(body.block, type, () => body.value(operands[0]));
+  if (type.shape !== Shape.Vector || operands.every((id) => id === operands[0]))
+    return construct(type, operands.map(body.value));
+  const runOf = (id: Id): Run => {
+    const { opcode: maker, operands: given } = body.reader.unit.node(id);
+    const isComponent =
+      maker === Op.CompositeExtract && body.typeOf(given[0]).isVector && !body.reader.analysed.names.of(id);
+    return isComponent ? { source: given[0], components: [given[1]] } : { source: id, components: null };
+  };
+  return vectorFrom(body, type, operands.map(runOf));
+};
+
+const shuffle: Rule = (body, { operands: [first, second, ...picks] }, type) => {
+  const { count } = body.typeOf(first);
+  // A component that is left undefined may as well be the first.
+  const runOf = (pick: number): Run =>
+    pick >= count && pick !== 0xffff_ffff
+      ? { source: second, components: [pick - count] }
+      : { source: first, components: [pick < count ? pick : 0] };
+  return vectorFrom(body, type, picks.map(runOf));
+};
+
+/** A copy with one part changed. A run of insertions changes one copy. */
+function inserted(body: Body, whole: Id, path: readonly (Expression | number)[], part: Expression): Expression {
+  const value = body.value(whole);
+  const isSpare = body.insertions.has(whole) && body.useCounts.get(whole) === 1;
+  const copy = isSpare ? value : local(value.type);
+  if (!isSpare) body.block.push(assign(copy, value));
+  body.block.push(
+    assign(
+      path.reduce<Expression>((outer, index) => reachablePart(outer, index), copy),
+      part,
+    ),
+  );
+  return copy;
+}
+
+const insert: Rule = (body, { result, operands: [part, whole, ...path] }) => {
+  // An override's initialiser can have no statements.
+  if (result === 0) return replaced(body.value(whole), path, body.value(part));
+  body.values.set(result, inserted(body, whole, path, body.value(part)));
+  body.insertions.add(result);
+  return undefined;
+};
+
+function replaced(whole: Expression, [index, ...rest]: readonly number[], part: Expression): Expression {
+  if (index === undefined) return part;
+  return construct(
+    whole.type,
+    Array.from({ length: whole.type.count }, (_, i) =>
+      i === index ? replaced(partOf(whole, i), rest, part) : partOf(whole, i),
+    ),
+  );
+}
+
+/** Copies between types that differ only in their layouts. */
+function copyAs(body: Body, block: Block, value: Expression, type: WgslType): Expression {
+  const { structs } = body.reader.types;
+  if (structs.keyOf(value.type) === structs.keyOf(type)) return value;
+  return gather(block, type, (inner, index) => copyAs(body, inner, partOf(value, index), type.part(index.number ?? 0)));
+}
+
+// biome-ignore format: a table
+export const compositeRules = (): RuleRows => [
+  [build, Op.CompositeConstruct, Op.CompositeConstructReplicateEXT],
+  [shuffle, Op.VectorShuffle],
+  [(body, { operands: [whole, ...path] }) => path.reduce((outer, i) => reachablePart(outer, i), body.value(whole)), Op.CompositeExtract],
+  [(body, { operands: [whole, index] }) => partOf(body.value(whole), body.value(index)), Op.VectorExtractDynamic],
+  [insert, Op.CompositeInsert],
+  [(body, { operands: [whole, part, index] }) => inserted(body, whole, [body.value(index)], body.value(part)), Op.VectorInsertDynamic],
+  [(body, { operands }, type) => copyAs(body, body.block, body.value(operands[0]), type), Op.CopyLogical],
+];
