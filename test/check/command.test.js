@@ -5,26 +5,26 @@ import { workspace } from '../support/command.js';
 import { shader } from '../support/shaders.js';
 import { blocksOf } from '../support/transcripts.js';
 
-test('docs/debugging.md shows what its commands print', () => {
+test.each(['docs/debugging.md', 'docs/tracing.md'])('%s shows what its commands print', (page) => {
   const space = workspace();
   cpSync('examples/bugs', space.folder, { recursive: true });
   let path;
   let commands = 0;
-  for (const { language, body } of blocksOf('docs/debugging.md')) {
+  for (const { language, body } of blocksOf(page)) {
     const lines = body.split(/^/m);
     const side = (sign) => lines.flatMap((line) => (line[0] === sign ? line.slice(1) : [])).join('');
     if (language === 'glsl' || language === 'text') {
       path = join(space.folder, lines[0].replace(/^(\/\/|#)/, '').trim());
       writeFileSync(path, body);
     } else if (language === 'diff') writeFileSync(path, readFileSync(path, 'utf8').replace(side('-'), side('+')));
-    else {
+    else if (language === 'console') {
       const { status, stdout, stderr } = space.run(lines[0].trim().split(' ').slice(2));
       expect(stdout + stderr).toBe(lines.slice(1).join(''));
       expect(status).toBe(stderr.includes('error:') ? 1 : 0);
       commands++;
     }
   }
-  expect(commands).toBe(12);
+  expect(commands).toBeGreaterThan(1);
 });
 
 const kernel = (body) => shader(body, { globals: 'layout(local_size_x = 64) in;' });

@@ -41,7 +41,14 @@ function addressingShape(l: Lowering, { opcode, instruction }: Type): Shape {
   const isLayout = opcode === Op.TypeTensorLayoutNV;
   const rows = isLayout ? ['blockSize', 'dimension', 'stride', 'offset', 'span'] : ['dimension', 'stride'];
   const word: Shape = { kind: 'number', name: 'u32', format: U32 };
-  const row = (count: number): Shape => ({ kind: 'list', name: 'array<u32>', count, stride: 4, element: word, isGrid: false });
+  const row = (count: number): Shape => ({
+    kind: 'list',
+    name: 'array<u32>',
+    count,
+    stride: 4,
+    element: word,
+    isGrid: false,
+  });
   const members = [
     ...rows.map((name, i) => ({ name, offset: 4 * rank * i, shape: row(rank) })),
     { name: isLayout ? 'clampValue' : 'clip', offset: 4 * rank * rows.length, shape: isLayout ? word : row(4) },
