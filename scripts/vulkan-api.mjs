@@ -1,5 +1,6 @@
 // The structs, commands and constants of the registry that a folder's sources name, as tables for a 64-bit process.
 import { readdirSync, readFileSync } from 'node:fs';
+import { Registry, table } from './vulkan-registry.mjs';
 
 const NAMED_ENUMS = [
   'VkResult',
@@ -10,90 +11,27 @@ const NAMED_ENUMS = [
   'VkShaderFloatControlsIndependence',
   'VkSubgroupFeatureFlagBits',
 ];
-const SCALAR_BYTES = { char: 1, uint8_t: 1, uint64_t: 8, size_t: 8, VkDeviceSize: 8, VkDeviceAddress: 8 };
 
-const attributesOf = (tag) => Object.fromEntries([...tag.matchAll(/(\w+)="([^"]*)"/g)].map((match) => match.slice(1)));
-const roundUp = (value, step) => Math.ceil(value / step) * step;
-const table = (name, note, rows) => `/** ${note} */\nexport const ${name}: string = \`\n${rows.join('\n')}\n\`;\n`;
-
-class Registry {
-  constructor(text) {
-    this.text = text.replace(/<comment>.*?<\/comment>/gs, '');
-    this.handles = new Set([...text.matchAll(/_HANDLE<\/type>\(<name>(\w+)/g)].map(([, name]) => name));
-    this.structs = new Map(this.elements('type', 'category="(?:struct|union)"').map((struct) => [struct.name, struct]));
-    this.extensions = this.elements('extension', 'supported="');
-    this.enums = new Map();
-    for (const owner of [...this.elements('enums'), ...this.elements('feature', 'api="'), ...this.extensions]) {
-      for (const [tag] of owner.body.matchAll(/<enum [^>]*>/g)) {
-        const { name, value, bitpos, offset, extnumber = owner.number, dir, alias, ...rest } = attributesOf(tag);
-        const extended = offset && (dir ? -1 : 1) * (1e9 + 1000 * (extnumber - 1) + Number(offset));
-        const number = bitpos ? 2 ** bitpos : (extended ?? Number(value));
-        if (alias || !Number.isNaN(number)) this.enums.set(name, { number, alias, type: rest.extends ?? owner.name });
-      }
-    }
-  }
-
-  elements(tag, mark = '') {
-    // A struct's members have <type> elements too, but those have no attributes.
-    const body = tag === 'type' ? '((?:<type>.*?</type>|.)*?)' : '(.*?)';
-    const pattern = new RegExp(`<${tag} (?=[^>]*${mark})([^>]*?)(?:/>|>${body}</${tag}>)`, 'gs');
-    return [...this.text.matchAll(pattern)].map(([, head, content = '']) => ({ ...attributesOf(head), body: content }));
-  }
-
-  value(name) {
-    const { number, alias } = this.enums.get(name);
-    return alias ? this.value(alias) : number;
-  }
-
-  /** The members of a struct, or the parameters of a command. */
-  declarations(body, tag) {
-    return [...body.matchAll(new RegExp(`<${tag}\\b([^>]*)>(.*?)</${tag}>`, 'gs'))].flatMap(([, head, text]) => {
-      const { api = 'vulkan', values } = attributesOf(head);
-      const [, type, stars, name, length = '1'] =
-        /<type>(\w+)<\/type>(.*?)<name[^>]*>(\w+)<\/name>(?:\[(?:<enum>)?(\w+))?/s.exec(text);
-      const isPointer = stars.includes('*');
-      const bytes = isPointer || this.handles.has(type) ? 8 : (SCALAR_BYTES[type] ?? 4);
-      const count = Number(length) || this.value(length);
-      return api.split(',').includes('vulkan')
-        ? [{ name, type: isPointer ? 'pointer' : type, bytes, count, values }]
-        : [];
-    });
-  }
-
+class DeviceTables extends Registry {
   /** The members of nested structs are listed as the struct's own, under a dotted name. */
-  layout(name) {
-    const fields = [];
-    const isUnion = this.structs.get(name).category === 'union';
-    let [size, alignment, sType] = [0, 1, undefined];
-    for (const { name: member, type, bytes, count, values } of this.declarations(
-      this.structs.get(name).body,
-      'member',
-    )) {
-      const inner = this.structs.has(type) ? this.layout(type) : undefined;
-      const at = isUnion ? 0 : roundUp(size, inner?.alignment ?? bytes);
-      if (values) sType = this.value(values);
-      if (!inner) fields.push({ name: member, at, bytes, value: values && sType });
-      else
-        fields.push(...inner.fields.map((field) => ({ ...field, name: `${member}.${field.name}`, at: at + field.at })));
-      size = Math.max(size, at + count * (inner?.size ?? bytes));
-      alignment = Math.max(alignment, inner?.alignment ?? bytes);
-    }
-    return { fields, size: roundUp(size, alignment), alignment, sType };
+  fields(struct) {
+    return this.layout(struct).members.flatMap(({ name, type, stars, at, bytes, values }) =>
+      stars === 0 && this.structs.has(type)
+        ? this.fields(type).map((field) => ({ ...field, name: `${name}.${field.name}`, at: at + field.at }))
+        : { name, at, bytes, value: values && this.value(values) },
+    );
   }
 
   structRow(name) {
-    const { fields, size } = this.layout(name);
-    const texts = fields.map((field) =>
+    const texts = this.fields(name).map((field) =>
       [field.name, field.at, field.bytes, field.value].filter((part) => part !== undefined).join(':'),
     );
-    return [name, size, ...texts].join(' ');
+    return [name, this.layout(name).size, ...texts].join(' ');
   }
 
   commandRow(name) {
-    const end = '(?:<implicitexternsyncparams>|</command>)';
-    const pattern = `<proto>\\s*<type>(\\w+)</type>\\s*<name>${name}</name>(.*?)${end}`;
-    const [, result, body] = new RegExp(pattern, 's').exec(this.text);
-    const parameters = this.declarations(body, 'param').map(({ bytes }) => `uint${8 * bytes}`);
+    const { result } = this.commands.get(name);
+    const parameters = this.parameters(name).map(({ bytes }) => `uint${8 * bytes}`);
     return [name, { void: 'void', VkResult: 'int32' }[result] ?? 'uint64', ...parameters].join(' ');
   }
 
@@ -102,7 +40,7 @@ class Registry {
     return structs
       .filter(({ name, structextends }) => name === 'VkPhysicalDeviceFeatures' || structextends?.includes('Features2'))
       .flatMap(({ name }) => {
-        const { fields, sType = 0 } = this.layout(name);
+        const [fields, { sType = 0 }] = [this.fields(name), this.layout(name)];
         const names = [name, ...structs.filter(({ alias }) => alias === name).map((other) => other.name)];
         const members = fields.map((field) => field.name).filter((member) => !/^(sType|pNext)$/.test(member));
         return [names.join().replaceAll('VkPhysicalDevice', ''), sType, ...members].join(' ');
@@ -120,14 +58,12 @@ class Registry {
   }
 
   enumRow(type) {
-    const names = [...this.enums.keys()].filter((name) => this.enums.get(name).type === type);
-    const ordered = names.toSorted((a, b) => Number(!!this.enums.get(a).alias) - Number(!!this.enums.get(b).alias));
-    return [type, ...ordered.map((name) => `${name}=${this.value(name)}`)].join(' ');
+    return [type, ...this.enumerants(type).map((name) => `${name}=${this.value(name)}`)].join(' ');
   }
 }
 
 export function apiTables(text, folder) {
-  const registry = new Registry(text);
+  const registry = new DeviceTables(text);
   const files = readdirSync(folder).filter((file) => file.endsWith('.ts'));
   const sources = files.map((file) => readFileSync(new URL(file, folder), 'utf8')).join('');
   const named = (pattern) => [...new Set(sources.match(pattern))].sort();
