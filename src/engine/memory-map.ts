@@ -42,7 +42,9 @@ export const enum Table {
   Readers = 56,
   /** A span like `Heap`. */
   SamplerHeap = 64,
-  End = 80,
+  /** Three words that a kernel may add to its workgroup's id. */
+  BaseGroup = 80,
+  End = 96,
 }
 
 export const enum Entry {

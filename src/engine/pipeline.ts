@@ -56,6 +56,8 @@ export interface Variant {
   readonly isCovered: boolean;
   readonly onIr: KernelOptions['onIr'];
   readonly states?: BoundStates;
+  /** Whether a job can say which id its first workgroup has. */
+  readonly hasBaseGroup?: boolean;
 }
 
 /** An optimised module, with the markers that were put in it first. */
@@ -130,7 +132,7 @@ export function translateKernel(
 ): Translation {
   const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
   const lanesFor = check && check.stage !== Stage.Screen ? () => CHECKED_LANES : target.lanesFor;
-  const l = startLowering(source, { subgroupSize, isRobust, lanesFor });
+  const l = startLowering(source, { subgroupSize, isRobust, lanesFor, hasBaseGroup: variant.hasBaseGroup });
   l.states = variant.states;
   const probes = check && new Probes(l, { ...check, isRobust });
   if (probes) l.watcher = watcherFor(probes);

@@ -7,6 +7,7 @@ export const bytesOfView = ({ buffer, byteOffset, byteLength }: ArrayBufferView)
 /** The memory behind a buffer and its views. It is to them what an `ArrayBuffer` is to typed arrays. */
 export interface Allocation {
   readonly address: bigint;
+  readonly size: number;
   readonly isDestroyed: boolean;
   /** The view is good until the engine next allocates. */
   bytes(byteOffset: number, length: number): Uint8Array;

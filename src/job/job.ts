@@ -6,6 +6,8 @@ import { type Bound, bindHeap, bindSamplerHeap, bindSlots } from './resources.js
 import type { Signature } from './signature.js';
 
 export interface Job extends Pick<DispatchOptions, 'groups' | 'threads' | 'timeoutMs' | 'signal' | 'onProgress'> {
+  /** The id of the first workgroup, for a kernel that was compiled to take one. */
+  readonly baseGroup?: readonly number[];
   /** The resources of each of the signature's slots. */
   readonly slots: readonly (readonly Bound[])[];
   readonly heap: readonly (Bound | undefined)[];

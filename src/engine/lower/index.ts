@@ -30,6 +30,7 @@ export interface Source {
 export interface LoweringOptions {
   readonly subgroupSize: number;
   readonly isRobust: boolean;
+  readonly hasBaseGroup?: boolean;
   /** The most invocations that should run together, for a kernel of so many instructions. */
   readonly lanesFor: (instructions: number) => number;
 }
@@ -132,7 +133,7 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
 }
 
 export function startLowering(source: Source, options: LoweringOptions): Lowering {
-  const workgroup = workgroupOf(source, options.subgroupSize);
+  const workgroup = { ...workgroupOf(source, options.subgroupSize), hasBaseGroup: options.hasBaseGroup };
   return loweringFor(source, workgroup, cutFor(source, workgroup, options), options.isRobust);
 }
 

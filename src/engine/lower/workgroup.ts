@@ -12,6 +12,8 @@ export interface Workgroup {
   readonly subgroupSize: number;
   /** Whether each four invocations in the engine's order are a square of two by two, as derivatives can ask. */
   readonly isInQuads?: boolean;
+  /** Whether ids start from a base that the dispatch gives. */
+  readonly hasBaseGroup?: boolean;
 }
 
 /** The local invocation index of the invocation that the engine gives this number. */
@@ -55,6 +57,9 @@ export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn)
   const row = b.divU(index, size[0]);
   const local = [b.remU(index, size[0]), b.remU(row, size[1]), b.remU(b.divU(row, size[1]), size[2])];
   const lane = laneOf(b, workgroup);
+  const group = b.group.map((id, axis) =>
+    workgroup.hasBaseGroup ? b.add(id, tableWord(b, Table.BaseGroup + 4 * axis)) : id,
+  );
   const between = (first: Value | number, end: Value | number): Value[] => {
     const lower = lanesBelow(b, b.i32(first));
     return lanesBelow(b, b.i32(end)).map((word, i) => b.xor(word, lower[i]));
@@ -63,9 +68,9 @@ export function builtInWords(b: Builder, workgroup: Workgroup, builtIn: BuiltIn)
   switch (builtIn) {
     case BuiltIn.NumWorkgroups: return [0, 4, 8].map((offset) => tableWord(b, Table.GroupCounts + offset));
     case BuiltIn.WorkgroupSize: return size.map((length) => b.i32(length));
-    case BuiltIn.WorkgroupId: return b.group;
+    case BuiltIn.WorkgroupId: return group;
     case BuiltIn.LocalInvocationId: return local;
-    case BuiltIn.GlobalInvocationId: return local.map((id, axis) => b.add(b.mul(b.group[axis], size[axis]), id));
+    case BuiltIn.GlobalInvocationId: return local.map((id, axis) => b.add(b.mul(group[axis], size[axis]), id));
     case BuiltIn.LocalInvocationIndex: return [index];
     case BuiltIn.SubgroupSize: return [b.i32(subgroupSize)];
     case BuiltIn.NumSubgroups: return [b.i32(Math.ceil(invocations / subgroupSize))];

@@ -7,17 +7,17 @@ import type { Heap } from './heap.js';
 /** Its memory lasts while the buffer or a dispatch holds it. */
 export class HeapAllocation implements Allocation {
   readonly address: bigint;
-  readonly start: number;
   isDestroyed = false;
   private holders = 1;
 
   constructor(
     readonly buffers: Buffers,
+    /** Or 0, if no address leads to it. */
     private readonly number: number,
+    readonly start: number,
     readonly size: number,
-    isZeroed: boolean,
+    private readonly free: () => void,
   ) {
-    this.start = isZeroed ? buffers.heap.allocateZeros(size) : buffers.heap.allocate(size);
     this.address = BigInt(number) << 32n;
   }
 
@@ -31,13 +31,13 @@ export class HeapAllocation implements Allocation {
   }
 
   release(): void {
-    if (--this.holders === 0) this.buffers.heap.free(this.start);
+    if (--this.holders === 0) this.free();
   }
 
   destroy(): void {
     if (this.isDestroyed) return;
     this.isDestroyed = true;
-    this.buffers.forget(this.number);
+    if (this.number !== 0) this.buffers.forget(this.number);
     this.release();
   }
 }
@@ -55,13 +55,19 @@ export class Buffers {
       Number.isInteger(size) && size >= 0 && size <= Limit.BufferBytes,
       `a buffer is made from a typed array or a size, of at most ${Limit.BufferBytes} bytes`,
     );
-    const number = this.vacantNumbers.at(-1) ?? this.live.length;
-    const allocation = new HeapAllocation(this, number, size, !ArrayBuffer.isView(content));
-    this.vacantNumbers.pop();
-    this.live[number] = allocation;
-    const buffer = new EngineBuffer(allocation, 0, size);
+    const { heap } = this;
+    const start = ArrayBuffer.isView(content) ? heap.allocate(size) : heap.allocateZeros(size);
+    const buffer = this.adopt(start, size, true, () => heap.free(start));
     if (ArrayBuffer.isView(content)) buffer.write(content);
     return buffer;
+  }
+
+  /** A buffer in a part of the heap that the caller has allocated. `free` is called once nothing holds it. */
+  adopt(start: number, size: number, hasAddress: boolean, free: () => void): EngineBuffer {
+    const number = hasAddress ? (this.vacantNumbers.pop() ?? this.live.length) : 0;
+    const allocation = new HeapAllocation(this, number, start, size, free);
+    if (hasAddress) this.live[number] = allocation;
+    return new EngineBuffer(allocation, 0, size);
   }
 
   forget(number: number): void {

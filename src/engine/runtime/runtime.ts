@@ -41,7 +41,7 @@ export interface RunResult {
   trace?: Trace;
 }
 
-const policyOf = ({ suppressions = '', warningsAsErrors = false }: DispatchOptions): Policy => ({
+const policyOf = ({ suppressions = '', warningsAsErrors = false }: Partial<DispatchOptions>): Policy => ({
   suppressions: suppressions === '' ? [] : readSuppressions(suppressions),
   warningsAsErrors,
 });
@@ -80,10 +80,20 @@ export class Runtime {
     lastWriters?: LastWriters,
   ): Promise<RunResult> {
     this.checkAlive();
-    const { trace: traced, traceWorkgroup = false, coverage } = options;
     // A trace must see the order of atomics that the dispatch itself has.
-    const isSerial = traced !== undefined && general.plan.hasBufferAtomics;
+    const isSerial = options.trace !== undefined && general.plan.hasBufferAtomics;
     const job = readJob(general.signature, isSerial ? { ...options, threads: 1 } : options);
+    return this.perform(general, job, options, lastWriters);
+  }
+
+  /** For a host that has its own rules for what a job may bind. The options say only what to report. */
+  async perform(
+    general: Program,
+    job: Job,
+    options: Partial<DispatchOptions> & Pick<KernelOptions, 'coverage'> = {},
+    lastWriters?: LastWriters,
+  ): Promise<RunResult> {
+    const { trace: traced, traceWorkgroup = false, coverage } = options;
     const policy = policyOf(options);
     const images = imagesOf(general.plan, job);
     const program = general.specialisedFor(images);

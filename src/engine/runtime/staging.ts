@@ -193,6 +193,7 @@ export class Staging {
     const { words } = heap;
     const table = this.table >>> 2;
     for (let axis = 0; axis < 3; axis++) words[table + Table.GroupCounts / 4 + axis] = job.groups[axis];
+    if (variant.hasBaseGroup) words.set(job.baseGroup ?? [0, 0, 0], table + Table.BaseGroup / 4);
     words[table + Table.Log / 4] = this.log;
     words[table + Table.Log / 4 + 1] = Limit.PrintedBytes;
     words[table + Table.HasStrayed / 4] = 0;

@@ -177,7 +177,8 @@ function viewFormatOf(format: TexelFormat, { format: name, aspect }: ImageViewOp
 
 const KIND_NAMES = { float: 'floats', uint: 'unsigned integers', sint: 'signed integers' };
 
-function checkFit({ extent, samples, format, layerCount, isSliced }: ImageView, type: ImageType): void {
+/** The kernel's code counts on this having been done. */
+export function checkFit({ extent, samples, format, layerCount, isSliced }: ImageView, type: ImageType): void {
   const { dimension, isArrayed, isMultisampled, kind, isWide } = type;
   if (type.format && type.format !== format)
     check(false, `the format is ${format.name}, but the kernel declares ${type.format.name}`);
