@@ -1,5 +1,5 @@
 // Builds the library and the command, as docs/architecture.md describes. `tsc` writes the type declarations.
-import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -54,8 +54,8 @@ const shared = { bundle: true, target: 'es2022', minifySyntax: true, outdir: 'di
 const lazyChildProcess = {
   name: 'lazy child_process',
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, namespace }) =>
-      namespace === 'lazy' ? { external: true } : { path, namespace: 'lazy' },
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'lazy' } : { external: true },
     );
     bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
       contents: `exports.spawn = (...args) => require('${path}').spawn(...args);`,
@@ -168,6 +168,8 @@ await build({
   outExtension: { '.js': '.cjs' },
   banner: { js: '#!/usr/bin/env node' },
 });
+// `spvkit exec` compiles these on first use.
+cpSync('src/hosts/vulkan/library', 'dist/driver', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 // A build system runs these by their paths, even from a checkout that npm has not linked.
 for (const path of Object.values(bin)) chmodSync(path, 0o755);
 writeFileSync('dist/client.d.ts', shaderModuleTypes((await import('../dist/unplugin.js')).SHADER_ENDINGS));

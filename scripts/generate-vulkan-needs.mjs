@@ -1,8 +1,9 @@
-// Reduces the Vulkan registry to what a device needs for each SPIR-V capability and extension, and to the part of
-// the API that src/device/vulkan calls.
+// Reduces the Vulkan registry to what a device needs for each SPIR-V capability and extension, to the part of the
+// API that src/device/vulkan calls, and to the part that src/hosts/vulkan serves.
 // Usage: npm run generate:vulkan -- PATH/vk.xml
 import { readFileSync, writeFileSync } from 'node:fs';
 import { apiTables } from './vulkan-api.mjs';
+import { writeDriverTables } from './vulkan-driver.mjs';
 
 if (!process.argv[2]) {
   console.error('usage: npm run generate:vulkan -- PATH/vk.xml');
@@ -42,3 +43,4 @@ export const EXTENSION_NEEDS: string = ${tableOf('spirvextension')};
 
 const callers = new URL('../src/device/vulkan/', import.meta.url);
 writeFileSync(new URL('generated/api.ts', callers), `${header}\n\n${apiTables(registry, callers)}`);
+writeDriverTables(registry, new URL('../src/hosts/vulkan/', import.meta.url), header);

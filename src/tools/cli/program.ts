@@ -12,6 +12,8 @@ export const COMPILE_SUMMARY = 'compile GLSL or WGSL to SPIR-V';
 
 export const RUN_SUMMARY = 'run a compute kernel on the CPU or on a Vulkan device';
 
+export const EXEC_SUMMARY = 'run a Vulkan program with the engine as its device';
+
 export const DEVICES_SUMMARY = 'list the Vulkan devices';
 
 /** The end of a command's help. */

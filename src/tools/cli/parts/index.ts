@@ -4,6 +4,7 @@ export interface Parts {
   compile: typeof import('./compile.js');
   'debug-info': typeof import('./debug-info.js');
   disassemble: typeof import('./disassemble.js');
+  exec: typeof import('./exec.js');
   modules: typeof import('./modules.js');
   optimize: typeof import('./optimize.js');
   reflect: typeof import('./reflect.js');

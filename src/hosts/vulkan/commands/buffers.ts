@@ -1,0 +1,62 @@
+// Buffers, their addresses, and the commands that fill and copy them.
+import { check } from '../../../base/checks.js';
+import { Limit } from '../../../base/limits.js';
+import { Vk, type VkBufferCopy, type VkBufferCreateInfo } from '../generated/api.js';
+import type { Handlers } from './client.js';
+import { isWholeSize, Resource, requirementsFor } from './memory.js';
+
+/** Descriptor heaps are bound by their addresses too. */
+const ADDRESSED = Vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | Vk.BUFFER_USAGE_DESCRIPTOR_HEAP_BIT_EXT;
+
+/** Each has an address of its own, so a reference that strays from it reaches none of its neighbours in memory. */
+export class VulkanBuffer extends Resource {
+  constructor({ size, usage, pNext }: VkBufferCreateInfo) {
+    const wide = pNext.VkBufferUsageFlags2CreateInfo?.usage;
+    super('buffer', size, ((wide === undefined ? usage : Number(BigInt.asUintN(32, wide))) & ADDRESSED) !== 0);
+  }
+}
+
+/** Repeats a pattern through `bytes`. It doubles what is there, since V8 fills shared memory one element at a time. */
+export function fillWith(bytes: Uint8Array, pattern: Uint8Array): void {
+  bytes.set(pattern.subarray(0, bytes.length));
+  for (let done = pattern.length; done < bytes.length; done *= 2) bytes.copyWithin(done, 0, done);
+}
+
+function copy(from: VulkanBuffer, to: VulkanBuffer, regions: readonly VkBufferCopy[]): void {
+  for (const { srcOffset, dstOffset, size } of regions) to.bytes(dstOffset, size).set(from.bytes(srcOffset, size));
+}
+
+export const bufferCommands: Handlers = {
+  vkCreateBuffer: ({ pCreateInfo, pBuffer }) =>
+    pCreateInfo.size > Limit.BufferBytes ? Vk.ERROR_OUT_OF_DEVICE_MEMORY : pBuffer.set(new VulkanBuffer(pCreateInfo)),
+  vkDestroyBuffer: ({ buffer }) => buffer?.destroy(),
+
+  vkGetBufferMemoryRequirements: ({ buffer, pMemoryRequirements }) =>
+    pMemoryRequirements.set(requirementsFor(buffer.size)),
+  vkGetBufferMemoryRequirements2: ({ pInfo, pMemoryRequirements }) =>
+    pMemoryRequirements.set(requirementsFor(pInfo.buffer.size)),
+  vkGetDeviceBufferMemoryRequirements: ({ pInfo, pMemoryRequirements }) =>
+    pMemoryRequirements.set(requirementsFor(pInfo.pCreateInfo.size)),
+  vkBindBufferMemory: ({ buffer, memory, memoryOffset }) => buffer.bind(memory, memoryOffset),
+  vkBindBufferMemory2({ pBindInfos }) {
+    for (const { buffer, memory, memoryOffset, pNext } of pBindInfos) {
+      buffer.bind(memory, memoryOffset);
+      pNext.VkBindMemoryStatus?.pResult.set(Vk.SUCCESS);
+    }
+  },
+
+  vkGetBufferDeviceAddress({ pInfo: { buffer } }) {
+    check(buffer.hasAddress, `${buffer.title} was not made with VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT`);
+    return buffer.storage.address;
+  },
+  vkGetBufferOpaqueCaptureAddress: () => 0n,
+
+  vkCmdCopyBuffer: ({ srcBuffer, dstBuffer, pRegions }) => copy(srcBuffer, dstBuffer, pRegions),
+  vkCmdCopyBuffer2: ({ pCopyBufferInfo: { srcBuffer, dstBuffer, pRegions } }) => copy(srcBuffer, dstBuffer, pRegions),
+  vkCmdUpdateBuffer: ({ dstBuffer, dstOffset, pData }) => dstBuffer.bytes(dstOffset, pData.length).set(pData),
+  vkCmdFillBuffer({ dstBuffer, dstOffset, size, data }) {
+    const bytes = dstBuffer.bytes(dstOffset, size);
+    const words = isWholeSize(size) ? bytes.subarray(0, bytes.length & ~3) : bytes;
+    fillWith(words, new Uint8Array(Uint32Array.of(data).buffer));
+  },
+};

@@ -1,0 +1,57 @@
+// One process that has loaded the driver, and the shape of the functions that serve its commands.
+import type { RunResult } from '../../../engine/runtime/runtime.js';
+import type { KernelOptions } from '../../../job/options.js';
+import type { DeviceDescription } from '../description/index.js';
+import type { Commands } from '../generated/api.js';
+import type { SharedMemory } from '../shared-memory.js';
+import type { Handles } from '../wire/handles.js';
+import type { CommandState } from './command-buffers.js';
+import { Device } from './device.js';
+import type { Pipeline } from './pipelines.js';
+
+/** What all the processes of one run have in common. */
+export interface Settings {
+  readonly description: DeviceDescription;
+  /** For every pipeline, which adds its own entry point, constants, subgroup size and robustness. */
+  readonly kernelOptions: KernelOptions;
+  /** Hears of a call that is wrong, or that asks for what the engine cannot do. */
+  onError(message: string): void;
+  onDispatched(pipeline: Pipeline, result: RunResult): void;
+}
+
+/** A `VkResult` or another return value. Nothing means success. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most handlers return nothing
+export type Result = number | bigint | void;
+
+/** A command for a command buffer is handled when a queue comes to it, and any other at once. */
+export type Handlers = {
+  readonly [Name in keyof Commands]?: Name extends `vkCmd${string}`
+    ? (args: Commands[Name], state: CommandState) => void | Promise<void>
+    : (args: Commands[Name], client: Client) => Result | Promise<Result>;
+};
+
+/** For a command that has no work to do on the CPU. */
+export const nothing = (): void => {};
+
+export class Client {
+  readonly description: DeviceDescription;
+
+  constructor(
+    readonly settings: Settings,
+    readonly handles: Handles,
+    readonly memory: SharedMemory,
+  ) {
+    this.description = settings.description;
+  }
+
+  /** After a wrong call, nothing that the program waits for can be promised, so every wait is ended. */
+  fail(command: string, { message }: Error): void {
+    this.settings.onError(`${command}: ${message}`);
+    for (const object of this.handles.all) if (object instanceof Device) object.lose();
+  }
+
+  /** Destroys whatever the process has left. */
+  close(): void {
+    for (const object of this.handles.all) object.destroy();
+  }
+}
