@@ -105,7 +105,7 @@ class Sweep {
 
   private async agree(got: Trial | undefined, wanted: Trial, source: string): Promise<boolean> {
     if (!got) return false;
-    const differences = this.snapshots.compare(got.results, wanted.results, this.tolerance, got.title, source);
+    const differences = this.snapshots.compare(got.results, wanted.results, () => this.tolerance, got.title, source);
     if (differences.length === 0) return true;
     const ours = await this.writersIn(got, differences);
     const theirs = ours && (await this.writersIn(wanted, differences));

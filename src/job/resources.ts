@@ -110,7 +110,12 @@ function bindSampler(resource: Resource, name: () => string): Bound {
   return { ...NOTHING, sampler: naming(name, () => readSampler(given)) };
 }
 
-function bindImage(resource: Resource, isWritten: boolean, name: () => string, slot?: Slot): Bound {
+export function bindImage(
+  resource: Resource,
+  isWritten: boolean,
+  name: () => string,
+  slot?: Pick<Slot, 'image'>,
+): Bound {
   const isBare = isStorage(resource);
   if (isBare ? slot?.image?.dimension !== 'buffer' : !RECORD.accepts(resource))
     throw new SpvkitError(`${name()} is an image, so it must be { data, format, size }`);

@@ -1,15 +1,20 @@
-// The buffers of one run, by the names that the user gives them.
+// The buffers, images and samplers of one run, by the names that the user gives them.
 import { check } from '../../base/checks.js';
-import { formatNamed } from '../../base/numeric/formats.js';
+import { formatNamed, U8 } from '../../base/numeric/formats.js';
 import { listed } from '../../base/words.js';
 import { type Placed, partsOfType } from '../../spirv/reflect/parts.js';
 import type { Binding, Reflection, TypeInfo } from '../../spirv/reflect/reflection.js';
+import { type DeclaredImage, declaredImage, imageInHeap } from '../images/declared.js';
+import type { SamplerResource } from '../images/samplers.js';
 import type { PushValue, Resource, RunOptions } from '../options.js';
 import { bindingName, keyOf, resolveKey } from '../resources.js';
 import { type Contents, isLeaf, rowOf, scalarsIn } from './contents.js';
+import { type ImageSupply, type LoadedImage, makeImage, readOrigin } from './images/load.js';
+import { isImageSource, needsModel, parseImageSource, parseSampler } from './images/request.js';
+import { contentsOf } from './images/seen.js';
 import { parseList } from './literals.js';
 import type { Output } from './snapshots.js';
-import { about, loadSource, type Supply, type TargetBuffer } from './sources.js';
+import { about, loadSource, type TargetBuffer } from './sources.js';
 
 /** The two sides of `NAME=VALUE`. */
 export type Pair = readonly [name: string, value: string];
@@ -17,7 +22,9 @@ export type Pair = readonly [name: string, value: string];
 export interface Given extends TargetBuffer {
   /** What the user is shown. */
   readonly name: string;
+  /** An image's are decoded at each asking. */
   readonly contents: Contents;
+  readonly image?: LoadedImage;
   readonly isOutput: boolean;
 }
 
@@ -48,11 +55,12 @@ export class Buffers {
   readonly all: Given[] = [];
   private readonly bindings: Record<string, Resource | Resource[]> = {};
   private heap: Resource[] | undefined;
+  private readonly samplerHeap: SamplerResource[] = [];
   private readonly push: PushRecord = Object.create(null);
 
   constructor(
     private readonly reflection: Reflection,
-    private readonly supply: Supply,
+    private readonly supply: ImageSupply,
     /** All that the source declares, if it is at hand. It gives a type to a binding that the module omits. */
     private readonly declared: () => readonly Binding[] = () => [],
   ) {}
@@ -64,26 +72,60 @@ export class Buffers {
     return contents;
   }
 
+  /** The image that others take their size from: the first that the kernel only reads, or else the first. */
+  private get model(): LoadedImage | undefined {
+    const images = this.all.filter(({ image }) => image && image.type.dimension !== 'buffer');
+    return (images.find(({ isOutput }) => !isOutput) ?? images[0] ?? this.all.find(({ image }) => image))?.image;
+  }
+
+  /** Without a type, it is in the heap. */
+  private addImage(
+    target: TargetBuffer,
+    name: string,
+    source: string,
+    isOutput: boolean,
+    type?: DeclaredImage,
+  ): Resource {
+    check(!this.all.some(({ key }) => key === target.key), `${target.title} is given twice`);
+    const image = about(target, () => {
+      const request = parseImageSource(source);
+      check(
+        (type?.isCombined ?? true) || Object.keys(request.sampler).length === 0,
+        "has no sampler of its own: give those settings to the sampler's binding",
+      );
+      const file = readOrigin(request, target, this.supply);
+      const seeded = { seed: this.supply.seed, key: target.key };
+      return makeImage(request, file, type ?? imageInHeap(request.format, request.shape?.length), seeded, this.model);
+    });
+    this.all.push({
+      ...target,
+      name,
+      isOutput,
+      image,
+      get contents(): Contents {
+        return contentsOf(image, image.bytes);
+      },
+    });
+    return image.resource;
+  }
+
   /** `NAME[i]` is an element of an array of descriptors, and `heap[i]` a slot of the resource heap. */
   private parse(name: string): [key: string, index: string | undefined] {
     const [, base, index] = /^(.*?)(?:\[(\d+)\])?$/s.exec(name) as RegExpExecArray;
     check(Number(index ?? 0) < MOST_SLOTS, `the index in '${name}' must be below ${MOST_SLOTS}`);
-    const isHeap = base === 'heap' && index !== undefined && this.reflection.heaps.length > 0;
+    const isHeap =
+      (base === 'heap' || base === 'samplerHeap') && index !== undefined && this.reflection.heaps.length > 0;
     return [isHeap ? base : resolveKey(base, () => this.reflection), index];
   }
 
   bind([given, source]: Pair): void {
     const [key, index] = this.parse(given);
     const suffix = index === undefined ? '' : `[${index}]`;
-    if (key === 'heap') {
-      const { bytes, shape } = this.add(
-        { key: key + suffix, title: `slot ${index} of the resource heap`, givenName: given, type: undefined },
-        given,
-        source,
-        true,
-      );
-      this.heap ??= [];
-      this.heap[Number(index)] = { data: bytes, shape };
+    if (key === 'heap' || key === 'samplerHeap') {
+      const title = `slot ${index} of the ${key === 'heap' ? 'resource' : 'sampler'} heap`;
+      const target = { key: key + suffix, title, givenName: given, type: undefined };
+      if (key === 'heap') this.bindInHeap(target, Number(index), source);
+      else this.samplerHeap[Number(index)] = about(target, () => parseSampler(source));
       return;
     }
     const { bindings, omittedBindings = [] } = this.reflection;
@@ -102,16 +144,49 @@ export class Buffers {
       givenName: given,
       type: binding && typeOfBinding(binding),
     };
-    const { bytes, shape } = this.add(
-      target,
-      binding ? (binding.name || key) + suffix : given,
-      source,
-      sharing.some(({ access }) => access !== 'read'),
-    );
-    const resource = binding?.kind === 'tensor' ? { data: bytes, shape } : bytes;
+    const name = binding ? (binding.name || key) + suffix : given;
+    const isOutput = sharing.some(({ access }) => access !== 'read');
+    const image = declaredImage(sharing.length > 0 || !binding ? sharing : [binding]);
+    let resource: Resource;
+    if (image) resource = this.addImage(target, name, source, isOutput, image);
+    else if (binding?.kind === 'sampler') resource = about(target, () => parseSampler(source));
+    else {
+      const { bytes, shape } = this.add(target, name, source, isOutput);
+      resource = binding?.kind === 'tensor' ? { data: bytes, shape } : bytes;
+    }
     const earlier = this.bindings[key];
     this.bindings[key] =
       index === undefined ? resource : Object.assign(Array.isArray(earlier) ? earlier : [], { [index]: resource });
+  }
+
+  private bindInHeap(target: TargetBuffer, slot: number, source: string): void {
+    const kinds = this.reflection.heaps.flatMap(({ descriptors }) => descriptors);
+    this.heap ??= [];
+    if (kinds.some((kind) => /image|texel/.test(kind)) && isImageSource(source))
+      this.heap[slot] = this.addImage(target, target.givenName, source, true);
+    else {
+      const { bytes, shape } = this.add(target, target.givenName, source, true);
+      this.heap[slot] = { data: bytes, shape };
+    }
+  }
+
+  /** Whether it is an image that takes its size from another, and so must be bound after it. */
+  needsModel([given, source]: Pair): boolean {
+    if (!needsModel(source)) return false;
+    const [key] = this.parse(given);
+    return this.reflection.bindings.some((binding) => binding.image && keyOf(binding) === key);
+  }
+
+  /** A storage image that is left out starts as zeros of the model's size, if the kernel can write it. */
+  bindAll(pairs: readonly Pair[], entryPoint: string | undefined): void {
+    for (const pair of pairs.toSorted((x, y) => Number(this.needsModel(x)) - Number(this.needsModel(y))))
+      this.bind(pair);
+    for (const binding of this.reflection.bindings) {
+      const { kind, access, count, usedBy } = binding;
+      const isResult = kind === 'storage-image' && access !== 'read' && count === 1;
+      const isMissing = usedBy.includes(entryPoint ?? usedBy[0]) && !this.bindings[keyOf(binding)];
+      if (isResult && isMissing && this.model) this.bind([keyOf(binding), 'zeros']);
+    }
   }
 
   /** `a.b` is a member of a struct, and `@SOURCE` the address of a new buffer. */
@@ -154,12 +229,18 @@ export class Buffers {
   }
 
   get outputs(): Output[] {
-    return this.all.flatMap(({ title, isOutput, contents: { root, bytes, shape } }) =>
-      isOutput ? { title, type: root.type, storage: bytes, shape } : [],
-    );
+    return this.all
+      .filter(({ isOutput }) => isOutput)
+      .map((given) => {
+        const { title, image } = given;
+        if (image) return { title, type: rowOf(U8), storage: image.bytes, image };
+        const { root, bytes, shape } = given.contents;
+        return { title, type: root.type, storage: bytes, shape };
+      });
   }
 
-  get options(): Pick<RunOptions, 'bindings' | 'resourceHeap' | 'push'> {
-    return { bindings: this.bindings, resourceHeap: this.heap, push: this.push };
+  get options(): Pick<RunOptions, 'bindings' | 'resourceHeap' | 'samplerHeap' | 'push'> {
+    const samplerHeap = this.samplerHeap.length > 0 ? this.samplerHeap : undefined;
+    return { bindings: this.bindings, resourceHeap: this.heap, samplerHeap, push: this.push };
   }
 }

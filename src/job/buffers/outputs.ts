@@ -1,10 +1,12 @@
 // Finds, among the options of a dispatch, the memory that a kernel can write and the type of each part.
 
-import { F32 } from '../../base/numeric/formats.js';
+import { F32, U8 } from '../../base/numeric/formats.js';
 import type { Reflection, TypeInfo } from '../../spirv/reflect/reflection.js';
 import { isStorage } from '../buffer.js';
-import type { DispatchOptions } from '../options.js';
-import { bindingName, keyOf, resolveKey } from '../resources.js';
+import { declaredImage } from '../images/declared.js';
+import type { ImageType } from '../images/images.js';
+import type { DispatchOptions, Resource } from '../options.js';
+import { bindImage, bindingName, keyOf, resolveKey } from '../resources.js';
 import { formatOfArray } from './arrays.js';
 import { typeOfBinding } from './buffers.js';
 import { rowOf } from './contents.js';
@@ -19,10 +21,19 @@ function outputsIn(value: unknown, title: string, type?: TypeInfo, shape?: reado
   return Object.entries(value).flatMap(([name, part]) => outputsIn(part, `${title}.${name}`));
 }
 
+function imagesIn(value: unknown, title: string, type: ImageType): Output[] {
+  if (!value) return [];
+  if (Array.isArray(value)) return value.flatMap((part, i) => imagesIn(part, `${title}[${i}]`, type));
+  const { storage, image: view } = bindImage(value as Resource, true, () => title, { image: type });
+  return [{ title, storage, type: rowOf(U8), image: view && { type, view } }];
+}
+
 export function outputsOf(reflection: Reflection, { bindings = {}, resourceHeap, push }: DispatchOptions): Output[] {
   const bound = Object.entries(bindings).flatMap(([name, resource]) => {
     const key = resolveKey(name, () => reflection);
     const written = reflection.bindings.find((binding) => keyOf(binding) === key && binding.access !== 'read');
+    const image = written && declaredImage([written]);
+    if (image) return imagesIn(resource, bindingName(key, reflection), image);
     return written ? outputsIn(resource, bindingName(key, reflection), typeOfBinding(written)) : [];
   });
   return [...bound, ...outputsIn(resourceHeap, 'resourceHeap'), ...(isStorage(push) ? [] : outputsIn(push, 'push'))];

@@ -4,12 +4,15 @@ import type { TypeInfo } from '../../spirv/reflect/reflection.js';
 import { bytesOfView, EngineBuffer, type Storage } from '../buffer.js';
 import { compareContents } from './compare.js';
 import { Contents } from './contents.js';
+import { contentsOf, type SeenImage, storedOffset } from './images/seen.js';
 
 export interface Output {
   readonly title: string;
   readonly type: TypeInfo;
   readonly storage: Storage;
   readonly shape?: readonly number[];
+  /** If the storage holds texels. They are compared by their values. */
+  readonly image?: SeenImage;
 }
 
 /** An output that differs. The finding's first note is about the value at `offset`. */
@@ -41,11 +44,19 @@ export class Snapshots {
   }
 
   /** `occasion` starts each message, and `source` says where the wanted values came from. */
-  compare(got: Contents[], wanted: Contents[], tolerance: number, occasion: string, source: string): Difference[] {
-    return this.outputs.flatMap(({ title, storage }, i) => {
+  compare(
+    got: Contents[],
+    wanted: Contents[],
+    toleranceOf: (output: Output) => number,
+    occasion: string,
+    source: string,
+  ): Difference[] {
+    return this.outputs.flatMap((output, i) => {
+      const { title, storage, image } = output;
+      const [ours, theirs] = [got[i], wanted[i]].map((taken) => (image ? contentsOf(image, taken.bytes) : taken));
       const offsets: number[] = [];
-      const findings = compareContents(got[i], wanted[i], tolerance, `${occasion}, ${title}`, source, (offset) =>
-        offsets.push(offset),
+      const findings = compareContents(ours, theirs, toleranceOf(output), `${occasion}, ${title}`, source, (offset) =>
+        offsets.push(image ? storedOffset(image, offset) : offset),
       );
       return findings.map((finding) => ({ finding, storage, offset: offsets[0] }));
     });

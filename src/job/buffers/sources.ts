@@ -18,7 +18,7 @@ export interface Supply {
 const GENERATOR = /^(zeros|ones|range|random)(?::(\d+(?:x\d+)*))?(?::([a-z]\w*))?$/;
 
 /** Each key has its own sequence, so that adding a binding changes no other. */
-function randomWords(seed: number, key: string): () => number {
+export function randomWords(seed: number, key: string): () => number {
   let state = [...key].reduce(
     (hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0),
     Math.imul(seed, 0x2c1b3c6d),
@@ -83,7 +83,9 @@ export function about<Result>(target: TargetBuffer, action: () => Result): Resul
     return action();
   } catch (failure) {
     if (!(failure instanceof SpvkitError)) throw failure;
-    throw new SpvkitError(`${target.title}${/^('|the |value )/.test(failure.message) ? ':' : ''} ${failure.message}`);
+    throw new SpvkitError(
+      `${target.title}${/^('|the |value |an? |it |unknown |cannot read )/.test(failure.message) ? ':' : ''} ${failure.message}`,
+    );
   }
 }
 

@@ -2,7 +2,7 @@
 import { check } from '../../base/checks.js';
 import { BOOLEAN, checkAgainst, type Kind, type OptionTable, oneOf } from '../../base/option-table.js';
 
-const FILTERS = ['nearest', 'linear'] as const;
+export const FILTERS = ['nearest', 'linear'] as const;
 /** These lists are in the order of Vulkan's enumerations. */
 export const ADDRESS_MODES = [
   'repeat',

@@ -18,7 +18,13 @@ bytes), a list such as 1,2,3, or zeros, ones, range or random with a size:
 zeros:256, random:16x16. A format may follow, for memory that no block
 describes: range:120:i32.
 
+An image's source may also be a .png file or pattern, and its size is
+HEIGHTxWIDTH. A format, levels and a sampler's settings may follow:
+photo.png:rgba16float:levels=all:nearest:repeat. An image that the kernel writes
+has by default the size of the first that it reads.
+
 Examples:
+  spvkit run edges.wgsl -b photo=in.png -o out.png
   spvkit run scale.comp --groups 4 -b values=range:256 -p factor=2
   spvkit run blur.wgsl --groups 32,32 -b source=in.npy -b target=zeros:256x256 -o out.png
   spvkit run kernel.spv -b 0.0=in.npy -b 0.1=zeros:64 --expect out.npy --tolerance 1e-4
@@ -51,9 +57,17 @@ export function addRunCommand(program: Command): void {
     .command('run')
     .description(RUN_SUMMARY)
     .argument('<file>', "GLSL, WGSL, a listing or a module, or '-' for standard input")
-    .option('--groups <x,y,z>', 'how many workgroups run', groupsIn, [1, 1, 1])
+    .option(
+      '--groups <x,y,z>',
+      'how many workgroups run (default: enough for an image that is written, or else 1)',
+      groupsIn,
+    )
     .option('-e, --entry-point <name>', 'the kernel, if there are several')
-    .option('-b, --bind <name=source>', 'a buffer or tensor, by name, by set.binding, or as heap[slot]', addPair(true))
+    .option(
+      '-b, --bind <name=source>',
+      'a buffer, tensor, image or sampler, by name, by set.binding, or as heap[slot]',
+      addPair(true),
+    )
     .option(
       '-p, --push <name=value>',
       'a push constant: a number, a list, or @source for the address of a buffer',
@@ -63,7 +77,7 @@ export function addRunCommand(program: Command): void {
     .option('--seed <number>', 'for random buffers', numberThat(Number.isSafeInteger, 'a whole number'), 1)
     .option(
       '-o, --output <[name=]file>',
-      'write a buffer as .npy, .npz, .csv, .tsv, .txt, .json, .png or raw bytes',
+      'write a buffer or image as .npy, .npz, .csv, .tsv, .txt, .json, .png or raw bytes',
       addPair(false),
     )
     .option(

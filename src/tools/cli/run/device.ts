@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { check } from '../../../base/checks.js';
 import { chooseDevice } from '../../../device/vulkan/choose.js';
 import type { RunOptions, RunResult } from '../../../index.js';
+import { stepOf } from '../../../job/buffers/images/seen.js';
 import { type Output, Snapshots } from '../../../job/buffers/snapshots.js';
 import { SUBGROUP_SIZES } from '../../../job/options.js';
 import { listDevices, run } from '../../../run.js';
@@ -56,6 +57,7 @@ export async function compareWithEngine(
     check: false,
     checkNumbers: false,
   });
-  const differences = snapshots.compare(snapshots.take(), wanted, tolerance, `on '${device.name}'`, "the engine's");
+  const toleranceOf = ({ image }: Output): number => Math.max(tolerance, image ? stepOf(image.view.format) : 0);
+  const differences = snapshots.compare(snapshots.take(), wanted, toleranceOf, `on '${device.name}'`, "the engine's");
   return { ...onEngine, dispatchMs, findings: [...onEngine.findings, ...differences.map(({ finding }) => finding)] };
 }

@@ -9,9 +9,14 @@ import { runAndExplain } from '../../../explain.js';
 import type { Diagnostic, RunOptions, SpecValues, Trace } from '../../../index.js';
 import { Buffers, type Given, type Pair } from '../../../job/buffers/buffers.js';
 import { compareContents } from '../../../job/buffers/compare.js';
-import { loadSource } from '../../../job/buffers/sources.js';
+import type { Contents } from '../../../job/buffers/contents.js';
+import { expectImage } from '../../../job/buffers/images/expected.js';
+import { groupsCovering } from '../../../job/buffers/images/groups.js';
+import type { ImageSupply } from '../../../job/buffers/images/load.js';
+import { about, loadSource } from '../../../job/buffers/sources.js';
 import { createCoverage } from '../../../job/coverage/coverage.js';
 import { reflect } from '../../../spirv/reflect/index.js';
+import type { Reflection } from '../../../spirv/reflect/reflection.js';
 import { sweepOutputs } from '../../../sweep.js';
 import { decodeText, displayName, readBytes, STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
@@ -20,6 +25,7 @@ import type { SourceFlags } from '../flags.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
 import { readContents } from './files.js';
+import { readImageFile, refuseOtherPictures } from './image-files.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
@@ -33,7 +39,7 @@ import {
 } from './trace.js';
 
 export interface Flags extends SourceFlags, DeviceFlags {
-  groups: [number, number, number];
+  groups?: [number, number, number];
   entryPoint?: string;
   bind?: Pair[];
   push?: Pair[];
@@ -96,9 +102,23 @@ function suppressionsIn(path: string): string {
   return text;
 }
 
+/** Reads the source now, and gives a function for after the dispatch. */
+function expectation(source: string, buffer: Given, supply: ImageSupply): () => [got: Contents, wanted: Contents] {
+  const { image } = buffer;
+  if (image) return about(buffer, () => expectImage(source, image, buffer, supply));
+  const wanted = loadSource(source, buffer, supply);
+  return () => [buffer.contents, wanted];
+}
+
+/** Enough for the first image that the kernel writes, or else one. */
+function defaultGroups({ all }: Buffers, { entryPoints }: Reflection, entryPoint?: string): RunOptions['groups'] {
+  const written = all.find(({ image, isOutput }) => image && isOutput)?.image;
+  const entry = entryPoints.find(({ name, stage }) => stage === 'compute' && name === (entryPoint ?? name));
+  return written && entry ? groupsCovering(written, entry) : [1, 1, 1];
+}
+
 async function perform(input: string, flags: Flags, outcome: Outcome): Promise<void> {
   const {
-    groups,
     entryPoint,
     spec,
     seed,
@@ -114,17 +134,18 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   const { spirv, diagnostics, declared } = readKernel(input, flags);
   outcome.diagnostics = diagnostics;
   if (!spirv) return;
-  const supply = { seed, readFile: readContents };
+  const supply = { seed, readFile: readContents, readImage: readImageFile };
   const reflection = reflect(spirv, { spec });
   const buffers = new Buffers(reflection, supply, declared);
-  for (const pair of bind) buffers.bind(pair);
+  buffers.bindAll(bind, entryPoint);
   for (const pair of push) buffers.setPush(pair);
   const outputs = output.map(([name, path]) => ({ buffer: buffers.find(name), path }));
   const expected = expect.map(([name, source]) => ({
     buffer: buffers.find(name),
     source,
-    wanted: loadSource(source, buffers.find(name), supply),
+    sides: expectation(source, buffers.find(name), supply),
   }));
+  for (const { buffer, path } of outputs) if (buffer.image) refuseOtherPictures(path);
   // Now that all is read, and before the time of a dispatch is spent.
   checkOutputs([outputs.map(({ path }) => path), flags.coverage ?? []].flat());
   const coverage = flags.coverage === undefined ? undefined : createCoverage();
@@ -138,7 +159,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   const options = {
     ...buffers.options,
     ...deviceOptions(flags),
-    groups,
+    groups: flags.groups ?? defaultGroups(buffers, reflection, entryPoint),
     entryPoint,
     spec,
     threads,
@@ -179,9 +200,9 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     trace,
     shown: findings.some(isError) && print.length === 0 ? [] : shown,
   });
-  for (const { buffer, source, wanted } of expected) {
+  for (const { buffer, source, sides } of expected) {
     const offsets: number[] = [];
-    const faults = compareContents(buffer.contents, wanted, tolerance, buffer.title, `'${source}'`, (at) =>
+    const faults = compareContents(...sides(), tolerance, buffer.title, `'${source}'`, (at) =>
       offsets.push(at),
     );
     if (suggestsTrace && offsets.length > 0) faults[0].notes?.push(suggestForElement(buffer, offsets[0]));

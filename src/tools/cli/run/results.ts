@@ -1,13 +1,14 @@
-// A buffer after the dispatch, as a file.
-import { PNG } from 'pngjs';
+// A buffer or an image after the dispatch, as a file.
 import { check } from '../../../base/checks.js';
 import type { Given } from '../../../job/buffers/buffers.js';
 import type { Contents } from '../../../job/buffers/contents.js';
+import { bitsFor, pixelsOf } from '../../../job/buffers/images/seen.js';
 import { pictureOf } from '../../../job/buffers/values.js';
 import { DELIMITERS, endingOf } from './files.js';
 import { formatJson } from './formats/json.js';
 import { formatNpy } from './formats/npy.js';
 import { formatNpz } from './formats/npz.js';
+import { formatPng } from './formats/png.js';
 import { formatTable } from './formats/table.js';
 
 function asPng(contents: Contents, title: string): Uint8Array {
@@ -18,16 +19,19 @@ function asPng(contents: Contents, title: string): Uint8Array {
       'with 3 or 4 values for each colour pixel',
   );
   const { width, height, pixels } = picture;
-  return PNG.sync.write({ width, height, data: Buffer.from(pixels.buffer) } as PNG);
+  return formatPng({ width, height, values: new Uint8Array(pixels.buffer) });
 }
 
 /** The file's ending gives its form. One that has no meaning here gets the bytes. */
-export function fileFor(path: string, { contents, title, givenName }: Given): string | Uint8Array {
+export function fileFor(path: string, given: Given): string | Uint8Array {
+  const { title, givenName, image } = given;
   const ending = endingOf(path);
+  if (image && ending === 'png') return formatPng(pixelsOf(image, image.bytes, bitsFor(image.view.format)));
+  const { contents } = given;
   if (ending === 'npy') return formatNpy(contents);
   if (ending === 'npz') return formatNpz(contents, givenName);
   if (ending === 'png') return asPng(contents, title);
   if (ending === 'json') return formatJson(contents);
   const delimiter = DELIMITERS.get(ending);
-  return delimiter ? formatTable(contents, delimiter) : contents.bytes;
+  return delimiter ? formatTable(contents, delimiter) : (image ?? contents).bytes;
 }
