@@ -72,10 +72,14 @@ function startBlank(): void {
   workbench.editor.view.focus();
 }
 
-/** Each becomes a draft, and the last stays in the editor. */
+/** Each becomes a draft, and the last stays in the editor. A picture becomes the kernel's input. */
 async function openFiles(files: readonly File[]): Promise<void> {
   const failures: string[] = [];
   for (const file of files) {
+    if (file.type.startsWith('image/')) {
+      await workbench.form.usePicture(file);
+      continue;
+    }
     const what = file.name || 'the pasted text';
     try {
       const opened = await workbench.compiler.call('open', file);

@@ -40,7 +40,7 @@ export class Workbench {
   private readonly runner = new Background();
   readonly editor: SourceEditor;
   private readonly listing: ListingPanel;
-  private readonly form: RunForm;
+  readonly form: RunForm;
   private readonly outcome: OutcomeView;
   private diagnostics: readonly Diagnostic[] = [];
   private findings: readonly Diagnostic[] = [];
@@ -147,7 +147,9 @@ export class Workbench {
       await this.analyseNow();
     if (this.running !== run) return;
     const { session } = this.store;
-    const outcome = await this.runner.call('execute', session).catch((failure: Error) => failure);
+    const outcome = await this.runner
+      .call('execute', [session, this.form.pictures.namedIn(session)])
+      .catch((failure: Error) => failure);
     if (this.running !== run) return;
     this.setRunning(undefined);
     if (outcome instanceof Error) this.outcome.showFailure(outcome.message);

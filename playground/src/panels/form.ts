@@ -1,4 +1,5 @@
 // The inputs of a run.
+import { check } from '../../../src/base/checks.js';
 import { SUBGROUP_SIZES } from '../../../src/job/options.js';
 import type { Reflection } from '../../../src/spirv/reflect/reflection.js';
 import { notify } from '../chrome.js';
@@ -8,6 +9,7 @@ import { type Field, fieldsOf, kernelNamed, kernelsOf, keyOf } from '../state/fi
 import { CHECK_SECONDS } from '../state/session.js';
 import type { Store } from '../state/store.js';
 import type { Faults } from '../work/inputs.js';
+import { ChosenPictures } from './pictures.js';
 
 const code = (text: string): HTMLElement => element('code', {}, text);
 
@@ -21,6 +23,18 @@ const labelled = (label: string, detail: string, control: HTMLElement): HTMLElem
 
 export class RunForm {
   readonly node: HTMLElement;
+  readonly pictures = new ChosenPictures();
+  private readonly imageHint = element(
+    'p',
+    'hint',
+    'An image is a file, or ',
+    code('pattern'),
+    ' or another generator with its height and width. Settings may follow, as in ',
+    code('pattern:48x64:r16float'),
+    '. A sampler is such as ',
+    code('nearest:repeat'),
+    '.',
+  );
   private readonly fields = element('div', 'fields');
   private readonly subgroups: HTMLElement;
   private readonly inputs = new Map<Field, { input: HTMLInputElement; note: HTMLElement }>();
@@ -60,7 +74,7 @@ export class RunForm {
     store.show(['check'], ({ check }) => {
       for (const label of refinements) (label.control as HTMLInputElement).disabled = !check;
     });
-    const check = toggle(
+    const checking = toggle(
       store,
       'check',
       'Check for bugs',
@@ -89,7 +103,8 @@ export class RunForm {
       element('div', 'heading', element('h2', {}, 'Inputs'), this.defaults),
       this.fields,
       hint,
-      element('div', 'toggles', check, ...refinements),
+      this.imageHint,
+      element('div', 'toggles', checking, ...refinements),
     );
     this.node = element('div', {}, this.form, this.absence);
     store.onChange(['entryPoint'], () => this.show(this.reflection));
@@ -113,6 +128,7 @@ export class RunForm {
       : 'The inputs appear here once the source is a kernel with no errors.';
     const names = reflection ? kernelsOf(reflection).map(({ name }) => name) : [];
     const fields = kernel ? fieldsOf(reflection, kernel) : [];
+    this.imageHint.hidden = !fields.some(({ isImage }) => isImage);
     const shape = JSON.stringify([kernel?.name, names, fields]);
     if (shape === this.shape) return;
     this.shape = shape;
@@ -151,7 +167,33 @@ export class RunForm {
     const note = element('p', { id: `fault-${this.inputs.size}`, className: 'fault' });
     input.setAttribute('aria-describedby', note.id);
     this.inputs.set(field, { input, note });
-    return element('div', {}, labelled(field.label, kind + field.detail, input), note);
+    const control = labelled(field.label, kind + field.detail, input);
+    if (!field.isImage) return element('div', {}, control, note);
+    const onchange = (): void => {
+      for (const file of chooser.files ?? []) this.usePicture(file, field);
+      chooser.value = '';
+    };
+    const chooser = element('input', { type: 'file', accept: 'image/*', hidden: true, onchange });
+    const choose = Object.assign(
+      button('File', () => chooser.click()),
+      { ariaLabel: `File for ${field.label}` },
+    );
+    return element('div', 'image-field', control, choose, chooser, note);
+  }
+
+  /** It keeps the field's settings. By default the field is the first image that does not start as zeros. */
+  async usePicture(file: File, chosen?: Field): Promise<void> {
+    const { store } = this;
+    const images = [...this.inputs.keys()].filter(({ isImage }) => isImage);
+    const field = chosen ?? images.find(({ fallback }) => !fallback.startsWith('zeros'));
+    try {
+      check(field !== undefined, 'the kernel in the editor reads no image');
+      const source = await this.pictures.add(file, store.session.inputs[keyOf(field)] ?? '');
+      this.faults = { ...this.faults, [keyOf(field)]: '' };
+      store.update({ inputs: { ...store.session.inputs, [keyOf(field)]: source }, tab: 'run', view: 'picture' });
+    } catch (failure) {
+      notify(`Cannot use ${file.name}: ${(failure as Error).message}.`, 'bad');
+    }
   }
 
   private useDefaults(): void {

@@ -2,7 +2,9 @@
 
 import { formatNamed, NumberKind } from '../../../src/base/numeric/formats.js';
 import { Contents, isLeaf, scalarsIn } from '../../../src/job/buffers/contents.js';
+import { axesOf } from '../../../src/job/buffers/images/seen.js';
 import { shortestText } from '../../../src/job/buffers/values.js';
+import { declaredImage } from '../../../src/job/images/declared.js';
 import { type Placed, partsOfType } from '../../../src/spirv/reflect/parts.js';
 import type {
   Binding,
@@ -21,7 +23,9 @@ export interface Field {
   readonly fallback: string;
   /** Of a push constant. */
   readonly type?: TypeInfo;
-  /** Of a WGSL override that has no default of its own, and so an empty fallback. */
+  /** Whether a picture can be chosen for it. */
+  readonly isImage?: boolean;
+  /** Of what has an empty fallback: a WGSL override with no default, or workgroups that cover an image. */
   readonly whenEmpty?: 'required' | 'derived';
 }
 
@@ -30,6 +34,7 @@ export const keyOf = ({ kind, name }: Field): string => (kind === 'groups' ? kin
 
 /** By default a buffer is a square of this side, with an invocation for each element. */
 const SIDE = 16;
+const IMAGE_SIZES = { layers: 2, depth: 4, height: 128, width: 128, samples: 4 };
 const MOST_DESCRIPTORS = 16;
 const HEAP_SLOTS = 2;
 
@@ -41,14 +46,30 @@ export function kernelNamed(reflection: Reflection, name: string): EntryPointInf
   return kernels.find((kernel) => kernel.name === name) ?? kernels[0];
 }
 
-function groupsField({ workgroupSize = [] }: EntryPointInfo): Field {
+function groupsField({ workgroupSize = [] }: EntryPointInfo, writesImage: boolean): Field {
   const [x = 1, y = 1] = workgroupSize.map((size) => size || 1);
   const counts = y > 1 ? [SIDE / x, SIDE / y] : [(SIDE * SIDE) / x];
   const detail = `of ${workgroupSize.map((size) => size ?? '?').join(' × ')}`;
-  return { kind: 'groups', name: '', label: 'Workgroups', detail, fallback: counts.map(Math.ceil).join(', ') };
+  const field = { kind: 'groups', name: '', label: 'Workgroups', detail } as const;
+  return writesImage
+    ? { ...field, fallback: '', whenEmpty: 'derived' }
+    : { ...field, fallback: counts.map(Math.ceil).join(', ') };
+}
+
+const isReadImage = ({ image, access }: Binding): boolean =>
+  !!image && image.dimension !== 'buffer' && access === 'read';
+
+/** One that is written has no size of its own if it can follow one that is read. */
+function imageFor(binding: Binding, used: readonly Binding[]): string | undefined {
+  const type = declaredImage([binding]);
+  if (!type) return undefined;
+  if (binding.access === 'write' && used.some(isReadImage)) return 'zeros';
+  const sizes = axesOf(type).map((axis) => (axis === 'layers' && type.dimension === 'cube' ? 6 : IMAGE_SIZES[axis]));
+  return `${binding.access === 'write' ? 'zeros' : 'pattern'}:${sizes.join('x')}`;
 }
 
 function contentsFor({ kind, type, access }: Binding, { tensors }: Reflection): string {
+  if (kind === 'sampler') return 'linear:clamp-to-edge';
   if (kind === 'uniform-buffer') return 'ones';
   const isFloat = kind === 'tensor' || Contents.formatOf(type)?.kind === NumberKind.Float;
   const generator = access === 'write' ? 'zeros' : isFloat ? 'random' : 'range';
@@ -57,7 +78,7 @@ function contentsFor({ kind, type, access }: Binding, { tensors }: Reflection): 
   return `${generator}:${Array.from({ length: Math.min(rank, 32) }, (_, i) => (i < rank - 2 ? 1 : SIDE)).join('x')}`;
 }
 
-function bindingFields(binding: Binding, reflection: Reflection): Field[] {
+function bindingFields(binding: Binding, used: readonly Binding[], reflection: Reflection): Field[] {
   const { type, count } = binding;
   const only = type.members?.length === 1 ? type.members[0] : undefined;
   const place = `${binding.set}.${binding.binding}`;
@@ -69,7 +90,8 @@ function bindingFields(binding: Binding, reflection: Reflection): Field[] {
     name: place + suffix,
     label: label + suffix,
     detail: (only?.type ?? type).name,
-    fallback: contentsFor(binding, reflection),
+    fallback: imageFor(binding, used) ?? contentsFor(binding, reflection),
+    ...(binding.image && { isImage: true }),
   }));
 }
 
@@ -113,11 +135,14 @@ function constantField(constant: SpecConstant): Field {
 
 export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[] {
   const isUsed = ({ usedBy }: { usedBy: string[] }): boolean => usedBy.includes(kernel.name);
+  const used = reflection.bindings.filter((binding) => isUsed(binding) && binding.kind !== 'acceleration-structure');
+  // An image has the settings of a sampler that shares its binding.
+  const isShared = ({ kind, set, binding }: Binding): boolean =>
+    kind === 'sampler' && used.some((other) => other.image && other.set === set && other.binding === binding);
+  const writesImage = used.some(({ image, access }) => image && access !== 'read');
   const fields: Field[] = [
-    groupsField(kernel),
-    ...reflection.bindings
-      .filter((binding) => isUsed(binding) && /^(uniform-buffer|storage-buffer|tensor)$/.test(binding.kind))
-      .flatMap((binding) => bindingFields(binding, reflection)),
+    groupsField(kernel, writesImage),
+    ...used.filter((binding) => !isShared(binding)).flatMap((binding) => bindingFields(binding, used, reflection)),
     ...(reflection.heaps.some(({ kind }) => kind === 'resource') ? heapFields() : []),
     ...reflection.pushConstants.filter(isUsed).flatMap(({ type }) => pushFields({ name: '', offset: 0, type }, '')),
     ...reflection.specConstants.map(constantField),

@@ -55,6 +55,8 @@ export const GALLERY: readonly Example[] = [
     { view: 'table' }),
   example('Julia set', 'julia.wgsl', '80, 45', { view: '-0.8, 0.156, 640, 360', pixels: 'zeros:360x640' },
     { view: 'picture', check: false }),
+  example('Edges of a picture', 'edges.wgsl', '', { photo: 'pattern:240x360', smoothly: 'linear', inked: 'zeros' },
+    { view: 'picture', check: false }),
   example('A sum that is sometimes right', 'bugs/race.comp', '4', { values: 'ones:256', sums: 'zeros:4' },
     { view: 'table' }),
   example('The last one adds up', 'bugs/handoff.comp', '8', { parts: 'range:8', Tally: 'zeros' }, { view: 'table' }),

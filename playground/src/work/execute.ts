@@ -5,8 +5,8 @@ import { fieldsOf, kernelNamed } from '../state/fields.js';
 import type { Session } from '../state/session.js';
 import { hasError } from './analyse.js';
 import { assembleListing, compileShader, withLineMarkers } from './build.js';
-import { type Faults, faultsIn, readInputs } from './inputs.js';
-import { type Result, resultsOf } from './results.js';
+import { type Faults, faultsIn, type Pictures, readInputs } from './inputs.js';
+import { imageResult, type Result, resultsOf } from './results.js';
 
 export interface Outcome {
   readonly results: readonly Result[];
@@ -31,14 +31,14 @@ function kernelOf(session: Session): Uint32Array {
 }
 
 /** A mistake in the form comes back as `faults`. Any other is thrown. */
-export async function execute(session: Session): Promise<Outcome | { faults: Faults }> {
+export async function execute(session: Session, pictures: Pictures = new Map()): Promise<Outcome | { faults: Faults }> {
   const spirv = kernelOf(session);
   const reflection = reflect(spirv);
   const kernel = kernelNamed(reflection, session.entryPoint);
   const pointer = session.language === 'glsl' ? `, and the stage above the editor is set to ${session.stage}` : '';
   check(kernel !== undefined, `only a compute shader can run${pointer}`);
   const fields = fieldsOf(reflection, kernel);
-  const inputs = readInputs(spirv, fields, session);
+  const inputs = readInputs(spirv, fields, session, kernel, pictures);
   if ('faults' in inputs) return inputs;
   const { options, buffers, labels } = inputs;
   const timeoutMs = session.check ? 1000 * session.checkSeconds : 0;
@@ -59,8 +59,12 @@ export async function execute(session: Session): Promise<Outcome | { faults: Fau
       warningsAsErrors: session.warningsAsErrors,
       timeoutMs: timeoutMs || undefined,
     });
-    const results = buffers.all.flatMap(({ isOutput, contents }, i) =>
-      isOutput ? resultsOf(labels[i], contents) : [],
+    // The images that it only read come last, to be held against the rest.
+    const results = [true, false].flatMap((isOutput) =>
+      buffers.all.flatMap((given, i) => {
+        if (given.isOutput !== isOutput) return [];
+        return given.image ? imageResult(labels[i], given.image) : isOutput ? resultsOf(labels[i], given.contents) : [];
+      }),
     );
     return { results, findings, silenced, printed, dispatchMs, wasChecked: session.check, ranOutOfTime: false };
   } catch (failure) {

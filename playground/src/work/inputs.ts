@@ -6,13 +6,19 @@ import { type RunOptions, reflect, SpvkitError, type TypeInfo } from '../../../s
 import { Buffers } from '../../../src/job/buffers/buffers.js';
 import { contentsByValue } from '../../../src/job/buffers/by-value.js';
 import { formatOfLeaf, isLeaf, scalarsIn } from '../../../src/job/buffers/contents.js';
+import { groupsCovering } from '../../../src/job/buffers/images/groups.js';
+import type { Pixels } from '../../../src/job/buffers/images/seen.js';
 import { parseGroups, parseList, parseScalar } from '../../../src/job/buffers/literals.js';
 import { scalarFrom } from '../../../src/spirv/constants.js';
-import { type Field, isPointer, keyOf } from '../state/fields.js';
+import type { EntryPointInfo } from '../../../src/spirv/reflect/reflection.js';
+import { type Field, isPointer, kernelNamed, keyOf } from '../state/fields.js';
 import type { Session } from '../state/session.js';
 
 /** What is wrong with each field that is, by its key. */
 export type Faults = Readonly<Record<string, string>>;
+
+/** The pictures that the user has chosen, by the names of their files. Links and drafts hold only the names. */
+export type Pictures = ReadonlyMap<string, Pixels>;
 
 export interface Inputs {
   readonly options: Pick<RunOptions, 'groups' | 'spec'>;
@@ -23,6 +29,17 @@ export interface Inputs {
 
 function readFile(source: string): never {
   throw new SpvkitError(`must be a list of numbers, or zeros, ones, range or random with a size, not '${source}'`);
+}
+
+function pictureNamed(name: string, pictures: Pictures): Pixels {
+  const picture = pictures.get(name);
+  check(
+    picture !== undefined,
+    /\.\w+$/.test(name)
+      ? `needs the file '${name}', which links and drafts do not hold: press File to choose it`
+      : `must be a file, or pattern, zeros, ones, range or random with a size, not '${name}'`,
+  );
+  return picture;
 }
 
 function groupsOf(text: string): RunOptions['groups'] {
@@ -74,6 +91,8 @@ export function readInputs(
   spirv: Uint32Array,
   fields: readonly Field[],
   session: Session,
+  kernel: EntryPointInfo,
+  pictures: Pictures,
 ): Inputs | { faults: Faults } {
   const faults: Record<string, string> = {};
   const typed = (field: Field): string => session.inputs[keyOf(field)]?.trim() ?? '';
@@ -86,7 +105,8 @@ export function readInputs(
       return undefined;
     }
   };
-  const groups = read(fields[0], groupsOf);
+  const coversImage = fields[0].whenEmpty === 'derived' && typed(fields[0]) === '';
+  const given = coversImage ? undefined : read(fields[0], groupsOf);
   // A constant that is left alone may follow from those that are set.
   const constants = fields.filter(
     (field) => field.kind === 'spec' && (typed(field) !== '' || field.whenEmpty === 'required'),
@@ -97,13 +117,21 @@ export function readInputs(
     if (value !== undefined) spec[field.name] = value;
   }
   const isSpecialised = Object.keys(spec).length === constants.length;
-  const buffers = new Buffers(reflect(spirv, isSpecialised ? { spec } : {}), { seed: 1, readFile });
+  const reflection = reflect(spirv, isSpecialised ? { spec } : {});
+  const buffers = new Buffers(reflection, { seed: 1, readFile, readImage: (name) => pictureNamed(name, pictures) });
   const labels: string[] = [];
-  for (const field of fields) {
+  const isLate = (field: Field): boolean =>
+    !!field.isImage && buffers.needsModel([field.name, typed(field) || field.fallback]);
+  for (const field of fields.toSorted((x, y) => Number(isLate(x)) - Number(isLate(y)))) {
+    // Its size would follow from one that is wrong.
+    if (isLate(field) && fields.some((other) => other.isImage && faults[keyOf(other)])) continue;
     if (field.kind === 'binding') read(field, (text) => buffers.bind([field.name, text]));
     if (field.kind === 'push') read(field, (text) => setPush(buffers, field, text));
     if (buffers.all.length > labels.length) labels.push(field.label);
   }
+  const written = buffers.all.find(({ image, isOutput }) => image && isOutput)?.image;
+  const entry = kernelNamed(reflection, kernel.name) ?? kernel;
+  const groups = given ?? (written && groupsCovering(written, entry));
   return groups && Object.keys(faults).length === 0 ? { options: { groups, spec }, buffers, labels } : { faults };
 }
 

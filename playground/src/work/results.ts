@@ -2,6 +2,8 @@
 
 import { toNumber } from '../../../src/base/numeric/scalar.js';
 import { type Contents, isLeaf } from '../../../src/job/buffers/contents.js';
+import type { LoadedImage } from '../../../src/job/buffers/images/load.js';
+import { contentsOf, pixelsOf, shapeOf } from '../../../src/job/buffers/images/seen.js';
 import { type Picture, pictureOf, rangeOf, textOf } from '../../../src/job/buffers/values.js';
 import { type Placed, partCount, partOfType, partsOfType } from '../../../src/spirv/reflect/parts.js';
 
@@ -39,7 +41,7 @@ function memberHeadings(contents: Contents, part: Placed): string[] | undefined 
   return record.type.members && record.type.size <= 8 * MOST_COLUMNS ? leafNames(record, '') : undefined;
 }
 
-function resultOf(name: string, contents: Contents, part: Placed, isWhole: boolean): Result {
+function resultOf(name: string, contents: Contents, part: Placed, isWhole: boolean, draw = pictureOf): Result {
   const shape = isWhole ? contents.shape : [];
   const members = memberHeadings(contents, part);
   const rowLength = members?.length ?? (shape.length > 1 ? shape[shape.length - 1] : undefined);
@@ -71,7 +73,18 @@ function resultOf(name: string, contents: Contents, part: Placed, isWhole: boole
     numbers,
     columns,
     range: rangeOf(numbers),
-    picture: isDrawable ? pictureOf(contents) : undefined,
+    picture: isDrawable ? draw(contents) : undefined,
+  };
+}
+
+export function imageResult(name: string, image: LoadedImage): Result {
+  const contents = contentsOf(image, image.bytes);
+  const { width, height, values } = pixelsOf(image, image.bytes, 8);
+  return {
+    ...resultOf(name, contents, contents.root, true, () => undefined),
+    summary: `${shapeOf(image).join(' × ')} of ${image.view.format.name}`,
+    picture:
+      Math.max(width, height) <= MOST_SIDE ? { width, height, pixels: new Uint8ClampedArray(values) } : undefined,
   };
 }
 

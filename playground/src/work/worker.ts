@@ -4,7 +4,7 @@ import { analyse } from './analyse.js';
 import { execute } from './execute.js';
 import { open } from './open.js';
 
-const TASKS = { analyse, execute, open };
+const TASKS = { analyse, execute: (input: Parameters<typeof execute>) => execute(...input), open };
 
 export type Tasks = typeof TASKS;
 
