@@ -155,6 +155,10 @@ describe('the command', () => {
     expect(stdout).toMatch(/^dst: 1x2x4 of f32\n +0 \| +0 +1 +0\.79\d+ +1\n/);
   });
 
+  test('traces the invocation that wrote a texel', () => {
+    expect(start().run('--trace', 'dst[0,1,2]').stdout).toMatch(/at = [[(]1, 0[\])]/);
+  });
+
   test('loses nothing when it fails', () => {
     const { run, read } = start();
     const { status, stderr } = run('--expect', 'ones', '-o', 'out.png');

@@ -2,11 +2,12 @@
 import { check } from '../../base/checks.js';
 import type { TracedElement } from '../options.js';
 import type { Given } from './buffers.js';
+import { storedOffset } from './images/seen.js';
 import { indexText } from './values.js';
 
 /** One index counts all the buffer's numbers in order, and several are those of its shape. */
 export function elementAt(
-  { givenName, contents }: Pick<Given, 'givenName' | 'contents'>,
+  { givenName, contents, image }: Pick<Given, 'givenName' | 'contents' | 'image'>,
   indices: readonly number[],
 ): TracedElement {
   const { shape, count, bytes } = contents;
@@ -19,7 +20,7 @@ export function elementAt(
   contents.forEachScalar((_value, _format, i, offset) => {
     if (i === wanted) byteOffset = offset;
   });
-  return { data: bytes, byteOffset };
+  return image ? { data: image.bytes, byteOffset: storedOffset(image, byteOffset) } : { data: bytes, byteOffset };
 }
 
 /** The index among all its numbers of the one that starts at this byte. */

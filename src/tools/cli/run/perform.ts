@@ -202,10 +202,12 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   });
   for (const { buffer, source, sides } of expected) {
     const offsets: number[] = [];
-    const faults = compareContents(...sides(), tolerance, buffer.title, `'${source}'`, (at) =>
+    const [got, wanted] = sides();
+    const faults = compareContents(got, wanted, tolerance, buffer.title, `'${source}'`, (at) =>
       offsets.push(at),
     );
-    if (suggestsTrace && offsets.length > 0) faults[0].notes?.push(suggestForElement(buffer, offsets[0]));
+    // A picture has four channels, and the image may have fewer.
+    if (suggestsTrace && offsets.length > 0 && got.count === buffer.contents.count) faults[0].notes?.push(suggestForElement(buffer, offsets[0]));
     diagnostics.push(...faults);
   }
   const lcov = coverage?.toLcov();
