@@ -23,7 +23,9 @@ const examplesIn = (page) =>
     language === 'js' && blocks[i + 1]?.language === 'text' ? { page, i, input: body, output: blocks[i + 1].body } : [],
   );
 
-test.each(['docs/api.md', 'docs/compiling.md', 'docs/images.md', 'docs/running.md'].flatMap(examplesIn))(
+test.each(
+  ['docs/api.md', 'docs/compiling.md', 'docs/images.md', 'docs/running.md', 'docs/webgpu.md'].flatMap(examplesIn),
+)(
   'block $i of $page prints what it shows',
   ({ input, output }) => {
     expect(execFileSync(process.execPath, ['--input-type=module'], { input, encoding: 'utf8' })).toBe(output);

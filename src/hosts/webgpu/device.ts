@@ -38,7 +38,7 @@ export class GPUDevice extends EventTarget implements Omit<globalThis.GPUDevice,
   ) {
     super();
     this.label = `${descriptor.label ?? ''}`;
-    this.features = deviceFeatures(descriptor.requiredFeatures);
+    this.features = deviceFeatures(host.settings, descriptor.requiredFeatures);
     this.limits = deviceLimits(descriptor.requiredLimits);
     this.#device = new Device(host, this.features, this.limits, (error) => this.#announce(error));
     this.queue = new GPUQueue(this.#device, descriptor.defaultQueue);

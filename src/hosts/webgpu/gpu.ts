@@ -4,7 +4,7 @@ import { FEATURES } from '../../compiler/wgsl/check/directives.js';
 import { FindingLog, type PipelineFinding } from '../findings.js';
 import { GPUAdapterInfo } from './core/adapter-info.js';
 import type { Host } from './core/device.js';
-import { adapterFeatures, WGSLLanguageFeatures } from './core/features.js';
+import { adapterFeatures, type GPUSupportedFeatures, WGSLLanguageFeatures } from './core/features.js';
 import { choice, operationError } from './core/idl.js';
 import { adapterLimits } from './core/limits.js';
 import { readFlags } from './core/settings.js';
@@ -12,7 +12,7 @@ import { GPUDevice } from './device.js';
 
 export class GPUAdapter implements globalThis.GPUAdapter {
   declare readonly __brand: 'GPUAdapter';
-  readonly features = adapterFeatures();
+  readonly features: GPUSupportedFeatures;
   readonly limits = adapterLimits();
   readonly info: GPUAdapterInfo;
   readonly #host: Host;
@@ -20,6 +20,7 @@ export class GPUAdapter implements globalThis.GPUAdapter {
 
   constructor(host: Host, isFallback: boolean) {
     this.#host = host;
+    this.features = adapterFeatures(host.settings);
     this.info = new GPUAdapterInfo(host.settings.kernel.subgroupSize, isFallback);
   }
 

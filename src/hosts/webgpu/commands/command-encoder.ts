@@ -158,7 +158,10 @@ export class GPUCommandEncoder extends Encoder implements globalThis.GPUCommandE
   finish(descriptor?: GPUCommandBufferDescriptor): GPUCommandBuffer {
     const commands = new GPUCommandBuffer(this.device, descriptor, this.recording);
     if (this.state === 'open') commands.fault = this.faultAtEnd;
-    else commands.fault = new Fault(this.state === 'ended' ? 'it was finished before' : 'a pass has had no end()');
+    else
+      commands.fault = new Fault(
+        this.state === 'ended' ? 'it was finished before' : 'a pass is still open; call its end() first',
+      );
     if (commands.fault) this.device.report(this.label ? `finish of '${this.label}'` : 'finish', commands.fault);
     this.state = 'ended';
     this.recording = new Recording();

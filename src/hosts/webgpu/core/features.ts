@@ -1,6 +1,7 @@
 // The optional features that the adapter has.
 import { didYouMean } from '../../../base/words.js';
 import { sequence } from './idl.js';
+import type { Settings } from './settings.js';
 
 export type Feature = GPUFeatureName | 'subgroup-matrix' | 'chromium-experimental-subgroup-matrix';
 
@@ -66,13 +67,19 @@ export class GPUSupportedFeatures extends FixedSet {}
 
 export class WGSLLanguageFeatures extends FixedSet {}
 
-export const adapterFeatures = (): GPUSupportedFeatures => new GPUSupportedFeatures(Object.keys(FEATURES));
+/** The specification has changed these since the conformance suite that we are held to, so they wait for a flag. */
+const isFormatTier = (feature: string): boolean => feature.startsWith('texture-formats-tier');
 
-export function deviceFeatures(requested: Iterable<string> = []): GPUSupportedFeatures {
+export const adapterFeatures = ({ hasFormatTiers }: Settings): GPUSupportedFeatures =>
+  new GPUSupportedFeatures(Object.keys(FEATURES).filter((feature) => hasFormatTiers || !isFormatTier(feature)));
+
+export function deviceFeatures({ hasFormatTiers }: Settings, requested: Iterable<string> = []): GPUSupportedFeatures {
   const features = new Set(['core-features-and-limits', ...sequence(requested, 'requiredFeatures').map(String)]);
   for (const feature of features) {
     if (!Object.hasOwn(FEATURES, feature))
       throw new TypeError(`the feature '${feature}' is not supported${didYouMean(feature, Object.keys(FEATURES))}`);
+    if (isFormatTier(feature) && !hasFormatTiers)
+      throw new TypeError(`the adapter has the feature '${feature}' only with spvkit's flag 'format-tiers'`);
     for (const implied of FEATURES[feature as Feature] ?? []) features.add(implied);
   }
   return new GPUSupportedFeatures(features);

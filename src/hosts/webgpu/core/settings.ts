@@ -8,11 +8,13 @@ export interface Settings {
   readonly kernel: KernelOptions & { readonly subgroupSize: number };
   /** Whether findings and uncaptured errors are kept off the console. */
   readonly isQuiet: boolean;
+  readonly hasFormatTiers: boolean;
 }
 
 const SWITCHES: Readonly<Record<string, KernelOptions>> = {
   check: { check: true },
   'check-numbers': { check: true, checkNumbers: true },
+  'format-tiers': {},
   quiet: {},
 };
 
@@ -28,7 +30,7 @@ const DAWN_FLAG =
   /^((en|dis)able-dawn-features|adapter|dlldir|verbose)=|^backend=(null|webgpu|d3d(11|12)?|metal|vulkan|vk|(open)?gl(es)?)$/;
 
 function optionsOf(flag: string): KernelOptions {
-  const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(flag) as (string | undefined)[] as [string, string, string?];
+  const [name, value] = flag.split(/=(.*)/s);
   const names = [...Object.keys(SWITCHES), ...Object.keys(VALUES)];
   check(names.includes(name), `there is no WebGPU flag '${name}'${didYouMean(name, names)}`);
   if (name in SWITCHES) {
@@ -36,7 +38,7 @@ function optionsOf(flag: string): KernelOptions {
     return SWITCHES[name];
   }
   check(Boolean(value), `the flag '${name}' needs a value, as in '${name}=...'`);
-  const options = VALUES[name](value as string);
+  const options = VALUES[name](value);
   for (const [key, given] of Object.entries(options)) {
     const { accepts, wanted } = KERNEL_OPTIONS[key as keyof KernelOptions];
     check(accepts(given), `the flag '${name}' must be ${wanted}, not '${value}'`);
@@ -53,5 +55,5 @@ export function readFlags(flags: readonly string[]): Settings {
   for (const flag of flags) if (!DAWN_FLAG.test(flag)) Object.assign(kernel, optionsOf(flag));
   // A backend that cannot run here is refused now, and not at the first dispatch.
   if (kernel.backend) chooseTarget(kernel.backend);
-  return { kernel, isQuiet: flags.includes('quiet') };
+  return { kernel, isQuiet: flags.includes('quiet'), hasFormatTiers: flags.includes('format-tiers') };
 }
