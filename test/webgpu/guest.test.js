@@ -3,7 +3,19 @@ import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { create } from '../../src/hosts/webgpu/index.ts';
 import { onEachTarget } from '../support/backends.js';
-import { Buffer, bufferOf, deviceOf, dispatch, errorOf, kernel, MapMode, pipelineOf, read } from '../support/webgpu.js';
+
+import {
+  Buffer,
+  bufferOf,
+  deviceOf,
+  dispatch,
+  errorOf,
+  kernel,
+  MapMode,
+  pipelineOf,
+  read,
+  submitPass,
+} from '../support/webgpu.js';
 
 onEachTarget((backend) => {
   test('timers run beside a kernel that never ends, and destroy stops it', async () => {
@@ -34,6 +46,19 @@ test('a mapping settles before the later onSubmittedWorkDone', async () => {
   const order = [];
   await Promise.all(promises.map((promise, i) => promise.then(() => order.push(i))));
   expect(order).toEqual([0, 1, 2]);
+});
+
+test('work that the engine cannot do loses the device, and what was mapped stays', async () => {
+  const device = await deviceOf(create(['quiet']));
+  const buffer = device.createBuffer({ size: 4, usage: Buffer.MAP_READ | Buffer.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, Uint32Array.of(7));
+  await buffer.mapAsync(MapMode.READ);
+  submitPass(device, (pass) => {
+    pass.setPipeline(pipelineOf(device, '@compute @workgroup_size(1) fn main() {}', { label: 'vast' }));
+    pass.dispatchWorkgroups(65_535, 65_535);
+  });
+  expect(await device.lost).toMatchObject({ reason: 'unknown', message: expect.stringMatching(/'vast'.*at most/) });
+  expect([...new Uint32Array(buffer.getMappedRange())]).toEqual([7]);
 });
 
 test('fake timers hold nothing up', async () => {

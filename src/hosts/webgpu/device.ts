@@ -85,8 +85,7 @@ export class GPUDevice extends EventTarget implements Omit<globalThis.GPUDevice,
   }
 
   destroy(): undefined {
-    this.#device.lose('destroyed', 'the device has been destroyed');
-    for (const buffer of this.#device.mapped) buffer.unmap();
+    this.#device.destroy();
   }
 
   createBuffer(descriptor: GPUBufferDescriptor): GPUBuffer {

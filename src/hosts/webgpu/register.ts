@@ -39,6 +39,10 @@ function failOnErrors({ host: { findings, unfinished } }: GPU): void {
 
 const gpu = new GPU(flagsOfEnvironment());
 Object.assign(globalThis, globals);
-scope.navigator ??= {};
+// Node 20 has none. Libraries take any navigator to have these two, as that of later versions does.
+scope.navigator ??= {
+  userAgent: `Node.js/${Number.parseInt(process.versions.node, 10)}`,
+  hardwareConcurrency: process.getBuiltinModule?.('os').availableParallelism() ?? 1,
+};
 Object.defineProperty(scope.navigator, 'gpu', { value: gpu, configurable: true, enumerable: true, writable: true });
 if (gpu.host.settings.kernel.check) failOnErrors(gpu);

@@ -27,9 +27,11 @@ function readOffsets(given: Iterable<number>, start: number | undefined, length:
   return [...data.subarray(first, end)];
 }
 
-function withOffsets({ device, layout, resources, title }: GPUBindGroup, offsets: readonly number[]): Bound[] {
+function withOffsets(group: GPUBindGroup, offsets: readonly number[]): readonly Bound[] {
+  const { device, layout, resources } = group;
   if (offsets.length !== layout.dynamicCount)
-    fail(`${title} needs ${counted(layout.dynamicCount, 'dynamic offset')}, not ${offsets.length}`);
+    fail(`${group.title} needs ${counted(layout.dynamicCount, 'dynamic offset')}, not ${offsets.length}`);
+  if (offsets.length === 0) return resources;
   let next = 0;
   return layout.entries.map(({ buffer: type }, i) => {
     if (!type?.hasDynamicOffset) return resources[i];
@@ -145,10 +147,12 @@ export class GPUComputePassEncoder extends Encoder implements globalThis.GPUComp
     return uses;
   }
 
-  #immediatesFor({ entry: { immediates }, title }: GPUComputePipeline): Uint8Array | undefined {
+  #immediatesFor(pipeline: GPUComputePipeline): Uint8Array | undefined {
+    const { immediates } = pipeline.entry;
     if (!immediates) return undefined;
     const unset = immediates.words.find((word) => !this.#immediates?.isSet[word]);
-    if (unset !== undefined) fail(`${title} has immediate data at offset ${4 * unset}; call setImmediates for it`);
+    if (unset !== undefined)
+      fail(`${pipeline.title} has immediate data at offset ${4 * unset}; call setImmediates for it`);
     return this.#immediates?.bytes.slice();
   }
 

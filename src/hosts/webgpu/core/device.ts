@@ -78,13 +78,18 @@ export class Device {
     if (!this.host.settings.isQuiet) console.error(printableLines(`spvkit: ${text}`));
   }
 
-  lose(reason: GPUDeviceLostReason, message: string): void {
+  private lose(reason: GPUDeviceLostReason, message: string): void {
     if (this.loss) return;
     this.loss = new GPUDeviceLostInfo(reason, message);
     this.stopper.abort();
-    // A dispatch that is still running holds on to its own buffers.
-    this.timeline.after(this.timeline.latest, () => this.memory.freeAll());
     this.announceLoss(this.loss);
+  }
+
+  destroy(): void {
+    this.lose('destroyed', 'the device has been destroyed');
+    for (const buffer of this.mapped) buffer.unmap();
+    // A dispatch that is still running holds on to its own buffers.
+    this.memory.freeAll();
   }
 
   /** Work that the engine cannot do leaves the resources in no known state, so the device is lost, as a GPU would be. */

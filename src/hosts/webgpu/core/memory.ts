@@ -1,5 +1,5 @@
 // All devices share one engine, since each engine reserves 10 GB of address space. A block of its memory goes back when
-// its resource is destroyed or collected, or when its device is lost.
+// its resource is destroyed or collected, or when its device is destroyed.
 import { SpvkitError } from '../../../base/error.js';
 import { Limit } from '../../../base/limits.js';
 import { Runtime } from '../../../engine/runtime/runtime.js';

@@ -5,7 +5,7 @@ import { nextTurn } from '../../../base/next-turn.js';
 export type Step = () => unknown;
 
 /** A chain of short steps gives the event loop a turn this often. A long dispatch does so by itself. */
-const SLICE_MS = 10;
+const SLICE_MS = 20;
 
 /** For all devices, since a program that only awaits its results would never reach the event loop. */
 let lastTurn = 0;

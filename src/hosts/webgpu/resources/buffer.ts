@@ -131,13 +131,9 @@ export class GPUBuffer extends Resource implements globalThis.GPUBuffer {
     if (mapping.ranges.some((other) => start < other.end && other.start < end))
       throw operationError(`the bytes from ${start} to ${end} of ${this.title} overlap a range that was got before`);
     const copy = new ArrayBuffer(size);
-    if (this.#hasMemory) new Uint8Array(copy).set(this.block.bytes(start, size));
+    if (!this.fault) new Uint8Array(copy).set(this.block.bytes(start, size));
     mapping.ranges.push({ start, end, copy });
     return copy;
-  }
-
-  get #hasMemory(): boolean {
-    return !this.fault && !this.device.loss;
   }
 
   unmap(): undefined {
@@ -145,7 +141,7 @@ export class GPUBuffer extends Resource implements globalThis.GPUBuffer {
     for (const { start, end, copy } of this.#mapping?.ranges ?? []) {
       // The program may have transferred it.
       if (copy.byteLength !== end - start) continue;
-      if (this.#mapping?.mode === MapMode.WRITE && this.#hasMemory)
+      if (this.#mapping?.mode === MapMode.WRITE && !this.fault)
         this.block.bytes(start, end - start).set(new Uint8Array(copy));
       detach(copy);
     }
