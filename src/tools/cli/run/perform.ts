@@ -203,11 +203,10 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
   for (const { buffer, source, sides } of expected) {
     const offsets: number[] = [];
     const [got, wanted] = sides();
-    const faults = compareContents(got, wanted, tolerance, buffer.title, `'${source}'`, (at) =>
-      offsets.push(at),
-    );
+    const faults = compareContents(got, wanted, tolerance, buffer.title, `'${source}'`, (at) => offsets.push(at));
     // A picture has four channels, and the image may have fewer.
-    if (suggestsTrace && offsets.length > 0 && got.count === buffer.contents.count) faults[0].notes?.push(suggestForElement(buffer, offsets[0]));
+    if (suggestsTrace && offsets.length > 0 && got.count === buffer.contents.count)
+      faults[0].notes?.push(suggestForElement(buffer, offsets[0]));
     diagnostics.push(...faults);
   }
   const lcov = coverage?.toLcov();
