@@ -30,6 +30,21 @@ async function hasLavapipe({ listDevices }) {
   console.log('skipped lavapipe, which is not installed');
 }
 
+/**
+ * What a dispatch adds to the processor time of one with a single workgroup. On a busy machine the clock wrongs the
+ * slower side, whose every run is interrupted.
+ */
+async function processorMs(kernel, job) {
+  const best = [Infinity, Infinity];
+  for (let run = 0; run < 2 * RUNS_IN_A_TURN; run++) {
+    const start = process.cpuUsage();
+    await kernel.dispatch(run % 2 === 0 ? job : { ...job, groups: [1, 1, 1] });
+    const { user, system } = process.cpuUsage(start);
+    best[run % 2] = Math.min(best[run % 2], (user + system) / 1000);
+  }
+  return best[0] - best[1];
+}
+
 async function race(library, [shader, qualifier, ...sizes], sides) {
   const { format, type, fill, tolerance } = FORMATS[qualifier];
   const source = readFileSync(beside(`images/${shader}.comp`), 'utf8');
@@ -39,12 +54,8 @@ async function race(library, [shader, qualifier, ...sizes], sides) {
     return { data: filled({ binding, type, count, fill }), format, size };
   });
   const bindings = Object.fromEntries(images.map((image, binding) => [`0.${binding}`, image]));
-  const [
-    {
-      data,
-      size: [width, height, depth = 1],
-    },
-  ] = images;
+  const [{ data }, [width, height, depth = 1]] = [images[0], sizes[0]];
+  const job = { groups: [width / 8, height / 8, depth], bindings };
   const kernels = await Promise.all(Object.values(sides).map((options) => library.createKernel(spirv, options)));
   const best = {};
   let wanted;
@@ -52,7 +63,7 @@ async function race(library, [shader, qualifier, ...sizes], sides) {
     for (const [i, name] of Object.keys(sides).entries()) {
       data.fill(0);
       for (let run = 0; run < RUNS_IN_A_TURN; run++) {
-        const { dispatchMs } = await kernels[i].dispatch({ groups: [width / 8, height / 8, depth], bindings });
+        const { dispatchMs } = await kernels[i].dispatch(job);
         best[name] = Math.min(best[name] ?? dispatchMs, dispatchMs);
       }
       const got = type === 'f16' ? library.decodeFloats(data, 'f16') : data.slice();
@@ -60,6 +71,7 @@ async function race(library, [shader, qualifier, ...sizes], sides) {
       const error = relativeError(got, wanted);
       if (!(error <= tolerance)) stop(`${shader} on ${qualifier}, ${name}: the result is off by ${error}`);
     }
+  if (best.lavapipe) best.lavapipe = Math.min(best.lavapipe, await processorMs(kernels[0], job));
   return best;
 }
 
