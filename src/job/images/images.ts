@@ -62,6 +62,9 @@ export interface ImageType {
   readonly format: TexelFormat | undefined;
 }
 
+/** How many coordinates place a texel in one layer. */
+export const AXES: Readonly<Record<ImageType['dimension'], number>> = { buffer: 1, '1d': 1, '2d': 2, cube: 2, '3d': 3 };
+
 /** An image and a view of it, with all their defaults. */
 export interface ImageView extends ImageShape {
   readonly imageFormat: TexelFormat;
@@ -189,7 +192,7 @@ export function checkFit({ extent, samples, format, layerCount, isSliced }: Imag
       `the format is ${format.name}, but the kernel needs one of ${isWide ? '64-bit ' : ''}${KIND_NAMES[kind]}`,
     );
   check(isMultisampled || samples === 1, 'the image has several samples, but the kernel does not declare it so');
-  const axes = { buffer: 1, '1d': 1, '2d': 2, cube: 2, '3d': 3 }[dimension];
+  const axes = AXES[dimension];
   if (extent.some((size, axis) => size > 1 && axis >= axes && !(isSliced && axis === 2)))
     check(false, `the size is ${extent.join(' x ')}, but the kernel needs ${counted(axes, 'dimension')}`);
   const unit = dimension === 'cube' ? 6 : 1;

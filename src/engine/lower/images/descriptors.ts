@@ -1,6 +1,6 @@
 // The value of an image or a sampler is the number of an entry, which leads to its record. A sampled image has both.
 import { texelFormat } from '../../../job/images/formats.js';
-import { type ImageType, imageTypeOf } from '../../../job/images/images.js';
+import { AXES, type ImageType, imageTypeOf } from '../../../job/images/images.js';
 import { readSampler } from '../../../job/images/samplers.js';
 import { Decoration } from '../../../spirv/generated/enums.js';
 import type { Id } from '../../../spirv/module.js';
@@ -90,7 +90,7 @@ export class Image extends DescriptorRecord {
     super(l, number);
     const candidates = imageStatesOf(l, type, this.source?.extent.variable);
     this.states = new Choice(l.b, candidates, this.word(Descriptor.ImageState));
-    this.axes = { buffer: 1, '1d': 1, '2d': 2, cube: 2, '3d': 3 }[type.dimension];
+    this.axes = AXES[type.dimension];
     this.repr = type.kind === 'float' ? Repr.F32 : type.isWide ? Repr.I64 : Repr.I32;
   }
 
