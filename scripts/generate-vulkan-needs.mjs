@@ -4,6 +4,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { apiTables } from './vulkan-api.mjs';
 import { writeDriverTables } from './vulkan-driver.mjs';
+import { propertyTables } from './vulkan-properties.mjs';
 
 if (!process.argv[2]) {
   console.error('usage: npm run generate:vulkan -- PATH/vk.xml');
@@ -44,3 +45,4 @@ export const EXTENSION_NEEDS: string = ${tableOf('spirvextension')};
 const callers = new URL('../src/device/vulkan/', import.meta.url);
 writeFileSync(new URL('generated/api.ts', callers), `${header}\n\n${apiTables(registry, callers)}`);
 writeDriverTables(registry, new URL('../src/hosts/vulkan/', import.meta.url), header);
+writeFileSync(new URL('generated/properties.ts', callers), `${header}\n\n${propertyTables(registry)}`);

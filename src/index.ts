@@ -5,7 +5,7 @@ export { compile } from './compiler/compile.js';
 export type { IncludedFile, IncludeResolver } from './compiler/glsl/index.js';
 export type { CompileOptions, Language, Stage } from './compiler/options.js';
 export type { CompileResult } from './compiler/steps/translate.js';
-export type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from './device/types.js';
+export type { DeviceInfo } from './device/types.js';
 export type { Finding } from './engine/check/run/findings.js';
 export type { FindingKind } from './engine/check/run/kinds.js';
 export type { Trace, TracedData, TracedValue, TraceStep } from './engine/inspect/trace.js';
@@ -28,6 +28,8 @@ export type {
   TensorResource,
   TraceTarget,
 } from './job/options.js';
+export type { FlexibleMatrixShape, MatrixShape } from './job/profiles/matrices.js';
+export type { ProfileFile } from './job/profiles/read.js';
 export { createBuffer, createEngine, createKernel, type Engine, listDevices, run } from './run.js';
 export type { SpecValues } from './spirv/constants.js';
 export { type OptimizeOptions, optimize } from './spirv/optimize/index.js';

@@ -9,8 +9,11 @@ import { LastWriters, type WatchedByte } from './engine/check/run/last-writers.j
 import { Stage } from './engine/check/stage.js';
 import { EngineKernel, type Kernel, mayBeEnded, variantOf } from './engine/kernel.js';
 import { type RunResult, Runtime } from './engine/runtime/runtime.js';
+import { admit, admitJob, profileFrom } from './job/admission.js';
 import type { EngineBuffer } from './job/buffer.js';
 import { DISPATCH_OPTIONS, KERNEL_OPTIONS, type KernelOptions, RUN_OPTIONS, type RunOptions } from './job/options.js';
+import type { Profile } from './job/profiles/profile.js';
+import type { ProfileFile } from './job/profiles/read.js';
 
 /** Owns a memory of up to 4 GB, worker threads and a cache of compiled kernels. */
 export interface Engine {
@@ -27,7 +30,7 @@ function loadDriver(): Promise<Driver> {
 }
 
 function isForDevice(options: KernelOptions): boolean {
-  const { device, vulkanDevice, backend, check: checks, checkNumbers, coverage } = options;
+  const { device, vulkanDevice, backend, profile, check: checks, checkNumbers, coverage } = options;
   if (device !== 'vulkan') {
     check(vulkanDevice === undefined, "'vulkanDevice' needs the device 'vulkan'");
     return false;
@@ -35,8 +38,12 @@ function isForDevice(options: KernelOptions): boolean {
   check(!checks && !checkNumbers, "'check' needs the CPU engine; a Vulkan device cannot check a kernel");
   check(backend === undefined, "'backend' needs the CPU engine; a Vulkan device has its own compiler");
   check(coverage === undefined, "'coverage' needs the CPU engine");
+  check(profile === undefined, "'profile' needs the CPU engine; a Vulkan device can only be itself");
   return true;
 }
+
+const profileOf = ({ profile }: KernelOptions): Profile | undefined =>
+  profile === undefined ? undefined : profileFrom(profile);
 
 const resultOnDevice = (dispatchMs: number): RunResult => ({ findings: [], dispatchMs, printed: [] });
 
@@ -65,7 +72,10 @@ function startEngine(): Engine & Tracer {
       checkWords(spirv);
       checkAgainst(KERNEL_OPTIONS, options);
       if (!isForDevice(options)) {
-        const kernel = new EngineKernel(runtime(), spirv, options);
+        const profile = profileOf(options);
+        const kernel = profile
+          ? new EngineKernel(runtime(), spirv, admit(profile, spirv, options), (...job) => admitJob(profile, ...job))
+          : new EngineKernel(runtime(), spirv, options);
         await kernel.ready;
         return kernel;
       }
@@ -83,16 +93,22 @@ function startEngine(): Engine & Tracer {
       checkWords(spirv);
       checkAgainst(RUN_OPTIONS, options);
       if (isForDevice(options)) return resultOnDevice(await onDevice(spirv, options).dispatch(options));
-      return runtime().dispatch(runtime().cache.get(spirv, variantOf(options, mayBeEnded(options))), options);
+      const profile = profileOf(options);
+      const admitted = profile ? admit(profile, spirv, options) : options;
+      const program = runtime().cache.get(spirv, variantOf(admitted, mayBeEnded(options)));
+      if (profile) admitJob(profile, program.signature, options);
+      return runtime().dispatch(program, options);
     },
     trace(spirv, options, lastWriters) {
-      const variant = variantOf({ ...options, check: true }, mayBeEnded(options));
+      const profile = profileOf(options);
+      const admitted = profile ? admit(profile, spirv, options) : options;
+      const variant = variantOf({ ...admitted, check: true }, mayBeEnded(options));
       const program = runtime().cache.get(spirv, {
         ...variant,
         check: { checksNumbers: false, tracesWrites: true, stage: Stage.Inspection },
         isCovered: false,
       });
-      return runtime().dispatch(program, options, lastWriters);
+      return runtime().dispatch(program, options, { lastWriters });
     },
     async dispose() {
       const owned = made;
@@ -129,6 +145,11 @@ export const createBuffer = (content: ArrayBufferView | number): EngineBuffer =>
 
 /** Compiles a kernel, unless it has lately, and dispatches it. If it fails, the caller's arrays stay as they were. */
 export const run = (spirv: Uint32Array, options: RunOptions): Promise<RunResult> => shared.run(spirv, options);
+
+/** The profile of a Vulkan device, with its matrix shapes. */
+export async function describeDevice(vulkanDevice?: number | string): Promise<ProfileFile> {
+  return (await loadDriver()).describeDevice(vulkanDevice);
+}
 
 /** Throws `SpvkitError` if koffi, the Vulkan loader or a driver is missing. */
 export async function listDevices(): Promise<DeviceInfo[]> {

@@ -8,6 +8,7 @@ import type { Finding } from './engine/check/run/findings.js';
 import { TimeLimitError } from './engine/runtime/dispatch.js';
 import type { RunResult } from './engine/runtime/runtime.js';
 import { runAndExplain } from './explain.js';
+import { admit, profileFrom } from './job/admission.js';
 import { EngineBuffer } from './job/buffer.js';
 import { DEFAULT_TOLERANCE, TOLERANCE } from './job/buffers/compare.js';
 import type { Contents } from './job/buffers/contents.js';
@@ -117,13 +118,17 @@ class Sweep {
   }
 
   async run(): Promise<RunResult> {
-    const { subgroupSize: own = DEFAULT_SUBGROUP_SIZE, timeoutMs } = this.options;
+    const { spirv, options } = this;
+    const { timeoutMs } = options;
+    const profile = options.profile === undefined ? undefined : profileFrom(options.profile);
+    const { subgroupSize: own = DEFAULT_SUBGROUP_SIZE } = profile ? admit(profile, spirv, options) : options;
+    const sizes = SUBGROUP_SIZES.filter((size) => size !== own && (profile?.subgroupSizes.includes(size) ?? true));
     const first = await this.launch({});
     const reference: Trial = { title: '', variant: {}, results: this.snapshots.take() };
     for (const finding of first.findings) this.places.add(placeOf(finding));
     this.options = { ...this.options, timeoutMs: timeoutMs ?? timeLimit(first.dispatchMs) };
     let ignoresOrder = true;
-    for (const subgroupSize of [own, ...SUBGROUP_SIZES.filter((size) => size !== own)]) {
+    for (const subgroupSize of [own, ...sizes]) {
       const title = `with subgroups of ${subgroupSize}`;
       const forward = subgroupSize === own ? reference : await this.attempt({ subgroupSize }, title);
       await this.agree(forward, reference, `the result with subgroups of ${own}`);

@@ -2,8 +2,9 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { demandsOf } from '../src/device/demands.ts';
 import { loaderPaths } from '../src/device/vulkan/loader.ts';
-import { checkMatrices, checkVectors } from '../src/device/vulkan/ml.ts';
-import { chooseSubgroupSize } from '../src/device/vulkan/subgroups.ts';
+import { checkVectors } from '../src/device/vulkan/ml.ts';
+import { checkMatrices } from '../src/job/profiles/matrices.ts';
+import { chooseSubgroupSize } from '../src/job/profiles/subgroups.ts';
 import { decodeModule } from '../src/spirv/binary.ts';
 import { moduleOf } from './support/kernels.js';
 import { assembled, listing, withBuffer } from './support/modules.js';

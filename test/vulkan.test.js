@@ -363,3 +363,14 @@ describe('without a device', () => {
     expect(findFeature(name, '1.2')).toEqual({ sType: 1000413000, index: 0, count: 1 });
   });
 });
+
+withDevice('a profile of the device', () => {
+  test('has its identity, limits and shapes', () => {
+    const { run: command, read } = workspace();
+    expect(command(['devices', '--write-profile', 'gpu.json']).status).toBe(0);
+    const { limits } = JSON.parse(read('gpu.json')).capabilities.device.properties.VkPhysicalDeviceProperties;
+    expect(limits.maxComputeWorkGroupCount[1]).toBeGreaterThanOrEqual(65535);
+    const { devices } = JSON.parse(command(['devices', '--profile', 'gpu.json', '--format', 'json']).stdout);
+    expect(devices).toEqual([{ ...device, index: 0 }]);
+  });
+});

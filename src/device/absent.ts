@@ -5,4 +5,4 @@ export function absent(): Promise<never> {
   return Promise.reject(new SpvkitError('a Vulkan device can be used only from Node'));
 }
 
-export { absent as listDevices, absent as submit };
+export { absent as describeDevice, absent as listDevices, absent as submit };

@@ -1,13 +1,7 @@
 // What a module asks of a device beyond its reflection, for the driver's bundle, which cannot read SPIR-V.
 
 import type { SpecValues } from '../spirv/constants.js';
-import {
-  Capability,
-  CooperativeMatrixLayout,
-  CooperativeMatrixUse,
-  ExecutionModel,
-  Op,
-} from '../spirv/generated/enums.js';
+import { CooperativeMatrixLayout, CooperativeMatrixUse, ExecutionModel, Op } from '../spirv/generated/enums.js';
 import type { Instruction, Module } from '../spirv/module.js';
 import { AnalysedModule } from '../spirv/reflect/analysed-module.js';
 import { vectorProductsOf } from '../spirv/reflect/ml.js';
@@ -24,7 +18,7 @@ function transposesTriples({ types, constants }: AnalysedModule, { type, operand
 /** It refuses what no device can take. */
 export function demandsOf(module: Module, entryPoint: string, spec: SpecValues): Demands {
   const analysed = new AnalysedModule(module, spec);
-  const { types, layouts, outline } = analysed;
+  const { outline } = analysed;
   refuseSpecialisedShapes(analysed);
   for (const entry of outline.entryPoints) {
     if (entry.name !== entryPoint || entry.model !== ExecutionModel.GLCompute) continue;
@@ -33,10 +27,8 @@ export function demandsOf(module: Module, entryPoint: string, spec: SpecValues):
   }
   return {
     vectorProducts: vectorProductsOf(analysed),
-    longestVector: types.all.reduce((most, type) => Math.max(most, (type.isVector && layouts.count(type)) || 0), 0),
     transposesTriples: analysed
       .withOpcode(Op.CooperativeMatrixLoadKHR)
       .some((load) => transposesTriples(analysed, load)),
-    hasSplitBarrier: outline.capabilities.has(Capability.SplitBarrierEXT),
   };
 }

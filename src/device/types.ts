@@ -4,27 +4,11 @@ import type { TexelFormat } from '../job/images/formats.js';
 import type { ImageType, ImageView } from '../job/images/images.js';
 import type { Sampler } from '../job/images/samplers.js';
 import type { RunOptions } from '../job/options.js';
+import type { FlexibleMatrixShape, MatrixShape } from '../job/profiles/matrices.js';
+import type { ProfileFile } from '../job/profiles/read.js';
+import type { KernelFacts } from '../job/profiles/subgroups.js';
 import type { VectorProduct } from '../spirv/reflect/ml.js';
-import type { BindingKind, EntryPointInfo, Reflection } from '../spirv/reflect/reflection.js';
-
-/** A multiplication of cooperative matrices that a device offers. */
-export interface MatrixShape {
-  m: number;
-  n: number;
-  k: number;
-  a: string;
-  b: string;
-  c: string;
-  result: string;
-  saturating: boolean;
-  scope: string;
-}
-
-/** Any multiple of `m`, `n` and `k` will do. */
-export interface FlexibleMatrixShape extends MatrixShape {
-  /** The size that a workgroup must have, or 0 for any. */
-  invocations: number;
-}
+import type { BindingKind } from '../spirv/reflect/reflection.js';
 
 export interface DeviceInfo {
   index: number;
@@ -83,19 +67,15 @@ export interface Descriptors {
 /** What is held against a device's lists and limits, beside the module's reflection. */
 export interface Demands {
   readonly vectorProducts: readonly VectorProduct[];
-  /** In components. */
-  readonly longestVector: number;
   /** Whether it loads a row-major B, or another matrix column-major, from vectors of three 32-bit numbers. */
   readonly transposesTriples: boolean;
-  readonly hasSplitBarrier: boolean;
 }
 
 export interface Submission
-  extends Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
+  extends KernelFacts,
+    Pick<RunOptions, 'groups' | 'subgroupSize' | 'timeoutMs' | 'signal' | 'vulkanDevice'> {
   readonly spirv: Uint32Array;
-  readonly reflection: Reflection;
   readonly demands: Demands;
-  readonly entry: EntryPointInfo;
   readonly spec: ReadonlyMap<number, Uint8Array>;
   /** Those that become buffers. */
   readonly regions: readonly Region[];
@@ -108,6 +88,7 @@ export interface Submission
 
 export interface Driver {
   listDevices(): Promise<DeviceInfo[]>;
+  describeDevice(choice: RunOptions['vulkanDevice']): Promise<ProfileFile>;
   /** Gives the time of the dispatch. It changes the written regions only if it succeeds. */
   submit(submission: Submission): Promise<number>;
 }

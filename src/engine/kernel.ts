@@ -10,6 +10,7 @@ import {
   type KernelOptions,
   type RunOptions,
 } from '../job/options.js';
+import type { Signature } from '../job/signature.js';
 import { Stage } from './check/stage.js';
 import type { Variant } from './pipeline.js';
 import { Program } from './runtime/program.js';
@@ -65,6 +66,8 @@ export class EngineKernel implements Kernel {
     private readonly runtime: Runtime,
     spirv: Uint32Array,
     options: KernelOptions,
+    /** It throws if a job is to be refused. */
+    private readonly admit?: (signature: Signature, options: DispatchOptions) => void,
   ) {
     const program = new Program(spirv.slice(), variantOf(options));
     this.programs = [program];
@@ -80,7 +83,8 @@ export class EngineKernel implements Kernel {
     const { threads, coverage } = this.inherited;
     checkAgainst(DISPATCH_OPTIONS, options);
     check(programs.length > 0, 'the kernel has been disposed');
-    const [{ spirv, variant }] = programs;
+    const [{ spirv, variant, signature }] = programs;
+    this.admit?.(signature, options);
     const needsTwin = !variant.isInterruptible && mayBeEnded(options);
     if (needsTwin) programs[1] ??= new Program(spirv, { ...variant, isInterruptible: true });
     const whole = threads || coverage ? { ...options, threads: options.threads ?? threads, coverage } : options;

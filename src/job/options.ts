@@ -7,6 +7,7 @@ import type { Storage } from './buffer.js';
 import { type Coverage, CoverageCounts } from './coverage/coverage.js';
 import type { ImageResource } from './images/images.js';
 import type { SamplerResource } from './images/samplers.js';
+import type { ProfileFile } from './profiles/read.js';
 
 /** Packed, with the last dimension innermost. */
 export interface TensorResource {
@@ -39,8 +40,10 @@ export interface KernelOptions {
   /** Needed only if the module has several for compute. */
   entryPoint?: string;
   spec?: SpecValues;
-  /** A power of two from 4 to 128. By default 32. */
+  /** A power of two from 4 to 128. By default the profile's, or else 32. */
   subgroupSize?: number;
+  /** The GPU that the engine stands for: a name such as `amd`, or the parsed JSON of `vulkaninfo --json`. */
+  profile?: string | ProfileFile;
   /** By default the engine, which is `cpu`. */
   device?: 'cpu' | 'vulkan';
   /** An index of `listDevices`, or a part of a name. By default the first discrete GPU. */
@@ -128,6 +131,10 @@ export const KERNEL_OPTIONS: OptionTable<KernelOptions> = {
   entryPoint: STRING,
   spec: RECORD,
   subgroupSize: oneOf(SUBGROUP_SIZES),
+  profile: {
+    wanted: "a name, or the object that 'vulkaninfo --json' writes",
+    accepts: (value) => STRING.accepts(value) || RECORD.accepts(value),
+  },
   device: oneOf(['cpu', 'vulkan']),
   vulkanDevice: {
     wanted: 'an index or a part of a name',

@@ -3,6 +3,10 @@ import type { DeviceInfo } from '../types.js';
 
 const PREFERENCE: readonly DeviceInfo['type'][] = ['discrete-gpu', 'integrated-gpu', 'virtual-gpu', 'cpu', 'other'];
 
+/** From the name of a `VkPhysicalDeviceType`. */
+export const deviceTypeNamed = (name: string): DeviceInfo['type'] =>
+  PREFERENCE.find((type) => name.endsWith(type.replace('-', '_').toUpperCase())) ?? 'other';
+
 /** `wanted` is an index, or a part of a name in either case. */
 export function chooseDevice(devices: readonly DeviceInfo[], wanted: number | string = ''): DeviceInfo {
   check(devices.length > 0, 'there is no Vulkan device');

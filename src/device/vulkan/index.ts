@@ -1,18 +1,36 @@
 // The Vulkan driver. The build makes it an entry point of its own, which only Node finds.
+
+import { check } from '../../base/checks.js';
 import { SpvkitError } from '../../base/error.js';
+import type { ProfileFile } from '../../job/profiles/read.js';
 import type { DeviceInfo, Submission } from '../types.js';
 import { chooseDevice } from './choose.js';
+import { profileFileOf } from './describe.js';
 import { Images } from './images.js';
 import { physicalDevices } from './instance.js';
 import { checkLimits } from './limits.js';
 import { Memory } from './memory.js';
 import { Needs } from './needs.js';
+import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
 import { createPipeline } from './pipeline.js';
 import { Queue } from './queue.js';
 import { Session } from './session.js';
 
 export async function listDevices(): Promise<DeviceInfo[]> {
   return (await physicalDevices()).map(({ info }) => structuredClone(info));
+}
+
+async function chosenDevice(choice: Submission['vulkanDevice']): Promise<PhysicalDevice> {
+  const devices = await physicalDevices();
+  const infos = devices.map(({ info }) => info);
+  return devices[chooseDevice(infos, choice).index];
+}
+
+export async function describeDevice(choice: Submission['vulkanDevice']): Promise<ProfileFile> {
+  const device = await chosenDevice(choice);
+  const { name, version } = device.info;
+  check(version >= OLDEST_VERSION, `'${name}' has only Vulkan ${version}; 'vulkaninfo --json' can write its profile`);
+  return structuredClone(profileFileOf(device));
 }
 
 async function dispatch(session: Session, queue: Queue, submission: Submission, needs: Needs): Promise<number> {
@@ -52,9 +70,7 @@ async function dispatch(session: Session, queue: Queue, submission: Submission, 
 }
 
 export async function submit(submission: Submission): Promise<number> {
-  const devices = await physicalDevices();
-  const infos = devices.map(({ info }) => info);
-  const device = devices[chooseDevice(infos, submission.vulkanDevice).index];
+  const device = await chosenDevice(submission.vulkanDevice);
   const needs = new Needs(device, submission);
   checkLimits(device, submission, needs);
   const session = new Session(device, needs);

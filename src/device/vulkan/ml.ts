@@ -2,14 +2,13 @@
 // shape that it does not list may crash, or compute nonsense.
 
 import { check } from '../../base/checks.js';
+import { checkMatrices, FLEXIBLE_SHAPES, shapesForWorkgroup, signless } from '../../job/profiles/matrices.js';
+import { invocationsOf } from '../../job/profiles/subgroups.js';
 import type { VectorProduct } from '../../spirv/reflect/ml.js';
-import type { CooperativeMatrix, MatrixProduct, Reflection } from '../../spirv/reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
-import type { FlexibleMatrixShape, MatrixShape, Submission } from '../types.js';
-import type { StructName } from './generated/api.js';
+import type { Submission } from '../types.js';
 import { Vk } from './generated/api.js';
 import type { PhysicalDevice } from './physical.js';
-import { invocationsOf } from './subgroups.js';
 import { enumerantName } from './tables.js';
 
 const FORMATS: Readonly<Record<string, string>> = { FLOAT: 'f', SINT: 'i', UINT: 'u', BFLOAT: 'bf', UNSIGNED_: 'u' };
@@ -18,66 +17,6 @@ const FORMATS: Readonly<Record<string, string>> = { FLOAT: 'f', SINT: 'i', UINT:
 export function formatName(type: number): string {
   const name = enumerantName('VkComponentTypeKHR', type).replace(/^VK_COMPONENT_TYPE_(FLOAT\d_)?|_(KHR|EXT|NV)$/g, '');
   return name.replace(/^(UNSIGNED_|B?FLOAT|[SU]INT)/, (prefix) => FORMATS[prefix]).toLowerCase();
-}
-
-/** Only a multiplication says whether the integers of a matrix are signed. */
-const signless = (format: string): string => format.replace(/^u(?=\d)/, 'i');
-
-/** A size that only a dispatch can tell is taken to fit. */
-const sizeFits = (wanted: number | null, offered: number, shape: MatrixShape): boolean =>
-  wanted === null || ('invocations' in shape ? wanted > 0 && wanted % offered === 0 : wanted === offered);
-
-function productFits(product: MatrixProduct, shape: MatrixShape): boolean {
-  return (
-    (['m', 'n', 'k'] as const).every((axis) => sizeFits(product[axis], shape[axis], shape)) &&
-    (['a', 'b', 'c', 'result', 'saturating', 'scope'] as const).every(
-      (key) => (product[key] ?? shape[key]) === shape[key],
-    )
-  );
-}
-
-function matrixFits({ format, scope, rows, columns, use }: CooperativeMatrix, shape: MatrixShape): boolean {
-  const { m, n, k, a, b, c, result } = shape;
-  const roles = [
-    ['A', m, k, a],
-    ['B', k, n, b],
-    ['accumulator', m, n, c],
-    ['accumulator', m, n, result],
-  ] as const;
-  return roles.some(
-    ([role, height, width, type]) =>
-      (use ?? role) === role &&
-      (scope ?? shape.scope) === shape.scope &&
-      signless(format) === signless(type) &&
-      sizeFits(rows, height, shape) &&
-      sizeFits(columns, width, shape),
-  );
-}
-
-/** `flexible` are those for this size of workgroup. */
-export function checkMatrices(
-  name: string,
-  { cooperativeMatrices, matrixProducts }: Reflection,
-  fixed: readonly MatrixShape[],
-  flexible: readonly FlexibleMatrixShape[],
-): void {
-  const shapes = [...fixed, ...flexible];
-  const hint = "'spvkit devices' lists its shapes";
-  for (const product of matrixProducts) {
-    const { m, n, k, a, b, c, result, saturating } = product;
-    const formats = `${a} * ${b} + ${c} = ${result}${saturating ? ', saturating' : ''}`;
-    check(
-      shapes.some((shape) => productFits(product, shape)),
-      `'${name}' cannot multiply matrices of ${m} x ${n} x ${k} as ${formats}; ${hint}`,
-    );
-  }
-  for (const matrix of cooperativeMatrices) {
-    const { format, scope, rows, columns, use } = matrix;
-    check(
-      shapes.some((shape) => matrixFits(matrix, shape)),
-      `'${name}' has no ${use ?? 'cooperative'} matrix of ${rows} x ${columns} ${format} in ${scope} scope; ${hint}`,
-    );
-  }
 }
 
 function vectorProductFits(wanted: VectorProduct, offered: VectorProduct): boolean {
@@ -122,11 +61,6 @@ export function checkVectors(
 /** Throws if the device cannot run the job. `enable` turns on a feature, and says whether the device has it. */
 type ShapeCheck = (device: PhysicalDevice, submission: Submission, enable: (way: Provision) => boolean) => void;
 
-const FLEXIBLE_SHAPES: Provision = {
-  feature: 'CooperativeMatrix2FeaturesNV.cooperativeMatrixFlexibleDimensions',
-  extensions: ['VK_NV_cooperative_matrix2'],
-};
-
 const requireMatrices: ShapeCheck = (device, submission, enable) => {
   const { name, matrixShapes, flexibleMatrixShapes } = device.info;
   const { reflection, demands } = submission;
@@ -137,10 +71,8 @@ const requireMatrices: ShapeCheck = (device, submission, enable) => {
     ...(isKhr ? matrixShapes : []),
     ...(reflection.capabilities.includes('CooperativeMatrixNV') ? device.nvMatrixShapes() : []),
   ];
-  const flexible = flexibleMatrixShapes.filter(
-    ({ scope, invocations }) => isFlexible && (scope !== 'workgroup' || invocations === invocationsOf(submission)),
-  );
-  checkMatrices(name, reflection, fixed, flexible);
+  const flexible = isFlexible ? shapesForWorkgroup(flexibleMatrixShapes, invocationsOf(submission)) : [];
+  checkMatrices(name, reflection, fixed, flexible, "'spvkit devices' lists its shapes");
   // The module is valid, but Mesa 26.2 ends the process as it compiles it.
   check(
     !(demands.transposesTriples && name.startsWith('llvmpipe')),
@@ -169,12 +101,3 @@ const requireVectors: ShapeCheck = ({ vk, handle, info }, { reflection, demands 
 
 /** They run once the device is known to have the module's extensions. */
 export const ML_CHECKS: readonly ShapeCheck[] = [requireMatrices, requireVectors];
-
-/** The structs in which to look up the properties that `reflect` says a module needs. */
-export const ML_PROPERTIES: readonly StructName[] = ['VkPhysicalDeviceCooperativeVectorPropertiesNV'];
-
-/** Where each extension states the most components of a vector. */
-export const VECTOR_LIMITS: readonly (readonly [extension: string, struct: StructName, limit: string])[] = [
-  ['VK_EXT_shader_long_vector', 'VkPhysicalDeviceShaderLongVectorPropertiesEXT', 'maxVectorComponents'],
-  ['VK_NV_cooperative_vector', 'VkPhysicalDeviceCooperativeVectorPropertiesNV', 'maxCooperativeVectorComponents'],
-];

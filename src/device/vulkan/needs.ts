@@ -1,6 +1,7 @@
 // Chooses the extensions and features that a job is run with, and names those that the device lacks.
 
 import { check } from '../../base/checks.js';
+import { chooseSubgroupSize } from '../../job/profiles/subgroups.js';
 import type { Need } from '../../spirv/reflect/reflection.js';
 import type { Provision } from '../../spirv/vulkan.js';
 import type { Descriptors, Submission } from '../types.js';
@@ -10,7 +11,6 @@ import { DEPENDENCIES, Vk } from './generated/api.js';
 import { ML_CHECKS } from './ml.js';
 import { OLDEST_VERSION, type PhysicalDevice } from './physical.js';
 import { borderIndex } from './samplers.js';
-import { chooseSubgroupSize } from './subgroups.js';
 import { rowOf } from './tables.js';
 
 const provision = (feature: string, version?: string, ...extensions: string[]): Provision => ({
@@ -75,13 +75,12 @@ export class Needs {
     check(version >= least, `'${info.name}' has Vulkan ${version}, but the kernel needs ${least}`);
     // What only the module's other stages need is enabled where the device has it, and never missed.
     const needs = [...reflection.vulkan.needs, ...submission.descriptors.flatMap(needsOf)];
-    const unmet = needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage);
-    check(unmet.length === 0, `'${info.name}' lacks ${unmet.map((need) => this.lackOf(need)).join('; ')}`);
+    device.profile.refuseUnmet(needs.filter((need) => !this.meet(need, reflection.vulkan.features) && !need.stage));
     for (const way of WELCOME) this.enable(way);
     if (reflection.capabilities.includes('CooperativeMatrixKHR')) this.enable(ROBUST_MATRICES);
     for (const checkShapes of ML_CHECKS) checkShapes(device, submission, (way) => this.enable(way));
 
-    const size = chooseSubgroupSize(info, submission);
+    const size = chooseSubgroupSize(device.profile, submission);
     this.subgroupSize = size && sizeControl && this.enable(SIZE_CONTROL) ? size : undefined;
     const isFull = size !== undefined && (entry.workgroupSize?.[0] ?? 1) % size === 0 && this.enable(FULL_SUBGROUPS);
     check(
@@ -92,13 +91,6 @@ export class Needs {
       `'${info.name}' lacks the feature computeFullSubgroups, for cooperative matrices before SPIR-V 1.6`,
     );
     this.stageFlags = isFull ? Vk.PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0;
-  }
-
-  /** The extensions that it takes, which are none if the version has it. Undefined if nothing brings it. */
-  private providersOf({ version, extensions }: Provision): string[] | undefined {
-    if (version !== undefined && version <= this.device.version) return [];
-    const extension = extensions.find((name) => this.device.extensions.has(name));
-    return extension === undefined ? undefined : [extension];
   }
 
   private addExtension(name: string): void {
@@ -116,26 +108,14 @@ export class Needs {
 
   /** Says whether the device has it. */
   private enable(way: Provision): boolean {
-    const providers = this.providersOf(way);
-    if (!providers || (way.property && !this.device.hasProperty(way.property))) return false;
+    const { profile } = this.device;
+    if (!profile.provides(way)) return false;
     if (way.feature) {
       const feature = this.device.feature(way.feature);
       if (!feature) return false;
       this.features.wordOf(feature)[0] = 1;
     }
-    for (const name of providers) this.addExtension(name);
+    for (const name of profile.providersOf(way) ?? []) this.addExtension(name);
     return true;
-  }
-
-  private lackOf({ reason, anyOf }: Need): string {
-    if (anyOf.length === 0) return `${reason}, which is not in Vulkan`;
-    const ways = anyOf.map((way) => {
-      const { feature, property, version, extensions } = way;
-      const member = (feature ?? property)?.split('.')[1];
-      const what = member && `the ${feature ? 'feature' : 'property'} ${member}`;
-      const provider = extensions.length > 0 ? `the extension ${extensions.join(' or ')}` : `Vulkan ${version}`;
-      return this.providersOf(way) ? what : provider + (what ? ` with ${what}` : '');
-    });
-    return `${[...new Set(ways)].join(' or ')}, for ${reason}`;
   }
 }

@@ -1,23 +1,21 @@
 // What a device says of itself.
 
-import type { DeviceInfo, FlexibleMatrixShape, MatrixShape } from '../types.js';
+import type { FlexibleMatrixShape, MatrixShape } from '../../job/profiles/matrices.js';
+import type { Profile } from '../../job/profiles/profile.js';
+import { readProfile } from '../../job/profiles/read.js';
+import type { DeviceInfo } from '../types.js';
+import { deviceTypeNamed } from './choose.js';
+import { profileFileOf } from './describe.js';
 import { type Feature, FeatureChain, findFeature } from './features.js';
 import { type StructName, Vk } from './generated/api.js';
 import type { Loader } from './loader.js';
-import { formatName, ML_PROPERTIES } from './ml.js';
+import { formatName } from './ml.js';
 import { Struct } from './struct.js';
-import { enumerantName, enumerantValue } from './tables.js';
+import { enumerantName } from './tables.js';
 
 export const OLDEST_VERSION = '1.2';
 /** The instance asks for no more. */
 const NEWEST_MINOR = 4;
-
-/** The structs of the properties that a compute stage can need. */
-const NEEDED_PROPERTIES: readonly StructName[] = [
-  'VkPhysicalDeviceVulkan11Properties',
-  'VkPhysicalDeviceVulkan12Properties',
-  ...ML_PROPERTIES,
-];
 
 /** The struct of NVIDIA's first extension calls the result D, and cannot saturate. */
 function shapeOf(entry: Struct, measure: 'Size' | 'Granularity', isNv = false): MatrixShape {
@@ -32,12 +30,14 @@ function shapeOf(entry: Struct, measure: 'Size' | 'Granularity', isNv = false): 
 }
 
 export class PhysicalDevice {
-  readonly extensions: ReadonlySet<string>;
+  /** With their revisions. */
+  readonly extensions: ReadonlyMap<string, number>;
   readonly version: string;
   readonly info: DeviceInfo;
   /** Undefined if a kernel cannot ask for a size. */
   readonly sizeControl: Struct | undefined;
   private readonly core: Struct;
+  private described: Profile | undefined;
 
   constructor(
     readonly vk: Loader,
@@ -46,10 +46,16 @@ export class PhysicalDevice {
   ) {
     this.core = vk.query('vkGetPhysicalDeviceProperties', 'VkPhysicalDeviceProperties', handle);
     const extensions = vk.list('vkEnumerateDeviceExtensionProperties', 'VkExtensionProperties', handle, null);
-    this.extensions = new Set(extensions.map((entry) => entry.text('extensionName')));
+    this.extensions = new Map(extensions.map((entry) => [entry.text('extensionName'), entry.number('specVersion')]));
     this.version = `1.${Math.min((this.core.number('apiVersion') >>> 12) & 0x3ff, NEWEST_MINOR)}`;
     this.sizeControl = this.findSizeControl();
     this.info = this.describe(index);
+  }
+
+  /** The device must not be too old to be used. */
+  get profile(): Profile {
+    this.described ??= readProfile(profileFileOf(this));
+    return this.described;
   }
 
   limit(name: string, index = 0): number {
@@ -76,18 +82,6 @@ export class PhysicalDevice {
     if (this.version >= OLDEST_VERSION)
       this.vk.call('vkGetPhysicalDeviceProperties2', this.handle, new Struct('VkPhysicalDeviceProperties2', { pNext }));
     return pNext;
-  }
-
-  /** `Struct.member=VALUE`, as `reflect` gives it. Support in stages other than compute is not looked up. */
-  hasProperty(property: string): boolean {
-    const [struct, member, value] = property.split(/[.=]/);
-    const known = NEEDED_PROPERTIES.find((name) => name === struct);
-    if (!known || value.startsWith('VK_SHADER_STAGE_')) return false;
-    const reported = this.properties(known).number(member);
-    if (value === 'VK_TRUE') return reported !== 0;
-    return value.startsWith('VK_SUBGROUP_FEATURE_')
-      ? (reported & enumerantValue('VkSubgroupFeatureFlagBits', value)) !== 0
-      : reported === enumerantValue('VkShaderFloatControlsIndependence', value);
   }
 
   /** The device must have `VK_NV_cooperative_matrix`. */
@@ -134,7 +128,7 @@ export class PhysicalDevice {
     return {
       index,
       name: core.text('deviceName'),
-      type: type.replace('VK_PHYSICAL_DEVICE_TYPE_', '').replace('_', '-').toLowerCase() as DeviceInfo['type'],
+      type: deviceTypeNamed(type),
       version,
       driver: `${driver.text('driverName')} ${driver.text('driverInfo')}`.trim(),
       subgroupSize,

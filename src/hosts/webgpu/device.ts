@@ -39,7 +39,7 @@ export class GPUDevice extends EventTarget implements Omit<globalThis.GPUDevice,
     super();
     this.label = `${descriptor.label ?? ''}`;
     this.features = deviceFeatures(host.settings, descriptor.requiredFeatures);
-    this.limits = deviceLimits(descriptor.requiredLimits);
+    this.limits = deviceLimits(host.settings.profile, descriptor.requiredLimits);
     this.#device = new Device(host, this.features, this.limits, (error) => this.#announce(error));
     this.queue = new GPUQueue(this.#device, descriptor.defaultQueue);
     this.lost = this.#device.lost;

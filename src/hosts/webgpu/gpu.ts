@@ -6,14 +6,14 @@ import { GPUAdapterInfo } from './core/adapter-info.js';
 import type { Host } from './core/device.js';
 import { adapterFeatures, type GPUSupportedFeatures, WGSLLanguageFeatures } from './core/features.js';
 import { choice, operationError } from './core/idl.js';
-import { adapterLimits } from './core/limits.js';
+import { adapterLimits, type SupportedLimits } from './core/limits.js';
 import { readFlags } from './core/settings.js';
 import { GPUDevice } from './device.js';
 
 export class GPUAdapter implements globalThis.GPUAdapter {
   declare readonly __brand: 'GPUAdapter';
   readonly features: GPUSupportedFeatures;
-  readonly limits = adapterLimits();
+  readonly limits: SupportedLimits;
   readonly info: GPUAdapterInfo;
   readonly #host: Host;
   #isConsumed = false;
@@ -21,11 +21,12 @@ export class GPUAdapter implements globalThis.GPUAdapter {
   constructor(host: Host, isFallback: boolean) {
     this.#host = host;
     this.features = adapterFeatures(host.settings);
-    this.info = new GPUAdapterInfo(host.settings.kernel.subgroupSize, isFallback);
+    this.limits = adapterLimits(host.settings.profile);
+    this.info = new GPUAdapterInfo(host.settings, isFallback);
   }
 
   async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<globalThis.GPUDevice> {
-    const info = new GPUAdapterInfo(this.info.subgroupMinSize, this.info.isFallbackAdapter);
+    const info = new GPUAdapterInfo(this.#host.settings, this.info.isFallbackAdapter);
     const device = new GPUDevice(this.#host, info, descriptor ?? {});
     if (this.#isConsumed) throw operationError('an adapter makes only one device; call requestAdapter again');
     this.#isConsumed = true;

@@ -1,3 +1,7 @@
+import type { Profile } from '../../../job/profiles/profile.js';
+import { vendorOf } from './profile.js';
+import type { Settings } from './settings.js';
+
 export interface SubgroupMatrixConfig {
   readonly componentType: string;
   readonly resultComponentType: string;
@@ -24,28 +28,39 @@ const MATRIX_SHAPES: readonly (readonly [component: string, result: string, m: n
   ]),
 ];
 
-export const SUBGROUP_MATRIX_CONFIGS: readonly SubgroupMatrixConfig[] = Object.freeze(
-  MATRIX_SHAPES.map(([componentType, resultComponentType, M, N, K]) =>
-    Object.freeze({ componentType, resultComponentType, M, N, K }),
-  ),
-);
+/** Of a profile's shapes, those that WGSL can write. */
+export function subgroupMatrixConfigs(profile: Profile | undefined): readonly SubgroupMatrixConfig[] {
+  const own = profile?.matrixShapes
+    ?.filter(({ a, b, c, result, saturating }) => a === b && c === result && !saturating)
+    .filter(({ a, scope }) => scope === 'subgroup' && /^(f16|f32|[iu](8|32))$/.test(a))
+    .map(({ a, result, m, n, k }) => [a, result, m, n, k] as const);
+  return Object.freeze(
+    (own ?? MATRIX_SHAPES).map(([componentType, resultComponentType, M, N, K]) =>
+      Object.freeze({ componentType, resultComponentType, M, N, K }),
+    ),
+  );
+}
 
 export class GPUAdapterInfo implements globalThis.GPUAdapterInfo {
   declare readonly __brand: 'GPUAdapterInfo';
-  readonly vendor = 'spvkit';
+  readonly vendor: string;
   readonly architecture = 'cpu';
   readonly device = '';
-  readonly description = "spvkit's engine on the CPU";
+  readonly description: string;
   readonly subgroupMinSize: number;
   readonly subgroupMaxSize: number;
-  readonly subgroupMatrixConfigs = SUBGROUP_MATRIX_CONFIGS;
+  readonly subgroupMatrixConfigs: readonly SubgroupMatrixConfig[];
 
   constructor(
-    subgroupSize: number,
+    { kernel, profile }: Settings,
     /** Only if one was asked for, since some programs refuse to run on such an adapter. */
     readonly isFallbackAdapter: boolean,
   ) {
-    this.subgroupMinSize = this.subgroupMaxSize = subgroupSize;
+    const sizes = profile?.subgroupSizes ?? [kernel.subgroupSize];
+    this.vendor = profile ? vendorOf(profile) : 'spvkit';
+    this.description = profile?.name ?? "spvkit's engine on the CPU";
+    [this.subgroupMinSize, this.subgroupMaxSize] = [Math.min(...sizes), Math.max(...sizes)];
+    this.subgroupMatrixConfigs = subgroupMatrixConfigs(profile);
     Object.freeze(this);
   }
 }

@@ -62,7 +62,8 @@ export class Device {
   }
 
   checkLimit(name: LimitName, value: number, what: string): void {
-    if (value > this.limits[name]) fail(`${what} is ${value}, but ${describeLimit(this.limits, name, value)}`);
+    if (value <= this.limits[name]) return;
+    fail(`${what} is ${value}, but ${describeLimit(this.host.settings.profile, this.limits, name, value)}`);
   }
 
   checkFeature(feature: Feature, what: string): void {

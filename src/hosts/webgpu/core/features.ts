@@ -1,5 +1,6 @@
 // The optional features that the adapter has.
 import { didYouMean } from '../../../base/words.js';
+import { hasFeature } from './profile.js';
 import { sequence } from './idl.js';
 import type { Settings } from './settings.js';
 
@@ -70,16 +71,17 @@ export class WGSLLanguageFeatures extends FixedSet {}
 /** The specification has changed these since the conformance suite that we are held to, so they wait for a flag. */
 const isFormatTier = (feature: string): boolean => feature.startsWith('texture-formats-tier');
 
-export const adapterFeatures = ({ hasFormatTiers }: Settings): GPUSupportedFeatures =>
-  new GPUSupportedFeatures(Object.keys(FEATURES).filter((feature) => hasFormatTiers || !isFormatTier(feature)));
+export const adapterFeatures = ({ hasFormatTiers, profile }: Settings): GPUSupportedFeatures =>
+  new GPUSupportedFeatures(Object.keys(FEATURES).filter((feature) => (hasFormatTiers || !isFormatTier(feature)) && hasFeature(profile, feature)));
 
-export function deviceFeatures({ hasFormatTiers }: Settings, requested: Iterable<string> = []): GPUSupportedFeatures {
+export function deviceFeatures({ hasFormatTiers, profile }: Settings, requested: Iterable<string> = []): GPUSupportedFeatures {
   const features = new Set(['core-features-and-limits', ...sequence(requested, 'requiredFeatures').map(String)]);
   for (const feature of features) {
     if (!Object.hasOwn(FEATURES, feature))
       throw new TypeError(`the feature '${feature}' is not supported${didYouMean(feature, Object.keys(FEATURES))}`);
     if (isFormatTier(feature) && !hasFormatTiers)
       throw new TypeError(`the adapter has the feature '${feature}' only with spvkit's flag 'format-tiers'`);
+    if (!hasFeature(profile, feature)) throw new TypeError(`'${profile?.name}' lacks the feature '${feature}'`);
     for (const implied of FEATURES[feature as Feature] ?? []) features.add(implied);
   }
   return new GPUSupportedFeatures(features);

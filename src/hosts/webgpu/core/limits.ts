@@ -1,6 +1,8 @@
 // The limits of an adapter, and those of a device that is asked of it.
 import { didYouMean } from '../../../base/words.js';
+import type { Profile } from '../../../job/profiles/profile.js';
 import { operationError, uint64 } from './idl.js';
+import { limitOf } from './profile.js';
 
 export type LimitName = Exclude<keyof globalThis.GPUSupportedLimits, '__brand'>;
 export type Limits = Record<LimitName, number>;
@@ -60,21 +62,30 @@ function limitsFrom(valueOfLimit: (name: LimitName) => number): GPUSupportedLimi
   return limits;
 }
 
-const bestOf = (name: LimitName): number => LIMITS[name][1] ?? LIMITS[name][0];
-
-export const adapterLimits = (): SupportedLimits => Object.freeze(limitsFrom(bestOf));
-
 const isAlignment = (name: string): boolean => name.startsWith('min');
 
-export function deviceLimits(requested: GPUDeviceDescriptor['requiredLimits'] = {}): SupportedLimits {
+/** A profile can take away, but no adapter has less than the defaults. */
+function bestOf(profile: Profile | undefined, name: LimitName): number {
+  const [byDefault, best = byDefault] = LIMITS[name];
+  return [byDefault, best, limitOf(profile, name) ?? best].sort((a, b) => a - b)[1];
+}
+
+export const adapterLimits = (profile: Profile | undefined): SupportedLimits =>
+  Object.freeze(limitsFrom((name) => bestOf(profile, name)));
+
+export function deviceLimits(
+  profile: Profile | undefined,
+  requested: GPUDeviceDescriptor['requiredLimits'] = {},
+): SupportedLimits {
   const limits = limitsFrom((name) => LIMITS[name][0]);
   for (const [key, given] of Object.entries(requested)) {
     if (given === undefined) continue;
     const [name, value] = [key as LimitName, uint64(given, key)];
     if (!NAMES.includes(name)) throw operationError(`there is no limit '${name}'${didYouMean(name, NAMES)}`);
     const better = isAlignment(name) ? Math.min : Math.max;
-    if (better(value, bestOf(name)) !== bestOf(name))
-      throw operationError(`the adapter's ${name} is ${bestOf(name)}, so a device cannot have ${value}`);
+    const best = bestOf(profile, name);
+    if (better(value, best) !== best)
+      throw operationError(`the adapter's ${name} is ${best}, so a device cannot have ${value}`);
     if (isAlignment(name) && (value >= 2 ** 32 || (value & (value - 1)) !== 0))
       throw operationError(`${name} must be a power of two below 2^32, not ${value}`);
     limits[name] = better(value, limits[name]);
@@ -89,7 +100,8 @@ export function deviceLimits(requested: GPUDeviceDescriptor['requiredLimits'] = 
 }
 
 /** Names a limit that a value has passed, and says how to raise it if the adapter allows that. */
-export function describeLimit(limits: Limits, name: LimitName, value: number): string {
-  const remedy = value <= bestOf(name) ? `; ask for up to ${bestOf(name)} in 'requiredLimits'` : '';
+export function describeLimit(profile: Profile | undefined, limits: Limits, name: LimitName, value: number): string {
+  const best = bestOf(profile, name);
+  const remedy = value <= best ? `; ask for up to ${best} in 'requiredLimits'` : '';
   return `the device's ${name} is ${limits[name]}${remedy}`;
 }

@@ -3,9 +3,14 @@ import { check } from '../../../base/checks.js';
 import { didYouMean } from '../../../base/words.js';
 import { chooseTarget } from '../../../engine/targets/choose.js';
 import { type Backend, DEFAULT_SUBGROUP_SIZE, KERNEL_OPTIONS, type KernelOptions } from '../../../job/options.js';
+import type { Profile } from '../../../job/profiles/profile.js';
+import { checkSubgroupSize } from '../../../job/profiles/subgroups.js';
+import { profileOfFlag } from './profile.js';
 
 export interface Settings {
   readonly kernel: KernelOptions & { readonly subgroupSize: number };
+  /** The GPU that the adapter stands for. */
+  readonly profile: Profile | undefined;
   /** Whether findings and uncaptured errors are kept off the console. */
   readonly isQuiet: boolean;
   readonly hasFormatTiers: boolean;
@@ -21,6 +26,7 @@ const SWITCHES: Readonly<Record<string, KernelOptions>> = {
 const VALUES: Readonly<Record<string, (text: string) => KernelOptions>> = {
   backend: (text) => ({ backend: text as Backend }),
   order: (text) => ({ order: text as KernelOptions['order'] }),
+  profile: (text) => ({ profile: text }),
   'subgroup-size': (text) => ({ subgroupSize: Number(text) }),
   threads: (text) => ({ threads: Number(text) }),
 };
@@ -51,9 +57,12 @@ export function readFlags(flags: readonly string[]): Settings {
     Array.isArray(flags) && flags.every((flag) => typeof flag === 'string'),
     "the flags must be an array of strings, such as ['check']",
   );
-  const kernel = { subgroupSize: DEFAULT_SUBGROUP_SIZE } as Settings['kernel'];
-  for (const flag of flags) if (!DAWN_FLAG.test(flag)) Object.assign(kernel, optionsOf(flag));
+  const given: KernelOptions = Object.assign({}, ...flags.filter((flag) => !DAWN_FLAG.test(flag)).map(optionsOf));
+  const profile = typeof given.profile === 'string' ? profileOfFlag(given.profile) : undefined;
+  const { subgroupSize = profile?.subgroupSize ?? DEFAULT_SUBGROUP_SIZE } = given;
+  const kernel = { ...given, subgroupSize };
+  if (profile) checkSubgroupSize(profile, subgroupSize);
   // A backend that cannot run here is refused now, and not at the first dispatch.
   if (kernel.backend) chooseTarget(kernel.backend);
-  return { kernel, isQuiet: flags.includes('quiet'), hasFormatTiers: flags.includes('format-tiers') };
+  return { kernel, profile, isQuiet: flags.includes('quiet'), hasFormatTiers: flags.includes('format-tiers') };
 }

@@ -10,7 +10,7 @@ import { AnalysedModule } from '../../../spirv/reflect/analysed-module.js';
 import { workgroupSizeOf } from '../../../spirv/reflect/entry-points.js';
 import { mlListsOf } from '../../../spirv/reflect/ml.js';
 import type { CooperativeMatrix } from '../../../spirv/reflect/reflection.js';
-import { SUBGROUP_MATRIX_CONFIGS, type SubgroupMatrixConfig } from '../core/adapter-info.js';
+import { type SubgroupMatrixConfig, subgroupMatrixConfigs } from '../core/adapter-info.js';
 import type { Device } from '../core/device.js';
 import { checkMultiple, fail } from '../core/errors.js';
 
@@ -35,14 +35,15 @@ function isPartOf({ format, rows, columns, use }: CooperativeMatrix, config: Sub
 function checkSubgroupMatrices(device: Device, analysed: AnalysedModule, width: number): void {
   const { cooperativeMatrices, matrixProducts } = mlListsOf(analysed);
   if (cooperativeMatrices.length === 0) return;
+  const configs = subgroupMatrixConfigs(device.host.settings.profile);
   const refuse = (what: string): never => fail(`${what} is not among the adapter's info.subgroupMatrixConfigs`);
   for (const matrix of cooperativeMatrices)
-    if (!SUBGROUP_MATRIX_CONFIGS.some((config) => isPartOf(matrix, config)))
+    if (!configs.some((config) => isPartOf(matrix, config)))
       refuse(`a subgroup matrix of ${matrix.format} with ${matrix.rows} rows and ${matrix.columns} columns`);
   for (const { m, n, k, a, result } of matrixProducts) {
     const isSame = ({ M, N, K, componentType, resultComponentType }: SubgroupMatrixConfig): boolean =>
       M === m && N === n && K === k && componentType === a && resultComponentType === result;
-    if (!SUBGROUP_MATRIX_CONFIGS.some(isSame)) refuse(`a product of ${a} to ${result} with M=${m}, N=${n} and K=${k}`);
+    if (!configs.some(isSame)) refuse(`a product of ${a} to ${result} with M=${m}, N=${n} and K=${k}`);
   }
   checkMultiple(width, device.host.settings.kernel.subgroupSize, "with subgroup matrices, the workgroup's width");
 }

@@ -6,6 +6,7 @@ import { parseGroups } from '../../../job/buffers/literals.js';
 import { BACKENDS, SUBGROUP_SIZES } from '../../../job/options.js';
 import { checkOutputs } from '../../node/writing.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
+import { profileOption } from '../profile.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
 import { deviceOptions, withDeviceFlags } from './device.js';
@@ -97,6 +98,7 @@ export function addRunCommand(program: Command): void {
         SUBGROUP_SIZES.map(String),
       ),
     )
+    .addOption(profileOption('run as this GPU, and refuse what it lacks').conflicts(['compare', 'vulkanDevice']))
     .addOption(
       new Option('--backend <backend>', 'what the engine compiles to (default: the fastest that works here)').choices(
         BACKENDS,

@@ -14,13 +14,15 @@ export interface DeviceFlags extends Choice {
   compare?: boolean;
 }
 
+export const parseDeviceChoice = (text: string): number | string => (/^\d+$/.test(text) ? Number(text) : text);
+
 export function withDeviceFlags(command: Command): Command {
   return command
     .addOption(new Option('--device <device>', 'where the kernel runs (default: cpu)').choices(['cpu', 'vulkan']))
     .option(
       '--vulkan-device <index|name>',
       "run on this one of 'spvkit devices' (default: the first discrete GPU)",
-      (text) => (/^\d+$/.test(text) ? Number(text) : text),
+      parseDeviceChoice,
     )
     .option('--compare', 'run on the CPU and on a Vulkan device, and fail where they differ')
     .hook('preAction', () => {

@@ -22,6 +22,7 @@ import { decodeText, displayName, readBytes, STANDARD_STREAM } from '../../node/
 import { printTo } from '../../node/streams.js';
 import { checkOutputs, type Output, OutputClash, writeOutputs } from '../../node/writing.js';
 import type { SourceFlags } from '../flags.js';
+import { profileIn } from '../profile.js';
 import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
 import { readContents } from './files.js';
@@ -50,6 +51,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   expect?: Pair[];
   tolerance: number;
   subgroupSize?: string;
+  profile?: string;
   threads?: number;
   backend?: RunOptions['backend'];
   dumpIr?: boolean;
@@ -164,6 +166,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     spec,
     threads,
     subgroupSize,
+    profile: flags.profile === undefined ? undefined : profileIn(flags.profile),
     backend: flags.backend,
     onIr: flags.dumpIr ? (pass: string, text: string) => printTo('stderr', `== ${pass}\n${text}\n`) : undefined,
     check: flags.check,

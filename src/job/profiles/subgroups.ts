@@ -1,20 +1,31 @@
 // Chooses the size of a job's subgroups. Cooperative matrices are spread over whole ones.
 import { check } from '../../base/checks.js';
-import type { DeviceInfo, Submission } from '../types.js';
+import type { EntryPointInfo, Reflection } from '../../spirv/reflect/reflection.js';
+import type { Profile } from './profile.js';
 
-export const invocationsOf = ({ entry }: Pick<Submission, 'entry'>): number =>
+export interface KernelFacts {
+  readonly reflection: Reflection;
+  readonly entry: EntryPointInfo;
+}
+
+export const invocationsOf = ({ entry }: KernelFacts): number =>
   (entry.workgroupSize ?? []).reduce((count: number, size) => count * (size ?? 1), 1);
+
+export function checkSubgroupSize({ name, subgroupSizes }: Profile, size: number): void {
+  check(
+    subgroupSizes.includes(size),
+    `'${name}' has no subgroups of ${size} invocations, only of ${subgroupSizes.join(', ')}`,
+  );
+}
 
 /** Undefined if the device may choose. */
 export function chooseSubgroupSize(
-  { name, subgroupSize: usual, subgroupSizes }: DeviceInfo,
-  submission: Pick<Submission, 'entry' | 'reflection' | 'subgroupSize'>,
+  profile: Profile,
+  kernel: KernelFacts & { readonly subgroupSize?: number },
 ): number | undefined {
-  const { entry, reflection, subgroupSize: asked } = submission;
-  check(
-    asked === undefined || subgroupSizes.includes(asked),
-    `'${name}' has no subgroups of ${asked} invocations, only of ${subgroupSizes.join(', ')}`,
-  );
+  const { entry, reflection, subgroupSize: asked } = kernel;
+  const { name, subgroupSize: usual, subgroupSizes } = profile;
+  if (asked !== undefined) checkSubgroupSize(profile, asked);
   if (reflection.cooperativeMatrices.length === 0) return asked;
   const width = entry.workgroupSize?.[0] ?? 1;
   const choices = asked === undefined ? subgroupSizes : [asked];
@@ -24,7 +35,7 @@ export function chooseSubgroupSize(
     `cooperative matrices need whole subgroups, but the workgroup's size along x is ${width} and a subgroup of ` +
       `'${name}' has ${choices.join(' or ')} invocations`,
   );
-  const invocations = invocationsOf(submission);
+  const invocations = invocationsOf(kernel);
   check(
     reflection.cooperativeMatrices.every(({ scope }) => scope !== 'workgroup') ||
       Number.isInteger(Math.log2(invocations)),
