@@ -42,6 +42,8 @@ export const enum Table {
   Readers = 56,
   /** A span like `Heap`. */
   SamplerHeap = 64,
+  /** The address of a list of `Marks`, by buffer number, for a kernel that marks its footprint. */
+  Marks = 72,
   /** Three words that a kernel may add to its workgroup's id. */
   BaseGroup = 80,
   End = 96,
@@ -55,6 +57,13 @@ export const enum Entry {
   /** Not zero if a checked run must follow the accesses to it. A screen finds its records at this address. */
   CanRace = 12,
   Bytes = 16,
+}
+
+/** The addresses of a buffer's maps, or zeros. */
+export const enum Marks {
+  Reads = 0,
+  Writes = 4,
+  Bytes = 8,
 }
 
 /** A probe leaves each argument in a row of the mailbox, with a word for each lane. */

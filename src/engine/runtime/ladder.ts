@@ -6,8 +6,9 @@ import { RacingReads } from '../check/run/racing-reads.js';
 import { Stage, Suspicion } from '../check/stage.js';
 import { TimeLimitError } from './dispatch.js';
 import { Hazards } from './hazards.js';
+import { MarkMaps } from './marks.js';
 import type { Program } from './program.js';
-import type { Snapshot } from './snapshot.js';
+import { ifRoom, type Snapshot } from './snapshot.js';
 import type { Staging } from './staging.js';
 
 /** A screen does not know its loops. If it runs out of time, the kernel that does gets at most this long to name one. */
@@ -22,6 +23,8 @@ export class Ladder {
   checker: Checker | undefined;
   /** Without compiling. */
   elapsedMs = 0;
+  /** For a kernel that marks its footprint, if there was room. */
+  readonly marks: MarkMaps | undefined;
   private readonly hazards: Hazards;
 
   constructor(
@@ -34,6 +37,7 @@ export class Ladder {
   ) {
     this.program = base;
     this.hazards = new Hazards(staging, base, job, snapshot);
+    this.marks = base.variant.check?.marksFootprint ? ifRoom(() => new MarkMaps(staging, snapshot)) : undefined;
   }
 
   private get timeLeftMs(): number | undefined {
@@ -56,6 +60,7 @@ export class Ladder {
       this.snapshot.rewind();
       if (stage < Stage.Races) hazards.clearRecords();
       staging.writeTable(program, hazards);
+      this.marks?.prepare(program);
       await this.dispatch(program, timeoutMs === job.timeoutMs ? job : { ...job, timeoutMs }, this.checker);
     } catch (failure) {
       // The user knows only of the whole limit.

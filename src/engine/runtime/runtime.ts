@@ -7,6 +7,7 @@ import type { Backend, DispatchOptions, KernelOptions } from '../../job/options.
 import { Turn } from '../../job/turns.js';
 import { Locator } from '../check/origins.js';
 import type { Finding, Policy, Verdict } from '../check/run/findings.js';
+import type { Footprint } from '../check/run/footprint.js';
 import type { LastWriters } from '../check/run/last-writers.js';
 import { readSuppressions } from '../check/run/suppressions.js';
 import type { Trace } from '../inspect/trace.js';
@@ -39,6 +40,12 @@ export interface RunResult {
   hasStrayed?: boolean;
   /** What the invocation did that the option `trace` names. */
   trace?: Trace;
+}
+
+/** What a checked dispatch fills in beside its result, if its kernel was compiled for that. */
+interface Records {
+  readonly lastWriters?: LastWriters;
+  readonly footprint?: Footprint;
 }
 
 const policyOf = ({ suppressions = '', warningsAsErrors = false }: Partial<DispatchOptions>): Policy => ({
@@ -77,13 +84,13 @@ export class Runtime {
   async dispatch(
     general: Program,
     options: DispatchOptions & Pick<KernelOptions, 'coverage'>,
-    lastWriters?: LastWriters,
+    records: Records = {},
   ): Promise<RunResult> {
     this.checkAlive();
     // A trace must see the order of atomics that the dispatch itself has.
     const isSerial = options.trace !== undefined && general.plan.hasBufferAtomics;
     const job = readJob(general.signature, isSerial ? { ...options, threads: 1 } : options);
-    return this.perform(general, job, options, lastWriters);
+    return this.perform(general, job, options, records);
   }
 
   /** For a host that has its own rules for what a job may bind. The options say only what to report. */
@@ -91,7 +98,7 @@ export class Runtime {
     general: Program,
     job: Job,
     options: Partial<DispatchOptions> & Pick<KernelOptions, 'coverage'> = {},
-    lastWriters?: LastWriters,
+    { lastWriters, footprint }: Records = {},
   ): Promise<RunResult> {
     const { trace: traced, traceWorkgroup = false, coverage } = options;
     const policy = policyOf(options);
@@ -127,6 +134,7 @@ export class Runtime {
       else staging.writeTable(program);
       const dispatchMs = ladder?.elapsedMs ?? (await dispatch(program, job, undefined));
       const { plan, variant } = ladder?.program ?? program;
+      if (footprint) ladder?.marks?.fill(footprint);
       staging.copyOut();
       const map = program.plan.coverage?.map;
       if (map) (coverage as CoverageCounts).note(map, staging.reached(map.pointCount));

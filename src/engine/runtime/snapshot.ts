@@ -11,7 +11,7 @@ export interface Range {
   readonly resources: Bound[];
 }
 
-function findRanges(staging: Staging): Range[] {
+export function findRanges(staging: Staging): Range[] {
   const ranges: Range[] = [];
   for (const { start, size, resource } of staging.spans().sort((x, y) => x.start - y.start)) {
     const last = ranges.at(-1);

@@ -196,7 +196,7 @@ export class Staging {
     if (variant.hasBaseGroup) words.set(job.baseGroup ?? [0, 0, 0], table + Table.BaseGroup / 4);
     words[table + Table.Log / 4] = this.log;
     words[table + Table.Log / 4 + 1] = Limit.PrintedBytes;
-    words[table + Table.HasStrayed / 4] = 0;
+    words[table + Table.HasStrayed / 4] = words[table + Table.Marks / 4] = 0;
     words[table + Table.Suspicions / 4 + Suspicion.Value] = words[table + Table.Suspicions / 4 + Suspicion.Race] = 0;
     words[table + Table.Readers / 4] = races?.readersDistance ?? 0;
     this.isScreen = variant.check?.stage === Stage.Screen;

@@ -8,6 +8,7 @@ import type { NumberAccess } from '../../lower/watcher.js';
 import { AccessKind } from '../run/sites.js';
 import type { AccessEvent } from './access-event.js';
 import { probeBounds } from './bounds.js';
+import { markFootprint } from './footprint.js';
 import type { Probes } from './probes.js';
 import { probeRaces } from './races.js';
 import { readPoison } from './undefined/sources.js';
@@ -21,11 +22,13 @@ export function probeAccess(p: Probes, event: AccessEvent): void {
   probeBounds(p, event, undefined);
   probeRaces(p, event);
   probeWrite(p, event);
+  markFootprint(p, event);
 }
 
 export function afterLoad(p: Probes, access: NumberAccess, value: Value): Value {
   const event = { ...access, kind: AccessKind.Read, value };
   requireAddress(p, access, value);
+  markFootprint(p, event);
   const read = probeRaces(p, event) as Value;
   return probeBounds(p, event, markUnwritten(p, access, readPoison(p, access.pointer, read)));
 }

@@ -7,7 +7,7 @@ import type { Lowering } from '../../lower/lowering.js';
 import { Mailbox, Table } from '../../memory-map.js';
 import { type Mention, Origins } from '../origins.js';
 import { byLane, type Checks, type LaneProbe, type Probe } from '../run/checker.js';
-import type { Spot } from '../run/findings.js';
+import type { MarkedSite, Spot } from '../run/findings.js';
 import type { AccessSite } from '../run/sites.js';
 import { Stage, Suspicion } from '../stage.js';
 import { Ownership } from './ownership.js';
@@ -25,6 +25,8 @@ export interface CheckOptions {
   readonly tracesWrites?: boolean;
   /** Whether it reports each step of an invocation. */
   readonly tracesSteps?: boolean;
+  /** Whether a dispatch can ask which bytes it has touched. */
+  readonly marksFootprint?: boolean;
   readonly stage: Stage;
 }
 
@@ -33,6 +35,7 @@ export class Probes {
   /** How many barriers and cooperative operations there are. */
   barriers = 0;
   readonly ownership: Ownership;
+  readonly markedSites: [reads: MarkedSite[], writes: MarkedSite[]] = [[], []];
   private readonly origins = new Origins();
   private readonly probes: Probe[] = [];
   private readonly sites: AccessSite[] = [];
@@ -141,6 +144,7 @@ export class Probes {
       origins: this.origins,
       probes,
       sites,
+      markedSites: this.markedSites,
       hasVulkanModel: hasVulkanModel(l),
       barriers,
       owned: this.ownership.owned,

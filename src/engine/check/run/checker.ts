@@ -5,7 +5,7 @@ import { Mailbox } from '../../memory-map.js';
 import type { Origins } from '../origins.js';
 import { Timeline } from '../races/timeline.js';
 import { Arrivals, lowestLane } from './arrivals.js';
-import { type Agent, type Entry, Findings, type Spot } from './findings.js';
+import { type Agent, type Entry, Findings, type MarkedSite, type Spot } from './findings.js';
 import type { FindingKind } from './kinds.js';
 import type { LastWriters } from './last-writers.js';
 import { Progress } from './progress.js';
@@ -32,6 +32,8 @@ export interface Checks {
   readonly origins: Origins;
   readonly probes: readonly Probe[];
   readonly sites: readonly AccessSite[];
+  /** What the marks of a footprint stand for: those of reads, and those of writes. */
+  readonly markedSites: readonly (readonly MarkedSite[])[];
   readonly hasVulkanModel: boolean;
   readonly barriers: number;
   /** The bindings in which each invocation has an element of its own. */

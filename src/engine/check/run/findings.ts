@@ -21,6 +21,11 @@ export interface Spot extends Mention {
   readonly origin: number;
 }
 
+/** An access that leaves its mark in a footprint. */
+export interface MarkedSite extends Spot {
+  readonly isAtomic: boolean;
+}
+
 export interface Agent {
   readonly name: string;
   readonly invocation: number[];
