@@ -1,7 +1,7 @@
 // The optional features that the adapter has.
 import { didYouMean } from '../../../base/words.js';
-import { hasFeature } from './profile.js';
 import { sequence } from './idl.js';
+import { hasFeature } from './profile.js';
 import type { Settings } from './settings.js';
 
 export type Feature = GPUFeatureName | 'subgroup-matrix' | 'chromium-experimental-subgroup-matrix';
@@ -72,9 +72,16 @@ export class WGSLLanguageFeatures extends FixedSet {}
 const isFormatTier = (feature: string): boolean => feature.startsWith('texture-formats-tier');
 
 export const adapterFeatures = ({ hasFormatTiers, profile }: Settings): GPUSupportedFeatures =>
-  new GPUSupportedFeatures(Object.keys(FEATURES).filter((feature) => (hasFormatTiers || !isFormatTier(feature)) && hasFeature(profile, feature)));
+  new GPUSupportedFeatures(
+    Object.keys(FEATURES).filter(
+      (feature) => (hasFormatTiers || !isFormatTier(feature)) && hasFeature(profile, feature),
+    ),
+  );
 
-export function deviceFeatures({ hasFormatTiers, profile }: Settings, requested: Iterable<string> = []): GPUSupportedFeatures {
+export function deviceFeatures(
+  { hasFormatTiers, profile }: Settings,
+  requested: Iterable<string> = [],
+): GPUSupportedFeatures {
   const features = new Set(['core-features-and-limits', ...sequence(requested, 'requiredFeatures').map(String)]);
   for (const feature of features) {
     if (!Object.hasOwn(FEATURES, feature))
