@@ -115,7 +115,12 @@ export class Call extends Reader {
   }
 
   readArguments(): Fields {
-    return this.struct(this.command, CALL_HEADER_BYTES);
+    try {
+      return this.struct(this.command, CALL_HEADER_BYTES);
+    } catch (failure) {
+      // A read past the end of the message.
+      throw failure instanceof RangeError ? new SpvkitError('the message is malformed') : failure;
+    }
   }
 }
 
