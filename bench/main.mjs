@@ -15,6 +15,7 @@ import { raceModuleTools } from './modules.mjs';
 import { raceOptimisers } from './optimize.mjs';
 import { racePreprocessed } from './preprocessed.mjs';
 import { measureScaling } from './scaling.mjs';
+import { raceSubmits } from './submit.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
 const RACES = {
@@ -26,6 +27,7 @@ const RACES = {
 const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kernels FOLDER]
        npm run bench -- --ggml SHADER_FOLDER [--checked]
        npm run bench -- --dispatch [--against BUILT_CHECKOUT]
+       npm run bench -- --submit
        npm run bench -- --images
        npm run bench -- --growth
        npm run bench -- --scaling
@@ -37,7 +39,7 @@ function readArguments() {
   const ofType = (type, names) => Object.fromEntries(names.map((name) => [name, { type }]));
   const options = {
     ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
-    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'growth', 'images']),
+    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'submit', 'growth', 'images']),
     every: { type: 'string', default: '40' },
   };
   try {
@@ -79,6 +81,7 @@ const asked = [
   values.device && checkDevice,
   values.ggml && raceGgml,
   values.dispatch && raceDispatches,
+  values.submit && raceSubmits,
   values.images && raceImages,
   values.growth && measureGrowth,
   values.wgsl && raceWgsl,

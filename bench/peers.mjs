@@ -35,12 +35,17 @@ function dispatchOn(vkrun, scratch, { spirv, groups, push, spec = {}, buffers, i
   return { ...times, output };
 }
 
+/** The path of vkrun, or nothing unless its device is lavapipe. */
+export function findVkrun(scratch) {
+  const vkrun = works('vkrun', ['--info']) ? 'vkrun' : built('vkrun', ['-O2', '-lvulkan'], scratch);
+  if (vkrun && /llvmpipe/.test(spawnSync(vkrun, ['--info']).stdout)) return vkrun;
+  console.log("skipped lavapipe, which must be the first Vulkan device; vkrun.c needs cc and Vulkan's headers");
+}
+
 /** A function that runs a job on lavapipe once and then `repeat` times more, or nothing if it is not installed. */
 export function findLavapipe(scratch) {
-  const vkrun = works('vkrun', ['--info']) ? 'vkrun' : built('vkrun', ['-O2', '-lvulkan'], scratch);
-  if (vkrun && /llvmpipe/.test(spawnSync(vkrun, ['--info']).stdout))
-    return (job, repeat) => dispatchOn(vkrun, scratch, job, repeat);
-  console.log("skipped lavapipe, which must be the first Vulkan device; vkrun.c needs cc and Vulkan's headers");
+  const vkrun = findVkrun(scratch);
+  return vkrun && ((job, repeat) => dispatchOn(vkrun, scratch, job, repeat));
 }
 
 export const hasGlslc = () => works('glslc', ['--version']);

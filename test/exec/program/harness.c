@@ -37,7 +37,10 @@ void start(const char **extensions, void *features) {
   features = INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = features);
   features = INFO(VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2, .pNext = features);
   vkGetPhysicalDeviceFeatures2(physical, features);
-  uint32_t count = 0;
+  uint32_t count;
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
+  EXPECT(count == 2);
+  count = 0;
   while (extensions && extensions[count]) count++;
   const float priorities[] = {1, 1};
   VkDeviceQueueCreateInfo queues[] = {

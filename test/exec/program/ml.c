@@ -46,7 +46,7 @@ CASE(a_listed_shape_of_float8_matrices_multiplies) {
 }
 #endif
 
-#ifdef VK_NV_cooperative_vector
+#if defined(VK_NV_cooperative_vector) && defined(VK_EXT_shader_float8)
 #define CONVERSION(...) \
   *INFO(VkConvertCooperativeVectorMatrixInfoNV, CONVERT_COOPERATIVE_VECTOR_MATRIX_INFO_NV, .numRows = 2, .numColumns = 3, __VA_ARGS__)
 
@@ -62,7 +62,7 @@ void main() {
 }
 */
 CASE(a_matrix_is_converted_on_the_host_and_the_device_for_a_vector) {
-  start(NAMES("VK_NV_cooperative_vector"),
+  start(NAMES("VK_NV_cooperative_vector", "VK_EXT_shader_float8"),
         INFO(VkPhysicalDeviceCooperativeVectorFeaturesNV, PHYSICAL_DEVICE_COOPERATIVE_VECTOR_FEATURES_NV));
   VkCooperativeVectorPropertiesNV shape = *INFO(VkCooperativeVectorPropertiesNV, COOPERATIVE_VECTOR_PROPERTIES_NV);
   EXPECT(EXTENSION(vkGetPhysicalDeviceCooperativeVectorPropertiesNV)(physical, &(uint32_t){1}, &shape) == VK_INCOMPLETE);
@@ -211,6 +211,9 @@ CASE(a_tensor_is_pushed_as_a_descriptor_and_copied) {
                                                .regionCount = 1, .pRegions = INFO(VkTensorCopyARM, TENSOR_COPY_ARM)));
   finish(commands);
   EXPECT_VALUES(int32_t, copied, 1000, -1022, 1002);
+  EXTENSION(vkDestroyTensorViewARM)(device, view, NULL);
+  EXTENSION(vkDestroyTensorARM)(device, from, NULL);
+  EXTENSION(vkDestroyTensorARM)(device, to, NULL);
 }
 
 /* kernel mapped

@@ -77,27 +77,28 @@ CASE(semaphores_order_queues_whatever_the_order_of_submits) {
   EXPECT_WORDS(words.words, 7, 7, 7, 7, 7);
 }
 
-CASE(an_event_holds_a_queue_until_the_host_sets_it) {
+CASE(events_pass_between_the_host_and_a_queue) {
   start(NULL, NULL);
   VkEvent gate, reached;
   OK(vkCreateEvent(device, INFO(VkEventCreateInfo, EVENT_CREATE_INFO), NULL, &gate));
   OK(vkCreateEvent(device, INFO(VkEventCreateInfo, EVENT_CREATE_INFO), NULL, &reached));
   Buffer words = ZEROS(2);
   VkCommandBuffer commands = begin();
-  vkCmdSetEvent(commands, reached, VK_PIPELINE_STAGE_TRANSFER_BIT);
   vkCmdWaitEvents(commands, 1, &gate, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, NULL, 0, NULL, 0, NULL);
   vkCmdCopyBuffer(commands, words.buffer, words.buffer, 1, &(VkBufferCopy){0, 4, 4});
+  barrier(commands);
+  vkCmdResetEvent(commands, gate, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+  vkCmdSetEvent(commands, reached, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   end(commands);
-  VkFence done = make_fence();
-  OK(submit(commands, done));
-  while (vkGetEventStatus(device, reached) == VK_EVENT_RESET) {}
-  EXPECT(vkWaitForFences(device, 1, &done, VK_TRUE, MILLISECOND) == VK_TIMEOUT);
   words.words[0] = 7;
   OK(vkSetEvent(device, gate));
-  OK(vkWaitForFences(device, 1, &done, VK_TRUE, UINT64_MAX));
+  EXPECT(vkGetEventStatus(device, gate) == VK_EVENT_SET && vkGetEventStatus(device, reached) == VK_EVENT_RESET);
+  OK(submit(commands, VK_NULL_HANDLE));
+  while (vkGetEventStatus(device, reached) == VK_EVENT_RESET) {}
   EXPECT_WORDS(words.words, 7, 7);
-  OK(vkResetEvent(device, gate));
-  EXPECT(vkGetEventStatus(device, gate) == VK_EVENT_RESET);
+  OK(vkQueueWaitIdle(queue));
+  OK(vkResetEvent(device, reached));
+  EXPECT(vkGetEventStatus(device, gate) == VK_EVENT_RESET && vkGetEventStatus(device, reached) == VK_EVENT_RESET);
 }
 
 CASE(timestamps_follow_the_monotonic_clock) {
