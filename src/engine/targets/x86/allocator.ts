@@ -165,6 +165,8 @@ class Allocator {
     this.files[Bank.General].pinned = this.files[Bank.Vector].pinned = 0;
     if (result) {
       const file = this.files[result.bank];
+      // A value that outlives its loop may still have a register from the round before.
+      if (!result.isFixed) file.drop(result);
       if (result.isFixed) register = result.register;
       else if (register === NONE)
         register = file.vacate(this.position, this.loop, (result.heir ?? result).lastRegister);
