@@ -124,3 +124,13 @@ test('an empty editor has no errors, and each starter doubles a list', async () 
     expect(outcome).toMatchObject({ findings: [], results: [{ rows: [{ cells: ['2', '4', '6', '8'] }] }] });
   }
 });
+
+test('a chosen picture sets the size of the result, and is asked for again where it is missing', async () => {
+  const { session } = GALLERY.find(({ title }) => title === 'Edges of a picture');
+  const withFile = { ...session, inputs: { 'binding 0.0': 'cat.jpg:rgba16float' } };
+  const cat = { width: 9, height: 1, values: new Uint8Array(36).fill(51) };
+  const { results } = await execute(withFile, new Map([['cat.jpg', cat]]));
+  expect(results.map(({ summary }) => summary)).toEqual(['1 × 9 of rgba8unorm', '1 × 9 of rgba16float']);
+  expect([...results[0].picture.pixels]).toEqual([...cat.values]);
+  expect(await execute(withFile)).toEqual({ faults: { 'binding 0.0': expect.stringContaining("file 'cat.jpg'") } });
+});
