@@ -134,3 +134,16 @@ test('a chosen picture sets the size of the result, and is asked for again where
   expect([...results[0].picture.pixels]).toEqual([...cat.values]);
   expect(await execute(withFile)).toEqual({ faults: { 'binding 0.0': expect.stringContaining("file 'cat.jpg'") } });
 });
+
+test('the heaps take images and samplers', async () => {
+  const session = glsl(
+    `#extension GL_EXT_descriptor_heap : require
+    #extension GL_EXT_nonuniform_qualifier : require
+    layout(descriptor_heap) uniform texture2D t[];
+    layout(descriptor_heap) uniform sampler s[];
+    layout(binding = 0) buffer Result { float red; };`,
+    'red = textureLod(sampler2D(t[0], s[0]), vec2(0.5), 0).r;',
+  );
+  const { results } = await execute({ ...session, check: false, inputs: { 'binding heap[0]': '1,4:1x2:r32float' } });
+  expect([...results[0].numbers]).toEqual([2.5]);
+});

@@ -9,6 +9,7 @@ import { type Placed, partsOfType } from '../../../src/spirv/reflect/parts.js';
 import type {
   Binding,
   EntryPointInfo,
+  Heap,
   Reflection,
   SpecConstant,
   TypeInfo,
@@ -37,6 +38,7 @@ const SIDE = 16;
 const IMAGE_SIZES = { layers: 2, depth: 4, height: 128, width: 128, samples: 4 };
 const MOST_DESCRIPTORS = 16;
 const HEAP_SLOTS = 2;
+const SAMPLER = 'linear:clamp-to-edge';
 
 export const kernelsOf = ({ entryPoints }: Reflection): EntryPointInfo[] =>
   entryPoints.filter(({ stage }) => stage === 'compute');
@@ -69,7 +71,7 @@ function imageFor(binding: Binding, used: readonly Binding[]): string | undefine
 }
 
 function contentsFor({ kind, type, access }: Binding, { tensors }: Reflection): string {
-  if (kind === 'sampler') return 'linear:clamp-to-edge';
+  if (kind === 'sampler') return SAMPLER;
   if (kind === 'uniform-buffer') return 'ones';
   const isFloat = kind === 'tensor' || Contents.formatOf(type)?.kind === NumberKind.Float;
   const generator = access === 'write' ? 'zeros' : isFloat ? 'random' : 'range';
@@ -110,14 +112,16 @@ function pushFields(placed: Placed, path: string): Field[] {
   return [{ kind: 'push', name: path, label: path, detail: type.name, fallback: pushDefault(type), type }];
 }
 
-const heapFields = (): Field[] =>
-  Array.from({ length: HEAP_SLOTS }, (_, slot) => `heap[${slot}]`).map((name) => ({
-    kind: 'binding',
-    name,
-    label: name,
-    detail: 'heap slot',
-    fallback: `zeros:${SIDE}x${SIDE}`,
-  }));
+const heapFields = ({ kind }: Heap): Field[] =>
+  Array.from({ length: HEAP_SLOTS }, (_, slot) => `${kind === 'sampler' ? 'samplerHeap' : 'heap'}[${slot}]`).map(
+    (name) => ({
+      kind: 'binding',
+      name,
+      label: name,
+      detail: 'heap slot',
+      fallback: kind === 'sampler' ? SAMPLER : `zeros:${SIDE}x${SIDE}`,
+    }),
+  );
 
 /** A float has its shortest digits. */
 export function constantText({ format: name, value }: SpecConstant): string {
@@ -143,7 +147,7 @@ export function fieldsOf(reflection: Reflection, kernel: EntryPointInfo): Field[
   const fields: Field[] = [
     groupsField(kernel, writesImage),
     ...used.filter((binding) => !isShared(binding)).flatMap((binding) => bindingFields(binding, used, reflection)),
-    ...(reflection.heaps.some(({ kind }) => kind === 'resource') ? heapFields() : []),
+    ...reflection.heaps.flatMap(heapFields),
     ...reflection.pushConstants.filter(isUsed).flatMap(({ type }) => pushFields({ name: '', offset: 0, type }, '')),
     ...reflection.specConstants.map(constantField),
   ];
