@@ -153,7 +153,9 @@ test('--expect makes a run a test', () => {
   });
   expect(scale('-b', 'values=range:4', '--expect', 'want.npy', '-o', 'kept')).toMatchObject({
     status: 1,
-    stderr: "error: the binding 0.0 ('Data') differs from 'want.npy' in 1 of 4 values\nnote: [2] is 4, not 4.01\n",
+    stderr:
+      "error: the binding 0.0 ('Data') differs from 'want.npy' in 1 of 4 values\nnote: [2] is 4, not 4.01\n" +
+      "note: add --trace 'values[2]' to follow the invocation that wrote the first of these\n",
   });
   expect(read('kept').toString()).toBe('old');
 });
