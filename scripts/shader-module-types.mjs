@@ -4,8 +4,10 @@ export function shaderModuleTypes(endings) {
   const shader: import('spvkit/unplugin').Shader;
   export const spirv: typeof shader.spirv;
   export const reflection: typeof shader.reflection;
+  export const wgsl: typeof shader.wgsl;
+  export const layouts: typeof shader.layouts;
   export default shader;
 }
 `;
-  return [...endings.map((ending) => `*.${ending}`), '*?spirv', '*&spirv'].map(declare).join('');
+  return [...endings.map((ending) => `*.${ending}`), '*?spirv', '*&spirv', '*?wgsl', '*&wgsl'].map(declare).join('');
 }

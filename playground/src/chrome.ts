@@ -8,7 +8,7 @@ import type { Session } from './state/session.js';
 import { ALL_TABS } from './state/storage.js';
 import type { Store } from './state/store.js';
 
-const TABS = ['spirv', 'reflection', 'run'] as const;
+const TABS = ['spirv', 'wgsl', 'reflection', 'run'] as const;
 const NOTICE_MS = 8000;
 
 /** It replaces the last one. Good news goes away by itself, unless the user is at it. */

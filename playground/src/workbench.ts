@@ -10,6 +10,7 @@ import { ListingPanel } from './panels/listing.js';
 import { OutcomeView } from './panels/outcome.js';
 import { problemItems } from './panels/problems.js';
 import { showReflection } from './panels/reflection.js';
+import { WgslPanel } from './panels/wgsl.js';
 import { fieldsOf, kernelNamed } from './state/fields.js';
 import { isOwn } from './state/gallery.js';
 import { withoutStalePresets } from './state/rewrite.js';
@@ -40,6 +41,7 @@ export class Workbench {
   private readonly runner = new Background();
   readonly editor: SourceEditor;
   private readonly listing: ListingPanel;
+  private readonly wgsl: WgslPanel;
   readonly form: RunForm;
   private readonly outcome: OutcomeView;
   private diagnostics: readonly Diagnostic[] = [];
@@ -56,6 +58,7 @@ export class Workbench {
   ) {
     this.editor = new SourceEditor(byId('editor'), store, { ...events, onPoint: (line) => this.light(line, 'source') });
     this.listing = new ListingPanel(byId('panel-spirv'), store, (line) => this.light(line, 'listing'));
+    this.wgsl = new WgslPanel(byId('panel-wgsl'), (place) => this.editor.goTo(place));
     this.form = new RunForm(store);
     this.outcome = new OutcomeView(store, (place) => this.editor.goTo(place));
     fill(byId('panel-run'), this.outcome.node, this.form.node);
@@ -100,6 +103,7 @@ export class Workbench {
     fill(byId('problems'), ...problemItems(this.diagnostics, (place) => this.editor.goTo(place)));
     Object.assign(byId('status'), { textContent: statusOf(analysis, session.language === 'spirv'), ariaBusy: 'false' });
     this.listing.show(analysis);
+    this.wgsl.show(analysis.translation);
     showAdvice(byId('advice'), this.store, analysis.advice);
     const { reflection } = analysis;
     showReflection(byId('panel-reflection'), reflection);
@@ -114,6 +118,7 @@ export class Workbench {
     this.reset();
     this.form.clear();
     this.listing.clear();
+    this.wgsl.show(undefined);
     fill(byId('advice'));
     this.analyseSoon();
   }

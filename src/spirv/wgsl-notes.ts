@@ -38,6 +38,8 @@ export interface WgslNotes {
   readonly errors: readonly PipelineError[];
   /** Of the structs that end in padding, by name. */
   readonly structSizes: readonly (readonly [name: string, bytes: number])[];
+  /** Where the variables of the type `texture_external` are bound, if there are any. */
+  readonly externalTextures?: readonly (readonly [group: number, binding: number])[];
 }
 
 /** The `OpName` of each clamp that keeps an index inside its array. No WGSL name has a dot. */
@@ -72,7 +74,7 @@ export function readWgslNotes({ instructions }: Module): WgslNotes | undefined {
     .map(({ operands }) => readString(operands, 0).slice(PREFIX.length));
   if (pieces.length === 0) return undefined;
   try {
-    const { overrides, steps, errors, structSizes } = JSON.parse(pieces.join('')) as WgslNotes;
+    const { overrides, steps, errors, structSizes, externalTextures } = JSON.parse(pieces.join('')) as WgslNotes;
     // Copying each record finds one of the wrong shape here, and not in the middle of some other work.
     return {
       overrides: overrides.map(({ id, name, givenId, requiredBy, step }) => ({
@@ -85,6 +87,7 @@ export function readWgslNotes({ instructions }: Module): WgslNotes | undefined {
       steps: steps.map(([opcode, type, operands, literals]) => [opcode, type, [...operands], [...literals]]),
       errors: errors.map(({ step, message, entryPoints }) => ({ step, message, entryPoints: [...entryPoints] })),
       structSizes: structSizes.map(([name, bytes]) => [name, Number(bytes)]),
+      externalTextures: externalTextures?.map(([group, binding]) => [Number(group), Number(binding)]),
     };
   } catch {
     throw damagedNotes();

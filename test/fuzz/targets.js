@@ -15,6 +15,7 @@ import {
   reflect,
   run,
   SpvkitError,
+  toWgsl,
   validate,
 } from '../../src/index.ts';
 import { Contents, rowOf } from '../../src/job/buffers/contents.ts';
@@ -77,6 +78,15 @@ function checkSource({ source, ...options }) {
   assert.equal(spirv === undefined, diagnostics.some(isError), 'a module must come just when no error does');
   // Raw SPIR-V is emitted as it is written.
   if (spirv) assert.equal(errorsIn(spirv), '');
+  if (spirv) checkTranslation(spirv);
+}
+
+/** Whatever becomes WGSL must be WGSL that compiles. */
+function checkTranslation(spirv) {
+  const { wgsl, entryPoints, diagnostics } = toWgsl(spirv);
+  assert.equal(wgsl === undefined, diagnostics.some(isError), 'WGSL must come just when no error does');
+  for (const { name: entryPoint } of entryPoints ?? [])
+    assert.equal(formatDiagnostics(compile(wgsl, { language: 'wgsl', entryPoint }).diagnostics.filter(isError)), '');
 }
 
 /** A binding that is missing refuses the run, but only once the kernel has been compiled. */
@@ -84,6 +94,7 @@ async function checkModule(spirv) {
   await orRefusal(() => JSON.stringify(reflect(spirv)));
   for (const dialect of ['spirv-tools', 'glslang']) await orRefusal(() => disassemble(spirv, { dialect }));
   if (errorsIn(spirv) !== '') return;
+  await orRefusal(() => checkTranslation(spirv));
   const optimised = await orRefusal(() => optimize(spirv));
   if (optimised) assert.equal(errorsIn(optimised), '');
   await orRefusal(() => run(spirv, { groups: [0, 0, 0], check: spirv.length % 2 === 0, threads: 1 }));

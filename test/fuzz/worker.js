@@ -7,6 +7,7 @@ import { backendSides, buildSide, checkedSide, compareSides, reduce } from './ba
 import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
 import { racesTarget } from './races/index.js';
+import { roundTripTarget } from './round-trips.js';
 import { shadersIn, targetsFor } from './targets.js';
 import { tracesTarget } from './traces.js';
 
@@ -37,6 +38,7 @@ async function backendsTarget() {
 function chooseTarget() {
   if (name === 'backends' || name === 'checked') return backendsTarget();
   if (name === 'races') return racesTarget(Number(job.compileEvery));
+  if (name === 'to-wgsl') return roundTripTarget;
   if (name === 'traces') return tracesTarget;
   if (name === 'programs') return { make: (_, seed) => seed, check: (seed) => checkProgram(seed, { usesVulkan }) };
   return targetsFor(shadersIn(folders))[name]();

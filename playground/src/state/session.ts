@@ -13,7 +13,7 @@ export interface Session {
   readonly target: TargetEnv;
   readonly dialect: Dialect;
   readonly optimize: boolean;
-  readonly tab: 'spirv' | 'reflection' | 'run';
+  readonly tab: 'spirv' | 'wgsl' | 'reflection' | 'run';
   /** Empty for the first kernel. */
   readonly entryPoint: string;
   /** By the keys of the form's fields. A field that is not here has its default. */
@@ -67,7 +67,7 @@ const CHOICES: { readonly [Key in keyof Session]?: readonly unknown[] } = {
   stage: STAGES,
   target: Object.keys(TARGETS),
   dialect: ['spirv-tools', 'glslang'],
-  tab: ['spirv', 'reflection', 'run'],
+  tab: ['spirv', 'wgsl', 'reflection', 'run'],
   subgroupSize: SUBGROUP_SIZES,
   checkSeconds: CHECK_SECONDS,
   view: ['table', 'heat', 'picture'],

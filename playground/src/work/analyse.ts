@@ -1,5 +1,13 @@
 // What the page shows of a source as it is typed.
-import { type Diagnostic, optimize, type Reflection, reflect, SpvkitError } from '../../../src/index.js';
+import {
+  type Diagnostic,
+  optimize,
+  type Reflection,
+  reflect,
+  SpvkitError,
+  type ToWgslResult,
+  toWgsl,
+} from '../../../src/index.js';
 import { encodeModule } from '../../../src/spirv/binary.js';
 import type { Session } from '../state/session.js';
 import { type Advice, adviceFor } from './advice.js';
@@ -12,6 +20,8 @@ export interface Analysis {
   spirv?: Uint32Array;
   listing?: Listing;
   reflection?: Reflection;
+  /** Its diagnostics are not the source's own: a shader that WGSL cannot express still compiles and runs. */
+  translation?: ToWgslResult;
   advice?: Advice;
   buildMs: number;
 }
@@ -45,6 +55,7 @@ export function analyse(session: Session): Analysis {
     analysis.spirv = encodeModule(located.module);
     analysis.listing = listingOf(located, session.dialect);
     analysis.reflection = reflect(analysis.spirv);
+    if (!hasError(diagnostics)) analysis.translation = toWgsl(withLineMarkers(located));
   } catch (failure) {
     if (hasError(analysis.diagnostics)) return analysis;
     if (!(failure instanceof SpvkitError)) throw failure;

@@ -6,9 +6,8 @@ import type { Module } from '../module.js';
 import { loadUnit } from '../optimize/ir/load.js';
 import type { EntryPoint } from '../outline.js';
 import { AnalysedModule } from '../reflect/analysed-module.js';
-import { stageName } from '../reflect/entry-points.js';
 import { layoutsOf } from '../reflect/webgpu/index.js';
-import { Resources, refuse } from '../reflect/webgpu/resources.js';
+import { Resources, refuse, STAGES } from '../reflect/webgpu/resources.js';
 import { featuresOf } from './features.js';
 import type { ToWgslOptions, Translation, WgslEntryPoint } from './options.js';
 import { declareLocals } from './passes/declare.js';
@@ -70,7 +69,7 @@ export function translate(module: Module, options: ToWgslOptions, progress: Prog
     .filter(({ stage }) => stage)
     .map((procedure, i) => ({
       name: names.get(procedure) as string,
-      stage: stageName(resources.entryPoints[i].model) as WgslEntryPoint['stage'],
+      stage: STAGES[resources.entryPoints[i].model]?.name as WgslEntryPoint['stage'],
     }));
   return { wgsl: text, entryPoints, layouts, features: featuresOf(program, layouts) };
 }

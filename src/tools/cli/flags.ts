@@ -36,6 +36,29 @@ export function addSpec(text: string, spec: SpecValues = {}): SpecValues {
   return { ...spec, [key]: value };
 }
 
+function parseWhole(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+/** Those of `BindingOptions`. */
+export function withBindingFlags(command: Command): Command {
+  return command
+    .option(
+      '--sampler-offset <number>',
+      "WebGPU: add this to a combined sampler's binding for its sampler (default: 100)",
+      parseWhole,
+    )
+    .option('--sampler-group <number>', "WebGPU: the group of those samplers (default: their textures')", parseWhole)
+    .option(
+      '--push-group <number>',
+      'WebGPU: the group of the buffer that push constants become (default: 0)',
+      parseWhole,
+    )
+    .option('--push-binding <number>', 'WebGPU: its binding (default: 99)', parseWhole)
+    .option('--immediates', 'WebGPU: make push constants immediate data, not a buffer');
+}
+
 export function withSourceFlags(command: Command): Command {
   return command
     .option('-D, --define <name[=value]>', 'define a macro; the value is 1 if left out', addDefine)

@@ -42,6 +42,7 @@ export const CLEAR_LINE = '\r\x1b[K';
 export class Report {
   private readonly records: (Diagnostic & { variant?: string })[] = [];
   private readonly failures: string[] = [];
+  private readonly translations: object[] = [];
   private done = 0;
   private lastProgress = 0;
 
@@ -69,7 +70,8 @@ export class Report {
     for (const { name } of tasks) this.failures.push(name);
   }
 
-  addOutcome({ name }: CompileTask, { succeeded, diagnostics }: TaskOutcome): void {
+  addOutcome({ name }: CompileTask, { succeeded, diagnostics, description }: TaskOutcome): void {
+    if (description) this.translations.push({ name, ...description });
     if (diagnostics.length > 0) this.show(diagnostics, this.total === null ? undefined : name);
     if (succeeded) this.done++;
     else this.failures.push(name);
@@ -82,9 +84,17 @@ export class Report {
   /** `isStdoutTaken` says that the module has gone there. */
   finish(isStdoutTaken: boolean): void {
     this.clearProgress();
-    const { failures, done } = this;
+    const { failures, done, translations } = this;
     if (this.format === 'json') {
-      printJson({ compiled: done, failed: failures, diagnostics: this.records }, isStdoutTaken);
+      printJson(
+        {
+          compiled: done,
+          failed: failures,
+          diagnostics: this.records,
+          ...(translations.length > 0 && { translations }),
+        },
+        isStdoutTaken,
+      );
     } else if (this.total !== null && failures.length === 0) {
       printTo('stdout', `compiled ${counted(done, 'shader')}\n`);
     } else if (this.total !== null) {

@@ -1,8 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { SpvkitError } from '../../base/error.js';
-import type { CompileOptions, CompileResult, Diagnostic } from '../../index.js';
+import type { CompileOptions, Diagnostic, ToWgslOptions } from '../../index.js';
 import { hasMagic } from '../../spirv/binary.js';
-import { cHeader } from './c-source.js';
 import { escapeForMake, makeRule } from './depfile.js';
 import {
   displayName,
@@ -21,6 +20,8 @@ export interface CompileTask {
   readonly input: string;
   readonly output: string;
   readonly options: Omit<CompileOptions, 'include' | 'fileName'>;
+  /** If there are any, the output is WGSL. */
+  readonly wgsl?: ToWgslOptions;
   /** If there is one, the output is a C header with an array of this name. */
   readonly variable?: string;
   /** Asks for a Make rule, which also lists `extra`. Without a `depfile`, it is only in the outcome. */
@@ -31,13 +32,22 @@ export interface TaskOutcome {
   readonly succeeded: boolean;
   readonly diagnostics: readonly Diagnostic[];
   readonly rule?: string;
+  readonly description?: Product['description'];
   /** The source and its includes. */
   readonly read: readonly string[];
   /** Outputs that the caller is to write when the whole batch has been read. */
   readonly held?: readonly Output[];
 }
 
-export type Compiler = (source: string, options: CompileOptions) => CompileResult;
+export interface Product {
+  /** Present exactly when no diagnostic is an error. */
+  readonly content?: Uint32Array | string;
+  readonly diagnostics: Diagnostic[];
+  /** Of WGSL: what else `toWgsl` gave. */
+  readonly description?: object;
+}
+
+export type Compiler = (task: CompileTask, options: CompileOptions, files: SourceFiles) => Product;
 
 /** Whether a file is there that another shader might include. Only a module is known not to be text. */
 function mayBeSource(path: string): boolean {
@@ -55,21 +65,22 @@ function mayBeSource(path: string): boolean {
 
 /** In a batch, outputs are held back if they could replace an include, or if the batch's depfile is still to come. */
 export function runTask(compile: Compiler, task: CompileTask, files: SourceFiles, isBatch = false): TaskOutcome {
-  const { input, output, options, variable } = task;
+  const { input, output, options } = task;
   const read = new Set(input === STANDARD_STREAM ? [] : [input]);
   let diagnostics: Diagnostic[] = [];
   try {
     const include = recording(files.include, read);
-    const result = compile(files.read(input), { ...options, fileName: displayName(input), include });
+    const result = compile(task, { ...options, fileName: displayName(input), include }, files);
+    const { content, description } = result;
     diagnostics = result.diagnostics;
-    if (!result.spirv) return { succeeded: false, diagnostics, read: [...read] };
-    const outputs: Output[] = [[output, variable ? cHeader(result.spirv, variable) : result.spirv]];
+    if (!content) return { succeeded: false, diagnostics, read: [...read] };
+    const outputs: Output[] = [[output, content]];
     const rule = task.rule && makeRule(escapeForMake(output), [...read, ...task.rule.extra]);
     if (rule && task.rule?.depfile) outputs.push([task.rule.depfile, rule]);
     const paths = outputs.map(([path]) => path);
     const isHeld = isBatch && ((task.rule !== undefined && !task.rule.depfile) || paths.some(mayBeSource));
     if (!isHeld) writeOutputs(outputs);
-    return { succeeded: true, diagnostics, rule, read: [...read], held: isHeld ? outputs : undefined };
+    return { succeeded: true, diagnostics, rule, description, read: [...read], held: isHeld ? outputs : undefined };
   } catch (failure) {
     if (!(failure instanceof FileError || failure instanceof SpvkitError)) throw failure;
     const error: Diagnostic =

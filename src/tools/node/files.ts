@@ -66,6 +66,21 @@ export function readWords(path: string, bytes: Uint8Array = readBytes(path)): Ui
 }
 
 /** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
+/** The memory model's line, which every listing has in either dialect. */
+const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
+
+export type Input = { kind: 'module'; words: Uint32Array } | { kind: 'listing' | 'shader'; text: string };
+
+/** Tells by the name, and then by the content. `isShader` says that a text is no listing, unless it is named as one. */
+export function readInput(path: string, isShader: boolean): Input {
+  const bytes = readBytes(path);
+  if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
+    return { kind: 'module', words: readWords(path, bytes) };
+  const text = decodeText(path, bytes);
+  const mayBeListing = !isShader && !/\.(comp|vert|frag|glsl|wgsl)$/i.test(path);
+  return { kind: path.endsWith('.spvasm') || (mayBeListing && LISTING.test(text)) ? 'listing' : 'shader', text };
+}
+
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });

@@ -5,6 +5,7 @@ import type { EntryPoint } from '../../semantics/program.js';
 import { Trait, type Type, TypeKind } from '../../semantics/types.js';
 import type { Context } from '../check/context.js';
 import type { UserFunction } from '../check/functions.js';
+import { Flavour, textureOf } from '../check/texture-types.js';
 import { wgslLayout } from '../check/types.js';
 import type { Declaration } from '../syntax/ast.js';
 import { Steps } from './steps.js';
@@ -76,9 +77,20 @@ export function notesOf(
   const { overrides, steps, errors } = overrideNotes(context, owners);
   const padded = paddedTypes(entryPoints);
   const hasRules = overrides.some(({ givenId, requiredBy, step }) => (givenId ?? requiredBy ?? step) !== undefined);
-  if (!hasRules && errors.length + padded.length === 0) return [];
+  const external = [...context.globals.values()].flatMap(({ variable }) => {
+    const { binding, type } = variable ?? {};
+    const isExternal = type?.kind === TypeKind.Image && textureOf(type).flavour === Flavour.External;
+    return isExternal && binding && !binding.inHeap ? [[binding.set, binding.binding] as const] : [];
+  });
+  if (!hasRules && errors.length + padded.length + external.length === 0) return [];
   const structSizes = padded
     .filter(({ kind }) => kind === TypeKind.Struct)
     .map((type) => [type.name, sizeOf(type)] as const);
-  return encodeWgslNotes({ overrides, steps, errors, structSizes });
+  return encodeWgslNotes({
+    overrides,
+    steps,
+    errors,
+    structSizes,
+    ...(external.length > 0 && { externalTextures: external }),
+  });
 }

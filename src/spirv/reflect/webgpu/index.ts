@@ -5,7 +5,7 @@ import { Kind, type Type } from '../../types.js';
 import type { AnalysedModule } from '../analysed-module.js';
 import type { BindingOptions, VertexFormat, VertexInput, WebGpuBinding, WebGpuLayouts } from '../webgpu-layouts.js';
 import { portsOf } from './ports.js';
-import { Refusal, Resources, refuse, VISIBILITY } from './resources.js';
+import { Refusal, Resources, refuse, STAGES } from './resources.js';
 
 function vertexFormat({ kind, width, isSigned }: Type, count: number): VertexFormat {
   if (width !== 32 && !(width === 16 && kind === Kind.Float)) refuse(`WGSL has no ${width}-bit numbers of this kind`);
@@ -82,7 +82,7 @@ export function layoutsOf(resources: Resources, visit?: (variable: number) => vo
 
 /** Undefined for a module with a stage or a resource that WebGPU lacks. */
 export function webGpuLayoutsOf(analysed: AnalysedModule, options: BindingOptions): WebGpuLayouts | undefined {
-  if (!analysed.outline.entryPoints.every(({ model }) => VISIBILITY[model])) return undefined;
+  if (!analysed.outline.entryPoints.every(({ model }) => STAGES[model])) return undefined;
   try {
     return layoutsOf(new Resources(analysed, options));
   } catch (failure) {

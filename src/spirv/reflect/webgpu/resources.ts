@@ -5,11 +5,9 @@ import {
   ExecutionModel,
   ImageFormat,
   Op,
-  OperandKind,
   SourceLanguage,
   StorageClass,
 } from '../../generated/enums.js';
-import { enumerantName } from '../../grammar-names.js';
 import type { Id } from '../../module.js';
 import { Kind, type Type } from '../../types.js';
 import { STORAGE_FORMATS, type StorageFormat } from '../../wgsl-words.js';
@@ -36,10 +34,12 @@ export const enum Visibility {
   Compute = 4,
 }
 
-export const VISIBILITY: Readonly<Partial<Record<ExecutionModel, Visibility>>> = {
-  [ExecutionModel.Vertex]: Visibility.Vertex,
-  [ExecutionModel.Fragment]: Visibility.Fragment,
-  [ExecutionModel.GLCompute]: Visibility.Compute,
+export const STAGES: Readonly<
+  Partial<Record<ExecutionModel, { name: 'vertex' | 'fragment' | 'compute'; flag: Visibility }>>
+> = {
+  [ExecutionModel.Vertex]: { name: 'vertex', flag: Visibility.Vertex },
+  [ExecutionModel.Fragment]: { name: 'fragment', flag: Visibility.Fragment },
+  [ExecutionModel.GLCompute]: { name: 'compute', flag: Visibility.Compute },
 };
 
 /** Says what WebGPU or WGSL has no way to express, and where there is one, what to write instead. */
@@ -75,7 +75,7 @@ function viewOf({ instruction }: Type): ViewDimension {
     // A storage image addresses the faces of a cube as layers.
     case Dim.Cube: return sampled === 2 ? '2d-array' : isArrayed ? 'cube-array' : 'cube';
     case Dim.Buffer: return refuse('WebGPU has no texel buffers; use a storage buffer');
-    default: return refuse(`WebGPU has no textures of the kind ${enumerantName(OperandKind.Dim, dim)}`);
+    default: return refuse('WebGPU has no rectangle textures or tile images');
   }
 }
 
@@ -97,7 +97,7 @@ export class Resources {
     this.isFromWgsl = analysed.withOpcode(Op.Source).some(({ operands }) => operands[0] === SourceLanguage.WGSL);
     for (const entry of entryPoints)
       for (const id of analysed.used.get(entry) ?? [])
-        this.visibility.set(id, (this.visibility.get(id) ?? 0) | (VISIBILITY[entry.model] ?? 0));
+        this.visibility.set(id, (this.visibility.get(id) ?? 0) | (STAGES[entry.model]?.flag ?? 0));
   }
 
   nameOf({ id, type }: Global): string {
@@ -131,6 +131,8 @@ export class Resources {
       case Op.TypeSampler:
         return [{ place, layout: this.sampler(global) }];
       case Op.TypeImage:
+        if (this.analysed.wgslNotes?.externalTextures?.some((at) => at[0] === group && at[1] === binding))
+          return [{ place, layout: { externalTexture: {} } }];
         return [
           { place: kind === 'input-attachment' ? { ...place, rule: kind } : place, layout: this.texture(global) },
         ];

@@ -5,13 +5,14 @@ import { chosenValues, literalValue } from '../../constants.js';
 import { isSpecConstant } from '../../definitions.js';
 import { Decoration, Op, StorageClass } from '../../generated/enums.js';
 import { opcodeName } from '../../grammar-names.js';
-import type { Id } from '../../module.js';
+import type { Id, Instruction } from '../../module.js';
 import type { Node } from '../../optimize/ir/node.js';
 import { refuse } from '../../reflect/webgpu/resources.js';
-import { type Type, UNKNOWN_COUNT } from '../../types.js';
+import { Kind, type Type, UNKNOWN_COUNT } from '../../types.js';
 import { bitcast, construct, literal, nameOf, partOf, uint, zero } from '../tree/expressions.js';
 import { type Expression, Phase, Space, Variable } from '../tree/nodes.js';
 import { F16, Shape, vectorOf, type WgslType } from '../tree/types.js';
+import { refuseOpcode } from './lacking.js';
 import type { Reader } from './reader.js';
 
 /** A larger array or struct is declared once, and not written out at each use. */
@@ -53,17 +54,29 @@ export class ConstantReader {
       if (kind === Decoration.SpecId && /^(bool|[iuf]32)$/.test(types.of(target).format?.name ?? '')) this.of(target);
   }
 
-  /** An override can size only an array that is a whole workgroup variable, and that is never copied. */
+  /** Of types, an override can size only an array that is a whole workgroup variable, and that is never copied. */
   private neededAsNumbers(): Id[] {
     const { types, module } = this.reader.analysed;
     const isSized = ({ opcode, count }: Type): boolean => opcode === Op.TypeArray && count === UNKNOWN_COUNT;
-    const shapes = types.all.flatMap((type) => (type.isCooperativeMatrix ? type.instruction.operands.slice(1) : []));
-    if (!types.all.some(isSized)) return shapes;
+    const needed = types.all.flatMap((type) => (type.isCooperativeMatrix ? type.instruction.operands.slice(1) : []));
+    // Past the image and its coordinate, the integers of a sample or a gather are offsets and components.
+    const isSampling = ({ opcode }: Instruction): boolean =>
+      opcode >= Op.ImageSampleImplicitLod && opcode <= Op.ImageDrefGather && opcode !== Op.ImageFetch;
+    for (const { result } of module.instructions.filter(isSampling)) {
+      const { ids, operands } = this.reader.unit.node(result);
+      needed.push(
+        ...ids
+          .slice(2)
+          .map((at) => operands[at])
+          .filter((id) => types.of(id).innermost.kind === Kind.Int),
+      );
+    }
+    if (!types.all.some(isSized)) return needed;
     const held = types.all.flatMap((type) =>
       type.storage === StorageClass.Workgroup || type.element === type ? type.members : [type.element, ...type.members],
     );
     const arrays = [...held, ...module.instructions.map(({ type }) => types.get(type))].filter(isSized);
-    return [...shapes, ...arrays.map(({ instruction }) => instruction.operands[1])];
+    return [...needed, ...arrays.map(({ instruction }) => instruction.operands[1])];
   }
 
   private freeze(first: Id): void {
@@ -78,7 +91,7 @@ export class ConstantReader {
       if (specId === undefined) continue;
       progress.reach(node);
       progress.warn(
-        `the specialisation constant '${analysed.names.of(id) || specId}' is fixed at ${analysed.constants.integer(id)}, since no override can size this type; give it a value to choose another`,
+        `the specialisation constant '${analysed.names.of(id) || specId}' is fixed at ${analysed.constants.integer(id)}, since WGSL needs a constant where it is used; give it a value to choose another`,
       );
     }
   }
@@ -108,7 +121,7 @@ export class ConstantReader {
       case Op.SpecConstantOp:
         return this.derived(node, type, format);
       default:
-        return refuse(`WGSL has nothing like ${opcodeName(node.opcode)}`);
+        return refuseOpcode(node.opcode);
     }
   }
 

@@ -7,12 +7,10 @@ import {
   OperandKind,
   StorageClass,
 } from '../../generated/enums.js';
-import { enumerantName } from '../../grammar-names.js';
 import type { EntryPoint } from '../../outline.js';
 import type { Global } from '../../reflect/analysed-module.js';
-import { stageName } from '../../reflect/entry-points.js';
 import { type Port, portsOf } from '../../reflect/webgpu/ports.js';
-import { refuse, VISIBILITY } from '../../reflect/webgpu/resources.js';
+import { refuse, STAGES } from '../../reflect/webgpu/resources.js';
 import {
   binary,
   construct,
@@ -43,6 +41,7 @@ import { assign, Behavior, behaviorOf, forEachStatement } from '../tree/statemen
 import { I32, Shape, structOf, vectorOf, type WgslType } from '../tree/types.js';
 import { lanesBelow } from './helpers.js';
 import { BUILT_INS, type BuiltInRow, isSubgroupMask, type StageVariable } from './interface.js';
+import { refuseEnumerant } from './lacking.js';
 import type { Reader } from './reader.js';
 
 /** They say what WGSL does anyway, or make a promise that it has no use for. */
@@ -67,11 +66,11 @@ const UNKNOWN_DECORATIONS: readonly Decoration[] = [
 /** Refuses a stage or a mode that WGSL lacks. */
 export function checkStage({ progress }: Reader, { model, modes, instruction }: EntryPoint): void {
   progress.reach(instruction);
-  if (!VISIBILITY[model]) refuse(`WGSL has no ${stageName(model)} stage; it has only vertex, fragment and compute`);
+  if (!STAGES[model]) refuseEnumerant(OperandKind.ExecutionModel, model, 'this stage');
   for (const mode of modes) {
     progress.reach(mode);
     if (!HARMLESS_MODES.includes(mode.operands[1]))
-      refuse(`WGSL has no execution mode like ${enumerantName(OperandKind.ExecutionMode, mode.operands[1])}`);
+      refuseEnumerant(OperandKind.ExecutionMode, mode.operands[1], 'an execution mode of this shader');
   }
 }
 
@@ -103,7 +102,7 @@ class EntryPointWriter {
   write(used: ReadonlySet<Variable>): void {
     const { reader, entry, procedure } = this;
     const { globals, analysed } = reader;
-    procedure.stage = `@${stageName(entry.model)}`;
+    procedure.stage = `@${STAGES[entry.model]?.name}`;
     if (entry.model === ExecutionModel.GLCompute) procedure.workgroupSize = this.workgroupSize();
     if (entry.mode(ExecutionMode.EarlyFragmentTests) && this.hasEffectsBeforeTests())
       refuse('WGSL has no early fragment tests, and this shader would act differently without them');
@@ -149,7 +148,7 @@ class EntryPointWriter {
     const slotOf = (port: Port): Slot => {
       const { decorations, location, name } = port;
       const unknown = UNKNOWN_DECORATIONS.find((kind) => decorations.has(kind));
-      if (unknown) refuse(`WGSL cannot declare '${name}' to be ${enumerantName(OperandKind.Decoration, unknown)}`);
+      if (unknown) refuseEnumerant(OperandKind.Decoration, unknown, `the qualifier of '${name}'`);
       const { scalar, count } = this.reader.types.of(port.type);
       const place = `@location(${location})${isBlended ? ` @blend_src(${decorations.get(Decoration.Index) ?? 0})` : ''}`;
       const slot = byPlace.get(place) ?? {

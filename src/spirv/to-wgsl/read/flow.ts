@@ -9,7 +9,6 @@
 // inside a switch, so it sets a flag that is tested after the switch. And no clause falls into the next, so clauses that
 // do are joined into one, where each but the last is under a condition.
 import { Op } from '../../generated/enums.js';
-import { opcodeName } from '../../grammar-names.js';
 import { continueOf, incoming, mergeOf } from '../../optimize/ir/flow.js';
 import type { Node, Routine, Block as Source } from '../../optimize/ir/node.js';
 import type { Unit } from '../../optimize/ir/unit.js';
@@ -19,6 +18,7 @@ import { Action, type Block, type Expression, type Labels, Statement } from '../
 import { assign, Behavior, behaviorOf, branch, breakIf, local, loop } from '../tree/statements.js';
 import { BOOL, I32, VOID, type WgslType } from '../tree/types.js';
 import type { Body } from './body.js';
+import { refuseOpcode } from './lacking.js';
 
 /** More than WGSL allows, which is checked exactly once the statements have their last form. */
 const MOST_DEPTH = 256;
@@ -160,7 +160,7 @@ export class FlowReader {
       case Op.Unreachable:
         return null;
       default:
-        return refuse(`WGSL has nothing like ${opcodeName(opcode)}`);
+        return refuseOpcode(opcode);
     }
   }
 

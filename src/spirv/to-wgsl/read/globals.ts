@@ -1,6 +1,5 @@
 // The variables outside the functions.
 import { Decoration, Op, OperandKind, StorageClass } from '../../generated/enums.js';
-import { enumerantName } from '../../grammar-names.js';
 import type { Id } from '../../module.js';
 import type { Global } from '../../reflect/analysed-module.js';
 import { type Resource, refuse } from '../../reflect/webgpu/resources.js';
@@ -10,6 +9,7 @@ import { nameOf } from '../tree/expressions.js';
 import { type Expression, Phase, Space, Variable } from '../tree/nodes.js';
 import { Shape, WgslType } from '../tree/types.js';
 import { StageInterface } from './interface.js';
+import { refuseEnumerant } from './lacking.js';
 import { suitsUniformBuffer } from './layouts.js';
 import type { Reader } from './reader.js';
 import { memoryAt, PlainMemory, type Reference } from './references.js';
@@ -25,7 +25,8 @@ const ACCESS_MODES = { 'read-only': 'read', 'write-only': 'write', 'read-write':
 /** Outside a storage buffer. It is what Tint takes. */
 const MOST_ELEMENTS = 65_535;
 
-function handleTypeName({ sampler, texture, storageTexture }: ResourceLayout): string {
+function handleTypeName({ sampler, texture, storageTexture, externalTexture }: ResourceLayout): string {
+  if (externalTexture) return 'texture_external';
   const view = (texture ?? storageTexture)?.viewDimension.replace('-', '_');
   if (storageTexture)
     return `texture_storage_${view}<${storageTexture.format}, ${ACCESS_MODES[storageTexture.access]}>`;
@@ -104,7 +105,7 @@ export class GlobalReader {
       case StorageClass.Private: return this.private(global);
       case StorageClass.Workgroup: return this.workgroup(global);
       case StorageClass.Uniform: case StorageClass.StorageBuffer: case StorageClass.PushConstant: return this.buffer(global);
-      default: return refuse(`WGSL has no memory like ${enumerantName(OperandKind.StorageClass, storage)}`);
+      default: return refuseEnumerant(OperandKind.StorageClass, storage, 'the memory of this variable');
     }
   }
 

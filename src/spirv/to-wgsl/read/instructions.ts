@@ -1,9 +1,6 @@
 // Finds the rule for each instruction.
-import { Op, OperandKind } from '../../generated/enums.js';
-import { instructionEntry } from '../../grammar.js';
-import { enumerantName, opcodeName } from '../../grammar-names.js';
+import { Op } from '../../generated/enums.js';
 import type { Node } from '../../optimize/ir/node.js';
-import { refuse } from '../../reflect/webgpu/resources.js';
 import { indexRules, type RuleIndex } from '../../rule-table.js';
 import { Holds } from '../../types.js';
 import { convert } from '../tree/expressions.js';
@@ -11,6 +8,7 @@ import type { Expression } from '../tree/nodes.js';
 import { bind } from '../tree/statements.js';
 import { VOID } from '../tree/types.js';
 import type { Body, Rule } from './body.js';
+import { refuseOpcode } from './lacking.js';
 import { arithmeticRules } from './rules/arithmetic.js';
 import { atomicRules } from './rules/atomics.js';
 import { compositeRules } from './rules/composites.js';
@@ -35,12 +33,7 @@ function ruleFor(opcode: Op): Rule {
       matrixRules,
     ].flatMap((rows) => rows()),
   );
-  const rule = rules[opcode]?.[0];
-  if (rule) return rule;
-  const [capability] = instructionEntry(opcode)?.capabilities ?? [];
-  const feature =
-    capability === undefined ? '' : `, which is part of ${enumerantName(OperandKind.Capability, capability)}`;
-  return refuse(`WGSL has nothing like ${opcodeName(opcode)}${feature}`);
+  return rules[opcode]?.[0] ?? refuseOpcode(opcode);
 }
 
 const isArithmetic = (opcode: Op): boolean => opcode >= Op.ConvertFToU && opcode <= Op.BitCount;

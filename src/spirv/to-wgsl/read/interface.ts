@@ -6,7 +6,6 @@
 // from call to call instead, and a barrier may depend on it.
 import { WHOLE } from '../../decorations.js';
 import { BuiltIn, Decoration, OperandKind, StorageClass } from '../../generated/enums.js';
-import { enumerantName } from '../../grammar-names.js';
 import type { Id } from '../../module.js';
 import type { Global } from '../../reflect/analysed-module.js';
 import { refuse } from '../../reflect/webgpu/resources.js';
@@ -14,6 +13,7 @@ import type { Type } from '../../types.js';
 import { literal, nameOf } from '../tree/expressions.js';
 import { type Expression, Space, Variable } from '../tree/nodes.js';
 import { BOOL, F32, U32, vectorOf, type WgslType } from '../tree/types.js';
+import { refuseEnumerant } from './lacking.js';
 import type { Reader } from './reader.js';
 import { PlainMemory, type Reference } from './references.js';
 
@@ -115,7 +115,7 @@ export class StageInterface {
     if (builtIn === BuiltIn.ClipDistance && (isInput || type.count > 8))
       refuse('in WGSL, only a vertex shader has clip distances, and no more than 8');
     if (builtIn !== undefined && !row && !isSubgroupMask(builtIn))
-      refuse(`WGSL has no built-in like ${name ? `'${name}'` : enumerantName(OperandKind.BuiltIn, builtIn)}`);
+      refuseEnumerant(OperandKind.BuiltIn, builtIn, name ? `'${name}'` : 'this built-in');
     const space = this.shared.has(global.id) && !row?.isUniform ? Space.Private : Space.Local;
     const variable = new Variable(
       name || (row?.name ?? (isInput ? 'input' : 'output')),

@@ -1,6 +1,5 @@
 // The WGSL type of each value. What a buffer holds may have another, which `layouts.ts` finds.
 import { CooperativeMatrixUse, Op, Scope, StorageClass } from '../../generated/enums.js';
-import { opcodeName } from '../../grammar-names.js';
 import { refuse } from '../../reflect/webgpu/resources.js';
 import { type Type, UNKNOWN_COUNT } from '../../types.js';
 import { Namer } from '../tree/identifiers.js';
@@ -19,6 +18,7 @@ import {
   vectorOf,
   WgslType,
 } from '../tree/types.js';
+import { refuseOpcode } from './lacking.js';
 import { LayoutReader } from './layouts.js';
 import type { Reader } from './reader.js';
 
@@ -103,7 +103,7 @@ export class TypeReader {
       case Op.TypeSampledImage:
         return refuse('WGSL cannot store a texture or a sampler, or choose between two', true);
       default:
-        return refuse(`WGSL has no type like ${opcodeName(opcode)}`);
+        return refuseOpcode(opcode);
     }
   }
 

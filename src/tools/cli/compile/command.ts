@@ -2,19 +2,31 @@ import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { SpvkitError } from '../../../base/error.js';
+import { checkAgainst, optionsIn } from '../../../base/option-table.js';
 import { STAGES } from '../../../compiler/options.js';
-import type { Stage } from '../../../index.js';
+import type { BindingOptions, SpecValues, Stage } from '../../../index.js';
+import { BINDING_OPTIONS } from '../../../spirv/reflect/webgpu-layouts.js';
 import { type Compiler, type CompileTask, runTask } from '../../node/compile-task.js';
 import { FileError, fileDiagnostic, filesRead, isFolder, SourceFiles, STANDARD_STREAM } from '../../node/files.js';
 import { type Output, writeOutputs } from '../../node/writing.js';
-import { parseThreads, type SourceFlags, withSourceFlags } from '../flags.js';
+import { addSpec, parseThreads, type SourceFlags, withBindingFlags, withSourceFlags } from '../flags.js';
 import { COMPILE_SUMMARY, examples } from '../program.js';
 import { type Format, faultOf, formatOption, Report } from '../report.js';
 import { tuneForOneFile } from '../tuning.js';
 import { readManifest } from './manifest.js';
-import { endingOf, type OutputFlags, withOutputFlags, withOutputs } from './outputs.js';
+import {
+  endingOf,
+  type OutputFlags,
+  TARGET_FORMATS,
+  type TargetFormat,
+  withOutputFlags,
+  withOutputs,
+} from './outputs.js';
 
-interface Flags extends SourceFlags, OutputFlags {
+interface Flags extends SourceFlags, OutputFlags, BindingOptions {
+  to?: TargetFormat;
+  flipY?: boolean;
+  spec?: SpecValues;
   output?: string;
   stage?: Stage;
   entryPoint?: string;
@@ -35,17 +47,32 @@ function optionsOf(flags: Flags): CompileTask['options'] {
   return { defines, targetEnv, language, stage, entryPoint, ...switches };
 }
 
+function outputFor(flags: Flags, to = flags.to): { ending: string; wgsl: CompileTask['wgsl'] } {
+  const { flipY, spec } = flags;
+  return {
+    ending: endingOf(flags, to),
+    wgsl: to === 'wgsl' ? { ...optionsIn(BINDING_OPTIONS, flags), flipY, spec } : undefined,
+  };
+}
+
 function fileTasks(inputs: readonly string[], flags: Flags): CompileTask[] {
+  const { ending, wgsl } = outputFor(flags);
   const { output = '.' } = flags;
   const isOneFile = inputs.length === 1 && !isFolder(output);
   return inputs.map((input) => {
     const name = input === STANDARD_STREAM ? 'stdin' : basename(input);
-    const path = isOneFile ? output : join(output, `${name}${endingOf(flags)}`);
-    return { name, input, output: path, options: optionsOf(flags) };
+    const path = isOneFile ? output : join(output, `${name}${ending}`);
+    return { name, input, wgsl, output: path, options: optionsOf(flags) };
   });
 }
 
-function checkUsage(inputs: readonly string[], { manifest, output, root }: Flags): void {
+function checkUsage(inputs: readonly string[], flags: Flags): void {
+  const { manifest, output, root, to, flipY, spec } = flags;
+  const bindings = optionsIn(BINDING_OPTIONS, flags);
+  const [forWgsl] = Object.keys({ ...bindings, ...(flipY && { flipY }), ...(spec && { spec }) });
+  checkAgainst(BINDING_OPTIONS, bindings);
+  if (forWgsl && to !== 'wgsl' && manifest === undefined)
+    throw new SpvkitError(`--${forWgsl.replace(/[A-Z]/g, '-$&').toLowerCase()} applies only to --to wgsl`);
   const isBatch = manifest !== undefined || inputs.length > 1;
   if ((manifest === undefined) === (inputs.length === 0))
     throw new SpvkitError('give either some files to compile or --manifest');
@@ -68,7 +95,12 @@ async function compileBatch(
     planned =
       manifest === undefined
         ? { tasks: fileTasks(inputs, flags), errors: [] }
-        : readManifest(manifest, { root, outputFolder, ending: endingOf(flags), options: optionsOf(flags) });
+        : readManifest(manifest, {
+            root,
+            outputFolder,
+            outputFor: (to) => outputFor(flags, to),
+            options: optionsOf(flags),
+          });
   } catch (failure) {
     if (!(failure instanceof FileError)) throw failure;
     planned = { tasks: [], errors: [fileDiagnostic(failure)] };
@@ -120,6 +152,7 @@ export function addCompileCommand(program: Command, compile: Compiler, workerScr
       examples(
         'compile kernel.comp -O -DTILE=16 -I include -o kernel.spv',
         'compile scene.wgsl -e shade',
+        'compile --to wgsl shader.frag',
         'compile --manifest variants.jsonl --root shaders -o build',
       ),
     )
@@ -133,12 +166,21 @@ export function addCompileCommand(program: Command, compile: Compiler, workerScr
     .addOption(
       new Option('--stage <stage>', "GLSL: the stage, if not the one that the file's name ends in").choices(STAGES),
     )
-    .option('-e, --entry-point <name>', 'WGSL: compile only this entry point')
+    .option('-e, --entry-point <name>', 'from or to WGSL: compile only this entry point')
     .option('--no-clamp-indices', 'WGSL: do not keep indices inside their arrays')
     .option('-g, --debug', 'put the source and its line numbers in the module')
     .option('--debug-info', 'describe functions, scopes, types and variables for a debugger; with the source if -g')
     .option('-O, --optimize', 'optimise the module')
     .option('--keep-uncalled', 'keep functions that nothing calls')
+    .addOption(
+      new Option(
+        '--to <format>',
+        'what to write (default: spirv); for wgsl, a file may also be a module or a listing',
+      ).choices(TARGET_FORMATS),
+    )
+    .option('--flip-y', "to WGSL: negate the position's Y, for a shader that was written for Vulkan's clip space")
+    .option('--spec <key=value>', 'to WGSL: fix a specialisation constant, by id or by name', addSpec);
+  withBindingFlags(command)
     .addOption(formatOption())
     .option('--manifest <file>', 'compile the variants that this file lists, one JSON object a line')
     .option('--root <folder>', 'what the files in the manifest are relative to (default: this folder)')

@@ -1,19 +1,30 @@
 import { isAbsolute, join, normalize, sep } from 'node:path';
 import { SpvkitError } from '../../../base/error.js';
-import { BOOLEAN, checkAgainst, checkKind, type OptionTable, RECORD, STRING } from '../../../base/option-table.js';
+import {
+  BOOLEAN,
+  checkAgainst,
+  checkKind,
+  type OptionTable,
+  oneOf,
+  RECORD,
+  STRING,
+} from '../../../base/option-table.js';
 import { settingsFrom } from '../../../compiler/options.js';
 import type { CompileOptions, Diagnostic } from '../../../index.js';
 import type { CompileTask } from '../../node/compile-task.js';
 import { readText } from '../../node/files.js';
+import { TARGET_FORMATS, type TargetFormat } from './outputs.js';
 
 interface Variant extends Pick<CompileOptions, 'targetEnv' | 'optimize' | 'defines'> {
   name?: string;
   file?: string;
+  to?: TargetFormat;
 }
 
 const KEYS: OptionTable<Variant> = {
   name: STRING,
   file: STRING,
+  to: oneOf(TARGET_FORMATS),
   targetEnv: STRING,
   optimize: BOOLEAN,
   defines: RECORD,
@@ -22,8 +33,8 @@ const KEYS: OptionTable<Variant> = {
 interface Defaults {
   readonly root: string;
   readonly outputFolder: string;
-  /** Of the outputs' names. */
-  readonly ending: string;
+  /** What depends on a variant's format, or on the command's if it has none. */
+  outputFor(to: TargetFormat | undefined): { ending: string; wgsl: CompileTask['wgsl'] };
   readonly options: CompileTask['options'];
 }
 
@@ -33,7 +44,7 @@ function definesIn(line: string): Variant['defines'] {
   return (JSON.parse(quoted) as Variant).defines;
 }
 
-function taskFrom(line: string, { root, outputFolder, ending, options }: Defaults): CompileTask {
+function taskFrom(line: string, { root, outputFolder, outputFor, options }: Defaults): CompileTask {
   const variant: Variant = JSON.parse(line);
   checkKind('a variant', variant, RECORD);
   checkAgainst(KEYS, variant, 'key');
@@ -45,8 +56,10 @@ function taskFrom(line: string, { root, outputFolder, ending, options }: Default
     throw new SpvkitError(`the name '${name}' leads out of the output folder`);
   settingsFrom({ targetEnv, defines });
   const optimize = options.optimize || Boolean(variant.optimize);
+  const { ending, wgsl } = outputFor(variant.to);
   return {
     name,
+    wgsl,
     input: isAbsolute(file) ? file : join(root, file),
     output: join(outputFolder, `${name}${ending}`),
     options: { ...options, targetEnv, optimize, defines: { ...options.defines, ...defines } },

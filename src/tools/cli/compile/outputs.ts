@@ -24,7 +24,13 @@ export function withOutputFlags(command: Command): Command {
 
 const wantsHeader = ({ cHeader, variableName }: OutputFlags): boolean => Boolean(cHeader || variableName);
 
-export const endingOf = (flags: OutputFlags): string => (wantsHeader(flags) ? '.h' : '.spv');
+export const TARGET_FORMATS = ['spirv', 'wgsl'] as const;
+export type TargetFormat = (typeof TARGET_FORMATS)[number];
+
+export function endingOf(flags: OutputFlags, to: TargetFormat | undefined): string {
+  check(to !== 'wgsl' || !wantsHeader(flags), 'a C header can hold only SPIR-V, not WGSL');
+  return to === 'wgsl' ? '.wgsl' : wantsHeader(flags) ? '.h' : '.spv';
+}
 
 function withHeaders(tasks: readonly CompileTask[], { variableName }: OutputFlags): CompileTask[] {
   const owners = new Map<string, string>();

@@ -6,15 +6,15 @@ import type {
   AssembleOptions,
   DisassembleOptions,
   OptimizeOptions,
+  ReflectOptions,
   reflect,
-  SpecValues,
   ValidateOptions,
   validate,
 } from '../../../index.js';
 import { DEFAULT_TARGET, ENVIRONMENTS } from '../../../spirv/target.js';
 import { DIALECTS } from '../../../spirv/text/dialect.js';
 import { displayName, readText, readWords, STANDARD_STREAM } from '../../node/files.js';
-import { addSpec } from '../flags.js';
+import { addSpec, withBindingFlags } from '../flags.js';
 import { examples } from '../program.js';
 import { formatOption } from '../report.js';
 import { tuneForOneFile } from '../tuning.js';
@@ -152,22 +152,21 @@ function addOptimize(program: Command, load: LoadTool): void {
 }
 
 function addReflect(program: Command, load: LoadTool): void {
-  program
-    .command('reflect')
+  withBindingFlags(program.command('reflect'))
     .addHelpText('after', examples('reflect kernel.spv --format json'))
     .description("describe a module's interface, and what a device needs to load it")
     .argument('<files...>', "the modules, or '-' for standard input")
     .option('-o, --output <path>', 'the file to write, or a folder (default: standard output)')
     .option('--spec <key=value>', 'set a specialisation constant, by id or by name', addSpec)
     .addOption(formatOption())
-    .action((inputs: string[], { output, format, spec }: Common & { spec?: SpecValues }) => {
+    .action((inputs: string[], { output, format, ...options }: Common & ReflectOptions) => {
       const { reflect, reflectionTable } = load('reflect');
       const isJson = format === 'json';
       const form = isJson
         ? { ending: '.json', heading: () => '' }
         : { ending: '.txt', heading: (name: string) => `${name}:\n` };
       convert(inputs, { output }, form, (input, isShared) => {
-        const reflection = reflect(readWords(input), { spec });
+        const reflection = reflect(readWords(input), options);
         if (!isJson) return { content: reflectionTable(reflection) };
         const json = isShared
           ? JSON.stringify({ fileName: displayName(input), ...reflection })

@@ -11,6 +11,7 @@ export interface Parts {
   run: typeof import('./run.js');
   'stand-in-tools': typeof import('./stand-in-tools.js');
   'stand-ins': typeof import('./stand-ins.js');
+  'to-wgsl': typeof import('./to-wgsl.js');
   validate: typeof import('./validate.js');
   wgsl: typeof import('./wgsl.js');
 }

@@ -2,14 +2,10 @@ import { compile, frontEnds } from '../../../compiler/compile.js';
 import { compileWith } from '../../../compiler/steps/translate.js';
 import { raiseVersion } from '../../../engine/raise-version.js';
 import type { Binding, CompileOptions, CompileResult, SpecValues } from '../../../index.js';
-import { hasMagic } from '../../../spirv/binary.js';
 import { reflect } from '../../../spirv/reflect/index.js';
 import { assemble } from '../../../spirv/text/assemble.js';
-import { decodeText, displayName, readBytes, readWords, SourceFiles } from '../../node/files.js';
+import { displayName, readInput, SourceFiles } from '../../node/files.js';
 import type { SourceFlags } from '../flags.js';
-
-/** The memory model's line, which every listing has in either dialect. */
-const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
 
 function readListing(text: string, fileName: string): CompileResult {
   const { spirv, diagnostics } = assemble(text, { fileName });
@@ -35,13 +31,11 @@ export function readKernel(
   path: string,
   flags: SourceFlags & { entryPoint?: string; spec?: SpecValues; coverage?: string },
 ): CompileResult & { declared?: () => Binding[] } {
-  const bytes = readBytes(path);
-  if (path.endsWith('.spv') || hasMagic(new Uint32Array(bytes.buffer, 0, bytes.length >> 2)))
-    return raiseVersion(readWords(path, bytes), displayName(path));
   const { define: defines, includeDir = [], targetEnv, language, entryPoint, autoMap } = flags;
-  const [text, fileName] = [decodeText(path, bytes), displayName(path)];
-  const isShader = language !== undefined || /\.(comp|glsl|wgsl)$/i.test(path);
-  if (path.endsWith('.spvasm') || (!isShader && LISTING.test(text))) return readListing(text, fileName);
+  const [input, fileName] = [readInput(path, language !== undefined), displayName(path)];
+  if (input.kind === 'module') return raiseVersion(input.words, fileName);
+  const { text } = input;
+  if (input.kind === 'listing') return readListing(text, fileName);
   const { include } = new SourceFiles(includeDir);
   const onlyEntryPoint = /wgsl$/i.test(language ?? path) ? entryPoint : undefined;
   const options = {

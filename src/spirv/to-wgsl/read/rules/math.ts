@@ -1,6 +1,5 @@
 // The extended instruction sets.
 import { GlslStd, Op } from '../../../generated/enums.js';
-import { instructionNames } from '../../../grammar-names.js';
 import { refuse } from '../../../reflect/webgpu/resources.js';
 import { indexRules, type RuleIndex } from '../../../rule-table.js';
 import { builtin, construct, convert, field, partOf, signed, unsigned, zero } from '../../tree/expressions.js';
@@ -98,8 +97,9 @@ const extendedInstruction: Rule = (body, { operands: [setId, number, ...operands
     if (operation) return operation(type, ...operands.map(body.value));
     if (number === GlslStd.Modf || number === GlslStd.ModfStruct) return split(body, type, true, operands);
     if (number === GlslStd.Frexp || number === GlslStd.FrexpStruct) return split(body, type, false, operands);
+    refuse('WGSL cannot interpolate an input at a place of its choosing; declare the input centroid or sample');
   }
-  return refuse(`WGSL has no function like ${(set && instructionNames(set).get(number)?.[0]) ?? 'this'}`);
+  return refuse(`WGSL has nothing like this function of ${set?.family ?? 'an unknown set'}`);
 };
 
 export const mathRules = (): RuleRows => [[extendedInstruction, Op.ExtInst]];

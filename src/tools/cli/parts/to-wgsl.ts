@@ -1,0 +1,1 @@
+export { convertFile } from '../compile/convert.js';
