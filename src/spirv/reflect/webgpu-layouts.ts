@@ -31,6 +31,8 @@ export interface WebGpuBinding {
   group: number;
   binding: number;
   rule?: BindingRule;
+  /** Its index in an array of bindings. The elements take bindings that follow one another. */
+  element?: number;
 }
 
 export type VertexFormat =

@@ -13,6 +13,7 @@ import type { ToWgslOptions, Translation, WgslEntryPoint } from './options.js';
 import { declareLocals } from './passes/declare.js';
 import { inlineTemporaries } from './passes/inline.js';
 import { reshapeLoops } from './passes/loops.js';
+import { joinComponentStores } from './passes/swizzles.js';
 import { type BarrierPolicy, settleUniformity } from './passes/uniformity.js';
 import { printProgram } from './print/index.js';
 import { readProgram } from './read/index.js';
@@ -31,7 +32,7 @@ function chosenEntryPoints({ outline: { entryPoints } }: AnalysedModule, name: s
 function barrierPolicy(resources: Resources, progress: Progress): BarrierPolicy {
   return {
     makeReadOnly(buffer, origin) {
-      if (resources.uses.of(buffer.id).isWritten) return false;
+      if (buffer.id === 0 || resources.uses.of(buffer.id).isWritten) return false;
       progress.origin = origin;
       progress.warn(
         `'${buffer.name}' is bound as read-only, since WGSL would not otherwise let this barrier depend on it; declare it so`,
@@ -57,6 +58,7 @@ export function translate(module: Module, options: ToWgslOptions, progress: Prog
   const resources = new Resources(analysed, options, chosenEntryPoints(analysed, options.entryPoint));
   const program = readProgram(new Reader(loadUnit(module), resources, options, progress));
   for (const procedure of program.procedures) {
+    joinComponentStores(procedure);
     inlineTemporaries(procedure);
     reshapeLoops(procedure, declareLocals(procedure));
   }

@@ -38,7 +38,9 @@ function refuseClash(first: WebGpuBinding, second: WebGpuBinding): never {
     ? 'choose another binding for the push constants'
     : rules.includes('combined-sampler')
       ? 'choose another offset or group for the samplers'
-      : 'give each a binding of its own';
+      : (first.element ?? second.element) !== undefined
+        ? 'leave a binding free for each element of the array'
+        : 'give each a binding of its own';
   return refuse(
     `'${first.name}' and '${second.name}' both need binding ${first.binding} of group ${first.group}; ${advice}`,
   );

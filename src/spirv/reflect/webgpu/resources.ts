@@ -26,6 +26,8 @@ import { type Use, Uses } from './uses.js';
 
 const SAMPLER_OFFSET = 100;
 const PUSH_BINDING = 99;
+/** More than any device lets one stage have of a kind. */
+const MOST_ELEMENTS = 64;
 
 /** The flags of `GPUShaderStage`. */
 export const enum Visibility {
@@ -108,8 +110,28 @@ export class Resources {
     return storage === StorageClass.PushConstant && (this.options.immediates ?? this.isFromWgsl);
   }
 
+  /** The length of an array of bindings. Undefined for any other variable. */
+  lengthOf(global: Global): number | undefined {
+    const { type, storage } = global;
+    if (!type.isArray || !BOUND_STORAGE.includes(storage)) return undefined;
+    if (type.count < 1 || type.count > MOST_ELEMENTS || type.element.isArray)
+      refuse(
+        `WebGPU has no arrays of bindings, so each element of '${this.nameOf(global)}' needs one of its own; give it one dimension, and a constant length up to ${MOST_ELEMENTS}`,
+      );
+    return type.count;
+  }
+
   /** The bindings that a variable takes: two for a combined sampler, and none for what is not a resource. */
   of(global: Global): Resource[] {
+    const length = this.lengthOf(global);
+    if (length === undefined) return this.ofOne(global);
+    const first = this.ofOne({ ...global, type: global.type.element });
+    return Array.from({ length }, (_, element) =>
+      first.map(({ place, layout }) => ({ place: { ...place, binding: place.binding + element, element }, layout })),
+    ).flat();
+  }
+
+  private ofOne(global: Global): Resource[] {
     const { id, type, storage } = global;
     const { decorations } = this.analysed;
     const { samplerGroup, samplerOffset = SAMPLER_OFFSET, pushGroup = 0, pushBinding = PUSH_BINDING } = this.options;
@@ -119,8 +141,6 @@ export class Resources {
       return [{ place, layout: { buffer: { type: 'uniform' } } }];
     }
     if (!BOUND_STORAGE.includes(storage)) return [];
-    if (type.isArray)
-      refuse(`'${name}' is an array of bindings, which WebGPU lacks; bind each on its own, or use an array texture`);
     const group = decorations.value(id, Decoration.DescriptorSet) ?? 0;
     const binding = decorations.value(id, Decoration.Binding) ?? refuse(`'${name}' has no binding`);
     if (group >= MOST_GROUPS || binding >= 2 ** 30)

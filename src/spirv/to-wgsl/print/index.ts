@@ -166,12 +166,14 @@ class Printer {
     if (depth > MOST_DEPTH) refuse('the statements are nested more deeply than WGSL allows');
     const [outer, scope]: [string, string[]] = [this.indent, []];
     this.line(`${head} {`);
+    const start = this.lines.length;
     this.indent += INDENT;
     for (const statement of block) this.statement(statement, scope, depth + 1);
     finish?.();
     for (const name of scope) this.localNames.release(name);
     this.indent = outer;
-    this.line('}');
+    if (this.lines.length === start && !head.includes('if ')) this.lines[start - 1] += '}';
+    else this.line('}');
   }
 
   private statement(statement: Statement, scope: string[], depth: number): void {

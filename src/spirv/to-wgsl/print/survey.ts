@@ -7,6 +7,7 @@ export class Survey {
   readonly structs = new Set<WgslType>();
   readonly globals = new Set<Variable>();
   readonly helpers = new Set<Helper>();
+  /** In the module's order, with the entry points last. */
   readonly procedures: Procedure[];
   readonly builtins = new Set<string>();
   private readonly called = new Set<Procedure>();
@@ -17,7 +18,8 @@ export class Survey {
     this.procedures = procedures
       .toReversed()
       .filter((procedure) => (procedure.stage || this.called.has(procedure)) && this.addProcedure(procedure))
-      .reverse();
+      .reverse()
+      .sort((a, b) => Number(a.stage !== '') - Number(b.stage !== '') || (a.stage ? 0 : a.rank - b.rank));
   }
 
   private addProcedure({ parameters, result, workgroupSize, body }: Procedure): true {

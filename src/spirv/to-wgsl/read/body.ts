@@ -18,6 +18,14 @@ import { PlainMemory, type Reference } from './references.js';
  */
 export type Rule = (body: Body, node: Node, type: WgslType) => Expression | undefined;
 
+/** An element of an array of bindings, or what is reached through one, whose index is not a constant. */
+export interface Choice {
+  readonly index: Expression;
+  readonly count: number;
+  /** Makes its id stand for what it would if the index were this. */
+  choose(element: number): void;
+}
+
 export type RuleRows = readonly (readonly [Rule, ...number[]])[];
 
 /**
@@ -36,6 +44,7 @@ export class Body {
   /** Makes each of the function's variables. */
   readonly unread = new Map<Id, () => Expression>();
   readonly handles = new Map<Id, Handle>();
+  readonly choices = new Map<Id, Choice>();
   /** The stage's inputs that it uses, or that its callees do. */
   readonly inputs = new Set<Variable>();
   /** How often each id is an operand. */
@@ -65,7 +74,7 @@ export class Body {
     const known = this.references.get(id);
     if (known) return known;
     const own = this.unread.get(id)?.();
-    const reference = own ? new PlainMemory(own) : this.reader.globals.reference(this.global(id));
+    const reference = own ? new PlainMemory(own) : this.reader.globals.reference(this.single(id));
     const variable = reference instanceof PlainMemory ? reference.expression.variable : null;
     if (variable && this.reader.globals.interface.inputs.has(variable)) this.inputs.add(variable);
     this.references.set(id, reference);
@@ -73,7 +82,7 @@ export class Body {
   }
 
   handle(id: Id): Handle {
-    return this.handles.get(id) ?? this.reader.globals.handle(this.global(id));
+    return this.handles.get(id) ?? this.reader.globals.handle(this.single(id));
   }
 
   builtInInput(builtIn: BuiltIn): Expression {
@@ -100,7 +109,14 @@ export class Body {
     return inner;
   }
 
-  private global(id: Id): Global {
+  private single(id: Id): Global {
+    const global = this.global(id);
+    return this.reader.resources.lengthOf(global)
+      ? refuse('WGSL cannot pass or copy a whole array of bindings', true)
+      : global;
+  }
+
+  global(id: Id): Global {
     const { analysed, globals, resources, unit, types, progress } = this.reader;
     const global = analysed.globals.get(id);
     if (unit.node(id).opcode === Op.UntypedVariableKHR) refuse('WGSL has no untyped pointers and no descriptor heaps');

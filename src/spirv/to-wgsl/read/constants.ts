@@ -15,8 +15,8 @@ import { F16, Shape, vectorOf, type WgslType } from '../tree/types.js';
 import { refuseOpcode } from './lacking.js';
 import type { Reader } from './reader.js';
 
-/** A larger array or struct is declared once, and not written out at each use. */
-const MOST_INLINE_NODES = 8;
+/** A larger constant is declared once, and not written out at each use. */
+const MOST_INLINE_NODES = 10;
 /** What Tint takes. */
 const MOST_ARGUMENTS = 32_767;
 const MOST_OVERRIDE_ID = 65_535;
@@ -36,10 +36,13 @@ export class ConstantReader {
   private readonly overrides = new Map<number, Expression>();
   /** The specialisation constants that become plain numbers. */
   private readonly frozen: Set<Id>;
+  /** The lengths of arrays. */
+  private readonly lengths: Set<Id>;
 
   constructor(private readonly reader: Reader) {
     const { types, decorations, names, wgslNotes } = reader.analysed;
     this.frozen = new Set(chosenValues(reader.settings.spec ?? {}, types, decorations, names, wgslNotes).keys());
+    this.lengths = new Set(types.all.flatMap(({ opcode, instruction }) => (opcode === Op.TypeArray ? instruction.operands[1] : [])));
     for (const id of this.neededAsNumbers()) this.freeze(id);
   }
 
@@ -164,7 +167,7 @@ export class ConstantReader {
       Array.from({ length: type.count }, (_, i) => this.of(operands[i] ?? operands[0])),
     );
     if (value.size > 16 * MOST_ARGUMENTS) refuse('this constant is too large to write out');
-    const isWorthNaming = value.phase === Phase.Const && type.shape >= Shape.Array && value.size > MOST_INLINE_NODES;
+    const isWorthNaming = value.phase === Phase.Const && type.shape >= Shape.Matrix && value.size > MOST_INLINE_NODES;
     return isWorthNaming ? this.declare(node, Space.Const, value) : value;
   }
 
@@ -180,7 +183,8 @@ export class ConstantReader {
     const value = this.readOperation(operation);
     if (!value || value.phase === Phase.Runtime || value.size > MOST_ARGUMENTS)
       return refuse(`WGSL cannot work out ${opcodeName(operation.opcode)} of these overrides; give them values`);
-    return type.shape === Shape.Scalar && value.phase === Phase.Override && !value.variable
+    const isWorthNaming = value.size > MOST_INLINE_NODES || analysed.names.of(node.result) !== '' || this.lengths.has(node.result);
+    return isWorthNaming && type.shape === Shape.Scalar && value.phase === Phase.Override && !value.variable
       ? this.declare(node, Space.Override, value)
       : value;
   }

@@ -73,7 +73,10 @@ function declareParameter(body: Body, procedure: Procedure, { result }: Node, is
   };
   const source = body.typeOf(result);
   const held = source.isPointer ? source.element : source;
-  const global = held.holds & Holds.Descriptor ? analysed.globals.get(resources.uses.of(result).variable) : undefined;
+  const global =
+    held.holds & Holds.Descriptor && !held.isArray
+      ? analysed.globals.get(resources.uses.of(result).variable)
+      : undefined;
   if (global) {
     const { texture, sampler } = globals.handle(global);
     body.handles.set(result, {
@@ -128,7 +131,7 @@ export function readFunction(
   if (routine.blocks.length === 0) refuse(`'${name}' is imported, and WGSL cannot link modules`);
   analyseFlow(unit, routine);
   const body = new Body(reader, stages);
-  const procedure = new Procedure(name, types.of(analysed.types.get(routine.header.type)));
+  const procedure = new Procedure(name, types.of(analysed.types.get(routine.header.type)), progress.origin);
   const byValue = survey(body, routine);
   for (const parameter of routine.parameters)
     declareParameter(body, procedure, parameter, byValue.has(parameter.result));

@@ -57,54 +57,56 @@ export class GlobalReader {
   readonly interface: StageInterface;
   /** The first values that an entry point must give its variables, since they are not constants to WGSL. */
   readonly lateValues = new Map<Id, Expression>();
-  private readonly references = new Map<Id, Reference>();
-  private readonly handles = new Map<Id, Handle>();
+  private readonly references = new Map<string, Reference>();
+  private readonly handles = new Map<string, Handle>();
   private readonly resources = new Map<Id, Resource[]>();
 
   constructor(private readonly reader: Reader) {
     this.interface = new StageInterface(reader);
   }
 
-  reference(global: Global): Reference {
-    return (
-      this.references.get(global.id) ?? (this.references.set(global.id, this.read(global)).get(global.id) as Reference)
-    );
+  /** Here and below, `element` is an index into an array of bindings. */
+  reference(global: Global, element = 0): Reference {
+    const key = `${global.id}.${element}`;
+    if (!this.references.has(key)) this.references.set(key, this.read(global, element));
+    return this.references.get(key) as Reference;
   }
 
-  handle(global: Global): Handle {
-    const known = this.handles.get(global.id);
+  handle(global: Global, element = 0): Handle {
+    const key = `${global.id}.${element}`;
+    const known = this.handles.get(key);
     if (known) return known;
-    const name = this.reader.resources.nameOf(global);
     const handle: { texture?: Expression; sampler?: Expression } = {};
-    for (const resource of this.resourcesOf(global)) {
+    for (const resource of this.resourcesOf(global, element)) {
+      const name = numbered(resource.place.name, resource);
       const type = new WgslType(Shape.Opaque, handleTypeName(resource.layout));
       const wish = resource.place.rule === 'combined-sampler' ? `${name || 'texture'}_sampler` : name;
       handle[resource.layout.sampler ? 'sampler' : 'texture'] = nameOf(
         bound(new Variable(wish, type, Space.Handle, false), resource),
       );
     }
-    this.handles.set(global.id, handle);
+    this.handles.set(key, handle);
     return handle;
   }
 
   isWritable(global: Global): boolean {
-    const layout = this.resourcesOf(global)[0]?.layout;
+    const layout = this.resourcesOf(global, 0)[0]?.layout;
     return layout?.buffer?.type === 'storage' || (layout?.storageTexture?.access ?? 'read-only') !== 'read-only';
   }
 
-  private resourcesOf(global: Global): Resource[] {
+  private resourcesOf(global: Global, element: number): Resource[] {
     if (!this.resources.has(global.id)) this.resources.set(global.id, this.reader.resources.of(global));
-    return this.resources.get(global.id) as Resource[];
+    return (this.resources.get(global.id) as Resource[]).filter(({ place }) => (place.element ?? 0) === element);
   }
 
-  private read(global: Global): Reference {
+  private read(global: Global, element: number): Reference {
     const { storage } = global;
     // biome-ignore format: a table
     switch (storage) {
       case StorageClass.Input: case StorageClass.Output: return this.interface.reference(global);
       case StorageClass.Private: return this.private(global);
       case StorageClass.Workgroup: return this.workgroup(global);
-      case StorageClass.Uniform: case StorageClass.StorageBuffer: case StorageClass.PushConstant: return this.buffer(global);
+      case StorageClass.Uniform: case StorageClass.StorageBuffer: case StorageClass.PushConstant: return this.buffer(global, element);
       default: return refuseEnumerant(OperandKind.StorageClass, storage, 'the memory of this variable');
     }
   }
@@ -138,17 +140,19 @@ export class GlobalReader {
     return layout ? memoryAt(nameOf(variable), layout) : new PlainMemory(nameOf(variable));
   }
 
-  private buffer(global: Global): Reference {
-    const { id, type } = global;
+  private buffer(global: Global, element: number): Reference {
+    const { id, type: whole } = global;
+    const type = whole.innermost;
     const { analysed, types, resources } = this.reader;
-    const [resource] = this.resourcesOf(global);
+    const [resource] = this.resourcesOf(global, element);
     const kind = resource?.layout.buffer?.type;
     const space = !kind ? Space.Immediate : kind === 'uniform' ? Space.Uniform : Space.Storage;
-    const layout = types.layouts.ofVariable(type, resources.uses.atomics.get(id));
+    const atomics = resources.uses.atomics.get(id);
+    const layout = types.layouts.ofVariable(type, whole.isArray ? atomics?.get(0) : atomics);
     // A block that has no name of its own is called after its type.
     const name = analysed.names.of(id) || analysed.names.of(type.id).replace(/^[A-Z]+/, (head) => head.toLowerCase());
-    const variable = new Variable(name, layout.stored, space, kind === 'storage');
-    variable.id = id;
+    const variable = new Variable(numbered(name, resource), layout.stored, space, kind === 'storage');
+    variable.id = whole.isArray ? 0 : id;
     if (space !== Space.Storage) {
       if (type.holds & Holds.RuntimeArray) refuse('in WGSL, only a storage buffer can end in an array of no length');
       checkArrays(layout.stored);
@@ -162,6 +166,9 @@ export class GlobalReader {
     return memoryAt(nameOf(resource ? bound(variable, resource) : variable), layout);
   }
 }
+
+const numbered = (name: string, resource: Resource | undefined): string =>
+  resource?.place.element === undefined ? name : `${name}_${resource.place.element}`;
 
 function bound(variable: Variable, { place }: Resource): Variable {
   variable.attributes = `@group(${place.group}) @binding(${place.binding})`;

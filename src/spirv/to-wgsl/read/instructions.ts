@@ -1,13 +1,14 @@
 // Finds the rule for each instruction.
 import { Op } from '../../generated/enums.js';
+import type { Id } from '../../module.js';
 import type { Node } from '../../optimize/ir/node.js';
 import { indexRules, type RuleIndex } from '../../rule-table.js';
 import { Holds } from '../../types.js';
-import { convert } from '../tree/expressions.js';
-import type { Expression } from '../tree/nodes.js';
-import { bind } from '../tree/statements.js';
+import { convert, literal } from '../tree/expressions.js';
+import { Action, type Expression, Statement } from '../tree/nodes.js';
+import { assign, bind, local } from '../tree/statements.js';
 import { VOID } from '../tree/types.js';
-import type { Body, Rule } from './body.js';
+import type { Body, Choice, Rule } from './body.js';
 import { refuseOpcode } from './lacking.js';
 import { arithmeticRules } from './rules/arithmetic.js';
 import { atomicRules } from './rules/atomics.js';
@@ -50,9 +51,48 @@ export function applyRule(body: Body, node: Node): Expression | undefined {
   return value && type.isInteger ? convert(value, type.scalar) : value;
 }
 
+/** WGSL cannot index bindings, so an instruction that uses such an element is written once for each, in a switch. */
+function readForEachElement(body: Body, node: Node, id: Id): void {
+  const { analysed, types } = body.reader;
+  const choice = body.choices.get(id) as Choice;
+  const { index, count } = choice;
+  const choose = (element: number): void => {
+    body.choices.delete(id);
+    choice.choose(element);
+    readInstruction(body, node);
+    body.choices.set(id, choice);
+  };
+  const source = analysed.types.get(node.type);
+  if (source.holds & (Holds.LogicalPointer | Holds.Descriptor)) {
+    body.choices.set(node.result, { index, count, choose });
+    return;
+  }
+  const result =
+    node.type !== 0 && source.opcode !== Op.TypeVoid ? local(types.of(source), analysed.names.of(node.result)) : null;
+  const clause = (element: number): void => {
+    choose(element);
+    if (result) body.block.push(assign(result, body.value(node.result)));
+  };
+  const elements = Array.from({ length: count }, (_, element) => element);
+  const statement = new Statement(
+    Action.Switch,
+    null,
+    index,
+    elements.map((element) => body.nested(() => clause(element))),
+  );
+  statement.labels = elements.map((element) => [element === count - 1 ? null : literal(index.type, element)]);
+  body.block.push(statement);
+  if (result) body.values.set(node.result, result);
+}
+
 export function readInstruction(body: Body, node: Node): void {
   const { analysed, progress, constants } = body.reader;
   progress.reach(node);
+  const chosen = body.choices.size > 0 ? node.ids.find((at) => body.choices.has(node.operands[at])) : undefined;
+  if (chosen !== undefined) {
+    readForEachElement(body, node, node.operands[chosen]);
+    return;
+  }
   if (makesByte(body, node)) return;
   // Folding leaves fewer constants to defer.
   const folded = isArithmetic(node.opcode) ? body.reader.fold(node) : 0;

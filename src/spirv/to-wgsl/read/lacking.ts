@@ -25,7 +25,7 @@ const WORDS: Readonly<Partial<Record<OperandKind, Readonly<Record<number, string
 function extensionOf(entry: GrammarEntry | undefined): string {
   const capabilities =
     entry?.capabilities.map((capability) => enumerantEntry(OperandKind.Capability, capability)) ?? [];
-  const extension = [entry, ...capabilities].flatMap((each) => each?.extensions ?? []).at(-1);
+  const extension = [entry, ...capabilities].flatMap((each) => each?.extensions ?? [])[0];
   return extension ? `, which is part of ${extension}` : '';
 }
 

@@ -246,6 +246,20 @@ export function call(callee: Procedure | Helper, type: WgslType, operands: reado
   );
 }
 
+function unsplat(value: Expression): Expression {
+  const { form, type, operands } = value;
+  return form === Form.Construct && operands.length === 1 && operands[0].type === type.scalar ? operands[0] : value;
+}
+
+/** Arithmetic takes a scalar beside a vector, and so does `mix` for its last argument. */
+function withoutSplats({ form, type, text }: Expression, operands: readonly Expression[]): readonly Expression[] {
+  if (type.shape !== Shape.Vector) return operands;
+  if (form === Form.Builtin && text === 'mix') return operands.with(2, unsplat(operands[2]));
+  if (form !== Form.Binary || !'+-*/%'.includes(text) || operands.some((operand) => operand.type !== type)) return operands;
+  const right = unsplat(operands[1]);
+  return [right === operands[1] ? unsplat(operands[0]) : operands[0], right];
+}
+
 /** The same operation on other operands, none of which has become a constant. */
 export function rebuild(old: Expression, operands: readonly Expression[]): Expression {
   const { form, type, phase, text, subject, traits } = old;
@@ -258,5 +272,5 @@ export function rebuild(old: Expression, operands: readonly Expression[]): Expre
     );
   if (form === Form.Construct && operands.length === 1 && type.isInteger && first.type.count === type.count)
     return convert(first, type.scalar);
-  return new Expression(form, type, phase, text, operands, subject, traits);
+  return new Expression(form, type, phase, text, withoutSplats(old, operands), subject, traits);
 }

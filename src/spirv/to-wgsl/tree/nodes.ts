@@ -24,7 +24,7 @@ export class Variable {
   initialiser: Expression | null = null;
   /** Of a local: whether it may be read in a later turn of a loop than the one that wrote it. */
   mayCarry = false;
-  /** Of a buffer: its id in the module. */
+  /** Of a buffer that is not an element of an array: its id in the module. */
   id: Id = 0;
 
   /** `name` is empty for a temporary. */
@@ -198,6 +198,8 @@ export class Procedure {
   constructor(
     readonly name: string,
     public result: WgslType,
+    /** Its place among the module's functions. */
+    readonly rank: number,
   ) {}
 }
 

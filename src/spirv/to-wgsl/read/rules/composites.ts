@@ -1,7 +1,7 @@
 // Making composites, and taking them apart.
 import { Op } from '../../../generated/enums.js';
 import type { Id } from '../../../module.js';
-import { construct, partOf, swizzle } from '../../tree/expressions.js';
+import { binary, construct, partOf, swizzle } from '../../tree/expressions.js';
 import type { Block, Expression } from '../../tree/nodes.js';
 import { assign, local } from '../../tree/statements.js';
 import { Shape, type WgslType } from '../../tree/types.js';
@@ -9,9 +9,10 @@ import type { Body, Rule, RuleRows } from '../body.js';
 import { gather, reachablePart } from '../references.js';
 import { filling } from './subgroup-matrices.js';
 
-/** Some components of a vector, or with null, the whole of a value. */
+/** Some components of a vector, or with null, the whole of a value. `path` leads to the vector from `source`. */
 interface Run {
   readonly source: Id;
+  readonly path?: readonly number[];
   readonly components: number[] | null;
 }
 
@@ -20,25 +21,40 @@ function vectorFrom(body: Body, type: WgslType, pieces: readonly Run[]): Express
   const runs: Run[] = [];
   for (const piece of pieces) {
     const last = runs.at(-1);
-    if (last?.components && piece.components && last.source === piece.source) last.components.push(...piece.components);
+    if (last?.components && piece.components && last.source === piece.source && `${last.path}` === `${piece.path}`) last.components.push(...piece.components);
     else runs.push(piece);
   }
-  const parts = runs.map(({ source, components }) =>
-    components ? swizzle(body.value(source), components) : body.value(source),
-  );
+  const parts = runs.map(({ source, path = [], components }) => {
+    const value = path.reduce((outer, i) => partOf(outer, i), body.value(source));
+    return components ? swizzle(value, components) : value;
+  });
   return parts.length === 1 ? parts[0] : construct(type, parts);
+}
+
+/** SPIR-V adds and subtracts matrices a column at a time. Gives the one operation that makes these columns, if any does. */
+function matrixSum(body: Body, type: WgslType, columns: readonly Id[]): Expression | null {
+  const { unit } = body.reader;
+  const { opcode, operands } = unit.node(columns[0]);
+  if (opcode !== Op.FAdd && opcode !== Op.FSub) return null;
+  const matrices = operands.map((id) => unit.node(id).operands[0]);
+  const isColumn = (id: Id, matrix: Id, i: number): boolean => unit.node(id).opcode === Op.CompositeExtract && `${unit.node(id).operands}` === `${matrix},${i}`;
+  const isSum = columns.every((id, i) => unit.node(id).opcode === opcode && unit.node(id).operands.every((part, side) => isColumn(part, matrices[side], i)));
+  const [a, b] = isSum ? matrices.map(body.value) : [];
+  return a?.type === type && b.type === type ? binary(opcode === Op.FAdd ? '+' : '-', a, b) : null;
 }
 
 const build: Rule = (body, { opcode, operands }, type) => {
   if (type.shape === Shape.Opaque) return construct(type, [filling(body, operands[0], type)]);
   if (opcode === Op.CompositeConstructReplicateEXT) return gather(body.block, type, () => body.value(operands[0]));
+  if (type.shape === Shape.Matrix) return matrixSum(body, type, operands) ?? construct(type, operands.map(body.value));
   if (type.shape !== Shape.Vector || operands.every((id) => id === operands[0]))
     return construct(type, operands.map(body.value));
   const runOf = (id: Id): Run => {
-    const { opcode: maker, operands: given } = body.reader.unit.node(id);
-    const isComponent =
-      maker === Op.CompositeExtract && body.typeOf(given[0]).isVector && !body.reader.analysed.names.of(id);
-    return isComponent ? { source: given[0], components: [given[1]] } : { source: id, components: null };
+    const { opcode: maker, operands: [source, ...indices] } = body.reader.unit.node(id);
+    const path = indices.slice(0, -1);
+    const isExtracted = maker === Op.CompositeExtract && !body.reader.analysed.names.of(id);
+    const isComponent = isExtracted && path.reduce((outer, i) => outer.part(i), body.typeOf(source)).isVector;
+    return isComponent ? { source, path, components: indices.slice(-1) } : { source: id, components: null };
   };
   return vectorFrom(body, type, operands.map(runOf));
 };

@@ -9,7 +9,7 @@ import { Action, type Expression, Form, Space, Statement } from '../../tree/node
 import { I32, U32, VOID } from '../../tree/types.js';
 import type { Body, Rule, RuleRows } from '../body.js';
 import type { Callee } from '../reader.js';
-import { expressionOf, PlainMemory } from '../references.js';
+import { expressionOf, PlainMemory, type Reference } from '../references.js';
 
 function isHandle(body: Body, id: Id): boolean {
   const type = body.typeOf(id);
@@ -17,12 +17,23 @@ function isHandle(body: Body, id: Id): boolean {
 }
 
 const chain: Rule = (body, { result, operands: [base, ...indices] }) => {
-  if (isHandle(body, base)) body.handles.set(result, body.handle(base));
-  else
+  const { analysed, globals, resources } = body.reader;
+  const follow = (start: Reference, path: readonly Id[]): unknown =>
     body.references.set(
       result,
-      indices.reduce((whole, index) => whole.part(body.value(index)), body.reference(base)),
+      path.reduce((whole, index) => whole.part(body.value(index)), start),
     );
+  const count = analysed.globals.has(base) && indices.length > 0 ? resources.lengthOf(body.global(base)) : undefined;
+  if (count) {
+    const [array, index] = [body.global(base), body.value(indices[0])];
+    const choose = (element: number): unknown =>
+      isHandle(body, base)
+        ? body.handles.set(result, globals.handle(array, element))
+        : follow(globals.reference(array, element), indices.slice(1));
+    if (index.number === undefined && count > 1) body.choices.set(result, { index, count, choose });
+    else choose(Math.min((index.number ?? 0) >>> 0, count - 1));
+  } else if (isHandle(body, base)) body.handles.set(result, body.handle(base));
+  else follow(body.reference(base), indices);
 };
 
 const load: Rule = (body, { result, operands: [pointer] }) => {

@@ -3,6 +3,7 @@
 import { BuiltIn, Dim, ImageOperands, Op } from '../../../generated/enums.js';
 import type { Id } from '../../../module.js';
 import { refuse } from '../../../reflect/webgpu/resources.js';
+import { range } from '../../../rule-table.js';
 import {
   binary,
   builtin,
@@ -237,6 +238,7 @@ export const textureRules = (): RuleRows => [
   [loadTexel, Op.ImageFetch, Op.ImageRead],
   [storeTexel, Op.ImageWrite],
   [size, Op.ImageQuerySize, Op.ImageQuerySizeLod],
+  [() => refuse('WebGPU has no sparse textures'), ...range(Op.ImageSparseSampleImplicitLod, Op.ImageSparseTexelsResident), Op.ImageSparseRead],
   [query('textureNumLevels'), Op.ImageQueryLevels],
   [query('textureNumSamples'), Op.ImageQuerySamples],
   [() => refuse('WGSL cannot ask which level a sample would use; work it out from dpdx and dpdy'), Op.ImageQueryLod],
