@@ -16,6 +16,7 @@ import { raceOptimisers } from './optimize.mjs';
 import { racePreprocessed } from './preprocessed.mjs';
 import { measureScaling } from './scaling.mjs';
 import { raceSubmits } from './submit.mjs';
+import { measureToWgslGrowth, raceToWgsl } from './to-wgsl.mjs';
 import { raceWgsl } from './wgsl.mjs';
 
 const RACES = {
@@ -32,6 +33,8 @@ const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kerne
        npm run bench -- --growth
        npm run bench -- --scaling
        npm run bench -- --wgsl FOLDER
+       npm run bench -- --to-wgsl SHADER_FOLDER --peers FOLDER [--every N]
+       npm run bench -- --to-wgsl-growth
        npm run bench -- SHADER_FOLDER MANIFEST [--every N] [--only ${Object.keys(RACES).join('|')}]
 The engine's benchmarks also take [--backend native|wasm] [--kernel PART_OF_A_NAME].`;
 
@@ -40,7 +43,8 @@ function readArguments() {
   const options = {
     ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
     ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'submit', 'growth', 'images']),
-    every: { type: 'string', default: '40' },
+    ...ofType('string', ['to-wgsl', 'peers', 'every']),
+    'to-wgsl-growth': { type: 'boolean' },
   };
   try {
     return parseArgs({ allowPositionals: true, options });
@@ -51,7 +55,16 @@ function readArguments() {
 
 const { positionals, values } = readArguments();
 const [folder, manifest] = positionals;
-const paths = [...positionals, values.wgsl, values.kernels, values.ggml, values.against].filter(Boolean);
+values.every ??= values['to-wgsl'] ? '1' : '40';
+const paths = [
+  ...positionals,
+  values['to-wgsl'],
+  values.peers,
+  values.wgsl,
+  values.kernels,
+  values.ggml,
+  values.against,
+].filter(Boolean);
 for (const path of paths) if (!existsSync(path)) stop(`'${path}' does not exist`);
 if ((folder && !manifest) || !(Number(values.every) >= 1)) stop(USAGE);
 if (values.only && !Object.hasOwn(RACES, values.only)) stop(USAGE);
@@ -85,6 +98,8 @@ const asked = [
   values.images && raceImages,
   values.growth && measureGrowth,
   values.wgsl && raceWgsl,
+  values['to-wgsl'] && raceToWgsl,
+  values['to-wgsl-growth'] && measureToWgslGrowth,
 ].filter(Boolean);
 const context = {
   library,
@@ -92,6 +107,9 @@ const context = {
   kernelFolder: values.kernels ?? beside('kernels'),
   ggmlFolder: values.ggml,
   wgslFolder: values.wgsl,
+  toWgslFolder: values['to-wgsl'],
+  peers: values.peers,
+  every: Number(values.every),
   only: values.kernel,
   backend: values.backend,
   against: values.against,

@@ -7,7 +7,7 @@ import { SHAPES } from './growth-shapes.mjs';
 import { geometricMean, stop } from './harness.mjs';
 
 const STAGES = { vert: 'vertex', frag: 'fragment', comp: 'compute' };
-const [WARM_UP_ROUNDS, ROUNDS] = [3, 5];
+const [WARM_UP_ROUNDS, ROUNDS] = [5, 5];
 /** What ten times the size may cost. */
 const MOST_GROWTH = 15;
 
@@ -22,15 +22,15 @@ function milliseconds(action) {
 /** Both were built for an older Node, and would `fetch` their files by path. So each is handed its bytes. */
 async function loadPeers(folder) {
   const require = createRequire(join(resolve(folder), 'any.js'));
-  const load = (path, stem) => {
-    const file = join(resolve(folder), 'node_modules', path, stem);
-    const given = `{ wasmBinary: require('fs').readFileSync(${JSON.stringify(`${file}.wasm`)}), print() {}, printErr() {},`;
-    const code = readFileSync(`${file}.js`, 'utf8').replace(/Module\(\{(?=\s*(locateFile|onRuntime))/, () => `Module(${given}`);
-    const module = { exports: {} };
-    runInThisContext(`(module, exports, require, __dirname) => {${code}\n}`)(module, module.exports, require, folder);
-    return module.exports();
-  };
-  return { glslang: await load('@webgpu/glslang/dist/node-devel', 'glslang'), twgsl: await load('@babylonjs/core/assets/twgsl', 'twgsl') };
+  const pathOf = (file) => join(resolve(folder), 'node_modules', file);
+  const settings = (stem) => ({ wasmBinary: readFileSync(pathOf(`${stem}.wasm`)), print() {}, printErr() {} });
+  const [glslang, twgsl] = ['@webgpu/glslang/dist/node-devel/glslang', '@babylonjs/core/assets/twgsl/twgsl'];
+  // twgsl's wrapper takes no settings, so they are put into its text.
+  const code = readFileSync(pathOf(`${twgsl}.js`), 'utf8').replace(/Module\(\{(?=\s*locateFile)/, '$&...settings,');
+  const module = { exports: {} };
+  const start = runInThisContext(`(module, exports, require, __dirname, settings) => {${code}\n}`);
+  start(module, module.exports, require, folder, settings(twgsl));
+  return { glslang: require(pathOf(`${glslang}.js`))(settings(glslang)), twgsl: await module.exports() };
 }
 
 export async function raceToWgsl({ library: { compile, toWgsl }, toWgslFolder, peers, every }) {
@@ -59,7 +59,9 @@ export async function raceToWgsl({ library: { compile, toWgsl }, toWgslFolder, p
     .map((name) => ({ source: readFileSync(join(toWgslFolder, name), 'utf8'), stage: STAGES[name.split('.').pop()] }));
   const [own, peer] = [all.filter(ours), all.filter(theyConvert)];
   const both = own.filter((shader) => peer.includes(shader));
-  console.log(`of ${all.length} shaders, spvkit converts ${own.length}, the peers ${peer.length}, and both ${both.length}`);
+  console.log(
+    `of ${all.length} shaders, spvkit converts ${own.length}, the peers ${peer.length}, and both ${both.length}`,
+  );
   const best = [ours, theirs].map(() => both.map(() => Number.POSITIVE_INFINITY));
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++)
     for (const [side, convert] of [ours, theirs].entries())
@@ -69,7 +71,9 @@ export async function raceToWgsl({ library: { compile, toWgsl }, toWgslFolder, p
         if (round >= 0) best[side][i] = Math.min(best[side][i], performance.now() - start);
       }
   const [ownMs, peerMs] = best.map((times) => geometricMean(times));
-  console.log(`GLSL to WGSL: ${ownMs.toFixed(2)} ms against ${peerMs.toFixed(2)} ms, ${(peerMs / ownMs).toFixed(1)} times as fast`);
+  console.log(
+    `GLSL to WGSL: ${ownMs.toFixed(2)} ms against ${peerMs.toFixed(2)} ms, ${(peerMs / ownMs).toFixed(1)} times as fast`,
+  );
 }
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
@@ -84,19 +88,34 @@ const MODULES = {
   statements: SHAPES.statements.source,
   branches: SHAPES.branches.source,
   'values across a barrier': SHAPES['values across a barrier'].source,
-  loops: (count) => kernel('', lines(count, (i) => `for (uint i = 0u; i < x; i++) o[i] += ${i}u;`)),
+  loops: (count) =>
+    kernel(
+      '',
+      lines(count, (i) => `for (uint i = 0u; i < x; i++) o[i] += ${i}u;`),
+    ),
   'a chain of calls': (count) =>
-    kernel(`uint f0(uint x) { return x; }\n${lines(count, (i) => `uint f${i + 1}(uint x) { return f${i}(x) + o[${i}]; }`)}`, `x = f${count}(x); barrier();`),
-  'clauses that fall through': (count) => kernel('', `switch (x) {\n${lines(count, (i) => `case ${i}u: x += o[${i}];`)} }`),
-  variables: (count) => kernel(lines(count, (i) => `struct S${i} { uint a; }; S${i} g${i};`), lines(count, (i) => `g${i}.a = x; x += g${i}.a;`)),
+    kernel(
+      `uint f0(uint x) { return x; }\n${lines(count, (i) => `uint f${i + 1}(uint x) { return f${i}(x) + o[${i}]; }`)}`,
+      `x = f${count}(x); barrier();`,
+    ),
+  'clauses that fall through': (count) =>
+    kernel('', `switch (x) {\n${lines(count, (i) => `case ${i}u: x += o[${i}];`)} }`),
+  variables: (count) =>
+    kernel(
+      lines(count, (i) => `struct S${i} { uint a; }; S${i} g${i};`),
+      lines(count, (i) => `g${i}.a = x; x += g${i}.a;`),
+    ),
 };
 
 export function measureToWgslGrowth({ library: { compile, toWgsl } }) {
   const rows = {};
   for (const [name, source] of Object.entries(MODULES)) {
-    const [small, large] = [500, 5000].map((count) => compile(source(count)).spirv);
-    const best = (spirv) => Math.min(...Array.from({ length: 3 }, () => milliseconds(() => toWgsl(spirv).wgsl ?? stop(`'${name}' was refused`))));
-    const [largeMs, smallMs] = [best(large), best(small)];
+    const [small, large] = [1000, 10_000].map((count) => compile(source(count)).spirv);
+    const convert = (spirv) => toWgsl(spirv).wgsl ?? stop(`'${name}' was refused`);
+    const best = (modules) =>
+      Math.min(...Array.from({ length: 3 }, () => milliseconds(() => modules.forEach(convert))));
+    // The small one is timed ten in a row, so that it too pays for collecting its garbage.
+    const [largeMs, smallMs] = [best([large]), best(Array(10).fill(small)) / 10];
     rows[name] = { 'large ms': Math.round(largeMs), 'times the time': Number((largeMs / smallMs).toFixed(1)) };
     if (largeMs / smallMs > MOST_GROWTH) process.exitCode = 1;
   }

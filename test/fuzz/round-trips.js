@@ -21,7 +21,10 @@ async function bindingsAfter(spirv, job) {
 
 /** Each has its source, a way to run a module, and perhaps the result that it must give. */
 const KINDS = {
-  jumps: (seed) => ({ source: programFrom(seed), resultOf: (spirv) => interpret(new Inspector(spirv), [seed % 7, 3, 0, 9]) }),
+  jumps: (seed) => ({
+    source: programFrom(seed),
+    resultOf: (spirv) => interpret(new Inspector(spirv), [seed % 7, 3, 0, 9]),
+  }),
   workgroups(seed) {
     const { glsl, job, expected } = randomProgram(seed);
     return { source: glsl, resultOf: (spirv) => bindingsAfter(spirv, job), expected };

@@ -65,7 +65,6 @@ export function readWords(path: string, bytes: Uint8Array = readBytes(path)): Ui
   return words;
 }
 
-/** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
 /** The memory model's line, which every listing has in either dialect. */
 const LISTING = /^\W*(Op)?MemoryModel\s+\w+\s+\w+/m;
 
@@ -81,6 +80,7 @@ export function readInput(path: string, isShader: boolean): Input {
   return { kind: path.endsWith('.spvasm') || (mayBeListing && LISTING.test(text)) ? 'listing' : 'shader', text };
 }
 
+/** Undefined for any path that cannot be looked at. Reading or writing it then says why. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });

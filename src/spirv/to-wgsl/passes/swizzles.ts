@@ -20,10 +20,13 @@ function componentOf(expression: Expression | null): Component | null {
 /** What `let c = from.x; to.y = c;` copies, if those statements are at this place. */
 function copyAt(block: Block, at: number): { from: Component; to: Component } | null {
   const [extraction, store] = [block[at], block[at + 1]];
-  if (extraction?.action !== Action.Let || store?.action !== Action.Assign || store.value !== extraction.target) return null;
+  if (extraction?.action !== Action.Let || store?.action !== Action.Assign || store.value !== extraction.target)
+    return null;
   const [from, to] = [componentOf(extraction.value), componentOf(store.target)];
   const space = store.target?.root?.space;
-  return from?.vector.variable?.isMutable === false && to && (space === Space.Local || space === Space.Private) ? { from, to } : null;
+  return from?.vector.variable?.isMutable === false && to && (space === Space.Local || space === Space.Private)
+    ? { from, to }
+    : null;
 }
 
 function vectorFrom(whole: Expression, components: readonly Component[]): Expression {
@@ -41,7 +44,11 @@ function joinIn(block: Block): Block {
   const written: Block = [];
   for (let at = 0; at < block.length; ) {
     const first = copyAt(block, at);
-    const continues = (next: typeof first): boolean => first !== null && next !== null && isSame(next.to.vector, first.to.vector) && isSame(next.from.vector, first.from.vector);
+    const continues = (next: typeof first): boolean =>
+      first !== null &&
+      next !== null &&
+      isSame(next.to.vector, first.to.vector) &&
+      isSame(next.from.vector, first.from.vector);
     if (!first || !continues(copyAt(block, at + 2))) {
       block[at].blocks = block[at].blocks.map(joinIn);
       written.push(block[at++]);

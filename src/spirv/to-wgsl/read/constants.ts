@@ -42,7 +42,9 @@ export class ConstantReader {
   constructor(private readonly reader: Reader) {
     const { types, decorations, names, wgslNotes } = reader.analysed;
     this.frozen = new Set(chosenValues(reader.settings.spec ?? {}, types, decorations, names, wgslNotes).keys());
-    this.lengths = new Set(types.all.flatMap(({ opcode, instruction }) => (opcode === Op.TypeArray ? instruction.operands[1] : [])));
+    this.lengths = new Set(
+      types.all.flatMap(({ opcode, instruction }) => (opcode === Op.TypeArray ? instruction.operands[1] : [])),
+    );
     for (const id of this.neededAsNumbers()) this.freeze(id);
   }
 
@@ -183,7 +185,8 @@ export class ConstantReader {
     const value = this.readOperation(operation);
     if (!value || value.phase === Phase.Runtime || value.size > MOST_ARGUMENTS)
       return refuse(`WGSL cannot work out ${opcodeName(operation.opcode)} of these overrides; give them values`);
-    const isWorthNaming = value.size > MOST_INLINE_NODES || analysed.names.of(node.result) !== '' || this.lengths.has(node.result);
+    const isWorthNaming =
+      value.size > MOST_INLINE_NODES || analysed.names.of(node.result) !== '' || this.lengths.has(node.result);
     return isWorthNaming && type.shape === Shape.Scalar && value.phase === Phase.Override && !value.variable
       ? this.declare(node, Space.Override, value)
       : value;

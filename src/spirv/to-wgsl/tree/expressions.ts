@@ -255,7 +255,8 @@ function unsplat(value: Expression): Expression {
 function withoutSplats({ form, type, text }: Expression, operands: readonly Expression[]): readonly Expression[] {
   if (type.shape !== Shape.Vector) return operands;
   if (form === Form.Builtin && text === 'mix') return operands.with(2, unsplat(operands[2]));
-  if (form !== Form.Binary || !'+-*/%'.includes(text) || operands.some((operand) => operand.type !== type)) return operands;
+  if (form !== Form.Binary || !'+-*/%'.includes(text) || operands.some((operand) => operand.type !== type))
+    return operands;
   const right = unsplat(operands[1]);
   return [right === operands[1] ? unsplat(operands[0]) : operands[0], right];
 }

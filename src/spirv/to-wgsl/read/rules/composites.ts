@@ -21,7 +21,8 @@ function vectorFrom(body: Body, type: WgslType, pieces: readonly Run[]): Express
   const runs: Run[] = [];
   for (const piece of pieces) {
     const last = runs.at(-1);
-    if (last?.components && piece.components && last.source === piece.source && `${last.path}` === `${piece.path}`) last.components.push(...piece.components);
+    if (last?.components && piece.components && last.source === piece.source && `${last.path}` === `${piece.path}`)
+      last.components.push(...piece.components);
     else runs.push(piece);
   }
   const parts = runs.map(({ source, path = [], components }) => {
@@ -37,8 +38,13 @@ function matrixSum(body: Body, type: WgslType, columns: readonly Id[]): Expressi
   const { opcode, operands } = unit.node(columns[0]);
   if (opcode !== Op.FAdd && opcode !== Op.FSub) return null;
   const matrices = operands.map((id) => unit.node(id).operands[0]);
-  const isColumn = (id: Id, matrix: Id, i: number): boolean => unit.node(id).opcode === Op.CompositeExtract && `${unit.node(id).operands}` === `${matrix},${i}`;
-  const isSum = columns.every((id, i) => unit.node(id).opcode === opcode && unit.node(id).operands.every((part, side) => isColumn(part, matrices[side], i)));
+  const isColumn = (id: Id, matrix: Id, i: number): boolean =>
+    unit.node(id).opcode === Op.CompositeExtract && `${unit.node(id).operands}` === `${matrix},${i}`;
+  const isSum = columns.every(
+    (id, i) =>
+      unit.node(id).opcode === opcode &&
+      unit.node(id).operands.every((part, side) => isColumn(part, matrices[side], i)),
+  );
   const [a, b] = isSum ? matrices.map(body.value) : [];
   return a?.type === type && b.type === type ? binary(opcode === Op.FAdd ? '+' : '-', a, b) : null;
 }
@@ -50,7 +56,10 @@ const build: Rule = (body, { opcode, operands }, type) => {
   if (type.shape !== Shape.Vector || operands.every((id) => id === operands[0]))
     return construct(type, operands.map(body.value));
   const runOf = (id: Id): Run => {
-    const { opcode: maker, operands: [source, ...indices] } = body.reader.unit.node(id);
+    const {
+      opcode: maker,
+      operands: [source, ...indices],
+    } = body.reader.unit.node(id);
     const path = indices.slice(0, -1);
     const isExtracted = maker === Op.CompositeExtract && !body.reader.analysed.names.of(id);
     const isComponent = isExtracted && path.reduce((outer, i) => outer.part(i), body.typeOf(source)).isVector;
