@@ -1,11 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { create, takeFindings } from '../../src/hosts/webgpu/index.ts';
 import { blocksOf } from '../support/transcripts.js';
 import { bufferOf, deviceOf, dispatch, kernel, pipelineOf, read } from '../support/webgpu.js';
+import { projectWith } from '../support/webgpu-project.js';
 
 const RACY = kernel('values[0] += i;');
 
@@ -34,58 +33,23 @@ test('an index that WebGPU clamps is still clamped, and is reported', async () =
   expect(await takeFindings(gpu)).toMatchObject([{ kind: 'bounds', line: 6 }]);
 });
 
-/** A project that has spvkit and Vitest, and a program that dispatches this kernel in `work`. */
-function projectWith(code, files) {
-  const folder = mkdtempSync(join(tmpdir(), 'spvkit webgpu '));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(resolve('.'), join(folder, 'node_modules/spvkit'), 'junction');
-  symlinkSync(resolve('node_modules/vitest'), join(folder, 'node_modules/vitest'), 'junction');
-  const work = `async function work() {
-    const device = await (await navigator.gpu.requestAdapter()).requestDevice();
-    const module = device.createShaderModule({ code: ${JSON.stringify(code)} });
-    const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
-    const resource = device.createBuffer({ size: 16, usage: GPUBufferUsage.STORAGE });
-    const encoder = device.createCommandEncoder();
-    const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource }] }));
-    pass.dispatchWorkgroups(1);
-    pass.end();
-    device.queue.submit([encoder.finish()]);
-    await device.queue.onSubmittedWorkDone();
-  }`;
-  for (const [name, text] of Object.entries(files))
-    writeFileSync(
-      join(folder, name),
-      text.replace('WORK', () => work),
-    );
-  const outside = Object.entries(process.env).filter(([name]) => !name.startsWith('VITEST'));
-  return (args, SPVKIT_CHECK = '1') =>
-    spawnSync(process.execPath, args, {
-      cwd: folder,
-      encoding: 'utf8',
-      env: { ...Object.fromEntries(outside), SPVKIT_CHECK },
-    });
-}
-
 test.each([
   ['--import', RACY, '1', 1],
   ['--require', RACY, '1', 1],
   ['--import', RACY, '0', 0],
   ['--import', kernel('values[i] = i;'), '1', 0],
 ])('%s register sets the exit status (%#)', (flag, code, isChecked, status) => {
-  const run = projectWith(code, { 'main.mjs': 'WORK\nawait work(); process.exit(0);' });
-  const result = run([flag, 'spvkit/webgpu/register', 'main.mjs'], isChecked);
+  const { run } = projectWith(code, { 'main.mjs': 'WORK\nawait work(); process.exit(0);' });
+  const result = run([flag, 'spvkit/webgpu/register', 'main.mjs'], { SPVKIT_CHECK: isChecked });
   expect([result.status, result.stderr.includes('data race')]).toEqual([status, status === 1]);
 });
 
 test.each([false, true])('an error fails a run of Vitest, with globals: %s', (globals) => {
-  const run = projectWith(RACY, {
+  const { run } = projectWith(RACY, {
     'vitest.config.mjs': `export default { test: { globals: ${globals}, setupFiles: ['spvkit/webgpu/register'] } };`,
     'sum.test.mjs': "import { test } from 'vitest';\nWORK\ntest('sum', work);",
   });
-  const { status, stdout, stderr } = run([resolve('node_modules/vitest/vitest.mjs'), 'run']);
+  const { status, stdout, stderr } = run([resolve('node_modules/vitest/vitest.mjs'), 'run'], { SPVKIT_CHECK: '1' });
   expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/SpvkitError.*unlabelled pipeline/)]);
 });
 

@@ -8,6 +8,7 @@ import { adapterFeatures, type GPUSupportedFeatures, WGSLLanguageFeatures } from
 import { choice, operationError } from './core/idl.js';
 import { adapterLimits, type SupportedLimits } from './core/limits.js';
 import { readFlags } from './core/settings.js';
+import { CoverageReport } from './coverage/report.js';
 import { GPUDevice } from './device.js';
 
 export class GPUAdapter implements globalThis.GPUAdapter {
@@ -44,7 +45,8 @@ export class GPU implements globalThis.GPU {
   constructor(flags: readonly string[]) {
     const settings = readFlags(flags);
     const findings = new FindingLog((text) => settings.isQuiet || console.error(text.trimEnd()));
-    this.host = { settings, findings, unfinished: new Set() };
+    const coverage = settings.coveragePath === undefined ? undefined : new CoverageReport(settings.coveragePath);
+    this.host = { settings, findings, coverage, unfinished: new Set() };
   }
 
   /** A program that asks for compatibility mode is given the core, as the specification allows. */

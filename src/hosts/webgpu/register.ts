@@ -13,7 +13,9 @@ function flagsOfEnvironment(): string[] {
   const isChecked = environment.SPVKIT_CHECK || '0';
   check(isChecked === '0' || isChecked === '1', `SPVKIT_CHECK must be 0 or 1, not '${isChecked}'`);
   const flags = environment.SPVKIT_WEBGPU?.match(/[^\s,]+/g) ?? [];
-  return isChecked === '1' ? ['check', ...flags] : flags;
+  const path = environment.SPVKIT_COVERAGE;
+  check(path !== '0' && path !== '1', `SPVKIT_COVERAGE must name a file, such as lcov.info, not '${path}'`);
+  return [...(isChecked === '1' ? ['check'] : []), ...flags, ...(path ? [`coverage=${path}`] : [])];
 }
 
 /** A test runner keeps its tests in workers or sandboxes, whose exit status nobody reads. So a test must fail. */

@@ -25,7 +25,7 @@ export interface Coverage {
   toLcov(pathOf?: (fileName: string) => string): string;
 }
 
-function lcovOf({ lines, functions, branches }: FileCoverage, path: string): string[] {
+export function lcovOf({ lines, functions, branches }: FileCoverage, path: string): string[] {
   const byLine = <Value>(entries: Iterable<[number, Value]>): [number, Value][] =>
     [...entries].sort(([x], [y]) => x - y);
   const named = [...functions].map(([name, own]) => ({ ...own, name: printable(name) }));
@@ -82,18 +82,22 @@ export class CoverageCounts implements Coverage {
       return files.get(fileName) as FileCoverage;
     };
     for (const [map, counts] of this.counts) {
-      // A line of many blocks has run as often as the most frequent.
+      // A line of many blocks, or a function of many copies, has run as often as the most frequent.
       const added = new Map<string, number>();
+      const gainOf = (key: string, point: number): number => {
+        const before = added.get(key) ?? 0;
+        added.set(key, Math.max(before, counts[point]));
+        return Math.max(counts[point] - before, 0);
+      };
       for (const { fileName, line, point } of map.lines) {
-        const [{ lines }, key] = [fileOf(fileName), `${line} ${fileName}`];
-        const more = Math.max(counts[point] - (added.get(key) ?? 0), 0);
-        lines.set(line, (lines.get(line) ?? 0) + more);
-        added.set(key, (added.get(key) ?? 0) + more);
+        const { lines } = fileOf(fileName);
+        lines.set(line, (lines.get(line) ?? 0) + gainOf(`${line} ${fileName}`, point));
       }
       for (const { fileName, line, name, point } of map.functions) {
         const { functions } = fileOf(fileName);
         const key = (functions.get(name)?.line ?? line) === line ? name : `${name}:${line}`;
-        functions.set(key, { line, count: (functions.get(key)?.count ?? 0) + counts[point] });
+        const count = (functions.get(key)?.count ?? 0) + gainOf(`${name} ${line} ${fileName}`, point);
+        functions.set(key, { line, count });
       }
       const seen = new Map<string, number>();
       for (const { fileName, line, point, ways } of map.branches) {

@@ -39,6 +39,8 @@ export class GPUQueue extends DeviceObject implements globalThis.GPUQueue {
     const { device } = this;
     const { timeline, host } = device;
     for (const step of steps) device.enqueue(step);
+    // A test that has seen a result may be the last of a worker that is then killed.
+    if (host.coverage) timeline.add(() => host.coverage?.write());
     for (const resource of resources) resource.markUsed();
     if (!host.settings.kernel.check) return;
     const end: Promise<unknown> = timeline.reached().then(() => host.unfinished.delete(end));

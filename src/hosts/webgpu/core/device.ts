@@ -1,6 +1,7 @@
 // What the objects of one device share: its capabilities, its error scopes, its memory and its timeline.
 import { printableLines } from '../../../base/format.js';
 import type { FindingLog } from '../../findings.js';
+import type { CoverageReport } from '../coverage/report.js';
 import { ERROR_CLASSES, type Fault, fail, faultOf, GPUDeviceLostInfo, type GPUError } from './errors.js';
 import { type Feature, type GPUSupportedFeatures, needsFeature } from './features.js';
 import { describeLimit, type LimitName, type SupportedLimits } from './limits.js';
@@ -12,6 +13,7 @@ import { type Step, Timeline } from './timeline.js';
 export interface Host {
   readonly settings: Settings;
   readonly findings: FindingLog;
+  readonly coverage: CoverageReport | undefined;
   /** For each submit of a checked program that has not ended, a promise of its end. */
   readonly unfinished: Set<Promise<unknown>>;
 }

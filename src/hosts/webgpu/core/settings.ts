@@ -14,6 +14,7 @@ export interface Settings {
   /** Whether findings and uncaptured errors are kept off the console. */
   readonly isQuiet: boolean;
   readonly hasFormatTiers: boolean;
+  readonly coveragePath: string | undefined;
 }
 
 const SWITCHES: Readonly<Record<string, KernelOptions>> = {
@@ -25,6 +26,7 @@ const SWITCHES: Readonly<Record<string, KernelOptions>> = {
 
 const VALUES: Readonly<Record<string, (text: string) => KernelOptions>> = {
   backend: (text) => ({ backend: text as Backend }),
+  coverage: () => ({}),
   order: (text) => ({ order: text as KernelOptions['order'] }),
   profile: (text) => ({ profile: text }),
   'subgroup-size': (text) => ({ subgroupSize: Number(text) }),
@@ -64,5 +66,11 @@ export function readFlags(flags: readonly string[]): Settings {
   if (profile) checkSubgroupSize(profile, subgroupSize);
   // A backend that cannot run here is refused now, and not at the first dispatch.
   if (kernel.backend) chooseTarget(kernel.backend);
-  return { kernel, profile, isQuiet: flags.includes('quiet'), hasFormatTiers: flags.includes('format-tiers') };
+  return {
+    kernel,
+    profile,
+    isQuiet: flags.includes('quiet'),
+    hasFormatTiers: flags.includes('format-tiers'),
+    coveragePath: flags.findLast((flag) => flag.startsWith('coverage='))?.slice('coverage='.length),
+  };
 }

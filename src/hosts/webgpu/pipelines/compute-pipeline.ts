@@ -50,7 +50,7 @@ export class GPUComputePipeline extends DeviceObject implements globalThis.GPUCo
       this.layout = layout ?? automaticLayout(this, entry, code.samplings);
       checkShaderBindings(this.layout, entry, code.samplings);
       this.entry = entry;
-      this.kernel = new PipelineKernel(this, entry, code, spec);
+      this.kernel = new PipelineKernel(this, entry, code, spec, module.coverage);
     };
     if (isAwaited && !device.loss) this.fault = faultOf(steps);
     else this.initialise('createComputePipeline', steps);

@@ -4,10 +4,12 @@ import { printableLines } from '../../../base/format.js';
 import type { EntryInterface } from '../../../compiler/wgsl/interface.js';
 import { variantOf } from '../../../engine/kernel.js';
 import type { Program } from '../../../engine/runtime/program.js';
+import { createCoverage } from '../../../job/coverage/coverage.js';
 import type { DispatchOptions } from '../../../job/options.js';
 import type { SpecValues } from '../../../spirv/constants.js';
 import { sharedRuntime } from '../core/memory.js';
 import type { DeviceObject } from '../core/object.js';
+import type { ModuleCoverage } from '../coverage/module-coverage.js';
 import type { EntryCode } from './shaders.js';
 
 /** So few workgroups without loops are over in a moment. */
@@ -25,6 +27,7 @@ export class PipelineKernel {
     { resources }: EntryInterface,
     private readonly code: EntryCode,
     private readonly spec: SpecValues,
+    private readonly covered: ModuleCoverage | undefined,
   ) {
     this.keys = resources.map(({ group, binding }) => `${group}.${binding}`);
   }
@@ -32,7 +35,8 @@ export class PipelineKernel {
   private get program(): Program {
     if (this.#program) return this.#program;
     const { code, spec, pipeline } = this;
-    const variant = variantOf({ ...pipeline.device.host.settings.kernel, spec }, code.hasLoops);
+    const plain = variantOf({ ...pipeline.device.host.settings.kernel, spec }, code.hasLoops);
+    const variant = { ...plain, isCovered: this.covered !== undefined };
     this.#program = sharedRuntime().cache.get(code.spirv, variant).hold();
     unreachable.register(this, this.#program);
     return this.#program;
@@ -50,8 +54,10 @@ export class PipelineKernel {
     try {
       const { program } = this;
       const { threads } = host.settings.kernel;
-      const options = { groups, bindings, push, threads, signal: isShort ? undefined : signal };
+      const coverage = this.covered && createCoverage();
+      const options = { groups, bindings, push, threads, coverage, signal: isShort ? undefined : signal };
       const { findings, printed } = await sharedRuntime().dispatch(program, options);
+      if (coverage) this.covered?.add(coverage);
       if (printed.length > 0) console.log(printableLines(printed.join('\n')));
       host.findings.add(findings, pipeline.label, program.signature.entryPoint);
     } catch (cause) {

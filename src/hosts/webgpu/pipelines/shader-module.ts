@@ -6,6 +6,7 @@ import { fail } from '../core/errors.js';
 import { type Feature, needsFeature } from '../core/features.js';
 import { required } from '../core/idl.js';
 import { DeviceObject } from '../core/object.js';
+import { ModuleCoverage } from '../coverage/module-coverage.js';
 import { type Shader, shaderFor } from './shaders.js';
 
 /** An extension needs the feature with its own name, in hyphens, unless it is listed here with those that will do. */
@@ -56,18 +57,22 @@ export class GPUCompilationInfo implements globalThis.GPUCompilationInfo {
 export class GPUShaderModule extends DeviceObject implements globalThis.GPUShaderModule {
   declare readonly __brand: 'GPUShaderModule';
   readonly shader: Shader;
+  readonly coverage: ModuleCoverage | undefined;
   readonly #code: string;
   readonly #diagnostics: readonly Diagnostic[];
 
   constructor(device: Device, descriptor: GPUShaderModuleDescriptor) {
     super(device, 'shader module', descriptor);
     this.#code = `${required(descriptor.code, 'code')}`;
-    this.shader = shaderFor(this.#code, this.label || 'shader', Boolean(device.host.settings.kernel.check));
+    const { settings, coverage } = device.host;
+    this.shader = shaderFor(this.#code, this.label || 'shader', Boolean(settings.kernel.check || coverage));
     this.#diagnostics = [...missingFeatures(device, this.shader), ...this.shader.diagnostics];
     this.initialise('createShaderModule', () => {
       const errors = this.#diagnostics.filter(isError);
       if (errors.length > 0) fail(`the WGSL has errors:\n${formatDiagnostics(errors).trimEnd()}`);
     });
+    const hasKernels = !this.fault && this.shader.checked?.interface.computeEntryPoints.length;
+    this.coverage = coverage && hasKernels ? new ModuleCoverage(coverage, this.label, this.#code) : undefined;
   }
 
   async getCompilationInfo(): Promise<GPUCompilationInfo> {

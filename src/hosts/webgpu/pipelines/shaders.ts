@@ -50,7 +50,7 @@ const MOST_CHARACTERS = 500_000;
 const recent = new Map<string, Shader>();
 let characters = 0;
 
-/** With `debug`, the code has the lines that findings name. */
+/** With `debug`, the code has the lines that findings and coverage name. */
 export function shaderFor(source: string, fileName: string, debug: boolean): Shader {
   const key = `${debug} ${JSON.stringify(fileName)} ${source}`;
   const shader = recent.get(key) ?? new Shader(source, fileName, debug);
