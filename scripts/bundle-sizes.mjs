@@ -23,8 +23,18 @@ export async function bundleOf(...names) {
 export const gzippedBytes = (code) => gzipSync(code, { level: 9 }).length;
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const tools = ['compile', 'run', 'optimize', 'validate', 'reflect', 'assemble', 'disassemble', 'formatDiagnostics'];
-  for (const names of [...tools.map((tool) => [tool]), ['compile', 'run'], tools]) {
+  const tools = [
+    'compile',
+    'run',
+    'optimize',
+    'validate',
+    'reflect',
+    'toWgsl',
+    'assemble',
+    'disassemble',
+    'formatDiagnostics',
+  ];
+  for (const names of [...tools.map((tool) => [tool]), ['compile', 'toWgsl'], ['compile', 'run'], tools]) {
     const code = await bundleOf(...names);
     const [minified, gzipped] = [code.length, gzippedBytes(code)].map((bytes) => (bytes / 1000).toFixed(1).padStart(7));
     console.log(`${minified} KB minified ${gzipped} KB gzipped  ${names.join(', ')}`);

@@ -35,6 +35,7 @@ export type { SpecValues } from './spirv/constants.js';
 export { type OptimizeOptions, optimize } from './spirv/optimize/index.js';
 export { type ReflectOptions, reflect } from './spirv/reflect/index.js';
 export type * from './spirv/reflect/reflection.js';
+export { mergeLayouts } from './spirv/reflect/webgpu/merge.js';
 export type {
   BindingOptions,
   LayoutEntry,

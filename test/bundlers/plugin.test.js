@@ -96,6 +96,25 @@ const BUILDERS = {
 const exportsOf = (path) => import(`data:text/javascript;base64,${readFileSync(path, 'base64')}`);
 
 describe.each(Object.entries(BUILDERS))('%s', (name, build) => {
+  test('a shader gives WGSL and its layouts', async () => {
+    const made = app({ 'main.js': "export { wgsl, layouts } from './scale.comp';" });
+    await build(made);
+    const { wgsl, layouts } = await exportsOf(made.output);
+    expect(wgsl).toContain('@compute @workgroup_size(2)');
+    expect(layouts.bindGroupLayouts).toEqual([
+      { entries: [{ binding: 0, visibility: 4, buffer: { type: 'storage' } }] },
+    ]);
+    // Unless it minifies, webpack keeps what is unused.
+    if (name !== 'webpack') expect(readFileSync(made.output, 'utf8')).not.toMatch(/Uint32Array|workgroupSize/);
+  });
+
+  test('what WGSL lacks fails the build only if WGSL is asked for', async () => {
+    const point = '#version 460\nvoid main() {\n  gl_PointSize = 2.0;\n}';
+    await build(app({ 'point.vert': point, 'main.js': "export { spirv } from './point.vert';" }));
+    const asking = app({ 'point.vert': point, 'main.js': "export { wgsl } from './point.vert?wgsl';" });
+    await expect(build(asking)).rejects.toThrow(/no point size/);
+  });
+
   test('a shader gives its words and its reflection, with includes and defines', async () => {
     const made = app();
     await build(made);
@@ -221,6 +240,8 @@ import { reflection } from './scale.comp?WIDTH=4&spirv';
 import spvkit from 'spvkit/unplugin';
 export const right: [Uint32Array, number, string] = [spirv, shader.reflection.bindings[0].set, reflection.version];
 export const wrong: string = spirv;
+import { layouts, wgsl } from './scale.comp?wgsl';
+export const forWebGpu: [string, number] = [wgsl, layouts.bindGroupLayouts[0].entries[0].visibility];
 spvkit.vite({ defines: { WIDTH: '4' } });`,
   });
   const tsc = resolve('node_modules/typescript/bin/tsc');

@@ -10,6 +10,10 @@ test('compile alone is under 200 KB', async () => {
   expect(gzippedBytes(await bundleOf('compile'))).toBeLessThan(200_000);
 });
 
+test('GLSL to WGSL is under 260 KB', async () => {
+  expect(gzippedBytes(await bundleOf('compile', 'toWgsl'))).toBeLessThan(260_000);
+});
+
 test('compile alone takes both languages, and brings no other tool', async () => {
   const code = await bundleOf('compile');
   expect(code).not.toMatch(/WebAssembly|no SPIR-V listing/);

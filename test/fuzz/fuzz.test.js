@@ -4,6 +4,7 @@ import { Random } from '../support/random-expressions.js';
 import { backendSides, compareSides } from './backends.js';
 import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
+import { checkRoundTrip, roundTripOf } from './round-trips.js';
 import { shadersIn, targetsFor } from './targets.js';
 
 test.each(Object.entries(targetsFor(shadersIn(['examples']))))(
@@ -23,6 +24,11 @@ test.each(Array.from({ length: 20 }, (_, seed) => seed))(
   },
   60_000,
 );
+
+test.each([0, 10, 20])('the random programs from %i on go to WGSL and back', async (first) => {
+  for (let seed = first; seed < first + 10; seed++)
+    await expect(checkRoundTrip(roundTripOf(seed)), `seed ${seed}`).resolves.toBeUndefined();
+});
 
 describe('the backends', async () => {
   const { sides } = await backendSides();

@@ -15,13 +15,13 @@ import {
   reflect,
   run,
   SpvkitError,
-  toWgsl,
   validate,
 } from '../../src/index.ts';
 import { Contents, rowOf } from '../../src/job/buffers/contents.ts';
 import { formatNpy, readNpy } from '../../src/tools/cli/run/formats/npy.ts';
 import { SESSION } from '../playground/link-version-1.js';
 import { mutateArray, mutateText } from './mutations.js';
+import { checkTranslation, translationTarget } from './translations.js';
 
 const SHADER = /\.(comp|vert|frag|geom|tesc|tese|task|mesh|rgen|rint|rahit|rchit|rmiss|rcall|wgsl)$/;
 /** What `compile` and `optimize` leave to a device's features. */
@@ -72,21 +72,13 @@ async function orRefusal(tool) {
   }
 }
 
-function checkSource({ source, ...options }) {
+async function checkSource({ source, ...options }) {
   const { spirv, diagnostics } = compile(source, { ...options, include });
   formatDiagnostics(diagnostics);
   assert.equal(spirv === undefined, diagnostics.some(isError), 'a module must come just when no error does');
   // Raw SPIR-V is emitted as it is written.
   if (spirv) assert.equal(errorsIn(spirv), '');
-  if (spirv) checkTranslation(spirv);
-}
-
-/** Whatever becomes WGSL must be WGSL that compiles. */
-function checkTranslation(spirv) {
-  const { wgsl, entryPoints, diagnostics } = toWgsl(spirv);
-  assert.equal(wgsl === undefined, diagnostics.some(isError), 'WGSL must come just when no error does');
-  for (const { name: entryPoint } of entryPoints ?? [])
-    assert.equal(formatDiagnostics(compile(wgsl, { language: 'wgsl', entryPoint }).diagnostics.filter(isError)), '');
+  if (spirv) await checkTranslation(spirv);
 }
 
 /** A binding that is missing refuses the run, but only once the kernel has been compiled. */
@@ -172,6 +164,7 @@ export function targetsFor(shaders) {
     binary(all = modules()) {
       return { make: (random) => mutateArray(random, random.pick(all)), check: checkModule };
     },
+    'to-wgsl': () => translationTarget(modules()),
     npy: npyTarget,
     links: () => linkTarget(shaders),
   };

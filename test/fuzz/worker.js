@@ -38,7 +38,7 @@ async function backendsTarget() {
 function chooseTarget() {
   if (name === 'backends' || name === 'checked') return backendsTarget();
   if (name === 'races') return racesTarget(Number(job.compileEvery));
-  if (name === 'to-wgsl') return roundTripTarget;
+  if (name === 'round-trips') return roundTripTarget;
   if (name === 'traces') return tracesTarget;
   if (name === 'programs') return { make: (_, seed) => seed, check: (seed) => checkProgram(seed, { usesVulkan }) };
   return targetsFor(shadersIn(folders))[name]();

@@ -89,6 +89,8 @@ export class Resources {
   readonly readOnly = new Set<Id>();
   /** A WGSL source is given to WebGPU as it is, so its declarations count and nothing is inferred. */
   private readonly isFromWgsl: boolean;
+  /** HLSL writes a combined sampler as a texture and a sampler that have one binding. */
+  private readonly texturePlaces = new Set<string>();
 
   constructor(
     readonly analysed: AnalysedModule,
@@ -97,9 +99,16 @@ export class Resources {
   ) {
     this.uses = new Uses(analysed);
     this.isFromWgsl = analysed.withOpcode(Op.Source).some(({ operands }) => operands[0] === SourceLanguage.WGSL);
+    for (const { id, type } of analysed.globalsIn(StorageClass.UniformConstant))
+      if (type.innermost.opcode === Op.TypeImage && !this.isFromWgsl) this.texturePlaces.add(this.placeOf(id));
     for (const entry of entryPoints)
       for (const id of analysed.used.get(entry) ?? [])
         this.visibility.set(id, (this.visibility.get(id) ?? 0) | (STAGES[entry.model]?.flag ?? 0));
+  }
+
+  private placeOf(id: Id): string {
+    const { decorations } = this.analysed;
+    return `${decorations.value(id, Decoration.DescriptorSet) ?? 0}.${decorations.value(id, Decoration.Binding)}`;
   }
 
   nameOf({ id, type }: Global): string {
@@ -147,9 +156,15 @@ export class Resources {
       refuse(`the set or the binding of '${name}' is too large for WebGPU`);
     const place = { name, group, binding };
     const kind = kindOf(this.analysed, global);
+    const moved = {
+      name,
+      group: samplerGroup ?? group,
+      binding: binding + samplerOffset,
+      rule: 'combined-sampler',
+    } as const;
     switch (type.opcode) {
       case Op.TypeSampler:
-        return [{ place, layout: this.sampler(global) }];
+        return [{ place: this.texturePlaces.has(this.placeOf(id)) ? moved : place, layout: this.sampler(global) }];
       case Op.TypeImage:
         if (this.analysed.wgslNotes?.externalTextures?.some((at) => at[0] === group && at[1] === binding))
           return [{ place, layout: { externalTexture: {} } }];
@@ -159,10 +174,7 @@ export class Resources {
       case Op.TypeSampledImage:
         return [
           { place: { ...place, rule: 'combined-texture' }, layout: this.texture(global) },
-          {
-            place: { name, group: samplerGroup ?? group, binding: binding + samplerOffset, rule: 'combined-sampler' },
-            layout: this.sampler(global),
-          },
+          { place: moved, layout: this.sampler(global) },
         ];
       case Op.TypeStruct:
         return [

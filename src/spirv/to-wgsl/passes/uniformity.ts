@@ -11,7 +11,7 @@ import { addressOf, builtin, nameOf, rebuild } from '../tree/expressions.js';
 import {
   Action,
   type Block,
-  type Expression,
+  Expression,
   Form,
   Phase,
   Procedure,
@@ -249,7 +249,23 @@ function loadUniformly(load: Expression): Expression {
   return builtin('workgroupUniformLoad', load.type, [addressOf(load)]);
 }
 
-function replaceLoads({ procedures }: Program, loads: ReadonlySet<Expression>): void {
+function rewrite({ procedures }: Program, replace: (expression: Expression) => Expression): void {
+  for (const { body } of procedures)
+    forEachStatement(body, (statement) => {
+      statement.value &&= replace(statement.value);
+      statement.target &&= replace(statement.target);
+    });
+}
+
+/** One expression may stand for several loads and stores. A copy for each lets one load be replaced alone. */
+function unshared(expression: Expression): Expression {
+  const { form, type, phase, text, operands, subject, traits } = expression;
+  return phase === Phase.Runtime
+    ? new Expression(form, type, phase, text, operands.map(unshared), subject, traits)
+    : expression;
+}
+
+function replaceLoads(program: Program, loads: ReadonlySet<Expression>): void {
   const replace = (expression: Expression): Expression => {
     const rebuilt =
       expression.operands.length > 0 && expression.phase === Phase.Runtime
@@ -257,11 +273,7 @@ function replaceLoads({ procedures }: Program, loads: ReadonlySet<Expression>): 
         : expression;
     return loads.has(expression) ? loadUniformly(rebuilt) : rebuilt;
   };
-  for (const { body } of procedures)
-    forEachStatement(body, (statement) => {
-      statement.value &&= replace(statement.value);
-      statement.target &&= replace(statement.target);
-    });
+  rewrite(program, replace);
 }
 
 /** What the caller decides. Both are told of the barrier in question, by the index of its instruction. */
@@ -273,6 +285,7 @@ export interface BarrierPolicy {
 
 export function settleUniformity(program: Program, policy: BarrierPolicy): void {
   if (!program.procedures.some(({ traits }) => traits & Trait.Convergent)) return;
+  if (program.procedures.some(({ traits }) => traits & Trait.Barrier)) rewrite(program, unshared);
   const graph = new Graph();
   for (const procedure of program.procedures)
     graph.summaries.set(procedure, new FunctionGraph(graph, procedure).summarise());

@@ -80,6 +80,13 @@ export class ExpressionPrinter {
     }
   }
 
+  /** The parts of a chain such as `a * b + c - d`, each but the first with its operator. */
+  terms({ text, operands: [left, right] }: Expression): string[] {
+    const isChain = left.form === Form.Binary && canHold(text, left.text, true) && canHold(left.text, text, true);
+    const earlier = isChain ? this.terms(left) : [this.operand(text, left, true)];
+    return [...earlier, `${text} ${this.operand(text, right, false)}`];
+  }
+
   callee({ form, type, text, subject }: Expression): string {
     return form === Form.Construct
       ? this.type(type)

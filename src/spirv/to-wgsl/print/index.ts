@@ -113,11 +113,12 @@ class Printer {
     return `${initialiser ? this.wrapped(`${head} = `, initialiser) : head};`;
   }
 
-  /** A list of arguments that is too long for the line is filled into lines of its own. */
+  /** A list of arguments or a chain of operators that is too long for the line gets lines of its own. */
   private wrapped(head: string, value: Expression): string {
     const whole = head + this.text.expression(value);
-    if (this.indent.length + whole.length < WIDTH || value.form < Form.Construct || value.operands.length < 2)
-      return whole;
+    if (this.indent.length + whole.length < WIDTH) return whole;
+    if (value.form === Form.Binary) return head + this.text.terms(value).join(`\n${this.indent}${INDENT}`);
+    if (value.form < Form.Construct || value.operands.length === 0) return whole;
     return `${head}${this.text.callee(value)}(${this.list(this.text.arguments(value))})`;
   }
 

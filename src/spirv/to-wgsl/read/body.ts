@@ -22,8 +22,8 @@ export type Rule = (body: Body, node: Node, type: WgslType) => Expression | unde
 export interface Choice {
   readonly index: Expression;
   readonly count: number;
-  /** Makes its id stand for what it would if the index were this. */
-  choose(element: number): void;
+  /** While `use` runs, makes its id stand for what it would if the index were this. */
+  choose(element: number, use: () => void): void;
 }
 
 export type RuleRows = readonly (readonly [Rule, ...number[]])[];
@@ -45,6 +45,8 @@ export class Body {
   readonly unread = new Map<Id, () => Expression>();
   readonly handles = new Map<Id, Handle>();
   readonly choices = new Map<Id, Choice>();
+  /** How many times the instruction at hand is being written, for all the elements that it might use. */
+  copies = 1;
   /** The stage's inputs that it uses, or that its callees do. */
   readonly inputs = new Set<Variable>();
   /** How often each id is an operand. */

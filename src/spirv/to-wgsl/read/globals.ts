@@ -80,7 +80,8 @@ export class GlobalReader {
     for (const resource of this.resourcesOf(global, element)) {
       const name = numbered(resource.place.name, resource);
       const type = new WgslType(Shape.Opaque, handleTypeName(resource.layout));
-      const wish = resource.place.rule === 'combined-sampler' ? `${name || 'texture'}_sampler` : name;
+      const isHalf = resource.layout.sampler && global.type.innermost.opcode === Op.TypeSampledImage;
+      const wish = isHalf ? `${name || 'texture'}_sampler` : name;
       handle[resource.layout.sampler ? 'sampler' : 'texture'] = nameOf(
         bound(new Variable(wish, type, Space.Handle, false), resource),
       );

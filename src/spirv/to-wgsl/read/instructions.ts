@@ -2,6 +2,7 @@
 import { Op } from '../../generated/enums.js';
 import type { Id } from '../../module.js';
 import type { Node } from '../../optimize/ir/node.js';
+import { refuse } from '../../reflect/webgpu/resources.js';
 import { indexRules, type RuleIndex } from '../../rule-table.js';
 import { Holds } from '../../types.js';
 import { convert, literal } from '../tree/expressions.js';
@@ -18,6 +19,8 @@ import { memoryRules } from './rules/memory.js';
 import { makesByte, matrixArithmetic, matrixRules } from './rules/subgroup-matrices.js';
 import { subgroupRules } from './rules/subgroups.js';
 import { textureRules } from './rules/textures.js';
+
+const MOST_COPIES = 4096;
 
 let rules: RuleIndex<Rule> | undefined;
 
@@ -56,10 +59,12 @@ function readForEachElement(body: Body, node: Node, id: Id): void {
   const { analysed, types } = body.reader;
   const choice = body.choices.get(id) as Choice;
   const { index, count } = choice;
-  const choose = (element: number): void => {
+  const choose: Choice['choose'] = (element, use) => {
     body.choices.delete(id);
-    choice.choose(element);
-    readInstruction(body, node);
+    choice.choose(element, () => {
+      readInstruction(body, node);
+      use();
+    });
     body.choices.set(id, choice);
   };
   const source = analysed.types.get(node.type);
@@ -69,10 +74,13 @@ function readForEachElement(body: Body, node: Node, id: Id): void {
   }
   const result =
     node.type !== 0 && source.opcode !== Op.TypeVoid ? local(types.of(source), analysed.names.of(node.result)) : null;
-  const clause = (element: number): void => {
-    choose(element);
-    if (result) body.block.push(assign(result, body.value(node.result)));
-  };
+  const clause = (element: number): void =>
+    choose(element, () => {
+      if (result) body.block.push(assign(result, body.value(node.result)));
+    });
+  body.copies *= count;
+  if (body.copies > MOST_COPIES)
+    refuse(`WGSL cannot index bindings, and this would need more than ${MOST_COPIES} cases; use constant indices`);
   const elements = Array.from({ length: count }, (_, element) => element);
   const statement = new Statement(
     Action.Switch,
@@ -80,6 +88,7 @@ function readForEachElement(body: Body, node: Node, id: Id): void {
     index,
     elements.map((element) => body.nested(() => clause(element))),
   );
+  body.copies /= count;
   statement.labels = elements.map((element) => [element === count - 1 ? null : literal(index.type, element)]);
   body.block.push(statement);
   if (result) body.values.set(node.result, result);

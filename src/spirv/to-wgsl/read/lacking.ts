@@ -5,15 +5,29 @@ import { enumerantEntry, type GrammarEntry, instructionEntry } from '../../gramm
 import { opcodeName } from '../../grammar-names.js';
 import { refuse } from '../../reflect/webgpu/resources.js';
 
+const [MESHES, RAYS] = ['task or mesh stages', 'ray tracing stages'];
+
 const WORDS: Readonly<Partial<Record<OperandKind, Readonly<Record<number, string>>>>> = {
   [OperandKind.ExecutionModel]: {
     [ExecutionModel.TessellationControl]: 'tessellation stages',
     [ExecutionModel.TessellationEvaluation]: 'tessellation stages',
     [ExecutionModel.Geometry]: 'geometry stage',
+    [ExecutionModel.TaskNV]: MESHES,
+    [ExecutionModel.MeshNV]: MESHES,
+    [ExecutionModel.TaskEXT]: MESHES,
+    [ExecutionModel.MeshEXT]: MESHES,
+    [ExecutionModel.RayGenerationKHR]: RAYS,
+    [ExecutionModel.IntersectionKHR]: RAYS,
+    [ExecutionModel.AnyHitKHR]: RAYS,
+    [ExecutionModel.ClosestHitKHR]: RAYS,
+    [ExecutionModel.MissKHR]: RAYS,
+    [ExecutionModel.CallableKHR]: RAYS,
   },
   [OperandKind.ExecutionMode]: { [ExecutionMode.Xfb]: 'transform feedback' },
   [OperandKind.BuiltIn]: {
     [BuiltIn.CullDistance]: 'cull distances',
+    [BuiltIn.BaseVertex]: 'base vertex; pass it in a buffer, or in Slang use SV_VulkanVertexID',
+    [BuiltIn.BaseInstance]: 'base instance; pass it in a buffer, or in Slang use SV_VulkanInstanceID',
     [BuiltIn.Layer]: 'layered rendering',
     [BuiltIn.ViewportIndex]: 'choice of viewport',
     [BuiltIn.PointCoord]: 'point coordinates, since every point in WebGPU is one pixel',
@@ -25,7 +39,8 @@ const WORDS: Readonly<Partial<Record<OperandKind, Readonly<Record<number, string
 function extensionOf(entry: GrammarEntry | undefined): string {
   const capabilities =
     entry?.capabilities.map((capability) => enumerantEntry(OperandKind.Capability, capability)) ?? [];
-  const extension = [entry, ...capabilities].flatMap((each) => each?.extensions ?? [])[0];
+  const all = [entry, ...capabilities].flatMap((each) => each?.extensions ?? []);
+  const extension = all.find((name) => name.startsWith('SPV_KHR')) ?? all[0];
   return extension ? `, which is part of ${extension}` : '';
 }
 

@@ -49,23 +49,30 @@ function matrixSum(body: Body, type: WgslType, columns: readonly Id[]): Expressi
   return a?.type === type && b.type === type ? binary(opcode === Op.FAdd ? '+' : '-', a, b) : null;
 }
 
+/** The component of a vector that a value is, through any extractions that have no names. */
+function originOf(body: Body, id: Id): Run {
+  const { unit, analysed } = body.reader;
+  let [source, indices]: [Id, number[]] = [id, []];
+  while (unit.node(source).opcode === Op.CompositeExtract && !analysed.names.of(source)) {
+    const [whole, ...steps] = unit.node(source).operands;
+    [source, indices] = [whole, [...steps, ...indices]];
+  }
+  const path = indices.slice(0, -1);
+  const isComponent = source !== id && path.reduce((outer, i) => outer.part(i), body.typeOf(source)).isVector;
+  return isComponent ? { source, path, components: indices.slice(-1) } : { source: id, components: null };
+}
+
 const build: Rule = (body, { opcode, operands }, type) => {
   if (type.shape === Shape.Opaque) return construct(type, [filling(body, operands[0], type)]);
   if (opcode === Op.CompositeConstructReplicateEXT) return gather(body.block, type, () => body.value(operands[0]));
   if (type.shape === Shape.Matrix) return matrixSum(body, type, operands) ?? construct(type, operands.map(body.value));
   if (type.shape !== Shape.Vector || operands.every((id) => id === operands[0]))
     return construct(type, operands.map(body.value));
-  const runOf = (id: Id): Run => {
-    const {
-      opcode: maker,
-      operands: [source, ...indices],
-    } = body.reader.unit.node(id);
-    const path = indices.slice(0, -1);
-    const isExtracted = maker === Op.CompositeExtract && !body.reader.analysed.names.of(id);
-    const isComponent = isExtracted && path.reduce((outer, i) => outer.part(i), body.typeOf(source)).isVector;
-    return isComponent ? { source, path, components: indices.slice(-1) } : { source: id, components: null };
-  };
-  return vectorFrom(body, type, operands.map(runOf));
+  return vectorFrom(
+    body,
+    type,
+    operands.map((id) => originOf(body, id)),
+  );
 };
 
 const shuffle: Rule = (body, { operands: [first, second, ...picks] }, type) => {

@@ -26,12 +26,16 @@ const chain: Rule = (body, { result, operands: [base, ...indices] }) => {
   const count = analysed.globals.has(base) && indices.length > 0 ? resources.lengthOf(body.global(base)) : undefined;
   if (count) {
     const [array, index] = [body.global(base), body.value(indices[0])];
-    const choose = (element: number): unknown =>
+    const select = (element: number): unknown =>
       isHandle(body, base)
         ? body.handles.set(result, globals.handle(array, element))
         : follow(globals.reference(array, element), indices.slice(1));
+    const choose = (element: number, use: () => void): void => {
+      select(element);
+      use();
+    };
     if (index.number === undefined && count > 1) body.choices.set(result, { index, count, choose });
-    else choose(Math.min((index.number ?? 0) >>> 0, count - 1));
+    else select(Math.min((index.number ?? 0) >>> 0, count - 1));
   } else if (isHandle(body, base)) body.handles.set(result, body.handle(base));
   else follow(body.reference(base), indices);
 };

@@ -1,9 +1,21 @@
 // Subgroup and quad operations.
 import { BuiltIn, ExecutionModel, GroupOperation, Op } from '../../../generated/enums.js';
 import { refuse } from '../../../reflect/webgpu/resources.js';
-import { binary, builtin, convert, literal, partOf, uint, unsigned } from '../../tree/expressions.js';
+import {
+  binary,
+  bitcast,
+  builtin,
+  convert,
+  literal,
+  partOf,
+  select,
+  splat,
+  uint,
+  unsigned,
+} from '../../tree/expressions.js';
 import type { Expression } from '../../tree/nodes.js';
-import { BOOL, I32, U32, vectorOf, type WgslType } from '../../tree/types.js';
+import { assign, breakIf, local, loop } from '../../tree/statements.js';
+import { BOOL, F32, I32, U32, vectorOf, type WgslType } from '../../tree/types.js';
 import type { Body, Rule, RuleRows } from '../body.js';
 import { highestLane, lanesBelow, lowestLane } from '../helpers.js';
 
@@ -71,16 +83,47 @@ const rotate: GroupRule = (body, _, [value, delta, cluster]) => {
   );
 };
 
+/** What an operation leaves unchanged. */
+function identityOf(name: string, type: WgslType): Expression {
+  const { scalar } = type;
+  if (name === 'Mul' || (name === 'And' && scalar === BOOL)) return literal(type, 1);
+  if (name === 'And') return literal(type, scalar === I32 ? -1 : 0xffff_ffff);
+  if (name !== 'Min' && name !== 'Max') return literal(type, 0);
+  const [least, most] = scalar === I32 ? [-(2 ** 31), 2 ** 31 - 1] : [0, 0xffff_ffff];
+  if (scalar.isInteger) return literal(type, name === 'Min' ? most : least);
+  return splat(convert(bitcast(uint(name === 'Min' ? 0x7f80_0000 : 0xff80_0000), F32), scalar), type);
+}
+
+/**
+ * WGSL has no clusters, and scans only by sum and by product. So the whole subgroup is reduced once for each run of `width`
+ * invocations that share a result, and those that should not count give the identity. `counts` compares their run with it.
+ */
+function reduceInTurns(body: Body, name: string, value: Expression, counts: string, width: Expression): Expression {
+  const inRuns = (lanes: Expression): Expression => (width.number === 1 ? lanes : binary('/', lanes, width));
+  const [turn, result] = [local(U32, 'turn'), local(value.type, 'reduced')];
+  const run = inRuns(laneOf(body));
+  const share = select(binary(counts, run, turn), value, identityOf(name, value.type));
+  const turns = body.nested(() => {
+    body.block.push(breakIf(binary('>=', turn, inRuns(body.builtInInput(BuiltIn.SubgroupSize)))));
+    body.block.push(assign(result, select(binary('==', run, turn), exchange(`subgroup${name}`, share), result)));
+  });
+  const next = assign(turn, binary('+', turn, uint(1)));
+  body.block.push(assign(result, value), assign(turn, uint(0)), loop(turns, [next]));
+  return result;
+}
+
 /** `sign` is that in which integers are compared. Booleans take part as 0 and 1. */
 function reduce(name: string, sign?: WgslType): GroupRule {
-  return (body, _, [operation, id]) => {
+  return (body, _, [operation, id, cluster]) => {
     const value = sign ? convert(body.value(id), sign) : body.value(id);
-    const operator = name === 'Add' ? '+' : name === 'Mul' ? '*' : '';
+    const isInclusive = operation === GroupOperation.InclusiveScan;
     if (operation === GroupOperation.Reduce) return exchange(`subgroup${name}`, value);
-    if (operation > GroupOperation.ExclusiveScan)
-      refuse('WGSL has no operations on clusters or partitions of a subgroup');
-    if (!operator) refuse('WGSL can scan a subgroup only by sum or by product');
-    return exchange(`subgroup${operation === GroupOperation.InclusiveScan ? 'Inclusive' : 'Exclusive'}${name}`, value);
+    if (operation === GroupOperation.ClusteredReduce)
+      return reduceInTurns(body, name, value, '==', unsigned(body.value(cluster)));
+    if (operation > GroupOperation.ExclusiveScan) refuse('WGSL has no operations on partitions of a subgroup');
+    return name === 'Add' || name === 'Mul'
+      ? exchange(`subgroup${isInclusive ? 'Inclusive' : 'Exclusive'}${name}`, value)
+      : reduceInTurns(body, name, value, isInclusive ? '<=' : '<', uint(1));
   };
 }
 

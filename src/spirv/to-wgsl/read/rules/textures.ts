@@ -31,15 +31,17 @@ const OPTIONS = [
   ['offset', ImageOperands.Offset, 1],
   ['offsets', ImageOperands.ConstOffsets, 1],
   ['sample', ImageOperands.Sample, 1],
+  ['leastLevel', ImageOperands.MinLod, 1],
 ] as const;
 
 type Options = Partial<Record<(typeof OPTIONS)[number][0], Expression[]>>;
 
 function optionsOf(body: Body, [mask = 0, ...ids]: readonly number[]): Options {
-  if (mask & ImageOperands.MinLod) refuse('WGSL cannot clamp the level of a sample; set lodMinClamp on the sampler');
   if (mask & ImageOperands.Offsets) refuse('the offsets of a gather must be constants in WGSL');
   const options: Options = {};
   for (const [name, flag, count] of OPTIONS) if (mask & flag) options[name] = ids.splice(0, count).map(body.value);
+  if (options.leastLevel && options.leastLevel[0].number !== 0)
+    refuse('WGSL cannot clamp the level of a sample; set lodMinClamp on the sampler');
   return options;
 }
 
