@@ -45,4 +45,6 @@ export const EXTENSION_NEEDS: string = ${tableOf('spirvextension')};
 const callers = new URL('../src/device/vulkan/', import.meta.url);
 writeFileSync(new URL('generated/api.ts', callers), `${header}\n\n${apiTables(registry, callers)}`);
 writeDriverTables(registry, new URL('../src/hosts/vulkan/', import.meta.url), header);
-writeFileSync(new URL('generated/properties.ts', callers), `${header}\n\n${propertyTables(registry)}`);
+const { structs, enums } = propertyTables(registry);
+writeFileSync(new URL('generated/properties.ts', callers), `${header}\n\n${structs}`);
+writeFileSync(new URL('../src/job/profiles/generated/enums.ts', import.meta.url), `${header}\n\n${enums}`);

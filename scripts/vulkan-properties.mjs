@@ -44,9 +44,12 @@ export function propertyTables(text) {
   const features = [...registry.structs.values()]
     .filter(({ name, structextends }) => name === 'VkPhysicalDeviceFeatures' || structextends?.includes('Features2'))
     .map(({ name }) => `${name.replace('VkPhysicalDevice', '')} ${sourcesOf(name)}`.trim());
-  return [
+  const structs = [
     table('PROPERTIES', 'What brings a struct, its sType, its size, then `member:offset:type:count`.', properties),
-    table('PROPERTY_ENUMS', 'The enumerants or the bits of each type.', [...enums].map(enumRow)),
     table('FEATURE_SOURCES', 'The version or the extensions that bring a struct of features.', features),
   ].join('\n');
+  return {
+    structs,
+    enums: table('PROPERTY_ENUMS', 'The enumerants or the bits of each type.', [...enums].map(enumRow)),
+  };
 }

@@ -13,6 +13,7 @@ import {
 import type { Signature } from '../job/signature.js';
 import { Stage } from './check/stage.js';
 import type { Variant } from './pipeline.js';
+import { Robust } from './robustness.js';
 import { Program } from './runtime/program.js';
 import type { RunResult, Runtime } from './runtime/runtime.js';
 import { askedBackend, chooseTarget } from './targets/choose.js';
@@ -41,7 +42,7 @@ export function variantOf(options: KernelOptions, isInterruptible = false): Vari
     isTargetChosen: askedBackend(options.backend) !== undefined,
     isInterruptible: isInterruptible || target.canPause,
     isReversed: options.order === 'reverse',
-    isRobust: robust,
+    robustness: robust ? Robust.All : Robust.None,
     isCovered: options.coverage !== undefined,
     onIr: options.onIr,
     check: isChecked ? { checksNumbers: checkNumbers, stage: Stage.Screen } : undefined,

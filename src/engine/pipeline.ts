@@ -37,6 +37,7 @@ import { lowerKernel, type Source, startLowering } from './lower/index.js';
 import type { Plan } from './lower/plan.js';
 import { Frame } from './memory-map.js';
 import { type PassObserver, runPasses } from './passes.js';
+import type { Robust } from './robustness.js';
 import type { Loaded, Target } from './targets/target.js';
 
 /** Everything beside the module that a kernel's code depends on. */
@@ -47,9 +48,8 @@ export interface Variant {
   readonly isInterruptible: boolean;
   readonly target: Target;
   readonly isReversed: boolean;
-  /** Whether the kernel counts on robust access, so that straying from a binding is no fault. */
-  readonly isRobust: boolean;
-  readonly check: Omit<CheckOptions, 'isRobust'> | undefined;
+  readonly robustness: Robust;
+  readonly check: CheckOptions | undefined;
   /** Whether the target is the user's choice, and must not be changed for a faster one. */
   readonly isTargetChosen: boolean;
   /** Whether it notes the points of coverage that it reaches. */
@@ -130,11 +130,11 @@ export function translateKernel(
   variant: Variant,
   source: Prepared = prepare(spirv, variant),
 ): Translation {
-  const { target, subgroupSize, isRobust, isReversed, isInterruptible, check } = variant;
+  const { target, subgroupSize, robustness, isReversed, isInterruptible, check } = variant;
   const lanesFor = check && check.stage !== Stage.Screen ? () => CHECKED_LANES : target.lanesFor;
-  const l = startLowering(source, { subgroupSize, isRobust, lanesFor, hasBaseGroup: variant.hasBaseGroup });
+  const l = startLowering(source, { subgroupSize, robustness, lanesFor, hasBaseGroup: variant.hasBaseGroup });
   l.states = variant.states;
-  const probes = check && new Probes(l, { ...check, isRobust });
+  const probes = check && new Probes(l, check);
   if (probes) l.watcher = watcherFor(probes);
   source.coverage?.attachTo(l);
   const tracer = probes && source.steps && new Tracer(probes, source.steps);

@@ -10,10 +10,13 @@ export interface PipelineFinding extends Finding {
 }
 
 /** Messages name invocations and indices, which change from one dispatch to the next. Places do not. */
-function identityOf({ pipeline, entryPoint, kind, severity, notes = [], ...own }: PipelineFinding): string {
+export function placesOf({ kind, severity, notes = [], ...own }: Finding): string {
   const places = [own, ...notes].map(({ fileName, line, column, excerpt }) => [fileName, line, column, excerpt?.text]);
-  return JSON.stringify([pipeline, entryPoint, kind, severity, places]);
+  return JSON.stringify([kind, severity, places]);
 }
+
+const identityOf = (finding: PipelineFinding): string =>
+  JSON.stringify([finding.pipeline, finding.entryPoint, placesOf(finding)]);
 
 export function formatFinding(finding: PipelineFinding): string {
   const { pipeline, entryPoint } = finding;

@@ -4,7 +4,7 @@ import { decodeModule } from '../spirv/binary.js';
 import { requireValid } from '../spirv/optimize/index.js';
 import { reflect } from '../spirv/reflect/index.js';
 import type { EntryPointInfo } from '../spirv/reflect/reflection.js';
-import { readJob } from './job.js';
+import { type Job, readJob } from './job.js';
 import { type DispatchOptions, type KernelOptions, SUBGROUP_SIZES } from './options.js';
 import { checkDescriptorCounts, checkGroupCounts, checkKernelLimits } from './profiles/limits.js';
 import { checkMatrices, FLEXIBLE_SHAPES, shapesForWorkgroup } from './profiles/matrices.js';
@@ -37,6 +37,7 @@ export function admitKernel(
   profile: Profile,
   spirv: Uint32Array,
   { entryPoint, spec, subgroupSize }: KernelOptions & { entryPoint: string },
+  isUpdatedAfterBind = false,
 ): number {
   const reflection = reflect(spirv, { spec });
   const entry = reflection.entryPoints.find(({ name, stage }) => name === entryPoint && stage === 'compute');
@@ -50,7 +51,7 @@ export function admitKernel(
   // Variables may share a binding.
   const used = reflection.bindings.filter(({ usedBy }) => usedBy.includes(entryPoint));
   const bindings = new Map(used.map((binding) => [keyOf(binding), { ...binding, count: binding.count ?? 1 }]));
-  checkDescriptorCounts(profile, [...bindings.values()]);
+  checkDescriptorCounts(profile, [...bindings.values()], isUpdatedAfterBind);
   return size ?? profile.subgroupSize;
 }
 
@@ -62,8 +63,10 @@ export function admit(profile: Profile, spirv: Uint32Array, options: KernelOptio
   return { ...options, subgroupSize: admitKernel(profile, spirv, { ...options, entryPoint }) };
 }
 
-export function admitJob(profile: Profile, signature: Signature, options: DispatchOptions): void {
-  const { groups, slots } = readJob(signature, options);
+export const admitJob = (profile: Profile, signature: Signature, options: DispatchOptions): void =>
+  checkJobLimits(profile, signature, readJob(signature, options));
+
+export function checkJobLimits(profile: Profile, signature: Signature, { groups, slots }: Job): void {
   const reflection = signature.reflection();
   checkGroupCounts(profile, groups);
   for (const [i, { key }] of signature.slots.entries()) {

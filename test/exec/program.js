@@ -33,17 +33,18 @@ function missingForProgram(folder) {
 }
 
 /** Gives the folder with `./program` and its cases, or else what is `missing`. */
-export function buildProgram() {
+export function buildProgram(sourceFiles = SOURCE_FILES, { debug = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'spvkit exec '));
   afterAll(() => rmSync(folder, { recursive: true }));
   const missing = missingForDriver() ?? missingForProgram(folder);
   if (missing && process.env.SPVKIT_REQUIRE_VULKAN) throw new Error(`the tests of the driver need ${missing}`);
   if (missing) return { missing };
-  const files = SOURCE_FILES.map((file) => join(SOURCES, file));
+  const files = sourceFiles.map((file) => join(SOURCES, file));
   const built = spawnSync('cc', ['-pthread', ...files, ...vulkanFlags(), '-o', 'program'], { cwd: folder });
   if (built.status !== 0) throw new Error(`${built.stderr}`);
-  for (const [, name, text] of SOURCE_FILES.map(sourceOf).join('').matchAll(KERNEL)) {
-    const { spirv, diagnostics } = compile(`#version 460\n${text}`, { stage: 'compute', targetEnv: 'vulkan1.3' });
+  for (const [, name, text] of sourceFiles.map(sourceOf).join('').matchAll(KERNEL)) {
+    const options = { fileName: `${name}.comp`, targetEnv: 'vulkan1.3', debug };
+    const { spirv, diagnostics } = compile(`#version 460\n${text}`, options);
     if (!spirv) throw new Error(`${name}: ${formatDiagnostics(diagnostics)}`);
     writeFileSync(join(folder, name), spirv);
   }

@@ -1,7 +1,8 @@
 // Writes down what a device says of itself, in the form that `vulkaninfo --json` has.
+import { enumerantsOf } from '../../job/profiles/enumerants.js';
 import type { ProfileFile } from '../../job/profiles/read.js';
 import { FEATURES } from './generated/api.js';
-import { FEATURE_SOURCES, PROPERTIES, PROPERTY_ENUMS } from './generated/properties.js';
+import { FEATURE_SOURCES, PROPERTIES } from './generated/properties.js';
 import type { PhysicalDevice } from './physical.js';
 import { Struct } from './struct.js';
 import { rowOf } from './tables.js';
@@ -47,10 +48,7 @@ function scalarAt(view: DataView, at: number, type: string): unknown {
   if (type === 'i32') return view.getInt32(at, true);
   const word = view.getUint32(at, true);
   if (type === 'u32' || type === 'bool') return type === 'u32' ? word : word !== 0;
-  const enumerants = rowOf(PROPERTY_ENUMS, type).map((entry) => entry.split('='));
-  return type.endsWith('Flags')
-    ? enumerants.flatMap(([name, bit]) => (word & Number(bit) ? name : []))
-    : (enumerants.find(([, value]) => Number(value) === word)?.[0] ?? word);
+  return enumerantsOf(type, word);
 }
 
 function valueAt(view: DataView, at: number, type: string, count: number): unknown {

@@ -1,10 +1,12 @@
 // From a pointer to an address, with the guard that keeps an access inside its buffer or variable.
+import { StorageClass } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Location } from '../ir/builder.js';
 import { Code } from '../ir/codes.js';
 import { Memory, Repr, type Value } from '../ir/nodes.js';
 import { Entry, Table, ZEROS_ADDRESS } from '../memory-map.js';
+import { Robust } from '../robustness.js';
 import type { Lowering } from './lowering.js';
 import { type Extent, Pointer, Space } from './pointer.js';
 import { tableWord } from './workgroup.js';
@@ -106,13 +108,14 @@ export function areLinesInside(
 }
 
 /** Robust access covers a descriptor's buffer, but not addresses, nor the instructions on vectors and tensors. */
-export function isRobustAccess({ isRobust, node }: Lowering, { space, variable, texel }: Extent): boolean {
-  return (
-    isRobust &&
-    space === Space.Buffer &&
-    Boolean(variable ?? texel) &&
-    !/Vector\w+NV$|Tensor/.test(opcodeName(node?.opcode ?? 0))
-  );
+export function isRobustAccess({ robustness, node }: Lowering, { space, variable, texel, isFixed }: Extent): boolean {
+  if (robustness === Robust.None || space !== Space.Buffer || !(variable ?? texel)) return false;
+  const instruction = opcodeName(node?.opcode ?? 0);
+  if (/Vector\w+NV$|Tensor/.test(instruction)) return false;
+  const isUniform = isFixed && variable?.operands[0] === StorageClass.Uniform;
+  const resource = texel?.coveredBy ?? (isUniform ? Robust.UniformBuffers : Robust.StorageBuffers);
+  const needed = instruction.startsWith('OpCooperativeMatrix') ? resource | Robust.Matrices : resource;
+  return (robustness & needed) === needed;
 }
 
 function memoryOf(l: Lowering, extent: Extent): Memory {

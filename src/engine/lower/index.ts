@@ -1,4 +1,5 @@
 // Lowers an optimised entry point to the kernel IR.
+
 import { check } from '../../base/checks.js';
 import { Limit } from '../../base/limits.js';
 import type { Decorations } from '../../spirv/decorations.js';
@@ -12,6 +13,7 @@ import type { Type } from '../../spirv/types.js';
 import { Builder, checkOperations } from '../ir/builder.js';
 import type { Grid, Value } from '../ir/nodes.js';
 import { Floats } from '../math/floats.js';
+import { Robust } from '../robustness.js';
 import { startClock } from './clock.js';
 import { inlineRoutine } from './flow.js';
 import { Lowering } from './lowering.js';
@@ -29,7 +31,7 @@ export interface Source {
 
 export interface LoweringOptions {
   readonly subgroupSize: number;
-  readonly isRobust: boolean;
+  readonly robustness: Robust;
   readonly hasBaseGroup?: boolean;
   /** The most invocations that should run together, for a kernel of so many instructions. */
   readonly lanesFor: (instructions: number) => number;
@@ -82,7 +84,12 @@ function cutFor(source: Source, workgroup: Workgroup, { lanesFor }: LoweringOpti
   };
 }
 
-function loweringFor({ unit, entry, decorations }: Source, workgroup: Workgroup, cut: Cut, isRobust = false): Lowering {
+function loweringFor(
+  { unit, entry, decorations }: Source,
+  workgroup: Workgroup,
+  cut: Cut,
+  robustness = Robust.None,
+): Lowering {
   const widthsWith = (mode: ExecutionMode): Set<number> =>
     new Set(entry.modes.filter(({ operands }) => operands[1] === mode).map(({ operands }) => operands[2]));
   const controls = {
@@ -98,7 +105,7 @@ function loweringFor({ unit, entry, decorations }: Source, workgroup: Workgroup,
     typeParts,
     workgroup,
     localWidth: cut.localWidth,
-    isRobust,
+    robustness,
     floats: new Floats(b, controls),
     rules: allRules(),
     inline: inlineRoutine,
@@ -134,7 +141,7 @@ function workgroupOf(source: Source, subgroupSize: number): Workgroup {
 
 export function startLowering(source: Source, options: LoweringOptions): Lowering {
   const workgroup = { ...workgroupOf(source, options.subgroupSize), hasBaseGroup: options.hasBaseGroup };
-  return loweringFor(source, workgroup, cutFor(source, workgroup, options), options.isRobust);
+  return loweringFor(source, workgroup, cutFor(source, workgroup, options), options.robustness);
 }
 
 export function lowerKernel(l: Lowering, entry: EntryPoint): void {

@@ -13,6 +13,7 @@ import type { Builder } from '../ir/builder.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { signExtend } from '../math/bits.js';
 import type { Floats } from '../math/floats.js';
+import type { Robust } from '../robustness.js';
 import { Plan } from './plan.js';
 import { type Data, Pointer } from './pointer.js';
 import type { TypeParts } from './type-parts.js';
@@ -37,7 +38,7 @@ export interface LoweringSetup {
   readonly typeParts: TypeParts;
   readonly workgroup: Workgroup;
   readonly localWidth: number;
-  readonly isRobust: boolean;
+  readonly robustness: Robust;
   readonly rules: Rules;
   /** Builds a function's body where the builder stands, and gives its result. */
   readonly inline: (l: Lowering, routine: Routine, args: readonly Data[]) => Data;
@@ -52,7 +53,7 @@ export class Lowering {
   readonly workgroup: Workgroup;
   /** How many invocations have their own words interleaved: a group of lanes, or all that share a matrix. */
   readonly localWidth: number;
-  readonly isRobust: boolean;
+  readonly robustness: Robust;
   readonly plan = new Plan();
   /** The instruction being lowered. */
   node: Node | null = null;
@@ -74,7 +75,7 @@ export class Lowering {
 
   constructor(private readonly setup: LoweringSetup) {
     ({ unit: this.unit, b: this.b, floats: this.floats, typeParts: this.typeParts, workgroup: this.workgroup } = setup);
-    ({ localWidth: this.localWidth, isRobust: this.isRobust } = setup);
+    ({ localWidth: this.localWidth, robustness: this.robustness } = setup);
   }
 
   /** What `make` gives, made once. */

@@ -2,6 +2,7 @@ import { type MatrixLayout, NO_MATRIX } from '../../spirv/layout.js';
 import type { Node } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
 import type { Value } from '../ir/nodes.js';
+import type { Robust } from '../robustness.js';
 
 export const enum Space {
   /** The buffer with the number `buffer`. */
@@ -55,6 +56,8 @@ export interface TexelAccess {
   readonly isInside: Value;
   /** Whether every device ignores the access if it is outside. */
   readonly isDropped: boolean;
+  /** The kind of robustness that covers it. */
+  readonly coveredBy: Robust;
 }
 
 export interface Subscript {

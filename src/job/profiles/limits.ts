@@ -79,16 +79,22 @@ export function checkKernelLimits(profile: Profile, kernel: KernelFacts, require
   profile.atMost(block?.type.size ?? 0, 'the size of the push constants', 'maxPushConstantsSize');
 }
 
-export function checkDescriptorCounts(profile: Profile, bindings: readonly Counted[]): void {
+/** Descriptors that can be updated after they are bound have limits of their own. */
+export function checkDescriptorCounts(
+  profile: Profile,
+  bindings: readonly Counted[],
+  isUpdatedAfterBind = false,
+): void {
+  const when = isUpdatedAfterBind ? 'UpdateAfterBind' : '';
   const countOf = (kinds: readonly BindingKind[]): number =>
     bindings.reduce((sum, { kind, count }) => sum + (kinds.includes(kind) ? count : 0), 0);
   const sets = Math.max(0, ...bindings.map(({ set }) => set + 1));
   profile.atMost(sets, 'the number of descriptor sets', 'maxBoundDescriptorSets');
   for (const [what, name, ...kinds] of DESCRIPTOR_LIMITS)
-    for (const limit of [`maxPerStageDescriptor${name}`, `maxDescriptorSet${name}`])
+    for (const limit of [`maxPerStageDescriptor${when}${name}`, `maxDescriptorSet${when}${name}`])
       profile.atMost(countOf(kinds), `the number of ${what}`, limit);
   const resources = countOf(bindings.flatMap(({ kind }) => (kind === 'sampler' ? [] : kind)));
-  profile.atMost(resources, 'the number of descriptors', 'maxPerStageResources');
+  profile.atMost(resources, 'the number of descriptors', `maxPerStage${when}Resources`);
 }
 
 export function checkGroupCounts(profile: Profile, groups: readonly number[]): void {

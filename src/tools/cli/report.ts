@@ -19,6 +19,10 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
   printStyled('stderr', formatDiagnostics(diagnostics, { color: stderr.isTTY && stderr.hasColors() }));
 }
 
+/** For `JSON.stringify`. A number that JSON cannot hold is a string. */
+export const withoutOddNumbers = (_key: string, value: unknown): unknown =>
+  typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value;
+
 /** The report makes way for an output that has gone to standard output. */
 export function printJson(report: object, isStdoutTaken = false): void {
   printTo(isStdoutTaken ? 'stderr' : 'stdout', `${JSON.stringify(report)}\n`);

@@ -4,6 +4,7 @@ VkInstance instance;
 VkPhysicalDevice physical;
 VkDevice device;
 VkQueue queue, second_queue, transfer_queue;
+void (*choose_features)(VkPhysicalDeviceFeatures *features);
 
 static struct {
   const char *name;
@@ -37,6 +38,7 @@ void start(const char **extensions, void *features) {
   features = INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = features);
   features = INFO(VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2, .pNext = features);
   vkGetPhysicalDeviceFeatures2(physical, features);
+  if (choose_features) choose_features(&((VkPhysicalDeviceFeatures2 *)features)->features);
   uint32_t count;
   vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
   EXPECT(count == 2);

@@ -35,6 +35,8 @@ extern VkQueue queue, second_queue, transfer_queue;
 
 /// Makes the device, with every feature that it has of Vulkan 1.3 and of the structs in `features`.
 void start(const char **extensions, void *features);
+/// If this is set, it may turn some off.
+extern void (*choose_features)(VkPhysicalDeviceFeatures *features);
 
 typedef struct {
   VkBuffer buffer;

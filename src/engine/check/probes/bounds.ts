@@ -1,4 +1,5 @@
 // Probes for accesses that leave their buffer, variable, array, vector, tensor or image.
+
 import { counted } from '../../../base/words.js';
 import { Op } from '../../../spirv/generated/enums.js';
 import type { Node } from '../../../spirv/optimize/ir/node.js';
@@ -6,6 +7,7 @@ import type { Value } from '../../ir/nodes.js';
 import { isRobustAccess, sizeOf } from '../../lower/access.js';
 import type { Lowering } from '../../lower/lowering.js';
 import { type Data, type Extent, Pointer, Space, type TexelAccess } from '../../lower/pointer.js';
+import { Robust } from '../../robustness.js';
 import type { Checker } from '../run/checker.js';
 import type { Spot } from '../run/findings.js';
 import { AccessKind } from '../run/sites.js';
@@ -123,7 +125,7 @@ export function probeTensor<Read extends Value | undefined>(
 /** Gives the offset to which WGSL has moved a matrix. Using it is the error. */
 export function probeMatrixClamp(p: Probes, { operands: [fits, offset] }: Node, moved: Value): Value {
   const { l } = p;
-  if (l.isRobust) return moved;
+  if (l.robustness & Robust.Matrices) return moved;
   const describe = (run: Checker, who: string): string =>
     `out-of-bounds matrix at offset ${run.word(0) >>> 0} in ${who}: it runs past the end of its array`;
   return probeStray(p, { spot: p.spot(), condition: l.b.not(l.value(fits)), args: [l.value(offset)], describe }, moved);

@@ -14,8 +14,6 @@ import { Ownership } from './ownership.js';
 import { hasVulkanModel } from './semantics.js';
 
 export interface CheckOptions {
-  /** Stray accesses to bindings are no findings. */
-  readonly isRobust: boolean;
   readonly checksNumbers: boolean;
   /** Whether it can say where it has run out of time. */
   readonly followsLoops?: boolean;

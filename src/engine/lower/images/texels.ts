@@ -7,6 +7,7 @@ import type { Type } from '../../../spirv/types.js';
 import { Descriptor } from '../../image-states.js';
 import { Repr, type Value } from '../../ir/nodes.js';
 import { signExtend } from '../../math/bits.js';
+import { Robust } from '../../robustness.js';
 import { guardOf } from '../access.js';
 import { numbersOf } from '../data.js';
 import type { Lowering, Rule } from '../lowering.js';
@@ -62,7 +63,9 @@ export function texelPointer(l: Lowering, image: Image, place: TexelPlace, bytes
     ? []
     : coordinates.filter(({ noun }) => noun !== 'level').map(({ index, size }) => b.ltU(index, size));
   if (isWrapped || !image.isVetted) tests.push(guardOf(l, plain, bytes));
-  const texel = { source, coordinates, isInside: tests.reduce(b.and), isDropped };
+  const asBuffer = type.isStorage ? Robust.StorageBuffers : Robust.UniformBuffers;
+  const coveredBy = type.dimension === 'buffer' ? asBuffer : Robust.Images;
+  const texel = { source, coordinates, isInside: tests.reduce(b.and), isDropped, coveredBy };
   return new Pointer({ ...extent, texel }, 0, plain.terms);
 }
 

@@ -1,6 +1,7 @@
 // One process that has loaded the driver, and the shape of the functions that serve its commands.
 import type { RunResult } from '../../../engine/runtime/runtime.js';
-import type { KernelOptions } from '../../../job/options.js';
+import type { DispatchOptions, KernelOptions } from '../../../job/options.js';
+import type { Profile } from '../../../job/profiles/profile.js';
 import type { DeviceDescription } from '../description/index.js';
 import type { Commands } from '../generated/api.js';
 import type { SharedMemory } from '../shared-memory.js';
@@ -12,10 +13,13 @@ import type { Pipeline } from './pipelines.js';
 /** What all the processes of one run have in common. */
 export interface Settings {
   readonly description: DeviceDescription;
-  /** For every pipeline, which adds its own entry point, constants, subgroup size and robustness. */
-  readonly kernelOptions: KernelOptions;
+  /** The GPU that the description was made from, which refuses the kernels that it could not run. */
+  readonly profile?: Profile;
+  /** A pipeline adds its own entry point, constants, subgroup size and robustness. */
+  readonly options: KernelOptions & Pick<DispatchOptions, 'suppressions' | 'warningsAsErrors'>;
   /** Hears of a call that is wrong, or that asks for what the engine cannot do. */
   onError(message: string): void;
+  onPipeline(pipeline: Pipeline): void;
   onDispatched(pipeline: Pipeline, result: RunResult): void;
 }
 

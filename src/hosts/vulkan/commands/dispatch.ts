@@ -2,6 +2,7 @@
 import { check } from '../../../base/checks.js';
 import { SpvkitError } from '../../../base/error.js';
 import type { Program } from '../../../engine/runtime/program.js';
+import { checkJobLimits } from '../../../job/admission.js';
 import { checkFit, type ImageType, type ImageView } from '../../../job/images/images.js';
 import type { Job } from '../../../job/job.js';
 import { groupsOf } from '../../../job/options.js';
@@ -54,7 +55,7 @@ function jobOf(state: CommandState, { mappings }: Pipeline, { signature, variant
   const samplerHeap = signature.usesSamplerHeap ? readHeap(samplers, 'sampler') : [];
   return {
     groups: groupsOf({ groups: counts }),
-    threads: device.client.settings.kernelOptions.threads,
+    threads: device.client.settings.options.threads,
     // Code that cannot pause is run by workers if it has a signal, so that this thread still hears of the program's end.
     signal: variant.target.canPause ? undefined : device.signal,
     slots,
@@ -75,7 +76,8 @@ async function dispatch(state: CommandState, counts: Counts, base?: Counts): Pro
   try {
     const { program } = pipeline;
     const job = { ...jobOf(state, pipeline, program, counts), baseGroup: base };
-    settings.onDispatched(pipeline, await memory.runtime.perform(program, job));
+    if (settings.profile) checkJobLimits(settings.profile, program.signature, job);
+    settings.onDispatched(pipeline, await memory.runtime.perform(program, job, settings.options));
   } catch (failure) {
     throw failure instanceof SpvkitError
       ? new SpvkitError(`${pipeline.title} cannot run: ${failure.message}`)

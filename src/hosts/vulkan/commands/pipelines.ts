@@ -4,6 +4,7 @@ import { SpvkitError } from '../../../base/error.js';
 import { variantOf } from '../../../engine/kernel.js';
 import type { Variant } from '../../../engine/pipeline.js';
 import type { Program } from '../../../engine/runtime/program.js';
+import { admitKernel } from '../../../job/admission.js';
 import { SUBGROUP_SIZES } from '../../../job/options.js';
 import { limitOf } from '../description/index.js';
 import {
@@ -16,6 +17,7 @@ import { VulkanObject } from '../wire/handles.js';
 import { type Client, type Handlers, nothing } from './client.js';
 import type { DescriptorSetLayout } from './descriptor-sets.js';
 import type { Device } from './device.js';
+import { robustnessOf } from './robustness.js';
 import { ShaderModule } from './shaders.js';
 
 export class PipelineLayout extends VulkanObject {
@@ -30,21 +32,20 @@ function moduleOf({ module, pNext }: VkPipelineShaderStageCreateInfo): ShaderMod
   return new ShaderModule(pNext.VkShaderModuleCreateInfo.pCode);
 }
 
-function subgroupSizeOf({ description }: Client, { pNext }: VkPipelineShaderStageCreateInfo): number {
+function requiredSubgroupSize({ description }: Client, { pNext }: VkPipelineShaderStageCreateInfo): number | undefined {
   const size = pNext.VkPipelineShaderStageRequiredSubgroupSizeCreateInfo?.requiredSubgroupSize;
-  if (size === undefined) return limitOf(description, 'subgroupSize');
+  if (size === undefined) return undefined;
   const [least, most] = [limitOf(description, 'minSubgroupSize'), limitOf(description, 'maxSubgroupSize')];
   const sizes = SUBGROUP_SIZES.filter((own) => own >= least && own <= most);
   check(sizes.includes(size), `the required subgroup size is ${size}, but the device has ${sizes.join(', ')}`);
   return size;
 }
 
-function isRobust({ features }: Device, { pNext, stage }: VkComputePipelineCreateInfo): boolean {
-  const asked = (stage.pNext.VkPipelineRobustnessCreateInfo ?? pNext.VkPipelineRobustnessCreateInfo)?.storageBuffers;
-  if (asked === undefined || asked === Vk.PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT)
-    return features.has('robustBufferAccess');
-  return asked !== Vk.PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
-}
+/** A pipeline without a layout takes its descriptors from heaps, which can always be written. */
+const isUpdatedAfterBind = (layout: PipelineLayout | undefined): boolean =>
+  layout?.sets.some((set) =>
+    [...(set?.bindings.values() ?? [])].some(({ flags }) => flags & Vk.DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT),
+  ) ?? true;
 
 const flagsOf = ({ flags, pNext }: VkComputePipelineCreateInfo): bigint =>
   pNext.VkPipelineCreateFlags2CreateInfo?.flags ?? BigInt(flags);
@@ -64,25 +65,35 @@ export class Pipeline extends VulkanObject {
     const { client } = device;
     const { stage } = info;
     const flags = flagsOf(info);
-    this.module = moduleOf(stage);
-    this.module.checkFor(client.description, stage.pName);
-    const options = {
-      ...client.settings.kernelOptions,
+    const { description, settings } = client;
+    const module = moduleOf(stage);
+    module.checkEntryPoint(stage.pName);
+    const asked = {
+      ...settings.options,
       entryPoint: stage.pName,
-      spec: this.module.specValues(stage.pSpecializationInfo),
-      subgroupSize: subgroupSizeOf(client, stage),
-      robust: isRobust(device, info),
+      spec: module.specValues(stage.pSpecializationInfo),
+      subgroupSize: requiredSubgroupSize(client, stage),
     };
+    const subgroupSize = settings.profile
+      ? admitKernel(settings.profile, module.spirv, asked, isUpdatedAfterBind(info.layout))
+      : (asked.subgroupSize ?? limitOf(description, 'subgroupSize'));
+    module.checkCapabilities(description);
+    this.module = module;
     const hasBaseGroup = (flags & BigInt(Vk.PIPELINE_CREATE_DISPATCH_BASE_BIT)) !== 0n;
-    this.variant = { ...variantOf(options, true), hasBaseGroup };
+    const robustness = robustnessOf(device.features, info);
+    this.variant = { ...variantOf({ ...asked, subgroupSize }, true), hasBaseGroup, robustness };
     if (flags & BigInt(Vk.PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT))
       this.mappings = stage.pNext.VkShaderDescriptorSetAndBindingMappingInfoEXT?.pMappings ?? [];
   }
 
+  /** Its own name, or else its module's. It may be empty. */
+  get label(): string {
+    return this.name || this.module.name;
+  }
+
   /** For messages. */
   get title(): string {
-    const name = this.name || this.module.name;
-    return name ? `the pipeline '${name}'` : 'the pipeline';
+    return this.label ? `the pipeline '${this.label}'` : 'an unnamed pipeline';
   }
 
   get program(): Program {
@@ -117,12 +128,15 @@ export const pipelineCommands: Handlers = {
     let result = Vk.SUCCESS;
     for (const [i, info] of pCreateInfos.entries()) {
       try {
-        pPipelines.set(new Pipeline(device, info), i);
+        const pipeline = new Pipeline(device, info);
+        pPipelines.set(pipeline, i);
+        settings.onPipeline(pipeline);
         info.pNext.VkPipelineCreationFeedbackCreateInfo?.pPipelineCreationFeedback.set({});
         info.pNext.VkPipelineCreationFeedbackCreateInfo?.pPipelineStageCreationFeedbacks?.set({});
       } catch (failure) {
         if (!(failure instanceof SpvkitError)) throw failure;
-        settings.onError(`vkCreateComputePipelines: ${failure.message}`);
+        const name = info.stage.module?.name;
+        settings.onError(`vkCreateComputePipelines: ${name ? `in the module '${name}', ` : ''}${failure.message}`);
         pPipelines.set(undefined, i);
         result = Vk.ERROR_UNKNOWN;
       }

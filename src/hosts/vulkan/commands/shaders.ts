@@ -22,6 +22,7 @@ import { VulkanObject } from '../wire/handles.js';
 import type { Handlers } from './client.js';
 
 interface Summary {
+  readonly hash: string;
   readonly entryPoints: readonly string[];
   readonly capabilities: readonly Capability[];
   /** The format of each specialisation constant, by its number. */
@@ -31,7 +32,7 @@ interface Summary {
 /** By the hash of a valid module. The processes of a test suite often give the same ones. */
 const summaries = new Map<string, Summary>();
 
-function summarise(spirv: Uint32Array): Summary {
+function summarise(spirv: Uint32Array, hash: string): Summary {
   const module = decodeModule(spirv);
   requireValid(module, 'vulkan1.4', 'the module is invalid');
   const { entryPoints, declaredCapabilities } = new Outline(module);
@@ -42,6 +43,7 @@ function summarise(spirv: Uint32Array): Summary {
     if (format) constants.set(parameters[0], format);
   }
   return {
+    hash,
     entryPoints: entryPoints.filter(({ model }) => model === ExecutionModel.GLCompute).map(({ name }) => name),
     capabilities: [...declaredCapabilities],
     constants,
@@ -67,17 +69,25 @@ export class ShaderModule extends VulkanObject {
   private get summary(): Summary {
     if (this.known) return this.known;
     const hash = createHash('sha256').update(this.spirv).digest('base64');
-    this.known = summaries.get(hash) ?? summarise(this.spirv);
+    this.known = summaries.get(hash) ?? summarise(this.spirv, hash);
     summaries.set(hash, this.known);
     return this.known;
   }
 
-  /** Throws `SpvkitError` unless the device can have a pipeline for this entry point. */
-  checkFor(description: DeviceDescription, entryPoint: string): void {
-    const { entryPoints, capabilities } = this.summary;
+  /** Equal for the same words, in any process. */
+  get hash(): string {
+    return this.summary.hash;
+  }
+
+  /** It also throws `SpvkitError` if the module is invalid. */
+  checkEntryPoint(entryPoint: string): void {
+    const { entryPoints } = this.summary;
     if (!entryPoints.includes(entryPoint))
       check(false, `the module has no compute entry point '${entryPoint}'${didYouMean(entryPoint, entryPoints)}`);
-    const missing = capabilities
+  }
+
+  checkCapabilities(description: DeviceDescription): void {
+    const missing = this.summary.capabilities
       .filter((capability) => !capabilityProvisions(capability).some((way) => provides(description, way)))
       .map((capability) => enumerantName(OperandKind.Capability, capability));
     if (missing.length > 0) check(false, `the module declares ${listed(missing)}, which the device lacks`);

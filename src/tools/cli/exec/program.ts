@@ -17,6 +17,7 @@ const [NOT_RUNNABLE, NOT_FOUND, FIRST_SIGNAL_STATUS] = [126, 127, 128];
 
 export interface Ending {
   readonly status: number;
+  readonly hasStarted: boolean;
   /** Why it did not start, or did not end by itself. */
   readonly fault?: string;
   /** A signal that we passed on and that ended it, and that should therefore end us. */
@@ -31,7 +32,7 @@ export async function runChild(program: string, args: readonly string[], env: No
   };
   for (const signal of FORWARDED) process.on(signal, forward);
   const child = spawn(program, args, { env, stdio: 'inherit' });
-  const ending = await new Promise<Ending>((resolve) => {
+  const ending = await new Promise<Omit<Ending, 'hasStarted'>>((resolve) => {
     child.on('error', ({ code, message }: NodeJS.ErrnoException) => {
       const reason = { ENOENT: 'there is no such program', EACCES: 'permission is denied' }[code ?? ''] ?? message;
       resolve({ status: code === 'ENOENT' ? NOT_FOUND : NOT_RUNNABLE, fault: `cannot run '${program}': ${reason}` });
@@ -44,5 +45,5 @@ export async function runChild(program: string, args: readonly string[], env: No
     });
   });
   for (const signal of FORWARDED) process.off(signal, forward);
-  return ending;
+  return { ...ending, hasStarted: child.pid !== undefined };
 }

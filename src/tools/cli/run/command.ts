@@ -5,6 +5,7 @@ import { DEFAULT_TOLERANCE, TOLERANCE } from '../../../job/buffers/compare.js';
 import { parseGroups } from '../../../job/buffers/literals.js';
 import { BACKENDS, SUBGROUP_SIZES } from '../../../job/options.js';
 import { checkOutputs } from '../../node/writing.js';
+import { coverageOption, withCheckerFlags } from '../checking.js';
 import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { profileOption } from '../profile.js';
 import { RUN_SUMMARY } from '../program.js';
@@ -110,11 +111,8 @@ export function addRunCommand(program: Command): void {
       '--timeout <seconds>',
       'end a dispatch that takes longer',
       numberThat((value) => value > 0, 'a positive number'),
-    )
-    .option('--check', 'find undefined values, races, overruns and divergent barriers')
-    .option('--check-numbers', 'the same, and where a NaN, an infinity or an overflow is made')
-    .option('--warnings-as-errors', 'fail on every finding, even one that cannot change the result')
-    .option('--suppressions <file>', "silence the findings that it lists, in lines such as 'race common.glsl:12'")
+    );
+  withCheckerFlags(command)
     .addOption(
       new Option(
         '--trace <what>',
@@ -123,9 +121,7 @@ export function addRunCommand(program: Command): void {
         .argParser(parseTrace)
         .conflicts(['sweep', 'compare']),
     )
-    .addOption(
-      new Option('--coverage <file>', "write the lines and branches that ran, in lcov's format").conflicts('compare'),
-    )
+    .addOption(coverageOption().conflicts('compare'))
     .option('--robust', 'the kernel counts on robust buffer access, so stray accesses to bindings are no findings')
     .addOption(
       new Option(

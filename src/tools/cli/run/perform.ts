@@ -3,7 +3,6 @@
 import { check } from '../../../base/checks.js';
 import { printable } from '../../../base/format.js';
 import { counted } from '../../../base/words.js';
-import { readSuppressions } from '../../../engine/check/run/suppressions.js';
 import { TimeLimitError } from '../../../engine/runtime/dispatch.js';
 import { runAndExplain } from '../../../explain.js';
 import type { Diagnostic, RunOptions, SpecValues, Trace } from '../../../index.js';
@@ -18,28 +17,22 @@ import { createCoverage } from '../../../job/coverage/coverage.js';
 import { reflect } from '../../../spirv/reflect/index.js';
 import type { Reflection } from '../../../spirv/reflect/reflection.js';
 import { sweepOutputs } from '../../../sweep.js';
-import { decodeText, displayName, readBytes, STANDARD_STREAM } from '../../node/files.js';
+import { STANDARD_STREAM } from '../../node/files.js';
 import { printTo } from '../../node/streams.js';
 import { checkOutputs, type Output, OutputClash, writeOutputs } from '../../node/writing.js';
+import { type CheckerFlags, checkerOptions } from '../checking.js';
 import type { SourceFlags } from '../flags.js';
 import { profileIn } from '../profile.js';
-import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics } from '../report.js';
+import { CLEAR_LINE, type Format, faultOf, isError, printDiagnostics, withoutOddNumbers } from '../report.js';
 import { compareWithEngine, type DeviceFlags, deviceOptions } from './device.js';
 import { readContents } from './files.js';
 import { readImageFile, refuseOtherPictures } from './image-files.js';
 import { readKernel } from './input.js';
 import { fileFor } from './results.js';
 import { jsonOf, showContents } from './show.js';
-import {
-  showTrace,
-  suggestForElement,
-  suggestForFinding,
-  type TraceFlag,
-  targetOf,
-  withoutOddNumbers,
-} from './trace.js';
+import { showTrace, suggestForElement, suggestForFinding, type TraceFlag, targetOf } from './trace.js';
 
-export interface Flags extends SourceFlags, DeviceFlags {
+export interface Flags extends SourceFlags, DeviceFlags, CheckerFlags {
   groups?: [number, number, number];
   entryPoint?: string;
   bind?: Pair[];
@@ -56,11 +49,7 @@ export interface Flags extends SourceFlags, DeviceFlags {
   backend?: RunOptions['backend'];
   dumpIr?: boolean;
   timeout?: number;
-  check?: boolean;
-  checkNumbers?: boolean;
   robust?: boolean;
-  warningsAsErrors?: boolean;
-  suppressions?: string;
   sweep?: boolean;
   trace?: TraceFlag;
   coverage?: string;
@@ -95,13 +84,6 @@ async function withProgress<Result>(
   } finally {
     if (isShown) stderr.write(CLEAR_LINE);
   }
-}
-
-/** It is parsed here too, so that a mistake in it is given the file's name. */
-function suppressionsIn(path: string): string {
-  const text = decodeText(path, readBytes(path));
-  readSuppressions(text, `'${displayName(path)}'`);
-  return text;
 }
 
 /** Reads the source now, and gives a function for after the dispatch. */
@@ -169,11 +151,8 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     profile: flags.profile === undefined ? undefined : profileIn(flags.profile),
     backend: flags.backend,
     onIr: flags.dumpIr ? (pass: string, text: string) => printTo('stderr', `== ${pass}\n${text}\n`) : undefined,
-    check: flags.check,
-    checkNumbers: flags.checkNumbers,
+    ...checkerOptions(flags),
     robust: flags.robust,
-    warningsAsErrors: flags.warningsAsErrors,
-    suppressions: flags.suppressions && suppressionsIn(flags.suppressions),
     timeoutMs: timeout && 1000 * timeout,
     trace: flags.trace && targetOf(flags.trace, buffers),
     coverage,

@@ -88,7 +88,3 @@ export function showTrace({ globalId, invocation, workgroup, steps, isCut }: Tra
   ];
   return lines.map((line) => `${printable(line.replaceAll('\t', ' ')).trimEnd()}\n`).join('');
 }
-
-/** For `JSON.stringify`. A number that JSON cannot hold is a string. */
-export const withoutOddNumbers = (_key: string, value: unknown): unknown =>
-  typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? `${value}` : value;

@@ -1,0 +1,93 @@
+// Kernels with faults, for `--check`, and with branches, for `--coverage`.
+#include "../program/harness.h"
+
+static Kernel make_sized(const char *name, uint32_t size, const void *stage_next) {
+  VkSpecializationInfo spec = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &size};
+  return make_kernel(name, (KernelOptions){.bindings = {ONE(STORAGE)}, .spec = &spec, .stage_next = stage_next});
+}
+
+static void run_once(Kernel kernel, Buffer buffer) {
+  VkCommandBuffer commands = begin();
+  bind_with(commands, kernel, buffer);
+  vkCmdDispatch(commands, 1, 1, 1);
+  finish(commands);
+}
+
+/* kernel shift
+layout(local_size_x = 64) in;
+layout(constant_id = 0) const uint STEP = 1;
+layout(binding = 0) buffer Data { uint values[]; };
+shared uint tile[64];
+void main() {
+  tile[gl_LocalInvocationIndex] = values[gl_LocalInvocationIndex];
+  values[gl_LocalInvocationIndex] = tile[(gl_LocalInvocationIndex + STEP) % 64];
+}
+*/
+CASE(race) {
+  start(NULL, NULL);
+  for (uint32_t step = 3; step < 6; step++) run_once(make_sized("shift", step, NULL), ZEROS(64));
+}
+
+/* kernel peek
+layout(constant_id = 0) const uint INDEX = 0;
+layout(binding = 0) buffer Data { float values[]; };
+void main() {
+  if (INDEX > 0)
+    values[0] = values[INDEX];
+  else
+    values[0] = 1.0 / values[1];
+}
+*/
+static void without_robust_buffers(VkPhysicalDeviceFeatures *features) { features->robustBufferAccess = VK_FALSE; }
+
+static void stray(const void *stage_next) {
+  start(NULL, NULL);
+  run_once(make_sized("peek", 9, stage_next), ZEROS(4));
+}
+
+CASE(robust_device) { stray(NULL); }
+
+CASE(fragile_device) {
+  choose_features = without_robust_buffers;
+  stray(NULL);
+}
+
+static void stray_with(VkPipelineRobustnessBufferBehaviorEXT storage, VkPipelineRobustnessBufferBehaviorEXT uniform) {
+  start(NAMES("VK_EXT_pipeline_robustness"),
+        INFO(VkPhysicalDevicePipelineRobustnessFeaturesEXT, PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT));
+  void *wish = INFO(VkPipelineRobustnessCreateInfoEXT, PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, .storageBuffers = storage,
+                    .uniformBuffers = uniform);
+  run_once(make_sized("peek", 9, wish), ZEROS(4));
+}
+
+#define FRAGILE VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT
+#define ROBUST VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT
+
+CASE(fragile_pipeline) { stray_with(FRAGILE, ROBUST); }
+
+CASE(robust_pipeline) {
+  choose_features = without_robust_buffers;
+  stray_with(ROBUST, FRAGILE);
+}
+
+CASE(division_by_zero) {
+  start(NULL, NULL);
+  run_once(make_sized("peek", 0, NULL), ZEROS(4));
+}
+
+CASE(two_variants_and_an_idle_pipeline) {
+  start(NULL, NULL);
+  make_sized("shift", 0, NULL);
+  for (uint32_t index = 1; index < 3; index++) run_once(make_sized("peek", index, NULL), ZEROS(4));
+}
+
+/* kernel greet
+#extension GL_EXT_debug_printf : require
+layout(local_size_x = 2) in;
+layout(binding = 0) buffer Data { uint values[]; };
+void main() { debugPrintfEXT("value %u", values[gl_LocalInvocationIndex]); }
+*/
+CASE(printing) {
+  start(NULL, NULL);
+  run_once(make_sized("greet", 0, NULL), WORDS(7, 8));
+}
