@@ -8,7 +8,7 @@ export type { CompileResult } from './compiler/steps/translate.js';
 export type { DeviceInfo } from './device/types.js';
 export type { Finding } from './engine/check/run/findings.js';
 export type { FindingKind } from './engine/check/run/kinds.js';
-export type { Trace, TracedData, TracedValue, TraceStep } from './engine/inspect/trace.js';
+export type { Trace, TracedData, TracedValue, TracedVariable, TraceStep } from './engine/inspect/trace.js';
 export type { Kernel } from './engine/kernel.js';
 export { TimeLimitError } from './engine/runtime/dispatch.js';
 export type { RunResult } from './engine/runtime/runtime.js';

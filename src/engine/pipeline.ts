@@ -101,7 +101,7 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking, isCove
   const decorations = new Decorations(module);
   const unit = loadUnit(module);
   const coverage = isCovered ? new CoverageMarks(unit) : undefined;
-  const steps = checking?.tracesSteps ? markForTracing(unit) : undefined;
+  const steps = checking?.tracesSteps ? markForTracing(unit, entry.function) : undefined;
   // A trace is of one workgroup, which takes less time to run than to compile.
   unit.unrolling = steps ? { asked: 0, unasked: 0 } : UNROLLING;
   if (checking) {

@@ -139,7 +139,7 @@ test("with its workgroup, a trace has the others' values and shared memory", asy
   const { steps } = await traceOf(body, { globals: 'shared float16_t tile[3];', trace: 2, traceWorkgroup: true });
   expect(valuesOf({ steps }).flatMap(({ name, across }) => (name === 'square' ? [across] : []))).toEqual([
     [undefined, 1, 4, undefined, 16, 25, undefined, 49],
-    [undefined, undefined, 5, undefined, undefined, 26],
+    [undefined, undefined, 5, undefined, undefined, 26, undefined, undefined],
   ]);
   expect([steps[0], steps.at(-1)].map(({ shared: [{ name, value }] }) => [name, value])).toEqual([
     ['tile', [null, null, null]],

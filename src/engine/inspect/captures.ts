@@ -81,6 +81,11 @@ export interface SharedBytes {
   readonly isWidened: boolean;
 }
 
+function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
+  for (let i = 0; i < start.length; i++) if (bytes[i] !== start[i]) return false;
+  return true;
+}
+
 export class SharedCapture implements Numbers {
   /** The bytes, their marks and their shadows. */
   private readonly planes: (Uint8Array | undefined)[];
@@ -101,7 +106,7 @@ export class SharedCapture implements Numbers {
 
   isCurrent(frame: Uint8Array, shadowDistance: number): boolean {
     return SharedCapture.startsOf(this.place, shadowDistance).every(
-      (start = 0, i) => this.planes[i]?.every((byte, at) => byte === frame[start + at]) ?? true,
+      (start, i) => start === undefined || startsWith(frame.subarray(start), this.planes[i] as Uint8Array),
     );
   }
 

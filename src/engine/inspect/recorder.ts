@@ -5,6 +5,7 @@
 import { Limit } from '../../base/limits.js';
 import { type SharedBytes, SharedCapture, type WordCapture } from './captures.js';
 import type { Shape } from './shapes.js';
+import type { NameParts } from './trace-marks.js';
 
 /** A line, or the start of a function, as one chain of calls reaches it. */
 export interface StepSite {
@@ -15,13 +16,21 @@ export interface StepSite {
   readonly isEntry: boolean;
 }
 
+export interface OwnVariable {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly isGlobal: boolean;
+  readonly id: number;
+}
+
 export interface ValueSite {
+  readonly name: NameParts;
+  readonly variable: OwnVariable | undefined;
+  readonly atomic: string | undefined;
   /** The same for all copies of one marker that the same calls lead to. */
   readonly key: string;
   readonly step: StepSite;
   readonly shape: Shape;
-  readonly isStored: boolean;
-  readonly atomic: string | undefined;
 }
 
 export interface SharedVariable extends SharedBytes {
@@ -31,7 +40,8 @@ export interface SharedVariable extends SharedBytes {
 
 export interface RecordedValue {
   readonly site: ValueSite;
-  readonly name: string;
+  /** The numbers of each index in the site's name. */
+  readonly indices: readonly (readonly number[])[];
   readonly capture: WordCapture;
   /** By invocation. It fills up as the others get there. */
   readonly across: (WordCapture | undefined)[] | undefined;
@@ -41,6 +51,8 @@ export interface RecordedStep {
   readonly site: StepSite;
   readonly values: RecordedValue[];
   folded: number;
+  /** What the folded rounds left in variables, by the part of the variable, with the latest last. */
+  left: Map<string, RecordedValue> | undefined;
   shared: readonly SharedCapture[] | undefined;
 }
 
@@ -60,20 +72,43 @@ const FIRST_ROUNDS = { alone: 3, withWorkgroup: 64 };
 /** A larger value is not kept for the other invocations. */
 const MOST_WORDS_ACROSS = 64;
 
+/** The variables of deeper calls have gone with them. */
+function leftBy(rounds: readonly RecordedStep[], depth: number): Map<string, RecordedValue> {
+  const all = rounds[0]?.left ?? new Map<string, RecordedValue>();
+  for (const { left, values } of rounds)
+    for (const value of left && left !== all ? [...left.values(), ...values] : values) {
+      const { variable, name, step } = value.site;
+      if (!variable || (!variable.isGlobal && step.depth > depth)) continue;
+      const key = `${variable.id} ${name} ${value.indices}`;
+      all.delete(key);
+      all.set(key, value);
+    }
+  return all;
+}
+
 export class Recorder {
   readonly steps: RecordedStep[] = [];
   isCut = false;
+  /** With the workgroup: all that the invocation has come to, whatever is kept of it. */
+  readonly visited = new Set<StepSite>();
+  /** The step that last wrote the traced element. */
+  writer: RecordedStep | undefined;
+  /** Whether any invocation may have written to shared memory since it was last noted. */
+  hasShared = true;
+  private lastWrite: object | undefined;
   private words = 0;
   private readonly firstRounds: number;
   private readonly loops: OpenLoop[][] = [];
   private readonly across = new Map<string, (WordCapture | undefined)[]>();
   private wordsAcross = 0;
-  private shared: readonly SharedCapture[] = [];
+  private wordsShared = 0;
+  /** Undefined once it has changed too often to be followed. */
+  private shared: readonly SharedCapture[] | undefined;
   /** Whether the next line is a step of its own even if it is the last one again. */
   private isAtBreak = true;
 
   constructor(
-    /** By its local index. */
+    /** By its number in the engine. */
     readonly invocation: number,
     readonly keepsWorkgroup: boolean,
   ) {
@@ -94,7 +129,10 @@ export class Recorder {
     const dropped = steps.splice(start, next - start);
     for (const { values } of dropped) for (const { capture } of values) this.words -= capture.size;
     open.starts = open.starts.slice(1).map((at) => at - dropped.length);
-    if (steps[start]) steps[start].folded = open.round - this.firstRounds - LAST_ROUNDS + 1;
+    if (!steps[start]) return;
+    if (this.writer && dropped.includes(this.writer)) this.writer = steps[start];
+    steps[start].folded = open.round - this.firstRounds - LAST_ROUNDS + 1;
+    if (this.keepsWorkgroup) steps[start].left = leftBy(dropped, open.depth);
   }
 
   round(invocation: number, loop: number, depth: number): void {
@@ -115,12 +153,14 @@ export class Recorder {
   step(invocation: number, site: StepSite): void {
     const { steps } = this;
     this.loopsOf(invocation, site.depth - Number(site.isEntry));
-    if (invocation !== this.invocation || this.isCut) return;
+    if (invocation !== this.invocation) return;
+    if (this.keepsWorkgroup) this.visited.add(site);
+    if (this.isCut) return;
     const last = steps.at(-1)?.site;
     if (!this.isAtBreak && !site.isEntry && last?.line === site.line && last.depth === site.depth) return;
     this.isAtBreak = false;
     this.isCut = steps.length >= Limit.TraceSteps || this.words > Limit.TraceWords;
-    if (!this.isCut) steps.push({ site, values: [], folded: 0, shared: undefined });
+    if (!this.isCut) steps.push({ site, values: [], folded: 0, left: undefined, shared: this.shared });
   }
 
   /** The values that all invocations give at this site in the same rounds of the same loops. */
@@ -132,7 +172,7 @@ export class Recorder {
     return this.across.get(moment);
   }
 
-  value(invocation: number, site: ValueSite, size: number, read: () => WordCapture, name: () => string): void {
+  value(invocation: number, site: ValueSite, size: number, read: () => WordCapture, indices: () => number[][]): void {
     this.step(invocation, site.step);
     const isOwn = invocation === this.invocation && !this.isCut;
     const across = this.keepsWorkgroup && size <= MOST_WORDS_ACROSS ? this.listFor(invocation, site) : undefined;
@@ -142,18 +182,26 @@ export class Recorder {
     this.wordsAcross += across ? size : 0;
     if (!isOwn) return;
     this.words += size;
-    this.steps.at(-1)?.values.push({ site, name: name(), capture, across });
+    this.steps.at(-1)?.values.push({ site, indices: indices(), capture, across });
   }
 
-  /** Gives the last step the shared memory as it is now. */
+  /** `write` stands for the latest write to the traced element. A new one belongs to the last step. */
+  noteWrite(write: object | undefined): void {
+    if (write !== this.lastWrite) this.writer = this.isCut ? undefined : this.steps.at(-1);
+    this.lastWrite = write;
+  }
+
+  /** Gives the last step the shared memory as it is now. The next starts with the same. */
   noteShared(frame: Uint8Array, variables: readonly SharedVariable[], shadowDistance: number): void {
     const last = this.steps.at(-1);
-    if (!last || this.isCut || this.wordsAcross > Limit.TraceWords / 8) return;
-    this.shared = variables.map((variable, i) => {
-      if (this.shared[i]?.isCurrent(frame, shadowDistance)) return this.shared[i];
-      this.wordsAcross += variable.size / 4;
+    if (this.isCut || !this.hasShared) return;
+    this.hasShared = false;
+    const current = (variable: SharedVariable, i: number): SharedCapture => {
+      if (this.shared?.[i].isCurrent(frame, shadowDistance)) return this.shared[i];
+      this.wordsShared += variable.size / 4;
       return new SharedCapture(frame, variable, shadowDistance);
-    });
-    last.shared = this.shared;
+    };
+    this.shared = this.wordsShared > Limit.TraceWords / 4 ? undefined : variables.map(current);
+    if (last) last.shared = this.shared;
   }
 }

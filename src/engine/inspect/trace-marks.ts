@@ -15,11 +15,29 @@ export type NameParts = readonly (string | null)[];
 
 export type Event =
   | { readonly kind: 'line' | 'entry' }
+  /** Shared memory may have changed. */
+  | { readonly kind: 'share' }
   | { readonly kind: 'round' | 'leave'; readonly loop: Id }
   /** Its operands are the value and then the indices. */
-  | { readonly kind: 'value'; readonly name: NameParts; readonly isStored: boolean; readonly atomic?: string };
+  | ({ readonly kind: 'value' } & Destination);
+
+/** One of the invocation's own, or a value that has a name. */
+export interface Variable {
+  readonly id: Id;
+  readonly type: Type;
+  readonly isGlobal: boolean;
+}
+
+/** Where a value goes. */
+interface Destination {
+  readonly name: NameParts;
+  /** Without it, the value is stored where others can see it. */
+  readonly variable?: Variable;
+  readonly atomic?: string;
+}
 
 interface Path {
+  readonly root: Id;
   readonly name: NameParts;
   readonly indices: readonly Id[];
   readonly type: Type;
@@ -40,6 +58,7 @@ class TraceMarker {
   readonly markers: Markers<Event>;
   /** A module without lines is traced by its instructions. */
   private readonly hasLines: boolean;
+  private readonly partlyWritten = new Set<Id>();
 
   constructor(private readonly unit: Unit) {
     this.markers = new Markers(unit);
@@ -52,6 +71,12 @@ class TraceMarker {
     return isAddressing || (!isOfNoValue && !(type.holds & (Holds.Opaque | Holds.LogicalPointer | Holds.RuntimeArray)));
   }
 
+  private variableOf(id: Id): Variable {
+    const type = this.unit.types.of(id);
+    const isOwn = type.storage === StorageClass.Function || type.storage === StorageClass.Private;
+    return { id, type: isOwn ? type.element : type, isGlobal: type.storage === StorageClass.Private };
+  }
+
   private pathOf(id: Id): Path {
     const { unit } = this;
     const node = unit.node(id);
@@ -60,11 +85,12 @@ class TraceMarker {
     const chain = /^Op(Untyped)?(InBounds)?(Ptr)?AccessChain/.exec(opcodeName(opcode));
     const isCopy = opcode === Op.Load || opcode === Op.CopyObject || opcode === Op.ImageTexelPointer;
     if (!chain && isCopy && !nameOf(node)) {
-      const { name, indices } = this.pathOf(operands[0]);
+      const { root, name, indices } = this.pathOf(operands[0]);
       const at = opcode === Op.ImageTexelPointer ? [operands[1]] : [];
-      return { name: [...name, ...at.map(() => null)], indices: [...indices, ...at], type };
+      return { root, name: [...name, ...at.map(() => null)], indices: [...indices, ...at], type };
     }
-    if (!chain) return { name: nameOf(node) || !this.hasLines ? [nameOf(node) || `%${id}`] : [], indices: [], type };
+    if (!chain)
+      return { root: id, name: nameOf(node) || !this.hasLines ? [nameOf(node) || `%${id}`] : [], indices: [], type };
     const [base, ...rest] = operands.slice(chain[1] ? 1 : 0);
     const start = this.pathOf(base);
     const [name, indices] = [[...start.name], [...start.indices]];
@@ -78,7 +104,7 @@ class TraceMarker {
       if (word === null || name.length !== 1 || word !== name[0] || whole.count > 1) name.push(word);
       if (!isElement) whole = whole.part(member ?? 0);
     }
-    return { name, indices, type: whole };
+    return { root: start.root, name, indices, type: whole };
   }
 
   private writeOf(node: Node): Node[] {
@@ -93,29 +119,46 @@ class TraceMarker {
     const given = atomic && operands.length > 3 ? (opcode === Op.AtomicCompareExchange ? 4 : 3) : whole;
     const [place, value, coordinates] = WRITES[opcode as Op] ?? [0, given];
     if (value === undefined || !this.canShow(unit.types.of(operands[value]))) return [];
-    const { name, indices } = this.pathOf(operands[place]);
+    const { root, name, indices } = this.pathOf(operands[place]);
     const { storage } = unit.types.of(operands[place]);
     const isStored = storage !== StorageClass.Function && storage !== StorageClass.Private;
     if (!isStored && !isUsersName(name[0] ?? '')) return [];
     const at = coordinates === undefined ? [] : [operands[coordinates]];
-    const event = { kind: 'value', name: [...name, ...at.map(() => null)], isStored, atomic } as const;
+    const variable = isStored ? undefined : this.variableOf(root);
+    if (variable && name.length > 1) this.partlyWritten.add(root);
+    const event = { kind: 'value', name: [...name, ...at.map(() => null)], variable, atomic } as const;
     return [this.markers.make(event, node, [operands[value], ...indices, ...at])];
   }
 
   private resultOf(node: Node, about: Node = node): Node[] {
     const name = this.hasLines ? nameOf(node) : `%${node.result}`;
     if (node.result === 0 || !isUsersName(name) || !this.canShow(this.unit.types.get(node.type))) return [];
-    return [this.markers.make({ kind: 'value', name: [name], isStored: false }, about, [node.result])];
+    const variable = this.variableOf(node.result);
+    return [this.markers.make({ kind: 'value', name: [name], variable }, about, [node.result])];
   }
 
-  /** One that is passed by pointer is shown by what it points to. */
-  private parameterOf(parameter: Node, header: Node): Node[] {
+  /** What a pointer into a function's memory leads to. For any other id, nothing. */
+  private pointeeOf(pointer: Id, about: Node): Node[] {
     const { unit } = this;
-    const { storage, element } = unit.types.get(parameter.type);
-    if (storage !== StorageClass.Function || !this.canShow(element)) return this.resultOf(parameter, header);
-    const load = unit.value(Op.Load, element.id, [parameter.result], header.place);
-    load.notes = parameter.notes.filter(({ opcode }) => opcode === Op.Name);
-    return [load, ...this.resultOf(load)];
+    const { storage, element } = unit.types.of(pointer);
+    if (storage !== StorageClass.Function || !this.canShow(element)) return [];
+    const { root, name, indices } = this.pathOf(pointer);
+    if (!isUsersName(name[0] ?? '')) return [];
+    const load = unit.value(Op.Load, element.id, [pointer], about.place);
+    const event = { kind: 'value', name, variable: this.variableOf(root) } as const;
+    return [load, this.markers.make(event, about, [load.result, ...indices])];
+  }
+
+  /** A function can change what it is given by pointer, and knows it by another name. */
+  private argumentsOf(node: Node): Node[] {
+    return node.opcode === Op.FunctionCall ? node.operands.slice(1).flatMap((id) => this.pointeeOf(id, node)) : [];
+  }
+
+  private sharingOf(node: Node): Node[] {
+    const { types } = this.unit;
+    if (node.opcode === Op.Load || node.opcode === Op.FunctionCall || types.get(node.type).isPointer) return [];
+    const shares = node.ids.some((at) => types.of(node.operands[at]).storage === StorageClass.Workgroup);
+    return shares ? [this.markers.make({ kind: 'share' }, node)] : [];
   }
 
   private marked(block: Block, starts: ReadonlySet<Node>): Node[] {
@@ -123,12 +166,24 @@ class TraceMarker {
     const line = (node: Node): Node[] => (!hasLines || starts.has(node) ? [markers.make({ kind: 'line' }, node)] : []);
     return [
       ...block.phis.flatMap((phi) => [...line(phi), ...this.resultOf(phi)]),
-      ...block.body.flatMap((node) => [...line(node), node, ...this.resultOf(node), ...this.writeOf(node)]),
+      ...block.body.flatMap((node) =>
+        line(node).concat(node, this.argumentsOf(node), this.resultOf(node), this.writeOf(node), this.sharingOf(node)),
+      ),
       ...line(block.terminator),
     ];
   }
 
-  mark(routine: Routine): void {
+  /** The other parts of a variable that is written in part keep what its initialiser gave them. */
+  private initialValuesOf(nodes: readonly Node[], header: Node): Node[] {
+    return nodes.flatMap((node) => {
+      const { opcode, result, operands } = node;
+      if (opcode !== Op.Variable || operands.length < 2 || !this.partlyWritten.has(result)) return [];
+      const name = [nameOf(node) || `%${result}`];
+      return this.markers.make({ kind: 'value', name, variable: this.variableOf(result) }, header, [operands[1]]);
+    });
+  }
+
+  mark(routine: Routine, globals: readonly Node[]): void {
     const { unit, markers } = this;
     const { header, parameters } = routine;
     analyseFlow(unit, routine);
@@ -144,14 +199,18 @@ class TraceMarker {
       mergeOf(unit, block).body.unshift(markers.make({ kind: 'leave', loop: block.label }, block.merge as Node));
     const entry = [
       markers.make({ kind: 'entry' }, header),
-      ...parameters.flatMap((each) => this.parameterOf(each, header)),
+      ...this.initialValuesOf([...globals, ...blocks[0].body], header),
+      ...parameters.flatMap((each) => [...this.resultOf(each, header), ...this.pointeeOf(each.result, header)]),
     ];
     blocks[0].body = entry.concat(blocks[0].body);
   }
 }
 
-export function markForTracing(unit: Unit): Markers<Event> {
+export function markForTracing(unit: Unit, entry: Id): Markers<Event> {
   const marker = new TraceMarker(unit);
-  for (const routine of unit.routines) if (routine.blocks.length > 0) marker.mark(routine);
+  const isEntry = ({ header }: Routine): boolean => header.result === entry;
+  for (const routine of unit.routines) if (routine.blocks.length > 0 && !isEntry(routine)) marker.mark(routine, []);
+  // It comes last, when all the writes to globals are known.
+  marker.mark(unit.routines.find(isEntry) as Routine, unit.globals);
   return marker.markers;
 }

@@ -4,6 +4,16 @@
 export type TracedData =
   number | bigint | boolean | null | readonly TracedData[] | { readonly [member: string]: TracedData };
 
+/** One of an invocation's own. All its values have the same object, which tells it from others of that name. */
+export interface TracedVariable {
+  name: string;
+  type: string;
+  /** Whether it is outside any function. */
+  isGlobal: boolean;
+  /** Its value before anything is written, with null for each number. */
+  unset: TracedData;
+}
+
 export interface TracedValue {
   /** With the indices that it had, as in `tile[3].x`. */
   name: string;
@@ -18,6 +28,10 @@ export interface TracedValue {
   atomic?: string;
   /** With `traceWorkgroup`: what each invocation gave here, by its local index, or nothing if it did not come here. */
   across?: (TracedData | undefined)[];
+  /** With `traceWorkgroup`, unless it is stored. */
+  variable?: TracedVariable;
+  /** With `variable`: the members and indices that lead from it to the value. */
+  path?: (string | number)[];
 }
 
 export interface TraceStep {
@@ -34,6 +48,8 @@ export interface TraceStep {
   values: TracedValue[];
   /** How many rounds of a loop are left out before this step. */
   folded?: number;
+  /** With `traceWorkgroup`: the last values that those rounds gave to variables that outlast them. */
+  foldedValues?: TracedValue[];
   /** With `traceWorkgroup`: the shared variables after this step. One that has not changed is the same object. */
   shared?: TracedValue[];
 }
@@ -43,7 +59,12 @@ export interface Trace {
   globalId: number[];
   invocation: number[];
   workgroup: number[];
+  workgroupSize: number[];
   steps: TraceStep[];
   /** Whether the invocation went on after the limit of a trace. */
   isCut: boolean;
+  /** If an element was traced: the index of the step that last wrote it, or of the step after the rounds that did. */
+  writingStep?: number;
+  /** With `traceWorkgroup`: each line that the invocation ran, even if its steps are left out. */
+  lines?: { fileName: string; line: number }[];
 }

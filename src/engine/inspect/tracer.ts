@@ -19,27 +19,56 @@ import { numbersOf } from '../lower/data.js';
 import { allocateFor, write } from '../lower/memory.js';
 import { Pointer, Space } from '../lower/pointer.js';
 import { heldBy } from '../lower/variables.js';
+import { localIndexOf, type Workgroup } from '../lower/workgroup.js';
 import { type SharedCapture, WordCapture } from './captures.js';
 import type { Markers } from './markers.js';
-import { type RecordedStep, type RecordedValue, Recorder, type SharedVariable, type StepSite } from './recorder.js';
+import {
+  type OwnVariable,
+  type RecordedStep,
+  type RecordedValue,
+  Recorder,
+  type SharedVariable,
+  type StepSite,
+} from './recorder.js';
 import { dataOf, type Numbers, type Shape, shapeOf, textOf } from './shapes.js';
-import type { TracedValue, TraceStep } from './trace.js';
-import type { Event, NameParts } from './trace-marks.js';
+import type { Trace, TracedValue, TracedVariable, TraceStep } from './trace.js';
+import type { Event, NameParts, Variable } from './trace-marks.js';
 
 /** The word in the table that names the traced invocation has this if all are wanted. */
 const ALL = -1;
 
-/** `counts` says how many numbers each index has, and `word` gives them in turn. */
-function nameFrom(parts: NameParts, counts: readonly number[], word: () => number): string {
+/** A name's words and indices, in order. */
+type Access = readonly (string | readonly number[])[];
+
+function accessOf(parts: NameParts, indices: RecordedValue['indices']): Access {
   let next = 0;
-  const index = (): string => `[${Array.from({ length: counts[next++] }, word).join(', ')}]`;
-  return parts.map((part, i) => (part === null ? index() : i > 0 ? `.${part}` : part)).join('') || 'memory';
+  return parts.map((part) => part ?? indices[next++]);
 }
+
+const nameFrom = (access: Access): string =>
+  access.map((part, i) => (typeof part !== 'string' ? `[${part.join(', ')}]` : i > 0 ? `.${part}` : part)).join('') ||
+  'memory';
 
 function traced(name: string, shape: Shape, numbers: Numbers, isStored: boolean): TracedValue {
   const value = dataOf(shape, numbers);
   return { name, type: shape.name, value, text: textOf(shape, value), isStored };
 }
+
+/** The engine's number for each local index. */
+function invocationsByIndex(workgroup: Workgroup): number[] {
+  const order: number[] = Array(workgroup.invocations);
+  for (let invocation = 0; invocation < order.length; invocation++)
+    order[localIndexOf(workgroup, invocation)] = invocation;
+  return order;
+}
+
+const acrossOf = (
+  shape: Shape,
+  across: readonly (Numbers | undefined)[],
+  order: readonly number[],
+): TracedValue['across'] => order.map((invocation) => across[invocation] && dataOf(shape, across[invocation]));
+
+const UNSET: Numbers = { at: () => null, owners: () => [0, 1] };
 
 /** What a traced kernel leaves for its runs. */
 export class Tracing {
@@ -48,7 +77,8 @@ export class Tracing {
   shadowDistance = 0;
   private readonly recorders = new WeakMap<Checker, Recorder>();
 
-  record(run: Checker, invocation: number, keepsWorkgroup: boolean): void {
+  record(run: Checker, localIndex: number, keepsWorkgroup: boolean): void {
+    const invocation = invocationsByIndex(run.checks.workgroup)[localIndex];
     this.recorders.set(run, new Recorder(invocation, keepsWorkgroup));
   }
 
@@ -56,21 +86,39 @@ export class Tracing {
     return this.recorders.get(run) as Recorder;
   }
 
-  noteShared(run: Checker): void {
+  /** Looks at what has happened to memory during the traced invocation's last step. */
+  noteMemory(run: Checker): void {
     const recorder = this.of(run);
-    if (recorder.keepsWorkgroup)
+    recorder.noteWrite(run.lastWriters?.parties[0]);
+    if (recorder.keepsWorkgroup && recorder.hasShared)
       recorder.noteShared(new Uint8Array(run.words.buffer, run.frame), this.shared, this.shadowDistance);
   }
 
-  private describe({ site, name, capture, across }: RecordedValue): TracedValue {
+  /** `variables` is filled as they are met. Without it, the workgroup was not kept. */
+  private describe(
+    value: RecordedValue,
+    order: readonly number[],
+    variables?: Map<OwnVariable, TracedVariable>,
+  ): TracedValue {
+    const { site, indices, capture, across } = value;
+    const [access, { variable }] = [accessOf(site.name, indices), site];
+    if (variable && variables && !variables.has(variable)) {
+      const { name, shape, isGlobal } = variable;
+      variables.set(variable, { name, type: shape.name, isGlobal, unset: dataOf(shape, UNSET) });
+    }
     return {
-      ...traced(name, site.shape, capture, site.isStored),
+      ...traced(nameFrom(access), site.shape, capture, !variable),
+      ...(variable && variables && { variable: variables.get(variable), path: access.slice(1).flat() }),
       ...(site.atomic && { atomic: site.atomic }),
-      ...(across && { across: Array.from(across, (other) => other && dataOf(site.shape, other)) }),
+      ...(across && { across: acrossOf(site.shape, across, order) }),
     };
   }
 
-  stepsOf(run: Checker, locator: Locator): TraceStep[] {
+  recordOf(run: Checker, locator: Locator): Pick<Trace, 'steps' | 'isCut' | 'writingStep' | 'lines'> {
+    const { steps, keepsWorkgroup, isCut, visited, writer } = this.of(run);
+    const variables = keepsWorkgroup ? new Map<OwnVariable, TracedVariable>() : undefined;
+    const order = invocationsByIndex(run.checks.workgroup);
+    const describe = (value: RecordedValue): TracedValue => this.describe(value, order, variables);
     const decoded = new Map<SharedCapture, TracedValue>();
     const sharedValue = (capture: SharedCapture, i: number): TracedValue => {
       if (!decoded.has(capture)) decoded.set(capture, traced(this.shared[i].name, this.shared[i].shape, capture, true));
@@ -82,28 +130,43 @@ export class Tracing {
       const shown = text?.trim() ?? (line ? '' : (locator.place(origin, {}).excerpt?.text.trim() ?? ''));
       return { ...(line && { fileName, line }), text: shown, functionName, depth: calls.length };
     };
-    const stepOf = ({ site: { origin, isEntry }, values, folded, shared }: RecordedStep): TraceStep => {
+    const stepOf = ({ site: { origin, isEntry }, values, folded, left, shared }: RecordedStep): TraceStep => {
       if (!places.has(origin)) places.set(origin, placeOf(origin) as TraceStep);
       return {
         ...(places.get(origin) as TraceStep),
         isEntry,
-        values: values.map((value) => this.describe(value)),
+        values: values.map(describe),
         ...(folded > 0 && { folded }),
+        ...(left && { foldedValues: [...left.values()].map(describe) }),
         ...(shared && { shared: shared.map(sharedValue) }),
       };
     };
-    const { steps } = this.of(run);
     const isInWrapper = ({ site }: RecordedStep): boolean => locator.isInWrapper(site.origin);
     // A loop's test is on the line of its increment, and adds nothing to that.
     const isRepeat = ({ site, values, folded }: RecordedStep, last?: RecordedStep): boolean =>
       values.length + folded === 0 && !site.isEntry && site.line === last?.site.line && site.depth === last.site.depth;
-    return steps.filter((step, i) => !isInWrapper(step) && !isRepeat(step, steps[i - 1])).map(stepOf);
+    const kept = steps.filter((step, i) => !isInWrapper(step) && !isRepeat(step, steps[i - 1]));
+    // The globals get their first values in the wrapper.
+    if (kept[0] && kept[0] !== steps[0]) kept[0].values.unshift(...steps[0].values);
+    const lines = new Map([...visited].map(({ line, origin }) => [line, origin]));
+    return {
+      steps: kept.map(stepOf),
+      isCut,
+      ...(writer && { writingStep: kept.indexOf(writer) }),
+      ...(keepsWorkgroup && {
+        lines: [...lines.values()].flatMap((origin) => {
+          const [{ fileName = '', line }] = locator.positions(origin);
+          return line ? { fileName, line } : [];
+        }),
+      }),
+    };
   }
 }
 
 export class Tracer {
   readonly tracing = new Tracing();
   private readonly chosen: number;
+  private readonly variables = new Map<Id, OwnVariable>();
   private readonly slots = new Map<Type, Pointer>();
 
   /** Before the kernel is lowered. */
@@ -149,12 +212,19 @@ export class Tracer {
     return slot;
   }
 
+  private ownVariable({ id, type, isGlobal }: Variable, [name]: NameParts): OwnVariable {
+    const { variables, p } = this;
+    if (!variables.has(id)) variables.set(id, { id, name: name ?? '', shape: shapeOf(p.l, type, true), isGlobal });
+    return variables.get(id) as OwnVariable;
+  }
+
   private lowerValue(marker: number, event: Event & { kind: 'value' }, [id, ...indexIds]: readonly Id[]): void {
     const { p, tracing } = this;
     const { l } = p;
     const { b, workgroup } = l;
-    const [type, step, { name, isStored, atomic }] = [l.typeOf(id), this.stepHere(false), event];
-    const site = { key: `${marker} ${step.origin}`, step, shape: shapeOf(l, type, true), isStored, atomic };
+    const [type, step, { name, atomic }] = [l.typeOf(id), this.stepHere(false), event];
+    const variable = event.variable && this.ownVariable(event.variable, name);
+    const site = { key: `${marker} ${step.origin}`, step, shape: shapeOf(l, type, true), name, variable, atomic };
     const isSpread = (type.holds & Holds.CooperativeMatrix) !== 0;
     const own = { count: l.typeParts.words(type), pitch: localPitch(l) / 4, isSpread };
     const indices = indexIds.map((index) => numbersOf(l, index).map((value) => l.word(value)));
@@ -166,8 +236,9 @@ export class Tracer {
       const read = (): WordCapture =>
         new WordCapture(run.words, run.word(0) >>> 2, own, tracing.shadowDistance / 4, invocation, workgroup);
       const size = own.count * (isSpread ? own.pitch : 1);
-      tracing.of(run).value(invocation, site, size, read, () => nameFrom(name, counts, () => run.word(++argument)));
-      if (isStored && invocation === tracing.of(run).invocation) tracing.noteShared(run);
+      const readIndices = (): number[][] => counts.map((length) => Array.from({ length }, () => run.word(++argument)));
+      tracing.of(run).value(invocation, site, size, read, readIndices);
+      if (!variable && invocation === tracing.of(run).invocation) tracing.noteMemory(run);
     });
     if (isSpread) b.sync(l.localWidth);
   }
@@ -179,12 +250,19 @@ export class Tracer {
       this.lowerValue(marker, event, operands);
       return;
     }
+    if (event.kind === 'share') {
+      p.add(this.isChosen, [], (run, invocation) => {
+        tracing.of(run).hasShared = true;
+        if (invocation === tracing.of(run).invocation) tracing.noteMemory(run);
+      });
+      return;
+    }
     const site = this.stepHere(event.kind === 'entry');
     p.add(this.isChosen, [], (run, invocation) => {
       const recorder = tracing.of(run);
+      if (!('loop' in event) && invocation === recorder.invocation) tracing.noteMemory(run);
       if ('loop' in event) recorder[event.kind](invocation, event.loop, site.depth);
       else recorder.step(invocation, site);
-      if (!('loop' in event) && invocation === recorder.invocation) tracing.noteShared(run);
     });
   }
 

@@ -48,7 +48,7 @@ export class TracedRun {
     await this.dispatch(program, { ...this.job, range }, checker);
   }
 
-  private inspecting(asked: { tracesWrites?: true; tracesSteps?: true }): [Program, Checks] {
+  private inspecting(asked: { tracesWrites?: boolean; tracesSteps?: true }): [Program, Checks] {
     const program = this.base.derive({
       check: { stage: Stage.Inspection, checksNumbers: false, ...asked },
       isCovered: false,
@@ -56,8 +56,8 @@ export class TracedRun {
     return [program, program.checks as Checks];
   }
 
-  private async lastWriterOf({ data, byteOffset }: TracedElement): Promise<number[]> {
-    const { job, staging, base } = this;
+  private watch({ data, byteOffset }: TracedElement): LastWriters {
+    const { job, staging } = this;
     check(
       job.resources.some(({ storage }) => storage === data),
       "the buffer to trace is none of the dispatch's",
@@ -65,6 +65,12 @@ export class TracedRun {
     check(byteOffset < data.byteLength, `there is no byte ${byteOffset} to trace: the buffer has ${data.byteLength}`);
     const lastWriters = new LastWriters([{ storage: data, offset: byteOffset }]);
     lastWriters.locate((storage) => staging.addressOf({ storage }));
+    return lastWriters;
+  }
+
+  private async lastWriterOf(element: TracedElement): Promise<number[]> {
+    const { job, base } = this;
+    const lastWriters = this.watch(element);
     const [program, checks] = this.inspecting({ tracesWrites: true });
     await this.run(program, undefined, new Checker(checks, job.groups, base.variant.isReversed, lastWriters));
     this.snapshot.rewind();
@@ -79,9 +85,9 @@ export class TracedRun {
     const { isReversed } = base.variant;
     check(snapshot.canRewind, "the engine's memory has no room for the copy of the buffers that a trace needs");
     snapshot.rewind();
-    const [program, checks] = this.inspecting({ tracesSteps: true });
-    const { size } = checks.workgroup;
     const isElement = typeof target === 'object' && 'data' in target;
+    const [program, checks] = this.inspecting({ tracesSteps: true, tracesWrites: isElement });
+    const { size } = checks.workgroup;
     const globalId = isElement
       ? await this.lastWriterOf(target)
       : globalIdOf(
@@ -95,11 +101,12 @@ export class TracedRun {
     const index = linear(workgroup, groups);
     const turn = isReversed ? groups[0] * groups[1] * groups[2] - 1 - index : index;
     if (turn > 0) await this.run(base.derive({ check: undefined, isCovered: false }), [0, turn]);
-    const [checker, tracing] = [new Checker(checks, groups, isReversed), program.tracing as Tracing];
+    const checker = new Checker(checks, groups, isReversed, isElement ? this.watch(target) : undefined);
+    const tracing = program.tracing as Tracing;
     tracing.record(checker, linear(invocation, size), keepsWorkgroup);
     await this.run(program, [turn, turn + 1], checker);
     snapshot.rewind();
-    const steps = tracing.stepsOf(checker, new Locator(program.spirv, checks.origins));
-    return { globalId, invocation, workgroup, steps, isCut: tracing.of(checker).isCut };
+    const record = tracing.recordOf(checker, new Locator(program.spirv, checks.origins));
+    return { globalId, invocation, workgroup, workgroupSize: [...size], ...record };
   }
 }
