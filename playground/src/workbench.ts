@@ -16,6 +16,7 @@ import { isOwn } from './state/gallery.js';
 import { withoutStalePresets } from './state/rewrite.js';
 import { differIn } from './state/session.js';
 import type { Store } from './state/store.js';
+import { Stepper } from './stepping/stepper.js';
 import type { Analysis } from './work/analyse.js';
 import { Background } from './work/client.js';
 
@@ -39,11 +40,13 @@ export class Workbench {
   /** A kernel that never ends has a worker to itself, so typing goes on. */
   readonly compiler = new Background();
   private readonly runner = new Background();
+  private readonly recorder = new Background();
   readonly editor: SourceEditor;
   private readonly listing: ListingPanel;
   private readonly wgsl: WgslPanel;
   readonly form: RunForm;
   private readonly outcome: OutcomeView;
+  private readonly stepper: Stepper;
   private diagnostics: readonly Diagnostic[] = [];
   private findings: readonly Diagnostic[] = [];
   private timer: number | undefined;
@@ -60,15 +63,32 @@ export class Workbench {
     this.listing = new ListingPanel(byId('panel-spirv'), store, (line) => this.light(line, 'listing'));
     this.wgsl = new WgslPanel(byId('panel-wgsl'), (place) => this.editor.goTo(place));
     this.form = new RunForm(store);
-    this.outcome = new OutcomeView(store, (place) => this.editor.goTo(place));
+    this.stepper = new Stepper(this.editor, {
+      record: (subject) => {
+        this.stopRecording();
+        return this.recorder.call('record', [store.session, subject, this.form.pictures.namedIn(store.session)]);
+      },
+      stop: () => this.stopRecording(),
+    });
+    this.outcome = new OutcomeView(
+      store,
+      (place) => this.editor.goTo(place),
+      (opening) => this.stepper.open(opening),
+    );
     fill(byId('panel-run'), this.outcome.node, this.form.node);
     store.show(BUILD_KEYS, () => this.analyseSoon());
     store.onChange(KERNEL_KEYS, () => {
       this.diagnostics = [];
       this.findings = [];
+      // An editor may not be changed from inside its own update.
+      queueMicrotask(() => this.stepper.outdate('The source has changed. Stepping goes on when it compiles.'));
     });
     store.onChange(RUN_KEYS, () => this.outcome.showOutdated());
     store.onChange(['tab'], () => this.light(0, 'source'));
+  }
+
+  private stopRecording(): void {
+    if (this.recorder.isBusy) this.recorder.stop('stopped');
   }
 
   private light(line: number, from: 'source' | 'listing'): void {
@@ -111,10 +131,12 @@ export class Workbench {
     const kernel = runnable && kernelNamed(runnable, session.entryPoint);
     if (kernel) this.store.update(withoutStalePresets(this.store.session, fieldsOf(runnable, kernel)));
     this.form.show(runnable);
+    if (runnable) this.stepper.refresh();
   }
 
   /** Takes away all that belongs to the last text. */
   startOver(): void {
+    queueMicrotask(() => this.stepper.close());
     this.reset();
     this.form.clear();
     this.listing.clear();
@@ -143,6 +165,7 @@ export class Workbench {
   /** A run that is under way gives way to the new one. */
   async run(): Promise<void> {
     if (this.running) this.runner.stop('restarted');
+    this.stepper.close();
     const run = {};
     this.setRunning(run);
     this.outcome.showBusy();

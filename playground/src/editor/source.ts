@@ -3,7 +3,7 @@ import { bracketMatching } from '@codemirror/language';
 import { lintKeymap, type Diagnostic as Mark, setDiagnostics } from '@codemirror/lint';
 import { searchKeymap } from '@codemirror/search';
 import { Compartment, type Text } from '@codemirror/state';
-import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from '@codemirror/view';
+import { type BlockInfo, EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from '@codemirror/view';
 import { type Diagnostic, isError } from '../../../src/base/diagnostics.js';
 import { isCall } from '../../../src/engine/check/origins.js';
 import { isWholeListing, languageOf } from '../state/recognise.js';
@@ -21,6 +21,19 @@ export interface EditorEvents {
 
 const faulty = lineMarks('line-faulty');
 const doubtful = lineMarks('line-doubtful');
+const STEP_MARKS = {
+  line: lineMarks('line-stepped'),
+  callers: lineMarks('line-calling'),
+  neverRun: lineMarks('line-never-run'),
+  runByOthers: lineMarks('line-run-by-others'),
+};
+
+interface StepLines {
+  readonly line: number;
+  readonly callers: readonly number[];
+  readonly neverRun: readonly number[];
+  readonly runByOthers: readonly number[];
+}
 
 /** Without a column, it is the line's text. */
 function rangeOf(doc: Text, { line, column, excerpt }: Diagnostic): { from: number; to: number } | undefined {
@@ -39,17 +52,25 @@ const withNotes = (finding: Diagnostic): Diagnostic[] => [
 
 export class SourceEditor {
   readonly view: EditorView;
+  /** The user has clicked the number of a line, perhaps with Shift. */
+  onLineNumber: ((line: number, hasShift: boolean) => void) | undefined;
   /** The editor evens out line endings, so the session's text may come back changed, though nobody edited it. */
   private isShowing = false;
 
   constructor(parent: HTMLElement, store: Store, events: EditorEvents) {
     const language = new Compartment();
+    const click = ({ state }: EditorView, { from }: BlockInfo, event: Event): boolean => {
+      this.onLineNumber?.(state.doc.lineAt(from).number, (event as MouseEvent).shiftKey);
+      return false;
+    };
     this.view = new EditorView({
       parent,
       doc: store.session.source,
       extensions: [
-        [lineNumbers(), history(), bracketMatching(), highlightSpecialChars(), EditorView.lineWrapping],
+        lineNumbers({ domEventHandlers: { click } }),
+        [history(), bracketMatching(), highlightSpecialChars(), EditorView.lineWrapping],
         [highlighting, language.of([]), lit.extension, faulty.extension, doubtful.extension, pointing(events.onPoint)],
+        Object.values(STEP_MARKS).map(({ extension }) => extension),
         placeholder('Type or paste a shader here, or drop a file on the page.'),
         // Tab is left to move the focus, and Ctrl+Enter to run.
         keymap.of([
@@ -114,6 +135,23 @@ export class SourceEditor {
       warnings.filter((line) => !errors.includes(line)),
     );
     reveal(view, errors.length > 0 ? errors : warnings);
+  }
+
+  get caretLine(): number {
+    const { doc, selection } = this.view.state;
+    return doc.lineAt(selection.main.head).number;
+  }
+
+  /** Without lines, it takes the marks of stepping away. */
+  showStep(lines?: StepLines): void {
+    for (const [key, marks] of Object.entries(STEP_MARKS))
+      marks.set(this.view, [lines?.[key as keyof StepLines] ?? []].flat());
+  }
+
+  reveal(line: number): void {
+    const { doc } = this.view.state;
+    if (line >= 1 && line <= doc.lines)
+      this.view.dispatch({ effects: EditorView.scrollIntoView(doc.line(line).from, { yMargin: 40 }) });
   }
 
   goTo(diagnostic: Diagnostic): void {

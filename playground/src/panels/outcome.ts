@@ -1,10 +1,13 @@
 // What a run gave: its time, its findings, what it printed and its buffers.
 import { type Diagnostic, isError } from '../../../src/base/diagnostics.js';
 import { counted } from '../../../src/base/words.js';
+import type { Finding } from '../../../src/index.js';
 import { segments } from '../controls.js';
-import { element, fill, milliseconds, placeholder } from '../dom.js';
+import { button, element, fill, milliseconds, placeholder } from '../dom.js';
 import type { Store } from '../state/store.js';
+import type { Opening } from '../stepping/stepper.js';
 import type { Outcome } from '../work/execute.js';
+import type { Result } from '../work/results.js';
 import { heatMapOf, pictureOf, tableOf } from './plots.js';
 import { problemItems } from './problems.js';
 
@@ -34,12 +37,25 @@ export class OutcomeView {
   private readonly chooser = element('div', 'chooser');
   private readonly plot = element('div', { id: 'plot' });
   private readonly results: HTMLElement;
+  private readonly picking: HTMLElement;
   private outcome: Outcome | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly goTo: (place: Diagnostic) => void,
+    private readonly step: (opening: Opening) => void,
   ) {
+    const start = Object.assign(
+      button('Step through', () => step({ subject: { globalId: [0] } })),
+      { id: 'step' },
+    );
+    start.title = 'Step through the first invocation';
+    this.picking = element(
+      'div',
+      'picking',
+      element('p', 'hint', 'Choose a value or a finding to step through the invocation behind it.'),
+      start,
+    );
     const views = segments(store, 'view', 'View', [
       ['table', 'Table'],
       ['heat', 'Heat map'],
@@ -53,6 +69,7 @@ export class OutcomeView {
       this.findings,
       this.printed,
       this.results,
+      this.picking,
     );
     store.onChange(['view', 'result'], () => this.draw());
     this.clear();
@@ -70,6 +87,7 @@ export class OutcomeView {
     fill(this.findings);
     this.printed.hidden = true;
     this.results.hidden = true;
+    this.picking.hidden = true;
   }
 
   showBusy(): void {
@@ -97,7 +115,8 @@ export class OutcomeView {
     const { findings, printed, results } = outcome;
     this.outcome = outcome;
     this.say(...verdictOn(outcome));
-    fill(this.findings, ...problemItems(findings, this.goTo));
+    fill(this.findings, ...problemItems(findings, (finding) => this.openFinding(finding)));
+    this.picking.hidden = outcome.ranOutOfTime;
     const lines = printed.slice(0, MOST_PRINTED).map((text) => text.replace(/\n$/, ''));
     if (printed.length > MOST_PRINTED) lines.push(`… and ${printed.length - MOST_PRINTED} more`);
     this.printed.textContent = lines.join('\n');
@@ -109,6 +128,32 @@ export class OutcomeView {
     this.draw();
   }
 
+  /** The results of an older text or of other inputs say nothing about the invocations of this one. */
+  private get isCurrent(): boolean {
+    return !this.results.classList.contains('stale');
+  }
+
+  private openFinding(finding: Finding): void {
+    const { invocation, workgroup, line, message } = finding;
+    if (!invocation || !workgroup || !this.isCurrent || this.outcome?.ranOutOfTime) this.goTo(finding);
+    else
+      this.step({
+        subject: { invocation, workgroup },
+        line,
+        reason: `${message[0].toUpperCase()}${message.slice(1)}.`,
+      });
+  }
+
+  private openValue({ name, buffer, first }: Result, index: number): void {
+    if (this.isCurrent)
+      this.step({
+        subject: { buffer, index: first + index },
+        reason: `This invocation was the last to write value ${index} of ${name}.`,
+      });
+    else if (this.verdict.dataset.tone === 'plain')
+      this.say('Changed since this run. Run again to step from a value.', 'plain');
+  }
+
   private draw(): void {
     const { results = [] } = this.outcome ?? {};
     const { result: name, view } = this.store.session;
@@ -117,6 +162,11 @@ export class OutcomeView {
     const [choice, summary] = this.chooser.children;
     if (choice instanceof HTMLSelectElement) choice.selectedIndex = results.indexOf(result);
     summary.textContent = result.summary;
-    fill(this.plot, result.count > 0 ? PLOTS[view](result) : placeholder('This buffer is empty.'));
+    fill(
+      this.plot,
+      result.count > 0
+        ? PLOTS[view](result, (index) => this.openValue(result, index))
+        : placeholder('This buffer is empty.'),
+    );
   }
 }

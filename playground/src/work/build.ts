@@ -92,10 +92,31 @@ export function withLineMarkers({ module, lines }: Located): Uint32Array {
   return encodeModule({ ...module, bound: file + 1, instructions });
 }
 
-export function compileShader(session: Session, optimize: boolean): CompileResult {
+const BEFORE_NAMES: readonly Op[] = [...BEFORE_STRINGS, Op.String, Op.Source, Op.SourceContinued, Op.SourceExtension];
+
+/** A trace shows the values that have names, so each result gets the one that the listing calls it by. */
+export function withResultNames({ module, lines }: Located, source: string): Located {
+  const { instructions } = module;
+  const texts = source.split(/\r\n?|\n/);
+  const named = new Set(instructions.flatMap(({ opcode, operands }) => (opcode === Op.Name ? operands[0] : [])));
+  const names = instructions.flatMap(({ result, type }, i) => {
+    if (type === 0 || named.has(result)) return [];
+    const name = /^\s*(%\w+)\s*=/.exec(texts[lines[i] - 1])?.[1] ?? `%${result}`;
+    return new Instruction(Op.Name, 0, 0, pushString([result], name));
+  });
+  const at = instructions.findIndex(({ opcode }) => !BEFORE_NAMES.includes(opcode));
+  const inserted = <Item>(list: readonly Item[], items: Item[]): Item[] =>
+    list.slice(0, at).concat(items, list.slice(at));
+  return {
+    module: { ...module, instructions: inserted(instructions, names) },
+    lines: inserted(lines, Array(names.length).fill(0)),
+  };
+}
+
+export function compileShader(session: Session, optimize: boolean, keepUncalled = false): CompileResult {
   const { source, stage, target } = session;
   const language = session.language === 'wgsl' ? 'wgsl' : 'glsl';
-  const options = { fileName: FILE_NAME, targetEnv: target, debug: true, optimize };
+  const options = { fileName: FILE_NAME, targetEnv: target, debug: true, optimize, keepUncalled };
   // Places must be the editor's own, whatever a preprocessor has renumbered them to.
   return compile(source.replace(/^[ \t]*#[ \t]*line[ \t]+\d+[ \t]*("[^"\n]*"|\d+)?/gm, ''), {
     ...options,

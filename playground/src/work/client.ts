@@ -16,6 +16,10 @@ export class Background {
     return worker;
   }
 
+  get isBusy(): boolean {
+    return this.waiting.size > 0;
+  }
+
   call<Task extends keyof Tasks>(
     task: Task,
     input: Parameters<Tasks[Task]>[0],

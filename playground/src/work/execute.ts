@@ -1,11 +1,11 @@
 // One run of the kernel in the editor.
 import { check } from '../../../src/base/checks.js';
-import { type Finding, reflect, run, SpvkitError, TimeLimitError } from '../../../src/index.js';
-import { fieldsOf, kernelNamed } from '../state/fields.js';
+import { type Finding, type RunOptions, reflect, run, SpvkitError, TimeLimitError } from '../../../src/index.js';
+import { type Field, fieldsOf, kernelNamed } from '../state/fields.js';
 import type { Session } from '../state/session.js';
 import { hasError } from './analyse.js';
-import { assembleListing, compileShader, withLineMarkers } from './build.js';
-import { type Faults, faultsIn, type Pictures, readInputs } from './inputs.js';
+import { assembleListing, compileShader, withLineMarkers, withResultNames } from './build.js';
+import { type Faults, faultsIn, type Inputs, type Pictures, readInputs } from './inputs.js';
 import { imageResult, type Result, resultsOf } from './results.js';
 
 export interface Outcome {
@@ -19,20 +19,27 @@ export interface Outcome {
   readonly ranOutOfTime: boolean;
 }
 
-function kernelOf(session: Session): Uint32Array {
+export interface Launch extends Omit<Inputs, 'options'> {
+  readonly spirv: Uint32Array;
+  readonly fields: readonly Field[];
+  /** All but those of the checker. */
+  readonly options: RunOptions;
+}
+
+function kernelOf(session: Session, isTraced: boolean): Uint32Array {
   check(session.source.trim() !== '', 'the editor is empty: type a kernel, or choose an example');
   const isListing = session.language === 'spirv';
   const listing = isListing ? assembleListing(session) : undefined;
-  const spirv = listing
-    ? listing.located && !hasError(listing.diagnostics) && withLineMarkers(listing.located)
-    : compileShader(session, false).spirv;
+  const located = listing && !hasError(listing.diagnostics) && listing.located;
+  const spirv = isListing
+    ? located && withLineMarkers(isTraced ? withResultNames(located, session.source) : located)
+    : compileShader(session, false, isTraced).spirv;
   check(spirv instanceof Uint32Array, 'the shader has errors, which are marked in the editor');
   return spirv;
 }
 
-/** A mistake in the form comes back as `faults`. Any other is thrown. */
-export async function execute(session: Session, pictures: Pictures = new Map()): Promise<Outcome | { faults: Faults }> {
-  const spirv = kernelOf(session);
+export function prepare(session: Session, pictures: Pictures, isTraced = false): Launch | { faults: Faults } {
+  const spirv = kernelOf(session, isTraced);
   const reflection = reflect(spirv);
   const kernel = kernelNamed(reflection, session.entryPoint);
   const pointer = session.language === 'glsl' ? `, and the stage above the editor is set to ${session.stage}` : '';
@@ -40,7 +47,16 @@ export async function execute(session: Session, pictures: Pictures = new Map()):
   const fields = fieldsOf(reflection, kernel);
   const inputs = readInputs(spirv, fields, session, kernel, pictures);
   if ('faults' in inputs) return inputs;
-  const { options, buffers, labels } = inputs;
+  const { subgroupSize, robust } = session;
+  const options = { ...inputs.buffers.options, ...inputs.options, entryPoint: kernel.name, subgroupSize, robust };
+  return { ...inputs, spirv, fields, options };
+}
+
+/** A mistake in the form comes back as `faults`. Any other is thrown. */
+export async function execute(session: Session, pictures: Pictures = new Map()): Promise<Outcome | { faults: Faults }> {
+  const launch = prepare(session, pictures);
+  if ('faults' in launch) return launch;
+  const { spirv, fields, options, buffers, labels } = launch;
   const timeoutMs = session.check ? 1000 * session.checkSeconds : 0;
   try {
     const {
@@ -49,13 +65,9 @@ export async function execute(session: Session, pictures: Pictures = new Map()):
       printed,
       dispatchMs,
     } = await run(spirv, {
-      ...buffers.options,
       ...options,
-      entryPoint: kernel.name,
-      subgroupSize: session.subgroupSize,
       check: session.check,
       checkNumbers: session.check && session.checkNumbers,
-      robust: session.robust,
       warningsAsErrors: session.warningsAsErrors,
       timeoutMs: timeoutMs || undefined,
     });
@@ -63,7 +75,8 @@ export async function execute(session: Session, pictures: Pictures = new Map()):
     const results = [true, false].flatMap((isOutput) =>
       buffers.all.flatMap((given, i) => {
         if (given.isOutput !== isOutput) return [];
-        return given.image ? imageResult(labels[i], given.image) : isOutput ? resultsOf(labels[i], given.contents) : [];
+        if (given.image) return imageResult(labels[i], i, given.image);
+        return isOutput ? resultsOf(labels[i], i, given.contents) : [];
       }),
     );
     return { results, findings, silenced, printed, dispatchMs, wasChecked: session.check, ranOutOfTime: false };

@@ -25,6 +25,8 @@ export interface Inputs {
   readonly buffers: Buffers;
   /** Of each of the buffers. */
   readonly labels: readonly string[];
+  /** With the constants that are given. */
+  readonly workgroupSize: readonly number[];
 }
 
 function readFile(source: string): never {
@@ -132,7 +134,8 @@ export function readInputs(
   const written = buffers.all.find(({ image, isOutput }) => image && isOutput)?.image;
   const entry = kernelNamed(reflection, kernel.name) ?? kernel;
   const groups = given ?? (written && groupsCovering(written, entry));
-  return groups && Object.keys(faults).length === 0 ? { options: { groups, spec }, buffers, labels } : { faults };
+  if (!groups || Object.keys(faults).length > 0) return { faults };
+  return { options: { groups, spec }, buffers, labels, workgroupSize: entry.workgroupSize as number[] };
 }
 
 /** The engine names a buffer that it refuses, such as one that is too short for its block. */

@@ -12,6 +12,11 @@ export interface Result {
   /** Such as `16 × 16 of f32`. */
   readonly summary: string;
   readonly count: number;
+  /** Its place among the run's buffers, and the index of its first value among that buffer's. */
+  readonly buffer: number;
+  readonly first: number;
+  /** How many values a row of the table stands for. */
+  readonly rowLength: number;
   /** Of the table's columns. It has the first rows, and of each row the first cells. */
   readonly headings: readonly string[];
   readonly rows: readonly { label: string; cells: string[] }[];
@@ -41,7 +46,9 @@ function memberHeadings(contents: Contents, part: Placed): string[] | undefined 
   return record.type.members && record.type.size <= 8 * MOST_COLUMNS ? leafNames(record, '') : undefined;
 }
 
-function resultOf(name: string, contents: Contents, part: Placed, isWhole: boolean, draw = pictureOf): Result {
+type Values = Omit<Result, 'buffer' | 'first'>;
+
+function resultOf(name: string, contents: Contents, part: Placed, isWhole: boolean, draw = pictureOf): Values {
   const shape = isWhole ? contents.shape : [];
   const members = memberHeadings(contents, part);
   const rowLength = members?.length ?? (shape.length > 1 ? shape[shape.length - 1] : undefined);
@@ -68,6 +75,7 @@ function resultOf(name: string, contents: Contents, part: Placed, isWhole: boole
     name,
     summary: isWhole && contents.format ? `${shape.join(' × ')} of ${contents.format.name}` : part.type.name,
     count,
+    rowLength: width,
     headings: (members ?? indices).slice(0, MOST_COLUMNS),
     rows,
     numbers,
@@ -77,11 +85,13 @@ function resultOf(name: string, contents: Contents, part: Placed, isWhole: boole
   };
 }
 
-export function imageResult(name: string, image: LoadedImage): Result {
+export function imageResult(name: string, buffer: number, image: LoadedImage): Result {
   const contents = contentsOf(image, image.bytes);
   const { width, height, values } = pixelsOf(image, image.bytes, 8);
   return {
     ...resultOf(name, contents, contents.root, true, () => undefined),
+    buffer,
+    first: 0,
     summary: `${shapeOf(image).join(' × ')} of ${image.view.format.name}`,
     picture:
       Math.max(width, height) <= MOST_SIDE ? { width, height, pixels: new Uint8ClampedArray(values) } : undefined,
@@ -89,9 +99,14 @@ export function imageResult(name: string, image: LoadedImage): Result {
 }
 
 /** One for each member of a block. */
-export function resultsOf(name: string, contents: Contents): Result[] {
+export function resultsOf(name: string, buffer: number, contents: Contents): Result[] {
   const { root } = contents;
   const parts = root.type.members ? partsOfType(root) : [root];
-  if (parts.length === 1) return [resultOf(name, contents, parts[0], true)];
-  return parts.map((part) => resultOf(`${name}.${part.name}`, contents, part, false));
+  if (parts.length === 1) return [{ ...resultOf(name, contents, parts[0], true), buffer, first: 0 }];
+  let end = 0;
+  return parts.map((part) => {
+    const values = resultOf(`${name}.${part.name}`, contents, part, false);
+    end += values.count;
+    return { ...values, buffer, first: end - values.count };
+  });
 }

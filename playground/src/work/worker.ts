@@ -3,8 +3,14 @@ import { SpvkitError } from '../../../src/index.js';
 import { analyse } from './analyse.js';
 import { execute } from './execute.js';
 import { open } from './open.js';
+import { record } from './record.js';
 
-const TASKS = { analyse, execute: (input: Parameters<typeof execute>) => execute(...input), open };
+const TASKS = {
+  analyse,
+  execute: (input: Parameters<typeof execute>) => execute(...input),
+  open,
+  record: (input: Parameters<typeof record>) => record(...input),
+};
 
 export type Tasks = typeof TASKS;
 
