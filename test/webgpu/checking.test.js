@@ -47,7 +47,7 @@ test.each([
 test.each([false, true])('an error fails a run of Vitest, with globals: %s', (globals) => {
   const { run } = projectWith(RACY, {
     'vitest.config.mjs': `export default { test: { globals: ${globals}, setupFiles: ['spvkit/webgpu/register'] } };`,
-    'sum.test.mjs': "import { test } from 'vitest';\nWORK\ntest('sum', work);",
+    'sum.test.mjs': "import { test } from 'vitest';\nWORK\ntest('sum', () => work());",
   });
   const { status, stdout, stderr } = run([resolve('node_modules/vitest/vitest.mjs'), 'run'], { SPVKIT_CHECK: '1' });
   expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/SpvkitError.*unlabelled pipeline/)]);
