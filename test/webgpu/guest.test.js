@@ -117,3 +117,27 @@ test('a texture that cannot fit is out of memory', async () => {
   const descriptor = { size: [8192, 8192, 16], format: 'rgba32float', usage: 4 };
   expect(await errorOf(device, () => device.createTexture(descriptor), 'out-of-memory')).toMatch(/17179869184 bytes/);
 });
+
+test('idle workers end, and others start when they are needed', () => {
+  const printed = printedBy(`const device = await (await (await import('spvkit/webgpu')).create(['backend=wasm'])
+      .requestAdapter()).requestDevice();
+    const code = '@compute @workgroup_size(1) fn main() { for (var i = 0; i < 9; i++) {} }';
+    const module = device.createShaderModule({ code });
+    const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+    const started = [];
+    process.on('worker', (worker) => started.push(worker));
+    for (let round = 0; round < 2; round++) {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      pass.setPipeline(pipeline);
+      pass.dispatchWorkgroups(1);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+      await device.queue.onSubmittedWorkDone();
+      if (round > 0) break;
+      started[0].ref();
+      await new Promise((ended) => started[0].on('exit', ended));
+    }
+    console.log(started.length > 1);`);
+  expect(printed).toBe('true');
+});

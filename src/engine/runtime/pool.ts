@@ -1,10 +1,10 @@
-// Worker threads, in Node and in browsers. They start on first need, and never keep a process alive.
+// Worker threads, in Node and in browsers. They start on need, retire when idle, and never keep a process alive.
 //
 // The worker's module is bundled into this one as text. A file of its own would be lost by the bundlers that do not
 // follow `new Worker(new URL(...))`, and could not be loaded from another origin.
 import { Limit } from '../../base/limits.js';
 import { canShareMemory } from '../memory-map.js';
-import { type Assignment, Control, Stop, type WorkerMessage } from './runner.js';
+import { type Assignment, Control, Stop, type WorkerMessage, WorkerState } from './runner.js';
 import workerText from './worker.js?bundled';
 
 interface Port {
@@ -14,8 +14,7 @@ interface Port {
 
 interface Thread {
   readonly port: Port;
-  /** Its one word is 1 from when the thread is given an assignment until it has ended that. */
-  readonly isBusy: Uint32Array;
+  readonly state: WorkerMessage['state'];
 }
 
 /** A browser's, whose types Node's lack. */
@@ -32,11 +31,13 @@ const coreCount = (): number =>
 /** Workers that have all been at their assignments for this long may be so for ever. */
 const STUCK_MS = 200;
 
+const isRetired = ({ state }: Thread): boolean => Atomics.load(state, 0) === WorkerState.Retired;
+
 export class Pool {
   readonly cores: number = coreCount();
   /** The time that dispatches have gone without workers that they could have used. */
   unaidedMs = 0;
-  private readonly threads: Thread[] = [];
+  private threads: Thread[] = [];
   private queue: Assignment[] = [];
   private readonly waiting = new Set<() => void>();
   private lastChange = 0;
@@ -45,11 +46,16 @@ export class Pool {
   private script: string | undefined;
 
   get size(): number {
+    this.forgetRetired();
     return this.threads.length;
   }
 
   get isAvailable(): boolean {
     return this.isUsable;
+  }
+
+  private forgetRetired(): void {
+    if (this.threads.some(isRetired)) this.threads = this.threads.filter((thread) => !isRetired(thread));
   }
 
   private wake(): void {
@@ -84,16 +90,20 @@ export class Pool {
 
   /** Who is free is read from shared memory, since a chain of dispatches may never let this thread hear a message. */
   private handOut(leastThreads: number): void {
+    this.forgetRetired();
     const { threads } = this;
     try {
       while (this.isUsable && threads.length < leastThreads) {
-        threads.push({ port: this.spawn(), isBusy: new Uint32Array(new SharedArrayBuffer(4)) });
+        const [port, state] = [this.spawn(), new Uint32Array(new SharedArrayBuffer(4))];
+        threads.push({ port, state });
+        port.postMessage({ state });
         this.lastChange = performance.now();
       }
       this.queue = this.queue.filter(({ control }) => Atomics.load(control, Control.Stop) === Stop.None);
-      for (const { port, isBusy } of threads) {
-        if (this.queue.length === 0 || Atomics.compareExchange(isBusy, 0, 0, 1) !== 0) continue;
-        port.postMessage({ assignment: this.queue.shift() as Assignment, isBusy });
+      for (const { port, state } of threads) {
+        if (this.queue.length === 0) break;
+        if (Atomics.compareExchange(state, 0, WorkerState.Free, WorkerState.Busy) !== WorkerState.Free) continue;
+        port.postMessage({ assignment: this.queue.shift() as Assignment, state });
       }
     } catch {
       // Some refusals are thrown: a page that demands trusted types, or memory that the page may not share.

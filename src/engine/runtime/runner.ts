@@ -35,10 +35,18 @@ export interface Assignment {
   readonly control: Uint32Array;
 }
 
-/** The message to a worker, which clears the word of `isBusy` when it is done. */
+/** The pool makes a free worker busy, and the worker makes itself free again, or retires. */
+export const enum WorkerState {
+  Free,
+  Busy,
+  Retired,
+}
+
+/** A worker's first message has no assignment. */
 export interface WorkerMessage {
-  readonly assignment: Assignment;
-  readonly isBusy: Uint32Array;
+  readonly assignment?: Assignment;
+  /** Its one word is a `WorkerState`. */
+  readonly state: Uint32Array;
 }
 
 /** A batch that took less than this is followed by a larger one. */
