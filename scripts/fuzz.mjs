@@ -9,6 +9,7 @@ import { bundledTextForEsbuild } from './bundled-text.mjs';
 
 const HANG_SECONDS = 20;
 const HEAP_MB = 1024;
+const CACHE = 'node_modules/.cache/fuzz';
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -20,7 +21,7 @@ const { positionals, values } = parseArgs({
     against: { type: 'string' },
     without: { type: 'string', default: '' },
     'compile-every': { type: 'string', default: '10' },
-    out: { type: 'string', default: 'node_modules/.cache/fuzz' },
+    out: { type: 'string', default: CACHE },
   },
 });
 const [name, ...folders] = positionals;
@@ -32,9 +33,9 @@ if (!name) {
   process.exit(2);
 }
 
-mkdirSync(values.out, { recursive: true });
-// Several fuzzers may share the folder.
-const script = resolve(values.out, `${name}-${process.pid}.mjs`);
+for (const folder of [CACHE, values.out]) mkdirSync(folder, { recursive: true });
+// The script lies where it finds the packages. Several fuzzers may share the folder.
+const script = resolve(CACHE, `${name}-${process.pid}.mjs`);
 await build({
   entryPoints: ['test/fuzz/worker.js'],
   bundle: true,

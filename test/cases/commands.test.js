@@ -125,10 +125,8 @@ describe('a program that imports the package', () => {
     ['doubles-for-floats.mjs', /^SpvkitError/],
     ['misspelt-option.mjs', /^SpvkitError.*chek/],
     ['behind-a-long-run.mjs', /^ran$/],
+    ['clamped-overrun.mjs', /^bounds on line 2 0,0,0,7$/],
   ])('%s prints %s', (name, pattern) => expect(outputOf(name)).toMatch(pattern));
-
-  // The right answer starts with `bounds on line 2`, but the checker cannot yet see through WGSL's clamping.
-  test('clamped-overrun.mjs is a known shortfall', () => expect(outputOf('clamped-overrun.mjs')).toBe('0,0,0,7'));
 });
 
 test.each([

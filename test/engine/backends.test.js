@@ -23,8 +23,8 @@ describe('the choice of a backend', () => {
 
   test.for([
     ['', {}, FASTEST],
-    ['', { check: true }, 'wasm'],
-    ['', { checkNumbers: true }, 'wasm'],
+    ['', { check: true }, FASTEST],
+    ['', { checkNumbers: true }, FASTEST],
     ['', { backend: 'wasm' }, 'wasm'],
     ['wasm', {}, 'wasm'],
     ['native', { backend: 'wasm' }, 'wasm'],

@@ -5,7 +5,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { fragmentOf, sessionOf } from '../../playground/src/state/link.ts';
-import { F16, F32, I64, U8 } from '../../src/base/numeric/formats.ts';
 import {
   assemble,
   compile,
@@ -14,13 +13,12 @@ import {
   optimize,
   reflect,
   run,
-  SpvkitError,
   validate,
 } from '../../src/index.ts';
-import { Contents, rowOf } from '../../src/job/buffers/contents.ts';
-import { formatNpy, readNpy } from '../../src/tools/cli/run/formats/npy.ts';
 import { SESSION } from '../playground/link-version-1.js';
+import { DATA_TARGETS } from './data-files.js';
 import { mutateArray, mutateText } from './mutations.js';
+import { orRefusal } from './refusals.js';
 import { checkTranslation, translationTarget } from './translations.js';
 
 const SHADER = /\.(comp|vert|frag|geom|tesc|tese|task|mesh|rgen|rint|rahit|rchit|rmiss|rcall|wgsl)$/;
@@ -63,14 +61,6 @@ export function shadersIn(folders) {
 
 const isError = ({ severity }) => severity === 'error';
 const errorsIn = (spirv) => formatDiagnostics(validate(spirv, FEATURES).filter(isError));
-
-async function orRefusal(tool) {
-  try {
-    return await tool();
-  } catch (failure) {
-    if (!(failure instanceof SpvkitError)) throw failure;
-  }
-}
 
 async function checkSource({ source, ...options }) {
   const { spirv, diagnostics } = compile(source, { ...options, include });
@@ -115,25 +105,6 @@ function listingTarget(modules, dialect) {
   };
 }
 
-function npyTarget() {
-  const files = [F32, F16, I64, U8].map((format) => formatNpy(Contents.ofScalars(rowOf(format), 6, [2, 3])));
-  const text = (random) => Buffer.from(random.pick(files)).toString('latin1');
-  return {
-    make: (random) =>
-      random.below(2)
-        ? mutateArray(random, new Uint8Array(random.pick(files)))
-        : new Uint8Array(Buffer.from(mutateText(random, text(random), text(random)), 'latin1')),
-    async check(bytes) {
-      const array = await orRefusal(() => readNpy(bytes, 'sample.npy', undefined));
-      if (array)
-        assert.equal(
-          array.bytes.length,
-          array.shape.reduce((size, length) => size * length, array.format.width / 8),
-        );
-    },
-  };
-}
-
 /** Damage to the link itself rarely passes its checksum, so half of it is done to the state inside. */
 function linkTarget(shaders) {
   const linkTo = (json) => `#v1.${deflateSync(json).toString('base64url')}`;
@@ -165,7 +136,7 @@ export function targetsFor(shaders) {
       return { make: (random) => mutateArray(random, random.pick(all)), check: checkModule };
     },
     'to-wgsl': () => translationTarget(modules()),
-    npy: npyTarget,
+    ...DATA_TARGETS,
     links: () => linkTarget(shaders),
   };
 }

@@ -17,17 +17,27 @@ export const isIgnoredByComment: Suppression = (kind, { text = '' }) => {
 const withSlashes = (path: string): string => path.replaceAll('\\', '/');
 
 /** A star stands for any text. The pattern must match the whole, or all that follows a slash. */
-function matcherFor(pattern: string): RegExp {
-  const parts = withSlashes(pattern).replace(/^\.\//, '').split(/\*+/);
-  return new RegExp(`(^|/)${parts.map((part) => part.replace(/[^\w]/g, '\\$&')).join('.*')}$`);
+function matcherFor(pattern: string): (name: string) => boolean {
+  const parts = `/${withSlashes(pattern).replace(/^\.\//, '')}`.split('*');
+  const ending = parts.pop() as string;
+  return (name) => {
+    const text = `/${name}`;
+    let at = 0;
+    for (const part of parts) {
+      at = text.indexOf(part, at);
+      if (at < 0) return false;
+      at += part.length;
+    }
+    return text.slice(at).endsWith(ending);
+  };
 }
 
 function placeMatcherFor(place: string): (position: Position) => boolean {
   const [, pattern, isFunction, line] = /^(.*?)(?:(\(\))|:(\d+))?$/s.exec(place) as RegExpExecArray;
-  const matcher = matcherFor(pattern);
-  if (isFunction) return ({ functionName }) => matcher.test(functionName);
+  const matches = matcherFor(pattern);
+  if (isFunction) return ({ functionName }) => matches(functionName);
   return (position) =>
-    matcher.test(withSlashes(position.fileName ?? '')) && (line === undefined || Number(line) === position.line);
+    matches(withSlashes(position.fileName ?? '')) && (line === undefined || Number(line) === position.line);
 }
 
 /** Each line is a kind or `*`, and then `FILE`, `FILE:LINE` or `FUNCTION()`. A comment starts with `#`. */

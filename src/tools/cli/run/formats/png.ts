@@ -1,3 +1,4 @@
+import { inflateSync } from 'node:zlib';
 import { PNG } from 'pngjs';
 import { check } from '../../../../base/checks.js';
 import { SpvkitError } from '../../../../base/error.js';
@@ -11,6 +12,20 @@ const LAST_CHUNK = '\0\0\0\0IEND\xaeB`\x82';
 
 const isPng = (file: Uint8Array): boolean => Buffer.from(file.subarray(0, 8)).toString('latin1') === SIGNATURE;
 
+/** By the header's type of colour. */
+const CHANNELS = [1, 0, 3, 1, 2, 0, 4];
+
+/** pngjs takes whatever is in memory for the rows that a file lacks. */
+function hasAllRows(file: Buffer, width: number, height: number): boolean {
+  const packed: Buffer[] = [];
+  for (let at = SIGNATURE.length, end = 0; at < file.length; at = end + 4) {
+    end = at + 8 + file.readUInt32BE(at);
+    if (file.toString('latin1', at + 4, at + 8) === 'IDAT') packed.push(file.subarray(at + 8, end));
+  }
+  const rowBytes = 1 + Math.ceil((width * file[24] * CHANNELS[file[25]]) / 8);
+  return inflateSync(Buffer.concat(packed), { maxOutputLength: Limit.BufferBytes }).length >= height * rowBytes;
+}
+
 /** Any PNG gives four channels of 8 or 16 bits, as they are stored, whatever it says of its gamma. */
 export function readPng(file: Uint8Array, path: string): Pixels {
   check(isPng(file) && file.length >= HEADER_BYTES, `'${path}' is not a PNG file`);
@@ -23,8 +38,10 @@ export function readPng(file: Uint8Array, path: string): Pixels {
   // Some programs add to the end of a file, which pngjs refuses.
   const end = buffer.indexOf(LAST_CHUNK, 0, 'latin1');
   check(end > 0, `'${path}' is cut short`);
+  const whole = buffer.subarray(0, end + LAST_CHUNK.length);
   try {
-    const { data } = PNG.sync.read(buffer.subarray(0, end + LAST_CHUNK.length), { skipRescale: isDeep });
+    check(hasAllRows(whole, width, height), 'it has too few rows');
+    const { data } = PNG.sync.read(whole, { skipRescale: isDeep });
     return { width, height, values: isDeep ? new Uint16Array(data) : new Uint8Array(data) };
   } catch (cause) {
     throw new SpvkitError(`'${path}' is a damaged PNG file`, { cause });
