@@ -9,7 +9,10 @@ const SOURCE = shader('o[0] = 1;');
 /** A copy of the package that has compiled once. */
 function installed() {
   const space = workspace({ 'k.comp': SOURCE });
-  cpSync('dist', join(space.folder, 'dist'), { recursive: true, filter: (path) => !/(\.cache|types|esm)$/.test(path) });
+  cpSync('dist', join(space.folder, 'dist'), {
+    recursive: true,
+    filter: (path) => !/(\.cache|types|esm|driver)$/.test(path),
+  });
   const shipped = space.list('dist');
   const compile = (...args) => space.run(['compile', ...args], { script: 'dist/spvkit.cjs' });
   compile('k.comp');

@@ -60,15 +60,17 @@ export function shadersIn(folders) {
 }
 
 const isError = ({ severity }) => severity === 'error';
-const errorsIn = (spirv) => formatDiagnostics(validate(spirv, FEATURES).filter(isError));
+const errorsIn = (spirv, targetEnv) => formatDiagnostics(validate(spirv, { ...FEATURES, targetEnv }).filter(isError));
 
 async function checkSource({ source, ...options }) {
   const { spirv, diagnostics } = compile(source, { ...options, include });
   formatDiagnostics(diagnostics);
   assert.equal(spirv === undefined, diagnostics.some(isError), 'a module must come just when no error does');
-  // Raw SPIR-V is emitted as it is written.
-  if (spirv) assert.equal(errorsIn(spirv), '');
-  if (spirv) await checkTranslation(spirv);
+  if (!spirv) return;
+  // A library is valid SPIR-V, but nothing for Vulkan.
+  if (reflect(spirv).entryPoints.length === 0) return assert.equal(errorsIn(spirv, 'spv1.6'), '');
+  assert.equal(errorsIn(spirv), '');
+  await checkTranslation(spirv);
 }
 
 /** A binding that is missing refuses the run, but only once the kernel has been compiled. */
