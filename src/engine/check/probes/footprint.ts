@@ -4,18 +4,23 @@ import { offsetOf } from '../../lower/access.js';
 import { Space } from '../../lower/pointer.js';
 import { tableWord } from '../../lower/workgroup.js';
 import { Entry, Marks, Table } from '../../memory-map.js';
+import { ScopeLevel } from '../races/model.js';
 import { UNKNOWN_SITE } from '../run/footprint.js';
 import { AccessKind } from '../run/sites.js';
 import type { AccessEvent } from './access-event.js';
 import { rootName } from './access-paths.js';
 import type { Probes } from './probes.js';
+import { sharingOf } from './semantics.js';
 
 function markOf(p: Probes, { pointer, atomicity }: AccessEvent, isWrite: boolean): number {
   const sites = p.markedSites[Number(isWrite)];
   const spot = p.spot({ name: rootName(p.l, pointer), isWrite });
   const known = sites.findIndex(({ origin }) => origin === spot.origin);
   if (known >= 0) return known + 1;
-  return sites.length < UNKNOWN_SITE - 1 ? sites.push({ ...spot, isAtomic: Boolean(atomicity) }) : UNKNOWN_SITE;
+  if (sites.length === UNKNOWN_SITE - 1) return UNKNOWN_SITE;
+  const isAtomic = atomicity !== undefined;
+  const isCoherent = isAtomic || sharingOf(p.l, pointer, isWrite).coherence >= ScopeLevel.Device;
+  return sites.push({ ...spot, isAtomic, isCoherent });
 }
 
 export function markFootprint(p: Probes, event: AccessEvent): void {

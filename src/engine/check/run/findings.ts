@@ -24,6 +24,8 @@ export interface Spot extends Mention {
 /** An access that leaves its mark in a footprint. */
 export interface MarkedSite extends Spot {
   readonly isAtomic: boolean;
+  /** Whether it passes the caches that workgroups do not share. */
+  readonly isCoherent: boolean;
 }
 
 export interface Agent {

@@ -4,7 +4,7 @@
 // the number of its instruction at the same offset in the map. Threads need no atomics for that, as any of the numbers
 // will do, and a contiguous access stays a vector.
 import type { Diagnostic } from '../../../base/diagnostics.js';
-import { Locator } from '../origins.js';
+import { Locator, type Position } from '../origins.js';
 import type { Checks } from './checker.js';
 import type { MarkedSite } from './findings.js';
 
@@ -23,8 +23,11 @@ export interface Touched {
 export interface Access {
   readonly place: Omit<Diagnostic, 'severity' | 'message'>;
   readonly calls: readonly Diagnostic[];
-  readonly name: string | undefined;
+  readonly positions: readonly Position[];
 }
+
+/** Placing a site reads the whole module, and a loop of dispatches has the same fault again and again. */
+const located = /* @__PURE__ */ new WeakMap<MarkedSite, Access>();
 
 /** It is empty until its dispatch has ended, and stays so if there was no room for the maps. */
 export class Footprint {
@@ -40,10 +43,18 @@ export class Footprint {
     return this.kernel?.checks.markedSites[Number(isWrite)][mark - 1];
   }
 
-  /** This reads the whole module, and so is for a finding. */
   locate(site: MarkedSite): Access {
+    const known = located.get(site);
+    if (known) return known;
     const { spirv, checks } = this.kernel as NonNullable<typeof this.kernel>;
     const locator = new Locator(spirv, checks.origins);
-    return { place: locator.place(site.origin, site), calls: locator.calls(site.origin), name: site.name };
+    const { origin } = site;
+    const access = {
+      place: locator.place(origin, site),
+      calls: locator.calls(origin),
+      positions: locator.positions(origin),
+    };
+    located.set(site, access);
+    return access;
   }
 }

@@ -1,5 +1,14 @@
 export type FindingKind =
-  'race' | 'bounds' | 'alignment' | 'uninitialised' | 'undefined' | 'divergence' | 'uniformity' | 'progress' | 'number';
+  | 'race'
+  | 'bounds'
+  | 'alignment'
+  | 'uninitialised'
+  | 'undefined'
+  | 'divergence'
+  | 'uniformity'
+  | 'progress'
+  | 'number'
+  | 'barrier';
 
 const KINDS: Record<FindingKind, null> = {
   race: null,
@@ -11,6 +20,7 @@ const KINDS: Record<FindingKind, null> = {
   uniformity: null,
   progress: null,
   number: null,
+  barrier: null,
 };
 
 export const findingKinds = (): string[] => Object.keys(KINDS);

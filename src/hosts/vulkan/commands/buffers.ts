@@ -1,8 +1,9 @@
 // Buffers, their addresses, and the commands that fill and copy them.
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
-import { Vk, type VkBufferCopy, type VkBufferCreateInfo } from '../generated/api.js';
+import { type Commands, Vk, type VkBufferCreateInfo } from '../generated/api.js';
 import type { Handlers } from './client.js';
+import type { CommandState } from './command-buffers.js';
 import { isWholeSize, Resource, requirementsFor } from './memory.js';
 
 /** Descriptor heaps are bound by their addresses too. */
@@ -22,8 +23,12 @@ export function fillWith(bytes: Uint8Array, pattern: Uint8Array): void {
   for (let done = pattern.length; done < bytes.length; done *= 2) bytes.copyWithin(done, 0, done);
 }
 
-function copy(from: VulkanBuffer, to: VulkanBuffer, regions: readonly VkBufferCopy[]): void {
-  for (const { srcOffset, dstOffset, size } of regions) to.bytes(dstOffset, size).set(from.bytes(srcOffset, size));
+function copy(
+  { srcBuffer, dstBuffer, pRegions }: Omit<Commands['vkCmdCopyBuffer'], 'commandBuffer'>,
+  state: CommandState,
+): void {
+  for (const { srcOffset, dstOffset, size } of pRegions)
+    state.writes(dstBuffer.bytes(dstOffset, size)).set(state.reads(srcBuffer.bytes(srcOffset, size)));
 }
 
 export const bufferCommands: Handlers = {
@@ -51,12 +56,13 @@ export const bufferCommands: Handlers = {
   },
   vkGetBufferOpaqueCaptureAddress: () => 0n,
 
-  vkCmdCopyBuffer: ({ srcBuffer, dstBuffer, pRegions }) => copy(srcBuffer, dstBuffer, pRegions),
-  vkCmdCopyBuffer2: ({ pCopyBufferInfo: { srcBuffer, dstBuffer, pRegions } }) => copy(srcBuffer, dstBuffer, pRegions),
-  vkCmdUpdateBuffer: ({ dstBuffer, dstOffset, pData }) => dstBuffer.bytes(dstOffset, pData.length).set(pData),
-  vkCmdFillBuffer({ dstBuffer, dstOffset, size, data }) {
+  vkCmdCopyBuffer: copy,
+  vkCmdCopyBuffer2: ({ pCopyBufferInfo }, state) => copy(pCopyBufferInfo, state),
+  vkCmdUpdateBuffer: ({ dstBuffer, dstOffset, pData }, state) =>
+    state.writes(dstBuffer.bytes(dstOffset, pData.length)).set(pData),
+  vkCmdFillBuffer({ dstBuffer, dstOffset, size, data }, state) {
     const bytes = dstBuffer.bytes(dstOffset, size);
     const words = isWholeSize(size) ? bytes.subarray(0, bytes.length & ~3) : bytes;
-    fillWith(words, new Uint8Array(Uint32Array.of(data).buffer));
+    fillWith(state.writes(words), new Uint8Array(Uint32Array.of(data).buffer));
   },
 };

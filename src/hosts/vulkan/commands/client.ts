@@ -1,4 +1,5 @@
 // One process that has loaded the driver, and the shape of the functions that serve its commands.
+import type { Verdict } from '../../../engine/check/run/findings.js';
 import type { RunResult } from '../../../engine/runtime/runtime.js';
 import type { DispatchOptions, KernelOptions } from '../../../job/options.js';
 import type { Profile } from '../../../job/profiles/profile.js';
@@ -20,6 +21,8 @@ export interface Settings {
   /** Hears of a call that is wrong, or that asks for what the engine cannot do. */
   onError(message: string): void;
   onPipeline(pipeline: Pipeline): void;
+  /** Of the barriers that are missing before one command. A transfer has no pipeline. */
+  onHazards(pipeline: Pipeline | undefined, verdict: Verdict): void;
   onDispatched(pipeline: Pipeline, result: RunResult): void;
 }
 

@@ -6,6 +6,7 @@ import type { EngineBuffer } from '../../../job/buffer.js';
 import { limitOf } from '../description/index.js';
 import type { Fields } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
+import type { BarrierChecker } from './barriers.js';
 import type { BoundSet } from './binding.js';
 import { type Handlers, nothing } from './client.js';
 import type { Device } from './device.js';
@@ -30,9 +31,24 @@ export class CommandState {
   samplerHeap: EngineBuffer | undefined;
   private sliceEnd = performance.now() + SLICE_MS;
 
-  constructor(readonly device: Device) {
+  constructor(
+    readonly device: Device,
+    /** Of a checked run. */
+    readonly barriers: BarrierChecker | undefined,
+  ) {
     const limits = ['maxPushConstantsSize', 'maxPushDataSize'].map((name) => limitOf(device.client.description, name));
     this.push = new Uint8Array(Math.max(...limits));
+  }
+
+  /** A command other than a kernel passes each view of memory that it uses through one of these two. */
+  reads(bytes: Uint8Array): Uint8Array {
+    this.barriers?.touch(bytes, false);
+    return bytes;
+  }
+
+  writes(bytes: Uint8Array): Uint8Array {
+    this.barriers?.touch(bytes, true);
+    return bytes;
   }
 
   /** A command that fails loses the device, which ends the rest. */
@@ -43,6 +59,7 @@ export class CommandState {
       try {
         const pending = handler(args, this);
         if (pending) await pending;
+        this.barriers?.endCommand(name);
       } catch (failure) {
         if (!device.isLost) device.client.fail(name, failure as Error);
       }

@@ -2,6 +2,7 @@
 import { listed } from '../../../base/words.js';
 import { type Fields, Vk, type VkDeviceCreateInfo } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
+import type { BarrierChecker } from './barriers.js';
 import type { Client, Handlers } from './client.js';
 import { DescriptorTable } from './heaps.js';
 import { QUEUE_FAMILIES, Queue } from './queues.js';
@@ -15,6 +16,7 @@ export class Device extends VulkanObject {
   /** By family, and then by index. */
   readonly queues: readonly (readonly Queue[])[];
   readonly descriptors = new DescriptorTable();
+  private readonly checkers: readonly BarrierChecker[];
   private readonly loss = new AbortController();
   private readonly waiters = new Set<() => void>();
 
@@ -25,6 +27,7 @@ export class Device extends VulkanObject {
   ) {
     super();
     this.queues = QUEUE_FAMILIES.map(({ queueCount }) => Array.from({ length: queueCount }, () => new Queue(this)));
+    this.checkers = this.queues.flat().flatMap(({ barriers }) => barriers ?? []);
   }
 
   /** It is aborted when the device is lost. */
@@ -39,6 +42,7 @@ export class Device extends VulkanObject {
   /** What a command returns that asks whether something has happened. */
   status(hasHappened: boolean, yes: Vk = Vk.SUCCESS, no: Vk = Vk.NOT_READY): Vk {
     if (this.isLost) return Vk.ERROR_DEVICE_LOST;
+    if (hasHappened) for (const checker of this.checkers) checker.seenByHost = checker.history.time;
     return hasHappened ? yes : no;
   }
 

@@ -1,6 +1,7 @@
 // Turns what a command buffer has bound into a job, and has the engine run it.
 import { check } from '../../../base/checks.js';
 import { SpvkitError } from '../../../base/error.js';
+import { Footprint } from '../../../engine/check/run/footprint.js';
 import type { Program } from '../../../engine/runtime/program.js';
 import { checkJobLimits } from '../../../job/admission.js';
 import { checkFit, type ImageType, type ImageView } from '../../../job/images/images.js';
@@ -77,7 +78,9 @@ async function dispatch(state: CommandState, counts: Counts, base?: Counts): Pro
     const { program } = pipeline;
     const job = { ...jobOf(state, pipeline, program, counts), baseGroup: base };
     if (settings.profile) checkJobLimits(settings.profile, program.signature, job);
-    settings.onDispatched(pipeline, await memory.runtime.perform(program, job, settings.options));
+    const footprint = state.barriers && new Footprint();
+    settings.onDispatched(pipeline, await memory.runtime.perform(program, job, settings.options, { footprint }));
+    if (footprint) state.barriers?.addDispatch(pipeline, footprint);
   } catch (failure) {
     throw failure instanceof SpvkitError
       ? new SpvkitError(`${pipeline.title} cannot run: ${failure.message}`)
@@ -90,6 +93,7 @@ export const dispatchCommands: Handlers = {
   vkCmdDispatchBase: ({ groupCountX: x, groupCountY: y, groupCountZ: z, baseGroupX, baseGroupY, baseGroupZ }, state) =>
     dispatch(state, [x, y, z], [baseGroupX, baseGroupY, baseGroupZ]),
   vkCmdDispatchIndirect({ buffer, offset }, state) {
+    state.reads(buffer.bytes(offset, 12));
     const [x, y, z] = buffer.range(offset, 12).read(new Uint32Array(3));
     return dispatch(state, [x, y, z]);
   },

@@ -13,6 +13,7 @@ import {
 } from '../generated/api.js';
 import { fillWith, type VulkanBuffer } from './buffers.js';
 import type { Handlers } from './client.js';
+import type { CommandState } from './command-buffers.js';
 import { countFrom, type Image } from './images.js';
 
 /** Its slices are a volume's depth or an array's layers, since no image has both. */
@@ -62,7 +63,7 @@ function boxInBuffer(buffer: VulkanBuffer, region: VkBufferImageCopy, texelBytes
   return { bytes: buffer.bytes(region.bufferOffset, length), texelBytes, texelPitch, rowPitch, slicePitch };
 }
 
-function copyBox(from: Box, to: Box, [width, height, slices]: Size): void {
+function copyBox(from: Box, to: Box, [width, height, slices]: Size, state: CommandState): void {
   check(from.texelBytes === to.texelBytes, 'the texels of the two formats differ in size');
   const isDense = from.texelPitch === from.texelBytes && to.texelPitch === to.texelBytes;
   const [runs, runBytes] = isDense ? [1, width * from.texelBytes] : [width, from.texelBytes];
@@ -70,22 +71,24 @@ function copyBox(from: Box, to: Box, [width, height, slices]: Size): void {
     for (let y = 0; y < height; y++)
       for (let x = 0; x < runs; x++) {
         const start = z * from.slicePitch + y * from.rowPitch + x * from.texelPitch;
-        to.bytes.set(
-          from.bytes.subarray(start, start + runBytes),
-          z * to.slicePitch + y * to.rowPitch + x * to.texelPitch,
-        );
+        const target = z * to.slicePitch + y * to.rowPitch + x * to.texelPitch;
+        const source = state.reads(from.bytes.subarray(start, start + runBytes));
+        state.writes(to.bytes.subarray(target, target + runBytes)).set(source);
       }
 }
 
-function copyImage({
-  srcImage,
-  dstImage,
-  pRegions,
-}: {
-  srcImage: Image;
-  dstImage: Image;
-  pRegions: VkImageCopy[];
-}): void {
+function copyImage(
+  {
+    srcImage,
+    dstImage,
+    pRegions,
+  }: {
+    srcImage: Image;
+    dstImage: Image;
+    pRegions: VkImageCopy[];
+  },
+  state: CommandState,
+): void {
   check(srcImage.shape.samples === dstImage.shape.samples, 'the two images differ in their samples');
   for (const { srcSubresource, srcOffset, dstSubresource, dstOffset, extent } of pRegions) {
     const size = sizeOf(srcImage, srcSubresource, extent);
@@ -93,17 +96,23 @@ function copyImage({
       boxInImage(srcImage, srcSubresource, srcOffset, size),
       boxInImage(dstImage, dstSubresource, dstOffset, size),
     ];
-    copyBox(from, to, [size[0] * srcImage.shape.samples, size[1], size[2]]);
+    copyBox(from, to, [size[0] * srcImage.shape.samples, size[1], size[2]], state);
   }
 }
 
-function copyWithBuffer(image: Image, buffer: VulkanBuffer, regions: VkBufferImageCopy[], isUpload: boolean): void {
+function copyWithBuffer(
+  image: Image,
+  buffer: VulkanBuffer,
+  regions: VkBufferImageCopy[],
+  isUpload: boolean,
+  state: CommandState,
+): void {
   for (const region of regions) {
     const size = sizeOf(image, region.imageSubresource, region.imageExtent);
     const inImage = boxInImage(image, region.imageSubresource, region.imageOffset, size);
     const inBuffer = boxInBuffer(buffer, region, inImage.texelBytes, size);
-    if (isUpload) copyBox(inBuffer, inImage, size);
-    else copyBox(inImage, inBuffer, size);
+    if (isUpload) copyBox(inBuffer, inImage, size, state);
+    else copyBox(inImage, inBuffer, size, state);
   }
 }
 
@@ -115,21 +124,25 @@ function texelOf(format: TexelFormat, color: VkClearColorValue): Uint8Array {
   return texel;
 }
 
-const upload = (args: { dstImage: Image; srcBuffer: VulkanBuffer; pRegions: VkBufferImageCopy[] }): void =>
-  copyWithBuffer(args.dstImage, args.srcBuffer, args.pRegions, true);
+const upload = (
+  args: { dstImage: Image; srcBuffer: VulkanBuffer; pRegions: VkBufferImageCopy[] },
+  state: CommandState,
+): void => copyWithBuffer(args.dstImage, args.srcBuffer, args.pRegions, true, state);
 
-const download = (args: { srcImage: Image; dstBuffer: VulkanBuffer; pRegions: VkBufferImageCopy[] }): void =>
-  copyWithBuffer(args.srcImage, args.dstBuffer, args.pRegions, false);
+const download = (
+  args: { srcImage: Image; dstBuffer: VulkanBuffer; pRegions: VkBufferImageCopy[] },
+  state: CommandState,
+): void => copyWithBuffer(args.srcImage, args.dstBuffer, args.pRegions, false, state);
 
 export const imageCopyCommands: Handlers = {
   vkCmdCopyImage: copyImage,
-  vkCmdCopyImage2: ({ pCopyImageInfo }) => copyImage(pCopyImageInfo),
+  vkCmdCopyImage2: ({ pCopyImageInfo }, state) => copyImage(pCopyImageInfo, state),
   vkCmdCopyBufferToImage: upload,
-  vkCmdCopyBufferToImage2: ({ pCopyBufferToImageInfo }) => upload(pCopyBufferToImageInfo),
+  vkCmdCopyBufferToImage2: ({ pCopyBufferToImageInfo }, state) => upload(pCopyBufferToImageInfo, state),
   vkCmdCopyImageToBuffer: download,
-  vkCmdCopyImageToBuffer2: ({ pCopyImageToBufferInfo }) => download(pCopyImageToBufferInfo),
+  vkCmdCopyImageToBuffer2: ({ pCopyImageToBufferInfo }, state) => download(pCopyImageToBufferInfo, state),
 
-  vkCmdClearColorImage({ image, pColor, pRanges }) {
+  vkCmdClearColorImage({ image, pColor, pRanges }, state) {
     check(pColor !== undefined, "'pColor' is null");
     const texel = texelOf(image.format, pColor);
     for (const { baseMipLevel, levelCount, baseArrayLayer, layerCount } of pRanges) {
@@ -140,7 +153,7 @@ export const imageCopyCommands: Handlers = {
       );
       for (let i = 0; i < countFrom(baseMipLevel, levelCount, image.shape.levels); i++) {
         const { offset, layerPitch } = image.level(baseMipLevel + i);
-        fillWith(image.bytes(offset + baseArrayLayer * layerPitch, layers * layerPitch), texel);
+        fillWith(state.writes(image.bytes(offset + baseArrayLayer * layerPitch, layers * layerPitch)), texel);
       }
     }
   },

@@ -2,6 +2,7 @@
 //
 // To serve another, add its handler to a group and run `npm run generate:vulkan`, which finds it there.
 import type { VulkanObject } from '../wire/handles.js';
+import { barrierCommands } from './barriers.js';
 import { bindingCommands } from './binding.js';
 import { bufferCommands, type VulkanBuffer } from './buffers.js';
 import type { Handlers } from './client.js';
@@ -84,6 +85,7 @@ export const HANDLERS: Handlers = {
   ...commandBufferCommands,
   ...bindingCommands,
   ...dispatchCommands,
+  ...barrierCommands,
   ...queueCommands,
   ...synchronisationCommands,
   ...queryCommands,

@@ -117,6 +117,12 @@ export abstract class Resource extends VulkanObject {
     return bytesOf(this.range(offset, size));
   }
 
+  /** Of an address in the engine's memory, if it has that byte. */
+  offsetOf(address: number): number | undefined {
+    const offset = this.bound && !this.bound.isDestroyed ? address - bytesOf(this.bound).byteOffset : -1;
+    return offset >= 0 && offset < this.size ? offset : undefined;
+  }
+
   protected override release(): void {
     this.bound?.destroy();
   }

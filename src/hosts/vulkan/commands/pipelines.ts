@@ -81,7 +81,9 @@ export class Pipeline extends VulkanObject {
     this.module = module;
     const hasBaseGroup = (flags & BigInt(Vk.PIPELINE_CREATE_DISPATCH_BASE_BIT)) !== 0n;
     const robustness = robustnessOf(device.features, info);
-    this.variant = { ...variantOf({ ...asked, subgroupSize }, true), hasBaseGroup, robustness };
+    const variant = variantOf({ ...asked, subgroupSize }, true);
+    const checked = variant.check && { ...variant.check, marksFootprint: true };
+    this.variant = { ...variant, check: checked, hasBaseGroup, robustness };
     if (flags & BigInt(Vk.PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT))
       this.mappings = stage.pNext.VkShaderDescriptorSetAndBindingMappingInfoEXT?.pMappings ?? [];
   }

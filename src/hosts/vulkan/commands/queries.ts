@@ -71,9 +71,11 @@ export const queryCommands: Handlers = {
       check(offset + bytes.length <= args.dataSize, `the results do not fit in ${args.dataSize} bytes`);
       args.pData.setBytes(bytes, offset);
     }),
-  async vkCmdCopyQueryPoolResults(args, { device }) {
+  async vkCmdCopyQueryPoolResults(args, state) {
     const { dstBuffer, dstOffset } = args;
-    await giveResults(device, args, (bytes, offset) => dstBuffer.bytes(dstOffset + offset, bytes.length).set(bytes));
+    await giveResults(state.device, args, (bytes, offset) =>
+      state.writes(dstBuffer.bytes(dstOffset + offset, bytes.length)).set(bytes),
+    );
   },
 
   vkGetPhysicalDeviceCalibrateableTimeDomainsKHR: ({ pTimeDomainCount, pTimeDomains }) =>

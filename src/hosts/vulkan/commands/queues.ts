@@ -2,6 +2,7 @@
 import { check } from '../../../base/checks.js';
 import { Vk, type VkSemaphoreSubmitInfo, type VkSubmitInfo, type VkSubmitInfo2 } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
+import { BarrierChecker } from './barriers.js';
 import type { Handlers } from './client.js';
 import { CommandState, type RecordedCommand } from './command-buffers.js';
 import type { Device } from './device.js';
@@ -26,10 +27,13 @@ interface Batch {
 export class Queue extends VulkanObject {
   override readonly slotValue = LOADER_MAGIC;
   /** The first is under way. */
-  private readonly submissions: { batches: readonly Batch[]; fence: Fence | undefined }[] = [];
+  private readonly submissions: { batches: readonly Batch[]; fence: Fence | undefined; seenByHost: number }[] = [];
+  readonly barriers: BarrierChecker | undefined;
 
   constructor(readonly device: Device) {
     super();
+    const { options } = device.client.settings;
+    if (options.check || options.checkNumbers) this.barriers = new BarrierChecker(device.client);
   }
 
   get isIdle(): boolean {
@@ -37,19 +41,23 @@ export class Queue extends VulkanObject {
   }
 
   submit(batches: readonly Batch[], fence: Fence | undefined): void {
-    if (this.submissions.push({ batches, fence }) === 1) void this.drain();
+    const seenByHost = this.barriers?.seenByHost ?? 0;
+    if (this.submissions.push({ batches, fence, seenByHost }) === 1) void this.drain();
   }
 
   private async drain(): Promise<void> {
-    const { device, submissions } = this;
+    const { device, submissions, barriers } = this;
     while (submissions.length > 0) {
-      const [{ batches, fence }] = submissions;
+      const [{ batches, fence, seenByHost }] = submissions;
+      barriers?.history.forget(seenByHost);
       for (const { waits, commandBuffers, signals } of batches) {
         for (const { semaphore, value } of waits) {
           await device.until(() => semaphore.hasReached(value));
           semaphore.consume();
+          // Its signal may have followed any of this queue's work, by way of other queues or the host.
+          barriers?.history.forget(Infinity);
         }
-        for (const commands of commandBuffers) await new CommandState(device).run(commands);
+        for (const commands of commandBuffers) await new CommandState(device, barriers).run(commands);
         for (const { semaphore, value } of signals) semaphore.signal(value);
         device.notify();
       }

@@ -1,7 +1,8 @@
-// Fences, semaphores, events and barriers.
+// Fences, semaphores and events.
 import { Vk } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import { type Handlers, nothing } from './client.js';
+import type { Handlers } from './client.js';
+import type { CommandState } from './command-buffers.js';
 import type { Device } from './device.js';
 
 export class Fence extends VulkanObject {
@@ -35,11 +36,17 @@ export class Semaphore extends VulkanObject {
 
 export class VulkanEvent extends VulkanObject {
   isSet = false;
+  isSetByHost = false;
 }
 
-function setEvent(device: Device, event: VulkanEvent, isSet: boolean): void {
-  event.isSet = isSet;
+function setEvent(device: Device, event: VulkanEvent, isSet: boolean, isSetByHost = false): void {
+  [event.isSet, event.isSetByHost] = [isSet, isSetByHost];
   device.notify();
+}
+
+function signalEvent({ event }: { event: VulkanEvent }, { device, barriers }: CommandState): void {
+  barriers?.setEvent(event);
+  setEvent(device, event, true);
 }
 
 async function waitForEvents(device: Device, events: readonly VulkanEvent[]): Promise<void> {
@@ -79,16 +86,18 @@ export const synchronisationCommands: Handlers = {
   vkCreateEvent: ({ pEvent }) => pEvent.set(new VulkanEvent()),
   vkDestroyEvent: ({ event }) => event?.destroy(),
   vkGetEventStatus: ({ device, event }) => device.status(event.isSet, Vk.EVENT_SET, Vk.EVENT_RESET),
-  vkSetEvent: ({ device, event }) => setEvent(device, event, true),
+  vkSetEvent: ({ device, event }) => setEvent(device, event, true, true),
   vkResetEvent: ({ device, event }) => setEvent(device, event, false),
-  vkCmdSetEvent: ({ event }, { device }) => setEvent(device, event, true),
-  vkCmdSetEvent2: ({ event }, { device }) => setEvent(device, event, true),
+  vkCmdSetEvent: signalEvent,
+  vkCmdSetEvent2: signalEvent,
   vkCmdResetEvent: ({ event }, { device }) => setEvent(device, event, false),
   vkCmdResetEvent2: ({ event }, { device }) => setEvent(device, event, false),
-  vkCmdWaitEvents: ({ pEvents }, { device }) => waitForEvents(device, pEvents),
-  vkCmdWaitEvents2: ({ pEvents }, { device }) => waitForEvents(device, pEvents),
-
-  // Each command ends before the next begins, and an image has one layout.
-  vkCmdPipelineBarrier: nothing,
-  vkCmdPipelineBarrier2: nothing,
+  async vkCmdWaitEvents(args, { device, barriers }) {
+    await waitForEvents(device, args.pEvents);
+    barriers?.waitForEvents(args.pEvents, args);
+  },
+  async vkCmdWaitEvents2({ pEvents, pDependencyInfos }, { device, barriers }) {
+    await waitForEvents(device, pEvents);
+    for (const [i, event] of pEvents.entries()) barriers?.waitForEvents([event], pDependencyInfos[i]);
+  },
 };

@@ -48,8 +48,8 @@ export const tensorCommands: Handlers = {
   vkGetPhysicalDeviceExternalTensorPropertiesARM: (args) => args.pExternalTensorProperties.set({}),
 
   // Vulkan allows only one region, which must be the whole of both.
-  vkCmdCopyTensorARM({ pCopyTensorInfo: { srcTensor, dstTensor } }) {
+  vkCmdCopyTensorARM({ pCopyTensorInfo: { srcTensor, dstTensor } }, state) {
     check(srcTensor.size === dstTensor.size, 'the two tensors differ in size');
-    dstTensor.bytes().set(srcTensor.bytes());
+    state.writes(dstTensor.bytes()).set(state.reads(srcTensor.bytes()));
   },
 };

@@ -18,6 +18,8 @@ class Matrix {
   readonly columnPitch: number;
   /** Up to the end of the last element. */
   readonly bytes: number;
+  /** How many rows or columns it is stored as, and how far apart. */
+  private readonly lines: readonly [count: number, pitch: number];
 
   constructor(rows: number, columns: number, type: number, layout: number, stride: number) {
     const format = formatNamed(Object.keys(COMPONENT_TYPES).find((name) => COMPONENT_TYPES[name] === type));
@@ -28,6 +30,13 @@ class Matrix {
     [this.rowPitch, this.columnPitch] = isByColumns ? [element, stride] : [rowPitch, element];
     this.format = format;
     this.bytes = rows * columns === 0 ? 0 : (rows - 1) * this.rowPitch + (columns - 1) * this.columnPitch + element;
+    this.lines = isByColumns ? [columns, stride] : [rows, rowPitch];
+  }
+
+  /** A view of each. What lies between them is not the matrix's. */
+  linesIn(bytes: Uint8Array): Uint8Array[] {
+    const [count, pitch] = this.lines;
+    return Array.from({ length: count }, (_, i) => bytes.subarray(i * pitch, this.bytes - (count - 1 - i) * pitch));
   }
 }
 
@@ -59,14 +68,6 @@ class Conversion {
         storeScalar(output, row * to.rowPitch + column * to.columnPitch, to.format, this.convert(value));
       }
   }
-
-  /** The starts of the destination's rows or columns, and their length. What lies between them is not ours to write. */
-  get lines(): { starts: number[]; length: number } {
-    const { to, info } = this;
-    const isByColumns = info.dstLayout === Vk.COOPERATIVE_VECTOR_MATRIX_LAYOUT_COLUMN_MAJOR_NV;
-    const [count, pitch] = isByColumns ? [info.numColumns, to.columnPitch] : [info.numRows, to.rowPitch];
-    return { starts: Array.from({ length: count }, (_, i) => i * pitch), length: to.bytes - (count - 1) * pitch };
-  }
 }
 
 const vectorProperties = (shape: VectorShape): Fields => ({
@@ -91,18 +92,19 @@ export const vectorCommands: Handlers = {
     if (!destination) return Vk.SUCCESS;
     const converted = new Uint8Array(conversion.to.bytes);
     conversion.run(srcData.hostAddress, converted);
-    const { starts, length } = conversion.lines;
-    for (const start of starts) destination.setBytes(converted.subarray(start, start + length), start);
+    for (const line of conversion.to.linesIn(converted)) destination.setBytes(line, line.byteOffset);
     return Vk.SUCCESS;
   },
 
-  vkCmdConvertCooperativeVectorMatrixNV({ pInfos }, { device: { client } }) {
+  vkCmdConvertCooperativeVectorMatrixNV({ pInfos }, state) {
+    const { client } = state.device;
     for (const info of pInfos) {
       const conversion = new Conversion(info);
-      conversion.run(
-        bytesOf(rangeAt(client, info.srcData.deviceAddress, conversion.from.bytes)),
-        bytesOf(rangeAt(client, info.dstData.deviceAddress, conversion.to.bytes)),
-      );
+      const source = bytesOf(rangeAt(client, info.srcData.deviceAddress, conversion.from.bytes));
+      const destination = bytesOf(rangeAt(client, info.dstData.deviceAddress, conversion.to.bytes));
+      conversion.run(source, destination);
+      for (const line of conversion.from.linesIn(source)) state.reads(line);
+      for (const line of conversion.to.linesIn(destination)) state.writes(line);
     }
   },
 };

@@ -67,6 +67,7 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
     options: { backend, threads, coverage: coverage?.counts, ...checking },
     onError: (message) => report.addError(message),
     onPipeline: (pipeline) => coverage?.addPipeline(pipeline),
+    onHazards: (pipeline, verdict) => report.addFindings(pipeline, verdict),
     onDispatched(pipeline, result) {
       for (const text of result.printed) printTo('stdout', text.endsWith('\n') ? text : `${text}\n`);
       coverage?.addDispatch(pipeline);

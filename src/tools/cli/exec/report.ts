@@ -3,7 +3,7 @@ import { isError } from '../../../base/diagnostics.js';
 import { SpvkitError } from '../../../base/error.js';
 import { printable } from '../../../base/format.js';
 import { counted } from '../../../base/words.js';
-import type { Finding } from '../../../engine/check/run/findings.js';
+import type { Finding, Verdict } from '../../../engine/check/run/findings.js';
 import type { RunResult } from '../../../engine/runtime/runtime.js';
 import { placesOf } from '../../../hosts/findings.js';
 import type { Pipeline } from '../../../hosts/vulkan/commands/pipelines.js';
@@ -67,7 +67,10 @@ function headingOf({ title }: Pipeline, { entryPoint, spec, subgroupSize }: Pipe
 
 /** One source often makes many modules, which share its lines. A module without lines tells nothing of its source. */
 function identityOf(finding: Finding, pipeline: Pipeline | undefined): string {
-  const owner = finding.line === undefined ? [pipeline?.module.hash, finding.wordOffset ?? finding.message] : [];
+  const owner =
+    finding.line === undefined
+      ? [pipeline?.module.hash, finding.wordOffset ?? finding.message.replace(/\d+/g, '')]
+      : [];
   return JSON.stringify([placesOf(finding), owner]);
 }
 
@@ -111,11 +114,11 @@ export class RunReport {
       if (this.flags.warningsAsErrors) this.addError(message);
       else say('warning', message);
     }
-    return this.addFindings(pipeline, findings, silenced);
+    return this.addFindings(pipeline, { findings, silenced });
   }
 
   /** Those of one command. Gives the ones that are new. */
-  addFindings(pipeline: Pipeline | undefined, findings: readonly Finding[], silenced: number): Reported[] {
+  addFindings(pipeline: Pipeline | undefined, { findings, silenced }: Verdict): Reported[] {
     this.silenced += silenced;
     const news: Reported[] = [];
     for (const [identity, finding] of new Map(findings.map((own) => [identityOf(own, pipeline), own]))) {
