@@ -63,3 +63,11 @@ CASE(objects_keep_private_data) {
   for (int i = 0; i < 2; i++) vkGetPrivateData(device, VK_OBJECT_TYPE_FENCE, fences[i], slot, &data[i]);
   EXPECT_VALUES(uint64_t, data, UINT64_MAX - 1, 0);
 }
+
+CASE(a_null_object_of_graphics_can_be_destroyed) {
+  start(NULL, NULL);
+  vkDestroyFramebuffer(device, VK_NULL_HANDLE, NULL);
+  vkDestroyRenderPass(device, VK_NULL_HANDLE, NULL);
+  vkDestroySamplerYcbcrConversion(device, VK_NULL_HANDLE, NULL);
+  OK(vkDeviceWaitIdle(device));
+}

@@ -71,7 +71,7 @@ CASE(a_matrix_is_converted_on_the_host_and_the_device_for_a_vector) {
   const float rows[2][4] = {{1, 2, 3, -1}, {0.5, 4.25, 1000, -1}};
   size_t size = 0;
   VkConvertCooperativeVectorMatrixInfoNV info = CONVERSION(
-      .srcSize = sizeof rows, .pDstSize = &size, .srcStride = sizeof *rows, .dstStride = 16,
+      .srcSize = SIZE_MAX, .pDstSize = &size, .srcStride = sizeof *rows, .dstStride = 16,
       .srcComponentType = VK_COMPONENT_TYPE_FLOAT32_KHR, .srcLayout = VK_COOPERATIVE_VECTOR_MATRIX_LAYOUT_ROW_MAJOR_NV,
       .dstComponentType = VK_COMPONENT_TYPE_FLOAT16_KHR, .dstLayout = VK_COOPERATIVE_VECTOR_MATRIX_LAYOUT_COLUMN_MAJOR_NV);
   OK(EXTENSION(vkConvertCooperativeVectorMatrixNV)(device, &info));
@@ -79,6 +79,7 @@ CASE(a_matrix_is_converted_on_the_host_and_the_device_for_a_vector) {
   Buffer columns = ZEROS(12), data = ZEROS(34);
   columns.words[1] = 77;
   info.srcData.hostAddress = rows;
+  info.srcSize = sizeof rows;
   info.dstData.hostAddress = columns.bytes;
   OK(EXTENSION(vkConvertCooperativeVectorMatrixNV)(device, &info));
   EXPECT_WORDS(columns.words, 0x38003c00, 77, 0, 0, 0x44404000, 0, 0, 0, 0x63d04200);

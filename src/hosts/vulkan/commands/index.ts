@@ -2,6 +2,7 @@
 //
 // To serve another, add its handler to a group and run `npm run generate:vulkan`, which finds it there.
 import type { VulkanObject } from '../wire/handles.js';
+import { absentCommands } from './absent.js';
 import { barrierCommands } from './barriers.js';
 import { bindingCommands } from './binding.js';
 import { bufferCommands, type VulkanBuffer } from './buffers.js';
@@ -60,8 +61,10 @@ declare module '../generated/api.js' {
     VkShaderModule: ShaderModule;
     VkTensorARM: Tensor;
     VkTensorViewARM: View;
-    // Some structs can name these, but the device has none.
+    // Some structs and commands can name these, but the device has none.
     VkAccelerationStructureKHR: never;
+    VkFramebuffer: never;
+    VkRenderPass: never;
     VkSamplerYcbcrConversion: never;
     VkSwapchainKHR: never;
   }
@@ -90,4 +93,5 @@ export const HANDLERS: Handlers = {
   ...synchronisationCommands,
   ...queryCommands,
   ...vectorCommands,
+  ...absentCommands,
 };

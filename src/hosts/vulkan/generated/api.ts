@@ -488,6 +488,7 @@ export interface Commands {
   vkDestroyDevice: { device: Objects['VkDevice'] | undefined };
   vkDestroyEvent: { device: Objects['VkDevice']; event: Objects['VkEvent'] | undefined };
   vkDestroyFence: { device: Objects['VkDevice']; fence: Objects['VkFence'] | undefined };
+  vkDestroyFramebuffer: { device: Objects['VkDevice']; framebuffer: Objects['VkFramebuffer'] | undefined };
   vkDestroyImage: { device: Objects['VkDevice']; image: Objects['VkImage'] | undefined };
   vkDestroyImageView: { device: Objects['VkDevice']; imageView: Objects['VkImageView'] | undefined };
   vkDestroyInstance: { instance: Objects['VkInstance'] | undefined };
@@ -496,7 +497,9 @@ export interface Commands {
   vkDestroyPipelineLayout: { device: Objects['VkDevice']; pipelineLayout: Objects['VkPipelineLayout'] | undefined };
   vkDestroyPrivateDataSlot: { device: Objects['VkDevice']; privateDataSlot: Objects['VkPrivateDataSlot'] | undefined };
   vkDestroyQueryPool: { device: Objects['VkDevice']; queryPool: Objects['VkQueryPool'] | undefined };
+  vkDestroyRenderPass: { device: Objects['VkDevice']; renderPass: Objects['VkRenderPass'] | undefined };
   vkDestroySampler: { device: Objects['VkDevice']; sampler: Objects['VkSampler'] | undefined };
+  vkDestroySamplerYcbcrConversion: { device: Objects['VkDevice']; ycbcrConversion: Objects['VkSamplerYcbcrConversion'] | undefined };
   vkDestroySemaphore: { device: Objects['VkDevice']; semaphore: Objects['VkSemaphore'] | undefined };
   vkDestroyShaderModule: { device: Objects['VkDevice']; shaderModule: Objects['VkShaderModule'] | undefined };
   vkDestroyTensorARM: { device: Objects['VkDevice']; tensor: Objects['VkTensorARM'] | undefined };
@@ -1034,6 +1037,7 @@ vkDestroyDescriptorUpdateTemplate device:0:VkDevice descriptorUpdateTemplate:8:V
 vkDestroyDevice device:0:VkDevice:value:optional
 vkDestroyEvent device:0:VkDevice event:8:VkEvent:value:optional
 vkDestroyFence device:0:VkDevice fence:8:VkFence:value:optional
+vkDestroyFramebuffer device:0:VkDevice framebuffer:8:VkFramebuffer:value:optional
 vkDestroyImage device:0:VkDevice image:8:VkImage:value:optional
 vkDestroyImageView device:0:VkDevice imageView:8:VkImageView:value:optional
 vkDestroyInstance instance:0:VkInstance:value:optional
@@ -1042,7 +1046,9 @@ vkDestroyPipelineCache device:0:VkDevice pipelineCache:8:VkPipelineCache:value:o
 vkDestroyPipelineLayout device:0:VkDevice pipelineLayout:8:VkPipelineLayout:value:optional
 vkDestroyPrivateDataSlot device:0:VkDevice privateDataSlot:8:VkPrivateDataSlot:value:optional
 vkDestroyQueryPool device:0:VkDevice queryPool:8:VkQueryPool:value:optional
+vkDestroyRenderPass device:0:VkDevice renderPass:8:VkRenderPass:value:optional
 vkDestroySampler device:0:VkDevice sampler:8:VkSampler:value:optional
+vkDestroySamplerYcbcrConversion device:0:VkDevice ycbcrConversion:8:VkSamplerYcbcrConversion:value:optional
 vkDestroySemaphore device:0:VkDevice semaphore:8:VkSemaphore:value:optional
 vkDestroyShaderModule device:0:VkDevice shaderModule:8:VkShaderModule:value:optional
 vkDestroyTensorARM device:0:VkDevice tensor:8:VkTensorARM:value:optional
@@ -1145,9 +1151,7 @@ vkCmdBeginQuery
 vkCmdEndQuery
 vkCreateGraphicsPipelines
 vkCreateFramebuffer
-vkDestroyFramebuffer
 vkCreateRenderPass
-vkDestroyRenderPass
 vkGetRenderAreaGranularity
 vkCmdSetViewport
 vkCmdSetScissor
@@ -1172,7 +1176,6 @@ vkCmdBeginRenderPass
 vkCmdNextSubpass
 vkCmdEndRenderPass
 vkCreateSamplerYcbcrConversion
-vkDestroySamplerYcbcrConversion
 vkCmdDrawIndirectCount
 vkCmdDrawIndexedIndirectCount
 vkCreateRenderPass2

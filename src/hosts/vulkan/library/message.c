@@ -24,9 +24,10 @@ size_t append(Message *message, const void *bytes, size_t length) {
 }
 
 void follow(Message *message, size_t at, const char *target, uint64_t count, size_t bytes, Carry *carry) {
-  if (count > MOST_MESSAGE_BYTES) message->is_too_large = true;
   uint64_t place = 0;
+  // The count of a null pointer means nothing, and may be any number.
   if (target) {
+    if (count > MOST_MESSAGE_BYTES) message->is_too_large = true;
     uint64_t header[] = {(uintptr_t)target, count};
     place = append(message, header, sizeof header) - message->start;
     size_t copy = append(message, target, count * bytes);

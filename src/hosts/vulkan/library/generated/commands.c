@@ -1509,560 +1509,560 @@ static uint64_t vkDestroyFence(uint64_t device, uint64_t fence, uint64_t pAlloca
   return CALL(82, BATCHED, NULL, device, fence, pAllocator);
 }
 
+static uint64_t vkDestroyFramebuffer(uint64_t device, uint64_t framebuffer, uint64_t pAllocator) {
+  return CALL(83, BATCHED, NULL, device, framebuffer, pAllocator);
+}
+
 static uint64_t vkDestroyImage(uint64_t device, uint64_t image, uint64_t pAllocator) {
-  return CALL(83, BATCHED, NULL, device, image, pAllocator);
+  return CALL(84, BATCHED, NULL, device, image, pAllocator);
 }
 
 static uint64_t vkDestroyImageView(uint64_t device, uint64_t imageView, uint64_t pAllocator) {
-  return CALL(84, BATCHED, NULL, device, imageView, pAllocator);
+  return CALL(85, BATCHED, NULL, device, imageView, pAllocator);
 }
 
 static uint64_t vkDestroyInstance(uint64_t instance, uint64_t pAllocator) {
-  return CALL(85, AWAITED, NULL, instance, pAllocator);
+  return CALL(86, AWAITED, NULL, instance, pAllocator);
 }
 
 static uint64_t vkDestroyPipeline(uint64_t device, uint64_t pipeline, uint64_t pAllocator) {
-  return CALL(86, BATCHED, NULL, device, pipeline, pAllocator);
+  return CALL(87, BATCHED, NULL, device, pipeline, pAllocator);
 }
 
 static uint64_t vkDestroyPipelineCache(uint64_t device, uint64_t pipelineCache, uint64_t pAllocator) {
-  return CALL(87, BATCHED, NULL, device, pipelineCache, pAllocator);
+  return CALL(88, BATCHED, NULL, device, pipelineCache, pAllocator);
 }
 
 static uint64_t vkDestroyPipelineLayout(uint64_t device, uint64_t pipelineLayout, uint64_t pAllocator) {
-  return CALL(88, BATCHED, NULL, device, pipelineLayout, pAllocator);
+  return CALL(89, BATCHED, NULL, device, pipelineLayout, pAllocator);
 }
 
 static uint64_t vkDestroyPrivateDataSlot(uint64_t device, uint64_t privateDataSlot, uint64_t pAllocator) {
-  return CALL(89, BATCHED, NULL, device, privateDataSlot, pAllocator);
+  return CALL(90, BATCHED, NULL, device, privateDataSlot, pAllocator);
 }
 
 static uint64_t vkDestroyQueryPool(uint64_t device, uint64_t queryPool, uint64_t pAllocator) {
-  return CALL(90, BATCHED, NULL, device, queryPool, pAllocator);
+  return CALL(91, BATCHED, NULL, device, queryPool, pAllocator);
+}
+
+static uint64_t vkDestroyRenderPass(uint64_t device, uint64_t renderPass, uint64_t pAllocator) {
+  return CALL(92, BATCHED, NULL, device, renderPass, pAllocator);
 }
 
 static uint64_t vkDestroySampler(uint64_t device, uint64_t sampler, uint64_t pAllocator) {
-  return CALL(91, BATCHED, NULL, device, sampler, pAllocator);
+  return CALL(93, BATCHED, NULL, device, sampler, pAllocator);
+}
+
+static uint64_t vkDestroySamplerYcbcrConversion(uint64_t device, uint64_t ycbcrConversion, uint64_t pAllocator) {
+  return CALL(94, BATCHED, NULL, device, ycbcrConversion, pAllocator);
 }
 
 static uint64_t vkDestroySemaphore(uint64_t device, uint64_t semaphore, uint64_t pAllocator) {
-  return CALL(92, BATCHED, NULL, device, semaphore, pAllocator);
+  return CALL(95, BATCHED, NULL, device, semaphore, pAllocator);
 }
 
 static uint64_t vkDestroyShaderModule(uint64_t device, uint64_t shaderModule, uint64_t pAllocator) {
-  return CALL(93, BATCHED, NULL, device, shaderModule, pAllocator);
+  return CALL(96, BATCHED, NULL, device, shaderModule, pAllocator);
 }
 
 static uint64_t vkDestroyTensorARM(uint64_t device, uint64_t tensor, uint64_t pAllocator) {
-  return CALL(94, BATCHED, NULL, device, tensor, pAllocator);
+  return CALL(97, BATCHED, NULL, device, tensor, pAllocator);
 }
 
 static uint64_t vkDestroyTensorViewARM(uint64_t device, uint64_t tensorView, uint64_t pAllocator) {
-  return CALL(95, BATCHED, NULL, device, tensorView, pAllocator);
+  return CALL(98, BATCHED, NULL, device, tensorView, pAllocator);
 }
 
 static uint64_t vkDeviceWaitIdle(uint64_t device) {
-  return CALL(96, AWAITED, NULL, device);
+  return CALL(99, AWAITED, NULL, device);
 }
 
 static uint64_t vkEndCommandBuffer(uint64_t commandBuffer) {
-  return CALL(97, BATCHED, NULL, commandBuffer);
+  return CALL(100, BATCHED, NULL, commandBuffer);
 }
 
 static uint64_t vkEnumerateDeviceExtensionProperties(uint64_t physicalDevice, uint64_t pLayerName, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(98, AWAITED, carry_vkEnumerateDeviceExtensionProperties, physicalDevice, pLayerName, pPropertyCount, pProperties);
+  return CALL(101, AWAITED, carry_vkEnumerateDeviceExtensionProperties, physicalDevice, pLayerName, pPropertyCount, pProperties);
 }
 
 static uint64_t vkEnumerateInstanceExtensionProperties(uint64_t pLayerName, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(99, AWAITED, carry_vkEnumerateInstanceExtensionProperties, pLayerName, pPropertyCount, pProperties);
+  return CALL(102, AWAITED, carry_vkEnumerateInstanceExtensionProperties, pLayerName, pPropertyCount, pProperties);
 }
 
 static uint64_t vkEnumerateInstanceVersion(uint64_t pApiVersion) {
-  return CALL(100, AWAITED, carry_vkEnumerateInstanceVersion, pApiVersion);
+  return CALL(103, AWAITED, carry_vkEnumerateInstanceVersion, pApiVersion);
 }
 
 static uint64_t vkEnumeratePhysicalDeviceGroups(uint64_t instance, uint64_t pPhysicalDeviceGroupCount, uint64_t pPhysicalDeviceGroupProperties) {
-  return CALL(101, AWAITED, carry_vkEnumeratePhysicalDeviceGroups, instance, pPhysicalDeviceGroupCount, pPhysicalDeviceGroupProperties);
+  return CALL(104, AWAITED, carry_vkEnumeratePhysicalDeviceGroups, instance, pPhysicalDeviceGroupCount, pPhysicalDeviceGroupProperties);
 }
 
 static uint64_t vkEnumeratePhysicalDevices(uint64_t instance, uint64_t pPhysicalDeviceCount, uint64_t pPhysicalDevices) {
-  return CALL(102, AWAITED, carry_vkEnumeratePhysicalDevices, instance, pPhysicalDeviceCount, pPhysicalDevices);
+  return CALL(105, AWAITED, carry_vkEnumeratePhysicalDevices, instance, pPhysicalDeviceCount, pPhysicalDevices);
 }
 
 static uint64_t vkFlushMappedMemoryRanges(uint64_t device, uint32_t memoryRangeCount, uint64_t pMemoryRanges) {
-  return CALL(103, BATCHED, carry_vkFlushMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
+  return CALL(106, BATCHED, carry_vkFlushMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
 }
 
 static uint64_t vkFreeCommandBuffers(uint64_t device, uint64_t commandPool, uint32_t commandBufferCount, uint64_t pCommandBuffers) {
-  return CALL(104, BATCHED, carry_vkFreeCommandBuffers, device, commandPool, commandBufferCount, pCommandBuffers);
+  return CALL(107, BATCHED, carry_vkFreeCommandBuffers, device, commandPool, commandBufferCount, pCommandBuffers);
 }
 
 static uint64_t vkFreeDescriptorSets(uint64_t device, uint64_t descriptorPool, uint32_t descriptorSetCount, uint64_t pDescriptorSets) {
-  return CALL(105, AWAITED, carry_vkFreeDescriptorSets, device, descriptorPool, descriptorSetCount, pDescriptorSets);
+  return CALL(108, AWAITED, carry_vkFreeDescriptorSets, device, descriptorPool, descriptorSetCount, pDescriptorSets);
 }
 
 static uint64_t vkFreeMemory(uint64_t device, uint64_t memory, uint64_t pAllocator) {
-  return CALL(106, BATCHED, NULL, device, memory, pAllocator);
+  return CALL(109, BATCHED, NULL, device, memory, pAllocator);
 }
 
 static uint64_t vkGetBufferDeviceAddress(uint64_t device, uint64_t pInfo) {
-  return CALL(107, AWAITED, carry_vkGetBufferDeviceAddress, device, pInfo);
+  return CALL(110, AWAITED, carry_vkGetBufferDeviceAddress, device, pInfo);
 }
 
 static uint64_t vkGetBufferMemoryRequirements(uint64_t device, uint64_t buffer, uint64_t pMemoryRequirements) {
-  return CALL(108, AWAITED, carry_vkGetBufferMemoryRequirements, device, buffer, pMemoryRequirements);
+  return CALL(111, AWAITED, carry_vkGetBufferMemoryRequirements, device, buffer, pMemoryRequirements);
 }
 
 static uint64_t vkGetBufferMemoryRequirements2(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(109, AWAITED, carry_vkGetBufferMemoryRequirements2, device, pInfo, pMemoryRequirements);
+  return CALL(112, AWAITED, carry_vkGetBufferMemoryRequirements2, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetBufferOpaqueCaptureAddress(uint64_t device, uint64_t pInfo) {
-  return CALL(110, AWAITED, carry_vkGetBufferOpaqueCaptureAddress, device, pInfo);
+  return CALL(113, AWAITED, carry_vkGetBufferOpaqueCaptureAddress, device, pInfo);
 }
 
 static uint64_t vkGetCalibratedTimestampsKHR(uint64_t device, uint32_t timestampCount, uint64_t pTimestampInfos, uint64_t pTimestamps, uint64_t pMaxDeviation) {
-  return CALL(111, AWAITED, carry_vkGetCalibratedTimestampsKHR, device, timestampCount, pTimestampInfos, pTimestamps, pMaxDeviation);
+  return CALL(114, AWAITED, carry_vkGetCalibratedTimestampsKHR, device, timestampCount, pTimestampInfos, pTimestamps, pMaxDeviation);
 }
 
 static uint64_t vkGetDescriptorSetLayoutSupport(uint64_t device, uint64_t pCreateInfo, uint64_t pSupport) {
-  return CALL(112, AWAITED, carry_vkGetDescriptorSetLayoutSupport, device, pCreateInfo, pSupport);
+  return CALL(115, AWAITED, carry_vkGetDescriptorSetLayoutSupport, device, pCreateInfo, pSupport);
 }
 
 static uint64_t vkGetDeviceBufferMemoryRequirements(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(113, AWAITED, carry_vkGetDeviceBufferMemoryRequirements, device, pInfo, pMemoryRequirements);
+  return CALL(116, AWAITED, carry_vkGetDeviceBufferMemoryRequirements, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetDeviceGroupPeerMemoryFeatures(uint64_t device, uint32_t heapIndex, uint32_t localDeviceIndex, uint32_t remoteDeviceIndex, uint64_t pPeerMemoryFeatures) {
-  return CALL(114, AWAITED, carry_vkGetDeviceGroupPeerMemoryFeatures, device, heapIndex, localDeviceIndex, remoteDeviceIndex, pPeerMemoryFeatures);
+  return CALL(117, AWAITED, carry_vkGetDeviceGroupPeerMemoryFeatures, device, heapIndex, localDeviceIndex, remoteDeviceIndex, pPeerMemoryFeatures);
 }
 
 static uint64_t vkGetDeviceImageMemoryRequirements(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(115, AWAITED, carry_vkGetDeviceImageMemoryRequirements, device, pInfo, pMemoryRequirements);
+  return CALL(118, AWAITED, carry_vkGetDeviceImageMemoryRequirements, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetDeviceImageSparseMemoryRequirements(uint64_t device, uint64_t pInfo, uint64_t pSparseMemoryRequirementCount, uint64_t pSparseMemoryRequirements) {
-  return CALL(116, AWAITED, carry_vkGetDeviceImageSparseMemoryRequirements, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
+  return CALL(119, AWAITED, carry_vkGetDeviceImageSparseMemoryRequirements, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
 }
 
 static uint64_t vkGetDeviceImageSubresourceLayout(uint64_t device, uint64_t pInfo, uint64_t pLayout) {
-  return CALL(117, AWAITED, carry_vkGetDeviceImageSubresourceLayout, device, pInfo, pLayout);
+  return CALL(120, AWAITED, carry_vkGetDeviceImageSubresourceLayout, device, pInfo, pLayout);
 }
 
 static uint64_t vkGetDeviceMemoryCommitment(uint64_t device, uint64_t memory, uint64_t pCommittedMemoryInBytes) {
-  return CALL(118, AWAITED, carry_vkGetDeviceMemoryCommitment, device, memory, pCommittedMemoryInBytes);
+  return CALL(121, AWAITED, carry_vkGetDeviceMemoryCommitment, device, memory, pCommittedMemoryInBytes);
 }
 
 static uint64_t vkGetDeviceMemoryOpaqueCaptureAddress(uint64_t device, uint64_t pInfo) {
-  return CALL(119, AWAITED, carry_vkGetDeviceMemoryOpaqueCaptureAddress, device, pInfo);
+  return CALL(122, AWAITED, carry_vkGetDeviceMemoryOpaqueCaptureAddress, device, pInfo);
 }
 
 static uint64_t vkGetDeviceQueue(uint64_t device, uint32_t queueFamilyIndex, uint32_t queueIndex, uint64_t pQueue) {
-  return CALL(120, AWAITED, carry_vkGetDeviceQueue, device, queueFamilyIndex, queueIndex, pQueue);
+  return CALL(123, AWAITED, carry_vkGetDeviceQueue, device, queueFamilyIndex, queueIndex, pQueue);
 }
 
 static uint64_t vkGetDeviceQueue2(uint64_t device, uint64_t pQueueInfo, uint64_t pQueue) {
-  return CALL(121, AWAITED, carry_vkGetDeviceQueue2, device, pQueueInfo, pQueue);
+  return CALL(124, AWAITED, carry_vkGetDeviceQueue2, device, pQueueInfo, pQueue);
 }
 
 static uint64_t vkGetDeviceTensorMemoryRequirementsARM(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(122, AWAITED, carry_vkGetDeviceTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
+  return CALL(125, AWAITED, carry_vkGetDeviceTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetEventStatus(uint64_t device, uint64_t event) {
-  return CALL(123, AWAITED, NULL, device, event);
+  return CALL(126, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkGetFenceStatus(uint64_t device, uint64_t fence) {
-  return CALL(124, AWAITED, NULL, device, fence);
+  return CALL(127, AWAITED, NULL, device, fence);
 }
 
 static uint64_t vkGetImageMemoryRequirements(uint64_t device, uint64_t image, uint64_t pMemoryRequirements) {
-  return CALL(125, AWAITED, carry_vkGetImageMemoryRequirements, device, image, pMemoryRequirements);
+  return CALL(128, AWAITED, carry_vkGetImageMemoryRequirements, device, image, pMemoryRequirements);
 }
 
 static uint64_t vkGetImageMemoryRequirements2(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(126, AWAITED, carry_vkGetImageMemoryRequirements2, device, pInfo, pMemoryRequirements);
+  return CALL(129, AWAITED, carry_vkGetImageMemoryRequirements2, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetImageSparseMemoryRequirements(uint64_t device, uint64_t image, uint64_t pSparseMemoryRequirementCount, uint64_t pSparseMemoryRequirements) {
-  return CALL(127, AWAITED, carry_vkGetImageSparseMemoryRequirements, device, image, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
+  return CALL(130, AWAITED, carry_vkGetImageSparseMemoryRequirements, device, image, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
 }
 
 static uint64_t vkGetImageSparseMemoryRequirements2(uint64_t device, uint64_t pInfo, uint64_t pSparseMemoryRequirementCount, uint64_t pSparseMemoryRequirements) {
-  return CALL(128, AWAITED, carry_vkGetImageSparseMemoryRequirements2, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
+  return CALL(131, AWAITED, carry_vkGetImageSparseMemoryRequirements2, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
 }
 
 static uint64_t vkGetImageSubresourceLayout(uint64_t device, uint64_t image, uint64_t pSubresource, uint64_t pLayout) {
-  return CALL(129, AWAITED, carry_vkGetImageSubresourceLayout, device, image, pSubresource, pLayout);
+  return CALL(132, AWAITED, carry_vkGetImageSubresourceLayout, device, image, pSubresource, pLayout);
 }
 
 static uint64_t vkGetImageSubresourceLayout2(uint64_t device, uint64_t image, uint64_t pSubresource, uint64_t pLayout) {
-  return CALL(130, AWAITED, carry_vkGetImageSubresourceLayout2, device, image, pSubresource, pLayout);
+  return CALL(133, AWAITED, carry_vkGetImageSubresourceLayout2, device, image, pSubresource, pLayout);
 }
 
 static uint64_t vkGetPhysicalDeviceCalibrateableTimeDomainsKHR(uint64_t physicalDevice, uint64_t pTimeDomainCount, uint64_t pTimeDomains) {
-  return CALL(131, AWAITED, carry_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR, physicalDevice, pTimeDomainCount, pTimeDomains);
+  return CALL(134, AWAITED, carry_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR, physicalDevice, pTimeDomainCount, pTimeDomains);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(132, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(135, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(133, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, physicalDevice, pPropertyCount, pProperties);
+  return CALL(136, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(134, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(137, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeVectorPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(135, AWAITED, carry_vkGetPhysicalDeviceCooperativeVectorPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(138, AWAITED, carry_vkGetPhysicalDeviceCooperativeVectorPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceDescriptorSizeEXT(uint64_t physicalDevice, uint32_t descriptorType) {
-  return CALL(136, AWAITED, NULL, physicalDevice, descriptorType);
+  return CALL(139, AWAITED, NULL, physicalDevice, descriptorType);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalBufferProperties(uint64_t physicalDevice, uint64_t pExternalBufferInfo, uint64_t pExternalBufferProperties) {
-  return CALL(137, AWAITED, carry_vkGetPhysicalDeviceExternalBufferProperties, physicalDevice, pExternalBufferInfo, pExternalBufferProperties);
+  return CALL(140, AWAITED, carry_vkGetPhysicalDeviceExternalBufferProperties, physicalDevice, pExternalBufferInfo, pExternalBufferProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalFenceProperties(uint64_t physicalDevice, uint64_t pExternalFenceInfo, uint64_t pExternalFenceProperties) {
-  return CALL(138, AWAITED, carry_vkGetPhysicalDeviceExternalFenceProperties, physicalDevice, pExternalFenceInfo, pExternalFenceProperties);
+  return CALL(141, AWAITED, carry_vkGetPhysicalDeviceExternalFenceProperties, physicalDevice, pExternalFenceInfo, pExternalFenceProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalSemaphoreProperties(uint64_t physicalDevice, uint64_t pExternalSemaphoreInfo, uint64_t pExternalSemaphoreProperties) {
-  return CALL(139, AWAITED, carry_vkGetPhysicalDeviceExternalSemaphoreProperties, physicalDevice, pExternalSemaphoreInfo, pExternalSemaphoreProperties);
+  return CALL(142, AWAITED, carry_vkGetPhysicalDeviceExternalSemaphoreProperties, physicalDevice, pExternalSemaphoreInfo, pExternalSemaphoreProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalTensorPropertiesARM(uint64_t physicalDevice, uint64_t pExternalTensorInfo, uint64_t pExternalTensorProperties) {
-  return CALL(140, AWAITED, carry_vkGetPhysicalDeviceExternalTensorPropertiesARM, physicalDevice, pExternalTensorInfo, pExternalTensorProperties);
+  return CALL(143, AWAITED, carry_vkGetPhysicalDeviceExternalTensorPropertiesARM, physicalDevice, pExternalTensorInfo, pExternalTensorProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceFeatures(uint64_t physicalDevice, uint64_t pFeatures) {
-  return CALL(141, AWAITED, carry_vkGetPhysicalDeviceFeatures, physicalDevice, pFeatures);
+  return CALL(144, AWAITED, carry_vkGetPhysicalDeviceFeatures, physicalDevice, pFeatures);
 }
 
 static uint64_t vkGetPhysicalDeviceFeatures2(uint64_t physicalDevice, uint64_t pFeatures) {
-  return CALL(142, AWAITED, carry_vkGetPhysicalDeviceFeatures2, physicalDevice, pFeatures);
+  return CALL(145, AWAITED, carry_vkGetPhysicalDeviceFeatures2, physicalDevice, pFeatures);
 }
 
 static uint64_t vkGetPhysicalDeviceFormatProperties(uint64_t physicalDevice, uint32_t format, uint64_t pFormatProperties) {
-  return CALL(143, AWAITED, carry_vkGetPhysicalDeviceFormatProperties, physicalDevice, format, pFormatProperties);
+  return CALL(146, AWAITED, carry_vkGetPhysicalDeviceFormatProperties, physicalDevice, format, pFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceFormatProperties2(uint64_t physicalDevice, uint32_t format, uint64_t pFormatProperties) {
-  return CALL(144, AWAITED, carry_vkGetPhysicalDeviceFormatProperties2, physicalDevice, format, pFormatProperties);
+  return CALL(147, AWAITED, carry_vkGetPhysicalDeviceFormatProperties2, physicalDevice, format, pFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceImageFormatProperties(uint64_t physicalDevice, uint32_t format, uint32_t type, uint32_t tiling, uint32_t usage, uint32_t flags, uint64_t pImageFormatProperties) {
-  return CALL(145, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties, physicalDevice, format, type, tiling, usage, flags, pImageFormatProperties);
+  return CALL(148, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties, physicalDevice, format, type, tiling, usage, flags, pImageFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceImageFormatProperties2(uint64_t physicalDevice, uint64_t pImageFormatInfo, uint64_t pImageFormatProperties) {
-  return CALL(146, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties2, physicalDevice, pImageFormatInfo, pImageFormatProperties);
+  return CALL(149, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties2, physicalDevice, pImageFormatInfo, pImageFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceMemoryProperties(uint64_t physicalDevice, uint64_t pMemoryProperties) {
-  return CALL(147, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties, physicalDevice, pMemoryProperties);
+  return CALL(150, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties, physicalDevice, pMemoryProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceMemoryProperties2(uint64_t physicalDevice, uint64_t pMemoryProperties) {
-  return CALL(148, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties2, physicalDevice, pMemoryProperties);
+  return CALL(151, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties2, physicalDevice, pMemoryProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceProperties(uint64_t physicalDevice, uint64_t pProperties) {
-  return CALL(149, AWAITED, carry_vkGetPhysicalDeviceProperties, physicalDevice, pProperties);
+  return CALL(152, AWAITED, carry_vkGetPhysicalDeviceProperties, physicalDevice, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceProperties2(uint64_t physicalDevice, uint64_t pProperties) {
-  return CALL(150, AWAITED, carry_vkGetPhysicalDeviceProperties2, physicalDevice, pProperties);
+  return CALL(153, AWAITED, carry_vkGetPhysicalDeviceProperties2, physicalDevice, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceQueueFamilyProperties(uint64_t physicalDevice, uint64_t pQueueFamilyPropertyCount, uint64_t pQueueFamilyProperties) {
-  return CALL(151, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
+  return CALL(154, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceQueueFamilyProperties2(uint64_t physicalDevice, uint64_t pQueueFamilyPropertyCount, uint64_t pQueueFamilyProperties) {
-  return CALL(152, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties2, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
+  return CALL(155, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties2, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceSparseImageFormatProperties(uint64_t physicalDevice, uint32_t format, uint32_t type, uint32_t samples, uint32_t usage, uint32_t tiling, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(153, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties, physicalDevice, format, type, samples, usage, tiling, pPropertyCount, pProperties);
+  return CALL(156, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties, physicalDevice, format, type, samples, usage, tiling, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceSparseImageFormatProperties2(uint64_t physicalDevice, uint64_t pFormatInfo, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(154, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties2, physicalDevice, pFormatInfo, pPropertyCount, pProperties);
+  return CALL(157, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties2, physicalDevice, pFormatInfo, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceToolProperties(uint64_t physicalDevice, uint64_t pToolCount, uint64_t pToolProperties) {
-  return CALL(155, AWAITED, carry_vkGetPhysicalDeviceToolProperties, physicalDevice, pToolCount, pToolProperties);
+  return CALL(158, AWAITED, carry_vkGetPhysicalDeviceToolProperties, physicalDevice, pToolCount, pToolProperties);
 }
 
 static uint64_t vkGetPipelineCacheData(uint64_t device, uint64_t pipelineCache, uint64_t pDataSize, uint64_t pData) {
-  return CALL(156, AWAITED, carry_vkGetPipelineCacheData, device, pipelineCache, pDataSize, pData);
+  return CALL(159, AWAITED, carry_vkGetPipelineCacheData, device, pipelineCache, pDataSize, pData);
 }
 
 static uint64_t vkGetPrivateData(uint64_t device, uint32_t objectType, uint64_t objectHandle, uint64_t privateDataSlot, uint64_t pData) {
-  return CALL(157, AWAITED, carry_vkGetPrivateData, device, objectType, objectHandle, privateDataSlot, pData);
+  return CALL(160, AWAITED, carry_vkGetPrivateData, device, objectType, objectHandle, privateDataSlot, pData);
 }
 
 static uint64_t vkGetQueryPoolResults(uint64_t device, uint64_t queryPool, uint32_t firstQuery, uint32_t queryCount, uint64_t dataSize, uint64_t pData, uint64_t stride, uint32_t flags) {
-  return CALL(158, AWAITED, carry_vkGetQueryPoolResults, device, queryPool, firstQuery, queryCount, dataSize, pData, stride, flags);
+  return CALL(161, AWAITED, carry_vkGetQueryPoolResults, device, queryPool, firstQuery, queryCount, dataSize, pData, stride, flags);
 }
 
 static uint64_t vkGetSemaphoreCounterValue(uint64_t device, uint64_t semaphore, uint64_t pValue) {
-  return CALL(159, AWAITED, carry_vkGetSemaphoreCounterValue, device, semaphore, pValue);
+  return CALL(162, AWAITED, carry_vkGetSemaphoreCounterValue, device, semaphore, pValue);
 }
 
 static uint64_t vkGetTensorMemoryRequirementsARM(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(160, AWAITED, carry_vkGetTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
+  return CALL(163, AWAITED, carry_vkGetTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkInvalidateMappedMemoryRanges(uint64_t device, uint32_t memoryRangeCount, uint64_t pMemoryRanges) {
-  return CALL(161, BATCHED, carry_vkInvalidateMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
+  return CALL(164, BATCHED, carry_vkInvalidateMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
 }
 
 static uint64_t vkMapMemory(uint64_t device, uint64_t memory, uint64_t offset, uint64_t size, uint32_t flags, uint64_t ppData) {
-  return CALL(162, AWAITED, carry_vkMapMemory, device, memory, offset, size, flags, ppData);
+  return CALL(165, AWAITED, carry_vkMapMemory, device, memory, offset, size, flags, ppData);
 }
 
 static uint64_t vkMapMemory2(uint64_t device, uint64_t pMemoryMapInfo, uint64_t ppData) {
-  return CALL(163, AWAITED, carry_vkMapMemory2, device, pMemoryMapInfo, ppData);
+  return CALL(166, AWAITED, carry_vkMapMemory2, device, pMemoryMapInfo, ppData);
 }
 
 static uint64_t vkMergePipelineCaches(uint64_t device, uint64_t dstCache, uint32_t srcCacheCount, uint64_t pSrcCaches) {
-  return CALL(164, AWAITED, carry_vkMergePipelineCaches, device, dstCache, srcCacheCount, pSrcCaches);
+  return CALL(167, AWAITED, carry_vkMergePipelineCaches, device, dstCache, srcCacheCount, pSrcCaches);
 }
 
 static uint64_t vkQueueSubmit(uint64_t queue, uint32_t submitCount, uint64_t pSubmits, uint64_t fence) {
-  return CALL(165, POSTED, carry_vkQueueSubmit, queue, submitCount, pSubmits, fence);
+  return CALL(168, POSTED, carry_vkQueueSubmit, queue, submitCount, pSubmits, fence);
 }
 
 static uint64_t vkQueueSubmit2(uint64_t queue, uint32_t submitCount, uint64_t pSubmits, uint64_t fence) {
-  return CALL(166, POSTED, carry_vkQueueSubmit2, queue, submitCount, pSubmits, fence);
+  return CALL(169, POSTED, carry_vkQueueSubmit2, queue, submitCount, pSubmits, fence);
 }
 
 static uint64_t vkQueueWaitIdle(uint64_t queue) {
-  return CALL(167, AWAITED, NULL, queue);
+  return CALL(170, AWAITED, NULL, queue);
 }
 
 static uint64_t vkRegisterCustomBorderColorEXT(uint64_t device, uint64_t pBorderColor, uint32_t requestIndex, uint64_t pIndex) {
-  return CALL(168, AWAITED, carry_vkRegisterCustomBorderColorEXT, device, pBorderColor, requestIndex, pIndex);
+  return CALL(171, AWAITED, carry_vkRegisterCustomBorderColorEXT, device, pBorderColor, requestIndex, pIndex);
 }
 
 static uint64_t vkResetCommandBuffer(uint64_t commandBuffer, uint32_t flags) {
-  return CALL(169, BATCHED, NULL, commandBuffer, flags);
+  return CALL(172, BATCHED, NULL, commandBuffer, flags);
 }
 
 static uint64_t vkResetCommandPool(uint64_t device, uint64_t commandPool, uint32_t flags) {
-  return CALL(170, BATCHED, NULL, device, commandPool, flags);
+  return CALL(173, BATCHED, NULL, device, commandPool, flags);
 }
 
 static uint64_t vkResetDescriptorPool(uint64_t device, uint64_t descriptorPool, uint32_t flags) {
-  return CALL(171, BATCHED, NULL, device, descriptorPool, flags);
+  return CALL(174, BATCHED, NULL, device, descriptorPool, flags);
 }
 
 static uint64_t vkResetEvent(uint64_t device, uint64_t event) {
-  return CALL(172, AWAITED, NULL, device, event);
+  return CALL(175, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkResetFences(uint64_t device, uint32_t fenceCount, uint64_t pFences) {
-  return CALL(173, BATCHED, carry_vkResetFences, device, fenceCount, pFences);
+  return CALL(176, BATCHED, carry_vkResetFences, device, fenceCount, pFences);
 }
 
 static uint64_t vkResetQueryPool(uint64_t device, uint64_t queryPool, uint32_t firstQuery, uint32_t queryCount) {
-  return CALL(174, BATCHED, NULL, device, queryPool, firstQuery, queryCount);
+  return CALL(177, BATCHED, NULL, device, queryPool, firstQuery, queryCount);
 }
 
 static uint64_t vkSetDebugUtilsObjectNameEXT(uint64_t device, uint64_t pNameInfo) {
-  return CALL(175, AWAITED, carry_vkSetDebugUtilsObjectNameEXT, device, pNameInfo);
+  return CALL(178, AWAITED, carry_vkSetDebugUtilsObjectNameEXT, device, pNameInfo);
 }
 
 static uint64_t vkSetEvent(uint64_t device, uint64_t event) {
-  return CALL(176, AWAITED, NULL, device, event);
+  return CALL(179, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkSetPrivateData(uint64_t device, uint32_t objectType, uint64_t objectHandle, uint64_t privateDataSlot, uint64_t data) {
-  return CALL(177, AWAITED, NULL, device, objectType, objectHandle, privateDataSlot, data);
+  return CALL(180, AWAITED, NULL, device, objectType, objectHandle, privateDataSlot, data);
 }
 
 static uint64_t vkSignalSemaphore(uint64_t device, uint64_t pSignalInfo) {
-  return CALL(178, AWAITED, carry_vkSignalSemaphore, device, pSignalInfo);
+  return CALL(181, AWAITED, carry_vkSignalSemaphore, device, pSignalInfo);
 }
 
 static uint64_t vkTrimCommandPool(uint64_t device, uint64_t commandPool, uint32_t flags) {
-  return CALL(179, BATCHED, NULL, device, commandPool, flags);
+  return CALL(182, BATCHED, NULL, device, commandPool, flags);
 }
 
 static uint64_t vkUnmapMemory(uint64_t device, uint64_t memory) {
-  return CALL(180, BATCHED, NULL, device, memory);
+  return CALL(183, BATCHED, NULL, device, memory);
 }
 
 static uint64_t vkUnmapMemory2(uint64_t device, uint64_t pMemoryUnmapInfo) {
-  return CALL(181, BATCHED, carry_vkUnmapMemory2, device, pMemoryUnmapInfo);
+  return CALL(184, BATCHED, carry_vkUnmapMemory2, device, pMemoryUnmapInfo);
 }
 
 static uint64_t vkUnregisterCustomBorderColorEXT(uint64_t device, uint32_t index) {
-  return CALL(182, BATCHED, NULL, device, index);
+  return CALL(185, BATCHED, NULL, device, index);
 }
 
 static uint64_t vkUpdateDescriptorSetWithTemplate(uint64_t device, uint64_t descriptorSet, uint64_t descriptorUpdateTemplate, uint64_t pData) {
-  return CALL(183, BATCHED, carry_vkUpdateDescriptorSetWithTemplate, device, descriptorSet, descriptorUpdateTemplate, pData);
+  return CALL(186, BATCHED, carry_vkUpdateDescriptorSetWithTemplate, device, descriptorSet, descriptorUpdateTemplate, pData);
 }
 
 static uint64_t vkUpdateDescriptorSets(uint64_t device, uint32_t descriptorWriteCount, uint64_t pDescriptorWrites, uint32_t descriptorCopyCount, uint64_t pDescriptorCopies) {
-  return CALL(184, BATCHED, carry_vkUpdateDescriptorSets, device, descriptorWriteCount, pDescriptorWrites, descriptorCopyCount, pDescriptorCopies);
+  return CALL(187, BATCHED, carry_vkUpdateDescriptorSets, device, descriptorWriteCount, pDescriptorWrites, descriptorCopyCount, pDescriptorCopies);
 }
 
 static uint64_t vkWaitForFences(uint64_t device, uint32_t fenceCount, uint64_t pFences, uint32_t waitAll, uint64_t timeout) {
-  return CALL(185, AWAITED, carry_vkWaitForFences, device, fenceCount, pFences, waitAll, timeout);
+  return CALL(188, AWAITED, carry_vkWaitForFences, device, fenceCount, pFences, waitAll, timeout);
 }
 
 static uint64_t vkWaitSemaphores(uint64_t device, uint64_t pWaitInfo, uint64_t timeout) {
-  return CALL(186, AWAITED, carry_vkWaitSemaphores, device, pWaitInfo, timeout);
+  return CALL(189, AWAITED, carry_vkWaitSemaphores, device, pWaitInfo, timeout);
 }
 
 static uint64_t vkWriteResourceDescriptorsEXT(uint64_t device, uint32_t resourceCount, uint64_t pResources, uint64_t pDescriptors) {
-  return CALL(187, AWAITED, carry_vkWriteResourceDescriptorsEXT, device, resourceCount, pResources, pDescriptors);
+  return CALL(190, AWAITED, carry_vkWriteResourceDescriptorsEXT, device, resourceCount, pResources, pDescriptors);
 }
 
 static uint64_t vkWriteSamplerDescriptorsEXT(uint64_t device, uint32_t samplerCount, uint64_t pSamplers, uint64_t pDescriptors) {
-  return CALL(188, AWAITED, carry_vkWriteSamplerDescriptorsEXT, device, samplerCount, pSamplers, pDescriptors);
+  return CALL(191, AWAITED, carry_vkWriteSamplerDescriptorsEXT, device, samplerCount, pSamplers, pDescriptors);
 }
 
 static uint64_t vkQueueBindSparse(void) {
-  return CALL(189, AWAITED, NULL, 0);
-}
-
-static uint64_t vkCmdBeginQuery(void) {
-  return CALL(190, RECORDED, NULL, 0);
-}
-
-static uint64_t vkCmdEndQuery(void) {
-  return CALL(191, RECORDED, NULL, 0);
-}
-
-static uint64_t vkCreateGraphicsPipelines(void) {
   return CALL(192, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCreateFramebuffer(void) {
-  return CALL(193, AWAITED, NULL, 0);
+static uint64_t vkCmdBeginQuery(void) {
+  return CALL(193, RECORDED, NULL, 0);
 }
 
-static uint64_t vkDestroyFramebuffer(void) {
-  return CALL(194, BATCHED, NULL, 0);
+static uint64_t vkCmdEndQuery(void) {
+  return CALL(194, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCreateRenderPass(void) {
+static uint64_t vkCreateGraphicsPipelines(void) {
   return CALL(195, AWAITED, NULL, 0);
 }
 
-static uint64_t vkDestroyRenderPass(void) {
-  return CALL(196, BATCHED, NULL, 0);
+static uint64_t vkCreateFramebuffer(void) {
+  return CALL(196, AWAITED, NULL, 0);
 }
 
-static uint64_t vkGetRenderAreaGranularity(void) {
+static uint64_t vkCreateRenderPass(void) {
   return CALL(197, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdSetViewport(void) {
-  return CALL(198, RECORDED, NULL, 0);
+static uint64_t vkGetRenderAreaGranularity(void) {
+  return CALL(198, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdSetScissor(void) {
+static uint64_t vkCmdSetViewport(void) {
   return CALL(199, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetLineWidth(void) {
+static uint64_t vkCmdSetScissor(void) {
   return CALL(200, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBias(void) {
+static uint64_t vkCmdSetLineWidth(void) {
   return CALL(201, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetBlendConstants(void) {
+static uint64_t vkCmdSetDepthBias(void) {
   return CALL(202, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBounds(void) {
+static uint64_t vkCmdSetBlendConstants(void) {
   return CALL(203, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilCompareMask(void) {
+static uint64_t vkCmdSetDepthBounds(void) {
   return CALL(204, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilWriteMask(void) {
+static uint64_t vkCmdSetStencilCompareMask(void) {
   return CALL(205, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilReference(void) {
+static uint64_t vkCmdSetStencilWriteMask(void) {
   return CALL(206, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBindIndexBuffer(void) {
+static uint64_t vkCmdSetStencilReference(void) {
   return CALL(207, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBindVertexBuffers(void) {
+static uint64_t vkCmdBindIndexBuffer(void) {
   return CALL(208, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDraw(void) {
+static uint64_t vkCmdBindVertexBuffers(void) {
   return CALL(209, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndexed(void) {
+static uint64_t vkCmdDraw(void) {
   return CALL(210, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndirect(void) {
+static uint64_t vkCmdDrawIndexed(void) {
   return CALL(211, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndexedIndirect(void) {
+static uint64_t vkCmdDrawIndirect(void) {
   return CALL(212, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBlitImage(void) {
+static uint64_t vkCmdDrawIndexedIndirect(void) {
   return CALL(213, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdClearDepthStencilImage(void) {
+static uint64_t vkCmdBlitImage(void) {
   return CALL(214, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdClearAttachments(void) {
+static uint64_t vkCmdClearDepthStencilImage(void) {
   return CALL(215, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdResolveImage(void) {
+static uint64_t vkCmdClearAttachments(void) {
   return CALL(216, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBeginRenderPass(void) {
+static uint64_t vkCmdResolveImage(void) {
   return CALL(217, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdNextSubpass(void) {
+static uint64_t vkCmdBeginRenderPass(void) {
   return CALL(218, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdEndRenderPass(void) {
+static uint64_t vkCmdNextSubpass(void) {
   return CALL(219, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCreateSamplerYcbcrConversion(void) {
-  return CALL(220, AWAITED, NULL, 0);
+static uint64_t vkCmdEndRenderPass(void) {
+  return CALL(220, RECORDED, NULL, 0);
 }
 
-static uint64_t vkDestroySamplerYcbcrConversion(void) {
-  return CALL(221, BATCHED, NULL, 0);
+static uint64_t vkCreateSamplerYcbcrConversion(void) {
+  return CALL(221, AWAITED, NULL, 0);
 }
 
 static uint64_t vkCmdDrawIndirectCount(void) {
@@ -2380,6 +2380,7 @@ const Command commands[] = {
   {"vkDestroyRenderPass", (Function)vkDestroyRenderPass, false},
   {"vkDestroySampler", (Function)vkDestroySampler, false},
   {"vkDestroySamplerYcbcrConversion", (Function)vkDestroySamplerYcbcrConversion, false},
+  {"vkDestroySamplerYcbcrConversionKHR", (Function)vkDestroySamplerYcbcrConversion, false},
   {"vkDestroySemaphore", (Function)vkDestroySemaphore, false},
   {"vkDestroyShaderModule", (Function)vkDestroyShaderModule, false},
   {"vkDestroyTensorARM", (Function)vkDestroyTensorARM, false},
@@ -2522,4 +2523,4 @@ const Command commands[] = {
   {"vkWriteResourceDescriptorsEXT", (Function)vkWriteResourceDescriptorsEXT, false},
   {"vkWriteSamplerDescriptorsEXT", (Function)vkWriteSamplerDescriptorsEXT, false},
 };
-const size_t command_count = 319;
+const size_t command_count = 320;
