@@ -58,6 +58,10 @@ export interface Variant {
   readonly states?: BoundStates;
   /** Whether a job can say which id its first workgroup has. */
   readonly hasBaseGroup?: boolean;
+  /** Whether its loops stay rolled, so that it compiles sooner to slower code, which has the same results. */
+  readonly isDraft?: boolean;
+  /** Whether the host has already validated the module. */
+  readonly isKnownValid?: boolean;
 }
 
 /** An optimised module, with the markers that were put in it first. */
@@ -83,9 +87,10 @@ const UNROLLING = { asked: 2048, unasked: 384 };
 const awaitsValues = (instruction: Instruction): boolean =>
   isSpecConstant(instruction.opcode) || holdsWgslNotes(instruction);
 
-function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking, isCovered }: Variant): Prepared {
+function prepare(spirv: Uint32Array, variant: Variant): Prepared {
+  const { entryPoint, spec, check: checking, isCovered, isDraft, isKnownValid } = variant;
   const original = decodeModule(spirv);
-  requireValid(original, 'vulkan1.4', 'the module is invalid');
+  if (!isKnownValid) requireValid(original, 'vulkan1.4', 'the module is invalid');
   const entry = chooseEntryPoint(original, entryPoint);
   const isKept = ({ opcode, operands }: Instruction): boolean =>
     opcode === Op.EntryPoint
@@ -103,7 +108,7 @@ function prepare(spirv: Uint32Array, { entryPoint, spec, check: checking, isCove
   const coverage = isCovered ? new CoverageMarks(unit) : undefined;
   const steps = checking?.tracesSteps ? markForTracing(unit, entry.function) : undefined;
   // A trace is of one workgroup, which takes less time to run than to compile.
-  unit.unrolling = steps ? { asked: 0, unasked: 0 } : UNROLLING;
+  unit.unrolling = steps || isDraft ? { asked: 0, unasked: 0 } : UNROLLING;
   if (checking) {
     poisonUnsetValues(unit, entry.function);
     pinClamps(unit);

@@ -28,6 +28,9 @@ export class Program {
   executable: Executable | undefined;
   /** Whether its last dispatch was over before a worker could have helped. */
   wasBrief = false;
+  /** How long its dispatches have run, in all. */
+  spentMs = 0;
+  readonly compileMs: number;
   private readonly loaded: Loaded | undefined;
   private readonly source: Prepared | undefined;
   /** The most recently used is last. */
@@ -42,11 +45,13 @@ export class Program {
     readonly variant: Variant,
     prepared?: Prepared,
   ) {
+    const start = performance.now();
     const { loaded, source, plan, entryPoint, invocations, checks, tracing } = translateKernel(
       spirv,
       variant,
       prepared,
     );
+    this.compileMs = performance.now() - start;
     const { slots, push, usesHeap, usesSamplerHeap, writesAnywhere } = plan;
     let reflected: Reflection | undefined;
     const reflection = (): Reflection => (reflected ??= reflect(spirv, { spec: variant.spec }));

@@ -133,6 +133,7 @@ export class Runtime {
       if (ladder) await ladder.climb();
       else staging.writeTable(program);
       const dispatchMs = ladder?.elapsedMs ?? (await dispatch(program, job, undefined));
+      general.spentMs += dispatchMs;
       const { plan, variant } = ladder?.program ?? program;
       if (footprint) ladder?.marks?.fill(footprint);
       staging.copyOut();

@@ -141,3 +141,24 @@ CASE(a_pipeline_cache_has_the_standard_header) {
   size = 8;
   EXPECT(vkGetPipelineCacheData(device, first, &size, &header) == VK_INCOMPLETE && size == 0);
 }
+
+/* kernel rounds
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { uint values[]; };
+void main() {
+  uint sums[4] = {0, 0, 0, 0};
+  for (uint round = 0; round < 20000; round++)
+    for (uint i = 0; i < 4; i++) sums[i] += (round ^ gl_LocalInvocationIndex) & 1 << i;
+  values[gl_GlobalInvocationID.x] += sums[0] + sums[1] + sums[2] + sums[3];
+}
+*/
+/// It is compiled again on the way, with its inner loop unrolled.
+CASE(a_busy_pipeline_keeps_its_results) {
+  start(NULL, NULL);
+  Buffer result = ZEROS(64 * 64);
+  VkCommandBuffer commands = begin();
+  bind_with(commands, make_kernel("rounds", (KernelOptions){.bindings = {ONE(STORAGE)}}), result);
+  for (int i = 0; i < 40; i++) vkCmdDispatch(commands, 64, 1, 1), barrier(commands);
+  finish(commands);
+  for (int i = 0; i < 64 * 64; i++) EXPECT(result.words[i] == 40 * 10000 * 15);
+}

@@ -4,6 +4,7 @@ import { SpvkitError } from '../../../base/error.js';
 import { variantOf } from '../../../engine/kernel.js';
 import type { Variant } from '../../../engine/pipeline.js';
 import type { Program } from '../../../engine/runtime/program.js';
+import { RipeningProgram } from '../../../engine/runtime/ripening.js';
 import { admitKernel } from '../../../job/admission.js';
 import { SUBGROUP_SIZES } from '../../../job/options.js';
 import { limitOf } from '../description/index.js';
@@ -55,7 +56,7 @@ export class Pipeline extends VulkanObject {
   readonly variant: Variant;
   /** Where its bindings are in the heaps. A pipeline that takes descriptor sets has none. */
   readonly mappings: readonly VkDescriptorSetAndBindingMappingEXT[] | undefined;
-  private compiled: Program | undefined;
+  private readonly code: RipeningProgram;
 
   constructor(
     private readonly device: Device,
@@ -83,7 +84,8 @@ export class Pipeline extends VulkanObject {
     const robustness = robustnessOf(device.features, info);
     const variant = variantOf({ ...asked, subgroupSize }, true);
     const checked = variant.check && { ...variant.check, marksFootprint: true };
-    this.variant = { ...variant, check: checked, hasBaseGroup, robustness };
+    this.variant = { ...variant, check: checked, hasBaseGroup, robustness, isKnownValid: true };
+    this.code = new RipeningProgram(module.spirv, this.variant);
     if (flags & BigInt(Vk.PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT))
       this.mappings = stage.pNext.VkShaderDescriptorSetAndBindingMappingInfoEXT?.pMappings ?? [];
   }
@@ -100,12 +102,11 @@ export class Pipeline extends VulkanObject {
 
   get program(): Program {
     check(!this.isDestroyed, 'it has been destroyed');
-    this.compiled ??= this.device.client.memory.runtime.cache.get(this.module.spirv, this.variant).hold();
-    return this.compiled;
+    return this.code.current(this.device.client.memory.runtime.cache);
   }
 
   protected override release(): void {
-    this.compiled?.release();
+    this.code.release();
   }
 }
 
