@@ -25,7 +25,7 @@ function perform(call: Call, client: Client): Result | Promise<Result> {
   return (args.commandBuffer as CommandBuffer).record({ name, args, handler } as RecordedCommand);
 }
 
-function serve(socket: Socket, call: Call, client: Client): void {
+export function serve(socket: Pick<Socket, 'write'>, call: Call, client: Client): void {
   const { reply, command } = call;
   const answer = (result: Result): void => {
     if (reply.ticket !== 0) socket.write(reply.encode(result ?? Vk.SUCCESS));

@@ -1,6 +1,7 @@
 // One process that has loaded the driver, and the shape of the functions that serve its commands.
 import type { Verdict } from '../../../engine/check/run/findings.js';
 import type { RunResult } from '../../../engine/runtime/runtime.js';
+import type { Job } from '../../../job/job.js';
 import type { DispatchOptions, KernelOptions } from '../../../job/options.js';
 import type { Profile } from '../../../job/profiles/profile.js';
 import type { DeviceDescription } from '../description/index.js';
@@ -10,6 +11,12 @@ import type { Handles } from '../wire/handles.js';
 import type { CommandState } from './command-buffers.js';
 import { Device } from './device.js';
 import type { Pipeline } from './pipelines.js';
+
+export interface Dispatched {
+  readonly pipeline: Pipeline;
+  readonly job: Job;
+  readonly memory: SharedMemory;
+}
 
 /** What all the processes of one run have in common. */
 export interface Settings {
@@ -23,7 +30,8 @@ export interface Settings {
   onPipeline(pipeline: Pipeline): void;
   /** Of the barriers that are missing before one command. A transfer has no pipeline. */
   onHazards(pipeline: Pipeline | undefined, verdict: Verdict): void;
-  onDispatched(pipeline: Pipeline, result: RunResult): void;
+  /** Just before a kernel runs. Gives a function for its result. */
+  onDispatch(dispatched: Dispatched): (result: RunResult) => void;
 }
 
 /** A `VkResult` or another return value. Nothing means success. */

@@ -79,7 +79,8 @@ async function dispatch(state: CommandState, counts: Counts, base?: Counts): Pro
     const job = { ...jobOf(state, pipeline, program, counts), baseGroup: base };
     if (settings.profile) checkJobLimits(settings.profile, program.signature, job);
     const footprint = state.barriers && new Footprint();
-    settings.onDispatched(pipeline, await memory.runtime.perform(program, job, settings.options, { footprint }));
+    const onResult = settings.onDispatch({ pipeline, job, memory });
+    onResult(await memory.runtime.perform(program, job, settings.options, { footprint }));
     if (footprint) state.barriers?.addDispatch(pipeline, footprint);
   } catch (failure) {
     throw failure instanceof SpvkitError

@@ -22,7 +22,7 @@ export interface LeftOut {
 /** These have the GPU's value, whatever the engine's is. */
 const ADOPTED =
   /^(device(Name|ID|Type)|vendorID|driver(ID|Name|Info|Version)|subgroupSize)$|Independence$|ReservedSharedMemory$/;
-const STRICTEST = /OffsetAlignment|^nonCoherentAtomSize$/;
+const STRICTEST = /OffsetAlignment|^(nonCoherentAtomSize|minTexel(Gather)?Offset)$/;
 const UPPER_BOUND = /^(max[A-Z]|apiVersion$)|Max(WorkgroupSize|Dimension)$/;
 /** A profile that does not promise one of these lacks it. */
 const PROMISE = /^(shader\w+Float\d+|integerDotProduct\w+|cooperativeVectorTraining\w+)$/;
@@ -44,7 +44,7 @@ function narrowed(profile: Profile, name: string, own: Property | undefined): Pr
   if (own === undefined || typeof own === 'string') return own;
   if (typeof own === 'boolean') return own && given !== false;
   if (UPPER_BOUND.test(name)) return typeof own === 'number' ? lower(own) : own.map(lower);
-  if (STRICTEST.test(name)) return Math.max(own as number, profile.limit(name) ?? 0);
+  if (STRICTEST.test(name)) return Math.max(own as number, profile.limit(name) ?? -Infinity);
   return FLAGS.test(name) ? (own as number) & numberOf(given) : own;
 }
 

@@ -32,6 +32,7 @@ export function addExecCommand(program: Command, sourceFolder: string): void {
         format: 'json',
       }),
     )
+    .option('--save <folder>', "save each dispatch that has a new finding there, with a line of 'spvkit run'")
     .addOption(coverageOption())
     .addOption(
       new Option('--backend <backend>', 'what the engine compiles to (default: the fastest that works here)').choices(

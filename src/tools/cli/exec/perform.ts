@@ -13,6 +13,7 @@ import { checkOutputs, type Output, writeOutputs } from '../../node/writing.js';
 import { type CheckerFlags, checkerOptions } from '../checking.js';
 import { profileIn } from '../profile.js';
 import { type Format, withoutOddNumbers } from '../report.js';
+import { CaseSaver } from './cases/saver.js';
 import { RunCoverage } from './coverage.js';
 import { runChild } from './program.js';
 import { messageOf, RunReport, say, sayLeftOut } from './report.js';
@@ -23,6 +24,7 @@ interface ExecFlags extends CheckerFlags {
   format: Format;
   output?: string;
   coverage?: string;
+  save?: string;
   backend?: Backend;
   threads?: number;
 }
@@ -51,6 +53,7 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
   // All that can be refused is refused before the program starts.
   check(program !== '', "the program's name is empty");
   check(format === 'json' || output === undefined, "'--output' is for '--format json'");
+  check(Boolean(flags.check || flags.checkNumbers) || flags.save === undefined, "'--save' needs '--check'");
   chooseTarget(backend);
   const [profile, checking] = [profileOf(flags), checkerOptions(flags)];
   const jsonPath = format === 'json' ? (output ?? DEFAULT_FINDINGS_FILE) : undefined;
@@ -59,6 +62,7 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
   const description = profile ? withProfile(profile) : plain;
   const leftOut = profile && leftOutOf(profile);
   const coverage = flags.coverage === undefined ? undefined : new RunCoverage(flags.coverage);
+  const saver = flags.save === undefined ? undefined : new CaseSaver(flags.save, checking);
   const report = new RunReport(checking, jsonPath === undefined);
 
   const driver = await startDriver(sourceFolder, {
@@ -68,10 +72,14 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
     onError: (message) => report.addError(message),
     onPipeline: (pipeline) => coverage?.addPipeline(pipeline),
     onHazards: (pipeline, verdict) => report.addFindings(pipeline, verdict),
-    onDispatched(pipeline, result) {
-      for (const text of result.printed) printTo('stdout', text.endsWith('\n') ? text : `${text}\n`);
-      coverage?.addDispatch(pipeline);
-      report.addDispatch(pipeline, result);
+    onDispatch(dispatched) {
+      const save = saver?.watch(dispatched);
+      return (result) => {
+        for (const text of result.printed) printTo('stdout', text.endsWith('\n') ? text : `${text}\n`);
+        coverage?.addDispatch(dispatched.pipeline);
+        const news = report.addDispatch(dispatched.pipeline, result);
+        save?.(news);
+      };
     },
   });
   if (profile && leftOut) sayLeftOut(profile.name, leftOut);
@@ -80,6 +88,7 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
     ...driver.environment,
   });
   await driver.close();
+  await saver?.idle;
 
   if (fault) say('error', fault);
   // A program may bring its own loader, so one that is missing matters only now.

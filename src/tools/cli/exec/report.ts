@@ -27,6 +27,8 @@ interface PipelineFacts {
 export interface Reported extends Finding, Partial<PipelineFacts> {
   /** How many commands had it. */
   times: number;
+  /** The folder in which the first of them was saved. */
+  saved?: string;
 }
 
 export const say = (severity: string, message: string): void =>

@@ -19,8 +19,26 @@ export const DELIMITERS: ReadonlyMap<string, Delimiter> = new Map([
 
 export const endingOf = (path: string): string => /\.(\w+)$/.exec(path)?.[1].toLowerCase() ?? '';
 
+/** The files of which parts have been asked for. */
+const wholes = new Map<string, Uint8Array>();
+
+/** `memory.bin[64:128]` is a range of raw bytes. The ranges of one file are in the same memory, and so can overlap. */
+function partOfFile([, path, first, last]: RegExpExecArray): Uint8Array {
+  const whole = wholes.get(path) ?? readBytes(path);
+  wholes.set(path, whole);
+  const [start, end] = [Number(first), last ? Number(last) : whole.length];
+  check(
+    start <= end && end <= whole.length,
+    `'${path}' has ${whole.length} bytes, and so no part from ${start} to ${end}`,
+  );
+  check(start % 4 === 0, `a part of a file must start at a multiple of 4 bytes, not at ${start}`);
+  return whole.subarray(start, end);
+}
+
 function decode(source: string, target: TargetBuffer): Contents {
   const { type } = target;
+  const part = /^(.+)\[(\d*):(\d*)\]$/s.exec(source);
+  if (part) return new Contents(type ?? rowOf(F32), partOfFile(part));
   const [, path = source, arrayName] = /^(.*\.npz):(.+)$/is.exec(source) ?? [];
   const [bytes, ending] = [readBytes(path), endingOf(path)];
   if (ending === 'npy') return readNpy(bytes, path, type);
