@@ -12,6 +12,7 @@ import { measureGrowth } from './growth.mjs';
 import { beside, stop } from './harness.mjs';
 import { raceImages } from './images.mjs';
 import { raceModuleTools } from './modules.mjs';
+import { raceNetworks } from './networks.mjs';
 import { raceOptimisers } from './optimize.mjs';
 import { racePreprocessed } from './preprocessed.mjs';
 import { measureScaling } from './scaling.mjs';
@@ -30,6 +31,7 @@ const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kerne
        npm run bench -- --dispatch [--against BUILT_CHECKOUT]
        npm run bench -- --submit
        npm run bench -- --images
+       npm run bench -- --networks [--checked]
        npm run bench -- --growth
        npm run bench -- --scaling
        npm run bench -- --wgsl FOLDER
@@ -44,6 +46,7 @@ function readArguments() {
     ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
     ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'submit', 'growth', 'images']),
     ...ofType('string', ['to-wgsl', 'peers', 'every']),
+    networks: { type: 'boolean' },
     'to-wgsl-growth': { type: 'boolean' },
   };
   try {
@@ -89,13 +92,14 @@ async function raceTools() {
 const asked = [
   manifest && raceTools,
   values.scaling && measureScaling,
-  values.checked && !values.ggml && raceChecked,
+  values.checked && !values.ggml && !values.networks && raceChecked,
   values.first && raceFirstResults,
   values.device && checkDevice,
   values.ggml && raceGgml,
   values.dispatch && raceDispatches,
   values.submit && raceSubmits,
   values.images && raceImages,
+  values.networks && raceNetworks,
   values.growth && measureGrowth,
   values.wgsl && raceWgsl,
   values['to-wgsl'] && raceToWgsl,
