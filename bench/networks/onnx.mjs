@@ -106,6 +106,8 @@ function transformer(g) {
 
 const NETWORKS = { convolutional, transformer };
 
+// The library is given its WebAssembly below, and must ask no host for anything.
+globalThis.fetch = (url) => Promise.reject(new Error(`ONNX Runtime Web tried to fetch ${url}`));
 // Under Node, the package's own entry point has no WebGPU provider, so this takes the one for browsers.
 const ort = await import(pathToFileURL(join(folder, 'ort.webgpu.bundle.min.mjs')));
 ort.env.wasm.wasmBinary = readFileSync(join(folder, 'ort-wasm-simd-threaded.asyncify.wasm'));
