@@ -52,7 +52,7 @@ export function operations(random) {
     conv3d: () => tf.conv3d(random([1, 5, 5, 5, 2]), random([2, 2, 2, 2, 3]), 1, 'same'),
     depthwiseConv2d: () => tf.depthwiseConv2d(image, depthwise, 2, 'same'),
     dilation2d: () => tf.dilation2d(image, tf.squeeze(depthwise), 1, 'same'),
-    batchNorm: () => tf.batchNorm(x, row, positive, y),
+    batchNorm: () => tf.batchNorm(x, y, positive, y),
     localResponseNormalization: () => tf.localResponseNormalization(image, 2),
     depthToSpace: () => tf.depthToSpace(random([1, 3, 3, 8]), 2),
     resizeBilinear: () => tf.image.resizeBilinear(image, [17, 14]),

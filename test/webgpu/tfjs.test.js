@@ -11,11 +11,11 @@ const { load } = await import('../../bench/networks/tfjs.mjs');
 
 test('a convolutional network agrees with the CPU back end, and the checker finds its one fault', async () => {
   const outputOn = async (isOnWebGpu) =>
-    (await (await load('convolutional', isOnWebGpu, { side: 8, width: 4 }))()).output;
+    (await (await load('convolutional', isOnWebGpu, { side: 48, width: 4 }))()).output;
   expect(relativeError(await outputOn(true), await outputOn(false))).toBeLessThan(1e-5);
   // The last tile of a convolution reads rows past the end of its filter, and multiplies them by zero.
   const findings = await takeFindings(gpu);
   expect(new Set(findings.map(({ pipeline, kind }) => `${pipeline}: ${kind}`))).toEqual(
-    new Set(['Conv2DMMProgram: out-of-bounds']),
+    new Set(['Conv2DMMProgram: bounds']),
   );
 }, 120_000);
