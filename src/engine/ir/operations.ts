@@ -140,9 +140,13 @@ export abstract class Operations {
     const x = this.beside(left, right);
     const y = this.beside(right, left);
     if (isFloat(x.repr) || (y.isConstant && y.literal > 0)) return this.binary(code, x, y);
-    if (code === Code.DivU || code === Code.RemU) return this.binary(code, x, this.maxU(y, 1));
-    const overflows = this.and(this.eq(x, -(2 ** (isWide(x.repr) ? 63 : 31))), this.eq(y, -1));
-    return this.binary(code, x, this.select(this.or(this.eq(y, 0), overflows), 1, y));
+    const isUnsigned = code === Code.DivU || code === Code.RemU || (y.repr === Repr.I32 && y.most < 2 ** 31);
+    if (isUnsigned) return this.binary(code, x, this.maxU(y, 1));
+    // The divisor's test leaves the dividend out, so that a divisor which is uniform stays so.
+    const safe = (divisor: Value): Value => this.select(this.leU(this.add(divisor, 1), 1), 1, divisor);
+    const isSafe = y.code === Code.Select && y.args[1].is(1) && this.operandOf(y) && safe(y.args[2]) === y;
+    const result = this.binary(code, x, isSafe ? y : safe(y));
+    return isSafe || code === Code.Rem ? result : this.select(this.eq(y, -1), this.neg(x), result);
   }
 
   neg(x: Value): Value {

@@ -6,7 +6,7 @@ import { filled, numbersOf } from '../../semantics/constants.js';
 import { convert } from '../../semantics/convert.js';
 import { math, operation, select, splat } from '../../semantics/operations.js';
 import { type Expression, isKnown, once, sequence } from '../../semantics/tree.js';
-import { F16, F32, isFloat, isInteger, isSigned, type Type, TypeKind } from '../../semantics/types.js';
+import { F16, F32, isFloat, isInteger, isSigned, reshaped, type Type, TypeKind, U32 } from '../../semantics/types.js';
 import { largestOf } from './types.js';
 import { isFolded } from './values.js';
 
@@ -18,28 +18,29 @@ export function withOperands(operands: readonly Expression[], use: (operands: Ex
   return steps.length === 0 ? result : sequence([...steps, result]);
 }
 
-/** Dividing by 1 gives what WGSL asks for where the divisor is 0, or the quotient would overflow. */
-function safeDivisor(x: Expression, y: Expression): Expression {
-  const { type } = y;
-  const is = (value: Expression, number: number): Expression =>
-    componentwise(Operator.Equal, value, filled(type, number));
-  const mayOverflow = isSigned(type) && type.format.width === 32;
-  if (isFolded(y) && numbersOf(y).every((number) => number !== 0 && (number !== -1 || !mayOverflow))) return y;
-  const isBad = mayOverflow
-    ? componentwise(Operator.Or, is(y, 0), componentwise(Operator.And, is(x, -(2 ** 31)), is(y, -1)))
-    : is(y, 0);
-  return once(select(isBad, filled(type, 1), y));
-}
-
+/**
+ * Dividing by 1 gives what WGSL asks for where the divisor is 0. It also stands for -1, by which a quotient could
+ * overflow. So the choice depends on the divisor alone, and is made once for all that is divided by it.
+ */
 function divide(operator: Operator, [x, y]: readonly Expression[]): Expression {
-  const divisor = safeDivisor(x, y);
-  if (operator === Operator.Divide || !isSigned(x.type)) return componentwise(operator, x, divisor);
+  const { type } = y;
+  const one = filled(type, 1);
+  const mayOverflow = isSigned(type) && type.format.width === 32;
+  const isSafe = isFolded(y) && numbersOf(y).every((number) => number !== 0 && (number !== -1 || !mayOverflow));
+  const isBad = (): Expression => {
+    if (!mayOverflow) return componentwise(Operator.Equal, y, filled(type, 0));
+    const next = convert(componentwise(Operator.Add, y, one), reshaped(type, U32));
+    return componentwise(Operator.LessOrEqual, next, filled(next.type, 1));
+  };
+  const divisor = isSafe ? y : once(select(isBad(), one, y));
+  if (!isSigned(type)) return componentwise(operator, x, divisor);
+  const quotient = componentwise(Operator.Divide, x, divisor);
   // Vulkan leaves OpSRem undefined for negative operands.
-  return componentwise(
-    Operator.Subtract,
-    x,
-    componentwise(Operator.Multiply, componentwise(Operator.Divide, x, divisor), divisor),
-  );
+  if (operator !== Operator.Divide)
+    return componentwise(Operator.Subtract, x, componentwise(Operator.Multiply, quotient, divisor));
+  if (isSafe || !mayOverflow) return quotient;
+  const negated = componentwise(Operator.Subtract, filled(type, 0), x);
+  return select(componentwise(Operator.Equal, y, filled(type, -1)), negated, quotient);
 }
 
 export function safeOperator(operator: Operator, left: Expression, right: Expression): Expression {
