@@ -6,7 +6,7 @@ import type { SpecValues } from '../spirv/constants.js';
 import { Decorations } from '../spirv/decorations.js';
 import { isSpecConstant } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
-import type { Instruction } from '../spirv/module.js';
+import type { Instruction, Module } from '../spirv/module.js';
 import { requireValid } from '../spirv/optimize/index.js';
 import { loadUnit } from '../spirv/optimize/ir/load.js';
 import { storeUnit } from '../spirv/optimize/ir/store.js';
@@ -14,13 +14,12 @@ import { reduceDebugInfo } from '../spirv/optimize/passes/debug.js';
 import { specialise } from '../spirv/optimize/passes/specialise.js';
 import { optimizeUnit } from '../spirv/optimize/pipeline.js';
 import { noteOrigins } from '../spirv/place.js';
-import { holdsWgslNotes } from '../spirv/wgsl-notes.js';
+import { readWgslNotes } from '../spirv/wgsl-notes.js';
 import { pinClamps } from './check/probes/clamps.js';
 import { watcherFor } from './check/probes/index.js';
 import { type CheckOptions, Probes } from './check/probes/probes.js';
 import { phasesOf } from './check/probes/screen/phases.js';
 import { poisonUnsetValues } from './check/probes/undefined/poison.js';
-import { joinShortCircuits } from './check/probes/undefined/short-circuits.js';
 import type { Checks } from './check/run/checker.js';
 import { Stage } from './check/stage.js';
 import { layOutShadows } from './check/undefined/frame-shadow.js';
@@ -38,6 +37,7 @@ import type { Plan } from './lower/plan.js';
 import { Frame } from './memory-map.js';
 import { type PassObserver, runPasses } from './passes.js';
 import type { Robust } from './robustness.js';
+import { joinShortCircuits } from './short-circuits.js';
 import type { Loaded, Target } from './targets/target.js';
 
 /** Everything beside the module that a kernel's code depends on. */
@@ -60,7 +60,7 @@ export interface Variant {
   readonly hasBaseGroup?: boolean;
   /** Whether its loops stay rolled, so that it compiles sooner to slower code, which has the same results. */
   readonly isDraft?: boolean;
-  /** Whether the host has already validated the module. */
+  /** Whether the host has already validated the module, or has just compiled it. */
   readonly isKnownValid?: boolean;
 }
 
@@ -84,13 +84,16 @@ export interface Translation {
 /** Unrolling turns indices into constants, and so local arrays into registers. Much more only slows V8's compiler. */
 const UNROLLING = { asked: 2048, unasked: 384 };
 
-const awaitsValues = (instruction: Instruction): boolean =>
-  isSpecConstant(instruction.opcode) || holdsWgslNotes(instruction);
+const awaitsValues = (module: Module): boolean =>
+  module.instructions.some(({ opcode }) => isSpecConstant(opcode)) || Boolean(readWgslNotes(module)?.steps.length);
+
+/** The tests set `SPVKIT_VERIFY_IR`, and so can whoever hunts a fault in a pass. */
+const verifies = (): boolean => Boolean(globalThis.process?.env?.SPVKIT_VERIFY_IR);
 
 function prepare(spirv: Uint32Array, variant: Variant): Prepared {
   const { entryPoint, spec, check: checking, isCovered, isDraft, isKnownValid } = variant;
   const original = decodeModule(spirv);
-  if (!isKnownValid) requireValid(original, 'vulkan1.4', 'the module is invalid');
+  if (!isKnownValid || verifies()) requireValid(original, 'vulkan1.4', 'the module is invalid');
   const entry = chooseEntryPoint(original, entryPoint);
   const isKept = ({ opcode, operands }: Instruction): boolean =>
     opcode === Op.EntryPoint
@@ -98,7 +101,7 @@ function prepare(spirv: Uint32Array, variant: Variant): Prepared {
       : (opcode !== Op.ExecutionMode && opcode !== Op.ExecutionModeId) || operands[0] === entry.function;
   if (checking) noteOrigins(original);
   let module = reduceDebugInfo({ ...original, instructions: original.instructions.filter(isKept) });
-  if (Object.keys(spec).length > 0 || module.instructions.some(awaitsValues)) {
+  if (Object.keys(spec).length > 0 || awaitsValues(module)) {
     const unit = loadUnit(module);
     specialise(unit, spec, true);
     module = storeUnit(unit);
@@ -114,13 +117,12 @@ function prepare(spirv: Uint32Array, variant: Variant): Prepared {
     pinClamps(unit);
   }
   optimizeUnit(unit);
-  if (checking) joinShortCircuits(unit);
+  joinShortCircuits(unit);
   return { unit, entry, decorations, coverage, steps };
 }
 
-/** The tests set `SPVKIT_VERIFY_IR`, and so can whoever hunts a fault in a pass. */
 function observerFor({ onIr }: Variant): PassObserver | undefined {
-  if (!onIr && !globalThis.process?.env?.SPVKIT_VERIFY_IR) return undefined;
+  if (!onIr && !verifies()) return undefined;
   return (pass, statements, form, lanes) => {
     onIr?.(pass, printIr(statements, lanes));
     verifyIr(statements, form, lanes);

@@ -1,13 +1,15 @@
-// `value > best && i < count` is false past the end, whatever the value is. But a module branches round the second test,
-// so a run might never see it. Where that test can do no harm, a checked kernel always makes it, and joins the two with
-// a logical operation, whose shadow knows when one side decides.
-import { Op } from '../../../../spirv/generated/enums.js';
-import { isChain, loadsFixedMemory } from '../../../../spirv/optimize/ir/effects.js';
-import { incoming, mergeOf } from '../../../../spirv/optimize/ir/flow.js';
-import type { Block, Node } from '../../../../spirv/optimize/ir/node.js';
-import { isFixed } from '../../../../spirv/optimize/ir/pool.js';
-import type { Unit } from '../../../../spirv/optimize/ir/unit.js';
-import { flattenSelections } from '../../../../spirv/optimize/passes/flatten.js';
+// A module branches round the second test of `a && b`. Where that test can do no harm, a kernel always makes it, and
+// joins the two with a logical operation. That is less code than a branch at which lanes may part.
+//
+// The checker needs it too. `value > best && i < count` is false past the end, whatever the value is, and the shadow of
+// the logical operation knows when one side decides.
+import { Op } from '../spirv/generated/enums.js';
+import { isChain, loadsFixedMemory } from '../spirv/optimize/ir/effects.js';
+import { incoming, mergeOf } from '../spirv/optimize/ir/flow.js';
+import type { Block, Node } from '../spirv/optimize/ir/node.js';
+import { isFixed } from '../spirv/optimize/ir/pool.js';
+import type { Unit } from '../spirv/optimize/ir/unit.js';
+import { flattenSelections } from '../spirv/optimize/passes/flatten.js';
 
 // biome-ignore format: a table
 const NEVER_UNDEFINED: readonly Op[] = [

@@ -41,6 +41,11 @@ function clearWorkgroup(
   shared: readonly Variable[],
   ports: PortVariables,
 ): Statement[] {
+  // The engine clears whole ranges at once. Some GPUs lack the feature for that, so a module for any device has loops.
+  if (context.options.isForWebGpu) {
+    for (const variable of shared) variable.initializer = uint(0);
+    return [];
+  }
   const at = owner.declaration.start;
   const invocations = owner.workgroupSize.reduce<Expression>(
     (product, size) => componentwise(Operator.Multiply, product, convert(size, U32)),

@@ -36,7 +36,7 @@ export class PipelineKernel {
     if (this.#program) return this.#program;
     const { code, spec, pipeline } = this;
     const plain = variantOf({ ...pipeline.device.host.settings.kernel, spec }, code.hasLoops);
-    const variant = { ...plain, isCovered: this.covered !== undefined };
+    const variant = { ...plain, isCovered: this.covered !== undefined, isKnownValid: true };
     this.#program = sharedRuntime().cache.get(code.spirv, variant).hold();
     unreachable.register(this, this.#program);
     return this.#program;
