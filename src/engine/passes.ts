@@ -7,6 +7,7 @@ import { fuseHalfLoads, keepingHalfBits, onlyMovesHalves } from './legalise/halv
 import { type Arrangement, Legaliser } from './legalise/legaliser.js';
 import type { Machine } from './legalise/machine.js';
 import { findGrowths } from './legalise/prefetch.js';
+import { unclampAddresses } from './vectorise/clamps.js';
 import { analyseDivergence } from './vectorise/divergence.js';
 import { predicate } from './vectorise/predicate.js';
 import { spillValues } from './vectorise/spill.js';
@@ -29,6 +30,8 @@ export function runPasses(
   analyseDivergence(root, grid);
   after('divergence', Form.Invocation);
   const growths = target.prefetches ? findGrowths(root) : new Map();
+  const hopes = unclampAddresses(root, grid);
+  after('unclamp', Form.Invocation);
   predicate(kernel);
   after('predicate', Form.Workgroup);
   prune(root, kernel.reportsOn);
@@ -39,7 +42,7 @@ export function runPasses(
   after('split', Form.Workgroup);
   const recordBytes = spillValues(root, grid);
   after('spill', Form.Workgroup);
-  const legal = new Legaliser(root, arrange(recordBytes), machine, growths).run();
+  const legal = new Legaliser(root, arrange(recordBytes), machine, growths, hopes).run();
   prune(legal);
   after('legalise', Form.Machine, legal);
   return legal;

@@ -6,7 +6,7 @@ import { workspace } from '../support/command.js';
 import { moduleOf } from '../support/kernels.js';
 import { shader } from '../support/shaders.js';
 
-const PASSES = ['lower', 'divergence', 'predicate', 'prune', 'split', 'spill', 'legalise'];
+const PASSES = ['lower', 'divergence', 'unclamp', 'predicate', 'prune', 'split', 'spill', 'legalise'];
 const globals = `layout(local_size_x = 64) in;
   layout(binding = 1) buffer In { uint x[]; };
   layout(push_constant) uniform Push { uint n; };
@@ -30,6 +30,12 @@ test('the library and the command show the kernel after each pass', async () => 
   expect(stderr.match(/(?<=^== )\w+/gm)).toEqual(PASSES);
   expect(stderr).toMatch(/store .*; line 6/);
   expect(stdout).toMatch(/^o: /);
+});
+
+test('a clamped index is still one load, with no gather outside the cold path', async () => {
+  const { legalise } = await stagesOf('o[ME] = x[min(ME + n, uint(x.length()) - 1)];');
+  expect(linesWith(/load_quads/, withoutColdPaths(legalise))).toHaveLength(1);
+  expect(withoutColdPaths(legalise)).not.toMatch(/min_u|gather/);
 });
 
 describe('divergence', () => {

@@ -7,7 +7,7 @@ export const enum Code {
   Add, Sub, Mul, MulHighU, Div, DivU, Rem, RemU, And, Or, Xor, Not, Shl, Shr, ShrU, Clz, Ctz, Popcount,
   Eq, Ne, Lt, LtU, Le, LeU, Min, Max, MinU, MaxU,
   Neg, Abs, Sqrt, Floor, Ceil, Trunc, Nearest, Fma, MulAdd,
-  Select, Copy, Bitcast, Convert, ConvertU, ConvertInRange, DecodeHalf, EncodeHalf, RoundHalf,
+  Select, Copy, Unclamped, Bitcast, Convert, ConvertU, ConvertInRange, DecodeHalf, EncodeHalf, RoundHalf,
   Bits, Expand, Splat, Pack, Lane, Shuffle,
   LoadFixed, Load, LoadSplat, LoadQuads, Gather, Prefetch, Store, StoreQuad, Scatter, Atomic, MatrixProduct,
   Ballot, Publish, Sync, Undefined, Chosen, Observe, Report, Mark, Poll, Set, Spill, Reload,
@@ -107,6 +107,8 @@ const ROWS: Readonly<Record<Code, readonly [name: string, operands: number, trai
 
   [Code.Select]: ['select', 3, SAFE, Form.Any],
   [Code.Copy]: ['copy', 1, SAFE, Form.Any],
+  // An index and its greatest value. It is the index on the quick path of an access, and their minimum on the cold one.
+  [Code.Unclamped]: ['unclamped', 2, SAFE, Form.Portable],
   [Code.Bitcast]: ['bitcast', 1, SAFE, Form.Any],
   // From any number to any other. A float saturates at an integer's limits, or for the third gives the least integer.
   [Code.Convert]: ['convert', 1, SAFE, Form.Any],

@@ -24,12 +24,14 @@ function rangeOf({ values }: Legaliser, { code, args: [sum, limit] }: Value): Ra
   const hasOffset = sum.code === Code.Add && added.isConstant && Math.abs(added.literal) < MOST_SPAN / 2;
   const isSplit = hasOffset && code === Code.LtU;
   const offset = isSplit ? added.literal : 0;
+  // The greatest lane may equal the limit. Some other lane is less, so the range is not empty.
+  const slack = code === Code.LeU && sum.shape.offsets ? 1 : 0;
   return {
     index: isSplit ? index : sum,
     limit,
     isSigned: code === Code.Lt || code === Code.Le,
     least: offset,
-    most: offset,
+    most: offset - slack,
   };
 }
 
@@ -74,9 +76,16 @@ export function mayFail(l: Legaliser, guards: readonly Value[]): Value {
 export function exactGuard(l: Legaliser, guard: Value): Value {
   const { b, values } = l;
   const { code, args } = guard;
+  if (values.hopes.has(guard)) return values.exactVector(guard);
   if (values.isUniform(guard)) return values.vector(guard);
   if (code === Code.And) return b.and(exactGuard(l, args[0]), exactGuard(l, args[1]));
   return code in OPPOSITES ? values.compute(guard) : values.vector(guard);
+}
+
+/** The lanes in which a guard holds. */
+export function lanesInside(l: Legaliser, guard: Value): Value {
+  const { b, values } = l;
+  return b.maskOf(values.isUniform(guard) && !values.hopes.has(guard) ? values.held(guard) : exactGuard(l, guard));
 }
 
 /** The lanes in which a condition holds. An index is usually below its bound in all, which the base alone shows. */
@@ -109,7 +118,7 @@ export function noteStrays(l: Legaliser, accesses: readonly Value[]): void {
     const guard = args[1];
     if (access.memory !== Memory.Watched || seen.has(guard)) continue;
     seen.add(guard);
-    const outside = b.xor(b.maskOf(values.isUniform(guard) ? values.held(guard) : exactGuard(l, guard)), l.allLanes);
+    const outside = b.xor(lanesInside(l, guard), l.allLanes);
     lanes = b.or(lanes, b.and(outside, values.held(args[args.length - 1])));
   }
   b.when(b.ne(lanes, 0), () => b.ordered(Code.Store, Repr.None, [l.table, b.i32(1)], new Access(4, Table.HasStrayed)));

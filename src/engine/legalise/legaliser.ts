@@ -68,10 +68,11 @@ export class Legaliser {
     private readonly arrangement: Arrangement,
     machine: Machine,
     growths: ReadonlyMap<Value, Growth>,
+    hopes: ReadonlySet<Value>,
   ) {
     const b = new MachineBuilder(machine, arrangement.grid.lanes);
     this.b = b;
-    this.values = new Values(b, (value) => this.leaf(value));
+    this.values = new Values(b, hopes, (value) => this.leaf(value));
     this.table = b.parameter(Parameter.Table);
     this.frame = b.parameter(Parameter.Frame);
     this.allLanes = b.i32(2 ** b.lanes - 1);
@@ -209,7 +210,7 @@ export class Legaliser {
   }
 
   private body({ body }: Region): void {
-    const rows = findRows(body, this.b.lanes);
+    const rows = findRows(body, this.b.lanes, this.values.hopes);
     for (const statement of body) {
       if (isValue(statement)) this.value(statement, rows.get(statement));
       else if (isExit(statement)) this.b.exit(this.regions.get(statement.to) as Region);

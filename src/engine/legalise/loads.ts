@@ -83,7 +83,7 @@ class RowLoad {
     noteStrays(l, row);
     const partOf = (load: Value): Value => {
       const { args, access } = load;
-      const operands = [values.vector(args[0]), b.splat(exactGuard(l, args[1]))];
+      const operands = [values.exactVector(args[0]), b.splat(exactGuard(l, args[1]))];
       const word = b.ordered(Code.Gather, Repr.I32, operands, new Access(4, access.offset), true);
       return b.shl(access.bytes < 4 ? b.and(word, 2 ** (8 * access.bytes) - 1) : word, this.shiftOf(load));
     };

@@ -49,6 +49,8 @@ class RowFinder {
   /** For the statements so far, where they stand. */
   private readonly positions = new Map<Value, number>();
 
+  constructor(private readonly hopes: ReadonlySet<Value>) {}
+
   /** Whether a later load's guard can be computed at an earlier one. */
   private canMove(value: Value, position: number, depth = 0): boolean {
     if ((this.positions.get(value) ?? -1) < position) return true;
@@ -59,7 +61,8 @@ class RowFinder {
   /** A load just past an earlier address is made to count from there, so that it can join that row. */
   private rebase(load: Value, lanes: number): void {
     const { args, access } = load;
-    if (this.loads.has(args[0])) return;
+    // Indices that are neighbours without their clamps may not be with them.
+    if (this.loads.has(args[0]) || this.hopes.has(args[0])) return;
     const own = new AddressSum(args[0], lanes);
     for (const other of this.sums) {
       const distance = own.distanceFrom(other) ?? -1;
@@ -114,8 +117,12 @@ class RowFinder {
 }
 
 /** The row of each scattered access among these statements. */
-export function findRows(statements: readonly Statement[], lanes: number): ReadonlyMap<Value, Row> {
-  const finder = new RowFinder();
+export function findRows(
+  statements: readonly Statement[],
+  lanes: number,
+  hopes: ReadonlySet<Value>,
+): ReadonlyMap<Value, Row> {
+  const finder = new RowFinder(hopes);
   for (const statement of statements) finder.visit(statement, lanes);
   return finder.rows;
 }

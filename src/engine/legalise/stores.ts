@@ -2,7 +2,7 @@
 import { Code } from '../ir/codes.js';
 import { Access, AtomicKind, isWide, Memory, Repr, type Value } from '../ir/nodes.js';
 import { splitWords } from '../math/bits.js';
-import { exactGuard, mayFail, noteStrays } from './guards.js';
+import { lanesInside, mayFail, noteStrays } from './guards.js';
 import type { Legaliser } from './legaliser.js';
 import type { MachineBuilder } from './machine.js';
 import { LaneAddresses, transposed } from './quads.js';
@@ -11,8 +11,7 @@ import { isContiguous, placeIn, type Row } from './rows.js';
 /** The lanes in which an access is made. */
 function lanesOf(l: Legaliser, { args }: Value): Value {
   const { b, values } = l;
-  const guard = values.isUniform(args[1]) ? values.held(args[1]) : exactGuard(l, args[1]);
-  const [inside, active] = [b.maskOf(guard), values.held(args[args.length - 1])];
+  const [inside, active] = [lanesInside(l, args[1]), values.held(args[args.length - 1])];
   return active === l.allLanes ? inside : inside === l.allLanes ? active : b.and(inside, active);
 }
 
@@ -29,7 +28,7 @@ function scatter(l: Legaliser, store: Value): void {
   const parts = isWide(value.repr) ? splitWords(b, value) : [value];
   for (const [i, part] of parts.entries()) {
     const own = new Access(Math.min(access.bytes, 4), access.offset + 4 * i, access.memory);
-    b.ordered(Code.Scatter, Repr.None, [values.vector(args[0]), b.splat(part), lanesOf(l, store)], own);
+    b.ordered(Code.Scatter, Repr.None, [values.exactVector(args[0]), b.splat(part), lanesOf(l, store)], own);
   }
 }
 

@@ -11,6 +11,8 @@ export class Values {
 
   constructor(
     private readonly b: MachineBuilder,
+    /** The parts of addresses and guards that have lost their clamps. */
+    readonly hopes: ReadonlySet<Value>,
     /** Gives what a leaf other than a constant stands for where the builder is. */
     private readonly leaf: (value: Value) => Value,
   ) {}
@@ -54,6 +56,15 @@ export class Values {
     return b.add(b.splat(this.held(value)), b.constantVector(Repr.I32, offsets));
   }
 
+  /** The same for a cold path, which puts back the clamps. */
+  exactVector(value: Value): Value {
+    if (!this.hopes.has(value)) return this.vector(value);
+    const { code, args } = value;
+    const [x, y] = args;
+    const right = isShift(code) ? this.held(y) : this.exactVector(y);
+    return this.b.binary(code === Code.Unclamped ? Code.MinU : code, this.exactVector(x), right);
+  }
+
   lane(value: Value, lane: number): Value {
     const { b } = this;
     const { offsets } = value.shape;
@@ -70,6 +81,7 @@ export class Values {
     const { b } = this;
     const { code, repr, args } = value;
     if (code === Code.Expand) return b.conditionOf(this.held(args[0]));
+    if (code === Code.Unclamped) return this.held(args[0]);
     const varies = this.varies(value);
     const operands = args.map((arg, i) =>
       !varies || (i === 1 && isShift(code) && this.isUniform(arg)) ? this.held(arg) : this.vector(arg),

@@ -125,6 +125,11 @@ export function inferShape(value: Value, { lanes, subgroup, padded }: Grid): voi
     value.shape = new Shape(code === Code.Bits ? lanes : subgroup);
     return;
   }
+  if (code === Code.Unclamped) {
+    const { offsets, knownBits, lowBits } = args[0].shape;
+    value.shape = new Shape(width, offsets, knownBits, lowBits);
+    return;
+  }
   const offsets = width < lanes ? undefined : hasOffsets ? offsetsOf(value, lanes) : null;
   if (offsets === undefined || code === Code.Atomic || code === Code.Expand) {
     value.shape = VARYING;
