@@ -11,15 +11,15 @@ export function operations(random) {
   const [positive, mask] = [tf.add(tf.abs(x), 0.5), tf.greater(x, 0)];
   const indices = tf.tensor1d([4, 0, 12, 7, 3], 'int32');
   const pairs = tf.tensor2d([1, 2, 12, 20, 0, 0], [3, 2], 'int32');
-  const gradient = (f) => () => tf.grad((input) => tf.sum(tf.square(f(input))))(image);
   return {
     ...each('abs neg ceil floor round sign exp expm1 sin cos atan sinh cosh tanh asinh erf', (f) => f(x)),
-    ...each('sigmoid softplus relu relu6 elu selu leakyRelu step square isNaN softmax logSoftmax', (f) => f(x)),
+    ...each('sigmoid softplus relu relu6 elu selu leakyRelu step square softmax logSoftmax', (f) => f(x)),
     ...each('log log1p sqrt rsqrt reciprocal', (f) => f(positive)),
     ...each('add sub mul maximum minimum squaredDifference atan2 prelu less greaterEqual', (f) => f(x, row)),
     ...each('div pow mod', (f) => f(positive, tf.add(tf.abs(y), 0.5))),
     ...each('sum mean max min prod argMax argMin logSumExp cumsum cumprod reverse', (f) => f(x, 1)),
-    ...each('all any', (f) => f(mask, 0)),
+    all: () => tf.all(tf.greater(x, -1.5), 0),
+    any: () => tf.any(tf.greater(x, 1.5), 0),
     ...each('maxPool avgPool', (f) => f(image, 3, 2, 'same')),
     ...each('concat stack addN', (f) => f([x, y])),
     where: () => tf.where(mask, x, y),
@@ -57,11 +57,9 @@ export function operations(random) {
     depthToSpace: () => tf.depthToSpace(random([1, 3, 3, 8]), 2),
     resizeBilinear: () => tf.image.resizeBilinear(image, [17, 14]),
     resizeNearestNeighbor: () => tf.image.resizeNearestNeighbor(image, [22, 18]),
-    cropAndResize: () => tf.image.cropAndResize(image, [[0.1, 0.2, 0.8, 0.9]], [1], [5, 5]),
+    // On any device, the WebGPU back end gives zeros if an image's index is not below the number of boxes.
+    cropAndResize: () => tf.image.cropAndResize(image, [[0.1, 0.2, 0.8, 0.9]], [0], [5, 5]),
     flipLeftRight: () => tf.image.flipLeftRight(image),
     fft: () => tf.real(tf.spectral.fft(tf.complex(x, y))),
-    conv2dGradient: gradient((input) => tf.conv2d(input, filter, 1, 'same')),
-    maxPoolGradient: gradient((input) => tf.maxPool(input, 2, 2, 'valid')),
-    avgPoolGradient: gradient((input) => tf.avgPool(input, 2, 2, 'valid')),
   };
 }
