@@ -1,7 +1,7 @@
 // Unrolls, wholly, a loop that is left only by the test at its top, and has a known count.
 import type { Scalar } from '../../../base/numeric/formats.js';
 import { reinterpret } from '../../../base/numeric/scalar.js';
-import { LoopControl, Op } from '../../generated/enums.js';
+import { LoopControl, Op, StorageClass } from '../../generated/enums.js';
 import type { Id } from '../../module.js';
 import { Kind } from '../../types.js';
 import { Cloner } from '../ir/clone.js';
@@ -118,9 +118,22 @@ const allowance = ({ unrolling }: Unit, { merge }: Block): number => {
   return control & LoopControl.Unroll ? unrolling.asked : control & LoopControl.DontUnroll ? 0 : unrolling.unasked;
 };
 
+/** Whether it only takes a buffer's numbers to shared memory. Copies of that free no array, and are much code. */
+function fillsTile(unit: Unit, blocks: readonly Block[]): boolean {
+  const storagesOf = (access: Op): (StorageClass | undefined)[] =>
+    blocks.flatMap(({ body }) =>
+      body.filter(({ opcode }) => opcode === access).map(({ operands }) => unit.types.of(operands[0]).storage),
+    );
+  const [read, written] = [storagesOf(Op.Load), storagesOf(Op.Store)];
+  const readsBuffer = read.includes(StorageClass.StorageBuffer) && !read.includes(StorageClass.Function);
+  return readsBuffer && written.length > 0 && written.every((storage) => storage === StorageClass.Workgroup);
+}
+
 function isWorthwhile(unit: Unit, blocks: readonly Block[], rounds: number): boolean {
   const size = rounds * sizeOf(blocks);
   const most = allowance(unit, blocks[0]);
+  const isAsked = (blocks[0].merge as Node).operands[2] & LoopControl.Unroll;
+  if (!isAsked && rounds > 1 && fillsTile(unit, blocks)) return false;
   const keepsControl = blocks.some((block, i) => i > 0 && (block.isLoop || returns(block)));
   return size <= (keepsControl ? Math.min(most, MOST_WITH_CONTROL) : most) && unit.mayGrowBy(size);
 }
