@@ -35,7 +35,9 @@ export class PipelineKernel {
   private get program(): Program {
     if (this.#program) return this.#program;
     const { code, spec, pipeline } = this;
-    const plain = variantOf({ ...pipeline.device.host.settings.kernel, spec }, code.hasLoops);
+    const options = pipeline.device.host.settings.kernel;
+    // Only the checker asks whether an access has strayed.
+    const plain = variantOf({ ...options, spec, robust: !options.check }, code.hasLoops);
     const variant = { ...plain, isCovered: this.covered !== undefined, isKnownValid: true };
     this.#program = sharedRuntime().cache.get(code.spirv, variant).hold();
     unreachable.register(this, this.#program);

@@ -2,7 +2,7 @@
 import { SpvkitError } from '../../../base/error.js';
 import type { EntryInterface } from '../../../compiler/wgsl/interface.js';
 import type { SpecValues } from '../../../spirv/constants.js';
-import { StorageClass } from '../../../spirv/generated/enums.js';
+import { Op, StorageClass } from '../../../spirv/generated/enums.js';
 import { roundUp } from '../../../spirv/layout.js';
 import type { Module } from '../../../spirv/module.js';
 import { checkOverrides } from '../../../spirv/optimize/overrides/index.js';
@@ -48,7 +48,15 @@ function checkSubgroupMatrices(device: Device, analysed: AnalysedModule, width: 
   checkMultiple(width, device.host.settings.kernel.subgroupSize, "with subgroup matrices, the workgroup's width");
 }
 
-export function checkWorkgroup(device: Device, entry: EntryInterface, module: Module, spec: SpecValues): void {
+/** The functions are most of a module, and only the rules for subgroup matrices look at them. */
+function withoutNeedlessCode(module: Module): Module {
+  const { instructions } = module;
+  const end = instructions.findIndex(({ opcode }) => opcode === Op.Function || opcode === Op.TypeCooperativeMatrixKHR);
+  return instructions[end].opcode === Op.Function ? { ...module, instructions: instructions.slice(0, end) } : module;
+}
+
+export function checkWorkgroup(device: Device, entry: EntryInterface, whole: Module, spec: SpecValues): void {
+  const module = withoutNeedlessCode(whole);
   try {
     checkOverrides(module, spec, [entry.name]);
   } catch (failure) {
