@@ -50,6 +50,8 @@ class RowLoad {
   /** Of each number that is loaded. */
   private readonly unit: number;
   private readonly reader: QuadReader;
+  /** The guards that need a cold path. One that is the same for the whole row in all lanes only chooses the address. */
+  private readonly guards: Value[];
 
   constructor(
     private readonly l: Legaliser,
@@ -57,7 +59,11 @@ class RowLoad {
   ) {
     const [first] = row;
     const { bytes, offset, memory } = first.access;
-    const addresses = new LaneAddresses(l, first.args[0]);
+    const [address, guard] = first.args;
+    const isShared =
+      l.values.isUniform(guard) && memory !== Memory.Watched && row.every(({ args }) => args[1] === guard);
+    this.guards = isShared ? [] : row.map(({ args }) => args[1]);
+    const addresses = new LaneAddresses(l, address, isShared ? l.values.held(guard) : undefined);
     l.prefetcher.before(first, addresses);
     const readerOf = (repr: Repr, unit: number): QuadReader =>
       new QuadReader(l.b, addresses, repr, new Access(unit, offset, memory));
@@ -99,9 +105,8 @@ class RowLoad {
     const { l, row, unit } = this;
     const { b, values } = l;
     const columns = [...new Set(row.map((load) => this.columnOf(load)))];
-    const guards = row.map(({ args }) => args[1]);
     const loaded = b.either(
-      mayFail(l, guards),
+      mayFail(l, this.guards),
       () => this.gather(columns),
       () => columns.map(this.reader.columns(Math.ceil(bytesOfRow(row) / unit))),
     );

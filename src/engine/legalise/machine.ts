@@ -14,6 +14,8 @@ export interface Machine {
   /** Whether it loads an f16 as an f32. */
   readonly loadsHalves: boolean;
   readonly prefetches: boolean;
+  /** Whether a `Scatter` is about as quick as a store for each lane. */
+  readonly scattersQuickly: boolean;
   /** Builds an operation that it lacks from others. Undefined for one that it has. */
   expand(b: MachineBuilder, code: Code, repr: Repr, args: readonly Value[]): Value | undefined;
   /** For vectors of words or of booleans. */

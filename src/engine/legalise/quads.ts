@@ -4,7 +4,7 @@
 // instruction. Lanes whose rows lie within four numbers of each other share a load, and at worst each has its own.
 import { Code } from '../ir/codes.js';
 import { Access, type Repr, type Value } from '../ir/nodes.js';
-import { LOAD_WINDOW } from '../memory-map.js';
+import { LOAD_WINDOW, ZEROS_ADDRESS } from '../memory-map.js';
 import type { Legaliser } from './legaliser.js';
 import type { MachineBuilder } from './machine.js';
 
@@ -17,12 +17,15 @@ export class LaneAddresses {
   constructor(
     private readonly l: Legaliser,
     address: Value,
+    /** A scalar without which every lane reads zeros. */
+    isInside: Value = l.b.bool(true),
   ) {
     const { b, values } = l;
     const offsets = values.varies(address) ? null : (address.shape.offsets ?? new Array<number>(b.lanes).fill(0));
     const least = offsets ? Math.min(...offsets) : 0;
     this.offsets = offsets && Math.max(...offsets) - least < LOAD_WINDOW ? offsets.map((each) => each - least) : null;
-    this.base = this.offsets ? b.add(values.held(address), least) : values.vector(address);
+    const base = this.offsets ? b.add(values.held(address), least) : values.vector(address);
+    this.base = b.select(isInside, base, ZEROS_ADDRESS);
   }
 
   scalarFor(lane: number): Value {

@@ -113,6 +113,12 @@ export function emitStore(l: Legaliser, store: Value, row: Row = [store]): void 
     else for (const each of row) scatter(l, each);
     return [];
   };
+  // With an address for each lane, the quick path would be the same moves as the scatter's, written out.
+  const isScattered = b.machine.scattersQuickly && row.length === 1 && values.varies(address);
+  if (isScattered) {
+    irregularly();
+    return;
+  }
   b.either(isUniform ? b.not(values.held(guard)) : isIrregular(l, row), irregularly, () => {
     if (isUniform) b.ordered(Code.Store, Repr.None, [values.held(address), values.held(value)], access);
     else storeRow(l, row);

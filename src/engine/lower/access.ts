@@ -77,6 +77,25 @@ export function offsetOf({ b }: Lowering, { offset, terms }: Pointer, scale = 1)
   return terms.reduce((sum, [index, stride]) => b.add(sum, b.mul(index, stride * scale)), b.i32(offset * scale));
 }
 
+/** The length of a runtime array. */
+export function elementCount(l: Lowering, extent: Extent, start: Value, stride: number): Value {
+  const { b } = l;
+  return b.divU(b.sub(b.maxU(sizeOf(l, extent), start), start), stride);
+}
+
+/** An index that is clamped to its own runtime array is inside unless that is empty, which is the same for all lanes. */
+function guardOfClamped(
+  l: Lowering,
+  { offset, terms: [[index, stride]], extent }: Pointer,
+  end: number,
+): Value | undefined {
+  const { b } = l;
+  const start = offset - (offset % stride);
+  if (index.code !== Code.MinU || end > start + stride || !isRobustAccess(l, extent)) return undefined;
+  const count = elementCount(l, extent, b.i32(start), stride);
+  return index.args[1] === b.sub(count, 1) ? b.ne(count, 0) : undefined;
+}
+
 export function guardOf(l: Lowering, pointer: Pointer, bytes: number): Value {
   const { b } = l;
   const { offset, terms, extent } = pointer;
@@ -86,7 +105,7 @@ export function guardOf(l: Lowering, pointer: Pointer, bytes: number): Value {
   const size = sizeOf(l, extent);
   if (terms.length === 0) return b.leU(end, size);
   const limitFor = (stride: number): Value => b.select(b.leU(end, size), b.add(b.divU(b.sub(size, end), stride), 1), 0);
-  if (terms.length === 1) return b.ltU(terms[0][0], limitFor(terms[0][1]));
+  if (terms.length === 1) return guardOfClamped(l, pointer, end) ?? b.ltU(terms[0][0], limitFor(terms[0][1]));
   const isInside = b.ltU(offsetOf(l, new Pointer(extent, 0, terms)), limitFor(1));
   return terms.reduce((all, [index, stride]) => b.and(all, b.ltU(index, Math.ceil(BEYOND / stride))), isInside);
 }

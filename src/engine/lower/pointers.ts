@@ -7,7 +7,7 @@ import { Repr, type Value } from '../ir/nodes.js';
 import { joinWords, signExtend, splitWords, truncate } from '../math/bits.js';
 import { reprOf } from '../math/floats.js';
 import { DESCRIPTOR_BYTES } from '../memory-map.js';
-import { offsetOf, sizeOf } from './access.js';
+import { elementCount, offsetOf } from './access.js';
 import { checkHeapLoad, descendHeap, isInHeap } from './heap.js';
 import type { Lowering, Rule, Rules } from './lowering.js';
 import { copy, pointerFrom, pointerWords, read, readNumber, write, writeNumber } from './memory.js';
@@ -60,12 +60,8 @@ function chain(isUntyped: boolean, hasElement: boolean): Rule {
 function arrayLength(l: Lowering, result: Type, struct: Type, pointer: Pointer, member: number): Value {
   const { typeParts, b } = l;
   const array = typeParts.step(pointer, struct, b.i32(member));
-  const [size, start] = [sizeOf(l, array.extent), offsetOf(l, array)];
-  return asResult(
-    l,
-    result,
-    b.divU(b.sub(b.maxU(size, start), start), typeParts.stride(struct.members[member], false, array.matrix)),
-  );
+  const stride = typeParts.stride(struct.members[member], false, array.matrix);
+  return asResult(l, result, elementCount(l, array.extent, offsetOf(l, array), stride));
 }
 
 function areEqual(l: Lowering, ids: readonly Id[]): Value {

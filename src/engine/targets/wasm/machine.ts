@@ -35,6 +35,7 @@ export const WASM_MACHINE: Machine = {
   registersFor: (lanes) => (4 * 14) / lanes,
   loadsHalves: false,
   prefetches: false,
+  scattersQuickly: false,
   expand,
   hasVectorForm,
 };

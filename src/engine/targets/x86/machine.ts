@@ -63,6 +63,7 @@ export function machineFor(hasAvx512: boolean): Machine {
     registersFor: (lanes) => (hasAvx512 ? 32 : 16 / Math.ceil(lanes / 8)),
     loadsHalves: true,
     prefetches: true,
+    scattersQuickly: true,
     expand,
     hasVectorForm,
   };
