@@ -112,10 +112,15 @@ export function measureToWgslGrowth({ library: { compile, toWgsl } }) {
   for (const [name, source] of Object.entries(MODULES)) {
     const [small, large] = [1000, 10_000].map((count) => compile(source(count)).spirv);
     const convert = (spirv) => toWgsl(spirv).wgsl ?? stop(`'${name}' was refused`);
-    const best = (modules) =>
-      Math.min(...Array.from({ length: 3 }, () => milliseconds(() => modules.forEach(convert))));
-    // The small one is timed ten in a row, so that it too pays for collecting its garbage.
-    const [largeMs, smallMs] = [best([large]), best(Array(10).fill(small)) / 10];
+    let [largeMs, smallMs] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+    for (let round = 0; round < ROUNDS; round++) {
+      largeMs = Math.min(
+        largeMs,
+        milliseconds(() => convert(large)),
+      );
+      // The small one is timed ten in a row, so that it too pays for collecting its garbage.
+      smallMs = Math.min(smallMs, milliseconds(() => Array(10).fill(small).forEach(convert)) / 10);
+    }
     rows[name] = { 'large ms': Math.round(largeMs), 'times the time': Number((largeMs / smallMs).toFixed(1)) };
     if (largeMs / smallMs > MOST_GROWTH) process.exitCode = 1;
   }

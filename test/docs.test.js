@@ -24,7 +24,14 @@ const examplesIn = (page) =>
   );
 
 test.each(
-  ['docs/api.md', 'docs/compiling.md', 'docs/images.md', 'docs/running.md', 'docs/webgpu.md'].flatMap(examplesIn),
+  [
+    'docs/api.md',
+    'docs/compiling.md',
+    'docs/images.md',
+    'docs/running.md',
+    'docs/to-wgsl.md',
+    'docs/webgpu.md',
+  ].flatMap(examplesIn),
 )(
   'block $i of $page prints what it shows',
   ({ input, output }) => {

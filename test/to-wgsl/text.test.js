@@ -125,6 +125,15 @@ describe('refusals', () => {
     ]);
   });
 
+  test('damaged words or notes are a diagnostic without the validator too', () => {
+    const listing = disassemble(
+      moduleOf('override n: u32; @compute @workgroup_size(n) fn main() {}', { language: 'wgsl' }),
+    );
+    const { spirv } = assemble(listing.replace('overrides', 'overruled'));
+    expect(toWgsl(spirv).diagnostics).toMatchObject([{ message: expect.stringContaining('is damaged') }]);
+    expect(toWgsl(spirv.slice(0, 6), { validate: () => [] }).diagnostics).toMatchObject([{ severity: 'error' }]);
+  });
+
   test('an invalid module is a diagnostic, and a wrong call throws', () => {
     const spirv = moduleOf(fragment('', ''), { stage: 'fragment' });
     expect(toWgsl(spirv.slice(0, -1)).diagnostics[0].message).toMatch(/^the module is invalid/);

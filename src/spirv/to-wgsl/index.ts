@@ -13,6 +13,7 @@ import { SourceLines } from '../source-lines.js';
 import { oldestTargetWith, Version } from '../target.js';
 import { ALL_FEATURES } from '../validate/all-features.js';
 import { validatorAtHand } from '../validate/validator-at-hand.js';
+import { readWgslNotes } from '../wgsl-notes.js';
 import { TO_WGSL_OPTIONS, type ToWgslOptions, type ToWgslResult, type Translation } from './options.js';
 import { Progress } from './read/reader.js';
 import { translate } from './translate.js';
@@ -43,8 +44,7 @@ interface Attempt {
   readonly progress: Progress;
 }
 
-function attempt(spirv: Uint32Array, options: ToWgslOptions, prepare: (module: Module) => Module): Attempt {
-  const module = decodeModule(spirv);
+function attempt(module: Module, options: ToWgslOptions, prepare: (module: Module) => Module): Attempt {
   const progress = new Progress();
   noteOrigins(module);
   try {
@@ -58,16 +58,28 @@ function attempt(spirv: Uint32Array, options: ToWgslOptions, prepare: (module: M
 }
 
 /** The module is written as it stands if it can be, since that reads best. Optimising removes some obstacles. */
-function convert(spirv: Uint32Array, options: ToWgslOptions): ToWgslResult {
-  let { outcome, progress } = attempt(spirv, options, (module) => module);
+function convert(spirv: Uint32Array, decoded: Module, options: ToWgslOptions): ToWgslResult {
+  let { outcome, progress } = attempt(decoded, options, (module) => module);
   if (outcome instanceof Refusal && outcome.mayOptimise)
-    ({ outcome, progress } = attempt(spirv, options, (module) => optimizeModule(module)));
+    ({ outcome, progress } = attempt(decodeModule(spirv), options, (module) => optimizeModule(module)));
   if (outcome instanceof Refusal) return { diagnostics: [locator(spirv)('error', outcome.message, progress.origin)] };
   const locate = progress.warnings.size > 0 ? locator(spirv) : null;
   return {
     ...outcome,
     diagnostics: [...progress.warnings].flatMap(([message, origin]) => locate?.('warning', message, origin) ?? []),
   };
+}
+
+/** Gives the reason if the words, or the notes that our compiler left in them, are damaged. */
+function decodeWithNotes(spirv: Uint32Array): Module | string {
+  try {
+    const module = decodeModule(spirv);
+    readWgslNotes(module);
+    return module;
+  } catch (failure) {
+    if (failure instanceof SpvkitError) return failure.message;
+    throw failure;
+  }
 }
 
 /** Writes a module as WGSL. What WGSL cannot express is a diagnostic; only a wrong call throws. */
@@ -79,8 +91,10 @@ export function toWgsl(spirv: Uint32Array, options: ToWgslOptions = {}): ToWgslR
   const faults = validate?.(spirv, { ...ALL_FEATURES, targetEnv }).filter(isError) ?? [];
   if (faults.length > 0)
     return { diagnostics: faults.map((fault) => ({ ...fault, message: `the module is invalid: ${fault.message}` })) };
+  const decoded = decodeWithNotes(spirv);
+  if (typeof decoded === 'string') return { diagnostics: [{ severity: 'error', message: decoded }] };
   try {
-    return convert(spirv, options);
+    return convert(spirv, decoded, options);
   } catch (failure) {
     if (validate || failure instanceof SpvkitError) throw failure;
     return {

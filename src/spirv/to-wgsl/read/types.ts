@@ -123,14 +123,12 @@ export class TypeReader {
       .map((id) => this.reader.analysed.constants.integer(id));
     if (scope !== Scope.Subgroup) refuse('WGSL has cooperative matrices only in the scope of a subgroup');
     if (!rows || !columns) refuse('a cooperative matrix has no rows or no columns');
+    const side = MATRIX_USES[use ?? 0] ?? refuse(`a cooperative matrix has the unknown use ${use}`);
     // WGSL has bytes only in these matrices, and gives and takes them as words.
     const isByte = element.opcode === Op.TypeInt && element.width === 8;
     const scalar = isByte ? (element.isSigned ? I32 : U32) : this.of(element);
     this.reader.enable('chromium_experimental_subgroup_matrix');
-    const type = new WgslType(
-      Shape.Opaque,
-      `subgroup_matrix_${MATRIX_USES[use ?? 0]}<${element.format?.name}, ${columns}, ${rows}>`,
-    );
+    const type = new WgslType(Shape.Opaque, `subgroup_matrix_${side}<${element.format?.name}, ${columns}, ${rows}>`);
     type.element = scalar;
     type.holdsSubgroupMatrix = true;
     return type;
