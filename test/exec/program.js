@@ -25,7 +25,7 @@ function vulkanFlags() {
   return [`-I${dirname(loader)}/../include`, loader, `-Wl,-rpath,${dirname(loader)}`];
 }
 
-function missingForProgram(folder) {
+export function missingForProgram(folder) {
   const input = '#include <vulkan/vulkan.h>\nint main(void) { return vkEnumerateInstanceVersion(0) + VK_VERSION_1_3; }';
   writeFileSync(join(folder, 'probe.c'), input);
   const { status } = spawnSync('cc', ['probe.c', ...vulkanFlags()], { cwd: folder });
