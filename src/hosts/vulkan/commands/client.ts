@@ -45,8 +45,8 @@ export type Handlers = {
     : (args: Commands[Name], client: Client) => Result | Promise<Result>;
 };
 
-/** For a command that has no work to do on the CPU. */
-export const nothing = (): void => {};
+/** For a command that has no work to do on the CPU. It is hoisted, as the files that use it may be loaded first. */
+export function nothing(): void {}
 
 export class Client {
   readonly description: DeviceDescription;
