@@ -30,19 +30,32 @@ function moduleOf(row, folder, scratch, usesGlslc) {
   return wordsOf(path);
 }
 
-async function race(library, lavapipe, row, spirv, extras) {
+export const ggmlRows = () =>
+  readFileSync(beside('ggml-jobs.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+/** A row's buffers by binding, and the options of its run. */
+export function jobOf(library, row, spirv) {
   const push = new Uint32Array(PUSH_WORDS);
   push.set(row.push);
   const inputs = row.buffers.map(contents);
-  const buffers = inputs.map((_, binding) => ({ binding, type: 'f32' }));
-  const theirs = lavapipe({ spirv, groups: row.groups, push, spec: row.spec, buffers, inputs }, LAVAPIPE_REPEATS);
-
   const declared = library.reflect(spirv);
   const bindings = Object.fromEntries(declared.bindings.map(({ binding }) => [`0.${binding}`, inputs[binding]]));
   const spec = Object.fromEntries(
     declared.specConstants.flatMap(({ id }) => (id in row.spec ? [[id, row.spec[id]]] : [])),
   );
-  const options = { groups: row.groups, bindings, push, spec, subgroupSize: 8, threads: 1, ...extras };
+  return { inputs, options: { groups: row.groups, bindings, push, spec, subgroupSize: 8, threads: 1 } };
+}
+
+async function race(library, lavapipe, row, spirv, extras) {
+  const { inputs, options: job } = jobOf(library, row, spirv);
+  const { push } = job;
+  const buffers = inputs.map((_, binding) => ({ binding, type: 'f32' }));
+  const theirs = lavapipe({ spirv, groups: row.groups, push, spec: row.spec, buffers, inputs }, LAVAPIPE_REPEATS);
+
+  const options = { ...job, ...extras };
   const start = performance.now();
   let [best, first] = [Infinity, undefined];
   for (let round = 0; round < 2 || performance.now() - start < first + STEADY_MS; round++) {
@@ -77,8 +90,7 @@ export async function raceGgml({ library, ggmlFolder, scratch, only, backend, is
   const usesGlslc = hasGlslc();
   if (!usesGlslc) console.log("there is no glslc, so both sides run spvkit's modules");
   const rows = {};
-  for (const line of readFileSync(beside('ggml-jobs.jsonl'), 'utf8').trim().split('\n')) {
-    const row = JSON.parse(line);
+  for (const row of ggmlRows()) {
     if (!row.name.includes(only ?? '')) continue;
     const spirv = moduleOf(row, ggmlFolder, scratch, usesGlslc);
     rows[row.name] = await race(library, lavapipe, row, spirv, { backend, ...checks });

@@ -11,6 +11,7 @@ import { raceGgml } from './ggml.mjs';
 import { measureGrowth } from './growth.mjs';
 import { beside, stop } from './harness.mjs';
 import { raceImages } from './images.mjs';
+import { measureInspection } from './inspect.mjs';
 import { raceModuleTools } from './modules.mjs';
 import { raceNetworks } from './networks.mjs';
 import { raceOptimisers } from './optimize.mjs';
@@ -27,7 +28,7 @@ const RACES = {
   optimize: raceOptimisers,
 };
 const USAGE = `usage: npm run bench -- [--checked | --first | --device] [--kernels FOLDER]
-       npm run bench -- --ggml SHADER_FOLDER [--checked]
+       npm run bench -- --ggml SHADER_FOLDER [--checked | --inspect]
        npm run bench -- --dispatch [--against BUILT_CHECKOUT]
        npm run bench -- --submit
        npm run bench -- --images
@@ -44,7 +45,17 @@ function readArguments() {
   const ofType = (type, names) => Object.fromEntries(names.map((name) => [name, { type }]));
   const options = {
     ...ofType('string', ['only', 'wgsl', 'kernels', 'kernel', 'ggml', 'backend', 'against']),
-    ...ofType('boolean', ['scaling', 'device', 'checked', 'first', 'dispatch', 'submit', 'growth', 'images']),
+    ...ofType('boolean', [
+      'scaling',
+      'device',
+      'checked',
+      'inspect',
+      'first',
+      'dispatch',
+      'submit',
+      'growth',
+      'images',
+    ]),
     ...ofType('string', ['to-wgsl', 'peers', 'every']),
     networks: { type: 'boolean' },
     'to-wgsl-growth': { type: 'boolean' },
@@ -70,6 +81,7 @@ const paths = [
 ].filter(Boolean);
 for (const path of paths) if (!existsSync(path)) stop(`'${path}' does not exist`);
 if ((folder && !manifest) || !(Number(values.every) >= 1)) stop(USAGE);
+if (values.inspect && !values.ggml) stop(USAGE);
 if (values.only && !Object.hasOwn(RACES, values.only)) stop(USAGE);
 if (!existsSync(beside('../dist/index.js'))) stop('run `npm run build` first');
 
@@ -95,7 +107,7 @@ const asked = [
   values.checked && !values.ggml && !values.networks && raceChecked,
   values.first && raceFirstResults,
   values.device && checkDevice,
-  values.ggml && raceGgml,
+  values.ggml && (values.inspect ? measureInspection : raceGgml),
   values.dispatch && raceDispatches,
   values.submit && raceSubmits,
   values.images && raceImages,

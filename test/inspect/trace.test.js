@@ -147,6 +147,17 @@ test("with its workgroup, a trace has the others' values and shared memory", asy
   ]);
 });
 
+test('an invocation of a workgroup that is laid out in quads is found by its id', async () => {
+  const source = `#version 460
+    #extension GL_NV_compute_shader_derivatives : require
+    layout(local_size_x = 4, local_size_y = 2, derivative_group_quadsNV) in;
+    layout(binding = 0) buffer Out { float o[]; };
+    void main() { uint i = gl_LocalInvocationIndex; o[i] = dFdx(float(i)); }`;
+  const options = { groups: [1, 1, 1], bindings: { o: new Float32Array(8) }, trace: [2, 0, 0], traceWorkgroup: true };
+  const { trace } = await run(moduleOf(source), options);
+  expect(valuesOf(trace)[0]).toMatchObject({ name: 'i', value: 2, across: [0, 1, 2, 3, 4, 5, 6, 7] });
+});
+
 test('a module without lines is traced by its instructions', async () => {
   const spirv = optimize(moduleOf(sourceOf('o[ME] = ME * 7;')), { stripDebug: true });
   const { trace } = await run(spirv, { groups: [1, 1, 1], bindings: { '0.0': new Uint32Array(8) }, trace: 3 });

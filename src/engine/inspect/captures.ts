@@ -4,7 +4,7 @@ import { type NumberFormat, NumberKind } from '../../base/numeric/formats.js';
 import { loadScalar } from '../../base/numeric/memory.js';
 import { toNumber, wrap } from '../../base/numeric/scalar.js';
 import type { Workgroup } from '../lower/workgroup.js';
-import type { Numbers } from './shapes.js';
+import type { Numbers, Shape, SpreadShape } from './shapes.js';
 import type { TracedData } from './trace.js';
 
 const dataFrom = (format: NumberFormat, bits: number | bigint): TracedData =>
@@ -23,8 +23,9 @@ const scratch = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8))
 
 /** Every number is held as in a register: in a word or two, and a narrow float as an f32. */
 export class WordCapture implements Numbers {
-  private readonly words: ArrayLike<number>;
-  private readonly shadows: ArrayLike<number> | undefined;
+  readonly size: number;
+  /** The value's words, and then their shadows if any is set. */
+  private readonly words: number[] | Int32Array;
   private readonly pitch: number;
 
   /** `first` is the index of the invocation's first word, and `shadowDistance` is in words too. */
@@ -36,38 +37,61 @@ export class WordCapture implements Numbers {
     private readonly invocation: number,
     private readonly workgroup: Workgroup,
   ) {
-    const column = invocation % pitch;
-    const copy = (start: number): ArrayLike<number> => {
-      if (isSpread) return memory.slice(start - column, start - column + count * pitch);
-      const words: number[] = [];
-      for (let i = 0; i < count; i++) words.push(memory[start + i * pitch]);
-      return words;
-    };
+    const [start, step] = isSpread ? [first - (invocation % pitch), 1] : [first, pitch];
+    const size = isSpread ? count * pitch : count;
+    let shadows = 0;
+    if (shadowDistance > 0) for (let i = 0; i < size; i++) shadows |= memory[start + shadowDistance + i * step];
+    this.size = size;
     this.pitch = isSpread ? pitch : 1;
-    this.words = copy(first);
-    this.shadows = shadowDistance > 0 ? copy(first + shadowDistance) : undefined;
+    this.words = isSpread ? new Int32Array(shadows ? 2 * size : size) : [];
+    this.copy(memory, start, step, 0);
+    if (shadows) this.copy(memory, start + shadowDistance, step, size);
   }
 
-  get size(): number {
-    return this.words.length;
+  private copy(memory: Int32Array, start: number, step: number, to: number): void {
+    const { words, size } = this;
+    if (words instanceof Int32Array) words.set(memory.subarray(start, start + size), to);
+    else for (let i = 0; i < size; i++) words.push(memory[start + i * step]);
   }
 
-  owners(isWorkgroup: boolean): [first: number, count: number] {
-    const { invocations, subgroupSize } = this.workgroup;
-    const first = isWorkgroup ? 0 : this.invocation - (this.invocation % subgroupSize);
-    return [first, isWorkgroup ? invocations : Math.min(subgroupSize, invocations - first)];
-  }
-
-  at(offset: number, format: NumberFormat, owner: number = this.invocation): TracedData {
-    const { words, shadows, pitch } = this;
-    const low = (offset / 4) * pitch + (owner % pitch);
+  private read(low: number, format: NumberFormat): TracedData {
+    const { words, size, pitch } = this;
     const high = format.width === 64 ? low + pitch : low;
-    if (shadows && (shadows[low] | shadows[high]) !== 0) return null;
+    if (words.length > size && (words[size + low] | words[size + high]) !== 0) return null;
     scratch.setInt32(0, words[low], true);
     scratch.setInt32(4, words[high], true);
     if (format.kind === NumberKind.Float)
       return format.width === 64 ? scratch.getFloat64(0, true) : scratch.getFloat32(0, true);
     return dataFrom(format, wrap(format, format.width === 64 ? scratch.getBigUint64(0, true) : words[low]));
+  }
+
+  at(offset: number, format: NumberFormat): TracedData {
+    return this.read((offset / 4) * this.pitch + (this.invocation % this.pitch), format);
+  }
+
+  /** Its elements are dealt out in turn to the invocations that share it. */
+  matrixAt(offset: number, { rows, columns, element, isWorkgroup }: SpreadShape): TracedData[][] {
+    const { words, size, pitch, invocation } = this;
+    const { invocations, subgroupSize } = this.workgroup;
+    const { format } = element as Shape & { kind: 'number' };
+    const first = isWorkgroup ? 0 : invocation - (invocation % subgroupSize);
+    const owners = isWorkgroup ? invocations : Math.min(subgroupSize, invocations - first);
+    const stride = format.width === 64 ? 2 * pitch : pitch;
+    const isPlain = format.kind === NumberKind.Float && format.width < 64 && words.length === size;
+    const floats = isPlain ? new Float32Array((words as Int32Array).buffer) : undefined;
+    const matrix: TracedData[][] = [];
+    for (let start = (offset / 4) * pitch + (first % pitch), owner = 0; matrix.length < rows; ) {
+      const row: TracedData[] = Array(columns);
+      for (let column = 0; column < columns; column++) {
+        if (floats) row[column] = floats[start + owner];
+        else row[column] = this.read(start + owner, format);
+        if (++owner < owners) continue;
+        owner = 0;
+        start += stride;
+      }
+      matrix.push(row);
+    }
+    return matrix;
   }
 }
 
@@ -108,10 +132,6 @@ export class SharedCapture implements Numbers {
     return SharedCapture.startsOf(this.place, shadowDistance).every(
       (start, i) => start === undefined || startsWith(frame.subarray(start), this.planes[i] as Uint8Array),
     );
-  }
-
-  owners(): [first: number, count: number] {
-    return [0, 1];
   }
 
   at(given: number, format: NumberFormat): TracedData {

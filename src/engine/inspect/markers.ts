@@ -22,4 +22,8 @@ export class Markers<Meaning> {
     marker.ids = [0, ...operands.map((_, i) => 2 + i)];
     return marker;
   }
+
+  meaningOf({ opcode, operands }: Node): Meaning | undefined {
+    return opcode === Op.ExtInst && operands[0] === this.set ? this.meanings[operands[1]] : undefined;
+  }
 }

@@ -3,6 +3,7 @@
 // A loop keeps its first rounds and its last two, of which the second usually just finds that the loop has ended. The
 // rounds between them are dropped as they fall behind, so a long loop takes no more room than a short one.
 import { Limit } from '../../base/limits.js';
+import type { Checker } from '../check/run/checker.js';
 import { type SharedBytes, SharedCapture, type WordCapture } from './captures.js';
 import type { Shape } from './shapes.js';
 import type { NameParts } from './trace-marks.js';
@@ -31,6 +32,11 @@ export interface ValueSite {
   readonly key: string;
   readonly step: StepSite;
   readonly shape: Shape;
+  /** In words. */
+  readonly size: number;
+  /** These two read the arguments of the running probe. */
+  capture(run: Checker, invocation: number): WordCapture;
+  indices(run: Checker): RecordedValue['indices'];
 }
 
 export interface SharedVariable extends SharedBytes {
@@ -63,7 +69,7 @@ interface OpenLoop {
   /** Counted from 0. */
   round: number;
   /** Where each of the last rounds starts among the steps. Only the traced invocation has these. */
-  starts: number[];
+  readonly starts: number[];
 }
 
 const LAST_ROUNDS = 2;
@@ -125,10 +131,11 @@ export class Recorder {
 
   private fold(open: OpenLoop): void {
     const { steps } = this;
-    const [start, next] = open.starts;
-    const dropped = steps.splice(start, next - start);
+    const { starts } = open;
+    const start = starts.shift() as number;
+    const dropped = steps.splice(start, starts[0] - start);
     for (const { values } of dropped) for (const { capture } of values) this.words -= capture.size;
-    open.starts = open.starts.slice(1).map((at) => at - dropped.length);
+    for (let i = 0; i < starts.length; i++) starts[i] -= dropped.length;
     if (!steps[start]) return;
     if (this.writer && dropped.includes(this.writer)) this.writer = steps[start];
     steps[start].folded = open.round - this.firstRounds - LAST_ROUNDS + 1;
@@ -172,17 +179,18 @@ export class Recorder {
     return this.across.get(moment);
   }
 
-  value(invocation: number, site: ValueSite, size: number, read: () => WordCapture, indices: () => number[][]): void {
+  value(run: Checker, invocation: number, site: ValueSite): void {
+    const { size } = site;
     this.step(invocation, site.step);
     const isOwn = invocation === this.invocation && !this.isCut;
     const across = this.keepsWorkgroup && size <= MOST_WORDS_ACROSS ? this.listFor(invocation, site) : undefined;
     if (!isOwn && !across) return;
-    const capture = read();
+    const capture = site.capture(run, invocation);
     if (across) across[invocation] = capture;
     this.wordsAcross += across ? size : 0;
     if (!isOwn) return;
     this.words += size;
-    this.steps.at(-1)?.values.push({ site, indices: indices(), capture, across });
+    this.steps.at(-1)?.values.push({ site, indices: site.indices(run), capture, across });
   }
 
   /** `write` stands for the latest write to the traced element. A new one belongs to the last step. */

@@ -86,33 +86,31 @@ export function shapeOf(l: Lowering, type: Type, isInWords: boolean): Shape {
   };
 }
 
+export type SpreadShape = Shape & { kind: 'spread' };
+
 export interface Numbers {
-  /** `owner` is the invocation that holds an element of a cooperative matrix. */
-  at(offset: number, format: NumberFormat, owner?: number): TracedData;
-  /** The invocations that share such a matrix. */
-  owners(isWorkgroup: boolean): [first: number, count: number];
+  at(offset: number, format: NumberFormat): TracedData;
+  /** The rows of a cooperative matrix. */
+  matrixAt?(offset: number, shape: SpreadShape): TracedData[][];
 }
 
 export function dataOf(shape: Shape, numbers: Numbers, offset = 0): TracedData {
   switch (shape.kind) {
     case 'number':
       return numbers.at(offset, shape.format);
-    case 'list':
-      return Array.from({ length: shape.count }, (_, i) => dataOf(shape.element, numbers, offset + i * shape.stride));
+    case 'list': {
+      const parts: TracedData[] = [];
+      for (let i = 0; i < shape.count; i++) parts.push(dataOf(shape.element, numbers, offset + i * shape.stride));
+      return parts;
+    }
     case 'struct':
       return Object.fromEntries(
         shape.members.map((member) => [member.name, dataOf(member.shape, numbers, offset + member.offset)]),
       );
-    case 'spread': {
-      const { rows, columns, element, isWorkgroup } = shape;
-      const { format } = element as Shape & { kind: 'number' };
-      const [[first, owners], bytes] = [numbers.owners(isWorkgroup), format.width === 64 ? 8 : 4];
-      const at = (i: number): TracedData =>
-        numbers.at(offset + bytes * Math.floor(i / owners), format, first + (i % owners));
-      return Array.from({ length: rows }, (_, row) =>
-        Array.from({ length: columns }, (_, column) => at(row * columns + column)),
+    case 'spread':
+      return (
+        numbers.matrixAt?.(offset, shape) ?? Array.from({ length: shape.rows }, () => Array(shape.columns).fill(null))
       );
-    }
   }
 }
 
@@ -123,7 +121,7 @@ function gridText(rows: readonly (readonly TracedData[])[], element: Shape): str
   const cells = rows
     .slice(0, MOST_LISTED)
     .map((row) => row.slice(0, MOST_COLUMNS).map((cell) => textOf(element, cell)));
-  const width = Math.max(...cells.flat().map(({ length }) => length));
+  const width = cells.reduce((most, row) => row.reduce((own, { length }) => Math.max(own, length), most), 0);
   const more = rows[0].length > MOST_COLUMNS ? ' ...' : '';
   const lines = cells.map((row) => `| ${row.map((cell) => cell.padStart(width)).join(' ')}${more} |`);
   return [...lines, ...(rows.length > MOST_LISTED ? ['...'] : [])].join('\n');

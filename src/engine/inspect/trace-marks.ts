@@ -3,7 +3,7 @@ import { Op, StorageClass } from '../../spirv/generated/enums.js';
 import { opcodeName } from '../../spirv/grammar-names.js';
 import type { Id } from '../../spirv/module.js';
 import { analyseFlow, mergeOf } from '../../spirv/optimize/ir/flow.js';
-import { lineStarts } from '../../spirv/optimize/ir/lines.js';
+import { isSameLine, lineStarts } from '../../spirv/optimize/ir/lines.js';
 import { nameOf } from '../../spirv/optimize/ir/names.js';
 import type { Block, Node, Routine } from '../../spirv/optimize/ir/node.js';
 import type { Unit } from '../../spirv/optimize/ir/unit.js';
@@ -161,6 +161,21 @@ class TraceMarker {
     return shares ? [this.markers.make({ kind: 'share' }, node)] : [];
   }
 
+  /** A variable's value starts a step as well as its line does, so one probe can stand for both. */
+  private withoutSpareLines(body: readonly Node[]): Node[] {
+    const spare = new Set<Node>();
+    let waiting: Node | undefined;
+    for (const node of body) {
+      const event = this.markers.meaningOf(node);
+      if (waiting && event?.kind === 'value' && event.variable && isSameLine(waiting, node)) spare.add(waiting);
+      // A call or an effect belongs to the step of its own line, which must start first.
+      const calls = node.ids.some((at) => this.unit.find(node.operands[at])?.opcode === Op.Function);
+      const isPlain = node.result === 0 ? node.opcode === Op.Store : !calls;
+      if (event || !isPlain) waiting = this.hasLines && event?.kind === 'line' ? node : undefined;
+    }
+    return body.filter((node) => !spare.has(node));
+  }
+
   private marked(block: Block, starts: ReadonlySet<Node>): Node[] {
     const { markers, hasLines } = this;
     const line = (node: Node): Node[] => (!hasLines || starts.has(node) ? [markers.make({ kind: 'line' }, node)] : []);
@@ -189,7 +204,7 @@ class TraceMarker {
     analyseFlow(unit, routine);
     const starts = lineStarts(routine);
     const blocks = routine.blocks.filter(({ isReachable }) => isReachable);
-    for (const block of blocks) block.body = this.marked(block, starts);
+    for (const block of blocks) block.body = this.withoutSpareLines(this.marked(block, starts));
     for (const block of blocks.filter(({ isLoop }) => isLoop)) {
       const [loop, merge] = [block.label, block.merge as Node];
       block.body.unshift(markers.make({ kind: 'round', loop }, merge));

@@ -3,7 +3,6 @@
 import { check } from '../../base/checks.js';
 import type { Job } from '../../job/job.js';
 import type { TracedElement, TraceTarget } from '../../job/options.js';
-import { Locator } from '../check/origins.js';
 import { Checker, type Checks, unravel } from '../check/run/checker.js';
 import { LastWriters } from '../check/run/last-writers.js';
 import { Stage } from '../check/stage.js';
@@ -106,7 +105,7 @@ export class TracedRun {
     tracing.record(checker, linear(invocation, size), keepsWorkgroup);
     await this.run(program, [turn, turn + 1], checker);
     snapshot.rewind();
-    const record = tracing.recordOf(checker, new Locator(program.spirv, checks.origins));
+    const record = tracing.describe(checker, program.spirv);
     return { globalId, invocation, workgroup, workgroupSize: [...size], ...record };
   }
 }

@@ -14,6 +14,14 @@ export interface Picture {
 /** Below this, no digit before the point is rounded away: the largest f16 is 65504, although 65500 also means it. */
 const WHOLE_DIGITS_BELOW = 1e6;
 
+const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
+
+/** As `toPrecision` does, but without a string where an f32 times a power of ten is exact. */
+function toDigits(magnitude: number, digits: number): number {
+  const scale = POWERS_OF_TEN[digits - 1 - Math.floor(Math.log10(magnitude))];
+  return scale ? Math.round(magnitude * scale) / scale : Number(magnitude.toPrecision(digits));
+}
+
 /** The fewest digits that mean `number` once it is rounded to a float format. */
 export function shortestText(format: NumberFormat, number: number): string {
   const held = roundFloat(format, number);
@@ -22,7 +30,7 @@ export function shortestText(format: NumberFormat, number: number): string {
   const wholeDigits = magnitude < WHOLE_DIGITS_BELOW ? `${Math.trunc(magnitude)}`.length : 1;
   // Any six digits survive in a normal f32, so fewer would show as zeros at the end of six.
   for (let digits = format === F32 && magnitude >= 2 ** F32.minExponent ? 6 : wholeDigits; ; digits++) {
-    const short = Number(held.toPrecision(digits));
+    const short = Math.sign(held) * toDigits(magnitude, digits);
     if (roundFloat(format, short) === held) return `${short}`;
   }
 }

@@ -13,7 +13,7 @@ export function lineOf(unit: Unit, { place }: Node): Line | undefined {
   return line ? { fileName: readString(unit.node(file).operands, 0), line } : undefined;
 }
 
-const isSameLine = (x: Node, y: Node): boolean =>
+export const isSameLine = (x: Node, y: Node): boolean =>
   [0, 1].every((i) => x.place?.line?.operands[i] === y.place?.line?.operands[i]);
 
 /**
