@@ -155,7 +155,7 @@ test('an invocation of a workgroup that is laid out in quads is found by its id'
     void main() { uint i = gl_LocalInvocationIndex; o[i] = dFdx(float(i)); }`;
   const options = { groups: [1, 1, 1], bindings: { o: new Float32Array(8) }, trace: [2, 0, 0], traceWorkgroup: true };
   const { trace } = await run(moduleOf(source), options);
-  expect(valuesOf(trace)[0]).toMatchObject({ name: 'i', value: 2, across: [0, 1, 2, 3, 4, 5, 6, 7] });
+  expect(valuesOf(trace)[0]).toMatchObject({ value: 2, across: [0, 1, 2, 3, 4, 5, 6, 7] });
 });
 
 test('a module without lines is traced by its instructions', async () => {

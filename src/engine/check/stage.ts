@@ -10,7 +10,7 @@ export const enum Stage {
   Races,
   /** Takes the reads that raced in the run before for undefined, to see whether they matter. */
   RacingReads,
-  /** No rung of the ladder. It follows values for the sake of a trace, and looks for no race. */
+  /** No rung of the ladder. It follows values for the sake of a trace, and reports no fault. */
   Inspection,
 }
 

@@ -12,7 +12,7 @@ import { Holds, type Type } from '../../spirv/types.js';
 import { Locator } from '../check/origins.js';
 import type { Probes } from '../check/probes/probes.js';
 import { sharedMarksOf } from '../check/probes/undefined/unwritten.js';
-import type { Checker } from '../check/run/checker.js';
+import { byLane, type Checker, type LaneProbe } from '../check/run/checker.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { localPitch, locationOf } from '../lower/access.js';
 import { numbersOf } from '../lower/data.js';
@@ -99,7 +99,7 @@ export class Tracer {
     const { b } = l;
     const { tracing } = this;
     this.chosen = l.plan.zeroInTable();
-    p.addWide(b.eq(b.invocation, 0), [b.add(b.table, this.chosen)], (run) => {
+    p.listen(b.eq(b.invocation, 0), [b.add(b.table, this.chosen)], (run) => {
       const { invocation, keepsWorkgroup } = tracing.of(run);
       run.refreshWords();
       run.words[run.word(0, 0) >>> 2] = keepsWorkgroup ? ALL : invocation;
@@ -107,10 +107,10 @@ export class Tracer {
     l.markerRules.set(markers.set, (index, operands) => this.lower(index, operands));
   }
 
-  private get isChosen(): Value {
+  private onChosen(args: readonly Value[], probe: LaneProbe): void {
     const { b } = this.p.l;
     const chosen = b.load(Repr.I32, b.at(b.add(b.table, this.chosen)));
-    return b.or(b.eq(chosen, ALL), b.eq(chosen, b.invocation));
+    this.p.listen(b.or(b.eq(chosen, ALL), b.eq(chosen, b.invocation)), args, byLane(probe));
   }
 
   private stepHere(isEntry: boolean): StepSite {
@@ -163,7 +163,7 @@ export class Tracer {
         new WordCapture(run.words, run.word(0) >>> 2, own, tracing.shadowDistance / 4, invocation, workgroup),
       indices: (run) => indicesIn(run, counts),
     };
-    p.add(this.isChosen, [address, ...indices.flat()], (run, invocation) => {
+    this.onChosen([address, ...indices.flat()], (run, invocation) => {
       const recorder = tracing.of(run);
       const isOwn = invocation === recorder.invocation;
       if (isOwn && variable) tracing.noteMemory(run, recorder);
@@ -174,14 +174,14 @@ export class Tracer {
   }
 
   private lower(marker: number, operands: readonly Id[]): void {
-    const { p, tracing } = this;
+    const { tracing } = this;
     const event = this.markers.meanings[marker];
     if (event.kind === 'value') {
       this.lowerValue(marker, event, operands);
       return;
     }
     if (event.kind === 'share') {
-      p.add(this.isChosen, [], (run, invocation) => {
+      this.onChosen([], (run, invocation) => {
         const recorder = tracing.of(run);
         recorder.hasShared = true;
         if (invocation === recorder.invocation) tracing.noteMemory(run, recorder);
@@ -189,7 +189,7 @@ export class Tracer {
       return;
     }
     const site = this.stepHere(event.kind === 'entry');
-    p.add(this.isChosen, [], (run, invocation) => {
+    this.onChosen([], (run, invocation) => {
       const recorder = tracing.of(run);
       if (!('loop' in event) && invocation === recorder.invocation) tracing.noteMemory(run, recorder);
       if ('loop' in event) recorder[event.kind](invocation, event.loop, site.depth);

@@ -86,7 +86,7 @@ export function watcherFor(p: Probes): Watcher {
     start() {
       if (p.screensRaces) startScreen(p);
       if (p.isScreen) return;
-      p.add(b.eq(b.invocation, 0), [], (run) => run.startGroup());
+      p.listen(b.eq(b.invocation, 0), [], (run) => run.startGroup());
       b.sync(b.grid.padded);
     },
     loop: (header) => (p.options.followsLoops ? watchLoop(p, header) : undefined),

@@ -51,11 +51,14 @@ export class Probes {
 
   /** The arguments are 32-bit integers. With a `subject`, the probe goes if nothing uses that value. */
   addWide(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
+    if (condition.is(0) || this.isInspection) return;
+    if (this.isScreen) this.suspectValue(condition, subject);
+    else this.listen(condition, args, probe, subject);
+  }
+
+  /** A probe that is not about a fault, and so is the only kind that an inspection has. */
+  listen(condition: Value, args: readonly Value[], probe: Probe, subject?: Value): void {
     if (condition.is(0)) return;
-    if (this.isScreen) {
-      this.suspectValue(condition, subject);
-      return;
-    }
     this.mostArguments = Math.max(this.mostArguments, args.length);
     this.l.b.report(this.probes.push(probe) - 1, condition, args, subject);
   }
@@ -66,6 +69,10 @@ export class Probes {
 
   get isScreen(): boolean {
     return this.options.stage === Stage.Screen;
+  }
+
+  get isInspection(): boolean {
+    return this.options.stage === Stage.Inspection;
   }
 
   /** Whether races are left to the detector, and not screened for. */
@@ -103,6 +110,7 @@ export class Probes {
   /** A probe for the lanes in which the value is undefined. Its first argument is the value's origin. */
   observe(value: Value, condition: Value, args: readonly Value[], probe: LaneProbe, subject?: Value): void {
     const { b } = this.l;
+    if (this.isInspection) return;
     this.mostArguments = Math.max(this.mostArguments, 1 + args.length);
     if (this.isScreen) b.observe(Suspicion.Value, value, condition, [], subject);
     else b.observe(this.probes.push(byLane(probe)) - 1, value, condition, args, subject);

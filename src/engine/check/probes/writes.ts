@@ -1,6 +1,7 @@
 // Tells `LastWriters` of each write to a buffer, in a run that was asked to trace them.
 import { locationOf } from '../../lower/access.js';
 import { Space } from '../../lower/pointer.js';
+import { byLane } from '../run/checker.js';
 import { AccessKind } from '../run/sites.js';
 import type { AccessEvent } from './access-event.js';
 import { rootName } from './access-paths.js';
@@ -11,8 +12,9 @@ export function probeWrite(p: Probes, { pointer, guard, bytes, kind, condition }
   const isWrite = kind === AccessKind.Write || kind === AccessKind.AtomicWrite;
   if (!p.options.tracesWrites || !isWrite || pointer.extent.space !== Space.Buffer) return;
   const spot = p.spot({ name: rootName(l, pointer), isWrite });
-  // It is no mere note: such a run is made for the sake of these probes.
-  p.add(l.b.and(guard, condition ?? l.b.bool(true)), [locationOf(l, pointer, guard).address], (run, invocation) =>
-    run.lastWriters?.noteWrite(run, spot, invocation, run.word(0), bytes),
+  p.listen(
+    l.b.and(guard, condition ?? l.b.bool(true)),
+    [locationOf(l, pointer, guard).address],
+    byLane((run, invocation) => run.lastWriters?.noteWrite(run, spot, invocation, run.word(0), bytes)),
   );
 }

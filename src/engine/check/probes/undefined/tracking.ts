@@ -78,6 +78,8 @@ const cells = (): Map<string, [source: Source, at: number]> => new Map();
 
 function originFor(p: Probes, condition: Value, given: Source): Value {
   const { b, plan } = p.l;
+  // An inspection blames nobody.
+  if (p.isInspection) return b.i32(1);
   const known = p.l.memo(cells);
   const key = `${given.kind} ${given.spot.origin} ${given.message}`;
   if (!known.has(key)) known.set(key, [given, plan.zeroInTable()]);
