@@ -5,7 +5,7 @@ import { beside, printTable, stop } from './harness.mjs';
 import { relativeError } from './jobs.mjs';
 
 const TURNS = 3;
-const WARM_RUNS = 10;
+const WARM_RUNS = 30;
 const TOLERANCE = 1e-4;
 
 const JOBS = [
@@ -43,8 +43,8 @@ function race(job, sides, turns) {
   const best = {};
   for (let turn = 0; turn < turns; turn++)
     for (const [side, flags] of Object.entries(sides)) {
-      const { times, results, stderr } = inNewProcess(job, side, WARM_RUNS, flags);
-      if (side === 'checked') process.stdout.write(stderr);
+      const { times, results, stderr } = inNewProcess(job, side, flags.includes('check') ? 1 : WARM_RUNS, flags);
+      if (flags.includes('check')) process.stdout.write(stderr);
       for (const [name, values] of Object.entries(wanted)) {
         const error = relativeError(results[name], values);
         if (!(error <= TOLERANCE)) stop(`${job.join(' ')} on ${side}: '${name}' is off by ${error}`);
@@ -57,25 +57,18 @@ function race(job, sides, turns) {
 
 export function raceNetworks({ only = '', backend, isChecked }) {
   const own = ['threads=1', ...(backend ? [`backend=${backend}`] : [])];
-  const sides = isChecked ? { checked: [...own, 'check'] } : { spvkit: own };
+  const sides = { spvkit: isChecked ? [...own, 'check'] : own };
   if (isInstalled('webgpu')) sides.dawn = ['backend=vulkan', 'adapter=llvmpipe'];
   const hasOnnx = canRunOnnx();
   const jobs = JOBS.filter((job) => job.join(' ').includes(only) && (hasOnnx || job[0] !== 'onnx'));
   const results = jobs.map((job) => [job.join(' '), race(job, sides, isChecked ? 1 : TURNS)]);
-  for (const phase of ['warm', 'first']) {
-    const rowOf = ({ spvkit, checked, dawn = {} }) => {
-      const ours = spvkit ?? checked;
-      const [clock, processor] = [`${phase}Ms`, `${phase}ProcessorMs`];
-      return {
-        'spvkit ms': ours[clock],
-        'Dawn ms': dawn[clock],
-        'by the clock': dawn[clock] / ours[clock],
-        'spvkit processor ms': ours[processor],
-        'Dawn processor ms': dawn[processor],
-        'by processor time': dawn[processor] / ours[processor],
-      };
-    };
-    const title = `${phase === 'warm' ? 'a warm run' : 'the first result'}${isChecked ? ', checked' : ''}: times as fast`;
-    printTable(title, Object.fromEntries(results.map(([name, best]) => [name, rowOf(best)])));
+  for (const [phase, title] of Object.entries({ warm: 'a warm run', first: 'the first result' })) {
+    const rowOf = ({ spvkit, dawn }) => ({
+      'spvkit ms': spvkit[phase],
+      'Dawn ms': dawn?.[phase],
+      'times as fast': dawn?.[phase] / spvkit[phase],
+    });
+    const rows = Object.fromEntries(results.map(([name, best]) => [name, rowOf(best)]));
+    printTable(isChecked ? `${title}, checked` : title, rows);
   }
 }

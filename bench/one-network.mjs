@@ -4,11 +4,11 @@ import { pathToFileURL } from 'node:url';
 
 const [library, network, side, runs, ...flags] = process.argv.slice(2);
 
+/** By the clock alone: Dawn spins while it waits for its driver, so its processor time would flatter us. */
 async function timed(action) {
-  const [began, used] = [performance.now(), process.cpuUsage()];
+  const began = performance.now();
   const value = await action();
-  const { user, system } = process.cpuUsage(used);
-  return { value, clock: performance.now() - began, processor: (user + system) / 1000 };
+  return { value, ms: performance.now() - began };
 }
 
 /** The library then asks for a device of its own. Its loading, which is the same on both sides, is not timed. */
@@ -27,13 +27,7 @@ const infer = await load(network, side !== 'reference');
 const first = await timed(infer);
 const warm = [];
 while (warm.length < Number(runs)) warm.push(await timed(infer));
-const times = {
-  startMs: start.clock,
-  firstMs: start.clock + first.clock,
-  firstProcessorMs: start.processor + first.processor,
-  warmMs: Math.min(...warm.map(({ clock }) => clock)),
-  warmProcessorMs: Math.min(...warm.map(({ processor }) => processor)),
-};
+const times = { first: start.ms + first.ms, warm: Math.min(...warm.map(({ ms }) => ms)) };
 const results = Object.fromEntries(Object.entries(first.value).map(([name, values]) => [name, [...values]]));
 // Dawn keeps the event loop alive.
 process.stdout.write(JSON.stringify({ times, results }), () => process.exit());
