@@ -1,7 +1,8 @@
 import { withDebugInfo } from './debug-info/index.js';
 import { readGlsl } from './glsl/index.js';
 import type { CompileOptions } from './options.js';
-import { type CompileResult, compileWith, type FrontEnds } from './steps/translate.js';
+import { compileWith } from './steps/compile-with.js';
+import type { CompileResult, FrontEnds } from './steps/translate.js';
 import { readWgsl } from './wgsl/index.js';
 
 export const frontEnds: FrontEnds = (language) => (language === 'wgsl' ? readWgsl : readGlsl);

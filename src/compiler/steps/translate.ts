@@ -1,17 +1,14 @@
 import { Abandoned, type Diagnostic, Reporter } from '../../base/diagnostics.js';
-import { SpvkitError } from '../../base/error.js';
 import { NOWHERE, SourceMap } from '../../base/source.js';
 import { encodeModule, MAX_INSTRUCTION_WORDS } from '../../spirv/binary.js';
 import { Instruction, type Module } from '../../spirv/module.js';
 import { optimizeModule } from '../../spirv/optimize/pipeline.js';
 import { TooLarge } from '../emit/builder.js';
 import { emitProgram } from '../emit/index.js';
-import { noteOmittedBindings } from '../emit/omitted-bindings.js';
 import type { IncludedFile } from '../glsl/index.js';
-import { type CompileOptions, type Language, type Settings, settingsFrom, stageOfFile } from '../options.js';
+import type { Language, Settings } from '../options.js';
 import type { Program } from '../semantics/program.js';
 import { checkSpelled } from './check-spelled.js';
-import { findStagePragma } from './stage-pragma.js';
 
 export interface CompileResult {
   /** Present exactly when no diagnostic is an error. */
@@ -102,31 +99,4 @@ export function translate(read: FrontEnd, write: BackEnd, source: string, settin
     return program ? encodeModule(write(program, settings, sources, reporter)) : undefined;
   });
   return spirv ? { spirv, diagnostics } : { diagnostics };
-}
-
-/** Includes are searched for the pragma only where the file's name gives no stage, so most shaders are read once. */
-const mayNameStage = (source: string, { language, fileName }: Settings): boolean =>
-  language === 'glsl' && (source.includes('shader_stage') || (!stageOfFile(fileName) && source.includes('include')));
-
-/** `adapt` changes how the program is read and written, as debug information needs. */
-export function compileWith(
-  frontEnds: FrontEnds,
-  source: string,
-  options: CompileOptions,
-  adapt?: (read: FrontEnd, emit: BackEnd) => [FrontEnd, BackEnd],
-): CompileResult {
-  if (typeof source !== 'string') throw new SpvkitError('the source must be a string');
-  let settings = settingsFrom(options);
-  if (options.stage === undefined && mayNameStage(source, settings)) {
-    const { fileName } = settings;
-    const { result: stage, diagnostics } = reporting(fileName, (sources, reporter) =>
-      findStagePragma({ fileName, source }, settings, sources, reporter),
-    );
-    if (stage === undefined) return { diagnostics };
-    if (stage) settings = { ...settings, stage };
-  }
-  const frontEnd = frontEnds(settings.language);
-  const [read, write] = adapt?.(frontEnd, emitModule) ?? [frontEnd, optimizing(emitModule)];
-  const noting: BackEnd = (program, ...rest) => noteOmittedBindings(write(program, ...rest), program);
-  return translate(read, noting, source, settings);
 }

@@ -1,6 +1,6 @@
 // `spvkit compile`. The WGSL front end, its writer, and debug information are each loaded when a shader needs them.
 import { readGlsl } from '../../../compiler/glsl/index.js';
-import { compileWith } from '../../../compiler/steps/translate.js';
+import { compileWith } from '../../../compiler/steps/compile-with.js';
 import type { CompileOptions, CompileResult } from '../../../index.js';
 import { cHeader } from '../../node/c-source.js';
 import type { Compiler } from '../../node/compile-task.js';

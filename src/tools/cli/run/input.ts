@@ -1,5 +1,5 @@
 import { compile, frontEnds } from '../../../compiler/compile.js';
-import { compileWith } from '../../../compiler/steps/translate.js';
+import { compileWith } from '../../../compiler/steps/compile-with.js';
 import { raiseVersion } from '../../../engine/raise-version.js';
 import type { Binding, CompileOptions, CompileResult, SpecValues } from '../../../index.js';
 import { reflect } from '../../../spirv/reflect/index.js';
