@@ -42,6 +42,12 @@ test('the library is built once, into a private cache, and a missing compiler is
   expect(statSync(join(cache, 'spvkit', built)).mode & 0o777).toBe(0o700);
 });
 
+test('every handler is there, though their files import each other', async () => {
+  await import('../../src/hosts/vulkan/connection.ts');
+  const { HANDLERS } = await import('../../src/hosts/vulkan/commands/index.ts');
+  expect(Object.keys(HANDLERS).filter((name) => !HANDLERS[name])).toEqual([]);
+}, 60_000);
+
 describe('a malformed message is an error', () => {
   /** Stands in for the library. It sends an empty greeting and then these words, and waits for any answer. */
   const SENDER = `

@@ -10,8 +10,8 @@ import { shadersIn, targetsFor } from './targets.js';
 test.each(Object.entries(targetsFor(shadersIn(['examples']))))(
   'damaged input for %s',
   async (_, makeTarget) => {
-    const { make, check } = makeTarget();
-    for (let seed = 0; seed < 300; seed++)
+    const { make, check, seedsInTest = 300 } = makeTarget();
+    for (let seed = 0; seed < seedsInTest; seed++)
       await expect((async () => check(make(new Random(seed))))(), `seed ${seed}`).resolves.toBeUndefined();
   },
   60_000,

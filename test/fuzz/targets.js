@@ -17,7 +17,9 @@ import {
 } from '../../src/index.ts';
 import { SESSION } from '../playground/link-version-1.js';
 import { DATA_TARGETS } from './data-files.js';
+import { driverTarget } from './driver.js';
 import { mutateArray, mutateText } from './mutations.js';
+import { profilesTarget } from './profiles.js';
 import { orRefusal } from './refusals.js';
 import { checkTranslation, translationTarget } from './translations.js';
 
@@ -139,6 +141,8 @@ export function targetsFor(shaders) {
     },
     'to-wgsl': () => translationTarget(modules()),
     ...DATA_TARGETS,
+    profiles: () => profilesTarget(modules()),
+    driver: driverTarget,
     links: () => linkTarget(shaders),
   };
 }

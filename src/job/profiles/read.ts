@@ -98,6 +98,9 @@ function checkProperties(properties: Members): void {
     check(properties[name] !== undefined, `the profile has no property '${name}'`);
     checkKind(`the profile's '${name}'`, properties[name], kind);
   }
+  for (const [name, value] of Object.entries(properties))
+    if (/^max[A-Z]|Max[A-Z]|Alignment$/.test(name))
+      check(![value].flat().some((own) => Number(own) < 0), `the profile's '${name}' is negative`);
   for (const end of ['minSubgroupSize', 'maxSubgroupSize'])
     if (properties[end]) checkKind(`the profile's '${end}'`, properties[end], SIZE);
   const { subgroupSize, minSubgroupSize, maxSubgroupSize } = properties as Record<string, number>;

@@ -27,8 +27,10 @@ function copy(
   { srcBuffer, dstBuffer, pRegions }: Omit<Commands['vkCmdCopyBuffer'], 'commandBuffer'>,
   state: CommandState,
 ): void {
-  for (const { srcOffset, dstOffset, size } of pRegions)
+  for (const { srcOffset, dstOffset, size } of pRegions) {
+    check(!isWholeSize(size), 'the size of a copy cannot be VK_WHOLE_SIZE');
     state.writes(dstBuffer.bytes(dstOffset, size)).set(state.reads(srcBuffer.bytes(srcOffset, size)));
+  }
 }
 
 export const bufferCommands: Handlers = {

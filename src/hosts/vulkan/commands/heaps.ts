@@ -93,6 +93,7 @@ function describeResource(client: Client, { type, data }: VkResourceDescriptorIn
 }
 
 function writeAll(device: Device, descriptors: readonly Descriptor[], places: readonly VkHostAddressRangeEXT[]): void {
+  check(descriptors.length === places.length, 'the message is malformed');
   for (const [i, { address, size }] of places.entries()) {
     check(size >= DESCRIPTOR_BYTES, `a descriptor takes ${DESCRIPTOR_BYTES} bytes, but has room for ${size}`);
     address.setBytes(new Uint8Array(Uint32Array.of(device.descriptors.numberOf(descriptors[i])).buffer));

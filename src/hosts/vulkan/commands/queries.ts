@@ -80,9 +80,9 @@ export const queryCommands: Handlers = {
 
   vkGetPhysicalDeviceCalibrateableTimeDomainsKHR: ({ pTimeDomainCount, pTimeDomains }) =>
     enumerate(pTimeDomainCount, pTimeDomains, [Vk.TIME_DOMAIN_DEVICE_KHR, Vk.TIME_DOMAIN_CLOCK_MONOTONIC_KHR]),
-  vkGetCalibratedTimestampsKHR({ timestampCount, pTimestamps, pMaxDeviation }) {
+  vkGetCalibratedTimestampsKHR({ pTimestampInfos, pTimestamps, pMaxDeviation }) {
     const now = process.hrtime.bigint();
-    for (let i = 0; i < timestampCount; i++) pTimestamps.set(now, i);
+    for (const i of pTimestampInfos.keys()) pTimestamps.set(now, i);
     pMaxDeviation.set(1n);
   },
 };

@@ -1,4 +1,5 @@
 // Fences, semaphores and events.
+import { check } from '../../../base/checks.js';
 import { Vk } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
 import type { Handlers } from './client.js';
@@ -97,6 +98,7 @@ export const synchronisationCommands: Handlers = {
     barriers?.waitForEvents(args.pEvents, args);
   },
   async vkCmdWaitEvents2({ pEvents, pDependencyInfos }, { device, barriers }) {
+    check(pEvents.length === pDependencyInfos.length, 'each event needs a dependency');
     await waitForEvents(device, pEvents);
     for (const [i, event] of pEvents.entries()) barriers?.waitForEvents([event], pDependencyInfos[i]);
   },

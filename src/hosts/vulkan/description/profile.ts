@@ -37,14 +37,14 @@ function numberOf(value: PropertyValue): number {
 
 function narrowed(profile: Profile, name: string, own: Property | undefined): Property | undefined {
   const given = profile.properties[name];
-  const lower = (most: number, i = 0): number => Math.min(most, profile.limit(name, i) ?? most);
+  const lower = (most: number, i = 0): number => Math.floor(Math.min(most, profile.limit(name, i) ?? most));
   if (PROMISE.test(name)) return own === true && given === true;
   if (given === undefined) return own;
   if (ADOPTED.test(name)) return /Name|Info/.test(name) ? String(given) : numberOf(given);
   if (own === undefined || typeof own === 'string') return own;
   if (typeof own === 'boolean') return own && given !== false;
   if (UPPER_BOUND.test(name)) return typeof own === 'number' ? lower(own) : own.map(lower);
-  if (STRICTEST.test(name)) return Math.max(own as number, profile.limit(name) ?? -Infinity);
+  if (STRICTEST.test(name)) return Math.max(own as number, (profile.limit(name) ?? (own as number)) | 0);
   return FLAGS.test(name) ? (own as number) & numberOf(given) : own;
 }
 

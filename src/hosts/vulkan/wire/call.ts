@@ -34,18 +34,24 @@ class Reader {
     readonly reply: Reply,
   ) {}
 
+  checkHolds(at: number, bytes: number): void {
+    check(at + bytes <= this.message.length, 'the message is malformed');
+  }
+
   /** Blocks only lead onwards, so no message can lead round in a circle. */
   blockFrom(pointerAt: number): Block | undefined {
     const { message } = this;
+    this.checkHolds(pointerAt, 8);
     const place = readSize(message, pointerAt);
     if (place === 0) return undefined;
     const at = place + BLOCK_HEADER_BYTES;
     const count = place > pointerAt && at <= message.length ? readSize(message, place + 8) : Infinity;
-    check(at + count <= message.length, 'the message is malformed');
+    this.checkHolds(at, count);
     return { address: readSize(message, place), count, at };
   }
 
   linkAt(at: number): Layout {
+    this.checkHolds(at, LINK_BYTES);
     const layout = STRUCTS_BY_TYPE.get(this.message.readUint32LE(at));
     check(layout !== undefined, 'the message is malformed');
     return layout;
@@ -142,6 +148,7 @@ class ProgramMemory implements Output<unknown> {
   }
 
   get given(): unknown {
+    this.call.checkHolds(this.block.at, bytesOfType(this.member.type));
     return this.call.value(this.member, this.block.at);
   }
 
