@@ -36,6 +36,15 @@ describe('the options', () => {
     expect(exec(['--subgroup-size', '4', './program', name]).stdout).toBe('4 passed\n');
   });
 
+  test('--check blames no case, and --save can take every kind of resource', { timeout: 300_000 }, () => {
+    const faulty = sourceOf('faults.c');
+    const script = cases.filter((name) => name && !faulty.includes(`CASE(${name})`)).map((name) => `./program ${name}`);
+    const args = [COMMAND, 'exec', '--check', '--save', 'cases', 'sh', '-ec', script.join(';')];
+    const { status, stderr } = spawnSync(process.execPath, args, { ...optionsWith(), timeout: undefined });
+    expect(stderr).toMatch(/^spvkit: checked \d+ dispatches, and found nothing\n$/);
+    expect(status).toBe(0);
+  });
+
   test('WebAssembly sees mapped memory too', () => {
     const name = 'a_large_mapping_stays_coherent_between_submits';
     expect(exec(['--backend', 'wasm', '-j', '2', '--', './program', name])).toEqual(PASSED);
