@@ -172,9 +172,12 @@ export class Recorder {
 
   /** The values that all invocations give at this site in the same rounds of the same loops. */
   private listFor(invocation: number, { key, step }: ValueSite): (WordCapture | undefined)[] | undefined {
-    const rounds = this.loopsOf(invocation, step.depth).map(({ round }) => round);
-    if (rounds.some((round) => round >= this.firstRounds) || this.wordsAcross > Limit.TraceWords / 8) return undefined;
-    const moment = `${key} ${rounds}`;
+    if (this.wordsAcross > Limit.TraceWords / 8) return undefined;
+    let moment = key;
+    for (const { round } of this.loopsOf(invocation, step.depth)) {
+      if (round >= this.firstRounds) return undefined;
+      moment += ` ${round}`;
+    }
     if (!this.across.has(moment)) this.across.set(moment, []);
     return this.across.get(moment);
   }
