@@ -2,7 +2,7 @@
 // seen to repeat the finding.
 import { execFile } from 'node:child_process';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { check } from '../../../../base/checks.js';
 import { isError } from '../../../../base/diagnostics.js';
 import type { Finding } from '../../../../engine/check/run/findings.js';
@@ -97,7 +97,7 @@ export class CaseSaver {
   ): Promise<string> {
     check(!job.baseGroup?.some(Boolean), "'spvkit run' has nothing like the first workgroup of vkCmdDispatchBase");
     const { usesAddresses } = pipeline.program.plan;
-    const folder = this.vacantFolder(pipeline.label);
+    const folder = this.vacantFolder(pipeline.label || parse(findings[0].fileName ?? '').name);
     if (this.checking.suppressions) capture.files.set(SUPPRESSIONS_FILE, this.checking.suppressions);
     writeOutputs([...capture.files].map(([name, content]) => [join(folder, name), content]));
     await earlier;
