@@ -102,6 +102,7 @@ describe('refusals', () => {
     ['frag', 'layout(location = 0) out float o;', 'o = float(double(gl_FragCoord.x) * 3.0lf);', /64-bit floats/],
     ['comp', `${enable('EXT_buffer_reference')}layout(buffer_reference) buffer R { int n; }; layout(binding = 0) buffer B { R r; };`, 'r.n = 1;', /buffer references/],
     ['comp', 'layout(local_size_x = 4) in;', 'if (gl_LocalInvocationIndex > 1u) barrier();', /barrier.*depends on 'gl_LocalInvocationIndex'/],
+    ['comp', 'layout(binding = 0) buffer B { int a; vec4 b[140000000]; };', 'a = 1;', /under 2 GB/],
     ['vert', '', 'gl_PointSize = 4.0;', /point size/],
     ['vert', '', 'gl_Position = vec4(gl_BaseVertex);', /base vertex/],
     ['vert', 'layout(binding = 0) buffer B { int n; };', 'n = 1;', /nothing that is writable/],

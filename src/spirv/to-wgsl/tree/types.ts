@@ -1,5 +1,6 @@
 // WGSL's types, with the sizes and alignments that the language gives them.
 import { roundUp } from '../../layout.js';
+import { refuse } from '../../reflect/webgpu/resources.js';
 import type { Variable } from './nodes.js';
 
 export const enum Shape {
@@ -143,6 +144,8 @@ export class Structs {
     const key = `${name}{${members.map((member) => `${member.name}:${this.keyOf(member.type)}:${member.size}`)}`;
     const struct = this.known.get(key) ?? structOf(name, members);
     if (this.known.has(key)) return struct;
+    if (members.some(({ size }) => size >= 2 ** 31))
+      refuse('a member of a struct, with its padding, must be under 2 GB in WGSL');
     this.known.set(key, struct);
     this.numbers.set(struct, this.numbers.size);
     return struct;
