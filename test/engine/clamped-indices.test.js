@@ -41,6 +41,13 @@ onEachTarget((backend) => {
       expect(words).toEqual(each(given.active, (id) => [0, 1].map((k) => data[at(id, k)] ?? 0)).flat());
     }));
 
+  test('a scattered index that is clamped to its own array reads the last element at most', () =>
+    holds(async (given) => {
+      const body = 'o[id] = data[min(id * id + start, uint(data.length()) - 1)];';
+      const { words, data } = await runWith(body, given.active, given, backend);
+      expect(words).toEqual(each(given.active, (id) => data[Math.min((id * id + given.start) >>> 0, data.length - 1)]));
+    }));
+
   test('a store writes the clamped element, and no other', () =>
     holds(async (given) => {
       const { words, at } = await runWith('o[AT(0)] = 7;', given.length, given, backend);
