@@ -23,3 +23,9 @@ test('a draft keeps its loops, and gives way to full code once it has run for lo
   expect(code.current(cache)).toBe(full);
   expect(hasLoop).toEqual([true, false]);
 });
+
+test('a checked kernel is never a draft', () => {
+  const { spirv } = compile(SOURCE, { stage: 'compute' });
+  const code = new RipeningProgram(spirv, variantOf({ backend: 'wasm', check: true }));
+  expect(code.current(new ProgramCache()).variant.isDraft).toBe(false);
+});

@@ -18,7 +18,8 @@ export class RipeningProgram {
   /** The program for the next dispatch. Its signature may differ from the last one's. */
   current(cache: ProgramCache): Program {
     const { spirv, variant } = this;
-    this.held ??= cache.get(spirv, { ...variant, isDraft: true }).hold();
+    // Rolled loops can hide that a value is discarded, and findings must not depend on how long a kernel has run.
+    this.held ??= cache.get(spirv, { ...variant, isDraft: !variant.check }).hold();
     const { held } = this;
     if (!held.variant.isDraft || held.spentMs <= COST_OF_FULL * held.compileMs) return held;
     this.held = cache.get(spirv, variant).hold();
