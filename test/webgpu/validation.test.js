@@ -173,3 +173,17 @@ test("wrong flags are refused, and Dawn's are passed over", () => {
   expect(() => create('check')).toThrow('must be an array');
   expect(create(['backend=vulkan', 'enable-dawn-features=allow_unsafe_apis'])).toBeInstanceOf(globals.GPU);
 });
+
+test.each([
+  ['texture_2d<f32>', 'depth', false],
+  ['texture_2d<f32>', 'unfilterable-float', true],
+  ['texture_depth_2d', 'depth', true],
+  ['texture_depth_2d', 'float', false],
+])('%s fits a layout with the sample type %s: %s', async (type, sampleType, fits) => {
+  const device = await deviceOf();
+  const code = `@group(0) @binding(0) var t: ${type}; @compute @workgroup_size(1) fn main() { _ = t; }`;
+  const layout = layoutOf(device, { texture: { sampleType } });
+  const error = await errorOf(device, () => pipelineOf(device, code, { layout }));
+  if (fits) expect(error).toBeFalsy();
+  else expect(error).toContain(`the layout's sampleType is '${sampleType}'`);
+});

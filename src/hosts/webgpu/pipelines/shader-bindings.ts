@@ -15,9 +15,12 @@ const ACCESSES: Readonly<Record<string, GPUStorageTextureAccess>> = {
   read_write: 'read-write',
 };
 
-/** For each type of texel in WGSL, the sample types that it can be given. */
+/**
+ * For each type of texel in WGSL, the sample types that it can be given. The specification also lets `f32` have 'depth',
+ * but its conformance suite and Dawn refuse that.
+ */
 const SAMPLE_TYPES: Readonly<Record<string, readonly GPUTextureSampleType[]>> = {
-  f32: ['unfilterable-float', 'float', 'depth'],
+  f32: ['unfilterable-float', 'float'],
   i32: ['sint'],
   u32: ['uint'],
   depth: ['depth'],
