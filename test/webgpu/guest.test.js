@@ -112,6 +112,25 @@ test('devices that are merely forgotten do not fill the memory', () => {
   expect(printed).toBe('0');
 });
 
+test('buffers that are forgotten while mapped give their memory back, unless a range is kept', () => {
+  const printed = printedBy(
+    `const device = await open();
+    const mapped = (size) => device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ, mappedAtCreation: true });
+    const kept = mapped(4).getMappedRange();
+    device.pushErrorScope('out-of-memory');
+    for (let i = 0; i < 24; i++) {
+      mapped(2 ** 28).getMappedRange(0, 4);
+      await new Promise((resume) => setTimeout(resume));
+      gc();
+    }
+    const error = await device.popErrorScope();
+    device.destroy();
+    console.log(error, kept.byteLength);`,
+    '--expose-gc',
+  );
+  expect(printed).toBe('null 0');
+});
+
 test('a texture that cannot fit is out of memory', async () => {
   const device = await deviceOf();
   const descriptor = { size: [8192, 8192, 16], format: 'rgba32float', usage: 4 };

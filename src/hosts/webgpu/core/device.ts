@@ -8,6 +8,7 @@ import { describeLimit, type LimitName, type SupportedLimits } from './limits.js
 import { Memory } from './memory.js';
 import type { Settings } from './settings.js';
 import { type Step, Timeline } from './timeline.js';
+import { WeakCollection } from './weak-collection.js';
 
 /** What the devices of one `GPU` share. */
 export interface Host {
@@ -27,8 +28,8 @@ export class Device {
   readonly memory = new Memory();
   readonly timeline = new Timeline((failure) => this.crash(failure));
   readonly errorScopes: ErrorScope[] = [];
-  /** The buffers that are mapped, or about to be. */
-  readonly mapped = new Set<{ unmap(): void }>();
+  /** The buffers that are mapped, or about to be. Programs often forget a buffer once they have read it. */
+  readonly mapped = new WeakCollection<{ unmap(): void }>();
   readonly lost: Promise<GPUDeviceLostInfo>;
   loss: GPUDeviceLostInfo | undefined;
   private readonly stopper = new AbortController();
@@ -90,7 +91,7 @@ export class Device {
 
   destroy(): void {
     this.lose('destroyed', 'the device has been destroyed');
-    for (const buffer of this.mapped) buffer.unmap();
+    for (const buffer of this.mapped.members) buffer.unmap();
     // A dispatch that is still running holds on to its own buffers.
     this.memory.freeAll();
   }

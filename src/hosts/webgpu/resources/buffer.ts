@@ -20,6 +20,9 @@ const PARTNERS = [
   ['MAP_WRITE', 'COPY_SRC'],
 ] as const;
 
+/** A range keeps its buffer alive, so that destroying the device still detaches it. */
+const owners = new WeakMap<ArrayBuffer, GPUBuffer>();
+
 function detach(buffer: ArrayBuffer & { transfer?(length: number): unknown }): void {
   if (buffer.transfer) buffer.transfer(0);
   else globalThis.structuredClone?.(buffer, { transfer: [buffer] });
@@ -133,6 +136,7 @@ export class GPUBuffer extends Resource implements globalThis.GPUBuffer {
     const copy = new ArrayBuffer(size);
     if (!this.fault) new Uint8Array(copy).set(this.block.bytes(start, size));
     mapping.ranges.push({ start, end, copy });
+    owners.set(copy, this);
     return copy;
   }
 
@@ -144,6 +148,7 @@ export class GPUBuffer extends Resource implements globalThis.GPUBuffer {
       if (this.#mapping?.mode === MapMode.WRITE && !this.fault)
         this.block.bytes(start, end - start).set(new Uint8Array(copy));
       detach(copy);
+      owners.delete(copy);
     }
     this.#rejectMap = this.#mapping = undefined;
     this.#isClaimed = false;
