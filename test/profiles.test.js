@@ -138,3 +138,19 @@ test('WebGPU has the features and limits of a profile', async () => {
   expect([toy.info.description, toy.features.has('subgroups')]).toEqual(['Toy', false]);
   expect(() => create(['profile=nvidia', 'subgroup-size=64'])).toThrow('has no subgroups of 64');
 });
+
+test('on WebGPU, subgroup matrices need a width that suits the largest subgroup', async () => {
+  const adapter = await create(['profile=amd', 'subgroup-size=32']).requestAdapter();
+  const device = await adapter.requestDevice({ requiredFeatures: ['subgroup-matrix', 'shader-f16'] });
+  const code = `enable chromium_experimental_subgroup_matrix;
+    override width: u32;
+    @group(0) @binding(0) var<storage, read_write> values: array<f32>;
+    @compute @workgroup_size(width) fn main() {
+      subgroupMatrixStore(&values, 0, subgroup_matrix_result<f32, 16, 16>(1), false, 16);
+    }`;
+  const module = device.createShaderModule({ code });
+  const pipelineOf = (width) =>
+    device.createComputePipelineAsync({ layout: 'auto', compute: { module, constants: { width } } });
+  await expect(pipelineOf(32)).rejects.toThrow('must be a multiple of 64, not 32');
+  await pipelineOf(64);
+});

@@ -41,6 +41,10 @@ export function subgroupMatrixConfigs(profile: Profile | undefined): readonly Su
   );
 }
 
+/** Those that the adapter reports. Kernels run with one of them. */
+export const subgroupSizesOf = ({ kernel, profile }: Settings): readonly number[] =>
+  profile?.subgroupSizes ?? [kernel.subgroupSize];
+
 export class GPUAdapterInfo implements globalThis.GPUAdapterInfo {
   declare readonly __brand: 'GPUAdapterInfo';
   readonly vendor: string;
@@ -52,11 +56,12 @@ export class GPUAdapterInfo implements globalThis.GPUAdapterInfo {
   readonly subgroupMatrixConfigs: readonly SubgroupMatrixConfig[];
 
   constructor(
-    { kernel, profile }: Settings,
+    settings: Settings,
     /** Only if one was asked for, since some programs refuse to run on such an adapter. */
     readonly isFallbackAdapter: boolean,
   ) {
-    const sizes = profile?.subgroupSizes ?? [kernel.subgroupSize];
+    const { profile } = settings;
+    const sizes = subgroupSizesOf(settings);
     this.vendor = profile ? vendorOf(profile) : 'spvkit';
     this.description = profile?.name ?? "spvkit's engine on the CPU";
     [this.subgroupMinSize, this.subgroupMaxSize] = [Math.min(...sizes), Math.max(...sizes)];

@@ -10,7 +10,7 @@ import { AnalysedModule } from '../../../spirv/reflect/analysed-module.js';
 import { workgroupSizeOf } from '../../../spirv/reflect/entry-points.js';
 import { mlListsOf } from '../../../spirv/reflect/ml.js';
 import type { CooperativeMatrix } from '../../../spirv/reflect/reflection.js';
-import { type SubgroupMatrixConfig, subgroupMatrixConfigs } from '../core/adapter-info.js';
+import { type SubgroupMatrixConfig, subgroupMatrixConfigs, subgroupSizesOf } from '../core/adapter-info.js';
 import type { Device } from '../core/device.js';
 import { checkMultiple, fail } from '../core/errors.js';
 
@@ -35,7 +35,8 @@ function isPartOf({ format, rows, columns, use }: CooperativeMatrix, config: Sub
 function checkSubgroupMatrices(device: Device, analysed: AnalysedModule, width: number): void {
   const { cooperativeMatrices, matrixProducts } = mlListsOf(analysed);
   if (cooperativeMatrices.length === 0) return;
-  const configs = subgroupMatrixConfigs(device.host.settings.profile);
+  const { settings } = device.host;
+  const configs = subgroupMatrixConfigs(settings.profile);
   const refuse = (what: string): never => fail(`${what} is not among the adapter's info.subgroupMatrixConfigs`);
   for (const matrix of cooperativeMatrices)
     if (!configs.some((config) => isPartOf(matrix, config)))
@@ -45,7 +46,7 @@ function checkSubgroupMatrices(device: Device, analysed: AnalysedModule, width: 
       M === m && N === n && K === k && componentType === a && resultComponentType === result;
     if (!configs.some(isSame)) refuse(`a product of ${a} to ${result} with M=${m}, N=${n} and K=${k}`);
   }
-  checkMultiple(width, device.host.settings.kernel.subgroupSize, "with subgroup matrices, the workgroup's width");
+  checkMultiple(width, Math.max(...subgroupSizesOf(settings)), "with subgroup matrices, the workgroup's width");
 }
 
 /** The functions are most of a module, and only the rules for subgroup matrices look at them. */
