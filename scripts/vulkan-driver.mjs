@@ -28,6 +28,8 @@ const distinct = (items) => [...new Set(items)];
 const requiredBy = (owners, tag) =>
   owners.flatMap(({ body }) => [...body.matchAll(new RegExp(`<${tag} name="(\\w+)"`, 'g'))].map(([, name]) => name));
 
+const isCountOptional = ({ len }, members) => members.some(({ name, optional }) => name === len && optional === 'true');
+
 class DriverApi extends Registry {
   constructor(text, sources) {
     super(text);
@@ -48,14 +50,16 @@ class DriverApi extends Registry {
   /** A command's arguments travel as a struct with eight bytes for each. */
   arguments(command) {
     return this.parameters(command)
-      .map((parameter, i) => ({ ...parameter, at: 8 * i }))
+      .map((parameter, i, all) => ({ ...parameter, at: 8 * i, isCountOptional: isCountOptional(parameter, all) }))
       .filter(({ name }) => !UNREAD.test(name));
   }
 
   reach(name) {
     if (!this.structs.has(name) || this.reached.has(name)) return;
     const { members, ...layout } = this.layout(name);
-    const read = members.filter((member) => !UNREAD.test(member.name)).map((own) => ({ ...own, ...AMENDED[own.name] }));
+    const read = members
+      .filter((member) => !UNREAD.test(member.name))
+      .map((own) => ({ ...own, isCountOptional: isCountOptional(own, members), ...AMENDED[own.name] }));
     this.reached.set(name, { ...layout, members: read, isUnion: this.structs.get(name).category === 'union' });
     for (const { type } of read) this.reach(type);
     for (const other of this.chainable)
@@ -79,6 +83,8 @@ class DriverApi extends Registry {
   /** One of the `Presence`s there. Where the registry's rule is in prose, the handler must apply it. */
   presenceOf(member) {
     if (member.noautovalidity) return 'unchecked';
+    // An array for results may be null if its count is zero.
+    if (member.isCountOptional && this.formOf(member) === 'output') return 'optional';
     // A null list is empty, so what counts there is whether its elements may be null.
     const [own, ofElements] = member.optional?.split(',') ?? [];
     return (this.formOf(member) === 'list' ? ofElements : own) === 'true' ? 'optional' : 'required';

@@ -73,3 +73,22 @@ CASE(the_whole_heap_can_be_allocated_again_and_again) {
     for (size_t i = 0; i < COUNT(parts); i++) vkFreeMemory(device, parts[i], NULL);
   }
 }
+
+CASE(buffers_that_share_memory_see_each_others_writes) {
+  start(NULL, NULL);
+  Buffer whole = ZEROS(32), tail = {.buffer = unbound_buffer(8, 0)};
+  OK(vkBindBufferMemory(device, tail.buffer, whole.memory, 64));
+  VkMappedMemoryRange *range = INFO(VkMappedMemoryRange, MAPPED_MEMORY_RANGE, .memory = whole.memory, .size = VK_WHOLE_SIZE);
+  whole.words[16] = 3, whole.words[17] = 5, whole.words[18] = 7;
+  OK(vkFlushMappedMemoryRanges(device, 1, range));
+  Kernel kernel = make_kernel("twice", (KernelOptions){.bindings = {ONE(STORAGE)}});
+  VkCommandBuffer commands = begin();
+  bind_with(commands, kernel, tail);
+  vkCmdDispatch(commands, 2, 1, 1);
+  barrier(commands);
+  bind_with(commands, kernel, whole);
+  vkCmdDispatch(commands, 32, 1, 1);
+  finish(commands);
+  OK(vkInvalidateMappedMemoryRanges(device, 1, range));
+  EXPECT_WORDS(whole.words + 16, 12, 20, 14);
+}

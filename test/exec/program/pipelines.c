@@ -162,3 +162,24 @@ CASE(a_busy_pipeline_keeps_its_results) {
   finish(commands);
   for (int i = 0; i < 64 * 64; i++) EXPECT(result.words[i] == 40 * 10000 * 15);
 }
+
+CASE(feedback_may_leave_out_the_stages) {
+  start(NULL, NULL);
+  VkShaderModuleCreateInfo code = read_module("rounds");
+  VkShaderModule module;
+  OK(vkCreateShaderModule(device, &code, NULL, &module));
+  VkPipelineLayout layout = make_kernel("rounds", (KernelOptions){.bindings = {ONE(STORAGE)}}).layout;
+  for (int round = 0; round < 3; round++) {
+    VkPipelineCreationFeedback whole = {.flags = 4}, stage = {.flags = 4};
+    void *feedback = INFO(VkPipelineCreationFeedbackCreateInfo, PIPELINE_CREATION_FEEDBACK_CREATE_INFO,
+                          .pPipelineCreationFeedback = &whole, .pipelineStageCreationFeedbackCount = round == 2,
+                          .pPipelineStageCreationFeedbacks = round == 0 ? NULL : &stage);
+    VkComputePipelineCreateInfo *info =
+        INFO(VkComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO, .pNext = feedback, .layout = layout,
+             .stage = *INFO(VkPipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO,
+                            .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module, .pName = "main"));
+    VkPipeline pipeline;
+    OK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, NULL, &pipeline));
+    EXPECT(whole.flags == 0 && stage.flags == (round == 2 ? 0 : 4));
+  }
+}

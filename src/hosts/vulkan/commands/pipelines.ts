@@ -121,6 +121,11 @@ function cacheDataOf({ description }: Client): Uint8Array {
   return Uint8Array.of(...new Uint8Array(Uint32Array.from(words).buffer), ...uuid);
 }
 
+function giveNoFeedback({ pNext: { VkPipelineCreationFeedbackCreateInfo: asked } }: VkComputePipelineCreateInfo): void {
+  asked?.pPipelineCreationFeedback.set({});
+  if (asked?.pipelineStageCreationFeedbackCount) asked.pPipelineStageCreationFeedbacks?.set({});
+}
+
 export const pipelineCommands: Handlers = {
   vkCreatePipelineLayout: ({ pCreateInfo, pPipelineLayout }) =>
     pPipelineLayout.set(new PipelineLayout(pCreateInfo.pSetLayouts)),
@@ -134,8 +139,7 @@ export const pipelineCommands: Handlers = {
         const pipeline = new Pipeline(device, info);
         pPipelines.set(pipeline, i);
         settings.onPipeline(pipeline);
-        info.pNext.VkPipelineCreationFeedbackCreateInfo?.pPipelineCreationFeedback.set({});
-        info.pNext.VkPipelineCreationFeedbackCreateInfo?.pPipelineStageCreationFeedbacks?.set({});
+        giveNoFeedback(info);
       } catch (failure) {
         if (!(failure instanceof SpvkitError)) throw failure;
         const name = info.stage.module?.name;

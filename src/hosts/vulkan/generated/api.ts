@@ -293,7 +293,7 @@ export interface VkPhysicalDeviceImageFormatInfo2 { pNext: Chain; format: number
 export interface VkPhysicalDeviceSparseImageFormatInfo2 { pNext: Chain; format: number; type: number; samples: number; usage: number; tiling: number }
 export interface VkPipelineCacheCreateInfo { pNext: Chain; flags: number; initialDataSize: number; pInitialData: Uint8Array }
 export interface VkPipelineCreateFlags2CreateInfo { pNext: Chain; flags: bigint }
-export interface VkPipelineCreationFeedbackCreateInfo { pNext: Chain; pPipelineCreationFeedback: Output<Fields>; pipelineStageCreationFeedbackCount: number; pPipelineStageCreationFeedbacks: Output<Fields> }
+export interface VkPipelineCreationFeedbackCreateInfo { pNext: Chain; pPipelineCreationFeedback: Output<Fields>; pipelineStageCreationFeedbackCount: number; pPipelineStageCreationFeedbacks: Output<Fields> | undefined }
 export interface VkPipelineLayoutCreateInfo { pNext: Chain; flags: number; setLayoutCount: number; pSetLayouts: (Objects['VkDescriptorSetLayout'] | undefined)[]; pushConstantRangeCount: number; pPushConstantRanges: VkPushConstantRange[] }
 export interface VkPipelineRobustnessCreateInfo { pNext: Chain; storageBuffers: number; uniformBuffers: number; vertexInputs: number; images: number }
 export interface VkPipelineShaderStageCreateInfo { pNext: Chain; flags: number; stage: number; module: Objects['VkShaderModule'] | undefined; pName: string; pSpecializationInfo: VkSpecializationInfo | undefined }
@@ -892,7 +892,7 @@ VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures 24 1000325000 pNext:8:u8:c
 VkPipelineCacheCreateInfo 40 17 pNext:8:u8:chain:optional flags:16:u32:value:optional initialDataSize:24:size:value:optional pInitialData:32:u8:bytes
 VkPipelineCreateFlags2CreateInfo 24 1000470005 pNext:8:u8:chain:optional flags:16:u64:value:optional
 VkPipelineCreationFeedback 16 plain flags:0:u32 duration:8:u64
-VkPipelineCreationFeedbackCreateInfo 40 1000192000 pNext:8:u8:chain:optional pPipelineCreationFeedback:16:VkPipelineCreationFeedback:output pipelineStageCreationFeedbackCount:24:u32:value:optional pPipelineStageCreationFeedbacks:32:VkPipelineCreationFeedback:output
+VkPipelineCreationFeedbackCreateInfo 40 1000192000 pNext:8:u8:chain:optional pPipelineCreationFeedback:16:VkPipelineCreationFeedback:output pipelineStageCreationFeedbackCount:24:u32:value:optional pPipelineStageCreationFeedbacks:32:VkPipelineCreationFeedback:output:optional
 VkPipelineLayoutCreateInfo 48 30 pNext:8:u8:chain:optional flags:16:u32:value:optional setLayoutCount:20:u32:value:optional pSetLayouts:24:VkDescriptorSetLayout:list:optional pushConstantRangeCount:32:u32:value:optional pPushConstantRanges:40:VkPushConstantRange:list
 VkPipelineRobustnessCreateInfo 32 1000068000 pNext:8:u8:chain:unchecked storageBuffers:16:u32 uniformBuffers:20:u32 vertexInputs:24:u32 images:28:u32
 VkPipelineShaderStageCreateInfo 48 18 pNext:8:u8:chain:optional flags:16:u32:value:optional stage:20:u32 module:24:VkShaderModule:value:optional pName:32:char:text pSpecializationInfo:40:VkSpecializationInfo:pointer:optional
