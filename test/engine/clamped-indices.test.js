@@ -48,6 +48,24 @@ onEachTarget((backend) => {
       expect(words).toEqual(each(given.active, (id) => data[Math.min((id * id + given.start) >>> 0, data.length - 1)]));
     }));
 
+  test('an index that was clamped in a loop takes no idle lane out of its buffer', async () => {
+    const body = `uint id = gl_LocalInvocationIndex, x = o[id], k;
+      if ((x & 1) == 1) {
+        do { k = min(x * 0x1234567u, uint(data.length()) - 1); x >>= 1; } while (x > 3);
+        o[id] = data[k];
+      }`;
+    const given = each(64, (id) => Math.imul(id, 0x9e3779b1) >>> 0);
+    const o = Uint32Array.from(given);
+    await wordsFrom(body, 0, {
+      size: 64,
+      globals: 'layout(binding = 1) buffer D { uint data[]; };',
+      bindings: { o, data: Uint32Array.of(5, 6, 7) },
+      robust: true,
+      backend,
+    });
+    expect([...o]).toEqual(given.map((x) => (x % 2 ? 7 : x)));
+  });
+
   test('a store writes the clamped element, and no other', () =>
     holds(async (given) => {
       const { words, at } = await runWith('o[AT(0)] = 7;', given.length, given, backend);

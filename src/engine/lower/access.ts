@@ -92,6 +92,8 @@ function guardOfClamped(
   const { b } = l;
   const start = offset - (offset % stride);
   if (index.code !== Code.MinU || end > start + stride || !isRobustAccess(l, extent)) return undefined;
+  // What comes out of a loop is set only in the lanes that ran it, and idle lanes load too.
+  if (index.loop && !index.loop.isOpen) return undefined;
   const count = elementCount(l, extent, b.i32(start), stride);
   return index.args[1] === b.sub(count, 1) ? b.ne(count, 0) : undefined;
 }
