@@ -27,6 +27,14 @@ test('a program that is missing, or that crashes, has the status that a shell gi
   });
 });
 
+test('findings replace those of an earlier run', () => {
+  const { run, read } = workspace();
+  for (const status of [0, 3]) {
+    run(['exec', '--check', '-o', 'found.json', 'sh', '-c', `exit ${status}`]);
+    expect(JSON.parse(read('found.json')).status).toBe(status);
+  }
+});
+
 test('the library is built once, into a private cache, and a missing compiler is named', () => {
   const { run, folder } = workspace();
   const cache = join(folder, 'my cache');

@@ -80,10 +80,10 @@ test('dispatches, specialisations and variants are merged', async () => {
 });
 
 test("the command writes lcov's format, and only if all goes well", () => {
-  const folder = workspace({ 'main.comp': SOURCE, 'helpers.glsl': HELPERS, 'lcov.info': 'old' });
+  const folder = workspace({ 'main.comp': SOURCE, 'helpers.glsl': HELPERS, 'lcov.info': 'SF:old' });
   const command = (...flags) =>
     folder.run(['run', 'main.comp', '-b', 'o=zeros:32', '--coverage', 'lcov.info', ...flags]);
-  expect([command('--expect', 'ones:32').status, String(folder.read('lcov.info'))]).toEqual([1, 'old']);
+  expect([command('--expect', 'ones:32').status, String(folder.read('lcov.info'))]).toEqual([1, 'SF:old']);
   expect(command().status).toBe(0);
   expect(String(folder.read('lcov.info')).split('end_of_record')[0].trim().split('\n')).toEqual(
     'SF:helpers.glsl FN:1,twice FN:4,never FNDA:0,twice FNDA:0,never FNF:2 FNH:0 BRF:0 BRH:0 DA:1,0 DA:2,0 DA:4,0 DA:5,0 LF:4 LH:0'.split(

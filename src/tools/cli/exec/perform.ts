@@ -13,6 +13,7 @@ import { checkOutputs, type Output, writeOutputs } from '../../node/writing.js';
 import { type CheckerFlags, checkerOptions } from '../checking.js';
 import { profileIn } from '../profile.js';
 import { type Format, withoutOddNumbers } from '../report.js';
+import { checkReportFile } from '../report-files.js';
 import { CaseSaver } from './cases/saver.js';
 import { RunCoverage } from './coverage.js';
 import { runChild } from './program.js';
@@ -58,6 +59,8 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
   const [profile, checking] = [profileOf(flags), checkerOptions(flags)];
   const jsonPath = format === 'json' ? (output ?? DEFAULT_FINDINGS_FILE) : undefined;
   checkOutputs([jsonPath ?? [], flags.coverage ?? []].flat(), [program]);
+  checkReportFile('findings', jsonPath);
+  checkReportFile('coverage', flags.coverage);
   const plain = subgroupSize ? withSubgroupSize(ENGINE, Number(subgroupSize)) : ENGINE;
   const description = profile ? withProfile(profile) : plain;
   const leftOut = profile && leftOutOf(profile);

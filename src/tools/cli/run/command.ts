@@ -10,6 +10,7 @@ import { addSpec, parseThreads, withSourceFlags } from '../flags.js';
 import { profileOption } from '../profile.js';
 import { RUN_SUMMARY } from '../program.js';
 import { formatOption } from '../report.js';
+import { checkReportFile } from '../report-files.js';
 import { deviceOptions, withDeviceFlags } from './device.js';
 import { type Flags, runKernel } from './perform.js';
 import { parseTrace } from './trace.js';
@@ -137,6 +138,7 @@ export function addRunCommand(program: Command): void {
         [(flags.output ?? []).map(([, path]) => path), flags.coverage ?? []].flat(),
         [input, flags.suppressions ?? []].flat(),
       );
+      checkReportFile('coverage', flags.coverage);
       const isOnDevice = deviceOptions(flags).device === 'vulkan' && !flags.compare;
       check(
         !isOnDevice || !(flags.check || flags.checkNumbers || flags.sweep),
