@@ -53,7 +53,7 @@ test.each([
   [
     ['as', 'my kernel.spv', '-o', 'old.spv'],
     1,
-    'my kernel.spv: error: this is already a binary module, not a listing\n',
+    'my kernel.spv: error: cannot read the file: it is a SPIR-V module, where text is needed\n',
   ],
   [['dis', 'old.spv', '-o', 'old.spv'], 2, "error: the output 'old.spv' would replace the input 'old.spv'\n"],
   [['reflect', 'my kernel.spv', '--spec', 'N'], 2, expect.stringContaining('a number, true or false')],

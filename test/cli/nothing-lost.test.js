@@ -30,6 +30,7 @@ const FILES = {
   'late.comp': including('plain.comp.spv'),
   'plain.comp.spv': HEADER,
   old: 'old',
+  'mine.wgsl': 'fn f() {}',
 };
 
 /** Runs a line that must fail, and leave the folder as it was. */
@@ -94,6 +95,22 @@ describe.skipIf(process.platform === 'win32')('no file is lost', () => {
     'glslang -V k.comp -o old --depfile sub',
   ])('the second output cannot be written: %s', (line) => expectRefused(line, 'cannot'));
 
+  test.each([
+    ['spvkit exec --coverage k.comp true', "the coverage would replace 'k.comp', which is not an lcov file"],
+    ['spvkit exec --coverage sub true', "the coverage must go to a file, and 'sub' is not one"],
+    ['spvkit exec --check -o k.spv true', "the findings would replace 'k.spv', which is not a file of findings"],
+    [`${RUN} --coverage plain.comp`, 'which is not an lcov file'],
+    ['spvkit compile plain.comp -o mine.wgsl', "add '--to wgsl'"],
+    ['spvkit compile plain.comp --to wgsl -o k.spv', "'k.spv' names a SPIR-V module"],
+    [`${RUN} -o a=new.jpg`, 'use .png'],
+  ])('an output is of another kind than its file: %s', expectRefused);
+
+  test('a report replaces an empty file, and then itself', () => {
+    const { run, read } = workspace({ ...FILES, info: '' });
+    for (let i = 0; i < 2; i++) expect(run(`${RUN} --coverage info`.split(' ').slice(1)).status).toBe(0);
+    expect(`${read('info')}`.match(/^SF:pair.comp$/gm)).toHaveLength(1);
+  });
+
   test.runIf(existsSync('/dev/full'))('a device is full', () => {
     expectRefused(`${RUN} -o a=old -o b=/dev/full`, 'no space');
   });
@@ -130,5 +147,12 @@ test.each([
   expect(run(line.split(' '))).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('wide.comp: error: cannot read the file: it is UTF-16'),
+  });
+});
+
+test.each(['compile k.spv', 'compile --manifest k.spv -o out'])('%s says that a file is a module', (line) => {
+  expect(workspace(FILES).run(line.split(' '))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('k.spv: error: cannot read the file: it is a SPIR-V module, where text is needed'),
   });
 });

@@ -8,7 +8,7 @@ declare const SPVKIT_VERSION: string;
 const WRONG_CALL = 2;
 
 /** Here, since the part without these commands lists them too. */
-export const COMPILE_SUMMARY = 'compile GLSL or WGSL to SPIR-V';
+export const COMPILE_SUMMARY = 'compile GLSL or WGSL to SPIR-V, or convert a shader to WGSL';
 
 export const RUN_SUMMARY = 'run a compute kernel on the CPU or on a Vulkan device';
 

@@ -44,8 +44,10 @@ function read<Content>(path: string, decode: (bytes: Buffer) => Content): Conten
   }
 }
 
-/** Windows PowerShell's `>` writes UTF-16, which would otherwise be reported as a run of stray characters. */
+/** A module, or the UTF-16 that Windows PowerShell's `>` writes, would otherwise be reported as stray characters. */
 export function decodeText(path: string, bytes: Uint8Array): string {
+  if (hasMagic(new Uint32Array(Uint8Array.of(bytes[0], bytes[1], bytes[2], bytes[3]).buffer)))
+    throw new FileError(path, 'read', new Error('it is a SPIR-V module, where text is needed'));
   const mark = (bytes[0] << 8) | bytes[1];
   if (mark === 0xfffe || mark === 0xfeff)
     throw new FileError(path, 'read', new Error('it is UTF-16, so save it as UTF-8'));

@@ -15,6 +15,7 @@ import { type Format, faultOf, formatOption, Report } from '../report.js';
 import { tuneForOneFile } from '../tuning.js';
 import { readManifest } from './manifest.js';
 import {
+  checkEnding,
   endingOf,
   type OutputFlags,
   TARGET_FORMATS,
@@ -73,6 +74,7 @@ function checkUsage(inputs: readonly string[], flags: Flags): void {
   checkAgainst(BINDING_OPTIONS, bindings);
   if (forWgsl && to !== 'wgsl' && manifest === undefined)
     throw new SpvkitError(`--${forWgsl.replace(/[A-Z]/g, '-$&').toLowerCase()} applies only to --to wgsl`);
+  if (inputs.length === 1 && output !== undefined && !isFolder(output)) checkEnding(output, to);
   const isBatch = manifest !== undefined || inputs.length > 1;
   if ((manifest === undefined) === (inputs.length === 0))
     throw new SpvkitError('give either some files to compile or --manifest');

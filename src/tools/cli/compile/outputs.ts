@@ -32,6 +32,12 @@ export function endingOf(flags: OutputFlags, to: TargetFormat | undefined): stri
   return to === 'wgsl' ? '.wgsl' : wantsHeader(flags) ? '.h' : '.spv';
 }
 
+/** A forgotten `--to` must not put a binary module in the place of a shader's text. */
+export function checkEnding(output: string, to: TargetFormat | undefined): void {
+  if (to === 'wgsl') check(!/\.spv$/i.test(output), `'${output}' names a SPIR-V module, but '--to wgsl' writes text`);
+  else check(!/\.wgsl$/i.test(output), `'${output}' names WGSL, but would get a SPIR-V module; add '--to wgsl'`);
+}
+
 function withHeaders(tasks: readonly CompileTask[], { variableName }: OutputFlags): CompileTask[] {
   const owners = new Map<string, string>();
   return tasks.map((task) => {

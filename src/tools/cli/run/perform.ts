@@ -129,7 +129,7 @@ async function perform(input: string, flags: Flags, outcome: Outcome): Promise<v
     source,
     sides: expectation(source, buffers.find(name), supply),
   }));
-  for (const { buffer, path } of outputs) if (buffer.image) refuseOtherPictures(path);
+  for (const { path } of outputs) refuseOtherPictures(path);
   // Now that all is read, and before the time of a dispatch is spent.
   checkOutputs([outputs.map(({ path }) => path), flags.coverage ?? []].flat());
   const coverage = flags.coverage === undefined ? undefined : createCoverage();
