@@ -159,6 +159,16 @@ describe('the command', () => {
 
   test('traces the invocation that wrote a texel', () => {
     expect(start().run('--trace', 'dst[0,1,2]').stdout).toMatch(/at = [[(]1, 0[\])]/);
+    expect(start().run('--trace', 'dst[0,1]').stdout).toMatch(/at = [[(]1, 0[\])]/);
+  });
+
+  test('calls a result that was left out by its name', () => {
+    expect(start().run('--expect', 'ones').stderr).toContain("add --trace 'dst[0]'");
+    expect(start().run('--trace', 'dst[5,0]').stderr).toContain("no element [5, 0] to trace: 'dst' goes from");
+  });
+
+  test('asks for the input, and not for the result that would follow from it', () => {
+    expect(workspace({ 'k.comp': INVERT }).run(['run', 'k.comp']).stderr).toContain("0.1 ('src') is missing");
   });
 
   test('loses nothing when it fails', () => {

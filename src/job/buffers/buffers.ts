@@ -51,6 +51,9 @@ export function typeOfBinding({ kind, type }: Binding): TypeInfo {
   return element ? rowOf(element) : type;
 }
 
+const isResultImage = ({ kind, access, count }: Binding): boolean =>
+  kind === 'storage-image' && access !== 'read' && count === 1;
+
 export class Buffers {
   readonly all: Given[] = [];
   private readonly bindings: Record<string, Resource | Resource[]> = {};
@@ -118,7 +121,7 @@ export class Buffers {
     return [isHeap ? base : resolveKey(base, () => this.reflection), index];
   }
 
-  bind([given, source]: Pair): void {
+  bind([given, source]: Pair, givenName = given): void {
     const [key, index] = this.parse(given);
     const suffix = index === undefined ? '' : `[${index}]`;
     if (key === 'heap' || key === 'samplerHeap') {
@@ -141,7 +144,7 @@ export class Buffers {
     const target = {
       key: key + suffix,
       title: bindingName(key, this.reflection) + suffix,
-      givenName: given,
+      givenName,
       type: binding && typeOfBinding(binding),
     };
     const name = binding ? (binding.name || key) + suffix : given;
@@ -181,11 +184,16 @@ export class Buffers {
   bindAll(pairs: readonly Pair[], entryPoint: string | undefined): void {
     for (const pair of pairs.toSorted((x, y) => Number(this.needsModel(x)) - Number(this.needsModel(y))))
       this.bind(pair);
-    for (const binding of this.reflection.bindings) {
-      const { kind, access, count, usedBy } = binding;
-      const isResult = kind === 'storage-image' && access !== 'read' && count === 1;
-      const isMissing = usedBy.includes(entryPoint ?? usedBy[0]) && !this.bindings[keyOf(binding)];
-      if (isResult && isMissing && this.model) this.bind([keyOf(binding), 'zeros']);
+    const missing = this.reflection.bindings.filter(
+      (binding) => binding.usedBy.includes(entryPoint ?? binding.usedBy[0]) && !this.bindings[keyOf(binding)],
+    );
+    for (const binding of missing.filter(isResultImage)) {
+      const key = keyOf(binding);
+      if (!this.model) {
+        // A result would follow from an input, so that is the one to ask for.
+        const wanted = missing.find((other) => other.image && !isResultImage(other));
+        check(!wanted, `${bindingName(keyOf(wanted ?? binding), this.reflection)} is missing`);
+      } else if (!this.bindings[key]) this.bind([key, 'zeros'], binding.name || key);
     }
   }
 
