@@ -1,7 +1,7 @@
 import { standardKeymap } from '@codemirror/commands';
 import { searchKeymap } from '@codemirror/search';
 import { EditorState } from '@codemirror/state';
-import { EditorView, keymap } from '@codemirror/view';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import type { Diagnostic, ToWgslResult } from '../../../src/index.js';
 import { button, download, element, fill, placeholder } from '../dom.js';
 import { highlighting, LANGUAGES } from '../editor/languages.js';
@@ -25,7 +25,7 @@ export class WgslPanel {
     this.view = new EditorView({
       parent: this.code,
       extensions: [
-        [EditorState.readOnly.of(true), highlighting, LANGUAGES.wgsl],
+        [EditorState.readOnly.of(true), lineNumbers(), highlighting, LANGUAGES.wgsl],
         keymap.of([...standardKeymap, ...searchKeymap]),
         EditorView.contentAttributes.of({ 'aria-label': 'WGSL output', inputmode: 'none' }),
       ],
