@@ -65,6 +65,15 @@ test.each([
   expect(outcome.stderr).not.toMatch(/^\s+at /m);
 });
 
+test("the flags for WGSL need a manifest's variant that becomes WGSL", () => {
+  const variant = (to) => JSON.stringify({ name: 'k', file: 'k.vert', to });
+  const vertex = '#version 460\nvoid main() { gl_Position = vec4(1); }';
+  const { run } = workspace({ 'k.vert': vertex, spirv: variant('spirv'), wgsl: variant('wgsl') });
+  const compile = (manifest) => run(['compile', '--manifest', manifest, '-o', 'out', '--flip-y']);
+  expect(compile('spirv')).toMatchObject({ status: 2, stderr: 'error: --flip-y applies only to --to wgsl\n' });
+  expect(compile('wgsl').status).toBe(0);
+});
+
 test('many files go to a folder', () => {
   const { run, list } = workspace({ 'a.comp': GOOD, 'b.comp': GOOD });
   expect(run(['compile', 'a.comp', 'b.comp', '-o', 'out'])).toMatchObject({

@@ -67,13 +67,17 @@ function fileTasks(inputs: readonly string[], flags: Flags): CompileTask[] {
   });
 }
 
+/** For a run that writes no WGSL, in which they would do nothing. */
+function refuseWgslFlags(flags: Flags): void {
+  const { flipY, spec } = flags;
+  const [name] = Object.keys({ ...optionsIn(BINDING_OPTIONS, flags), ...(flipY && { flipY }), ...(spec && { spec }) });
+  if (name) throw new SpvkitError(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} applies only to --to wgsl`);
+}
+
 function checkUsage(inputs: readonly string[], flags: Flags): void {
-  const { manifest, output, root, to, flipY, spec } = flags;
-  const bindings = optionsIn(BINDING_OPTIONS, flags);
-  const [forWgsl] = Object.keys({ ...bindings, ...(flipY && { flipY }), ...(spec && { spec }) });
-  checkAgainst(BINDING_OPTIONS, bindings);
-  if (forWgsl && to !== 'wgsl' && manifest === undefined)
-    throw new SpvkitError(`--${forWgsl.replace(/[A-Z]/g, '-$&').toLowerCase()} applies only to --to wgsl`);
+  const { manifest, output, root, to } = flags;
+  checkAgainst(BINDING_OPTIONS, optionsIn(BINDING_OPTIONS, flags));
+  if (to !== 'wgsl' && manifest === undefined) refuseWgslFlags(flags);
   if (inputs.length === 1 && output !== undefined && !isFolder(output)) checkEnding(output, to);
   const isBatch = manifest !== undefined || inputs.length > 1;
   if ((manifest === undefined) === (inputs.length === 0))
@@ -107,6 +111,8 @@ async function compileBatch(
     if (!(failure instanceof FileError)) throw failure;
     planned = { tasks: [], errors: [fileDiagnostic(failure)] };
   }
+  if (flags.to !== 'wgsl' && planned.errors.length === 0 && !planned.tasks.some(({ wgsl }) => wgsl))
+    refuseWgslFlags(flags);
   const tasks = withOutputs(planned.tasks, flags, true);
   const rules: string[] = [];
   const held = new Map<CompileTask, readonly Output[]>();
