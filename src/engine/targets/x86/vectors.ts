@@ -70,9 +70,10 @@ function pack(s: Selector, { repr, args }: Value, part: number): VirtualRegister
 }
 
 function splat(s: Selector, scalar: Value): VirtualRegister {
+  // A scalar that holds is 1, in memory too, but a lane is all ones.
+  if (scalar.repr === Repr.Bool) return broadcast(s, s.emit(X.neg, 4, s.general(), { tied: s.of(scalar) }));
   const rm = s.operand(scalar);
-  if (rm instanceof Address || scalar.repr === Repr.F32) return s.packed(X.vbroadcastss, null, rm);
-  return broadcast(s, scalar.repr === Repr.Bool ? s.emit(X.neg, 4, s.general(), { tied: rm }) : rm);
+  return rm instanceof Address || scalar.repr === Repr.F32 ? s.packed(X.vbroadcastss, null, rm) : broadcast(s, rm);
 }
 
 function shuffle(s: Selector, { args: [x, y], pattern }: Value, part: number): VirtualRegister {

@@ -147,6 +147,8 @@ class EntryPointWriter {
     if (isBlended) this.reader.enable('dual_source_blending');
     const slotOf = (port: Port): Slot => {
       const { decorations, location, name } = port;
+      if (this.entry.model === ExecutionModel.GLCompute)
+        refuse(`a compute shader has only built-ins as inputs, and no outputs, so it cannot have '${name}'`);
       const unknown = UNKNOWN_DECORATIONS.find((kind) => decorations.has(kind));
       if (unknown) refuseEnumerant(OperandKind.Decoration, unknown, `the qualifier of '${name}'`);
       const { scalar, count } = this.reader.types.of(port.type);
