@@ -17,6 +17,12 @@ describe('--check', () => {
     expect(stderr).toMatch(/\nspvkit: checked 3 dispatches, and found 1 error\n$/);
   });
 
+  test("a kernel that is run again undoes its own writes, and not the host's", () => {
+    const { stdout, stderr } = exec('host_writes_beside_a_kernel', '--check');
+    expect(stderr).toMatch(/data race on 'last'/);
+    expect(stdout).toBe('passed\n');
+  });
+
   test('a program that fails keeps its own status', () => {
     expect(exec(['sh', '-c', './program race; exit 5'], '--check').status).toBe(5);
   });

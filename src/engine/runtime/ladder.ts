@@ -46,7 +46,7 @@ export class Ladder {
   }
 
   private async run(stage: Stage, timeoutMs = this.timeLeftMs, racingReads?: RacingReads): Promise<void> {
-    const { base, job, staging, hazards } = this;
+    const { base, job, staging, hazards, marks } = this;
     const program = base.rung(stage, stage < Stage.Races && hazards.hasAliases, job);
     await program.ready;
     const { checks, variant } = program;
@@ -57,10 +57,11 @@ export class Ladder {
         : undefined;
     const start = performance.now();
     try {
-      this.snapshot.rewind();
+      // A host's program, or another queue, may be writing other parts of the same buffers.
+      this.snapshot.rewind(marks && ((range) => marks.writtenIn(range)));
       if (stage < Stage.Races) hazards.clearRecords();
       staging.writeTable(program, hazards);
-      this.marks?.prepare(program);
+      marks?.prepare(program);
       await this.dispatch(program, timeoutMs === job.timeoutMs ? job : { ...job, timeoutMs }, this.checker);
     } catch (failure) {
       // The user knows only of the whole limit.

@@ -3,13 +3,11 @@ import type { Checks } from '../check/run/checker.js';
 import type { Footprint, Touched } from '../check/run/footprint.js';
 import { Entry, Marks, Table } from '../memory-map.js';
 import type { Program } from './program.js';
-import { findRanges, type Snapshot } from './snapshot.js';
+import { findRanges, type Snapshot, type Span } from './snapshot.js';
 import type { Staging } from './staging.js';
 
-/** Bytes of the engine's memory, and where their maps are. Bytes that nothing can write have no map of writes. */
-interface MappedRange {
-  readonly start: number;
-  readonly end: number;
+/** With where its maps are. Bytes that nothing can write have no map of writes. */
+interface MappedRange extends Span {
   readonly reads: number;
   readonly writes: number;
 }
@@ -49,6 +47,22 @@ export class MarkMaps {
       for (const map of [range.reads, range.writes])
         if (map) new BigUint64Array(words.buffer, map, Math.ceil(wordsIn(range) / 2)).fill(0n);
     this.marker = program;
+  }
+
+  /** The runs of bytes that the last run has written in one of the snapshot's ranges. */
+  *writtenIn({ start, end }: Span): Generator<Span> {
+    const { words, bytes } = this.staging.heap;
+    const { writes } = this.ranges.find((range) => range.start === start && range.end === end) as MappedRange;
+    const [distance, mapEnd] = [start - writes, writes + end - start];
+    for (let at = writes; at < mapEnd; ) {
+      if (bytes[at] === 0) {
+        at += at % 4 === 0 && words[at / 4] === 0 ? 4 : 1;
+        continue;
+      }
+      const first = at;
+      while (at < mapEnd && bytes[at] !== 0) at++;
+      yield { start: first + distance, end: at + distance };
+    }
   }
 
   private touchedIn(range: MappedRange, map: number, isWrite: boolean): Touched[] {

@@ -4,10 +4,14 @@ import type { Bound } from '../../job/resources.js';
 import type { Program } from './program.js';
 import type { Staging } from './staging.js';
 
-/** Bytes that some buffers have in common, or that one has alone. */
-export interface Range {
+/** Bytes of the engine's memory. */
+export interface Span {
   readonly start: number;
   end: number;
+}
+
+/** Bytes that some buffers have in common, or that one has alone. */
+export interface Range extends Span {
   readonly resources: Bound[];
 }
 
@@ -53,13 +57,17 @@ export class Snapshot {
     return this.copies !== undefined;
   }
 
-  /** Before each run. The first call takes the copy. */
-  rewind(): void {
+  /**
+   * Before each run. The first call takes the copy. Where others may have written to a buffer meanwhile, `changedIn`
+   * gives the parts of a range that the last run has written.
+   */
+  rewind(changedIn: (range: Range) => Iterable<Span> = (range) => [range]): void {
     const { bytes } = this.staging.heap;
     for (const [i, copy] of this.copies?.entries() ?? []) {
-      const { start, end } = this.ranges[i];
-      if (this.isTaken) bytes.copyWithin(start, copy, copy + end - start);
-      else bytes.copyWithin(copy, start, end);
+      const range = this.ranges[i];
+      const distance = copy - range.start;
+      if (!this.isTaken) bytes.copyWithin(copy, range.start, range.end);
+      else for (const { start, end } of changedIn(range)) bytes.copyWithin(start, start + distance, end + distance);
     }
     this.isTaken = true;
   }

@@ -91,3 +91,30 @@ CASE(printing) {
   start(NULL, NULL);
   run_once(make_sized("greet", 0, NULL), WORDS(7, 8));
 }
+
+/* kernel linger
+layout(local_size_x = 2) in;
+layout(binding = 0) buffer Data { volatile uint has_started, may_end; uint runs, last; };
+void main() {
+  if (gl_LocalInvocationIndex == 0) runs++, has_started = 1;
+  while (may_end == 0) {}
+  last = gl_LocalInvocationIndex;
+}
+*/
+/// The race has the checker run the kernel again. By then the host has written to a part that the kernel leaves alone.
+CASE(host_writes_beside_a_kernel) {
+  start(NULL, NULL);
+  Buffer data = ZEROS(5);
+  volatile uint32_t *words = data.words;
+  VkFence fence = make_fence();
+  VkCommandBuffer commands = begin();
+  bind_with(commands, make_sized("linger", 0, NULL), data);
+  vkCmdDispatch(commands, 1, 1, 1);
+  end(commands);
+  OK(submit(commands, fence));
+  while (!words[0]) {}
+  words[4] = 7;
+  do words[1] = 1;
+  while (vkGetFenceStatus(device, fence) == VK_NOT_READY);
+  EXPECT(words[2] == 1 && words[4] == 7);
+}
