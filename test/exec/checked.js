@@ -10,7 +10,7 @@ export function checkedProgram(file) {
   const { folder, missing } = buildProgram(['harness.c', `../checked/${file}`], { debug: true });
   beforeEach(({ skip }) => skip(missing !== undefined, `this needs ${missing}`));
   const env = { ...process.env, VK_INSTANCE_LAYERS: '' };
-  const options = { cwd: folder, env, encoding: 'utf8', timeout: 60_000 };
+  const options = { cwd: folder, env, encoding: 'utf8', timeout: 60_000, killSignal: 'SIGKILL' };
   return {
     folder,
     read: (name) => readFileSync(join(folder, name), 'utf8'),

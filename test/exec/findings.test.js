@@ -2,6 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { chooseTarget } from '../../src/engine/targets/choose.ts';
 import { checkedProgram } from './checked.js';
 
 const { exec, read, folder } = checkedProgram('findings.c');
@@ -21,6 +22,10 @@ describe('--check', () => {
     const { stdout, stderr } = exec('host_writes_beside_a_kernel', '--check');
     expect(stderr).toMatch(/data race on 'last'/);
     expect(stdout).toBe('passed\n');
+  });
+
+  test.skipIf(!chooseTarget().canPause)('an endless kernel with a race ends with its program', () => {
+    expect(exec('exit_during_the_search_for_a_race', '--check')).toMatchObject({ status: 0, stdout: 'passed\n' });
   });
 
   test('a program that fails keeps its own status', () => {

@@ -1,4 +1,6 @@
 // Kernels with faults, for `--check`, and with branches, for `--coverage`.
+#include <unistd.h>
+
 #include "../program/harness.h"
 
 static Kernel make_sized(const char *name, uint32_t size, const void *stage_next) {
@@ -117,4 +119,29 @@ CASE(host_writes_beside_a_kernel) {
   do words[1] = 1;
   while (vkGetFenceStatus(device, fence) == VK_NOT_READY);
   EXPECT(words[2] == 1 && words[4] == 7);
+}
+
+/* kernel endless
+layout(local_size_x = 2) in;
+layout(binding = 0) buffer Data { volatile uint has_started, is_over; uint last; };
+void main() {
+  last = gl_LocalInvocationIndex;
+  if (gl_LocalInvocationIndex == 0) has_started = 1;
+  while (is_over == 0) {}
+}
+*/
+/// The kernel's second start is that of the race detector.
+CASE(exit_during_the_search_for_a_race) {
+  start(NULL, NULL);
+  Buffer data = ZEROS(3);
+  volatile uint32_t *has_started = data.words;
+  VkCommandBuffer commands = begin();
+  bind_with(commands, make_sized("endless", 0, NULL), data);
+  vkCmdDispatch(commands, 1, 1, 1);
+  end(commands);
+  OK(submit(commands, VK_NULL_HANDLE));
+  while (!*has_started) {}
+  // The checker may have started again already, so this wait has an end.
+  *has_started = 0;
+  for (int waits = 0; waits < 2000 && !*has_started; waits++) usleep(1000);
 }

@@ -58,7 +58,8 @@ function jobOf(state: CommandState, { mappings }: Pipeline, { signature, variant
     groups: groupsOf({ groups: counts }),
     threads: device.client.settings.options.threads,
     // Code that cannot pause is run by workers if it has a signal, so that this thread still hears of the program's end.
-    signal: variant.target.canPause ? undefined : device.signal,
+    // For the same reason, a signal keeps the race detector on a target that can.
+    signal: variant.target.canPause && !variant.check ? undefined : device.signal,
     slots,
     heap,
     samplerHeap,
