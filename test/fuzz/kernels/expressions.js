@@ -97,6 +97,8 @@ export class Expressions {
   /** For a read. It is mostly below `length`, unless the kernel is one that strays. */
   index(length, isUniform) {
     const { random } = this;
+    // As WGSL clamps it.
+    if (random.below(8) === 0) return `min(uint(${this.index(length, isUniform)}), ${length - 1}u)`;
     if (this.kernel.strays()) {
       const word = random.below(4) ? this.hostile(isUniform) : `(${length}u - 5u + ${this.position(isUniform)})`;
       return random.below(4) ? word : `int(${word})`;

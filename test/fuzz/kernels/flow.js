@@ -1,7 +1,16 @@
 // Random control flow. A place has its `depth`, `isUniform` if the whole workgroup is there together, and the `jumps`
 // that it may take: each with `needsAll` if it leaves a place that must stay uniform.
 import { matrixProduct, vectorProduct } from './cooperative.js';
-import { assignment, atomic, exchange, localArray, reference, store, subgroupOperation } from './statements.js';
+import {
+  assignment,
+  atomic,
+  exchange,
+  keptAcrossBarrier,
+  localArray,
+  reference,
+  store,
+  subgroupOperation,
+} from './statements.js';
 
 const indented = (lines) => lines.map((line) => `  ${line}`);
 
@@ -59,6 +68,7 @@ function loop(kernel, place) {
 const STATEMENTS = [
   [localArray, 'arrays', false],
   [exchange, 'barriers', true],
+  [keptAcrossBarrier, 'barriers', true],
   [atomic, 'atomics', false],
   [subgroupOperation, 'subgroups', false],
   [reference, 'references', false],

@@ -64,6 +64,25 @@ export function exchange(kernel) {
   return `${write} barrier(); ${kernel.variable(type)} += ${tile}[${expressions.index(length)}]; barrier();`;
 }
 
+/** A condition, an index and a value that outlive a barrier. Each shape of value is kept in its own way. */
+export function keptAcrossBarrier(kernel) {
+  const { random, expressions } = kernel;
+  const type = kernel.anyType();
+  const { name, length } = kernel.input(type);
+  const [condition, index, value] = ['c', 'at', 'x'].map((prefix) => kernel.fresh(prefix));
+  const position = () => (random.below(2) ? 'gl_SubgroupID' : expressions.position());
+  const test = random.below(2) ? expressions.condition() : `${name}[${position()}] == ${name}[1]`;
+  const before = `bool ${condition} = ${test}; uint ${index} = ${position()} + uint(${expressions.index(length)});`;
+  const variable = kernel.variable(type);
+  const use = random.pick([
+    `${variable} = ${condition} ? ${variable} : ${value};`,
+    `${variable} += ${condition} ? ${name}[${index}] : ${value};`,
+    `if (${condition} && ${expressions.condition()}) ${variable} = ${value};`,
+    `${variable} += ${type.name}(${condition}) + ${type.name}(${index}) * ${value};`,
+  ]);
+  return `{ ${before} ${type.name} ${value} = ${name}[${position()}]; barrier(); ${use} }`;
+}
+
 /** One operation for each array, and one whose order does not matter. */
 export function atomic(kernel, place) {
   const { random, expressions } = kernel;
