@@ -44,6 +44,17 @@ test.each([
   expect([result.status, result.stderr.includes('data race')]).toEqual([status, status === 1]);
 });
 
+test.each([
+  [{ SPVKIT_CHECK: 'true' }, "SPVKIT_CHECK must be 0 or 1, not 'true'"],
+  [{ SPVKIT_WEBGPU: 'quiet, chek' }, "there is no WebGPU flag 'chek'"],
+  [{ SPVKIT_WEBGPU: 'profile="my gpu.json" quiet' }, "'my gpu.json'"],
+  [{ SPVKIT_BACKEND: 'foo' }, 'SPVKIT_BACKEND'],
+])('register refuses %j in one line', (variables, message) => {
+  const { run } = projectWith('', { 'main.mjs': '' });
+  const { status, stderr } = run(['--import', 'spvkit/webgpu/register', 'main.mjs'], variables);
+  expect([status, stderr.trim().split('\n')]).toEqual([2, [expect.stringContaining(message)]]);
+});
+
 test.each([false, true])('an error fails a run of Vitest, with globals: %s', (globals) => {
   const { run } = projectWith(RACY, {
     'vitest.config.mjs': `export default { test: { globals: ${globals}, setupFiles: ['spvkit/webgpu/register'] } };`,

@@ -78,6 +78,13 @@ test('only a report is replaced', () => {
   expect(readFileSync(join(folder, 'a.wgsl'), 'utf8')).toBe(CODE);
 });
 
+test('a program that fails before its first shader leaves the last report', () => {
+  const last = 'SF:a.wgsl\nDA:1,1\nend_of_record\n';
+  const { folder, run } = projectWith('', { 'main.mjs': 'throw 1;', 'lcov.info': last });
+  expect(run(['--import', 'spvkit/webgpu/register', 'main.mjs'], { SPVKIT_COVERAGE: 'lcov.info' }).status).toBe(1);
+  expect(readFileSync(join(folder, 'lcov.info'), 'utf8')).toBe(last);
+});
+
 const VITEST = resolve('node_modules/vitest/vitest.mjs');
 
 test.each([

@@ -12,7 +12,8 @@ const environment = globalThis.process?.env ?? {};
 function flagsOfEnvironment(): string[] {
   const isChecked = environment.SPVKIT_CHECK || '0';
   check(isChecked === '0' || isChecked === '1', `SPVKIT_CHECK must be 0 or 1, not '${isChecked}'`);
-  const flags = environment.SPVKIT_WEBGPU?.match(/[^\s,]+/g) ?? [];
+  const words = environment.SPVKIT_WEBGPU?.match(/(?:[^\s,"]|"[^"]*")+/g) ?? [];
+  const flags = words.map((word) => word.replaceAll('"', ''));
   const path = environment.SPVKIT_COVERAGE;
   check(path !== '0' && path !== '1', `SPVKIT_COVERAGE must name a file, such as lcov.info, not '${path}'`);
   return [...(isChecked === '1' ? ['check'] : []), ...flags, ...(path ? [`coverage=${path}`] : [])];
@@ -39,7 +40,19 @@ function failOnErrors({ host: { findings, unfinished } }: GPU): void {
   });
 }
 
-const gpu = new GPU(flagsOfEnvironment());
+/** Nothing of the user's can catch a wrong setting, so it ends the process as a wrong flag would. */
+function gpuOfEnvironment(): GPU {
+  try {
+    return new GPU(flagsOfEnvironment());
+  } catch (failure) {
+    const isInTest = typeof scope.afterEach === 'function' || environment.VITEST;
+    if (!(failure instanceof SpvkitError) || isInTest || !globalThis.process?.exit) throw failure;
+    console.error(`spvkit: error: ${failure.message}`);
+    process.exit(2);
+  }
+}
+
+const gpu = gpuOfEnvironment();
 Object.assign(globalThis, globals);
 // Node 20 has none. Libraries take any navigator to have these two, as that of later versions does.
 scope.navigator ??= {

@@ -1,7 +1,7 @@
 // The flags of `create`.
 import { check } from '../../../base/checks.js';
 import { didYouMean } from '../../../base/words.js';
-import { chooseTarget } from '../../../engine/targets/choose.js';
+import { askedBackend, chooseTarget } from '../../../engine/targets/choose.js';
 import { type Backend, DEFAULT_SUBGROUP_SIZE, KERNEL_OPTIONS, type KernelOptions } from '../../../job/options.js';
 import type { Profile } from '../../../job/profiles/profile.js';
 import { checkSubgroupSize } from '../../../job/profiles/subgroups.js';
@@ -65,7 +65,7 @@ export function readFlags(flags: readonly string[]): Settings {
   const kernel = { ...given, subgroupSize };
   if (profile) checkSubgroupSize(profile, subgroupSize);
   // A backend that cannot run here is refused now, and not at the first dispatch.
-  if (kernel.backend) chooseTarget(kernel.backend);
+  if (askedBackend(kernel.backend)) chooseTarget(kernel.backend);
   return {
     kernel,
     profile,

@@ -48,10 +48,18 @@ export class CoverageReport {
     this.run = nameOfRun();
     const isReport = !fs().existsSync(this.path) || /^(?:$|TN:|SF:)/.test(textAt(this.path) ?? 'not a file');
     check(isReport, `the coverage would replace '${givenPath}', which is not an lcov file`);
-    this.update(() => this.startRun());
+    // A place that cannot be written is refused now, but the last report stays until there is something to put there.
+    this.locked(() => {});
   }
 
   private update(action: () => void): void {
+    this.locked(() => {
+      this.startRun();
+      action();
+    });
+  }
+
+  private locked(action: () => void): void {
     try {
       fs().mkdirSync(this.folder, { recursive: true });
       whileLocked(this.inFolder('lock'), action);
