@@ -10,10 +10,6 @@ export function checkChoice(name: string, value: string, choices: readonly strin
   if (!choices.includes(value)) throw new SpvkitError(`unknown ${name} '${value}'; it can be ${choices.join(', ')}`);
 }
 
-export function checkOptions(options: unknown): void {
-  check(typeof options === 'object' && options !== null, 'the options must be an object');
-}
-
 const WORDS: Kind = { wanted: 'a Uint32Array', accepts: (value) => classOf(value) === 'Uint32Array' };
 
 export function checkWords(spirv: unknown): void {

@@ -7,7 +7,7 @@ import { Instruction, type Module } from './module.js';
 
 export const MAGIC = 0x07230203;
 export const MAX_INSTRUCTION_WORDS = 0xffff;
-export const HEADER_WORDS = 5;
+const HEADER_WORDS = 5;
 
 /** The commonest instructions whose operands are ids and short masks. */
 const hasOnlySmallWords = (opcode: Op): boolean =>

@@ -23,7 +23,7 @@ const IN_WORDS: readonly Op[] = [
 export const formatOf = ({ scalar }: Type): NumberFormat => scalar.format as NumberFormat;
 
 /** A cooperative matrix. Its element `e`, counted along the rows, is part `e / owners` of invocation `e % owners`. */
-export interface MatrixShape {
+export interface MatrixSpread {
   readonly rows: number;
   readonly columns: number;
   readonly isWorkgroup: boolean;
@@ -43,7 +43,7 @@ export class TypeParts {
     private readonly word: Type,
   ) {}
 
-  matrix({ instruction }: Type): MatrixShape {
+  matrix({ instruction }: Type): MatrixSpread {
     const [scope, rows, columns] = instruction.operands.slice(1, 4).map(this.integer);
     const { invocations, subgroupSize } = this.workgroup;
     const isWorkgroup = scope === Scope.Workgroup;

@@ -13,7 +13,7 @@ export interface Meaning {
 const VENDOR = /(KHR|EXT|NVX?|AMDX?|ARM|INTEL|ALTERA|QCOM|GOOGLE|HUAWEI|IMG|MESA|VALVE)$/;
 
 /** The names of one kind of thing: the grammar's, glslang's, and those that older tools gave it. */
-export class Vocabulary {
+class Vocabulary {
   private readonly values: Map<string, number>;
   /** The names that have each stem, which is a name without its vendor, in lower case. */
   private stems: Map<string, string[]> | null = null;

@@ -33,7 +33,7 @@ export const enum Stage {
 }
 
 /** In the order of the bits of `Stage`. */
-export const MODELS: readonly ExecutionModel[] = [
+const MODELS: readonly ExecutionModel[] = [
   ExecutionModel.Vertex,
   ExecutionModel.TessellationControl,
   ExecutionModel.TessellationEvaluation,

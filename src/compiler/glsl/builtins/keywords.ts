@@ -31,7 +31,7 @@ export const MEMORY_SITES =
   Site.SharedBlock |
   Site.SharedMember |
   Site.HeapMember;
-export const VALUE_SITES =
+const VALUE_SITES =
   Site.Variable |
   Site.BlockMember |
   Site.StructMember |

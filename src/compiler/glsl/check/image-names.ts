@@ -4,7 +4,7 @@ import { Dim } from '../../../spirv/generated/enums.js';
 import { type ImageShape, shapeOf } from '../../semantics/handles.js';
 import { F16, F32, I32, I64, type Type, TypeKind, U32, U64 } from '../../semantics/types.js';
 
-export function channelPrefix(channel: Type): string {
+function channelPrefix(channel: Type): string {
   // biome-ignore format: a table
   switch (channel) {
     case F32: return '';
@@ -18,7 +18,7 @@ export function channelPrefix(channel: Type): string {
 }
 
 /** As in `2DMSArray`. */
-export function shapeName({ dim, isMultisampled, isArrayed, isDepth }: ImageShape): string {
+function shapeName({ dim, isMultisampled, isArrayed, isDepth }: ImageShape): string {
   const name = ['1D', '2D', '3D', 'Cube', '2DRect', 'Buffer'][dim] ?? '';
   return `${name}${isMultisampled ? 'MS' : ''}${isArrayed ? 'Array' : ''}${isDepth ? 'Shadow' : ''}`;
 }

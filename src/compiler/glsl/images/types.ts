@@ -10,8 +10,8 @@ import { imageTypeName } from '../check/image-names.js';
 import type { Family, Gate } from '../check/records.js';
 import { quoted } from '../check/type-names.js';
 
-export const HALF_FETCH = ['GL_AMD_gpu_shader_half_float_fetch'];
-export const IMAGE_INT64 = ['GL_EXT_shader_image_int64'];
+const HALF_FETCH = ['GL_AMD_gpu_shader_half_float_fetch'];
+const IMAGE_INT64 = ['GL_EXT_shader_image_int64'];
 export const TILE_IMAGE = ['GL_EXT_shader_tile_image'];
 
 function shapesOf(channel: Type): ImageShape[] {

@@ -42,7 +42,7 @@ export type ArrayedLength = (context: Context) => number | undefined;
 export const verticesOf = ({ modes }: Context, setting: Setting): number | undefined =>
   VERTICES[modes.chosen(setting)?.text ?? ''];
 
-export const perInputVertex: ArrayedLength = (context) => {
+const perInputVertex: ArrayedLength = (context) => {
   if (context.stage.bit === Stages.Geometry) return verticesOf(context, Setting.InputPrimitive);
   return context.stage.bit === Stages.Fragment ? VERTICES.triangles : MOST_PATCH_VERTICES;
 };

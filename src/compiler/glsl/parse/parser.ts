@@ -8,7 +8,7 @@ import type { Expander } from '../preprocess/expander.js';
 import { END, spellingOf, type Token, TokenKind } from '../preprocess/tokens.js';
 
 /** Unwinds to the statement or declaration in which a syntax error was reported. */
-export class SyntaxFailure {}
+class SyntaxFailure {}
 
 function describe({ kind, text }: Token): string {
   if (kind === TokenKind.End) return 'the end of the file';

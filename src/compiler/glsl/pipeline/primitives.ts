@@ -19,7 +19,7 @@ import { Feedback } from '../interface/feedback.js';
 export const GEOMETRY = ['GL_EXT_geometry_shader', 'GL_OES_geometry_shader'];
 export const TESSELLATION = ['GL_ARB_tessellation_shader', 'GL_EXT_tessellation_shader', 'GL_OES_tessellation_shader'];
 export const GPU_SHADER5 = ['GL_ARB_gpu_shader5', 'GL_NV_gpu_shader5'];
-export const PASSTHROUGH = ['GL_NV_geometry_shader_passthrough'];
+const PASSTHROUGH = ['GL_NV_geometry_shader_passthrough'];
 const MOST_INVOCATIONS = 32;
 
 function level(name: string, length: number, builtIn: BuiltIn): Predeclared {

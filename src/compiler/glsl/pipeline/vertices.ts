@@ -23,7 +23,7 @@ import { GEOMETRY, GPU_SHADER5 } from './primitives.js';
 
 const DRAW_PARAMETERS = ['GL_ARB_shader_draw_parameters'];
 const LAYER_ARRAY = 'GL_ARB_shader_viewport_layer_array';
-export const VIEWPORT_MASKS = ['GL_NV_viewport_array2'];
+const VIEWPORT_MASKS = ['GL_NV_viewport_array2'];
 const STEREO = ['GL_NV_stereo_view_rendering'];
 const PER_VIEW = ['GL_NVX_multiview_per_view_attributes'];
 const OVR = ['GL_OVR_multiview', 'GL_OVR_multiview2'];

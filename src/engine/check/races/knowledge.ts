@@ -50,7 +50,7 @@ const supersedes = (newer: Semantics, older: Semantics): boolean =>
 
 const slotOf = (carrier: Carrier, scope: ScopeLevel): number => carrier * ScopeLevel.Count + scope;
 
-export class Knowledge {
+class Knowledge {
   known = NO_CLOCKS;
   /** Its release fences that still count, newest first. */
   fences: readonly Release[] = [];

@@ -9,7 +9,7 @@ import { generate, partOf } from '../data.js';
 import type { Lowering } from '../lowering.js';
 import { type Data, type Pointer, Space, type Term } from '../pointer.js';
 import { ownLane } from '../subgroups.js';
-import { formatOf, type MatrixShape, MOST_UNROLLED } from '../type-parts.js';
+import { formatOf, type MatrixSpread, MOST_UNROLLED } from '../type-parts.js';
 
 /** One of an invocation's parts of a matrix. */
 export interface Element {
@@ -21,7 +21,7 @@ export interface Element {
 }
 
 export class Elements {
-  readonly shape: MatrixShape;
+  readonly shape: MatrixSpread;
   /** How many invocations share the matrix. It is a constant unless the last subgroup is short. */
   readonly owners: Value;
   private readonly lane: Value;

@@ -15,7 +15,7 @@ import { selectInstructions } from './statements.js';
 /** With AVX2, sixteen lanes take two registers for each value. That hides latency, but only a small kernel has room. */
 const MOST_INSTRUCTIONS_IN_PAIRS = 200;
 
-export function encodeNative(root: Region, lanes: number, hasAvx512: boolean): MachineCode {
+function encodeNative(root: Region, lanes: number, hasAvx512: boolean): MachineCode {
   return allocateAndEncode(selectInstructions(root, lanes, hasAvx512), hasAvx512 ? 32 : 16, SYSTEM_V);
 }
 

@@ -39,7 +39,7 @@ function addsInPlace({ args: [address, sum], access }: Value): boolean {
   return old.args[0] === address && old.access.offset === access.offset && old.access.bytes === access.bytes;
 }
 
-export const bankOf = ({ isVector, repr }: Value): Bank => (isVector || isFloat(repr) ? Bank.Vector : Bank.General);
+const bankOf = ({ isVector, repr }: Value): Bank => (isVector || isFloat(repr) ? Bank.Vector : Bank.General);
 
 /** Its value as an immediate, if it can be one. */
 export const immediateOf = ({ isConstant, repr, literal, high }: Value): number | undefined =>

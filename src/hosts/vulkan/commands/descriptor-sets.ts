@@ -10,6 +10,13 @@ import type { Handlers } from './client.js';
 /** A sampler alone has no storage, and a null descriptor has nothing. */
 export type Descriptor = Partial<Omit<Bound, 'isWritten'>>;
 
+/** An image view, a buffer view or a tensor view. It is ready to be put in a set. */
+export class View extends VulkanObject {
+  constructor(readonly descriptor: Descriptor) {
+    super();
+  }
+}
+
 export interface SetBinding {
   readonly number: number;
   readonly type: number;

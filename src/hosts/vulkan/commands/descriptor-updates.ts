@@ -13,12 +13,7 @@ import { readValue } from '../wire/call.js';
 import { type Handles, VulkanObject } from '../wire/handles.js';
 import { bytesOfType } from '../wire/layouts.js';
 import type { Handlers } from './client.js';
-import { type Descriptor, type DescriptorSet, isInline, type Place } from './descriptor-sets.js';
-
-/** A view of an image, a buffer or a tensor. */
-interface View {
-  readonly descriptor: Descriptor;
-}
+import { type Descriptor, type DescriptorSet, isInline, type Place, type View } from './descriptor-sets.js';
 
 /** How a type of descriptor is given: its C type, its list in a write, and what one element of that list means. */
 interface Source<Info> {

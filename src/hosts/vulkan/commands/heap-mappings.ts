@@ -12,7 +12,7 @@ import {
 import { numbersOf } from './binding.js';
 import type { CommandState } from './command-buffers.js';
 import type { Descriptor } from './descriptor-sets.js';
-import { rangeAt } from './heaps.js';
+import { rangeAt } from './memory.js';
 import { samplerStateOf } from './samplers.js';
 
 type Mapping = VkDescriptorSetAndBindingMappingEXT;

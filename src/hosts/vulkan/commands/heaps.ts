@@ -15,7 +15,7 @@ import type { Client, Handlers } from './client.js';
 import type { Descriptor } from './descriptor-sets.js';
 import type { Device } from './device.js';
 import { describeImageView, describeTexelBuffer } from './images.js';
-import { bytesOf } from './memory.js';
+import { bytesOf, rangeAt } from './memory.js';
 import { samplerStateOf } from './samplers.js';
 import { describeTensorView } from './tensors.js';
 
@@ -60,15 +60,6 @@ function wordsOf(heap: EngineBuffer): Uint32Array {
   check(!heap.isDestroyed, "a heap's buffer has been destroyed");
   const { buffer, byteOffset, length } = bytesOf(heap);
   return new Uint32Array(buffer, byteOffset, Math.floor(length / DESCRIPTOR_BYTES));
-}
-
-/** Without a size, it goes to the end of the buffer. */
-export function rangeAt({ memory }: Client, address: bigint, size?: number): EngineBuffer {
-  const range = memory.bufferAt(address, size);
-  if (range && range.byteLength === (size ?? range.byteLength)) return range;
-  throw new SpvkitError(
-    `no buffer has ${size === undefined ? '' : `${size} bytes at `}the address 0x${address.toString(16)}`,
-  );
 }
 
 function describeResource(client: Client, { type, data }: VkResourceDescriptorInfoEXT): Descriptor {

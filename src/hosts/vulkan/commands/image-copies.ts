@@ -1,6 +1,7 @@
 // Copies to and from images, and clears them. Each side of a copy is a box of texels somewhere in memory.
 import { check } from '../../../base/checks.js';
 import { aspectOf, type TexelFormat } from '../../../job/images/formats.js';
+import { forEachRun, type TexelGrid } from '../../../job/images/runs.js';
 import { encodeTexel } from '../../../job/images/texels.js';
 import {
   Vk,
@@ -17,14 +18,11 @@ import type { CommandState } from './command-buffers.js';
 import { countFrom, type Image } from './images.js';
 
 /** Its slices are a volume's depth or an array's layers, since no image has both. */
-interface Box {
-  /** From its first texel on. */
+interface Box extends TexelGrid {
+  /** What its offset counts from. */
   readonly bytes: Uint8Array;
   /** How much of each texel is copied. */
   readonly texelBytes: number;
-  readonly texelPitch: number;
-  readonly rowPitch: number;
-  readonly slicePitch: number;
 }
 
 type Size = readonly [width: number, height: number, slices: number];
@@ -50,7 +48,7 @@ function boxInImage(image: Image, subresource: VkImageSubresourceLayers, { x, y,
     check(false, `${size.join(' x ')} texels at ${corner.join(', ')} do not fit in a level of ${whole.join(' x ')}`);
   const { start, length } = bytesOfAspect(format, subresource.aspectMask);
   const first = offset + corner[2] * slicePitch + y * rowPitch + x * shape.samples * format.bytes + start;
-  return { bytes: image.bytes().subarray(first), texelBytes: length, texelPitch: format.bytes, rowPitch, slicePitch };
+  return { bytes: image.bytes(), texelBytes: length, offset: first, pitches: [format.bytes, rowPitch, slicePitch] };
 }
 
 function boxInBuffer(buffer: VulkanBuffer, region: VkBufferImageCopy, texelBytes: number, size: Size): Box {
@@ -60,21 +58,15 @@ function boxInBuffer(buffer: VulkanBuffer, region: VkBufferImageCopy, texelBytes
   const rowPitch = (region.bufferRowLength || width) * texelPitch;
   const slicePitch = (region.bufferImageHeight || height) * rowPitch;
   const length = (slices - 1) * slicePitch + (height - 1) * rowPitch + width * texelPitch;
-  return { bytes: buffer.bytes(region.bufferOffset, length), texelBytes, texelPitch, rowPitch, slicePitch };
+  const bytes = buffer.bytes(region.bufferOffset, length);
+  return { bytes, texelBytes, offset: 0, pitches: [texelPitch, rowPitch, slicePitch] };
 }
 
-function copyBox(from: Box, to: Box, [width, height, slices]: Size, state: CommandState): void {
+function copyBox(from: Box, to: Box, size: Size, state: CommandState): void {
   check(from.texelBytes === to.texelBytes, 'the texels of the two formats differ in size');
-  const isDense = from.texelPitch === from.texelBytes && to.texelPitch === to.texelBytes;
-  const [runs, runBytes] = isDense ? [1, width * from.texelBytes] : [width, from.texelBytes];
-  for (let z = 0; z < slices; z++)
-    for (let y = 0; y < height; y++)
-      for (let x = 0; x < runs; x++) {
-        const start = z * from.slicePitch + y * from.rowPitch + x * from.texelPitch;
-        const target = z * to.slicePitch + y * to.rowPitch + x * to.texelPitch;
-        const source = state.reads(from.bytes.subarray(start, start + runBytes));
-        state.writes(to.bytes.subarray(target, target + runBytes)).set(source);
-      }
+  forEachRun({ size, bytes: from.texelBytes }, from, to, (start, at, length) =>
+    state.writes(to.bytes.subarray(at, at + length)).set(state.reads(from.bytes.subarray(start, start + length))),
+  );
 }
 
 function copyImage(

@@ -19,9 +19,8 @@ import {
   type VkImageSubresource,
   type VkImageViewCreateInfo,
 } from '../generated/api.js';
-import { VulkanObject } from '../wire/handles.js';
 import type { Handlers } from './client.js';
-import type { Descriptor } from './descriptor-sets.js';
+import { type Descriptor, View } from './descriptor-sets.js';
 import { texelFormatOf } from './formats.js';
 import { Resource, requirementsFor } from './memory.js';
 
@@ -60,13 +59,6 @@ export class Image extends Resource {
     const { offset, rowPitch, slicePitch, layerPitch } = this.level(mipLevel);
     const pitches = { rowPitch, depthPitch: slicePitch, arrayPitch: layerPitch };
     return { offset: offset + arrayLayer * layerPitch, size: layerPitch, ...pitches };
-  }
-}
-
-/** An image view, a buffer view or a tensor view. It is ready to be put in a set. */
-export class View extends VulkanObject {
-  constructor(readonly descriptor: Descriptor) {
-    super();
   }
 }
 

@@ -13,6 +13,7 @@ import {
   type DescriptorSet,
   type DescriptorSetLayout,
   descriptorSetCommands,
+  type View,
 } from './descriptor-sets.js';
 import { descriptorUpdateCommands, type UpdateTemplate } from './descriptor-updates.js';
 import { type Device, deviceCommands, type PrivateDataSlot } from './device.js';
@@ -20,7 +21,7 @@ import { dispatchCommands } from './dispatch.js';
 import { formatCommands } from './formats.js';
 import { heapCommands } from './heaps.js';
 import { imageCopyCommands } from './image-copies.js';
-import { type Image, imageCommands, type View } from './images.js';
+import { type Image, imageCommands } from './images.js';
 import { type DeviceMemory, memoryCommands } from './memory.js';
 import { type Instance, type PhysicalDevice, physicalDeviceCommands } from './physical-device.js';
 import { type Pipeline, type PipelineLayout, pipelineCommands } from './pipelines.js';

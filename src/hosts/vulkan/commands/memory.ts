@@ -6,7 +6,7 @@ import { allocationOf, EngineBuffer } from '../../../job/buffer.js';
 import { type Fields, type Output, Vk } from '../generated/api.js';
 import type { Block, SharedMemory } from '../shared-memory.js';
 import { VulkanObject } from '../wire/handles.js';
-import { type Handlers, nothing } from './client.js';
+import { type Client, type Handlers, nothing } from './client.js';
 
 /** The flags of each. Both are in the one heap. */
 export const MEMORY_TYPES: readonly number[] = [
@@ -71,6 +71,15 @@ export class DeviceMemory extends VulkanObject {
 /** A view of a part of the engine's memory, which is good until the engine next allocates. */
 export const bytesOf = (buffer: EngineBuffer): Uint8Array =>
   allocationOf(buffer).bytes(buffer.byteOffset, buffer.byteLength);
+
+/** Without a size, it goes to the end of the buffer. */
+export function rangeAt({ memory }: Client, address: bigint, size?: number): EngineBuffer {
+  const range = memory.bufferAt(address, size);
+  if (range && range.byteLength === (size ?? range.byteLength)) return range;
+  throw new SpvkitError(
+    `no buffer has ${size === undefined ? '' : `${size} bytes at `}the address 0x${address.toString(16)}`,
+  );
+}
 
 export abstract class Resource extends VulkanObject {
   private bound: EngineBuffer | undefined;

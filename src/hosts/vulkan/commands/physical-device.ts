@@ -1,12 +1,14 @@
 // Instances, and what their one physical device says of itself.
+import type { MatrixShape } from '../../../job/profiles/matrices.js';
 import { INSTANCE_EXTENSIONS, namesIn } from '../description/extensions.js';
 import type { DeviceDescription } from '../description/index.js';
 import { apiVersion } from '../description/properties.js';
-import { COMPONENT_TYPES, type MatrixShape, SCOPES } from '../description/shapes.js';
-import { EXTENSIONS, type Fields, type Output, Vk } from '../generated/api.js';
+import { COMPONENT_TYPES, SCOPES } from '../description/shapes.js';
+import { EXTENSIONS, type Fields, Vk } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import { rowsOf } from '../wire/layouts.js';
 import { type Client, type Handlers, nothing } from './client.js';
+import { enumerate } from './enumerate.js';
 import { MEMORY_TYPES } from './memory.js';
 import { QUEUE_FAMILIES } from './queues.js';
 
@@ -21,14 +23,6 @@ export class Instance extends VulkanObject {
   protected override release(): void {
     this.physicalDevice.destroy();
   }
-}
-
-/** Vulkan's way to give a list: its length if there is no array, and otherwise as much as fits. */
-export function enumerate<Item>(count: Output<number>, array: Output<Item> | undefined, items: readonly Item[]): Vk {
-  const given = array ? items.slice(0, count.given) : items;
-  count.set(given.length);
-  for (const [i, item] of given.entries()) array?.set(item, i);
-  return given.length < items.length ? Vk.INCOMPLETE : Vk.SUCCESS;
 }
 
 const REVISIONS = new Map(rowsOf(EXTENSIONS).map(([name, revision]) => [name, Number(revision)]));

@@ -4,7 +4,7 @@ import { Vk } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
 import type { Handlers } from './client.js';
 import type { Device } from './device.js';
-import { enumerate } from './physical-device.js';
+import { enumerate } from './enumerate.js';
 
 interface Request {
   readonly queryPool: QueryPool;

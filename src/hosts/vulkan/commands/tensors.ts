@@ -3,9 +3,8 @@ import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { Vk, type VkTensorCreateInfoARM, type VkTensorViewCreateInfoARM } from '../generated/api.js';
 import type { Handlers } from './client.js';
-import type { Descriptor } from './descriptor-sets.js';
+import { type Descriptor, View } from './descriptor-sets.js';
 import { elementBytesOf } from './formats.js';
-import { View } from './images.js';
 import { Resource, requirementsFor } from './memory.js';
 
 export class Tensor extends Resource {

@@ -7,9 +7,8 @@ import { toNumber } from '../../../base/numeric/scalar.js';
 import { COMPONENT_TYPES, type VectorShape } from '../description/shapes.js';
 import { type Fields, Vk, type VkConvertCooperativeVectorMatrixInfoNV } from '../generated/api.js';
 import type { Handlers } from './client.js';
-import { rangeAt } from './heaps.js';
-import { bytesOf } from './memory.js';
-import { enumerate } from './physical-device.js';
+import { enumerate } from './enumerate.js';
+import { bytesOf, rangeAt } from './memory.js';
 
 /** Where a matrix's elements lie. The engine's optimal layouts go by rows, with no gaps. */
 class Matrix {

@@ -1,14 +1,8 @@
 // Everything that the device says of itself, as plain data. The commands read nothing else.
+import type { FlexibleMatrixShape, MatrixShape } from '../../../job/profiles/matrices.js';
 import { CORE_FEATURES, EXTENSION_FEATURES, namesIn, PROMOTED_EXTENSIONS } from './extensions.js';
 import { PROPERTIES, type Properties } from './properties.js';
-import {
-  FLEXIBLE_MATRIX_SHAPES,
-  type FlexibleMatrixShape,
-  MATRIX_SHAPES,
-  type MatrixShape,
-  VECTOR_SHAPES,
-  type VectorShape,
-} from './shapes.js';
+import { FLEXIBLE_MATRIX_SHAPES, MATRIX_SHAPES, VECTOR_SHAPES, type VectorShape } from './shapes.js';
 
 export interface DeviceDescription {
   readonly extensions: readonly string[];

@@ -1,24 +1,7 @@
 // The products of cooperative matrices and vectors that the device offers. The engine can do any, so these are the ones
 // that GPUs have, and that programs therefore have kernels for. Formats have the names that `reflect` gives them.
+import type { FlexibleMatrixShape, MatrixShape } from '../../../job/profiles/matrices.js';
 import { Vk } from '../generated/api.js';
-
-export interface MatrixShape {
-  readonly m: number;
-  readonly n: number;
-  readonly k: number;
-  readonly a: string;
-  readonly b: string;
-  readonly c: string;
-  readonly result: string;
-  readonly saturating: boolean;
-  readonly scope: string;
-}
-
-/** Any multiple of `m`, `n` and `k` will do. */
-export interface FlexibleMatrixShape extends MatrixShape {
-  /** The size that a workgroup must have, or 0 for any. */
-  readonly invocations: number;
-}
 
 /** A cooperative vector times a matrix, plus a bias. */
 export interface VectorShape {

@@ -1,6 +1,7 @@
 // Copies to and from textures: their arguments, their rules, and the moving of the bytes.
 import { counted } from '../../../base/words.js';
 import { aspectOf, texelFormat } from '../../../job/images/formats.js';
+import { forEachRun, type TexelCopy, type TexelGrid } from '../../../job/images/runs.js';
 import type { Device } from '../core/device.js';
 import { checkMultiple, fail } from '../core/errors.js';
 import { instance, optional, origin, type Triple, uint32, uint64 } from '../core/idl.js';
@@ -44,20 +45,7 @@ export const readBufferPlace = (info: GPUTexelCopyBufferInfo): LinearLayout & { 
   ...readLinearLayout(info),
 });
 
-/** One end of a copy: where its first texel is, and the distances in bytes to the next along each axis. */
-export interface Grid {
-  readonly offset: number;
-  readonly pitches: Triple;
-}
-
-/** A copy that has passed validation. */
-export interface TexelCopy {
-  readonly size: Triple;
-  /** Of one texel. With both depth and stencil, a copy of one of them leaves gaps in the texture. */
-  readonly bytes: number;
-}
-
-function checkPlace(device: Device, place: TexturePlace, size: Triple, direction: Direction): Grid {
+function checkPlace(device: Device, place: TexturePlace, size: Triple, direction: Direction): TexelGrid {
   const { texture, level, origin: start, aspect } = place;
   const { format, mipLevelCount, title } = texture;
   texture.checkUse(device, direction);
@@ -99,7 +87,7 @@ function linearFormat({ texture, aspect }: TexturePlace, direction: Direction): 
 }
 
 /** `length` is that of the data. Gives the end of the bytes that are copied too. */
-function checkLinear(layout: LinearLayout, length: number, { size, bytes }: TexelCopy): Grid & { end: number } {
+function checkLinear(layout: LinearLayout, length: number, { size, bytes }: TexelCopy): TexelGrid & { end: number } {
   const [width, height, depth] = size;
   if (layout.bytesPerRow === undefined && (height > 1 || depth > 1)) fail("a copy of several rows needs 'bytesPerRow'");
   if (layout.rowsPerImage === undefined && depth > 1) fail("a copy of several layers or slices needs 'rowsPerImage'");
@@ -120,7 +108,7 @@ export function checkLinearCopy(
   layout: LinearLayout,
   length: number,
   size: Triple,
-): TexelCopy & { texture: Grid; linear: Grid & { end: number } } {
+): TexelCopy & { texture: TexelGrid; linear: TexelGrid & { end: number } } {
   const texture = checkPlace(device, place, size, direction);
   const copy = { size, bytes: texelFormat(linearFormat(place, direction)).bytes };
   return { ...copy, texture, linear: checkLinear(layout, length, copy) };
@@ -137,7 +125,7 @@ export function checkTextureCopy(
   source: TexturePlace,
   destination: TexturePlace,
   size: Triple,
-): TexelCopy & { from: Grid; to: Grid } {
+): TexelCopy & { from: TexelGrid; to: TexelGrid } {
   const from = checkPlace(device, source, size, 'COPY_SRC');
   const to = checkPlace(device, destination, size, 'COPY_DST');
   const [a, b] = [source.texture, destination.texture];
@@ -153,20 +141,12 @@ export function checkTextureCopy(
   return { size, bytes: from.pitches[0], from, to };
 }
 
-export function copyTexels(copy: TexelCopy, source: Uint8Array, from: Grid, target: Uint8Array, to: Grid): void {
-  // Each axis along which both ends are packed becomes part of one longer run.
-  const counts = [...copy.size];
-  let run = copy.bytes;
-  for (let axis = 0; axis < 3 && from.pitches[axis] === run && to.pitches[axis] === run; axis++) {
-    run *= counts[axis];
-    counts[axis] = 1;
-  }
-  const at = ({ offset, pitches }: Grid, x: number, y: number, z: number): number =>
-    offset + x * pitches[0] + y * pitches[1] + z * pitches[2];
-  for (let z = 0; z < counts[2] && run > 0; z++)
-    for (let y = 0; y < counts[1]; y++)
-      for (let x = 0; x < counts[0]; x++) {
-        const start = at(from, x, y, z);
-        target.set(source.subarray(start, start + run), at(to, x, y, z));
-      }
+export function copyTexels(
+  copy: TexelCopy,
+  source: Uint8Array,
+  from: TexelGrid,
+  target: Uint8Array,
+  to: TexelGrid,
+): void {
+  forEachRun(copy, from, to, (start, at, length) => target.set(source.subarray(start, start + length), at));
 }

@@ -14,7 +14,7 @@ const HINTS: readonly Decoration[] = [
   Decoration.NonReadable,
 ];
 
-export const isDecoration = ({ opcode }: Instruction): boolean =>
+const isDecoration = ({ opcode }: Instruction): boolean =>
   opcode === Op.Decorate || opcode === Op.DecorateId || opcode === Op.DecorateString;
 
 /** An instruction with all that a pass must carry along with it. Its place holds the `OpLine` that applies. */

@@ -59,7 +59,7 @@ function narrowestTexel(l: Lowering, image: Id, root: Node): number {
 
 const BUFFERS = [StorageClass.StorageBuffer, StorageClass.Uniform, StorageClass.PhysicalStorageBuffer];
 
-export class Phases {
+class Phases {
   /** Whether one shared variable's bytes can be reached through another, so that all count as one. */
   readonly isSharedAsOne: boolean;
   usesShared = false;
