@@ -24,6 +24,10 @@ describe('--check', () => {
     expect(stdout).toBe('passed\n');
   });
 
+  test('a run that is cut short leaves no half of a sum behind', () => {
+    expect(exec('sums_beside_a_race', '--check').stdout).toBe('passed\n');
+  });
+
   test.skipIf(!chooseTarget().canPause)('an endless kernel with a race ends with its program', () => {
     expect(exec('exit_during_the_search_for_a_race', '--check')).toMatchObject({ status: 0, stdout: 'passed\n' });
   });

@@ -37,6 +37,8 @@ export function updateAtomically(
   update: (old: Value) => Value,
 ): Value {
   const { b, floats } = l;
+  const bytes = bytesIn(pointer, format);
+  l.watcher?.updating({ pointer, guard: guardOf(l, pointer, bytes), bytes });
   const first = atomic(l, AtomicKind.Load, pointer, format);
   const end = b.openBlock([first.repr]);
   const top = b.openLoop([first]);

@@ -38,6 +38,8 @@ export interface Watcher {
   branching(block: Block, value: Value): void;
   /** What a phi gets from a block. */
   passing(phi: Node, from: Block, value: Data): Data;
+  /** An atomic is about to be tried in a loop, in which the kernel may be stopped. */
+  updating(touch: NumberAccess): void;
   /** An atomic addition that is part of a larger instruction. */
   accumulated(touch: NumberAccess): void;
   /** The instruction being lowered draws each number of its result from many of its inputs. */

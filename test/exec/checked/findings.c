@@ -145,3 +145,22 @@ CASE(exit_during_the_search_for_a_race) {
   *has_started = 0;
   for (int waits = 0; waits < 2000 && !*has_started; waits++) usleep(1000);
 }
+
+/* kernel tally
+#extension GL_EXT_shader_atomic_float : require
+layout(local_size_x = 7) in;
+layout(binding = 0) buffer Data { uint last; float sums[]; };
+void main() {
+  last = gl_LocalInvocationIndex;
+  for (int i = 0; i < sums.length(); i++) atomicAdd(sums[i], 1.0);
+}
+*/
+/// The race cuts the first run short, most likely while invocations are taking turns at a sum.
+CASE(sums_beside_a_race) {
+  enum { SUMS = 60000 };
+  start(NAMES("VK_EXT_shader_atomic_float"),
+        INFO(VkPhysicalDeviceShaderAtomicFloatFeaturesEXT, PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT));
+  Buffer data = ZEROS(1 + SUMS);
+  run_once(make_sized("tally", 0, NULL), data);
+  for (int i = 1; i <= SUMS; i++) EXPECT(data.floats[i] == 7);
+}

@@ -1,4 +1,6 @@
 // Has a kernel mark the bytes of buffers that it reads and writes, for `run/footprint.ts`.
+//
+// The marks also say which bytes to put back before another run. So a write is marked before the kernel can next stop.
 import { Memory, Repr, type Value } from '../../ir/nodes.js';
 import { offsetOf } from '../../lower/access.js';
 import { Space } from '../../lower/pointer.js';

@@ -13,6 +13,7 @@ import { afterAtomic, afterLoad, beforeStore, probeAccess } from './accesses.js'
 import { probeAlignment, requireMultiple } from './alignment.js';
 import { probeComponent, probeMatrixClamp, probeTensor } from './bounds.js';
 import { clampOf, isMatrixClamp } from './clamps.js';
+import { markFootprint } from './footprint.js';
 import { watchLoop } from './loops.js';
 import { probeInput, probeInputs, probeMixing, probeResult } from './numbers.js';
 import type { Probes } from './probes.js';
@@ -97,6 +98,7 @@ export function watcherFor(p: Probes): Watcher {
     shuffled: (values, lane) => markShuffled(p, values, lane),
     branching: (block, value) => probeBranch(p, block, value),
     passing: (phi, from, value) => markChosen(p, phi, from, value),
+    updating: (touch) => markFootprint(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
     accumulated: (touch) => probeAccess(p, { ...touch, kind: AccessKind.AtomicWrite, atomicity: ACCUMULATION }),
     mixing: () => p.options.checksNumbers && probeMixing(p),
     aligned: (pointer, what, bytes, alignment) => requireMultiple(p, pointer, what, bytes, alignment),
