@@ -6,6 +6,8 @@ export default defineConfig({
   test: {
     setupFiles: ['test/support/setup.js'],
     isolate: false,
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
     experimental: { fsModuleCache: true },
