@@ -114,7 +114,12 @@ export class RegisterFile {
 
   /** A free register, which is made free if need be. */
   vacate(position: number, loop: Loop | null, preferred: number = NONE): number {
-    if (!this.hasRoom) this.evict(this.victim(position, loop));
+    if (!this.hasRoom) {
+      const victim = this.victim(position, loop);
+      // One that died at a jump still has its register, but its slot may be another's by now.
+      if (isLiveAfter(victim, position)) this.save(victim);
+      this.drop(victim);
+    }
     const free = this.allocatable & ~this.used & ~this.pinned;
     return preferred !== NONE && free & (1 << preferred) ? preferred : lowestBit(free);
   }
