@@ -88,10 +88,11 @@ export function packPush(signature: Signature, push: DispatchOptions['push'] = {
   const blocks = signature.reflection().pushConstants;
   const { type } = blocks.find(({ usedBy }) => usedBy.includes(signature.entryPoint)) ?? blocks[0] ?? {};
   check(type !== undefined, 'the module has no push constants');
-  const packed = new Uint8Array(type.size);
-  const packer = new Packer(new DataView(packed.buffer), signature);
+  const packed = new ArrayBuffer(type.size);
+  const packer = new Packer(new DataView(packed), signature);
   packer.pack({ name: '', offset: 0, type }, push, '');
-  return { bytes: packed.subarray(0, size), buffers: packer.buffers.filter(({ offset }) => offset < size) };
+  const bytes = new Uint8Array(packed, 0, Math.min(size, type.size));
+  return { bytes, buffers: packer.buffers.filter(({ offset }) => offset < size) };
 }
 
 /** The bytes of the push constants, with the addresses in their places. */

@@ -12,10 +12,17 @@ interface Claim {
 }
 
 /** The claims of the dispatches that have not ended. Arrays belong to no engine, so neither does this. */
-const claims = /* @__PURE__ */ new WeakMap<object, Set<Claim>>();
+const claims = /* @__PURE__ */ new WeakMap<object, Claim[]>();
+
+/** Their order does not matter. A `Set` that lives long would make a new table every few dispatches. */
+function removeAt(list: Claim[], index: number): void {
+  if (index < 0) return;
+  list[index] = list[list.length - 1];
+  list.pop();
+}
 
 export class Turn {
-  private readonly made: [Set<Claim>, Claim][] = [];
+  private readonly made: [Claim[], Claim][] = [];
   private readonly earlier = new Set<Turn>();
   private readonly contended = new Set<object>();
   private readonly later: Turn[] = [];
@@ -29,19 +36,21 @@ export class Turn {
 
   /** `owner` can be any object that stands for some memory. */
   claim(owner: object, isWritten: boolean, start = 0, end = 1): void {
-    const others = claims.get(owner) ?? new Set<Claim>();
+    const others = claims.get(owner) ?? [];
     claims.set(owner, others);
-    for (const other of others) {
+    for (let i = others.length - 1; i >= 0; i--) {
+      const other = others[i];
       const conflicts = (isWritten || other.isWritten) && start < other.end && other.start < end;
       if (!conflicts || other.turn === this) continue;
       if (!this.earlier.has(other.turn)) other.turn.later.push(this);
       this.earlier.add(other.turn);
       this.contended.add(owner);
       // Whoever would wait for that claim now waits for this one, which keeps a long queue from costing its square.
-      if (isWritten && start <= other.start && other.end <= end) others.delete(other);
+      if (isWritten && start <= other.start && other.end <= end) removeAt(others, i);
     }
     const claim = { turn: this, start, end, isWritten };
-    this.made.push([others.add(claim), claim]);
+    others.push(claim);
+    this.made.push([others, claim]);
   }
 
   get mustWait(): boolean {
@@ -69,7 +78,7 @@ export class Turn {
     this.isGivenUp = true;
     const ended: Turn[] = this.mustWait ? [] : [this];
     for (const turn of ended) {
-      for (const [others, claim] of turn.made) others.delete(claim);
+      for (const [others, claim] of turn.made) removeAt(others, others.indexOf(claim));
       for (const next of turn.later) {
         next.earlier.delete(turn);
         if (next.mustWait) continue;

@@ -139,14 +139,15 @@ export class Runtime {
       staging.copyOut();
       const map = program.plan.coverage?.map;
       if (map) (coverage as CoverageCounts).note(map, staging.reached(map.pointCount));
-      return {
-        ...(ladder ? verdictOf(ladder, policy) : { findings: [] }),
+      const result: RunResult = {
+        findings: [],
         dispatchMs,
         printed: printedText(this.heap, staging.log, plan.printSites),
         backend: variant.target.name,
         hasStrayed: staging.hasStrayed,
-        ...(trace && { trace }),
       };
+      // Spreading these into the literal would double the time of a small dispatch.
+      return Object.assign(result, ladder && verdictOf(ladder, policy), trace && { trace });
     } catch (failure) {
       if (!ladder || !(failure instanceof TimeLimitError)) throw failure;
       ladder.checker?.progress.blame(ladder.checker);

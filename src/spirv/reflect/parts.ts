@@ -28,5 +28,8 @@ export function partOfType(whole: Placed, index: number): Placed {
   return { name: `[${index}]`, offset: offset + index * step, type: element, matrixStride, rowMajor };
 }
 
-export const partsOfType = (whole: Placed, end?: number): Placed[] =>
-  Array.from({ length: partCount(whole, end) }, (_, i) => partOfType(whole, i));
+export function partsOfType(whole: Placed, end?: number): Placed[] {
+  const parts: Placed[] = [];
+  for (let i = 0, count = partCount(whole, end); i < count; i++) parts.push(partOfType(whole, i));
+  return parts;
+}
