@@ -126,6 +126,18 @@ describe('refusals', () => {
     ]);
   });
 
+  test.each([
+    [/LocalSize(Id)? .*/, 'LocalSize 4294967295 1 1', /size of a workgroup/],
+    [/(OpSwitch .*) 7 /, '$1 5 ', /the case 5 twice/],
+    ['BuiltIn LocalInvocationIndex', 'Location 0', /only built-ins/],
+  ])('a listing in which %s becomes %s', (from, to, message) => {
+    const source = `#version 460
+      layout(binding = 0) buffer B { int a; };
+      void main() { switch (gl_LocalInvocationIndex) { case 5: a = 1; break; case 7: a = 2; } }`;
+    const { spirv } = assemble(disassemble(moduleOf(source, { stage: 'compute' })).replace(from, to));
+    expect(toWgsl(spirv).diagnostics).toMatchObject([{ message: expect.stringMatching(message) }]);
+  });
+
   test('damaged words or notes are a diagnostic without the validator too', () => {
     const listing = disassemble(
       moduleOf('override n: u32; @compute @workgroup_size(n) fn main() {}', { language: 'wgsl' }),

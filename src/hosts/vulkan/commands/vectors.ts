@@ -1,5 +1,6 @@
 // Cooperative vectors: the products that the device offers, and the conversion of their matrices.
 import { check } from '../../../base/checks.js';
+import { Limit } from '../../../base/limits.js';
 import { encodeFloat } from '../../../base/numeric/float.js';
 import { formatNamed, type NumberFormat, NumberKind, type Scalar } from '../../../base/numeric/formats.js';
 import { bytesOfFormat, loadScalar, storeScalar } from '../../../base/numeric/memory.js';
@@ -19,6 +20,7 @@ class Matrix {
   readonly bytes: number;
   /** How many rows or columns it is stored as, and how far apart. */
   private readonly lines: readonly [count: number, pitch: number];
+  private readonly lineBytes: number;
 
   constructor(rows: number, columns: number, type: number, layout: number, stride: number) {
     const format = formatNamed(Object.keys(COMPONENT_TYPES).find((name) => COMPONENT_TYPES[name] === type));
@@ -29,7 +31,17 @@ class Matrix {
     [this.rowPitch, this.columnPitch] = isByColumns ? [element, stride] : [rowPitch, element];
     this.format = format;
     this.bytes = rows * columns === 0 ? 0 : (rows - 1) * this.rowPitch + (columns - 1) * this.columnPitch + element;
-    this.lines = isByColumns ? [columns, stride] : [rows, rowPitch];
+    check(this.bytes <= Limit.BufferBytes, `a matrix takes ${this.bytes} bytes, but can have ${Limit.BufferBytes}`);
+    this.lines = this.bytes === 0 ? [0, 0] : isByColumns ? [columns, stride] : [rows, rowPitch];
+    this.lineBytes = (isByColumns ? rows : columns) * element;
+  }
+
+  checkStride(name: string): void {
+    const [count, pitch] = this.lines;
+    check(
+      count <= 1 || pitch >= this.lineBytes,
+      `'${name}' is ${pitch}, but a row or column takes ${this.lineBytes} bytes`,
+    );
   }
 
   /** A view of each. What lies between them is not the matrix's. */
@@ -59,6 +71,8 @@ class Conversion {
     const { from, to, info } = this;
     const areFloats = from.format.kind === NumberKind.Float && to.format.kind === NumberKind.Float;
     check(areFloats || from.format === to.format, `${from.format.name} cannot be converted to ${to.format.name}`);
+    from.checkStride('srcStride');
+    to.checkStride('dstStride');
     check(source.length >= from.bytes, `the source has ${source.length} bytes, but its matrix takes ${from.bytes}`);
     const [input, output] = [source, destination].map((own) => new DataView(own.buffer, own.byteOffset, own.length));
     for (let row = 0; row < info.numRows; row++)

@@ -233,8 +233,13 @@ export class FlowReader {
       if (!clauses.has(start)) clauses.set(start, { start, labels: [], fallsInto: null, isFallenInto: false });
       clauses.get(start)?.labels.push(label);
     };
-    for (let at = 2; at < operands.length; at += 2)
-      add(literal(type, type === I32 ? operands[at] | 0 : operands[at]), operands[at + 1]);
+    const values = new Set<number>();
+    for (let at = 2; at < operands.length; at += 2) {
+      const value = type === I32 ? operands[at] | 0 : operands[at];
+      if (values.has(value)) refuse(`this switch has the case ${value} twice`);
+      values.add(value);
+      add(literal(type, value), operands[at + 1]);
+    }
     add(null, operands[1]);
     for (const clause of clauses.values()) {
       const earlier = ({ predecessors, index }: Source): Source | undefined =>
