@@ -1,8 +1,9 @@
 // Serves the calls of one process.
 import type { Socket } from 'node:net';
 import { SpvkitError } from '../../base/error.js';
-import { Client, type Result, type Settings } from './commands/client.js';
+import { Client, type Settings } from './commands/client.js';
 import type { CommandBuffer, RecordedCommand } from './commands/command-buffers.js';
+import type { Result } from './commands/handlers.js';
 import { HANDLERS } from './commands/index.js';
 import { type Fields, Vk } from './generated/api.js';
 import type { Pages } from './library/index.js';

@@ -6,7 +6,8 @@ import { type Barrier, type Dependency, dependencyOf, type Masks, Stage } from '
 import { describeHazard } from '../checks/hazards.js';
 import { History, type Touch, type Work } from '../checks/history.js';
 import type { Chain, Commands, VkDependencyInfo } from '../generated/api.js';
-import type { Client, Handlers } from './client.js';
+import type { Client } from './client.js';
+import type { Handlers } from './handlers.js';
 import { Resource } from './memory.js';
 import type { Pipeline } from './pipelines.js';
 import type { VulkanEvent } from './synchronisation.js';

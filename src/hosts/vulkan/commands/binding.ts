@@ -4,10 +4,10 @@ import { SpvkitError } from '../../../base/error.js';
 import { allocationOf, EngineBuffer } from '../../../job/buffer.js';
 import type { Slot } from '../../../job/signature.js';
 import { type Commands, Vk, type VkBindDescriptorSetsInfo, type VkPushDescriptorSetInfo } from '../generated/api.js';
-import type { Handlers } from './client.js';
 import type { CommandState } from './command-buffers.js';
 import { type Descriptor, DescriptorSet } from './descriptor-sets.js';
 import { writeDescriptors } from './descriptor-updates.js';
+import type { Handlers } from './handlers.js';
 import type { PipelineLayout } from './pipelines.js';
 
 export interface BoundSet {

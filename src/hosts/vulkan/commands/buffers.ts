@@ -2,8 +2,8 @@
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { type Commands, Vk, type VkBufferCreateInfo } from '../generated/api.js';
-import type { Handlers } from './client.js';
 import type { CommandState } from './command-buffers.js';
+import type { Handlers } from './handlers.js';
 import { isWholeSize, Resource, requirementsFor } from './memory.js';
 
 /** Descriptor heaps are bound by their addresses too. */

@@ -5,10 +5,8 @@ import type { Job } from '../../../job/job.js';
 import type { DispatchOptions, KernelOptions } from '../../../job/options.js';
 import type { Profile } from '../../../job/profiles/profile.js';
 import type { DeviceDescription } from '../description/index.js';
-import type { Commands } from '../generated/api.js';
 import type { SharedMemory } from '../shared-memory.js';
 import type { Handles } from '../wire/handles.js';
-import type { CommandState } from './command-buffers.js';
 import { Device } from './device.js';
 import type { Pipeline } from './pipelines.js';
 
@@ -33,20 +31,6 @@ export interface Settings {
   /** Just before a kernel runs. Gives a function for its result. */
   onDispatch(dispatched: Dispatched): (result: RunResult) => void;
 }
-
-/** A `VkResult` or another return value. Nothing means success. */
-// biome-ignore lint/suspicious/noConfusingVoidType: most handlers return nothing
-export type Result = number | bigint | void;
-
-/** A command for a command buffer is handled when a queue comes to it, and any other at once. */
-export type Handlers = {
-  readonly [Name in keyof Commands]?: Name extends `vkCmd${string}`
-    ? (args: Commands[Name], state: CommandState) => void | Promise<void>
-    : (args: Commands[Name], client: Client) => Result | Promise<Result>;
-};
-
-/** For a command that has no work to do on the CPU. It is hoisted, as the files that use it may be loaded first. */
-export function nothing(): void {}
 
 export class Client {
   readonly description: DeviceDescription;

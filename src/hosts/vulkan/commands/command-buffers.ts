@@ -8,8 +8,8 @@ import type { Fields } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import type { BarrierChecker } from './barriers.js';
 import type { BoundSet } from './binding.js';
-import { type Handlers, nothing } from './client.js';
 import type { Device } from './device.js';
+import { type Handlers, nothing } from './handlers.js';
 import type { Pipeline } from './pipelines.js';
 
 export interface RecordedCommand {

@@ -5,7 +5,7 @@ import type { Bound } from '../../../job/resources.js';
 import { limitOf } from '../description/index.js';
 import { Vk, type VkDescriptorPoolCreateInfo, type VkDescriptorSetLayoutCreateInfo } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import type { Handlers } from './client.js';
+import type { Handlers } from './handlers.js';
 
 /** A sampler alone has no storage, and a null descriptor has nothing. */
 export type Descriptor = Partial<Omit<Bound, 'isWritten'>>;

@@ -12,8 +12,8 @@ import {
 import { readValue } from '../wire/call.js';
 import { type Handles, VulkanObject } from '../wire/handles.js';
 import { bytesOfType } from '../wire/layouts.js';
-import type { Handlers } from './client.js';
 import { type Descriptor, type DescriptorSet, isInline, type Place, type View } from './descriptor-sets.js';
+import type { Handlers } from './handlers.js';
 
 /** How a type of descriptor is given: its C type, its list in a write, and what one element of that list means. */
 interface Source<Info> {

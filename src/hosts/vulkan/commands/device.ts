@@ -3,7 +3,8 @@ import { listed } from '../../../base/words.js';
 import { type Fields, Vk, type VkDeviceCreateInfo } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import type { BarrierChecker } from './barriers.js';
-import type { Client, Handlers } from './client.js';
+import type { Client } from './client.js';
+import type { Handlers } from './handlers.js';
 import { DescriptorTable } from './heaps.js';
 import { QUEUE_FAMILIES, Queue } from './queues.js';
 

@@ -10,9 +10,9 @@ import { groupsOf } from '../../../job/options.js';
 import type { Bound } from '../../../job/resources.js';
 import type { Slot } from '../../../job/signature.js';
 import { descriptorsInSets } from './binding.js';
-import type { Handlers } from './client.js';
 import type { CommandState } from './command-buffers.js';
 import type { Descriptor } from './descriptor-sets.js';
+import type { Handlers } from './handlers.js';
 import { descriptorsInHeaps } from './heap-mappings.js';
 import type { Pipeline } from './pipelines.js';
 

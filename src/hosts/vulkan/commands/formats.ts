@@ -7,7 +7,8 @@ import { limitOf } from '../description/index.js';
 import { SAMPLE_COUNTS } from '../description/properties.js';
 import { type Fields, FORMATS, type Output, Vk, type VkPhysicalDeviceImageFormatInfo2 } from '../generated/api.js';
 import { rowsOf } from '../wire/layouts.js';
-import type { Client, Handlers } from './client.js';
+import type { Client } from './client.js';
+import type { Handlers } from './handlers.js';
 
 /** Without `VK_FORMAT_`. A number's first name is its own, and any others are aliases. */
 const NAMES = new Map(

@@ -11,9 +11,10 @@ import {
   type VkResourceDescriptorInfoEXT,
 } from '../generated/api.js';
 import { pushBytes } from './binding.js';
-import type { Client, Handlers } from './client.js';
+import type { Client } from './client.js';
 import type { Descriptor } from './descriptor-sets.js';
 import type { Device } from './device.js';
+import type { Handlers } from './handlers.js';
 import { describeImageView, describeTexelBuffer } from './images.js';
 import { bytesOf, rangeAt } from './memory.js';
 import { samplerStateOf } from './samplers.js';

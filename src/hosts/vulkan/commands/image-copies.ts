@@ -13,8 +13,8 @@ import {
   type VkOffset3D,
 } from '../generated/api.js';
 import { fillWith, type VulkanBuffer } from './buffers.js';
-import type { Handlers } from './client.js';
 import type { CommandState } from './command-buffers.js';
+import type { Handlers } from './handlers.js';
 import { countFrom, type Image } from './images.js';
 
 /** Its slices are a volume's depth or an array's layers, since no image has both. */

@@ -19,9 +19,9 @@ import {
   type VkImageSubresource,
   type VkImageViewCreateInfo,
 } from '../generated/api.js';
-import type { Handlers } from './client.js';
 import { type Descriptor, View } from './descriptor-sets.js';
 import { texelFormatOf } from './formats.js';
+import type { Handlers } from './handlers.js';
 import { Resource, requirementsFor } from './memory.js';
 
 /** `VK_REMAINING_MIP_LEVELS` and `VK_REMAINING_ARRAY_LAYERS`. */

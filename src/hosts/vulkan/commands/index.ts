@@ -6,7 +6,6 @@ import { absentCommands } from './absent.js';
 import { barrierCommands } from './barriers.js';
 import { bindingCommands } from './binding.js';
 import { bufferCommands, type VulkanBuffer } from './buffers.js';
-import type { Handlers } from './client.js';
 import { type CommandBuffer, type CommandPool, commandBufferCommands } from './command-buffers.js';
 import {
   type DescriptorPool,
@@ -19,6 +18,7 @@ import { descriptorUpdateCommands, type UpdateTemplate } from './descriptor-upda
 import { type Device, deviceCommands, type PrivateDataSlot } from './device.js';
 import { dispatchCommands } from './dispatch.js';
 import { formatCommands } from './formats.js';
+import type { Handlers } from './handlers.js';
 import { heapCommands } from './heaps.js';
 import { imageCopyCommands } from './image-copies.js';
 import { type Image, imageCommands } from './images.js';

@@ -6,7 +6,8 @@ import { allocationOf, EngineBuffer } from '../../../job/buffer.js';
 import { type Fields, type Output, Vk } from '../generated/api.js';
 import type { Block, SharedMemory } from '../shared-memory.js';
 import { VulkanObject } from '../wire/handles.js';
-import { type Client, type Handlers, nothing } from './client.js';
+import type { Client } from './client.js';
+import { type Handlers, nothing } from './handlers.js';
 
 /** The flags of each. Both are in the one heap. */
 export const MEMORY_TYPES: readonly number[] = [

@@ -7,8 +7,9 @@ import { COMPONENT_TYPES, SCOPES } from '../description/shapes.js';
 import { EXTENSIONS, type Fields, Vk } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import { rowsOf } from '../wire/layouts.js';
-import { type Client, type Handlers, nothing } from './client.js';
+import type { Client } from './client.js';
 import { enumerate } from './enumerate.js';
+import { type Handlers, nothing } from './handlers.js';
 import { MEMORY_TYPES } from './memory.js';
 import { QUEUE_FAMILIES } from './queues.js';
 

@@ -15,9 +15,10 @@ import {
   type VkPipelineShaderStageCreateInfo,
 } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import { type Client, type Handlers, nothing } from './client.js';
+import type { Client } from './client.js';
 import type { DescriptorSetLayout } from './descriptor-sets.js';
 import type { Device } from './device.js';
+import { type Handlers, nothing } from './handlers.js';
 import { robustnessOf } from './robustness.js';
 import { ShaderModule } from './shaders.js';
 

@@ -2,9 +2,9 @@
 import { check } from '../../../base/checks.js';
 import { Vk } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import type { Handlers } from './client.js';
 import type { Device } from './device.js';
 import { enumerate } from './enumerate.js';
+import type { Handlers } from './handlers.js';
 
 interface Request {
   readonly queryPool: QueryPool;

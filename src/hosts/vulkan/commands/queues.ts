@@ -3,9 +3,9 @@ import { check } from '../../../base/checks.js';
 import { Vk, type VkSemaphoreSubmitInfo, type VkSubmitInfo, type VkSubmitInfo2 } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import { BarrierChecker } from './barriers.js';
-import type { Handlers } from './client.js';
 import { CommandState, type RecordedCommand } from './command-buffers.js';
 import type { Device } from './device.js';
+import type { Handlers } from './handlers.js';
 import type { Fence, Semaphore } from './synchronisation.js';
 
 const ANY_FAMILY = { timestampValidBits: 64, minImageTransferGranularity: { width: 1, height: 1, depth: 1 } };

@@ -9,7 +9,7 @@ import {
 } from '../../../job/images/samplers.js';
 import { Vk, type VkSamplerCreateInfo } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import { type Handlers, nothing } from './client.js';
+import { type Handlers, nothing } from './handlers.js';
 
 export class VulkanSampler extends VulkanObject {
   constructor(readonly state: Sampler) {

@@ -19,7 +19,7 @@ import { capabilityProvisions, type Provision } from '../../../spirv/vulkan.js';
 import type { DeviceDescription } from '../description/index.js';
 import type { VkSpecializationInfo } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import type { Handlers } from './client.js';
+import type { Handlers } from './handlers.js';
 
 interface Summary {
   readonly hash: string;

@@ -2,9 +2,9 @@
 import { check } from '../../../base/checks.js';
 import { Vk } from '../generated/api.js';
 import { VulkanObject } from '../wire/handles.js';
-import type { Handlers } from './client.js';
 import type { CommandState } from './command-buffers.js';
 import type { Device } from './device.js';
+import type { Handlers } from './handlers.js';
 
 export class Fence extends VulkanObject {
   constructor(public isSignalled: boolean) {

@@ -2,9 +2,9 @@
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { Vk, type VkTensorCreateInfoARM, type VkTensorViewCreateInfoARM } from '../generated/api.js';
-import type { Handlers } from './client.js';
 import { type Descriptor, View } from './descriptor-sets.js';
 import { elementBytesOf } from './formats.js';
+import type { Handlers } from './handlers.js';
 import { Resource, requirementsFor } from './memory.js';
 
 export class Tensor extends Resource {

@@ -7,8 +7,8 @@ import { bytesOfFormat, loadScalar, storeScalar } from '../../../base/numeric/me
 import { toNumber } from '../../../base/numeric/scalar.js';
 import { COMPONENT_TYPES, type VectorShape } from '../description/shapes.js';
 import { type Fields, Vk, type VkConvertCooperativeVectorMatrixInfoNV } from '../generated/api.js';
-import type { Handlers } from './client.js';
 import { enumerate } from './enumerate.js';
+import type { Handlers } from './handlers.js';
 import { bytesOf, rangeAt } from './memory.js';
 
 /** Where a matrix's elements lie. The engine's optimal layouts go by rows, with no gaps. */
