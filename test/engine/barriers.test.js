@@ -16,4 +16,16 @@ onEachTarget((backend) => {
     await run(spirv, { groups: [1, 1, 1], bindings: { o }, subgroupSize: 32, backend });
     expect([...o.subarray(0, 64)]).toEqual(Array.from({ length: 64 }, (_, i) => (i < 32 ? 100 : i)));
   });
+
+  test.each([0, 4])('a ballot on a uniform %f outlasts the idle lanes that end its subgroup', async (given) => {
+    const source = `#version 460
+      #extension GL_KHR_shader_subgroup_ballot : require
+      layout(local_size_x = 48) in;
+      layout(binding = 0) readonly buffer Given { double numbers[]; };
+      layout(binding = 1) buffer Votes { uint votes[]; };
+      void main() { votes[gl_LocalInvocationIndex] += subgroupBallot(sqrt(numbers[1]) > 1.0).y; }`;
+    const bindings = { numbers: Float64Array.of(9, given), votes: new Uint32Array(48) };
+    await run(moduleOf(source), { groups: [1, 1, 1], bindings, subgroupSize: 64, backend });
+    expect([...bindings.votes]).toEqual(Array(48).fill(given > 1 ? 0xffff : 0));
+  });
 });

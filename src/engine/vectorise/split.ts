@@ -12,16 +12,30 @@ class Splitter {
   /** Skips statements for `width` invocations that are all idle. A subgroup is tested only if it acts as one. */
   private skipIdle(run: readonly Statement[], width: number): Statement[] {
     const masks = new Masks(this.grid, []);
+    /** The values that are the same beyond these invocations, and are skipped for them if a mask is empty. */
+    const skipped = new Map<Value, Value>();
+    const isWider = (statement: Statement): statement is Value =>
+      isValue(statement) && !statement.target && statement.shape.uniformWidth > width;
+    const skip = (mask: Value, body: Statement[]): void => {
+      const test = new Region(Code.If, null, [masks.any(mask, width)]);
+      test.width = width;
+      test.body = body;
+      masks.out.push(test);
+      for (const statement of body) if (isWider(statement)) skipped.set(statement, mask);
+    };
+    // What follows from a skipped value is skipped with it, or idle invocations would spoil it for the others.
+    const place = (statement: Statement): void => {
+      const isAtRisk = !statement.mask && isWider(statement) && has(statement.code, Trait.Pure);
+      const source = isAtRisk ? statement.args.find((arg) => skipped.has(arg)) : undefined;
+      if (source) skip(skipped.get(source) as Value, [statement]);
+      else masks.out.push(statement);
+    };
     for (let start = 0, end = 0; start < run.length; start = end) {
       const { mask } = run[start];
       while (end < run.length && run[end].mask === mask) end++;
       const body = run.slice(start, end);
-      if (mask && (width === this.grid.lanes || body.some((statement) => statement.width === width))) {
-        const test = new Region(Code.If, null, [masks.any(mask, width)]);
-        test.width = width;
-        test.body = body;
-        masks.out.push(test);
-      } else for (const statement of body) masks.out.push(statement);
+      if (mask && (width === this.grid.lanes || body.some((statement) => statement.width === width))) skip(mask, body);
+      else body.forEach(place);
     }
     return masks.out;
   }
