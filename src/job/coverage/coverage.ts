@@ -25,6 +25,37 @@ export interface Coverage {
   toLcov(pathOf?: (fileName: string) => string): string;
 }
 
+export const noCoverage = (fileName: string): FileCoverage => ({
+  fileName,
+  lines: new Map(),
+  functions: new Map(),
+  branches: new Map(),
+});
+
+export function addLine({ lines }: FileCoverage, line: number, count: number): void {
+  lines.set(line, (lines.get(line) ?? 0) + count);
+}
+
+/** Overloads are told apart by their lines. */
+export function addFunction({ functions }: FileCoverage, name: string, line: number, count: number): void {
+  const key = (functions.get(name)?.line ?? line) === line ? name : `${name}:${line}`;
+  functions.set(key, { line, count: (functions.get(key)?.count ?? 0) + count });
+}
+
+export function addWay(
+  { branches }: FileCoverage,
+  line: number,
+  branch: number,
+  way: number,
+  count: number | null,
+): void {
+  const all = branches.get(line) ?? [];
+  branches.set(line, all);
+  all[branch] ??= [];
+  const before = all[branch][way] ?? null;
+  all[branch][way] = count === null ? before : (before ?? 0) + count;
+}
+
 export function lcovOf({ lines, functions, branches }: FileCoverage, path: string): string[] {
   const byLine = <Value>(entries: Iterable<[number, Value]>): [number, Value][] =>
     [...entries].sort(([x], [y]) => x - y);
@@ -77,8 +108,7 @@ export class CoverageCounts implements Coverage {
   files(): FileCoverage[] {
     const files = new Map<string, FileCoverage>();
     const fileOf = (fileName: string): FileCoverage => {
-      if (!files.has(fileName))
-        files.set(fileName, { fileName, lines: new Map(), functions: new Map(), branches: new Map() });
+      if (!files.has(fileName)) files.set(fileName, noCoverage(fileName));
       return files.get(fileName) as FileCoverage;
     };
     for (const [map, counts] of this.counts) {
@@ -89,25 +119,16 @@ export class CoverageCounts implements Coverage {
         added.set(key, Math.max(before, counts[point]));
         return Math.max(counts[point] - before, 0);
       };
-      for (const { fileName, line, point } of map.lines) {
-        const { lines } = fileOf(fileName);
-        lines.set(line, (lines.get(line) ?? 0) + gainOf(`${line} ${fileName}`, point));
-      }
-      for (const { fileName, line, name, point } of map.functions) {
-        const { functions } = fileOf(fileName);
-        const key = (functions.get(name)?.line ?? line) === line ? name : `${name}:${line}`;
-        const count = (functions.get(key)?.count ?? 0) + gainOf(`${name} ${line} ${fileName}`, point);
-        functions.set(key, { line, count });
-      }
+      for (const { fileName, line, point } of map.lines)
+        addLine(fileOf(fileName), line, gainOf(`${line} ${fileName}`, point));
+      for (const { fileName, line, name, point } of map.functions)
+        addFunction(fileOf(fileName), name, line, gainOf(`${name} ${line} ${fileName}`, point));
       const seen = new Map<string, number>();
       for (const { fileName, line, point, ways } of map.branches) {
-        const [{ branches }, key] = [fileOf(fileName), `${line} ${fileName}`];
-        const [all, nth] = [branches.get(line) ?? [], seen.get(key) ?? 0];
-        branches.set(line, all);
+        const [file, key] = [fileOf(fileName), `${line} ${fileName}`];
+        const nth = seen.get(key) ?? 0;
         seen.set(key, nth + 1);
-        all[nth] ??= [];
-        for (const [i, way] of ways.entries())
-          all[nth][i] = counts[point] > 0 ? (all[nth][i] ?? 0) + counts[way] : (all[nth][i] ?? null);
+        for (const [i, way] of ways.entries()) addWay(file, line, nth, i, counts[point] > 0 ? counts[way] : null);
       }
     }
     return [...files.values()].sort((x, y) => (x.fileName < y.fileName ? -1 : 1));

@@ -1,26 +1,8 @@
 // Adds counts to a tracefile that we wrote earlier. A record that gets none is not even parsed.
 import { printable } from '../../base/format.js';
-import { type FileCoverage, lcovOf } from './coverage.js';
+import { addFunction, addLine, addWay, type FileCoverage, lcovOf, noCoverage } from './coverage.js';
 
 const END = 'end_of_record\n';
-
-type Count = number | null;
-
-const sumOf = (x: Count | undefined, y: Count): Count => (y === null ? (x ?? null) : (x ?? 0) + y);
-
-const noCoverage = (fileName: string): FileCoverage => ({
-  fileName,
-  lines: new Map(),
-  functions: new Map(),
-  branches: new Map(),
-});
-
-function addWay({ branches }: FileCoverage, line: number, branch: number, way: number, count: Count): void {
-  const all = branches.get(line) ?? [];
-  branches.set(line, all);
-  all[branch] ??= [];
-  all[branch][way] = sumOf(all[branch][way], count);
-}
 
 function readRecord(fileName: string, record: string): FileCoverage {
   const file = noCoverage(fileName);
@@ -36,13 +18,8 @@ function readRecord(fileName: string, record: string): FileCoverage {
 
 /** `more` is of a text that starts after `linesBefore` lines of the file of `total`. */
 function addCoverage(total: FileCoverage, more: FileCoverage, linesBefore: number): void {
-  const { lines, functions } = total;
-  for (const [line, count] of more.lines) lines.set(line + linesBefore, (lines.get(line + linesBefore) ?? 0) + count);
-  for (const [name, own] of more.functions) {
-    const line = own.line + linesBefore;
-    const key = (functions.get(name)?.line ?? line) === line ? name : `${name}:${line}`;
-    functions.set(key, { line, count: (functions.get(key)?.count ?? 0) + own.count });
-  }
+  for (const [line, count] of more.lines) addLine(total, line + linesBefore, count);
+  for (const [name, { line, count }] of more.functions) addFunction(total, name, line + linesBefore, count);
   for (const [line, all] of more.branches)
     for (const [branch, counts] of all.entries())
       for (const [way, count] of counts.entries()) addWay(total, line + linesBefore, branch, way, count);
