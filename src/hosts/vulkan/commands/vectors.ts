@@ -47,7 +47,7 @@ class Matrix {
   /** A view of each. What lies between them is not the matrix's. */
   linesIn(bytes: Uint8Array): Uint8Array[] {
     const [count, pitch] = this.lines;
-    return Array.from({ length: count }, (_, i) => bytes.subarray(i * pitch, this.bytes - (count - 1 - i) * pitch));
+    return Array.from({ length: count }, (_, i) => bytes.subarray(i * pitch, i * pitch + this.lineBytes));
   }
 }
 
