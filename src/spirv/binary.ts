@@ -66,6 +66,8 @@ function decodeInstruction(words: Uint32Array, start: number, end: number): Inst
   const type = entry?.hasType ? takeId(words, start, at++, 'result type') : 0;
   const result = entry?.hasResult ? takeId(words, start, at++, 'result') : 0;
   const operands = new Array<number>(end - at);
+  // After one large literal, V8 would make doubles of all the arrays from here, and so of every id. This keeps it from that.
+  if (at < end) (operands as unknown[])[0] = null;
   for (let i = 0; at < end; i++) operands[i] = words[at++];
   return new Instruction(opcode, type, result, operands);
 }

@@ -34,7 +34,11 @@ export class Shape {
 export const UNIFORM: Shape = /* @__PURE__ */ new Shape(EVERYONE);
 export const VARYING: Shape = /* @__PURE__ */ new Shape(1);
 
-export const consecutive = (lanes: number, step = 1): number[] => Array.from({ length: lanes }, (_, i) => i * step);
+export function consecutive(count: number, step = 1, first = 0): number[] {
+  const numbers: number[] = [];
+  for (let i = 0; i < count; i++) numbers.push(first + i * step);
+  return numbers;
+}
 
 export function areEqual(xs: readonly number[] | null, ys: readonly number[] | null): boolean {
   if (xs === ys || !xs || !ys) return xs === ys;

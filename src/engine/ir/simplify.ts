@@ -37,13 +37,13 @@ export function fold(code: Code, x: number, y: number): number | boolean | undef
 }
 
 export const isPowerOfTwo = (value: number): boolean => value > 0 && (value & (value - 1)) === 0;
+const unlessWrapped = (most: number): number => Math.min(most, ANY_WORD);
 export const onesUpTo = (most: number): number => 2 ** (32 - Math.clz32(most)) - 1;
 const isOffset = ({ code, args }: Value): boolean => code === Code.Add && args[1].isConstant;
 const MOST_SIGNED = 0x7fff_ffff;
 
 /** The greatest unsigned value of an operation on `I32`. */
 export function upperBound(code: Code, [x, y, z]: readonly Value[]): number {
-  const unlessWrapped = (most: number): number => Math.min(most, ANY_WORD);
   // biome-ignore format: a table
   switch (code) {
     case Code.Add: return unlessWrapped(x.most + y.most);

@@ -121,5 +121,10 @@ export function noteStrays(l: Legaliser, accesses: readonly Value[]): void {
     const outside = b.xor(lanesInside(l, guard), l.allLanes);
     lanes = b.or(lanes, b.and(outside, values.held(args[args.length - 1])));
   }
-  b.when(b.ne(lanes, 0), () => b.ordered(Code.Store, Repr.None, [l.table, b.i32(1)], new Access(4, Table.HasStrayed)));
+  const hasStrayed = b.ne(lanes, 0);
+  const note = (table: Value): Value =>
+    b.ordered(Code.Store, Repr.None, [table, b.i32(1)], new Access(4, Table.HasStrayed));
+  // A store to the frame's spare bytes is quicker to compile than a branch.
+  if (b.isCold && !hasStrayed.isConstant) note(b.select(hasStrayed, l.table, l.frame));
+  else b.when(hasStrayed, () => note(l.table));
 }

@@ -23,7 +23,13 @@ export interface Machine {
 }
 
 const depthOf = (loop: Region | null): number => loop?.depth ?? 0;
+const inVectors = ({ isVector }: Value): boolean => isVector;
 const wordAt = ({ pattern, literal }: Value, lane: number): number => (pattern ? pattern[lane] : literal);
+
+function hasArgs({ args }: Value, given: readonly Value[]): boolean {
+  for (let i = 0; i < args.length; i++) if (args[i] !== given[i]) return false;
+  return true;
+}
 
 export class MachineBuilder extends Operations {
   readonly root = new Region(Code.Block, null);
@@ -32,8 +38,9 @@ export class MachineBuilder extends Operations {
   private current = this.root;
   /** The outermost open region that is seldom run. Its code shares nothing with the rest, which must not pay for it. */
   private cold: Region | null = null;
-  private readonly known = new Map<number, Value>();
-  private readonly vectors = new Map<string | number, Value>();
+  /** A cold region has a table of its own. */
+  private known = new Map<number, Value>();
+  private readonly vectors = new Map<string | number | readonly number[], Value>();
   /** For each variable whose operations cannot all be shared: whether a loop sets it. */
   private readonly mutables = new Map<Value, (loop: Region) => boolean>();
 
@@ -42,6 +49,10 @@ export class MachineBuilder extends Operations {
     readonly lanes: number,
   ) {
     super();
+  }
+
+  get isCold(): boolean {
+    return this.cold !== null;
   }
 
   protected visible(value: Value): Value {
@@ -102,6 +113,13 @@ export class MachineBuilder extends Operations {
     return vector;
   }
 
+  /** The offsets of a shape, which many values have in common. */
+  offsetVector(offsets: readonly number[]): Value {
+    const vector = this.vectors.get(offsets) ?? this.constantVector(Repr.I32, offsets);
+    this.vectors.set(offsets, vector);
+    return vector;
+  }
+
   splat(value: Value): Value {
     if (value.isVector || this.lanes === 1) return value;
     if (isWide(value.repr)) return this.pack(new Array(this.lanes).fill(value));
@@ -131,12 +149,14 @@ export class MachineBuilder extends Operations {
 
   /** `choices` has four entries, or one for each lane. */
   shuffle(x: Value, y: Value, choices: readonly number[]): Value {
-    const pattern = Array.from({ length: this.lanes }, (_, lane) => {
-      const choice = choices[lane % choices.length];
-      return x === y ? choice & 3 : choice;
-    });
-    if (pattern.every((choice, lane) => choice === (lane & 3))) return x;
-    return this.share(Code.Shuffle, x.repr, [x, y], true, 0, pattern);
+    const pattern: number[] = [];
+    let isIdentity = true;
+    for (let lane = 0, mask = x === y ? 3 : 7; lane < this.lanes; lane++) {
+      const choice = choices[lane % choices.length] & mask;
+      isIdentity &&= choice === (lane & 3);
+      pattern.push(choice);
+    }
+    return isIdentity ? x : this.share(Code.Shuffle, x.repr, [x, y], true, 0, pattern);
   }
 
   /** The lanes in which a condition holds. */
@@ -160,32 +180,28 @@ export class MachineBuilder extends Operations {
     );
   }
 
+  /** For an operation whose first operand is a constant. */
   private folded(code: Code, repr: Repr, [x, y]: readonly Value[], isVector: boolean): Value | undefined {
-    if (x.code !== Code.Constant || y?.code !== Code.Constant || (x.repr !== Repr.I32 && x.repr !== Repr.Bool))
-      return undefined;
+    if (y?.code !== Code.Constant || (x.repr !== Repr.I32 && x.repr !== Repr.Bool)) return undefined;
     if (fold(code, 1, 1) === undefined) return undefined;
     const wordIn = (lane: number): number => Number(fold(code, wordAt(x, lane), wordAt(y, lane))) | 0;
     if (!isVector) return this.bits(repr, wordIn(0));
-    return this.constantVector(
-      repr,
-      Array.from({ length: this.lanes }, (_, lane) => wordIn(lane)),
-    );
+    return this.constantVector(repr, consecutive(this.lanes).map(wordIn));
   }
 
   /** Any operation that works on each lane by itself. */
   pure(code: Code, repr: Repr, given: Value[]): Value {
-    const isVector = given.some((arg) => arg.isVector);
-    const simple = this.folded(code, repr, given, isVector) ?? this.machine.expand(this, code, repr, given);
+    const isVector = given.some(inVectors);
+    const folded = given[0].code === Code.Constant ? this.folded(code, repr, given, isVector) : undefined;
+    const simple = folded ?? this.machine.expand(this, code, repr, given);
     if (simple) return simple;
-    if (!isVector) return this.share(code, repr, given, false);
+    return isVector ? this.onVectors(code, repr, given) : this.share(code, repr, given, false);
+  }
+
+  private onVectors(code: Code, repr: Repr, given: Value[]): Value {
+    const inLane = (lane: number): Value[] => given.map((arg) => this.lane(arg, lane));
     if (isWide(repr) || isWide(given[0].repr) || !this.machine.hasVectorForm(code, given))
-      return this.eachLane((lane) =>
-        this.pure(
-          code,
-          repr,
-          given.map((arg) => this.lane(arg, lane)),
-        ),
-      );
+      return this.eachLane((lane) => this.pure(code, repr, inLane(lane)));
     const args = given.map((arg, i) => (i === 1 && isShift(code) ? arg : this.splat(arg)));
     return this.share(code, repr, args, true);
   }
@@ -218,10 +234,9 @@ export class MachineBuilder extends Operations {
     if (pattern) for (const entry of pattern) hash = (Math.imul(hash, 31) + entry) & 0x3fff_ffff;
     const same = this.known.get(hash);
     if (same?.code === code && same.repr === repr && same.index === index && areEqual(same.pattern, pattern)) {
-      const { isOpen, depth } = same.region as Region;
-      const isAtHand = isOpen && depthOf(same.loop) >= depthOf(loop) && depth >= depthOf(cold);
+      const isAtHand = (same.region as Region).isOpen && depthOf(same.loop) >= depthOf(loop);
       const isAlike = !access || (same.access.offset === access.offset && same.access.bytes === access.bytes);
-      if (isAtHand && isAlike && args.every((arg, i) => arg === same.args[i])) return same;
+      if (isAtHand && isAlike && hasArgs(same, args)) return same;
     }
     // The operands of what could fault may be rubbish where no lane is active, unless they are the same everywhere.
     const canMove = !cold && (has(code, Trait.Speculable) || !loop);
@@ -235,7 +250,7 @@ export class MachineBuilder extends Operations {
     if (access) value.access = access;
     else if (repr === Repr.I32) value.most = upperBound(code, args);
     region.body.push(value);
-    if (!cold || !same) this.known.set(hash, value);
+    this.known.set(hash, value);
     return value;
   }
 
@@ -255,7 +270,7 @@ export class MachineBuilder extends Operations {
 
   /** A word for each lane, from one after another. */
   loadVector(repr: Repr, address: Value, { offset, memory }: Access): Value {
-    const pattern = consecutive(this.lanes / 4, 16).map((start) => offset + start);
+    const pattern = consecutive(this.lanes / 4, 16, offset);
     const vector = this.ordered(
       Code.LoadQuads,
       repr,
@@ -289,15 +304,19 @@ export class MachineBuilder extends Operations {
 
   /** Builds a region. `fill` may name it in exits. */
   region(code: Code, args: Value[], fill: (region: Region) => void, isCold = false): void {
-    const { current: outer, cold } = this;
+    const { current: outer, cold, known } = this;
     const region = new Region(code, outer, args);
     region.isCold = isCold && !cold;
-    if (region.isCold) this.cold = region;
+    if (region.isCold) {
+      this.cold = region;
+      this.known = new Map();
+    }
     this.current = region;
     fill(region);
     region.isOpen = false;
     this.current = outer;
     this.cold = cold;
+    this.known = known;
     outer.body.push(region);
   }
 

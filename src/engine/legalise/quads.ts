@@ -4,6 +4,7 @@
 // instruction. Lanes whose rows lie within four numbers of each other share a load, and at worst each has its own.
 import { Code } from '../ir/codes.js';
 import { Access, type Repr, type Value } from '../ir/nodes.js';
+import { consecutive } from '../ir/shape.js';
 import { LOAD_WINDOW, ZEROS_ADDRESS } from '../memory-map.js';
 import type { Legaliser } from './legaliser.js';
 import type { MachineBuilder } from './machine.js';
@@ -57,7 +58,7 @@ export class QuadReader {
   /** One load for each quad, at the address of its lane `inQuad` or, if they are given, at these offsets. */
   private load(inQuad: number, given?: readonly number[]): Value {
     const { b, addresses, access } = this;
-    const lanes = Array.from({ length: b.lanes / 4 }, (_, quad) => 4 * quad + inQuad);
+    const lanes = consecutive(b.lanes / 4, 4, inQuad);
     const offsets = given ?? lanes.map((lane) => addresses.offsetFor(lane));
     const key = addresses.offsets ? offsets.join() : `${inQuad}`;
     let quads = this.loaded.get(key);

@@ -1,6 +1,6 @@
 // What each value of the workgroup form has become on the machine: a vector if it varies, and otherwise its base.
 import { Code, has, isShift, Trait } from '../ir/codes.js';
-import { Repr, type Value } from '../ir/nodes.js';
+import type { Value } from '../ir/nodes.js';
 import type { MachineBuilder } from './machine.js';
 
 export class Values {
@@ -53,7 +53,7 @@ export class Values {
     const { b } = this;
     const { offsets } = value.shape;
     if (!offsets) return (value.code === Code.Load && this.splats.get(value)) || b.splat(this.held(value));
-    return b.add(b.splat(this.held(value)), b.constantVector(Repr.I32, offsets));
+    return b.add(b.splat(this.held(value)), b.offsetVector(offsets));
   }
 
   /** The same for a cold path, which puts back the clamps. */

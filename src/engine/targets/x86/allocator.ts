@@ -28,6 +28,7 @@ const RESERVED = [Gpr.Rax, Gpr.Rdx, Gpr.Rsp, Gpr.Rbp, Gpr.R15];
 const GENERAL_REGISTERS = RESERVED.reduce((all, register) => all & ~(1 << register), 0xffff);
 const LOOP_ALIGNMENT = 32;
 const MOST_ALIGNED_INSTRUCTIONS = 200;
+const EMPTY: Allocation = { held: [], used: 0, dirty: 0 };
 
 export interface MachineCode {
   readonly bytes: Uint8Array;
@@ -141,7 +142,8 @@ class Allocator {
     if (instruction.form === X.add) this.untie(instruction);
     const form = instruction.form as Form;
     const { result, tied, reg, v, rm, fourth } = instruction;
-    const [first, second] = rm instanceof Address ? [rm.base ?? rm.home, rm.index] : [rm, null];
+    const first = rm instanceof Address ? (rm.base ?? rm.home) : rm;
+    const second = rm instanceof Address ? rm.index : null;
     const operands = this.operands.reset(instruction.size);
     this.pin(tied);
     this.pin(reg);
@@ -194,16 +196,12 @@ class Allocator {
     file.place(to, register, !isSaved);
   }
 
-  private snapshot(position: number): Allocation {
-    const { files } = this;
-    return {
-      held: files.map(({ held }) => held.map((value) => (value && isLiveAfter(value, position) ? value : null))),
-      dirty: files.map(({ dirty }) => dirty),
-    };
+  private snapshot(position: number): Allocation[] {
+    return this.files.map((file) => file.snapshot(position));
   }
 
-  private conform({ held, dirty }: Allocation, position: number): void {
-    for (const [bank, file] of this.files.entries()) file.conform(held[bank], dirty[bank], position);
+  private conform(allocation: readonly Allocation[], position: number): void {
+    for (const file of this.files) file.conform(allocation[file.bank], position);
   }
 
   private jump(target: JumpTarget, condition: Condition): void {
@@ -212,10 +210,7 @@ class Allocator {
     const isAlways = condition === Condition.Always;
     this.isReachable = !isAlways;
     target.allocation ??= this.snapshot(position);
-    if (
-      !allocation ||
-      files.every((file, bank) => file.satisfies(allocation.held[bank], allocation.dirty[bank], position))
-    ) {
+    if (!allocation || files.every((file) => file.satisfies(allocation[file.bank], position))) {
       out.jump(target, condition);
       return;
     }
@@ -230,10 +225,10 @@ class Allocator {
     const { files, position, out } = this;
     const { allocation, loop } = target;
     if (allocation && this.isReachable) this.conform(allocation, position);
-    if (allocation || !this.isReachable)
-      for (const [bank, file] of files.entries())
-        file.adopt(allocation?.held[bank] ?? [], allocation?.dirty[bank] ?? 0);
-    for (const file of files) file.dropDead(position);
+    for (const file of files) {
+      if (allocation || !this.isReachable) file.adopt(allocation?.[file.bank] ?? EMPTY);
+      file.dropDead(position);
+    }
     if (loop) prepareForLoop(files, this.instructions, loop);
     if (loop && loop.end - loop.start < MOST_ALIGNED_INSTRUCTIONS) out.align(LOOP_ALIGNMENT);
     if (target.isJumpedTo) target.allocation ??= this.snapshot(position);

@@ -9,15 +9,19 @@ export const enum Bank {
   Vector,
 }
 
-/** Positions are indices of instructions. */
+/** Positions are indices of instructions. This is after all of them, and still a small integer to V8. */
+const NEVER = 0x3fff_ffff;
+
 export class Loop {
-  end = Number.MAX_SAFE_INTEGER;
+  end: number = NEVER;
 
   constructor(
     readonly start: number,
     readonly outer: Loop | null,
   ) {}
 }
+
+const NO_READS: number[] = [];
 
 export class VirtualRegister {
   /** The positions from which and up to which it must be kept. */
@@ -27,7 +31,7 @@ export class VirtualRegister {
   loop: Loop | null = null;
   through: Loop | null = null;
   /** Where it is read, other than on a cold path. */
-  readonly reads: number[] = [];
+  reads: number[] = NO_READS;
   /** Of a variable: where it is read or written, in order. A write is negative. */
   accesses: number[] | null = null;
   /** Pairs of positions, from the first of which until the second a variable holds nothing that will be read. */
@@ -74,10 +78,12 @@ export class Address {
 
 export type Operand = VirtualRegister | Address;
 
-/** What is in the machine's registers, with a bit in `dirty` for each whose slot does not have its value. */
+/** What is in the machine's registers of one bank. */
 export interface Allocation {
-  readonly held: readonly (readonly (VirtualRegister | null)[])[];
-  readonly dirty: readonly number[];
+  readonly held: readonly (VirtualRegister | null)[];
+  /** A bit for each register that holds a value, and for each of those whose slot does not have that value. */
+  readonly used: number;
+  readonly dirty: number;
 }
 
 export class JumpTarget extends Label {
@@ -87,8 +93,8 @@ export class JumpTarget extends Label {
   /** If it starts a cold path: the position after that. */
   coldEnd = NONE;
   isJumpedTo = false;
-  /** The first way here decides it, and the others conform. */
-  allocation: Allocation | null = null;
+  /** By bank. The first way here decides it, and the others conform. */
+  allocation: readonly Allocation[] | null = null;
 }
 
 export const enum Kind {
@@ -140,7 +146,7 @@ export class Listing {
 
   /** One that is in its slot from the start, and never changes. */
   given(bank: Bank, bytes: number, slot: number): VirtualRegister {
-    return Object.assign(new VirtualRegister(bank, bytes), { slot, end: Number.MAX_SAFE_INTEGER });
+    return Object.assign(new VirtualRegister(bank, bytes), { slot, end: NEVER });
   }
 
   constant(bank: Bank, words: readonly number[]): VirtualRegister {
@@ -159,7 +165,11 @@ export class Listing {
   private touch(register: VirtualRegister | null, isRead: boolean): void {
     if (register === null || register.isFixed) return;
     const position = this.instructions.length;
-    if (isRead && (!this.isCold || register.start >= this.coldStart)) register.reads.push(position);
+    if (isRead && (!this.isCold || register.start >= this.coldStart)) {
+      // Most are read once, and a first push would make room for seventeen.
+      if (register.reads === NO_READS) register.reads = [position];
+      else register.reads.push(position);
+    }
     if (register.slot !== NONE) return;
     register.accesses?.push(isRead ? position : -position);
     register.end = position;

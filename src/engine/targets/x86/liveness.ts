@@ -10,7 +10,8 @@ const FAR = 2 ** 28;
 
 /** The index of the first of some ascending numbers that is greater than `value`. */
 function firstAbove(numbers: readonly number[], value: number): number {
-  let [low, high] = [0, numbers.length];
+  let low = 0;
+  let high = numbers.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (numbers[middle] <= value) low = middle + 1;

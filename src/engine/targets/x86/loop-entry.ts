@@ -34,9 +34,12 @@ function survey(instructions: readonly Instruction[], loop: Loop): Demand[] {
   for (let position = loop.start + 1, left = MOST_SURVEYED; position <= loop.end && left > 0; position++, left--) {
     const { target, result, tied, reg, v, rm, fourth } = instructions[position];
     if (target?.position === position && target.coldEnd !== NONE) position = target.coldEnd - 1;
-    for (const value of [tied, reg, v, fourth]) read(value);
-    if (!(rm instanceof Address)) read(rm);
-    else for (const value of [rm.base, rm.index]) read(value);
+    read(tied);
+    read(reg);
+    read(v);
+    read(fourth);
+    read(rm instanceof Address ? rm.base : rm);
+    if (rm instanceof Address) read(rm.index);
     if (result && !result.isFixed) demands[result.bank].write(result, position, loop);
   }
   return demands;

@@ -2,6 +2,7 @@
 // lead further than the unmapped pages that the system keeps after a WebAssembly memory.
 import { Code } from '../../ir/codes.js';
 import { AtomicKind, isFloat, Repr, type Value } from '../../ir/nodes.js';
+import { consecutive } from '../../ir/shape.js';
 import { Address, Bank, CONTEXT_BASE, JumpTarget, MEMORY_BASE, RAX, RDX, type VirtualRegister } from './code.js';
 import { putInMask } from './conditions.js';
 import { Context } from './context.js';
@@ -47,7 +48,7 @@ function loadQuads(s: Selector, load: Value, part: number): VirtualRegister {
   const widen = bytes === 4 ? X.vmovups : bytes === 1 ? X.vpmovzxbd : repr === Repr.F32 ? X.vcvtph2ps : X.vpmovzxwd;
   const run = s.runOf(load, part);
   if (run) return s.packed(widen, null, run);
-  const quads = Array.from({ length: s.width / 4 }, (_, i) => (part * s.width) / 4 + i);
+  const quads = consecutive(s.width / 4, 1, (part * s.width) / 4);
   const places = quads.map((quad) => s.addressOf(args[quad], (pattern as number[])[quad]));
   if (bytes < 4) return s.packed(widen, null, joinNarrow(s, bytes, places));
   const isOne = places.every(

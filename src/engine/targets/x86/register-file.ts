@@ -1,9 +1,13 @@
 // The machine's registers of one bank, as the allocator fills them, and the moves that keep them so.
 import { CONTEXT } from './abi.js';
 import { type Assembler, NONE, Operands, RIP } from './assembler.js';
-import { Bank, type Loop, type VirtualRegister } from './code.js';
-import { type Form, X } from './forms.js';
+import { type Allocation, Bank, type Loop, type VirtualRegister } from './code.js';
+import { X } from './forms.js';
 import { distanceToRead, isLiveAfter } from './liveness.js';
+
+const GENERAL_MOVES = { load: X.mov, store: X.movTo };
+const VECTOR_MOVES = { load: X.vmovups, store: X.vmovupsTo };
+const SCALAR_MOVES = { load: X.vmovsd, store: X.vmovsdTo };
 
 const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
 
@@ -24,7 +28,7 @@ export class RegisterFile {
 
   constructor(
     private readonly out: Assembler,
-    private readonly bank: Bank,
+    readonly bank: Bank,
     private readonly allocatable: number,
   ) {
     this.count = [...(allocatable >>> 0).toString(2)].filter((bit) => bit === '1').length;
@@ -32,8 +36,7 @@ export class RegisterFile {
 
   private transfer(register: number, value: VirtualRegister, isStore: boolean): void {
     const { bytes } = value;
-    const [load, store]: Form[] =
-      this.bank === Bank.General ? [X.mov, X.movTo] : bytes > 8 ? [X.vmovups, X.vmovupsTo] : [X.vmovsd, X.vmovsdTo];
+    const { load, store } = this.bank === Bank.General ? GENERAL_MOVES : bytes > 8 ? VECTOR_MOVES : SCALAR_MOVES;
     const operands = this.operands.reset(this.bank === Bank.General ? bytes : Math.max(bytes, 16));
     operands.reg = register;
     nameSlot(operands, value);
@@ -99,11 +102,14 @@ export class RegisterFile {
 
   /** The value that is needed last, as Belady's rule has it. One that need not be stored counts as twice as far. */
   victim(position: number, loop: Loop | null): VirtualRegister {
-    let [found, farthest] = [this.held[0], -1];
+    let found = this.held[0];
+    let farthest = -1;
     for (let left = this.used & ~this.pinned; left !== 0; left &= left - 1) {
       const value = this.held[lowestBit(left)] as VirtualRegister;
       const distance = distanceToRead(value, position, loop) * (this.isDirty(value) ? 1 : 2);
-      if (distance > farthest) [found, farthest] = [value, distance];
+      if (distance <= farthest) continue;
+      found = value;
+      farthest = distance;
     }
     return found as VirtualRegister;
   }
@@ -124,16 +130,47 @@ export class RegisterFile {
     return preferred !== NONE && free & (1 << preferred) ? preferred : lowestBit(free);
   }
 
-  adopt(held: readonly (VirtualRegister | null)[], dirty: number): void {
-    this.each((value) => this.drop(value));
-    for (let register = 0; register < held.length; register++) {
-      const value = held[register];
-      if (value) this.place(value, register, (dirty & (1 << register)) !== 0);
+  /** What it holds that is live at `position`. */
+  snapshot(position: number): Allocation {
+    const held = this.held.slice();
+    let { used } = this;
+    for (let left = used; left !== 0; left &= left - 1) {
+      const register = lowestBit(left);
+      if (isLiveAfter(held[register] as VirtualRegister, position)) continue;
+      held[register] = null;
+      used &= ~(1 << register);
     }
+    return { held, used, dirty: this.dirty & used };
+  }
+
+  /** The registers in which an allocation has a value that is not there now. */
+  private misplaced({ held, used }: Allocation): number {
+    let found = 0;
+    for (let left = used; left !== 0; left &= left - 1) {
+      const register = lowestBit(left);
+      if (held[register] !== this.held[register]) found |= 1 << register;
+    }
+    return found;
+  }
+
+  adopt({ held, used, dirty }: Allocation): void {
+    for (let left = this.used; left !== 0; left &= left - 1) {
+      const register = lowestBit(left);
+      (this.held[register] as VirtualRegister).register = NONE;
+      this.held[register] = null;
+    }
+    for (let left = used; left !== 0; left &= left - 1) {
+      const register = lowestBit(left);
+      const value = held[register] as VirtualRegister;
+      this.held[register] = value;
+      value.register = value.lastRegister = register;
+    }
+    this.used = used;
+    this.dirty = dirty;
   }
 
   /** The values that are live at `position` and that an allocation expects to find in their slots, but would not. */
-  private unsaved(held: readonly (VirtualRegister | null)[], dirty: number, position: number): number {
+  private unsaved({ held, dirty }: Allocation, position: number): number {
     let found = 0;
     for (let left = this.dirty; left !== 0; left &= left - 1) {
       const register = lowestBit(left);
@@ -144,19 +181,23 @@ export class RegisterFile {
     return found;
   }
 
-  satisfies(held: readonly (VirtualRegister | null)[], dirty: number, position: number): boolean {
-    return (
-      held.every((value, i) => value === null || value === this.held[i]) && this.unsaved(held, dirty, position) === 0
-    );
+  satisfies(allocation: Allocation, position: number): boolean {
+    return this.misplaced(allocation) === 0 && this.unsaved(allocation, position) === 0;
   }
 
   /** Emits what turns this allocation into another, and leaves this one as it is for the path that goes on. */
-  conform(held: readonly (VirtualRegister | null)[], dirty: number, position: number): void {
-    for (let left = this.unsaved(held, dirty, position); left !== 0; left &= left - 1)
+  conform(allocation: Allocation, position: number): void {
+    for (let left = this.unsaved(allocation, position); left !== 0; left &= left - 1)
       this.transfer(lowestBit(left), this.held[lowestBit(left)] as VirtualRegister, true);
-    const [moves, loads]: number[][] = [[], []];
-    for (const [register, value] of held.entries())
-      if (value && value.register !== register) (value.register === NONE ? loads : moves).push(register);
+    const misplaced = this.misplaced(allocation);
+    if (misplaced !== 0) this.rearrange(allocation, misplaced);
+  }
+
+  private rearrange({ held }: Allocation, misplaced: number): void {
+    const moves: number[] = [];
+    const loads: number[] = [];
+    for (let left = misplaced; left !== 0; left &= left - 1)
+      (held[lowestBit(left)]?.register === NONE ? loads : moves).push(lowestBit(left));
     const sources = moves.map((register) => (held[register] as VirtualRegister).register);
     const spare = moves.reduce((free, register) => free & ~(1 << register), this.allocatable & ~this.used);
     while (moves.length > 0) {

@@ -4,6 +4,7 @@
 // becomes a memory operand, a comparison only sets the flags, and a small power of two scales an index.
 import { Code, has, Trait } from '../../ir/codes.js';
 import { bytesOf, isFloat, isRegion, isValue, isWide, type Region, Repr, type Value } from '../../ir/nodes.js';
+import { consecutive } from '../../ir/shape.js';
 import { Address, Bank, Instruction, Kind, Listing, MEMORY_BASE, type Operand, type VirtualRegister } from './code.js';
 import { Context } from './context.js';
 import { type Form, X } from './forms.js';
@@ -87,8 +88,9 @@ export class Selector {
   /** A stretch ends wherever control flow, memory or a variable that it has read changes. */
   private countUses({ body }: Region): void {
     for (const statement of body) {
-      for (const arg of statement.args) {
-        const mark = this.enrol(arg);
+      const { args } = statement;
+      for (let i = 0; i < args.length; i++) {
+        const mark = this.enrol(args[i]);
         this.lastReads[mark] = this.stretch;
         this.uses[mark] = this.uses[mark] === Use.None && this.stretches[mark] === this.stretch ? Use.Near : Use.Other;
       }
@@ -125,17 +127,15 @@ export class Selector {
   }
 
   eachPart<Result>(make: (part: number) => Result): Result[] {
-    const results: Result[] = [];
-    for (let part = 0; part < this.parts; part++) results.push(make(part));
+    const results = [make(0)];
+    for (let part = 1; part < this.parts; part++) results.push(make(part));
     return results;
   }
 
   /** The words repeat to fill it. */
   constant(...words: number[]): VirtualRegister {
-    return this.listing.constant(
-      Bank.Vector,
-      Array.from({ length: this.width }, (_, lane) => words[lane % words.length] | 0),
-    );
+    const lanes = consecutive(this.width).map((lane) => words[lane % words.length] | 0);
+    return this.listing.constant(Bank.Vector, lanes);
   }
 
   private leaf(value: Value): VirtualRegister[] {

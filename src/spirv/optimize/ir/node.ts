@@ -1,6 +1,8 @@
 import { Decoration, Op } from '../../generated/enums.js';
 import { type Id, Instruction } from '../../module.js';
+import type { Place } from '../../place.js';
 
+const NO_IDS: readonly number[] = [];
 const NO_NOTES: readonly Node[] = [];
 
 /** Decorations that only permit or promise something, so that a module is still right without them. */
@@ -20,7 +22,7 @@ const isDecoration = ({ opcode }: Instruction): boolean =>
 /** An instruction with all that a pass must carry along with it. Its place holds the `OpLine` that applies. */
 export class Node extends Instruction {
   /** Which of the operands are ids. */
-  ids: readonly number[] = [];
+  ids: readonly number[] = NO_IDS;
   /** Its names and decorations. Copies share them, so their first operand may be another id. */
   notes: readonly Node[] = NO_NOTES;
   /** Whether a decoration bears on its meaning, so that it must stay the instruction that it is. */
@@ -30,6 +32,11 @@ export class Node extends Instruction {
   /** The number of the last walk that marked it. */
   mark = 0;
 
+  /** The implied constructor would make an array of its arguments for each node. */
+  constructor(opcode: Op, type: Id, result: Id, operands: number[], place: Place | null) {
+    super(opcode, type, result, operands, place);
+  }
+
   addNote(note: Node): void {
     if (this.notes === NO_NOTES) this.notes = [];
     (this.notes as Node[]).push(note);
@@ -37,7 +44,8 @@ export class Node extends Instruction {
   }
 
   decoration(kind: Decoration): Node | undefined {
-    return this.notes.find((note) => isDecoration(note) && note.operands[1] === kind);
+    for (const note of this.notes) if (isDecoration(note) && note.operands[1] === kind) return note;
+    return undefined;
   }
 }
 
