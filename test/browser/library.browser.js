@@ -9,15 +9,22 @@ globalThis.Worker = class extends Worker {
   constructor(url) {
     super(url);
     threads.started++;
-    this.addEventListener('message', () => threads.answered++);
+    this.addEventListener('message', () => threads.answered++, { once: true });
     this.addEventListener('error', () => threads.failed++);
   }
 };
 const { spirv } = compile(\`@group(0) @binding(0) var<storage, read_write> values: array<u32>;
-  @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { values[id.x] = id.x * id.x; }\`,
-  { language: 'wgsl' });
+  @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+    var square = id.x * id.x;
+    for (var i = 0; i < 2000000; i++) { square ^= id.x; }
+    values[id.x] = square;
+  }\`, { language: 'wgsl' });
 const values = new Uint32Array(6);
-await run(spirv, { groups: [6, 1, 1], bindings: { values }, threads: 3 });
+// A worker answers once it has taken part, and a dispatch does not wait for one that is still starting.
+do {
+  await run(spirv, { groups: [6, 1, 1], bindings: { values }, threads: 3 });
+  await new Promise((resume) => setTimeout(resume));
+} while (threads.answered + threads.failed < threads.started);
 globalThis.outcome = { values: [...values], threads };
 </script>`;
 

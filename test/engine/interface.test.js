@@ -200,6 +200,24 @@ describe('threads', () => {
     ]).toEqual([0, 0]);
   });
 
+  test('a worker runs the right kernel, of more than it keeps', async () => {
+    // Neither workgroup can end before the other has begun, so two threads must take part.
+    const spirv = moduleOf(`#version 460
+layout(constant_id = 0) const uint MARK = 0;
+layout(binding = 0) buffer Out { uint o[]; };
+void main() {
+  atomicAdd(o[0], 1);
+  while (atomicOr(o[0], 0) < 2) {}
+  o[1 + gl_WorkGroupID.x] = MARK;
+}`);
+    for (let i = 0; i < 300; i++)
+      for (const MARK of [1000 + i, 7]) {
+        const o = new Uint32Array(3);
+        await run(spirv, { groups: [2, 1, 1], bindings: { '0.0': o }, spec: { MARK }, threads: 2, timeoutMs: 60_000 });
+        expect([...o]).toEqual([2, MARK, MARK]);
+      }
+  });
+
   test.each([1, 2])('a time limit ends a kernel on %d of them', async (threads) => {
     const o = new Uint32Array(3);
     await expect(run(SPIN, { groups: [2, 1, 1], bindings: { o }, threads, timeoutMs: 150 })).rejects.toThrow(

@@ -101,7 +101,7 @@ export function decodeFloat(format: NumberFormat, bits: Scalar): number {
 
 /** The value nearest to `value` that the format can hold. */
 export function roundFloat(format: NumberFormat, value: number): number {
-  return decodeFloat(format, encodeFloat(format, value));
+  return format === F32 ? Math.fround(value) : decodeFloat(format, encodeFloat(format, value));
 }
 
 /**

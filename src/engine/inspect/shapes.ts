@@ -127,11 +127,23 @@ function gridText(rows: readonly (readonly TracedData[])[], element: Shape): str
   return [...lines, ...(rows.length > MOST_LISTED ? ['...'] : [])].join('\n');
 }
 
+/** A narrow float has few values, which a trace of matrices shows again and again. */
+const narrowTexts = /* @__PURE__ */ new Map<NumberFormat, Map<number, string>>();
+
+function floatText(format: NumberFormat, number: number): string {
+  if (format.width > 16) return shortestText(format, number);
+  if (!narrowTexts.has(format)) narrowTexts.set(format, new Map());
+  const texts = narrowTexts.get(format) as Map<number, string>;
+  const text = texts.get(number) ?? shortestText(format, number);
+  texts.set(number, text);
+  return text;
+}
+
 function numberText({ name, format }: Shape & { kind: 'number' }, data: TracedData): string {
   if (data === null) return 'undefined';
   if (name === 'address') return `0x${(data as bigint).toString(16)}`;
   if (format.kind !== NumberKind.Float) return `${data}`;
-  return Object.is(data, -0) ? '-0' : shortestText(format, data as number);
+  return Object.is(data, -0) ? '-0' : floatText(format, data as number);
 }
 
 /** A matrix that is a part of something else is not a grid. */

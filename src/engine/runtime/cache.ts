@@ -21,8 +21,10 @@ function keyOf(spirv: Uint32Array, variant: Variant): string {
   return JSON.stringify([hash, { ...variant, spec: values, target: numberOf(variant.target) }]);
 }
 
-const areEqual = (xs: Uint32Array, ys: Uint32Array): boolean =>
-  xs.length === ys.length && xs.every((word, i) => word === ys[i]);
+function areEqual(xs: Uint32Array, ys: Uint32Array): boolean {
+  for (let i = 0; i < xs.length; i++) if (xs[i] !== ys[i]) return false;
+  return xs.length === ys.length;
+}
 
 export class ProgramCache {
   /** The most recently used is last. */

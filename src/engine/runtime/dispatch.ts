@@ -16,9 +16,9 @@ import type { Staging } from './staging.js';
 /** The calling thread gives the event loop a turn this often. */
 const SLICE_MS = 20;
 const PROGRESS_MS = 50;
-/** It first works alone for this long, to see whether help is worth a message, or the start of a worker. */
-const TRIAL_MS = 0.3;
-const WORTH_A_MESSAGE_MS = 0.3;
+/** It first works alone for this long, to see whether help is worth an offer, or the start of a worker. */
+const TRIAL_MS = 0.05;
+const WORTH_AN_OFFER_MS = 0.05;
 const WORTH_A_START_MS = 40;
 /** The last batches end within about this long of each other, which is sooner than a message arrives. */
 const SPIN_MS = 1;
@@ -28,7 +28,7 @@ const BEARABLE_WAIT_MS = 500;
 export interface Resources {
   readonly memory: WebAssembly.Memory;
   readonly pool: Pool;
-  /** Counters that no worker has seen. Making new ones would be much of a short dispatch. */
+  /** Counters that are not in use. Making new ones would be much of a short dispatch. */
   readonly spareControls: Uint32Array[];
 }
 
@@ -51,12 +51,11 @@ export class Dispatch {
     private readonly staging: Staging,
     private readonly checker: Checker | undefined,
   ) {
-    const { memory, pool, spareControls } = resources;
+    const { pool, spareControls } = resources;
     const { groups, threads = pool.cores, timeoutMs } = job;
     const [first, total] = job.range ?? [0, groups[0] * groups[1] * groups[2]];
     this.assignment = {
       executable: program.executable as Executable,
-      memory,
       table: staging.table,
       frame: staging.allocateFrame(program.plan),
       total,
@@ -71,6 +70,10 @@ export class Dispatch {
 
   private read(control: Control): number {
     return Atomics.load(this.assignment.control, control);
+  }
+
+  private get hasBusyWorkers(): boolean {
+    return this.isHelped && this.resources.pool.worksFor(this.assignment.control);
   }
 
   stop(reason: Stop): void {
@@ -103,7 +106,7 @@ export class Dispatch {
     const leftMs = elapsedMs * (total / Math.max(this.read(Control.Done), 1) - 1);
     const hasWorkers = pool.size >= threads - 1;
     if (!hasWorkers) pool.unaidedMs += leftMs;
-    if (leftMs > WORTH_A_MESSAGE_MS && (hasWorkers || pool.unaidedMs > WORTH_A_START_MS)) this.recruit(threads - 1);
+    if (leftMs > WORTH_AN_OFFER_MS && (hasWorkers || pool.unaidedMs > WORTH_A_START_MS)) this.recruit(threads - 1);
   }
 
   /** With few workgroups, the trial would be a large part of the whole. But a short kernel is known to be short. */
@@ -128,7 +131,7 @@ export class Dispatch {
     while (pool.isAvailable && this.read(Control.Stop) === Stop.None && this.read(Control.Done) < total) {
       await pool.news(SLICE_MS);
       this.attend();
-      if (this.read(Control.Busy) === 0) pool.relieve(control);
+      if (!this.hasBusyWorkers) pool.relieve(control);
     }
   }
 
@@ -142,10 +145,12 @@ export class Dispatch {
   }
 
   private async awaitWorkers(): Promise<void> {
-    for (const end = performance.now() + SPIN_MS; this.read(Control.Busy) > 0 && performance.now() < end; );
-    while (this.read(Control.Busy) > 0) {
-      await this.resources.pool.news(SLICE_MS);
-      if (this.read(Control.Busy) > 0) this.attend();
+    const { pool } = this.resources;
+    pool.withdraw(this.assignment.control);
+    for (const end = performance.now() + SPIN_MS; this.hasBusyWorkers && performance.now() < end; );
+    while (this.hasBusyWorkers) {
+      await pool.news(SLICE_MS);
+      if (this.hasBusyWorkers) this.attend();
     }
   }
 
@@ -174,13 +179,14 @@ export class Dispatch {
     } finally {
       // Whatever went wrong, no worker may still be running when the memory is freed.
       this.stop(Stop.Crashed);
-      while (this.read(Control.Busy) > 0) await resources.pool.news(SLICE_MS);
+      if (this.isHelped) resources.pool.withdraw(assignment.control);
+      while (this.hasBusyWorkers) await resources.pool.news(SLICE_MS);
       program.giveBack(instance);
     }
     const done = this.read(Control.Done);
     const isCutShort = done < assignment.total && this.read(Control.Stop) !== Stop.Suspicious;
     if (isCutShort || job.signal?.aborted) throw this.failure(done);
-    if (!this.isHelped) resources.spareControls.push(assignment.control);
+    resources.spareControls.push(assignment.control);
     return performance.now() - start;
   }
 }

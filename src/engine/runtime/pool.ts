@@ -4,18 +4,9 @@
 // follow `new Worker(new URL(...))`, and could not be loaded from another origin.
 import { Limit } from '../../base/limits.js';
 import { canShareMemory } from '../memory-map.js';
-import { type Assignment, Control, Stop, type WorkerMessage, WorkerState } from './runner.js';
+import { type Assignment, Control, Stop } from './runner.js';
+import { type Port, Thread } from './thread.js';
 import workerText from './worker.js?bundled';
-
-interface Port {
-  postMessage(errand: WorkerMessage): void;
-  terminate(): unknown;
-}
-
-interface Thread {
-  readonly port: Port;
-  readonly state: WorkerMessage['state'];
-}
 
 /** A browser's, whose types Node's lack. */
 declare const Worker: undefined | (new (url: string) => Port & { onmessage(): void; onerror(): void });
@@ -31,7 +22,7 @@ const coreCount = (): number =>
 /** Workers that have all been at their assignments for this long may be so for ever. */
 const STUCK_MS = 200;
 
-const isRetired = ({ state }: Thread): boolean => Atomics.load(state, 0) === WorkerState.Retired;
+const isRetired = (thread: Thread): boolean => thread.isRetired;
 
 export class Pool {
   readonly cores: number = coreCount();
@@ -44,6 +35,8 @@ export class Pool {
   private isUsable = canShareMemory() && (nodeThreads() !== undefined || typeof Worker === 'function');
   /** The URL from which a browser starts each worker. */
   private script: string | undefined;
+
+  constructor(private readonly memory: WebAssembly.Memory) {}
 
   get size(): number {
     this.forgetRetired();
@@ -94,17 +87,11 @@ export class Pool {
     const { threads } = this;
     try {
       while (this.isUsable && threads.length < leastThreads) {
-        const [port, state] = [this.spawn(), new Uint32Array(new SharedArrayBuffer(4))];
-        threads.push({ port, state });
-        port.postMessage({ state });
+        threads.push(new Thread(this.spawn(), this.memory));
         this.lastChange = performance.now();
       }
       this.queue = this.queue.filter(({ control }) => Atomics.load(control, Control.Stop) === Stop.None);
-      for (const { port, state } of threads) {
-        if (this.queue.length === 0) break;
-        if (Atomics.compareExchange(state, 0, WorkerState.Free, WorkerState.Busy) !== WorkerState.Free) continue;
-        port.postMessage({ assignment: this.queue.shift() as Assignment, state });
-      }
+      for (const thread of threads) if (this.queue.length > 0 && thread.offer(this.queue[0])) this.queue.shift();
     } catch {
       // Some refusals are thrown: a page that demands trusted types, or memory that the page may not share.
       this.giveUp();
@@ -115,6 +102,17 @@ export class Pool {
   post(assignments: readonly Assignment[]): void {
     this.queue.push(...assignments);
     this.handOut(assignments.length);
+  }
+
+  /** No worker begins on this dispatch afterwards. Those that are spared it go to other dispatches. */
+  withdraw(control: Uint32Array): void {
+    this.queue = this.queue.filter((assignment) => assignment.control !== control);
+    for (const thread of this.threads) thread.withdraw(control);
+    if (this.queue.length > 0) this.handOut(0);
+  }
+
+  worksFor(control: Uint32Array): boolean {
+    return this.threads.some((thread) => thread.worksFor(control));
   }
 
   /** For a dispatch that only a worker can run: adds one if endless kernels hold all the others. */
@@ -142,7 +140,7 @@ export class Pool {
   /** No dispatch may be running. */
   async dispose(): Promise<void> {
     this.giveUp();
-    await Promise.all(this.threads.splice(0).map(({ port }) => port.terminate()));
+    await Promise.all(this.threads.splice(0).map((thread) => thread.end()));
     if (this.script) URL.revokeObjectURL(this.script);
   }
 }

@@ -5,8 +5,6 @@ export const enum Control {
   /** The first workgroup that no thread has claimed. */
   Next,
   Done,
-  /** How many workers may be touching the dispatch's memory. */
-  Busy,
   /** A `Stop`. */
   Stop,
   Length,
@@ -21,32 +19,20 @@ export const enum Stop {
   Suspicious,
 }
 
-/** All that a thread needs to join a dispatch. It can be sent to a worker. */
-export interface Assignment {
-  readonly executable: Executable;
-  readonly memory: WebAssembly.Memory;
+/** All that a thread needs to join a dispatch, once it has an instance of the kernel. */
+export interface Share {
   readonly table: number;
   readonly frame: number;
   readonly total: number;
   readonly threads: number;
   /** By `Date.now`. */
   readonly deadline: number;
-  /** It is not in `memory`, so that a worker which comes too late can still read it. */
+  /** The dispatch's counters, by `Control`. */
   readonly control: Uint32Array;
 }
 
-/** The pool makes a free worker busy, and the worker makes itself free again, or retires. */
-export const enum WorkerState {
-  Free,
-  Busy,
-  Retired,
-}
-
-/** A worker's first message has no assignment. */
-export interface WorkerMessage {
-  readonly assignment?: Assignment;
-  /** Its one word is a `WorkerState`. */
-  readonly state: Uint32Array;
+export interface Assignment extends Share {
+  readonly executable: Executable;
 }
 
 /** A batch that took less than this is followed by a larger one. */
@@ -58,14 +44,14 @@ export class Runner implements Host {
   private claimed = 0;
 
   constructor(
-    private readonly assignment: Assignment,
+    private readonly share: Share,
     private readonly instance: Instance,
     /** Answers the probes of a checked run. */
     readonly report: Host['report'] = () => {},
   ) {}
 
   isStopped(): boolean {
-    const { control, deadline } = this.assignment;
+    const { control, deadline } = this.share;
     if (deadline < Infinity && Date.now() > deadline)
       Atomics.compareExchange(control, Control.Stop, Stop.None, Stop.Timeout);
     return Atomics.load(control, Control.Stop) !== Stop.None;
@@ -73,7 +59,7 @@ export class Runner implements Host {
 
   /** Gives whether the batch has ended. */
   private startBatch(): boolean {
-    const { control, table, frame, total, threads } = this.assignment;
+    const { control, table, frame, total, threads } = this.share;
     const left = total - Atomics.load(control, Control.Next);
     // Batches shrink towards the end, so that the threads finish together.
     const count = Math.min(this.batch, threads === 1 ? left : Math.ceil(left / (4 * threads)));
@@ -84,7 +70,7 @@ export class Runner implements Host {
 
   /** Runs workgroups for about so long, and says whether there is more to do. */
   runFor(ms: number): boolean {
-    const { control, total } = this.assignment;
+    const { control, total } = this.share;
     for (let now = performance.now(), end = now + ms; now <= end; ) {
       if (this.isStopped()) return false;
       const isFresh = this.claimed === 0;

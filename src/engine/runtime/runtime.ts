@@ -64,7 +64,11 @@ export class Runtime {
   readonly heap = new Heap();
   readonly buffers = new Buffers(this.heap);
   readonly cache = new ProgramCache();
-  private readonly resources: Resources = { memory: this.heap.memory, pool: new Pool(), spareControls: [] };
+  private readonly resources: Resources = {
+    memory: this.heap.memory,
+    pool: new Pool(this.heap.memory),
+    spareControls: [],
+  };
   private readonly running = new Set<Dispatch>();
   private isDisposed = false;
 

@@ -1,6 +1,8 @@
-// A worker thread, in Node or in a browser. It sends a message whenever it has become free.
+// A worker thread, in Node or in a browser. It waits at its desk, and sends a message whenever it has become free.
 import { instantiate } from '../targets/instantiate.js';
-import { type Assignment, Control, Runner, Stop, type WorkerMessage, WorkerState } from './runner.js';
+import type { Instance } from '../targets/target.js';
+import { Desk, State, type WorkerMessage } from './desk.js';
+import { Control, Runner, type Share, Stop } from './runner.js';
 
 interface Port {
   addEventListener(type: 'message', listener: (event: { data: WorkerMessage }) => void): void;
@@ -14,29 +16,44 @@ const port = (globalThis.process?.getBuiltinModule?.('worker_threads').parentPor
  * A worker keeps its engine from being collected. Jest loads a new engine for each file of tests, and disposes of none.
  */
 const RETIRE_AFTER_MS = 5000;
-let retirement: ReturnType<typeof setTimeout> | undefined;
 
-function retire(state: Uint32Array): void {
-  if (Atomics.compareExchange(state, 0, WorkerState.Free, WorkerState.Retired) === WorkerState.Free) port.close();
-}
+let desk: Desk;
+let memory: WebAssembly.Memory;
+const instances = new Map<number, Instance>();
+const controls = new Map<number, Uint32Array>();
 
-function perform(assignment: Assignment, state: Uint32Array): void {
-  const { control, executable, memory } = assignment;
-  Atomics.add(control, Control.Busy, 1);
+function perform(share: Share, instance: Instance): void {
   try {
-    new Runner(assignment, instantiate(executable, memory)).runFor(Infinity);
+    new Runner(share, instance).runFor(Infinity);
   } catch (failure) {
-    Atomics.store(control, Control.Stop, Stop.Crashed);
+    Atomics.store(share.control, Control.Stop, Stop.Crashed);
     throw failure;
   } finally {
-    Atomics.store(state, 0, WorkerState.Free);
-    Atomics.sub(control, Control.Busy, 1);
+    desk.change(State.Busy, State.Free);
   }
   port.postMessage(null);
 }
 
-port.addEventListener('message', ({ data: { assignment, state } }) => {
-  clearTimeout(retirement);
-  if (assignment) perform(assignment, state);
-  retirement = setTimeout(retire, RETIRE_AFTER_MS, state);
+/** Returns when it retires, or when an offer names something that is still among its messages. */
+function serve(): void {
+  for (let ticket = desk.state; ticket !== State.Retired; ticket = desk.state) {
+    if (ticket === State.Free) {
+      if (!desk.wait(RETIRE_AFTER_MS)) desk.change(State.Free, State.Retired);
+      continue;
+    }
+    const offer = desk.read();
+    const [instance, control] = [instances.get(offer.executable), controls.get(offer.control)];
+    if (instance && control) {
+      if (desk.change(ticket, State.Busy)) perform({ ...offer, control }, instance);
+    } else if (desk.state === ticket) return;
+  }
+  port.close();
+}
+
+port.addEventListener('message', ({ data }) => {
+  if (data.kind === 'start') [desk, memory] = [new Desk(data.desk), data.memory];
+  else if (data.kind === 'executable') instances.set(data.key, instantiate(data.executable, memory));
+  else if (data.kind === 'control') controls.set(data.key, data.control);
+  else for (const known of [instances, controls]) known.clear();
+  serve();
 });
