@@ -4,7 +4,7 @@ import { Op } from '../../spirv/generated/enums.js';
 import { continueOf, incoming, mergeOf } from '../../spirv/optimize/ir/flow.js';
 import type { Block, Routine } from '../../spirv/optimize/ir/node.js';
 import type { Type } from '../../spirv/types.js';
-import type { Label } from '../ir/builder.js';
+import type { Label } from '../ir/flow-builder.js';
 import { Repr, type Value } from '../ir/nodes.js';
 import { truncate } from '../math/bits.js';
 import { assemble, flatten, zeroOf } from './data.js';
