@@ -2,6 +2,9 @@
 import { printable } from '../../base/format.js';
 import { addFunction, addLine, addWay, type FileCoverage, lcovOf, noCoverage } from './coverage.js';
 
+/** How an lcov file starts, once any blanks are trimmed. */
+export const TRACEFILE_START: RegExp = /^(?:TN|SF):/;
+
 const END = 'end_of_record\n';
 
 function readRecord(fileName: string, record: string): FileCoverage {

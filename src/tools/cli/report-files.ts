@@ -2,10 +2,11 @@
 // its own is forgotten, and `spvkit exec` cannot know which files its program reads.
 import { readFileSync } from 'node:fs';
 import { check } from '../../base/checks.js';
+import { TRACEFILE_START } from '../../job/coverage/tracefile.js';
 import { STANDARD_STREAM, statOf } from '../node/files.js';
 
 const REPORTS = {
-  coverage: { start: /^(?:TN|SF):/, name: 'an lcov file' },
+  coverage: { start: TRACEFILE_START, name: 'an lcov file' },
   findings: { start: /^\{\s*"device":/, name: 'a file of findings' },
 };
 

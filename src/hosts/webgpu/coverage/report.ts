@@ -6,7 +6,7 @@
 import { check } from '../../../base/checks.js';
 import { SpvkitError } from '../../../base/error.js';
 import type { FileCoverage } from '../../../job/coverage/coverage.js';
-import { Tracefile } from '../../../job/coverage/tracefile.js';
+import { TRACEFILE_START, Tracefile } from '../../../job/coverage/tracefile.js';
 import { whileLocked } from './lock.js';
 import { crypto, fs, hasFiles, paths, textAt } from './system.js';
 
@@ -46,7 +46,8 @@ export class CoverageReport {
     this.path = paths().resolve(givenPath);
     this.folder = `${this.path}.sources`;
     this.run = nameOfRun();
-    const isReport = !fs().existsSync(this.path) || /^(?:$|TN:|SF:)/.test(textAt(this.path) ?? 'not a file');
+    const text = fs().existsSync(this.path) ? textAt(this.path) : '';
+    const isReport = text === '' || TRACEFILE_START.test(text?.trimStart() ?? '');
     check(isReport, `the coverage would replace '${givenPath}', which is not an lcov file`);
     // A place that cannot be written is refused now, but the last report stays until there is something to put there.
     this.locked(() => {});
