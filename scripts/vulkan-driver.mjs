@@ -137,6 +137,18 @@ export interface Output<Value> {
 }
 `;
 
+/** The commands of devices, queues and command buffers, under all their names. */
+function providerRows(api) {
+  const providers = new Map();
+  for (const owner of [...api.versions, ...api.served])
+    for (const name of requiredBy([owner], 'command')) {
+      const provider = api.versions.includes(owner) ? owner.number : owner.name;
+      if (/^Vk(Device|Queue|CommandBuffer)$/.test(api.parameters(api.original(name))[0].type))
+        providers.set(name, distinct([...(providers.get(name) ?? []), provider]));
+    }
+  return [...providers].map((row) => row.flat().join(' ')).sort();
+}
+
 function apiText(api) {
   const structs = [...api.reached].sort(([a], [b]) => (a < b ? -1 : 1));
   // These are only ever read and written by the names of their members.
@@ -163,6 +175,7 @@ function apiText(api) {
       ...api.handled.map((name) => row([name], api.arguments(name))),
       ...api.refused,
     ]),
+    table('DEVICE_COMMANDS', 'With the versions and the extensions that bring them.', providerRows(api)),
     table(
       'EXTENSIONS',
       'With their revisions.',

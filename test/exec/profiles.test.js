@@ -44,6 +44,18 @@ test('a dispatch that is too large is refused', () => {
   expect(status).toBe(1);
 });
 
+test("a buffer's memory is aligned as the GPU's descriptors must be", () => {
+  const limits = { minUniformBufferOffsetAlignment: 256 };
+  const properties = {
+    VkPhysicalDeviceProperties: { deviceName: 'Mine', apiVersion: (1 << 22) | (3 << 12), limits },
+    VkPhysicalDeviceVulkan11Properties: { subgroupSize: 32 },
+  };
+  const features = { VkPhysicalDeviceVulkan12Features: { bufferDeviceAddress: true } };
+  writeFileSync(join(folder, 'aligned.json'), JSON.stringify({ capabilities: { device: { properties, features } } }));
+  expect(exec('buffer_alignment', '--profile', 'aligned.json').stdout).toBe('256 passed\n');
+  expect(exec('buffer_alignment').stdout).toBe('64 passed\n');
+});
+
 test('a file gives the device, and what the engine lacks is listed', () => {
   const device = {
     extensions: { VK_KHR_swapchain: 70, VK_KHR_cooperative_matrix: 2 },

@@ -58,8 +58,9 @@ export function profilesTarget(modules) {
     async check(text) {
       const profile = await orRefusal(() => profileFrom(parseProfile(text)));
       if (!profile) return;
-      checkDevice(withProfile(profile));
-      leftOutOf(profile);
+      const description = withProfile(profile);
+      checkDevice(description);
+      leftOutOf(profile, description);
       await orRefusal(() => admit(profile, modules[text.length % modules.length], {}));
     },
   };

@@ -22,6 +22,13 @@ CASE(describe) {
          own.limits.maxComputeSharedMemorySize, features.shaderFloat64, shapes);
 }
 
+CASE(buffer_alignment) {
+  start(NULL, NULL);
+  VkMemoryRequirements needs;
+  vkGetBufferMemoryRequirements(device, unbound_buffer(4, 0), &needs);
+  printf("%d ", (int)needs.alignment);
+}
+
 static void try_to_make(const char *name) {
   VkShaderModuleCreateInfo code = read_module(name);
   VkPipeline pipeline;

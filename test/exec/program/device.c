@@ -54,6 +54,27 @@ CASE(every_extension_can_be_enabled) {
   start(names, NULL);
 }
 
+CASE(a_device_gives_only_the_commands_that_were_enabled) {
+  start(NAMES("VK_KHR_push_descriptor"), NULL);
+  EXPECT(vkGetDeviceProcAddr(device, "vkCmdPipelineBarrier2") && vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR"));
+  EXPECT(!vkGetDeviceProcAddr(device, "vkCmdPipelineBarrier2KHR"));
+  // This is from Vulkan 1.4, and the program has asked for 1.3.
+  EXPECT(!vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSet"));
+  EXPECT(!vkGetDeviceProcAddr(device, "vkGetPhysicalDeviceProperties"));
+}
+
+#ifdef VK_VERSION_1_4
+CASE(properties_keep_the_arrays_that_the_program_gave) {
+  start(NULL, NULL);
+  VkImageLayout layouts[2];
+  VkPhysicalDeviceVulkan14Properties more = *INFO(VkPhysicalDeviceVulkan14Properties, PHYSICAL_DEVICE_VULKAN_1_4_PROPERTIES,
+                                                  .copySrcLayoutCount = 2, .pCopySrcLayouts = layouts);
+  vkGetPhysicalDeviceProperties2(physical, INFO(VkPhysicalDeviceProperties2, PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &more));
+  EXPECT(more.pCopySrcLayouts == layouts && more.copySrcLayoutCount == 0 && more.pCopyDstLayouts == NULL);
+  EXPECT(more.maxPushDescriptors >= 32);
+}
+#endif
+
 CASE(objects_keep_private_data) {
   start(NULL, NULL);
   VkPrivateDataSlot slot;

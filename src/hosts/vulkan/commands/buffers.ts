@@ -2,6 +2,7 @@
 import { check } from '../../../base/checks.js';
 import { Limit } from '../../../base/limits.js';
 import { type Commands, Vk, type VkBufferCreateInfo } from '../generated/api.js';
+import type { Client } from './client.js';
 import type { CommandState } from './command-buffers.js';
 import type { Handlers } from './handlers.js';
 import { isWholeSize, Resource, requirementsFor } from './memory.js';
@@ -9,11 +10,22 @@ import { isWholeSize, Resource, requirementsFor } from './memory.js';
 /** Descriptor heaps are bound by their addresses too. */
 const ADDRESSED = Vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | Vk.BUFFER_USAGE_DESCRIPTOR_HEAP_BIT_EXT;
 
+/** A buffer's memory is aligned as a descriptor's offset into it must be. */
+const ALIGNED_USES = [
+  [Vk.BUFFER_USAGE_STORAGE_BUFFER_BIT, 'minStorageBufferOffsetAlignment'],
+  [Vk.BUFFER_USAGE_UNIFORM_BUFFER_BIT, 'minUniformBufferOffsetAlignment'],
+  [
+    Vk.BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | Vk.BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT,
+    'minTexelBufferOffsetAlignment',
+  ],
+] as const;
+
 /** Each has an address of its own, so a reference that strays from it reaches none of its neighbours in memory. */
 export class VulkanBuffer extends Resource {
-  constructor({ size, usage, pNext }: VkBufferCreateInfo) {
-    const wide = pNext.VkBufferUsageFlags2CreateInfo?.usage;
-    super('buffer', size, ((wide === undefined ? usage : Number(BigInt.asUintN(32, wide))) & ADDRESSED) !== 0);
+  constructor({ size, usage: narrow, pNext }: VkBufferCreateInfo, { description }: Client) {
+    const usage = Number(BigInt.asUintN(32, pNext.VkBufferUsageFlags2CreateInfo?.usage ?? BigInt(narrow)));
+    const alignments = ALIGNED_USES.map(([uses, limit]) => (usage & uses ? Number(description.properties[limit]) : 1));
+    super('buffer', size, (usage & ADDRESSED) !== 0, Math.max(...alignments));
   }
 }
 
@@ -34,16 +46,17 @@ function copy(
 }
 
 export const bufferCommands: Handlers = {
-  vkCreateBuffer: ({ pCreateInfo, pBuffer }) =>
-    pCreateInfo.size > Limit.BufferBytes ? Vk.ERROR_OUT_OF_DEVICE_MEMORY : pBuffer.set(new VulkanBuffer(pCreateInfo)),
+  vkCreateBuffer: ({ pCreateInfo, pBuffer }, client) =>
+    pCreateInfo.size > Limit.BufferBytes
+      ? Vk.ERROR_OUT_OF_DEVICE_MEMORY
+      : pBuffer.set(new VulkanBuffer(pCreateInfo, client)),
   vkDestroyBuffer: ({ buffer }) => buffer?.destroy(),
 
-  vkGetBufferMemoryRequirements: ({ buffer, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(buffer.size)),
+  vkGetBufferMemoryRequirements: ({ buffer, pMemoryRequirements }) => pMemoryRequirements.set(requirementsFor(buffer)),
   vkGetBufferMemoryRequirements2: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(pInfo.buffer.size)),
-  vkGetDeviceBufferMemoryRequirements: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(pInfo.pCreateInfo.size)),
+    pMemoryRequirements.set(requirementsFor(pInfo.buffer)),
+  vkGetDeviceBufferMemoryRequirements: ({ pInfo, pMemoryRequirements }, client) =>
+    pMemoryRequirements.set(requirementsFor(new VulkanBuffer(pInfo.pCreateInfo, client))),
   vkBindBufferMemory: ({ buffer, memory, memoryOffset }) => buffer.bind(memory, memoryOffset),
   vkBindBufferMemory2({ pBindInfos }) {
     for (const { buffer, memory, memoryOffset, pNext } of pBindInfos) {

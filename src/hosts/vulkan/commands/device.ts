@@ -1,7 +1,8 @@
 // A logical device: what the program enabled, its queues, and whoever is waiting for its work.
 import { listed } from '../../../base/words.js';
-import { type Fields, Vk, type VkDeviceCreateInfo } from '../generated/api.js';
+import { DEVICE_COMMANDS, type Fields, Vk, type VkDeviceCreateInfo } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
+import { rowsOf } from '../wire/layouts.js';
 import type { BarrierChecker } from './barriers.js';
 import type { Client } from './client.js';
 import type { Handlers } from './handlers.js';
@@ -25,6 +26,8 @@ export class Device extends VulkanObject {
     readonly client: Client,
     /** The names of the features that the program enabled. */
     readonly features: ReadonlySet<string>,
+    /** Its extensions, and its versions of Vulkan, such as `1.3`. */
+    readonly providers: ReadonlySet<string>,
   ) {
     super();
     this.queues = QUEUE_FAMILIES.map(({ queueCount }) => Array.from({ length: queueCount }, () => new Queue(this)));
@@ -93,10 +96,19 @@ function enabledFeatures({ pEnabledFeatures = {} as never, pNext }: VkDeviceCrea
   return structs.flatMap((struct) => Object.keys(struct).filter((name) => struct[name] === 1));
 }
 
+const PROVIDERS = new Map(rowsOf(DEVICE_COMMANDS).map(([name, ...providers]) => [name, providers]));
+// The loader has this command's extension itself, and passes names on if the program has enabled it.
+PROVIDERS.set('vkSetDebugUtilsObjectNameEXT', ['1.0']);
+
+function versionsUpTo(version: number): string[] {
+  const latestMinor = (version >> 12) & 0x3ff;
+  return Array.from({ length: latestMinor + 1 }, (_, minor) => `1.${minor}`);
+}
+
 const EVERY_PEER_ACCESS = 0xf;
 
 export const deviceCommands: Handlers = {
-  vkCreateDevice({ pCreateInfo, pDevice }, client) {
+  vkCreateDevice({ physicalDevice, pCreateInfo, pDevice }, client) {
     const { description, settings } = client;
     const features = enabledFeatures(pCreateInfo);
     const lacks = (wanted: readonly string[], offered: readonly string[]): boolean => {
@@ -106,8 +118,11 @@ export const deviceCommands: Handlers = {
     };
     if (lacks(pCreateInfo.ppEnabledExtensionNames, description.extensions)) return Vk.ERROR_EXTENSION_NOT_PRESENT;
     if (lacks(features, description.features)) return Vk.ERROR_FEATURE_NOT_PRESENT;
-    return pDevice.set(new Device(client, new Set(features)));
+    const versions = versionsUpTo(Math.min(physicalDevice.askedVersion, description.properties.apiVersion as number));
+    const providers = [...versions, ...pCreateInfo.ppEnabledExtensionNames];
+    return pDevice.set(new Device(client, new Set(features), new Set(providers)));
   },
+  vkGetDeviceProcAddr: ({ device, pName }) => Number(PROVIDERS.get(pName)?.some((by) => device.providers.has(by)) ?? 0),
   vkDestroyDevice: ({ device }) => device?.destroy(),
   vkGetDeviceGroupPeerMemoryFeatures: ({ pPeerMemoryFeatures }) => pPeerMemoryFeatures.set(EVERY_PEER_ACCESS),
 

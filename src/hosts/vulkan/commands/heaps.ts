@@ -23,25 +23,41 @@ import { describeTensorView } from './tensors.js';
 /** Memory that was never written, or that holds small numbers, is then no descriptor. */
 const FIRST_NUMBER = 0x5d00_0000;
 
+const LEAST_BETWEEN_SWEEPS = 1024;
+
+const isGone = ({ storage }: Descriptor): boolean => storage instanceof EngineBuffer && storage.isDestroyed;
+
 export class DescriptorTable {
-  private readonly descriptors: Descriptor[] = [];
+  private readonly descriptors = new Map<number, Descriptor>();
+  private nextNumber = FIRST_NUMBER;
+  private sweepsAt = LEAST_BETWEEN_SWEEPS;
   /** A descriptor that is written again and again keeps its number. The keys are within one resource. */
   private readonly numbers = new WeakMap<object, Map<string, number>>();
+
+  private add(descriptor: Descriptor): number {
+    const { descriptors } = this;
+    if (descriptors.size >= this.sweepsAt) {
+      for (const [number, other] of descriptors) if (isGone(other)) descriptors.delete(number);
+      this.sweepsAt = 2 * descriptors.size + LEAST_BETWEEN_SWEEPS;
+    }
+    descriptors.set(this.nextNumber, descriptor);
+    return this.nextNumber++;
+  }
 
   numberOf(descriptor: Descriptor): number {
     const { storage, ...rest } = descriptor;
     const owner = storage instanceof EngineBuffer ? allocationOf(storage) : this;
     const known = this.numbers.get(owner) ?? new Map<string, number>();
     const key = JSON.stringify([storage?.byteOffset, storage?.byteLength, rest]);
-    const number = known.get(key) ?? FIRST_NUMBER + this.descriptors.push(descriptor) - 1;
+    const number = known.get(key) ?? this.add(descriptor);
     this.numbers.set(owner, known.set(key, number));
     return number;
   }
 
   /** A heap may keep the descriptors of resources that are gone, as long as no kernel uses them. */
   private find(number: number): Descriptor | undefined {
-    const descriptor = number < FIRST_NUMBER ? undefined : this.descriptors[number - FIRST_NUMBER];
-    return descriptor?.storage instanceof EngineBuffer && descriptor.storage.isDestroyed ? undefined : descriptor;
+    const descriptor = this.descriptors.get(number);
+    return descriptor && !isGone(descriptor) ? descriptor : undefined;
   }
 
   at(heap: EngineBuffer, offset: number): Descriptor | undefined {

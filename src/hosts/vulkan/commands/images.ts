@@ -95,12 +95,11 @@ export const imageCommands: Handlers = {
   },
   vkDestroyImage: ({ image }) => image?.destroy(),
 
-  vkGetImageMemoryRequirements: ({ image, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(image.size)),
+  vkGetImageMemoryRequirements: ({ image, pMemoryRequirements }) => pMemoryRequirements.set(requirementsFor(image)),
   vkGetImageMemoryRequirements2: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(pInfo.image.size)),
+    pMemoryRequirements.set(requirementsFor(pInfo.image)),
   vkGetDeviceImageMemoryRequirements: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(new Image(pInfo.pCreateInfo).size)),
+    pMemoryRequirements.set(requirementsFor(new Image(pInfo.pCreateInfo))),
   vkGetImageSparseMemoryRequirements: (args) => args.pSparseMemoryRequirementCount.set(0),
   vkGetImageSparseMemoryRequirements2: (args) => args.pSparseMemoryRequirementCount.set(0),
   vkGetDeviceImageSparseMemoryRequirements: (args) => args.pSparseMemoryRequirementCount.set(0),

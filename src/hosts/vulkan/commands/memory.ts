@@ -18,15 +18,15 @@ export const MEMORY_TYPES: readonly number[] = [
     Vk.MEMORY_PROPERTY_HOST_CACHED_BIT,
 ];
 
-/** Of every resource: a cache line. */
+/** The least of any resource: a cache line. */
 const ALIGNMENT = 64;
 
 /** Stands for `VK_WHOLE_SIZE`, once it has been read as a number. */
 export const isWholeSize = (size: number): boolean => size === 2 ** 64;
 
-export const requirementsFor = (size: number): Fields => ({
+export const requirementsFor = ({ size, alignment }: Resource): Fields => ({
   size,
-  alignment: ALIGNMENT,
+  alignment,
   memoryTypeBits: (1 << MEMORY_TYPES.length) - 1,
 });
 
@@ -83,6 +83,7 @@ export function rangeAt({ memory }: Client, address: bigint, size?: number): Eng
 }
 
 export abstract class Resource extends VulkanObject {
+  readonly alignment: number;
   private bound: EngineBuffer | undefined;
 
   constructor(
@@ -91,8 +92,10 @@ export abstract class Resource extends VulkanObject {
     readonly size: number,
     /** Whether kernels can reach it by its address. */
     readonly hasAddress = false,
+    alignment = 1,
   ) {
     super();
+    this.alignment = Math.max(alignment, ALIGNMENT);
   }
 
   get title(): string {
@@ -102,7 +105,8 @@ export abstract class Resource extends VulkanObject {
   bind(memory: DeviceMemory | undefined, offset: number): void {
     check(memory !== undefined, "'memory' is not a VkDeviceMemory, or is one that has been freed");
     check(!this.bound, `${this.title} is already bound to memory`);
-    check(offset % ALIGNMENT === 0, `the offset ${offset} is not a multiple of ${ALIGNMENT}, the required alignment`);
+    const { alignment } = this;
+    check(offset % alignment === 0, `the offset ${offset} is not a multiple of ${alignment}, the required alignment`);
     this.bound = memory.part(offset, this.size, this.hasAddress);
   }
 

@@ -4,7 +4,7 @@ import { INSTANCE_EXTENSIONS, namesIn } from '../description/extensions.js';
 import type { DeviceDescription } from '../description/index.js';
 import { apiVersion } from '../description/properties.js';
 import { COMPONENT_TYPES, SCOPES } from '../description/shapes.js';
-import { EXTENSIONS, type Fields, Vk } from '../generated/api.js';
+import { EXTENSIONS, type Fields, Vk, type VkInstanceCreateInfo } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import { rowsOf } from '../wire/layouts.js';
 import type { Client } from './client.js';
@@ -15,11 +15,21 @@ import { QUEUE_FAMILIES } from './queues.js';
 
 export class PhysicalDevice extends VulkanObject {
   override readonly slotValue = LOADER_MAGIC;
+
+  /** The program uses no newer version of Vulkan than `askedVersion`. */
+  constructor(readonly askedVersion: number) {
+    super();
+  }
 }
 
 export class Instance extends VulkanObject {
   override readonly slotValue = LOADER_MAGIC;
-  readonly physicalDevice = new PhysicalDevice();
+  readonly physicalDevice: PhysicalDevice;
+
+  constructor({ pApplicationInfo }: VkInstanceCreateInfo) {
+    super();
+    this.physicalDevice = new PhysicalDevice(pApplicationInfo?.apiVersion || apiVersion(1, 0));
+  }
 
   protected override release(): void {
     this.physicalDevice.destroy();
@@ -60,7 +70,7 @@ export const physicalDeviceCommands: Handlers = {
   vkEnumerateInstanceVersion: ({ pApiVersion }) => pApiVersion.set(apiVersion(1, 4)),
   vkEnumerateInstanceExtensionProperties: ({ pPropertyCount, pProperties }) =>
     enumerate(pPropertyCount, pProperties, extensionsNamed(namesIn(INSTANCE_EXTENSIONS))),
-  vkCreateInstance: ({ pInstance }) => pInstance.set(new Instance()),
+  vkCreateInstance: ({ pCreateInfo, pInstance }) => pInstance.set(new Instance(pCreateInfo)),
   vkDestroyInstance: ({ instance }) => instance?.destroy(),
   vkEnumeratePhysicalDevices: ({ instance, pPhysicalDeviceCount, pPhysicalDevices }) =>
     enumerate(pPhysicalDeviceCount, pPhysicalDevices, [instance.physicalDevice]),

@@ -25,8 +25,8 @@ interface Summary {
   readonly hash: string;
   readonly entryPoints: readonly string[];
   readonly capabilities: readonly Capability[];
-  /** The format of each specialisation constant, by its number. */
-  readonly constants: ReadonlyMap<number, NumberFormat>;
+  /** The formats of the specialisation constants that have each number. */
+  readonly constants: ReadonlyMap<number, readonly NumberFormat[]>;
 }
 
 /** By the hash of a valid module. The processes of a test suite often give the same ones. */
@@ -37,10 +37,10 @@ function summarise(spirv: Uint32Array, hash: string): Summary {
   requireValid(module, 'vulkan1.4', 'the module is invalid');
   const { entryPoints, declaredCapabilities } = new Outline(module);
   const types = new Types(module, Definitions.of(module));
-  const constants = new Map<number, NumberFormat>();
+  const constants = new Map<number, NumberFormat[]>();
   for (const { kind, target, parameters } of new Decorations(module).all) {
     const format = kind === Decoration.SpecId && types.of(target).format;
-    if (format) constants.set(parameters[0], format);
+    if (format) constants.set(parameters[0], [...(constants.get(parameters[0]) ?? []), format]);
   }
   return {
     hash,
@@ -54,6 +54,14 @@ function summarise(spirv: Uint32Array, hash: string): Summary {
 function provides(description: DeviceDescription, { feature, version, extensions }: Provision): boolean {
   const isThere = version !== undefined || extensions.some((name) => description.extensions.includes(name));
   return isThere && (!feature || description.features.includes(feature.split('.')[1]));
+}
+
+/** Drivers forgive a size that is wrong, as with a C++ bool for a VkBool32. */
+function valueIn(data: Uint8Array, format: NumberFormat): number | bigint {
+  const bytes = new Uint8Array(bytesOfFormat(format));
+  bytes.set(data.subarray(0, bytes.length));
+  const value = loadScalar(new DataView(bytes.buffer), 0, format);
+  return format.kind === NumberKind.Float ? toNumber(format, value) : value;
 }
 
 export class ShaderModule extends VulkanObject {
@@ -99,14 +107,15 @@ export class ShaderModule extends VulkanObject {
     const { pMapEntries, pData } = info;
     const values: Record<number, number | bigint | boolean> = {};
     for (const { constantID, offset, size } of pMapEntries) {
-      const format = this.summary.constants.get(constantID);
-      if (!format) continue;
+      const formats = this.summary.constants.get(constantID);
+      if (!formats) continue;
       check(offset + size <= pData.length, `the specialisation constant ${constantID} lies outside its data`);
-      // Drivers forgive a size that is wrong, as with a C++ bool for a VkBool32.
-      const bytes = new Uint8Array(bytesOfFormat(format));
-      bytes.set(pData.subarray(offset, offset + Math.min(size, bytes.length)));
-      const value = loadScalar(new DataView(bytes.buffer), 0, format);
-      values[constantID] = format.kind === NumberKind.Float ? toNumber(format, value) : value;
+      const [value, ...others] = formats.map((format) => valueIn(pData.subarray(offset, offset + size), format));
+      check(
+        others.every((other) => Object.is(other, value)),
+        `constants of different types share the number ${constantID}, and the device cannot give them different values`,
+      );
+      values[constantID] = value;
     }
     return values;
   }

@@ -38,9 +38,9 @@ export const tensorCommands: Handlers = {
   vkDestroyTensorViewARM: ({ tensorView }) => tensorView?.destroy(),
 
   vkGetTensorMemoryRequirementsARM: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(pInfo.tensor.size)),
+    pMemoryRequirements.set(requirementsFor(pInfo.tensor)),
   vkGetDeviceTensorMemoryRequirementsARM: ({ pInfo, pMemoryRequirements }) =>
-    pMemoryRequirements.set(requirementsFor(new Tensor(pInfo.pCreateInfo).size)),
+    pMemoryRequirements.set(requirementsFor(new Tensor(pInfo.pCreateInfo))),
   vkBindTensorMemoryARM({ pBindInfos }) {
     for (const { tensor, memory, memoryOffset } of pBindInfos) tensor.bind(memory, memoryOffset);
   },

@@ -75,8 +75,7 @@ export function withProfile(profile: Profile): DeviceDescription {
   };
 }
 
-export function leftOutOf(profile: Profile): LeftOut {
-  const { extensions, features, properties } = withProfile(profile);
+export function leftOutOf(profile: Profile, { extensions, features, properties }: DeviceDescription): LeftOut {
   const structs = [...STRUCTS_BY_NAME.values()].filter(({ name }) => /^VkPhysicalDevice\w*Features/.test(name));
   const known = new Set(structs.flatMap(({ members }) => members.map(({ name }) => name)));
   const isLower = (name: string): boolean =>

@@ -5,6 +5,10 @@ export const enum Vk {
   BORDER_COLOR_INT_CUSTOM_EXT = 1000287004,
   BUFFER_USAGE_DESCRIPTOR_HEAP_BIT_EXT = 268435456,
   BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT = 131072,
+  BUFFER_USAGE_STORAGE_BUFFER_BIT = 32,
+  BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT = 8,
+  BUFFER_USAGE_UNIFORM_BUFFER_BIT = 16,
+  BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT = 4,
   COMPONENT_TYPE_BFLOAT16_KHR = 1000141000,
   COMPONENT_TYPE_FLOAT16_KHR = 0,
   COMPONENT_TYPE_FLOAT32_KHR = 1,
@@ -528,6 +532,7 @@ export interface Commands {
   vkGetDeviceImageSubresourceLayout: { device: Objects['VkDevice']; pInfo: VkDeviceImageSubresourceInfo; pLayout: Output<Fields> };
   vkGetDeviceMemoryCommitment: { device: Objects['VkDevice']; memory: Objects['VkDeviceMemory']; pCommittedMemoryInBytes: Output<number> };
   vkGetDeviceMemoryOpaqueCaptureAddress: { device: Objects['VkDevice']; pInfo: VkDeviceMemoryOpaqueCaptureAddressInfo };
+  vkGetDeviceProcAddr: { device: Objects['VkDevice']; pName: string };
   vkGetDeviceQueue: { device: Objects['VkDevice']; queueFamilyIndex: number; queueIndex: number; pQueue: Output<Objects['VkQueue']> };
   vkGetDeviceQueue2: { device: Objects['VkDevice']; pQueueInfo: VkDeviceQueueInfo2; pQueue: Output<Objects['VkQueue']> };
   vkGetDeviceTensorMemoryRequirementsARM: { device: Objects['VkDevice']; pInfo: VkDeviceTensorMemoryRequirementsARM; pMemoryRequirements: Output<Fields> };
@@ -1077,6 +1082,7 @@ vkGetDeviceImageSparseMemoryRequirements device:0:VkDevice pInfo:8:VkDeviceImage
 vkGetDeviceImageSubresourceLayout device:0:VkDevice pInfo:8:VkDeviceImageSubresourceInfo:pointer pLayout:16:VkSubresourceLayout2:output
 vkGetDeviceMemoryCommitment device:0:VkDevice memory:8:VkDeviceMemory pCommittedMemoryInBytes:16:size:output
 vkGetDeviceMemoryOpaqueCaptureAddress device:0:VkDevice pInfo:8:VkDeviceMemoryOpaqueCaptureAddressInfo:pointer
+vkGetDeviceProcAddr device:0:VkDevice pName:8:char:text
 vkGetDeviceQueue device:0:VkDevice queueFamilyIndex:8:u32 queueIndex:16:u32 pQueue:24:VkQueue:output
 vkGetDeviceQueue2 device:0:VkDevice pQueueInfo:8:VkDeviceQueueInfo2:pointer pQueue:16:VkQueue:output
 vkGetDeviceTensorMemoryRequirementsARM device:0:VkDevice pInfo:8:VkDeviceTensorMemoryRequirementsARM:pointer pMemoryRequirements:16:VkMemoryRequirements2:output
@@ -1210,6 +1216,305 @@ vkCmdBindIndexBuffer2
 vkGetRenderingAreaGranularity
 vkCmdSetRenderingAttachmentLocations
 vkCmdSetRenderingInputAttachmentIndices
+`;
+
+/** With the versions and the extensions that bring them. */
+export const DEVICE_COMMANDS: string = `
+vkAcquireNextImage2KHR VK_KHR_device_group
+vkAllocateCommandBuffers 1.0
+vkAllocateDescriptorSets 1.0 VK_EXT_descriptor_heap
+vkAllocateMemory 1.0
+vkBeginCommandBuffer 1.0
+vkBindBufferMemory 1.0
+vkBindBufferMemory2 1.1
+vkBindBufferMemory2KHR VK_KHR_bind_memory2
+vkBindImageMemory 1.0
+vkBindImageMemory2 1.1
+vkBindImageMemory2KHR VK_KHR_bind_memory2
+vkBindTensorMemoryARM VK_ARM_tensors
+vkCmdBeginQuery 1.0
+vkCmdBeginRenderPass 1.0 1.2
+vkCmdBeginRenderPass2 1.2 1.4
+vkCmdBeginRendering 1.3
+vkCmdBindDescriptorBufferEmbeddedSamplers2EXT VK_EXT_descriptor_heap VK_KHR_maintenance6
+vkCmdBindDescriptorBufferEmbeddedSamplersEXT VK_EXT_descriptor_heap
+vkCmdBindDescriptorBuffersEXT VK_EXT_descriptor_heap
+vkCmdBindDescriptorSets 1.0 VK_EXT_descriptor_heap
+vkCmdBindDescriptorSets2 1.4 VK_EXT_descriptor_heap
+vkCmdBindDescriptorSets2KHR VK_KHR_maintenance6
+vkCmdBindIndexBuffer 1.0
+vkCmdBindIndexBuffer2 1.4
+vkCmdBindIndexBuffer2KHR VK_KHR_maintenance5
+vkCmdBindPipeline 1.0
+vkCmdBindResourceHeapEXT VK_EXT_descriptor_heap
+vkCmdBindSamplerHeapEXT VK_EXT_descriptor_heap
+vkCmdBindVertexBuffers 1.0
+vkCmdBindVertexBuffers2 1.3
+vkCmdBlitImage 1.0
+vkCmdBlitImage2 1.3
+vkCmdBlitImage2KHR VK_KHR_copy_commands2
+vkCmdClearAttachments 1.0
+vkCmdClearColorImage 1.0
+vkCmdClearDepthStencilImage 1.0
+vkCmdConvertCooperativeVectorMatrixNV VK_NV_cooperative_vector
+vkCmdCopyBuffer 1.0
+vkCmdCopyBuffer2 1.3
+vkCmdCopyBuffer2KHR VK_KHR_copy_commands2
+vkCmdCopyBufferToImage 1.0
+vkCmdCopyBufferToImage2 1.3
+vkCmdCopyBufferToImage2KHR VK_KHR_copy_commands2
+vkCmdCopyImage 1.0
+vkCmdCopyImage2 1.3
+vkCmdCopyImage2KHR VK_KHR_copy_commands2
+vkCmdCopyImageToBuffer 1.0
+vkCmdCopyImageToBuffer2 1.3
+vkCmdCopyImageToBuffer2KHR VK_KHR_copy_commands2
+vkCmdCopyQueryPoolResults 1.0
+vkCmdCopyTensorARM VK_ARM_tensors
+vkCmdDispatch 1.0
+vkCmdDispatchBase 1.1
+vkCmdDispatchBaseKHR VK_KHR_device_group
+vkCmdDispatchIndirect 1.0
+vkCmdDraw 1.0
+vkCmdDrawIndexed 1.0
+vkCmdDrawIndexedIndirect 1.0
+vkCmdDrawIndexedIndirectCount 1.2
+vkCmdDrawIndirect 1.0
+vkCmdDrawIndirectCount 1.2
+vkCmdEndQuery 1.0
+vkCmdEndRenderPass 1.0 1.2
+vkCmdEndRenderPass2 1.2 1.4
+vkCmdEndRendering 1.3
+vkCmdExecuteCommands 1.0
+vkCmdFillBuffer 1.0
+vkCmdNextSubpass 1.0 1.2
+vkCmdNextSubpass2 1.2 1.4
+vkCmdPipelineBarrier 1.0 1.3 VK_KHR_synchronization2
+vkCmdPipelineBarrier2 1.3
+vkCmdPipelineBarrier2KHR VK_KHR_synchronization2
+vkCmdPushConstants 1.0 VK_EXT_descriptor_heap
+vkCmdPushConstants2 1.4 VK_EXT_descriptor_heap
+vkCmdPushConstants2KHR VK_KHR_maintenance6
+vkCmdPushDataEXT VK_EXT_descriptor_heap
+vkCmdPushDescriptorSet 1.4
+vkCmdPushDescriptorSet2 1.4
+vkCmdPushDescriptorSet2KHR VK_KHR_maintenance6
+vkCmdPushDescriptorSetKHR VK_KHR_push_descriptor
+vkCmdPushDescriptorSetWithTemplate 1.4
+vkCmdPushDescriptorSetWithTemplate2 1.4
+vkCmdPushDescriptorSetWithTemplate2KHR VK_KHR_maintenance6
+vkCmdPushDescriptorSetWithTemplateKHR VK_KHR_push_descriptor VK_KHR_descriptor_update_template
+vkCmdResetEvent 1.0 1.3 VK_KHR_synchronization2
+vkCmdResetEvent2 1.3
+vkCmdResetEvent2KHR VK_KHR_synchronization2
+vkCmdResetQueryPool 1.0
+vkCmdResolveImage 1.0
+vkCmdResolveImage2 1.3
+vkCmdResolveImage2KHR VK_KHR_copy_commands2
+vkCmdSetBlendConstants 1.0
+vkCmdSetCullMode 1.3
+vkCmdSetDepthBias 1.0
+vkCmdSetDepthBiasEnable 1.3
+vkCmdSetDepthBounds 1.0
+vkCmdSetDepthBoundsTestEnable 1.3
+vkCmdSetDepthCompareOp 1.3
+vkCmdSetDepthTestEnable 1.3
+vkCmdSetDepthWriteEnable 1.3
+vkCmdSetDescriptorBufferOffsets2EXT VK_EXT_descriptor_heap VK_KHR_maintenance6
+vkCmdSetDescriptorBufferOffsetsEXT VK_EXT_descriptor_heap
+vkCmdSetDeviceMask 1.1
+vkCmdSetDeviceMaskKHR VK_KHR_device_group
+vkCmdSetEvent 1.0 1.3 VK_KHR_synchronization2
+vkCmdSetEvent2 1.3
+vkCmdSetEvent2KHR VK_KHR_synchronization2
+vkCmdSetFrontFace 1.3
+vkCmdSetLineStipple 1.4
+vkCmdSetLineWidth 1.0
+vkCmdSetPrimitiveRestartEnable 1.3
+vkCmdSetPrimitiveTopology 1.3
+vkCmdSetRasterizerDiscardEnable 1.3
+vkCmdSetRenderingAttachmentLocations 1.4
+vkCmdSetRenderingInputAttachmentIndices 1.4
+vkCmdSetScissor 1.0
+vkCmdSetScissorWithCount 1.3
+vkCmdSetStencilCompareMask 1.0
+vkCmdSetStencilOp 1.3
+vkCmdSetStencilReference 1.0
+vkCmdSetStencilTestEnable 1.3
+vkCmdSetStencilWriteMask 1.0
+vkCmdSetViewport 1.0
+vkCmdSetViewportWithCount 1.3
+vkCmdUpdateBuffer 1.0
+vkCmdWaitEvents 1.0 1.3 VK_KHR_synchronization2
+vkCmdWaitEvents2 1.3
+vkCmdWaitEvents2KHR VK_KHR_synchronization2
+vkCmdWriteTimestamp 1.0 1.3 VK_KHR_synchronization2
+vkCmdWriteTimestamp2 1.3
+vkCmdWriteTimestamp2KHR VK_KHR_synchronization2
+vkConvertCooperativeVectorMatrixNV VK_NV_cooperative_vector
+vkCopyImageToImage 1.4
+vkCopyImageToMemory 1.4
+vkCopyMemoryToImage 1.4
+vkCreateBuffer 1.0
+vkCreateBufferView 1.0 VK_EXT_descriptor_heap
+vkCreateCommandPool 1.0
+vkCreateComputePipelines 1.0
+vkCreateDescriptorPool 1.0 VK_EXT_descriptor_heap
+vkCreateDescriptorSetLayout 1.0 VK_EXT_descriptor_heap
+vkCreateDescriptorUpdateTemplate 1.1
+vkCreateDescriptorUpdateTemplateKHR VK_KHR_descriptor_update_template
+vkCreateEvent 1.0
+vkCreateFence 1.0
+vkCreateFramebuffer 1.0 1.4
+vkCreateGraphicsPipelines 1.0
+vkCreateImage 1.0
+vkCreateImageView 1.0
+vkCreatePipelineCache 1.0
+vkCreatePipelineLayout 1.0 VK_EXT_descriptor_heap
+vkCreatePrivateDataSlot 1.3
+vkCreatePrivateDataSlotEXT VK_EXT_private_data
+vkCreateQueryPool 1.0
+vkCreateRenderPass 1.0 1.2
+vkCreateRenderPass2 1.2 1.4
+vkCreateSampler 1.0 VK_EXT_descriptor_heap
+vkCreateSamplerYcbcrConversion 1.1
+vkCreateSemaphore 1.0
+vkCreateShaderModule 1.0
+vkCreateTensorARM VK_ARM_tensors
+vkCreateTensorViewARM VK_ARM_tensors
+vkDestroyBuffer 1.0
+vkDestroyBufferView 1.0 VK_EXT_descriptor_heap
+vkDestroyCommandPool 1.0
+vkDestroyDescriptorPool 1.0 VK_EXT_descriptor_heap
+vkDestroyDescriptorSetLayout 1.0 VK_EXT_descriptor_heap
+vkDestroyDescriptorUpdateTemplate 1.1
+vkDestroyDescriptorUpdateTemplateKHR VK_KHR_descriptor_update_template
+vkDestroyDevice 1.0
+vkDestroyEvent 1.0
+vkDestroyFence 1.0
+vkDestroyFramebuffer 1.0 1.4
+vkDestroyImage 1.0
+vkDestroyImageView 1.0
+vkDestroyPipeline 1.0
+vkDestroyPipelineCache 1.0
+vkDestroyPipelineLayout 1.0 VK_EXT_descriptor_heap
+vkDestroyPrivateDataSlot 1.3
+vkDestroyPrivateDataSlotEXT VK_EXT_private_data
+vkDestroyQueryPool 1.0
+vkDestroyRenderPass 1.0 1.4
+vkDestroySampler 1.0 VK_EXT_descriptor_heap
+vkDestroySamplerYcbcrConversion 1.1
+vkDestroySemaphore 1.0
+vkDestroyShaderModule 1.0
+vkDestroyTensorARM VK_ARM_tensors
+vkDestroyTensorViewARM VK_ARM_tensors
+vkDeviceWaitIdle 1.0
+vkEndCommandBuffer 1.0
+vkFlushMappedMemoryRanges 1.0
+vkFreeCommandBuffers 1.0
+vkFreeDescriptorSets 1.0 VK_EXT_descriptor_heap
+vkFreeMemory 1.0
+vkGetAccelerationStructureOpaqueCaptureDescriptorDataEXT VK_EXT_descriptor_heap
+vkGetBufferDeviceAddress 1.2
+vkGetBufferDeviceAddressKHR VK_KHR_buffer_device_address
+vkGetBufferMemoryRequirements 1.0
+vkGetBufferMemoryRequirements2 1.1
+vkGetBufferMemoryRequirements2KHR VK_KHR_get_memory_requirements2
+vkGetBufferOpaqueCaptureAddress 1.2
+vkGetBufferOpaqueCaptureAddressKHR VK_KHR_buffer_device_address
+vkGetBufferOpaqueCaptureDescriptorDataEXT VK_EXT_descriptor_heap
+vkGetCalibratedTimestampsEXT VK_EXT_calibrated_timestamps
+vkGetCalibratedTimestampsKHR VK_KHR_calibrated_timestamps
+vkGetDescriptorEXT VK_EXT_descriptor_heap
+vkGetDescriptorSetLayoutBindingOffsetEXT VK_EXT_descriptor_heap
+vkGetDescriptorSetLayoutSizeEXT VK_EXT_descriptor_heap
+vkGetDescriptorSetLayoutSupport 1.1
+vkGetDescriptorSetLayoutSupportKHR VK_KHR_maintenance3
+vkGetDeviceBufferMemoryRequirements 1.3
+vkGetDeviceBufferMemoryRequirementsKHR VK_KHR_maintenance4
+vkGetDeviceGroupPeerMemoryFeatures 1.1
+vkGetDeviceGroupPeerMemoryFeaturesKHR VK_KHR_device_group
+vkGetDeviceGroupPresentCapabilitiesKHR VK_KHR_device_group
+vkGetDeviceGroupSurfacePresentModesKHR VK_KHR_device_group
+vkGetDeviceImageMemoryRequirements 1.3
+vkGetDeviceImageMemoryRequirementsKHR VK_KHR_maintenance4
+vkGetDeviceImageSparseMemoryRequirements 1.3
+vkGetDeviceImageSparseMemoryRequirementsKHR VK_KHR_maintenance4
+vkGetDeviceImageSubresourceLayout 1.4
+vkGetDeviceImageSubresourceLayoutKHR VK_KHR_maintenance5
+vkGetDeviceMemoryCommitment 1.0
+vkGetDeviceMemoryOpaqueCaptureAddress 1.2
+vkGetDeviceMemoryOpaqueCaptureAddressKHR VK_KHR_buffer_device_address
+vkGetDeviceProcAddr 1.0
+vkGetDeviceQueue 1.0
+vkGetDeviceQueue2 1.1
+vkGetDeviceTensorMemoryRequirementsARM VK_ARM_tensors
+vkGetEventStatus 1.0
+vkGetFenceStatus 1.0
+vkGetImageMemoryRequirements 1.0
+vkGetImageMemoryRequirements2 1.1
+vkGetImageMemoryRequirements2KHR VK_KHR_get_memory_requirements2
+vkGetImageOpaqueCaptureDataEXT VK_EXT_descriptor_heap
+vkGetImageOpaqueCaptureDescriptorDataEXT VK_EXT_descriptor_heap
+vkGetImageSparseMemoryRequirements 1.0
+vkGetImageSparseMemoryRequirements2 1.1
+vkGetImageSparseMemoryRequirements2KHR VK_KHR_get_memory_requirements2
+vkGetImageSubresourceLayout 1.0
+vkGetImageSubresourceLayout2 1.4
+vkGetImageSubresourceLayout2KHR VK_KHR_maintenance5
+vkGetImageViewOpaqueCaptureDescriptorDataEXT VK_EXT_descriptor_heap
+vkGetPipelineCacheData 1.0
+vkGetPrivateData 1.3
+vkGetPrivateDataEXT VK_EXT_private_data
+vkGetQueryPoolResults 1.0
+vkGetRenderAreaGranularity 1.0 1.4
+vkGetRenderingAreaGranularity 1.4
+vkGetRenderingAreaGranularityKHR VK_KHR_maintenance5
+vkGetSamplerOpaqueCaptureDescriptorDataEXT VK_EXT_descriptor_heap
+vkGetSemaphoreCounterValue 1.2
+vkGetSemaphoreCounterValueKHR VK_KHR_timeline_semaphore
+vkGetTensorMemoryRequirementsARM VK_ARM_tensors
+vkGetTensorOpaqueCaptureDataARM VK_EXT_descriptor_heap
+vkGetTensorOpaqueCaptureDescriptorDataARM VK_ARM_tensors
+vkGetTensorViewOpaqueCaptureDescriptorDataARM VK_ARM_tensors
+vkInvalidateMappedMemoryRanges 1.0
+vkMapMemory 1.0
+vkMapMemory2 1.4
+vkMapMemory2KHR VK_KHR_map_memory2
+vkMergePipelineCaches 1.0
+vkQueueBindSparse 1.0
+vkQueueSubmit 1.0 1.3 VK_KHR_synchronization2
+vkQueueSubmit2 1.3
+vkQueueSubmit2KHR VK_KHR_synchronization2
+vkQueueWaitIdle 1.0
+vkRegisterCustomBorderColorEXT VK_EXT_descriptor_heap
+vkResetCommandBuffer 1.0
+vkResetCommandPool 1.0
+vkResetDescriptorPool 1.0 VK_EXT_descriptor_heap
+vkResetEvent 1.0
+vkResetFences 1.0
+vkResetQueryPool 1.2
+vkResetQueryPoolEXT VK_EXT_host_query_reset
+vkSetEvent 1.0
+vkSetPrivateData 1.3
+vkSetPrivateDataEXT VK_EXT_private_data
+vkSignalSemaphore 1.2
+vkSignalSemaphoreKHR VK_KHR_timeline_semaphore
+vkTransitionImageLayout 1.4
+vkTrimCommandPool 1.1
+vkTrimCommandPoolKHR VK_KHR_maintenance1
+vkUnmapMemory 1.0
+vkUnmapMemory2 1.4
+vkUnmapMemory2KHR VK_KHR_map_memory2
+vkUnregisterCustomBorderColorEXT VK_EXT_descriptor_heap
+vkUpdateDescriptorSetWithTemplate 1.1
+vkUpdateDescriptorSetWithTemplateKHR VK_KHR_descriptor_update_template
+vkUpdateDescriptorSets 1.0 VK_EXT_descriptor_heap
+vkWaitForFences 1.0
+vkWaitSemaphores 1.2
+vkWaitSemaphoresKHR VK_KHR_timeline_semaphore
+vkWriteResourceDescriptorsEXT VK_EXT_descriptor_heap
+vkWriteSamplerDescriptorsEXT VK_EXT_descriptor_heap
 `;
 
 /** With their revisions. */

@@ -20,13 +20,24 @@ EXPORT int32_t vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version) {
   return 0;
 }
 
-/// It serves for devices too, since no function depends on its owner.
-EXPORT Function vk_icdGetInstanceProcAddr(void *owner, const char *name) {
-  (void)owner;
-  if (strcmp(name, "vkGetInstanceProcAddr") == 0 || strcmp(name, "vkGetDeviceProcAddr") == 0)
-    return (Function)vk_icdGetInstanceProcAddr;
+static Function get_device_proc_addr(void *device, const char *name);
+
+static Function function_named(const char *name) {
+  if (strcmp(name, "vkGetDeviceProcAddr") == 0) return (Function)get_device_proc_addr;
   const Command *command = find(name);
   return command ? command->function : NULL;
+}
+
+/// The call that is carried only says whether the program has enabled the command.
+static Function get_device_proc_addr(void *device, const char *name) {
+  uint64_t (*is_enabled)(void *, const char *) = (uint64_t(*)(void *, const char *))find("vkGetDeviceProcAddr")->function;
+  Function function = function_named(name);
+  return function && is_enabled(device, name) ? function : NULL;
+}
+
+EXPORT Function vk_icdGetInstanceProcAddr(void *instance, const char *name) {
+  (void)instance;
+  return strcmp(name, "vkGetInstanceProcAddr") == 0 ? (Function)vk_icdGetInstanceProcAddr : function_named(name);
 }
 
 /// For the commands of extensions that are newer than the loader.

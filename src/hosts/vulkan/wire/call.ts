@@ -165,7 +165,11 @@ class ProgramMemory implements Output<unknown> {
     }
     let link: Block | undefined = { ...block, address: block.address + offset, at: block.at + offset };
     for (let type = member.type; link; ) {
-      call.reply.write(link.address + LINK_BYTES, this.encoded(type, value).subarray(LINK_BYTES));
+      const bytes = this.encoded(type, value);
+      // The program's own arrays stay where it has them.
+      for (const { form, at } of (STRUCTS_BY_NAME.get(type) as Layout).members)
+        if (form === 'output') writeSize(bytes, at, call.blockFrom(link.at + at)?.address ?? 0);
+      call.reply.write(link.address + LINK_BYTES, bytes.subarray(LINK_BYTES));
       link = call.blockFrom(link.at + NEXT_AT);
       if (link) type = call.linkAt(link.at).name;
     }

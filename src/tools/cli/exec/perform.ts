@@ -63,7 +63,7 @@ async function perform(sourceFolder: string, program: string, args: string[], fl
   checkReportFile('coverage', flags.coverage);
   const plain = subgroupSize ? withSubgroupSize(ENGINE, Number(subgroupSize)) : ENGINE;
   const description = profile ? withProfile(profile) : plain;
-  const leftOut = profile && leftOutOf(profile);
+  const leftOut = profile && leftOutOf(profile, description);
   const coverage = flags.coverage === undefined ? undefined : new RunCoverage(flags.coverage);
   const saver = flags.save === undefined ? undefined : new CaseSaver(flags.save, checking);
   const report = new RunReport(checking, jsonPath === undefined);

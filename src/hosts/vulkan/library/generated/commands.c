@@ -551,6 +551,10 @@ static CARRY(carry_vkGetDeviceMemoryOpaqueCaptureAddress) {
   FOLLOW(8, 1, 24, carry_chain); // pInfo
 }
 
+static CARRY(carry_vkGetDeviceProcAddr) {
+  FOLLOW_TEXT(8); // pName
+}
+
 static CARRY(carry_vkGetDeviceQueue) {
   FOLLOW_OUTPUT(24); // pQueue
 }
@@ -1669,536 +1673,540 @@ static uint64_t vkGetDeviceMemoryOpaqueCaptureAddress(uint64_t device, uint64_t 
   return CALL(122, AWAITED, carry_vkGetDeviceMemoryOpaqueCaptureAddress, device, pInfo);
 }
 
+static uint64_t vkGetDeviceProcAddr(uint64_t device, uint64_t pName) {
+  return CALL(123, AWAITED, carry_vkGetDeviceProcAddr, device, pName);
+}
+
 static uint64_t vkGetDeviceQueue(uint64_t device, uint32_t queueFamilyIndex, uint32_t queueIndex, uint64_t pQueue) {
-  return CALL(123, AWAITED, carry_vkGetDeviceQueue, device, queueFamilyIndex, queueIndex, pQueue);
+  return CALL(124, AWAITED, carry_vkGetDeviceQueue, device, queueFamilyIndex, queueIndex, pQueue);
 }
 
 static uint64_t vkGetDeviceQueue2(uint64_t device, uint64_t pQueueInfo, uint64_t pQueue) {
-  return CALL(124, AWAITED, carry_vkGetDeviceQueue2, device, pQueueInfo, pQueue);
+  return CALL(125, AWAITED, carry_vkGetDeviceQueue2, device, pQueueInfo, pQueue);
 }
 
 static uint64_t vkGetDeviceTensorMemoryRequirementsARM(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(125, AWAITED, carry_vkGetDeviceTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
+  return CALL(126, AWAITED, carry_vkGetDeviceTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetEventStatus(uint64_t device, uint64_t event) {
-  return CALL(126, AWAITED, NULL, device, event);
+  return CALL(127, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkGetFenceStatus(uint64_t device, uint64_t fence) {
-  return CALL(127, AWAITED, NULL, device, fence);
+  return CALL(128, AWAITED, NULL, device, fence);
 }
 
 static uint64_t vkGetImageMemoryRequirements(uint64_t device, uint64_t image, uint64_t pMemoryRequirements) {
-  return CALL(128, AWAITED, carry_vkGetImageMemoryRequirements, device, image, pMemoryRequirements);
+  return CALL(129, AWAITED, carry_vkGetImageMemoryRequirements, device, image, pMemoryRequirements);
 }
 
 static uint64_t vkGetImageMemoryRequirements2(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(129, AWAITED, carry_vkGetImageMemoryRequirements2, device, pInfo, pMemoryRequirements);
+  return CALL(130, AWAITED, carry_vkGetImageMemoryRequirements2, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkGetImageSparseMemoryRequirements(uint64_t device, uint64_t image, uint64_t pSparseMemoryRequirementCount, uint64_t pSparseMemoryRequirements) {
-  return CALL(130, AWAITED, carry_vkGetImageSparseMemoryRequirements, device, image, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
+  return CALL(131, AWAITED, carry_vkGetImageSparseMemoryRequirements, device, image, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
 }
 
 static uint64_t vkGetImageSparseMemoryRequirements2(uint64_t device, uint64_t pInfo, uint64_t pSparseMemoryRequirementCount, uint64_t pSparseMemoryRequirements) {
-  return CALL(131, AWAITED, carry_vkGetImageSparseMemoryRequirements2, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
+  return CALL(132, AWAITED, carry_vkGetImageSparseMemoryRequirements2, device, pInfo, pSparseMemoryRequirementCount, pSparseMemoryRequirements);
 }
 
 static uint64_t vkGetImageSubresourceLayout(uint64_t device, uint64_t image, uint64_t pSubresource, uint64_t pLayout) {
-  return CALL(132, AWAITED, carry_vkGetImageSubresourceLayout, device, image, pSubresource, pLayout);
+  return CALL(133, AWAITED, carry_vkGetImageSubresourceLayout, device, image, pSubresource, pLayout);
 }
 
 static uint64_t vkGetImageSubresourceLayout2(uint64_t device, uint64_t image, uint64_t pSubresource, uint64_t pLayout) {
-  return CALL(133, AWAITED, carry_vkGetImageSubresourceLayout2, device, image, pSubresource, pLayout);
+  return CALL(134, AWAITED, carry_vkGetImageSubresourceLayout2, device, image, pSubresource, pLayout);
 }
 
 static uint64_t vkGetPhysicalDeviceCalibrateableTimeDomainsKHR(uint64_t physicalDevice, uint64_t pTimeDomainCount, uint64_t pTimeDomains) {
-  return CALL(134, AWAITED, carry_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR, physicalDevice, pTimeDomainCount, pTimeDomains);
+  return CALL(135, AWAITED, carry_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR, physicalDevice, pTimeDomainCount, pTimeDomains);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(135, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(136, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixFlexibleDimensionsPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(136, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, physicalDevice, pPropertyCount, pProperties);
+  return CALL(137, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeMatrixPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(137, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(138, AWAITED, carry_vkGetPhysicalDeviceCooperativeMatrixPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceCooperativeVectorPropertiesNV(uint64_t physicalDevice, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(138, AWAITED, carry_vkGetPhysicalDeviceCooperativeVectorPropertiesNV, physicalDevice, pPropertyCount, pProperties);
+  return CALL(139, AWAITED, carry_vkGetPhysicalDeviceCooperativeVectorPropertiesNV, physicalDevice, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceDescriptorSizeEXT(uint64_t physicalDevice, uint32_t descriptorType) {
-  return CALL(139, AWAITED, NULL, physicalDevice, descriptorType);
+  return CALL(140, AWAITED, NULL, physicalDevice, descriptorType);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalBufferProperties(uint64_t physicalDevice, uint64_t pExternalBufferInfo, uint64_t pExternalBufferProperties) {
-  return CALL(140, AWAITED, carry_vkGetPhysicalDeviceExternalBufferProperties, physicalDevice, pExternalBufferInfo, pExternalBufferProperties);
+  return CALL(141, AWAITED, carry_vkGetPhysicalDeviceExternalBufferProperties, physicalDevice, pExternalBufferInfo, pExternalBufferProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalFenceProperties(uint64_t physicalDevice, uint64_t pExternalFenceInfo, uint64_t pExternalFenceProperties) {
-  return CALL(141, AWAITED, carry_vkGetPhysicalDeviceExternalFenceProperties, physicalDevice, pExternalFenceInfo, pExternalFenceProperties);
+  return CALL(142, AWAITED, carry_vkGetPhysicalDeviceExternalFenceProperties, physicalDevice, pExternalFenceInfo, pExternalFenceProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalSemaphoreProperties(uint64_t physicalDevice, uint64_t pExternalSemaphoreInfo, uint64_t pExternalSemaphoreProperties) {
-  return CALL(142, AWAITED, carry_vkGetPhysicalDeviceExternalSemaphoreProperties, physicalDevice, pExternalSemaphoreInfo, pExternalSemaphoreProperties);
+  return CALL(143, AWAITED, carry_vkGetPhysicalDeviceExternalSemaphoreProperties, physicalDevice, pExternalSemaphoreInfo, pExternalSemaphoreProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceExternalTensorPropertiesARM(uint64_t physicalDevice, uint64_t pExternalTensorInfo, uint64_t pExternalTensorProperties) {
-  return CALL(143, AWAITED, carry_vkGetPhysicalDeviceExternalTensorPropertiesARM, physicalDevice, pExternalTensorInfo, pExternalTensorProperties);
+  return CALL(144, AWAITED, carry_vkGetPhysicalDeviceExternalTensorPropertiesARM, physicalDevice, pExternalTensorInfo, pExternalTensorProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceFeatures(uint64_t physicalDevice, uint64_t pFeatures) {
-  return CALL(144, AWAITED, carry_vkGetPhysicalDeviceFeatures, physicalDevice, pFeatures);
+  return CALL(145, AWAITED, carry_vkGetPhysicalDeviceFeatures, physicalDevice, pFeatures);
 }
 
 static uint64_t vkGetPhysicalDeviceFeatures2(uint64_t physicalDevice, uint64_t pFeatures) {
-  return CALL(145, AWAITED, carry_vkGetPhysicalDeviceFeatures2, physicalDevice, pFeatures);
+  return CALL(146, AWAITED, carry_vkGetPhysicalDeviceFeatures2, physicalDevice, pFeatures);
 }
 
 static uint64_t vkGetPhysicalDeviceFormatProperties(uint64_t physicalDevice, uint32_t format, uint64_t pFormatProperties) {
-  return CALL(146, AWAITED, carry_vkGetPhysicalDeviceFormatProperties, physicalDevice, format, pFormatProperties);
+  return CALL(147, AWAITED, carry_vkGetPhysicalDeviceFormatProperties, physicalDevice, format, pFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceFormatProperties2(uint64_t physicalDevice, uint32_t format, uint64_t pFormatProperties) {
-  return CALL(147, AWAITED, carry_vkGetPhysicalDeviceFormatProperties2, physicalDevice, format, pFormatProperties);
+  return CALL(148, AWAITED, carry_vkGetPhysicalDeviceFormatProperties2, physicalDevice, format, pFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceImageFormatProperties(uint64_t physicalDevice, uint32_t format, uint32_t type, uint32_t tiling, uint32_t usage, uint32_t flags, uint64_t pImageFormatProperties) {
-  return CALL(148, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties, physicalDevice, format, type, tiling, usage, flags, pImageFormatProperties);
+  return CALL(149, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties, physicalDevice, format, type, tiling, usage, flags, pImageFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceImageFormatProperties2(uint64_t physicalDevice, uint64_t pImageFormatInfo, uint64_t pImageFormatProperties) {
-  return CALL(149, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties2, physicalDevice, pImageFormatInfo, pImageFormatProperties);
+  return CALL(150, AWAITED, carry_vkGetPhysicalDeviceImageFormatProperties2, physicalDevice, pImageFormatInfo, pImageFormatProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceMemoryProperties(uint64_t physicalDevice, uint64_t pMemoryProperties) {
-  return CALL(150, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties, physicalDevice, pMemoryProperties);
+  return CALL(151, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties, physicalDevice, pMemoryProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceMemoryProperties2(uint64_t physicalDevice, uint64_t pMemoryProperties) {
-  return CALL(151, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties2, physicalDevice, pMemoryProperties);
+  return CALL(152, AWAITED, carry_vkGetPhysicalDeviceMemoryProperties2, physicalDevice, pMemoryProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceProperties(uint64_t physicalDevice, uint64_t pProperties) {
-  return CALL(152, AWAITED, carry_vkGetPhysicalDeviceProperties, physicalDevice, pProperties);
+  return CALL(153, AWAITED, carry_vkGetPhysicalDeviceProperties, physicalDevice, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceProperties2(uint64_t physicalDevice, uint64_t pProperties) {
-  return CALL(153, AWAITED, carry_vkGetPhysicalDeviceProperties2, physicalDevice, pProperties);
+  return CALL(154, AWAITED, carry_vkGetPhysicalDeviceProperties2, physicalDevice, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceQueueFamilyProperties(uint64_t physicalDevice, uint64_t pQueueFamilyPropertyCount, uint64_t pQueueFamilyProperties) {
-  return CALL(154, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
+  return CALL(155, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceQueueFamilyProperties2(uint64_t physicalDevice, uint64_t pQueueFamilyPropertyCount, uint64_t pQueueFamilyProperties) {
-  return CALL(155, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties2, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
+  return CALL(156, AWAITED, carry_vkGetPhysicalDeviceQueueFamilyProperties2, physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceSparseImageFormatProperties(uint64_t physicalDevice, uint32_t format, uint32_t type, uint32_t samples, uint32_t usage, uint32_t tiling, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(156, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties, physicalDevice, format, type, samples, usage, tiling, pPropertyCount, pProperties);
+  return CALL(157, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties, physicalDevice, format, type, samples, usage, tiling, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceSparseImageFormatProperties2(uint64_t physicalDevice, uint64_t pFormatInfo, uint64_t pPropertyCount, uint64_t pProperties) {
-  return CALL(157, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties2, physicalDevice, pFormatInfo, pPropertyCount, pProperties);
+  return CALL(158, AWAITED, carry_vkGetPhysicalDeviceSparseImageFormatProperties2, physicalDevice, pFormatInfo, pPropertyCount, pProperties);
 }
 
 static uint64_t vkGetPhysicalDeviceToolProperties(uint64_t physicalDevice, uint64_t pToolCount, uint64_t pToolProperties) {
-  return CALL(158, AWAITED, carry_vkGetPhysicalDeviceToolProperties, physicalDevice, pToolCount, pToolProperties);
+  return CALL(159, AWAITED, carry_vkGetPhysicalDeviceToolProperties, physicalDevice, pToolCount, pToolProperties);
 }
 
 static uint64_t vkGetPipelineCacheData(uint64_t device, uint64_t pipelineCache, uint64_t pDataSize, uint64_t pData) {
-  return CALL(159, AWAITED, carry_vkGetPipelineCacheData, device, pipelineCache, pDataSize, pData);
+  return CALL(160, AWAITED, carry_vkGetPipelineCacheData, device, pipelineCache, pDataSize, pData);
 }
 
 static uint64_t vkGetPrivateData(uint64_t device, uint32_t objectType, uint64_t objectHandle, uint64_t privateDataSlot, uint64_t pData) {
-  return CALL(160, AWAITED, carry_vkGetPrivateData, device, objectType, objectHandle, privateDataSlot, pData);
+  return CALL(161, AWAITED, carry_vkGetPrivateData, device, objectType, objectHandle, privateDataSlot, pData);
 }
 
 static uint64_t vkGetQueryPoolResults(uint64_t device, uint64_t queryPool, uint32_t firstQuery, uint32_t queryCount, uint64_t dataSize, uint64_t pData, uint64_t stride, uint32_t flags) {
-  return CALL(161, AWAITED, carry_vkGetQueryPoolResults, device, queryPool, firstQuery, queryCount, dataSize, pData, stride, flags);
+  return CALL(162, AWAITED, carry_vkGetQueryPoolResults, device, queryPool, firstQuery, queryCount, dataSize, pData, stride, flags);
 }
 
 static uint64_t vkGetSemaphoreCounterValue(uint64_t device, uint64_t semaphore, uint64_t pValue) {
-  return CALL(162, AWAITED, carry_vkGetSemaphoreCounterValue, device, semaphore, pValue);
+  return CALL(163, AWAITED, carry_vkGetSemaphoreCounterValue, device, semaphore, pValue);
 }
 
 static uint64_t vkGetTensorMemoryRequirementsARM(uint64_t device, uint64_t pInfo, uint64_t pMemoryRequirements) {
-  return CALL(163, AWAITED, carry_vkGetTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
+  return CALL(164, AWAITED, carry_vkGetTensorMemoryRequirementsARM, device, pInfo, pMemoryRequirements);
 }
 
 static uint64_t vkInvalidateMappedMemoryRanges(uint64_t device, uint32_t memoryRangeCount, uint64_t pMemoryRanges) {
-  return CALL(164, BATCHED, carry_vkInvalidateMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
+  return CALL(165, BATCHED, carry_vkInvalidateMappedMemoryRanges, device, memoryRangeCount, pMemoryRanges);
 }
 
 static uint64_t vkMapMemory(uint64_t device, uint64_t memory, uint64_t offset, uint64_t size, uint32_t flags, uint64_t ppData) {
-  return CALL(165, AWAITED, carry_vkMapMemory, device, memory, offset, size, flags, ppData);
+  return CALL(166, AWAITED, carry_vkMapMemory, device, memory, offset, size, flags, ppData);
 }
 
 static uint64_t vkMapMemory2(uint64_t device, uint64_t pMemoryMapInfo, uint64_t ppData) {
-  return CALL(166, AWAITED, carry_vkMapMemory2, device, pMemoryMapInfo, ppData);
+  return CALL(167, AWAITED, carry_vkMapMemory2, device, pMemoryMapInfo, ppData);
 }
 
 static uint64_t vkMergePipelineCaches(uint64_t device, uint64_t dstCache, uint32_t srcCacheCount, uint64_t pSrcCaches) {
-  return CALL(167, AWAITED, carry_vkMergePipelineCaches, device, dstCache, srcCacheCount, pSrcCaches);
+  return CALL(168, AWAITED, carry_vkMergePipelineCaches, device, dstCache, srcCacheCount, pSrcCaches);
 }
 
 static uint64_t vkQueueSubmit(uint64_t queue, uint32_t submitCount, uint64_t pSubmits, uint64_t fence) {
-  return CALL(168, POSTED, carry_vkQueueSubmit, queue, submitCount, pSubmits, fence);
+  return CALL(169, POSTED, carry_vkQueueSubmit, queue, submitCount, pSubmits, fence);
 }
 
 static uint64_t vkQueueSubmit2(uint64_t queue, uint32_t submitCount, uint64_t pSubmits, uint64_t fence) {
-  return CALL(169, POSTED, carry_vkQueueSubmit2, queue, submitCount, pSubmits, fence);
+  return CALL(170, POSTED, carry_vkQueueSubmit2, queue, submitCount, pSubmits, fence);
 }
 
 static uint64_t vkQueueWaitIdle(uint64_t queue) {
-  return CALL(170, AWAITED, NULL, queue);
+  return CALL(171, AWAITED, NULL, queue);
 }
 
 static uint64_t vkRegisterCustomBorderColorEXT(uint64_t device, uint64_t pBorderColor, uint32_t requestIndex, uint64_t pIndex) {
-  return CALL(171, AWAITED, carry_vkRegisterCustomBorderColorEXT, device, pBorderColor, requestIndex, pIndex);
+  return CALL(172, AWAITED, carry_vkRegisterCustomBorderColorEXT, device, pBorderColor, requestIndex, pIndex);
 }
 
 static uint64_t vkResetCommandBuffer(uint64_t commandBuffer, uint32_t flags) {
-  return CALL(172, BATCHED, NULL, commandBuffer, flags);
+  return CALL(173, BATCHED, NULL, commandBuffer, flags);
 }
 
 static uint64_t vkResetCommandPool(uint64_t device, uint64_t commandPool, uint32_t flags) {
-  return CALL(173, BATCHED, NULL, device, commandPool, flags);
+  return CALL(174, BATCHED, NULL, device, commandPool, flags);
 }
 
 static uint64_t vkResetDescriptorPool(uint64_t device, uint64_t descriptorPool, uint32_t flags) {
-  return CALL(174, BATCHED, NULL, device, descriptorPool, flags);
+  return CALL(175, BATCHED, NULL, device, descriptorPool, flags);
 }
 
 static uint64_t vkResetEvent(uint64_t device, uint64_t event) {
-  return CALL(175, AWAITED, NULL, device, event);
+  return CALL(176, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkResetFences(uint64_t device, uint32_t fenceCount, uint64_t pFences) {
-  return CALL(176, BATCHED, carry_vkResetFences, device, fenceCount, pFences);
+  return CALL(177, BATCHED, carry_vkResetFences, device, fenceCount, pFences);
 }
 
 static uint64_t vkResetQueryPool(uint64_t device, uint64_t queryPool, uint32_t firstQuery, uint32_t queryCount) {
-  return CALL(177, BATCHED, NULL, device, queryPool, firstQuery, queryCount);
+  return CALL(178, BATCHED, NULL, device, queryPool, firstQuery, queryCount);
 }
 
 static uint64_t vkSetDebugUtilsObjectNameEXT(uint64_t device, uint64_t pNameInfo) {
-  return CALL(178, AWAITED, carry_vkSetDebugUtilsObjectNameEXT, device, pNameInfo);
+  return CALL(179, AWAITED, carry_vkSetDebugUtilsObjectNameEXT, device, pNameInfo);
 }
 
 static uint64_t vkSetEvent(uint64_t device, uint64_t event) {
-  return CALL(179, AWAITED, NULL, device, event);
+  return CALL(180, AWAITED, NULL, device, event);
 }
 
 static uint64_t vkSetPrivateData(uint64_t device, uint32_t objectType, uint64_t objectHandle, uint64_t privateDataSlot, uint64_t data) {
-  return CALL(180, AWAITED, NULL, device, objectType, objectHandle, privateDataSlot, data);
+  return CALL(181, AWAITED, NULL, device, objectType, objectHandle, privateDataSlot, data);
 }
 
 static uint64_t vkSignalSemaphore(uint64_t device, uint64_t pSignalInfo) {
-  return CALL(181, AWAITED, carry_vkSignalSemaphore, device, pSignalInfo);
+  return CALL(182, AWAITED, carry_vkSignalSemaphore, device, pSignalInfo);
 }
 
 static uint64_t vkTrimCommandPool(uint64_t device, uint64_t commandPool, uint32_t flags) {
-  return CALL(182, BATCHED, NULL, device, commandPool, flags);
+  return CALL(183, BATCHED, NULL, device, commandPool, flags);
 }
 
 static uint64_t vkUnmapMemory(uint64_t device, uint64_t memory) {
-  return CALL(183, BATCHED, NULL, device, memory);
+  return CALL(184, BATCHED, NULL, device, memory);
 }
 
 static uint64_t vkUnmapMemory2(uint64_t device, uint64_t pMemoryUnmapInfo) {
-  return CALL(184, BATCHED, carry_vkUnmapMemory2, device, pMemoryUnmapInfo);
+  return CALL(185, BATCHED, carry_vkUnmapMemory2, device, pMemoryUnmapInfo);
 }
 
 static uint64_t vkUnregisterCustomBorderColorEXT(uint64_t device, uint32_t index) {
-  return CALL(185, BATCHED, NULL, device, index);
+  return CALL(186, BATCHED, NULL, device, index);
 }
 
 static uint64_t vkUpdateDescriptorSetWithTemplate(uint64_t device, uint64_t descriptorSet, uint64_t descriptorUpdateTemplate, uint64_t pData) {
-  return CALL(186, BATCHED, carry_vkUpdateDescriptorSetWithTemplate, device, descriptorSet, descriptorUpdateTemplate, pData);
+  return CALL(187, BATCHED, carry_vkUpdateDescriptorSetWithTemplate, device, descriptorSet, descriptorUpdateTemplate, pData);
 }
 
 static uint64_t vkUpdateDescriptorSets(uint64_t device, uint32_t descriptorWriteCount, uint64_t pDescriptorWrites, uint32_t descriptorCopyCount, uint64_t pDescriptorCopies) {
-  return CALL(187, BATCHED, carry_vkUpdateDescriptorSets, device, descriptorWriteCount, pDescriptorWrites, descriptorCopyCount, pDescriptorCopies);
+  return CALL(188, BATCHED, carry_vkUpdateDescriptorSets, device, descriptorWriteCount, pDescriptorWrites, descriptorCopyCount, pDescriptorCopies);
 }
 
 static uint64_t vkWaitForFences(uint64_t device, uint32_t fenceCount, uint64_t pFences, uint32_t waitAll, uint64_t timeout) {
-  return CALL(188, AWAITED, carry_vkWaitForFences, device, fenceCount, pFences, waitAll, timeout);
+  return CALL(189, AWAITED, carry_vkWaitForFences, device, fenceCount, pFences, waitAll, timeout);
 }
 
 static uint64_t vkWaitSemaphores(uint64_t device, uint64_t pWaitInfo, uint64_t timeout) {
-  return CALL(189, AWAITED, carry_vkWaitSemaphores, device, pWaitInfo, timeout);
+  return CALL(190, AWAITED, carry_vkWaitSemaphores, device, pWaitInfo, timeout);
 }
 
 static uint64_t vkWriteResourceDescriptorsEXT(uint64_t device, uint32_t resourceCount, uint64_t pResources, uint64_t pDescriptors) {
-  return CALL(190, AWAITED, carry_vkWriteResourceDescriptorsEXT, device, resourceCount, pResources, pDescriptors);
+  return CALL(191, AWAITED, carry_vkWriteResourceDescriptorsEXT, device, resourceCount, pResources, pDescriptors);
 }
 
 static uint64_t vkWriteSamplerDescriptorsEXT(uint64_t device, uint32_t samplerCount, uint64_t pSamplers, uint64_t pDescriptors) {
-  return CALL(191, AWAITED, carry_vkWriteSamplerDescriptorsEXT, device, samplerCount, pSamplers, pDescriptors);
+  return CALL(192, AWAITED, carry_vkWriteSamplerDescriptorsEXT, device, samplerCount, pSamplers, pDescriptors);
 }
 
 static uint64_t vkQueueBindSparse(void) {
-  return CALL(192, AWAITED, NULL, 0);
+  return CALL(193, AWAITED, NULL, 0);
 }
 
 static uint64_t vkCmdBeginQuery(void) {
-  return CALL(193, RECORDED, NULL, 0);
-}
-
-static uint64_t vkCmdEndQuery(void) {
   return CALL(194, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCreateGraphicsPipelines(void) {
-  return CALL(195, AWAITED, NULL, 0);
+static uint64_t vkCmdEndQuery(void) {
+  return CALL(195, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCreateFramebuffer(void) {
+static uint64_t vkCreateGraphicsPipelines(void) {
   return CALL(196, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCreateRenderPass(void) {
+static uint64_t vkCreateFramebuffer(void) {
   return CALL(197, AWAITED, NULL, 0);
 }
 
-static uint64_t vkGetRenderAreaGranularity(void) {
+static uint64_t vkCreateRenderPass(void) {
   return CALL(198, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdSetViewport(void) {
-  return CALL(199, RECORDED, NULL, 0);
+static uint64_t vkGetRenderAreaGranularity(void) {
+  return CALL(199, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdSetScissor(void) {
+static uint64_t vkCmdSetViewport(void) {
   return CALL(200, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetLineWidth(void) {
+static uint64_t vkCmdSetScissor(void) {
   return CALL(201, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBias(void) {
+static uint64_t vkCmdSetLineWidth(void) {
   return CALL(202, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetBlendConstants(void) {
+static uint64_t vkCmdSetDepthBias(void) {
   return CALL(203, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBounds(void) {
+static uint64_t vkCmdSetBlendConstants(void) {
   return CALL(204, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilCompareMask(void) {
+static uint64_t vkCmdSetDepthBounds(void) {
   return CALL(205, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilWriteMask(void) {
+static uint64_t vkCmdSetStencilCompareMask(void) {
   return CALL(206, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilReference(void) {
+static uint64_t vkCmdSetStencilWriteMask(void) {
   return CALL(207, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBindIndexBuffer(void) {
+static uint64_t vkCmdSetStencilReference(void) {
   return CALL(208, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBindVertexBuffers(void) {
+static uint64_t vkCmdBindIndexBuffer(void) {
   return CALL(209, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDraw(void) {
+static uint64_t vkCmdBindVertexBuffers(void) {
   return CALL(210, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndexed(void) {
+static uint64_t vkCmdDraw(void) {
   return CALL(211, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndirect(void) {
+static uint64_t vkCmdDrawIndexed(void) {
   return CALL(212, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdDrawIndexedIndirect(void) {
+static uint64_t vkCmdDrawIndirect(void) {
   return CALL(213, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBlitImage(void) {
+static uint64_t vkCmdDrawIndexedIndirect(void) {
   return CALL(214, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdClearDepthStencilImage(void) {
+static uint64_t vkCmdBlitImage(void) {
   return CALL(215, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdClearAttachments(void) {
+static uint64_t vkCmdClearDepthStencilImage(void) {
   return CALL(216, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdResolveImage(void) {
+static uint64_t vkCmdClearAttachments(void) {
   return CALL(217, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBeginRenderPass(void) {
+static uint64_t vkCmdResolveImage(void) {
   return CALL(218, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdNextSubpass(void) {
+static uint64_t vkCmdBeginRenderPass(void) {
   return CALL(219, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdEndRenderPass(void) {
+static uint64_t vkCmdNextSubpass(void) {
   return CALL(220, RECORDED, NULL, 0);
 }
 
+static uint64_t vkCmdEndRenderPass(void) {
+  return CALL(221, RECORDED, NULL, 0);
+}
+
 static uint64_t vkCreateSamplerYcbcrConversion(void) {
-  return CALL(221, AWAITED, NULL, 0);
+  return CALL(222, AWAITED, NULL, 0);
 }
 
 static uint64_t vkCmdDrawIndirectCount(void) {
-  return CALL(222, RECORDED, NULL, 0);
-}
-
-static uint64_t vkCmdDrawIndexedIndirectCount(void) {
   return CALL(223, RECORDED, NULL, 0);
 }
 
+static uint64_t vkCmdDrawIndexedIndirectCount(void) {
+  return CALL(224, RECORDED, NULL, 0);
+}
+
 static uint64_t vkCreateRenderPass2(void) {
-  return CALL(224, AWAITED, NULL, 0);
+  return CALL(225, AWAITED, NULL, 0);
 }
 
 static uint64_t vkCmdBeginRenderPass2(void) {
-  return CALL(225, RECORDED, NULL, 0);
-}
-
-static uint64_t vkCmdNextSubpass2(void) {
   return CALL(226, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdEndRenderPass2(void) {
+static uint64_t vkCmdNextSubpass2(void) {
   return CALL(227, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBlitImage2(void) {
+static uint64_t vkCmdEndRenderPass2(void) {
   return CALL(228, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdResolveImage2(void) {
+static uint64_t vkCmdBlitImage2(void) {
   return CALL(229, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBeginRendering(void) {
+static uint64_t vkCmdResolveImage2(void) {
   return CALL(230, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdEndRendering(void) {
+static uint64_t vkCmdBeginRendering(void) {
   return CALL(231, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetCullMode(void) {
+static uint64_t vkCmdEndRendering(void) {
   return CALL(232, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetFrontFace(void) {
+static uint64_t vkCmdSetCullMode(void) {
   return CALL(233, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetPrimitiveTopology(void) {
+static uint64_t vkCmdSetFrontFace(void) {
   return CALL(234, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetViewportWithCount(void) {
+static uint64_t vkCmdSetPrimitiveTopology(void) {
   return CALL(235, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetScissorWithCount(void) {
+static uint64_t vkCmdSetViewportWithCount(void) {
   return CALL(236, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdBindVertexBuffers2(void) {
+static uint64_t vkCmdSetScissorWithCount(void) {
   return CALL(237, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthTestEnable(void) {
+static uint64_t vkCmdBindVertexBuffers2(void) {
   return CALL(238, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthWriteEnable(void) {
+static uint64_t vkCmdSetDepthTestEnable(void) {
   return CALL(239, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthCompareOp(void) {
+static uint64_t vkCmdSetDepthWriteEnable(void) {
   return CALL(240, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBoundsTestEnable(void) {
+static uint64_t vkCmdSetDepthCompareOp(void) {
   return CALL(241, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilTestEnable(void) {
+static uint64_t vkCmdSetDepthBoundsTestEnable(void) {
   return CALL(242, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetStencilOp(void) {
+static uint64_t vkCmdSetStencilTestEnable(void) {
   return CALL(243, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetRasterizerDiscardEnable(void) {
+static uint64_t vkCmdSetStencilOp(void) {
   return CALL(244, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetDepthBiasEnable(void) {
+static uint64_t vkCmdSetRasterizerDiscardEnable(void) {
   return CALL(245, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCmdSetPrimitiveRestartEnable(void) {
+static uint64_t vkCmdSetDepthBiasEnable(void) {
   return CALL(246, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCopyMemoryToImage(void) {
-  return CALL(247, AWAITED, NULL, 0);
+static uint64_t vkCmdSetPrimitiveRestartEnable(void) {
+  return CALL(247, RECORDED, NULL, 0);
 }
 
-static uint64_t vkCopyImageToMemory(void) {
+static uint64_t vkCopyMemoryToImage(void) {
   return CALL(248, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCopyImageToImage(void) {
+static uint64_t vkCopyImageToMemory(void) {
   return CALL(249, AWAITED, NULL, 0);
 }
 
-static uint64_t vkTransitionImageLayout(void) {
+static uint64_t vkCopyImageToImage(void) {
   return CALL(250, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdSetLineStipple(void) {
-  return CALL(251, RECORDED, NULL, 0);
+static uint64_t vkTransitionImageLayout(void) {
+  return CALL(251, AWAITED, NULL, 0);
 }
 
-static uint64_t vkCmdBindIndexBuffer2(void) {
+static uint64_t vkCmdSetLineStipple(void) {
   return CALL(252, RECORDED, NULL, 0);
 }
 
+static uint64_t vkCmdBindIndexBuffer2(void) {
+  return CALL(253, RECORDED, NULL, 0);
+}
+
 static uint64_t vkGetRenderingAreaGranularity(void) {
-  return CALL(253, AWAITED, NULL, 0);
+  return CALL(254, AWAITED, NULL, 0);
 }
 
 static uint64_t vkCmdSetRenderingAttachmentLocations(void) {
-  return CALL(254, RECORDED, NULL, 0);
+  return CALL(255, RECORDED, NULL, 0);
 }
 
 static uint64_t vkCmdSetRenderingInputAttachmentIndices(void) {
-  return CALL(255, RECORDED, NULL, 0);
+  return CALL(256, RECORDED, NULL, 0);
 }
 
 const Command commands[] = {
@@ -2422,6 +2430,7 @@ const Command commands[] = {
   {"vkGetDeviceMemoryCommitment", (Function)vkGetDeviceMemoryCommitment, false},
   {"vkGetDeviceMemoryOpaqueCaptureAddress", (Function)vkGetDeviceMemoryOpaqueCaptureAddress, false},
   {"vkGetDeviceMemoryOpaqueCaptureAddressKHR", (Function)vkGetDeviceMemoryOpaqueCaptureAddress, false},
+  {"vkGetDeviceProcAddr", (Function)vkGetDeviceProcAddr, false},
   {"vkGetDeviceQueue", (Function)vkGetDeviceQueue, false},
   {"vkGetDeviceQueue2", (Function)vkGetDeviceQueue2, false},
   {"vkGetDeviceTensorMemoryRequirementsARM", (Function)vkGetDeviceTensorMemoryRequirementsARM, false},
@@ -2523,4 +2532,4 @@ const Command commands[] = {
   {"vkWriteResourceDescriptorsEXT", (Function)vkWriteResourceDescriptorsEXT, false},
   {"vkWriteSamplerDescriptorsEXT", (Function)vkWriteSamplerDescriptorsEXT, false},
 };
-const size_t command_count = 320;
+const size_t command_count = 321;
