@@ -206,7 +206,7 @@ describe('an image that does not fit is refused', () => {
     [{ ...good, format: undefined }, "an image needs a 'format'"],
     [{ ...good, size: undefined }, "an image needs a 'size'"],
     [{ ...good, size: [2, 0] }, "the image option 'size' must be one to three positive whole numbers"],
-    [{ ...good, size: [2, 3] }, 'the data has 16 bytes, but 2 x 3 texels of rgba8unorm take 24'],
+    [{ ...good, size: [2, 3] }, 'the data has 16 bytes, but the size 2 x 3 in rgba8unorm takes 24'],
     [{ ...good, levels: 3 }, 'an image of 2 x 2 has at most 2 levels, not 3'],
     [{ ...good, format: 'r32uint' }, 'the format is r32uint, but the kernel needs one of floats'],
     [{ ...good, size: [2, 1], layers: 2 }, 'it has 2 layers, but the kernel needs 1'],

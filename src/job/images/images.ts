@@ -160,7 +160,7 @@ function checkBytes({ data }: ImageResource, shape: ImageShape, format: TexelFor
   const more = counts.map(([noun, count]) => ` in ${count} ${noun}`).join('');
   check(
     false,
-    `the data has ${counted(data.byteLength, 'byte')}, but ${sizes} texels of ${format.name}${more} take ${bytes}`,
+    `the data has ${counted(data.byteLength, 'byte')}, but the size ${sizes} in ${format.name}${more} takes ${bytes}`,
   );
 }
 
