@@ -166,6 +166,7 @@ export function bindSlots(signature: Signature, bindings: DispatchOptions['bindi
     const { key, count } = slot;
     const name = (): string => bindingName(key, reflection());
     const found = given.get(key) ?? (slot.isSampler ? Array(count || 1).fill({}) : undefined);
+    if (found === undefined && slot.isOptional) return [NOTHING];
     if (found === undefined) throw new SpvkitError(`${name()} is missing`);
     const isList = Array.isArray(found) && (count !== undefined || !given.get(key));
     const resources = (isList ? found : [found]) as Resource[];

@@ -29,6 +29,8 @@ export interface Slot {
   /** Whether it is a sampler without an image. */
   readonly isSampler?: boolean;
   readonly isWritten: boolean;
+  /** Whether a dispatch may leave it out. */
+  readonly isOptional?: boolean;
 }
 
 export interface PushBlock {

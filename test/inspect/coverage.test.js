@@ -65,6 +65,36 @@ onEachTarget((backend) => {
   );
 });
 
+test.each([
+  ['a stray read that a later test overrules', 'if (x[i + 2] > 0 && i + 2 < x.length()) o[i] = 1;', ['warning']],
+  ['a racing read that a later test overrules', 'if (o[0] == 0 && i + 4 == x.length()) o[0] = 1;', ['warning']],
+  ['a stray read that nothing uses', 'if (x[i + 2] > 0) i++; o[gl_LocalInvocationID.x] = 1;', []],
+  ['a stray read that matters', 'if (x[i + 2] > 0) o[i] = 1;', ['error']],
+])('coverage changes no finding of %s', async (_, body, severities) => {
+  const spirv = moduleOf(
+    `#version 460
+layout(local_size_x = 4) in;
+layout(binding = 0) buffer Out { uint o[]; };
+layout(binding = 1) buffer In { uint x[]; };
+void main() {
+  uint i = gl_LocalInvocationID.x;
+  ${body}
+}`,
+    { fileName: 'main.comp', debug: true },
+  );
+  const coverage = createCoverage();
+  const [plain, covered] = await Promise.all(
+    [{}, { coverage }].map(async (more) => {
+      const bindings = { o: new Uint32Array(4), x: Uint32Array.of(1, 1, 1, 1) };
+      const { findings } = await run(spirv, { groups: [1, 1, 1], bindings, check: true, ...more });
+      return { findings, o: [...bindings.o] };
+    }),
+  );
+  expect(plain.findings.map(({ severity }) => severity)).toEqual(severities);
+  expect(covered).toEqual(plain);
+  expect(missed(coverage)).toEqual({ 'main.comp': [] });
+});
+
 test('dispatches, specialisations and variants are merged', async () => {
   const coverage = createCoverage();
   coverage.add(moduleWith(1));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { optimize, run } from '../../src/index.ts';
+import { createBuffer, createCoverage, optimize, run } from '../../src/index.ts';
 import { checkTrace, tracedProgram } from '../fuzz/traces.js';
 import { onEachTarget } from '../support/backends.js';
 import { workspace } from '../support/command.js';
@@ -26,6 +26,49 @@ test('random programs have the values of a plain evaluation', async () => {
 });
 
 onEachTarget((backend) => {
+  describe('a value that nothing depends on', () => {
+    const spirv = moduleOf(
+      `#version 460
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Far { uint word; };
+layout(binding = 0) buffer Spare { uint spare[]; };
+layout(binding = 1) uniform usampler2D picture;
+layout(binding = 2) buffer Out { uint o[]; };
+layout(push_constant) uniform Push { Far far; uint count; };
+void main() {
+  uint read = spare[1];
+  uint texel = texelFetch(picture, ivec2(0), 0).x;
+  uint pushed = count;
+  uint reached = far.word;
+  if (read > 5) { uint unused = 1; }
+  o[gl_WorkGroupID.x] = 4;
+}`,
+      { fileName: 'kernel.comp', debug: true },
+    );
+    const job = { groups: [2, 1, 1], trace: 1, backend };
+
+    test.each([{}, { check: true }, { coverage: createCoverage() }])('is read all the same, with %j', async (more) => {
+      const picture = { data: Uint32Array.of(22), format: 'r32uint', size: [1, 1] };
+      const bindings = { spare: Uint32Array.of(0, 11), picture, o: new Uint32Array(2) };
+      const far = createBuffer(Uint32Array.of(44));
+      const { trace } = await run(spirv, { ...job, ...more, bindings, push: { far: far.address, count: 33 } });
+      expect(textsOf(trace)).toEqual([
+        'read = 11',
+        'texel = 22',
+        'pushed = 33',
+        'reached = 44',
+        'unused = 1',
+        'o[1] = 4',
+      ]);
+      expect([...bindings.o]).toEqual([4, 4]);
+    });
+
+    test('needs no resource that the plain run does without', async () => {
+      const { trace } = await run(spirv, { ...job, bindings: { o: new Uint32Array(2) } });
+      expect(textsOf(trace)).toEqual(expect.arrayContaining(['read = undefined', 'texel = undefined', 'o[1] = 4']));
+    });
+  });
+
   test('values are shown by their types', async () => {
     const body = `Ray ray = Ray(vec2(0.1, ME), int8_t(-2), ME > 2);
       ray.at.y = 1.0 / 3.0;

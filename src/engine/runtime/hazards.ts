@@ -39,7 +39,7 @@ export class Hazards implements RaceRecords {
   }
 
   private variablesIn({ resources }: Range): number[] {
-    const { slots } = this.program.plan;
+    const { slots } = this.staging.reach;
     return slots.flatMap(({ variable }, i) =>
       this.job.slots[i].some((own) => resources.includes(own)) ? variable : [],
     );

@@ -14,7 +14,7 @@ import {
   type SamplerState,
   type States,
 } from '../image-states.js';
-import type { Plan } from '../lower/plan.js';
+import type { Reach } from './reach.js';
 
 class StateList<State> implements States<State> {
   readonly all: State[] = [];
@@ -42,7 +42,7 @@ export class BoundImages implements BoundStates {
   readonly samplers = new StateList<SamplerState>();
   readonly records = new Map<Bound, number[]>();
 
-  constructor({ slots }: Plan, job: Job) {
+  constructor({ slots }: Reach, job: Job) {
     for (const [i, { variable }] of slots.entries()) for (const bound of job.slots[i]) this.add(variable, bound);
     for (const bound of [...job.heap, ...job.samplerHeap]) if (bound) this.add(HEAPS, bound);
   }
@@ -91,7 +91,7 @@ export class BoundImages implements BoundStates {
 }
 
 /** Nothing, for the many dispatches that have no use for one. */
-export const imagesOf = (plan: Plan, job: Job): BoundImages | undefined =>
-  plan.needsStates || job.resources.some(({ image, sampler }) => image ?? sampler)
-    ? new BoundImages(plan, job)
+export const imagesOf = (reach: Reach, job: Job): BoundImages | undefined =>
+  reach.needsStates || job.resources.some(({ image, sampler }) => image ?? sampler)
+    ? new BoundImages(reach, job)
     : undefined;

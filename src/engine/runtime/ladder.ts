@@ -25,10 +25,10 @@ export class Ladder {
   elapsedMs = 0;
   /** For a kernel that marks its footprint, if there was room. */
   readonly marks: MarkMaps | undefined;
-  private readonly hazards: Hazards;
+  private hazards: Hazards;
 
   constructor(
-    private readonly base: Program,
+    private base: Program,
     private readonly job: Job,
     private readonly staging: Staging,
     private readonly snapshot: Snapshot,
@@ -103,6 +103,15 @@ export class Ladder {
 
   async climb(): Promise<void> {
     if (this.base.variant.check?.stage === Stage.Inspection) return this.run(Stage.Inspection);
+    await this.findFaults();
+    if (!this.base.variant.isCovered || !this.checker?.findings.hasAny || !this.snapshot.canRewind) return;
+    // The marks of coverage keep branches that the optimiser would remove, and so can make a value seem to matter.
+    this.base = this.base.derive({ isCovered: false });
+    this.hazards = new Hazards(this.staging, this.base, this.job, this.snapshot);
+    await this.findFaults();
+  }
+
+  private async findFaults(): Promise<void> {
     const startsLow = this.base.variant.check?.stage === Stage.Screen && this.hazards.canScreen;
     if (startsLow && (await this.screen())) return;
     await this.run(Stage.Races);

@@ -20,10 +20,11 @@ import { type Dispatcher, Ladder } from './ladder.js';
 import { Pool } from './pool.js';
 import { printedText } from './printf.js';
 import type { Program } from './program.js';
+import { type Reach, widerReach, widerSignature } from './reach.js';
 import { Stop } from './runner.js';
 import { Snapshot } from './snapshot.js';
 import { Staging } from './staging.js';
-import { TracedRun } from './tracing.js';
+import { TracedRun, tracerOf } from './tracing.js';
 
 export interface RunResult {
   /** Of a checked run. An error can change the result on a conforming device, and a warning cannot. */
@@ -77,9 +78,9 @@ export class Runtime {
   }
 
   /** A kernel that follows addresses can reach any of the engine's buffers. */
-  private turnFor({ plan }: Program, { resources }: Job): Turn {
+  private turnFor({ usesAddresses }: Reach, { resources }: Job): Turn {
     const turn = new Turn(resources);
-    if (plan.usesAddresses) turn.claim(this.buffers, true);
+    if (usesAddresses) turn.claim(this.buffers, true);
     else if (resources.some(({ storage }) => storage instanceof EngineBuffer)) turn.claim(this.buffers, false);
     return turn;
   }
@@ -91,10 +92,14 @@ export class Runtime {
     records: Records = {},
   ): Promise<RunResult> {
     this.checkAlive();
+    if (options.trace === undefined)
+      return this.perform(general, readJob(general.signature, options), options, records);
+    const tracer = tracerOf(general, options.trace);
+    const reach = widerReach(general, tracer);
+    const signature = widerSignature(general.signature, tracer.signature, reach, options);
     // A trace must see the order of atomics that the dispatch itself has.
-    const isSerial = options.trace !== undefined && general.plan.hasBufferAtomics;
-    const job = readJob(general.signature, isSerial ? { ...options, threads: 1 } : options);
-    return this.perform(general, job, options, records);
+    const job = readJob(signature, general.plan.hasBufferAtomics ? { ...options, threads: 1 } : options);
+    return this.perform(general, job, options, records, reach);
   }
 
   /** For a host that has its own rules for what a job may bind. The options say only what to report. */
@@ -103,13 +108,16 @@ export class Runtime {
     job: Job,
     options: Partial<DispatchOptions> & Pick<KernelOptions, 'coverage'> = {},
     { lastWriters, footprint }: Records = {},
+    reach: Reach = general.plan,
   ): Promise<RunResult> {
     const { trace: traced, traceWorkgroup = false, coverage } = options;
     const policy = policyOf(options);
-    const images = imagesOf(general.plan, job);
+    const images = imagesOf(reach, job);
     const program = general.specialisedFor(images);
-    const staging = new Staging(this.buffers, program.hold(), job, images?.records);
-    const turn = this.turnFor(program, job);
+    const staging = new Staging(this.buffers, reach, job, images?.records);
+    const turn = this.turnFor(reach, job);
+    general.hold();
+    program.hold();
     const dispatch: Dispatcher = async (kernel, given, checker) => {
       this.checkAlive();
       const running = new Dispatch(this.resources, kernel, given, staging, checker);
@@ -131,7 +139,7 @@ export class Runtime {
       const snapshot = program.checks || traced !== undefined ? new Snapshot(staging, program) : undefined;
       const trace =
         snapshot && traced !== undefined
-          ? await new TracedRun(program, job, staging, snapshot, dispatch).trace(traced, traceWorkgroup)
+          ? await new TracedRun(general, images, job, staging, snapshot, dispatch).trace(traced, traceWorkgroup)
           : undefined;
       ladder = snapshot && program.checks && new Ladder(program, job, staging, snapshot, dispatch, lastWriters);
       if (ladder) await ladder.climb();
@@ -159,6 +167,7 @@ export class Runtime {
     } finally {
       staging.release();
       program.release();
+      general.release();
       turn.end();
     }
   }

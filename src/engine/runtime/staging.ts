@@ -8,11 +8,12 @@ import { withAddresses } from '../../job/push.js';
 import type { Bound } from '../../job/resources.js';
 import type { Turn } from '../../job/turns.js';
 import { Stage, Suspicion } from '../check/stage.js';
-import type { Plan, PlannedSlot } from '../lower/plan.js';
+import type { Plan } from '../lower/plan.js';
 import { Entry, Table } from '../memory-map.js';
 import type { Buffers, HeapAllocation } from './buffers.js';
 import type { Heap } from './heap.js';
 import type { Program } from './program.js';
+import type { Reach } from './reach.js';
 
 const NO_BUFFERS = [undefined];
 
@@ -42,13 +43,14 @@ export class Staging {
 
   constructor(
     private readonly buffers: Buffers,
-    private readonly program: Program,
+    /** It has a slot for each of the job's. */
+    readonly reach: Reach,
     private readonly job: Job,
     /** Of its images and samplers. */
     private readonly records?: ReadonlyMap<Bound, readonly number[]>,
   ) {
     this.heap = buffers.heap;
-    this.lasting = program.plan.usesAddresses ? buffers.live.slice() : NO_BUFFERS;
+    this.lasting = reach.usesAddresses ? buffers.live.slice() : NO_BUFFERS;
   }
 
   allocate(bytes: number): number {
@@ -155,7 +157,7 @@ export class Staging {
   /** The job lists its resources in this order too. */
   private writeDescriptors(plan: Plan): void {
     const { job, heap } = this;
-    const { slots } = this.program.plan;
+    const { slots } = this.reach;
     let number = this.lasting.length;
     const write = (offset: number, resources: readonly (Bound | undefined)[]): void => {
       const at = this.list(offset, resources.length);
@@ -163,7 +165,8 @@ export class Staging {
     };
     for (let i = 0; i < slots.length; i++) {
       const slot = plan.slots === slots ? slots[i] : plan.slots.find(({ variable }) => variable === slots[i].variable);
-      write((slot as PlannedSlot).at, job.slots[i]);
+      if (slot) write(slot.at, job.slots[i]);
+      else number += job.slots[i].length;
     }
     write(Table.Heap, job.heap);
     write(Table.SamplerHeap, job.samplerHeap);
@@ -171,7 +174,10 @@ export class Staging {
       const own = BigInt(number++) << 32n;
       return storage instanceof EngineBuffer ? storage.address : own;
     });
-    if (plan.push) heap.bytes.set(pushed, this.table + plan.push.at);
+    if (!plan.push) return;
+    const start = this.table + plan.push.at;
+    if (pushed.length < plan.push.bytes) heap.bytes.fill(0, start, start + plan.push.bytes);
+    heap.bytes.set(pushed, start);
   }
 
   /** Once the dispatch's turn has come. */
@@ -179,7 +185,7 @@ export class Staging {
     for (const cluster of this.uncopied) this.copyIn(cluster);
   }
 
-  /** For the program that it was made for, or for the same kernel at another stage of checking. */
+  /** For any form of the kernel that stays within the reach. */
   writeTable({ plan, variant }: Program, races?: RaceRecords): void {
     const { job, heap } = this;
     if (plan.printSites.length > 0) {

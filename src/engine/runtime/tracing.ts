@@ -8,6 +8,7 @@ import { LastWriters } from '../check/run/last-writers.js';
 import { Stage } from '../check/stage.js';
 import type { Trace } from '../inspect/trace.js';
 import type { Tracing } from '../inspect/tracer.js';
+import type { BoundImages } from './images.js';
 import type { Dispatcher } from './ladder.js';
 import type { Program } from './program.js';
 import type { Snapshot } from './snapshot.js';
@@ -32,9 +33,22 @@ function globalIdOf(target: number | readonly number[], sizes: readonly number[]
   return [...target];
 }
 
+const isElement = (target: TraceTarget): target is TracedElement => typeof target === 'object' && 'data' in target;
+
+const inspecting = (general: Program, asked: { tracesWrites: boolean; tracesSteps?: true }): Program =>
+  general.derive({ check: { stage: Stage.Inspection, checksNumbers: false, ...asked }, isCovered: false });
+
+/** The kernel that reports each step. */
+export const tracerOf = (general: Program, target: TraceTarget): Program =>
+  inspecting(general, { tracesSteps: true, tracesWrites: isElement(target) });
+
 export class TracedRun {
+  /** Other dispatches could push these out of their kernels' caches meanwhile. */
+  private readonly held: Program[] = [];
+
   constructor(
-    private readonly base: Program,
+    private readonly general: Program,
+    private readonly images: BoundImages | undefined,
     private readonly job: Job,
     private readonly staging: Staging,
     private readonly snapshot: Snapshot,
@@ -47,11 +61,14 @@ export class TracedRun {
     await this.dispatch(program, { ...this.job, range }, checker);
   }
 
-  private inspecting(asked: { tracesWrites?: boolean; tracesSteps?: true }): [Program, Checks] {
-    const program = this.base.derive({
-      check: { stage: Stage.Inspection, checksNumbers: false, ...asked },
-      isCovered: false,
-    });
+  private forImages(kernel: Program): Program {
+    const program = kernel.specialisedFor(this.images);
+    this.held.push(program.hold());
+    return program;
+  }
+
+  private withChecks(kernel: Program): [Program, Checks] {
+    const program = this.forImages(kernel);
     return [program, program.checks as Checks];
   }
 
@@ -68,26 +85,31 @@ export class TracedRun {
   }
 
   private async lastWriterOf(element: TracedElement): Promise<number[]> {
-    const { job, base } = this;
+    const { job, general } = this;
     const lastWriters = this.watch(element);
-    const [program, checks] = this.inspecting({ tracesWrites: true });
-    await this.run(program, undefined, new Checker(checks, job.groups, base.variant.isReversed, lastWriters));
+    const [program, checks] = this.withChecks(inspecting(general, { tracesWrites: true }));
+    await this.run(program, undefined, new Checker(checks, job.groups, general.variant.isReversed, lastWriters));
     this.snapshot.rewind();
     const agent = lastWriters.parties[0]?.agent;
     check(agent !== undefined, 'no invocation writes the element to trace');
     return agent.workgroup.map((id, axis) => id * checks.workgroup.size[axis] + agent.invocation[axis]);
   }
 
-  async trace(target: TraceTarget, keepsWorkgroup: boolean): Promise<Trace> {
-    const { base, job, snapshot } = this;
+  trace(target: TraceTarget, keepsWorkgroup: boolean): Promise<Trace> {
+    return this.follow(target, keepsWorkgroup).finally(() => {
+      for (const program of this.held) program.release();
+    });
+  }
+
+  private async follow(target: TraceTarget, keepsWorkgroup: boolean): Promise<Trace> {
+    const { general, job, snapshot } = this;
     const { groups } = job;
-    const { isReversed } = base.variant;
+    const { isReversed } = general.variant;
     check(snapshot.canRewind, "the engine's memory has no room for the copy of the buffers that a trace needs");
     snapshot.rewind();
-    const isElement = typeof target === 'object' && 'data' in target;
-    const [program, checks] = this.inspecting({ tracesSteps: true, tracesWrites: isElement });
+    const [program, checks] = this.withChecks(tracerOf(general, target));
     const { size } = checks.workgroup;
-    const globalId = isElement
+    const globalId = isElement(target)
       ? await this.lastWriterOf(target)
       : globalIdOf(
           target,
@@ -99,8 +121,8 @@ export class TracedRun {
     ];
     const index = linear(workgroup, groups);
     const turn = isReversed ? groups[0] * groups[1] * groups[2] - 1 - index : index;
-    if (turn > 0) await this.run(base.derive({ check: undefined, isCovered: false }), [0, turn]);
-    const checker = new Checker(checks, groups, isReversed, isElement ? this.watch(target) : undefined);
+    if (turn > 0) await this.run(this.forImages(general.derive({ check: undefined, isCovered: false })), [0, turn]);
+    const checker = new Checker(checks, groups, isReversed, isElement(target) ? this.watch(target) : undefined);
     const tracing = program.tracing as Tracing;
     tracing.record(checker, linear(invocation, size), keepsWorkgroup);
     await this.run(program, [turn, turn + 1], checker);

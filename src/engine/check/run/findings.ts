@@ -73,6 +73,10 @@ export class Findings {
   private readonly entries: Entry[] = [];
   private readonly known = new Map<FindingKind, Map<number, Entry>>();
 
+  get hasAny(): boolean {
+    return this.entries.length > 0;
+  }
+
   find(kind: FindingKind, spot: Spot, other?: Spot): Entry | undefined {
     return this.known.get(kind)?.get(keyOf(spot, other));
   }
