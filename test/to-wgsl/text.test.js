@@ -97,6 +97,20 @@ test('a specialisation constant is an override, unless it is given a value', asy
 describe('refusals', () => {
   const enable = (name) => `#extension GL_${name} : require\n`;
 
+  test('a workgroup with more invocations than Tint can count', () => {
+    const { spirv } = assemble(`OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 65536 65536 1
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%main = OpFunction %void None %function
+%start = OpLabel
+OpReturn
+OpFunctionEnd`);
+    expect(toWgsl(spirv).diagnostics[0].message).toMatch(/workgroup is far more than any device allows/);
+  });
+
   // biome-ignore format: a table
   test.each([
     ['frag', 'layout(location = 0) out float o;', 'o = float(double(gl_FragCoord.x) * 3.0lf);', /64-bit floats/],

@@ -132,8 +132,8 @@ class EntryPointWriter {
         this.entry.mode(ExecutionMode.LocalSizeId)?.map((id) => constants.of(id)) ?? [uint(1)]);
     if (sizes.some(({ number, phase }) => number === 0 || phase === Phase.Runtime))
       refuse('the size of a workgroup must be at least 1');
-    if (sizes.some(({ number = 1 }) => number < 0 || number >= 2 ** 31))
-      refuse('the size of a workgroup is far more than any device allows');
+    const invocations = sizes.reduce((product, { number = 1 }) => product * (number >>> 0), 1);
+    if (invocations >= 2 ** 31) refuse('the size of a workgroup is far more than any device allows');
     while (sizes.length > 1 && sizes.at(-1)?.number === 1) sizes.pop();
     return sizes.map((size) => (size.number === undefined ? unsigned(size) : literal(I32, size.number)));
   }
