@@ -1,6 +1,14 @@
 // Runs a random kernel on several sides, which are backends or other builds, and compares what they write.
 import assert from 'node:assert/strict';
-import { compile, createBuffer, createKernel, formatDiagnostics, reflect, run } from '../../src/index.ts';
+import {
+  compile,
+  createBuffer,
+  createCoverage,
+  createKernel,
+  formatDiagnostics,
+  reflect,
+  run,
+} from '../../src/index.ts';
 import { BACKENDS } from '../../src/job/options.ts';
 
 /** A multiple of the engine's unit of allocation, so that no slack after the canaries can hide a stray write. */
@@ -52,23 +60,46 @@ function optionsFor({ options, buffers }, declared, storages) {
   return { ...options, bindings, spec, push: declared.pushConstants.length > 0 ? packed : undefined, threads: 1 };
 }
 
+async function runOn(spirv, kernel, declared, canary, options) {
+  const { views, allocations } = placeBuffers(kernel.buffers, canary);
+  try {
+    const result = await run(spirv, { ...optionsFor(kernel, declared, views), ...options });
+    for (const allocation of allocations) checkCanaries(allocation, canary);
+    return { ...result, buffers: views.map((view) => view.read()) };
+  } finally {
+    for (const { buffer } of allocations.reverse()) buffer.destroy();
+  }
+}
+
 /** Sides have different canary bytes, so that a stray read shows as a difference between them. */
-const backendSide = (backend, canary, check = false) => ({
-  name: check ? 'checked' : backend,
+const sideWith = (name, canary, options) => ({
+  name,
   async run(spirv, kernel, declared) {
-    const { views, allocations } = placeBuffers(kernel.buffers, canary);
-    try {
-      await run(spirv, { ...optionsFor(kernel, declared, views), backend, check });
-      for (const allocation of allocations) checkCanaries(allocation, canary);
-      return views.map((view) => view.read());
-    } finally {
-      for (const { buffer } of allocations.reverse()) buffer.destroy();
-    }
+    return (await runOn(spirv, kernel, declared, canary, options)).buffers;
   },
 });
 
 /** Checking must change no number, whichever rung of its ladder gives the verdict. */
-export const checkedSide = backendSide(undefined, 0x4d, true);
+export const checkedSide = sideWith('checked', 0x4d, { check: true });
+
+/** A trace and coverage must change no number and no finding, and neither may change the other. */
+export const inspectedSide = {
+  name: 'inspected',
+  needsLines: true,
+  async run(spirv, kernel, declared) {
+    const runWith = (options) => runOn(spirv, kernel, declared, 0x4e, options);
+    const [alone, together] = [createCoverage(), createCoverage()];
+    const trace = kernel.options.groups.map((count) => count - 1);
+    const [checked, traced] = [await runWith({ check: true }), await runWith({ trace, backend: 'wasm' })];
+    await runWith({ coverage: alone });
+    const all = await runWith({ check: true, trace, coverage: together });
+    const textsOf = ({ trace }) => trace.steps.map(({ line, values }) => `${line} ${values.map(({ text }) => text)}`);
+    assert.deepEqual(all.findings, checked.findings, 'the findings differ');
+    assert.deepEqual(textsOf(all), textsOf(traced), 'the traces differ');
+    assert.equal(together.toLcov(), alone.toLcov(), 'the coverage differs');
+    return all.buffers;
+  },
+};
 
 /** Another build gets plain arrays, which every release takes. */
 export const buildSide = (name, library) => ({
@@ -90,7 +121,9 @@ export async function backendSides() {
       (failure) => refusals.push(failure.message),
     );
   }
-  const sides = (working.length > 1 ? working : [...working, ...working]).map((name, i) => backendSide(name, 0x4b + i));
+  const sides = (working.length > 1 ? working : [...working, ...working]).map((backend, i) =>
+    sideWith(backend, 0x4b + i, { backend }),
+  );
   return { sides, refusals };
 }
 
@@ -129,9 +162,12 @@ async function faultIn(spirv, kernel, sides) {
   }
 }
 
+const compileFor = (sides, source, { optimize }) =>
+  compile(source, { optimize, debug: sides.some(({ needsLines }) => needsLines) });
+
 /** Gives a fault's description, or nothing if the sides agree and no canary has changed. */
 export function compareSides(kernel, sides) {
-  const { spirv, diagnostics } = compile(kernel.source, { optimize: kernel.optimize });
+  const { spirv, diagnostics } = compileFor(sides, kernel.source, kernel);
   return spirv ? faultIn(spirv, kernel, sides) : formatDiagnostics(diagnostics);
 }
 
@@ -142,7 +178,7 @@ export async function reduce(kernel, sides, fault) {
     // Other sizes would make the invocations race.
     if (lines[i].includes('local_size')) continue;
     const shorter = lines.toSpliced(i, 1);
-    const { spirv } = compile(shorter.join('\n'), { optimize: kernel.optimize });
+    const { spirv } = compileFor(sides, shorter.join('\n'), kernel);
     const found = spirv && (await faultIn(spirv, kernel, sides));
     if (found && found.slice(0, 20) === fault.slice(0, 20)) [lines, latest] = [shorter, found];
   }

@@ -1,7 +1,7 @@
 // The start of what `npm run fuzz` does at length.
 import { describe, expect, test } from 'vitest';
 import { Random } from '../support/random-expressions.js';
-import { backendSides, compareSides } from './backends.js';
+import { backendSides, compareSides, inspectedSide } from './backends.js';
 import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
 import { checkRoundTrip, roundTripOf } from './round-trips.js';
@@ -36,6 +36,11 @@ describe('the backends', async () => {
   test.each([0, 50, 100])('agree on the random kernels from %i on, and touch no canary', async (first) => {
     for (let seed = first; seed < first + 50; seed++)
       expect(await compareSides(smallKernel(seed), sides), `seed ${seed}`).toBeUndefined();
+  });
+
+  test('give the same with a trace and with coverage', async () => {
+    for (let seed = 0; seed < 6; seed++)
+      expect(await compareSides(smallKernel(seed), [sides[0], inspectedSide]), `seed ${seed}`).toBeUndefined();
   });
 
   test('are found to differ when one bit does', async () => {

@@ -3,7 +3,7 @@ import { openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Random } from '../support/random-expressions.js';
-import { backendSides, buildSide, checkedSide, compareSides, reduce } from './backends.js';
+import { backendSides, buildSide, checkedSide, compareSides, inspectedSide, reduce } from './backends.js';
 import { checkProgram } from './differential.js';
 import { smallKernel } from './kernels/index.js';
 import { racesTarget } from './races/index.js';
@@ -17,7 +17,7 @@ const { name, folders, progress, first, end, deadline, usesVulkan, against, with
 async function backendsTarget() {
   const { sides, refusals } = await backendSides();
   for (const refusal of refusals) console.log(`skipped: ${refusal}`);
-  if (name === 'checked') sides.splice(1, 1, checkedSide);
+  if (name !== 'backends') sides.splice(1, 1, name === 'checked' ? checkedSide : inspectedSide);
   else if (against) {
     const other = buildSide(against, await import(pathToFileURL(join(against, 'dist/index.js'))));
     sides.splice(refusals.length > 0 ? 1 : sides.length, 1, other);
@@ -36,7 +36,7 @@ async function backendsTarget() {
 }
 
 function chooseTarget() {
-  if (name === 'backends' || name === 'checked') return backendsTarget();
+  if (['backends', 'checked', 'inspected'].includes(name)) return backendsTarget();
   if (name === 'races') return racesTarget(Number(job.compileEvery));
   if (name === 'round-trips') return roundTripTarget;
   if (name === 'traces') return tracesTarget;
