@@ -36,14 +36,24 @@ const isLibrary = ({ instructions }: Module): boolean =>
   !instructions.some(({ opcode }) => opcode === Op.EntryPoint);
 
 /** The passes lean on none of the rules that a device feature can lift. */
-export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
-  const error = validateModule(module, { ...ALL_FEATURES, targetEnv }).find(({ severity }) => severity === 'error');
+export function requireValid(
+  module: Module,
+  targetEnv: Environment | undefined,
+  problem: string,
+  isToRun = false,
+): void {
+  const error = validateModule(module, { ...ALL_FEATURES, targetEnv, isToRun }).find(
+    ({ severity }) => severity === 'error',
+  );
   if (!error) return;
   // Vulkan's complaint about a library's capability would hide the cause.
   if (isLibrary(module) && !targetEnv?.startsWith('spv'))
     throw new SpvkitError(`${problem}: it is a library, and has no entry point`);
   throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
 }
+
+export const requireRunnable = (module: Module): void =>
+  requireValid(module, 'vulkan1.4', 'the module is invalid', true);
 
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
 export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uint32Array {

@@ -136,3 +136,9 @@ export const advisory =
   (rule: Rule): Rule =>
   (v) =>
     v.advise(rule);
+
+/** The same for a signature, which is an error in a module that is about to be run. */
+export const advisoryTypes =
+  (rule: Rule): Rule =>
+  (v) =>
+    v.adviseOnTypes(rule);

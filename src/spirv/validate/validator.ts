@@ -10,7 +10,7 @@ import type { RuleIndex } from '../rule-table.js';
 import { DEFAULT_TARGET, ENVIRONMENTS, type Environment, type Version } from '../target.js';
 import { Holds, NO_TYPE, type Type, Types } from '../types.js';
 import { DiagnosticList } from './diagnostic-list.js';
-import type { ValidateOptions } from './options.js';
+import type { ValidatorOptions } from './options.js';
 import type { Shape } from './shapes.js';
 import type { Stage } from './stages.js';
 
@@ -78,7 +78,7 @@ export class Validator {
 
   constructor(
     readonly module: Module,
-    readonly options: ValidateOptions,
+    readonly options: ValidatorOptions,
     private readonly rules: RulesByOpcode,
   ) {
     this.definitions = Definitions.of(module);
@@ -161,6 +161,11 @@ export class Validator {
   enforceIf(isEnforced: boolean, rule: Rule): void {
     if (isEnforced) rule(this);
     else this.advise(rule);
+  }
+
+  /** `advise`, for a rule without which an instruction has no meaning, and so cannot be run. */
+  adviseOnTypes(rule: Rule): void {
+    this.enforceIf(this.options.isToRun === true, rule);
   }
 
   /** Reports a fault of the current instruction, with the id `culprit` underlined, and ends the rule. */

@@ -76,7 +76,7 @@ function checkBitcast(v: Validator): void {
   else if (from.isPointer) checkPointerCast(v, from, to);
   else if (to.isCooperativeMatrix || from.isCooperativeMatrix) {
     checkMatrixConversion(v);
-    if (to.width !== from.width) v.advise(() => v.reject(0, "must have components as wide as the result's"));
+    if (to.width !== from.width) v.adviseOnTypes(() => v.reject(0, "must have components as wide as the result's"));
   } else {
     if (to.count === UNKNOWN_COUNT || from.count === UNKNOWN_COUNT) return;
     if (to.width * to.count !== from.width * from.count)

@@ -217,7 +217,9 @@ function texelAccess(does: number): Rule {
     const count = image.axes + (hasLayer || does & Does.Project ? 1 : 0);
     const takesEither = (does & (Does.Read | Does.Write)) !== 0 || (does & ~Does.Sparse) === Does.Explicit;
     if (takesEither) v.want(1, NUMBERS32);
-    if (v.isShader || !takesEither) v.enforceIf(!takesEither, () => v.want(1, does & Does.Address ? INTS32 : FLOATS32));
+    const checkCoordinate = (): unknown => v.want(1, does & Does.Address ? INTS32 : FLOATS32);
+    if (!takesEither) checkCoordinate();
+    else if (v.isShader) v.adviseOnTypes(checkCoordinate);
     if (v.type(1).count < count) v.reject(1, `must have at least ${count} components`);
     if (does & Does.Compare) v.want(2, FLOAT32);
     else if (does & Does.Gather && v.isVulkan && !(does & Does.Patterned)) v.wantConstant(2, INT32);

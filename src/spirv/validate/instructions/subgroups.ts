@@ -5,7 +5,7 @@ import { Version } from '../../target.js';
 import { Kind } from '../../types.js';
 import { checkExecutionScope } from '../scopes.js';
 import {
-  advisory,
+  advisoryTypes,
   BOOL,
   BOOLS,
   FLOATS,
@@ -81,12 +81,12 @@ export const subgroupRules = (): RuleTable => [
   [scoped(BOOLS, null, SAME), ...range(Op.GroupNonUniformLogicalAnd, Op.GroupNonUniformLogicalXor)],
   [checkOperation, ...range(Op.GroupNonUniformIAdd, Op.GroupNonUniformLogicalXor)],
   [scoped(PRIMITIVE, SAME, INTS), Op.GroupBroadcast],
-  [advisory(scoped(PRIMITIVE, null, SAME)), ...range(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),
+  [advisoryTypes(scoped(PRIMITIVE, null, SAME)), ...range(Op.GroupIAddNonUniformAMD, Op.GroupSMaxNonUniformAMD),
     ...range(Op.GroupIMulKHR, Op.GroupLogicalXorKHR)],
-  [advisory(signature(BOOL, BOOL)), Op.GroupNonUniformQuadAllKHR, Op.GroupNonUniformQuadAnyKHR, Op.SubgroupAllKHR,
+  [advisoryTypes(signature(BOOL, BOOL)), Op.GroupNonUniformQuadAllKHR, Op.GroupNonUniformQuadAnyKHR, Op.SubgroupAllKHR,
     Op.SubgroupAnyKHR],
-  [advisory(signature(BOOL, PRIMITIVE)), Op.SubgroupAllEqualKHR],
-  [advisory(signature(BALLOT, PRIMITIVE)), Op.GroupNonUniformPartitionEXT],
-  [advisory(signature(vector(4, Kind.Int, 32), BOOL)), Op.SubgroupBallotKHR],
-  [advisory(signature(PRIMITIVE, SAME, INT)), Op.SubgroupFirstInvocationKHR, Op.SubgroupReadInvocationKHR],
+  [advisoryTypes(signature(BOOL, PRIMITIVE)), Op.SubgroupAllEqualKHR],
+  [advisoryTypes(signature(BALLOT, PRIMITIVE)), Op.GroupNonUniformPartitionEXT],
+  [advisoryTypes(signature(vector(4, Kind.Int, 32), BOOL)), Op.SubgroupBallotKHR],
+  [advisoryTypes(signature(PRIMITIVE, SAME, INT)), Op.SubgroupFirstInvocationKHR, Op.SubgroupReadInvocationKHR],
 ];

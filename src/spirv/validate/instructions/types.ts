@@ -63,7 +63,7 @@ function checkMatrix(v: Validator): void {
   const column = v.typeOperand(0);
   if (column.opcode !== Op.TypeVector || column.kind !== Kind.Float) v.reject(0, 'is not a vector of floats');
   if (v.operands[1] < 2 || v.operands[1] > 4) v.fail(`a matrix has 2, 3 or 4 columns, not ${v.operands[1]}`);
-  if (column.count < 2 || column.count > 4) v.advise(() => v.reject(0, 'must have 2, 3 or 4 components'));
+  if (column.count < 2 || column.count > 4) v.adviseOnTypes(() => v.reject(0, 'must have 2, 3 or 4 components'));
 }
 
 function partType(v: Validator, i: number): Type {

@@ -169,7 +169,7 @@ function checkVariable(v: Validator): void {
     if (needsType) v.fail(`an untyped variable in ${v.storageName(storage)} memory needs a data type`);
     return;
   }
-  if (data.opcode === Op.TypeVoid) v.advise(() => v.fail('a variable cannot hold void', pointer.id));
+  if (data.opcode === Op.TypeVoid) v.adviseOnTypes(() => v.fail('a variable cannot hold void', pointer.id));
   if (v.operands.length > (isTyped ? 1 : 2)) checkInitialiser(v, v.operands.length - 1, storage, data);
   if (data.holds !== 0) checkContents(v, storage, data);
   if (!v.isVulkan) return;

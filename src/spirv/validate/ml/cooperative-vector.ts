@@ -56,9 +56,10 @@ const interpretation = (v: Validator, i: number): number | undefined =>
 function checkLayout(v: Validator, i: number, stride: number): boolean {
   const layout = enumerant(v, i, OperandKind.CooperativeVectorMatrixLayout, 'a layout of a matrix');
   const isPlain = layout !== undefined && layout <= CooperativeVectorMatrixLayout.ColumnMajorNV;
-  if (stride < v.operands.length)
-    v.enforceIf(v.opcode === Op.CooperativeVectorOuterProductAccumulateNV, () => v.want(stride, INT32));
-  else if (isPlain) v.advise(() => v.fail('a row-major or column-major layout needs a stride'));
+  if (stride >= v.operands.length) {
+    if (isPlain) v.advise(() => v.fail('a row-major or column-major layout needs a stride'));
+  } else if (v.opcode === Op.CooperativeVectorOuterProductAccumulateNV) v.want(stride, INT32);
+  else v.adviseOnTypes(() => v.want(stride, INT32));
   return isPlain;
 }
 
@@ -69,7 +70,7 @@ function checkInput(v: Validator, k: number | undefined): void {
   if (kind === undefined || k === undefined) return;
   if (!isPacked && !countsAgree(input.count, k)) v.reject(0, `must have K components, which is ${k}`);
   if (isPacked && !(UINT32.test(input.scalar, v) && (input.count < 0 || 4 * input.count >= k)))
-    v.advise(() => v.reject(0, `must hold ${k} bytes in unsigned 32-bit integers`));
+    v.adviseOnTypes(() => v.reject(0, `must hold ${k} bytes in unsigned 32-bit integers`));
 }
 
 function checkMultiply(v: Validator): void {
