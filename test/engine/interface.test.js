@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { assemble, createBuffer, run, SpvkitError, validate } from '../../src/index.ts';
+import { assemble, createBuffer, run, SpvkitError, toWgsl, validate } from '../../src/index.ts';
 import { moduleOf } from '../support/kernels.js';
 import { shader } from '../support/shaders.js';
 
@@ -112,6 +112,9 @@ OpReturn
 OpFunctionEnd`);
     expect(validate(spirv, { targetEnv: 'vulkan1.4' }).map(({ severity }) => severity)).toEqual(['warning']);
     await expect(run(spirv, { groups: ONE })).rejects.toThrow(/the module is invalid: OpSubgroupAllKHR: %\w+ must be/);
+    expect(toWgsl(spirv).diagnostics).toMatchObject([
+      { severity: 'error', message: expect.stringMatching(/OpSubgroupAllKHR: %\w+ must be/) },
+    ]);
   });
 
   test('an invalid module is refused', async () => {

@@ -6,8 +6,9 @@ import type { SpecValues } from '../constants.js';
 import { Capability, Op } from '../generated/enums.js';
 import type { Module } from '../module.js';
 import { ENVIRONMENTS, type Environment } from '../target.js';
-import { ALL_FEATURES } from '../validate/all-features.js';
+import { ALL_FEATURES, FOR_TRANSLATION } from '../validate/all-features.js';
 import { validateModule } from '../validate/index.js';
+import type { ValidateOptions } from '../validate/options.js';
 import { loadUnit } from './ir/load.js';
 import { storeUnit } from './ir/store.js';
 import { reduceDebugInfo, stripDebug } from './passes/debug.js';
@@ -40,11 +41,9 @@ export function requireValid(
   module: Module,
   targetEnv: Environment | undefined,
   problem: string,
-  isToRun = false,
+  options: ValidateOptions = ALL_FEATURES,
 ): void {
-  const error = validateModule(module, { ...ALL_FEATURES, targetEnv, isToRun }).find(
-    ({ severity }) => severity === 'error',
-  );
+  const error = validateModule(module, { ...options, targetEnv }).find(({ severity }) => severity === 'error');
   if (!error) return;
   // Vulkan's complaint about a library's capability would hide the cause.
   if (isLibrary(module) && !targetEnv?.startsWith('spv'))
@@ -53,7 +52,7 @@ export function requireValid(
 }
 
 export const requireRunnable = (module: Module): void =>
-  requireValid(module, 'vulkan1.4', 'the module is invalid', true);
+  requireValid(module, 'vulkan1.4', 'the module is invalid', FOR_TRANSLATION);
 
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
 export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uint32Array {

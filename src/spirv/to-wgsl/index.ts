@@ -11,7 +11,7 @@ import { noteOrigins } from '../place.js';
 import { Refusal } from '../reflect/webgpu/resources.js';
 import { SourceLines } from '../source-lines.js';
 import { oldestTargetWith, Version } from '../target.js';
-import { ALL_FEATURES } from '../validate/all-features.js';
+import { FOR_TRANSLATION } from '../validate/all-features.js';
 import { validatorAtHand } from '../validate/validator-at-hand.js';
 import { readWgslNotes } from '../wgsl-notes.js';
 import { TO_WGSL_OPTIONS, type ToWgslOptions, type ToWgslResult, type Translation } from './options.js';
@@ -88,7 +88,7 @@ export function toWgsl(spirv: Uint32Array, options: ToWgslOptions = {}): ToWgslR
   checkAgainst(TO_WGSL_OPTIONS, options);
   const validate = options.validate ?? validatorAtHand();
   const targetEnv = spirv[1] <= Version.V1_6 ? oldestTargetWith(spirv[1]) : undefined;
-  const faults = validate?.(spirv, { ...ALL_FEATURES, targetEnv }).filter(isError) ?? [];
+  const faults = validate?.(spirv, { ...FOR_TRANSLATION, targetEnv }).filter(isError) ?? [];
   if (faults.length > 0)
     return { diagnostics: faults.map((fault) => ({ ...fault, message: `the module is invalid: ${fault.message}` })) };
   const decoded = decodeWithNotes(spirv);

@@ -15,7 +15,7 @@ import { checkIds } from './module/ids.js';
 import { checkInterfaces } from './module/interfaces.js';
 import { checkHeader, checkSections } from './module/sections.js';
 import { checkUses } from './module/uses.js';
-import { VALIDATE_OPTIONS, type ValidateOptions, type ValidatorOptions } from './options.js';
+import { VALIDATE_OPTIONS, type ValidateOptions } from './options.js';
 import { rulesByOpcode } from './registry.js';
 import { Validator } from './validator.js';
 
@@ -46,7 +46,7 @@ function runPhases(v: Validator): void {
   checkBlockLayouts(v);
 }
 
-function findingsOf(read: () => Module, options: ValidatorOptions): Diagnostic[] {
+function findingsOf(read: () => Module, options: ValidateOptions): Diagnostic[] {
   const { fileName } = options;
   let diagnostics: Diagnostic[] = [];
   try {
@@ -61,7 +61,7 @@ function findingsOf(read: () => Module, options: ValidatorOptions): Diagnostic[]
   return diagnostics;
 }
 
-export const validateModule = (module: Module, options: ValidatorOptions): Diagnostic[] =>
+export const validateModule = (module: Module, options: ValidateOptions): Diagnostic[] =>
   findingsOf(() => module, options);
 
 /** What is wrong with a module, in either byte order. It is valid if no diagnostic is an error. */

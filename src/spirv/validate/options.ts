@@ -25,11 +25,6 @@ export interface ValidateOptions {
   allowVulkan32BitBitwise?: boolean;
 }
 
-export interface ValidatorOptions extends ValidateOptions {
-  /** Whether the module is about to be run, for which no operand may be of the wrong kind. */
-  isToRun?: boolean;
-}
-
 export const VALIDATE_OPTIONS: OptionTable<ValidateOptions> = {
   targetEnv: oneOf(Object.keys(ENVIRONMENTS)),
   fileName: STRING,

@@ -137,7 +137,7 @@ export const advisory =
   (v) =>
     v.advise(rule);
 
-/** The same for a signature, which is an error in a module that is about to be run. */
+/** The same for a signature, which is an error in a module that is to be run or translated. */
 export const advisoryTypes =
   (rule: Rule): Rule =>
   (v) =>

@@ -9,8 +9,9 @@ import { type EntryPoint, Outline } from '../outline.js';
 import type { RuleIndex } from '../rule-table.js';
 import { DEFAULT_TARGET, ENVIRONMENTS, type Environment, type Version } from '../target.js';
 import { Holds, NO_TYPE, type Type, Types } from '../types.js';
+import { SOUND_TYPES } from './all-features.js';
 import { DiagnosticList } from './diagnostic-list.js';
-import type { ValidatorOptions } from './options.js';
+import type { ValidateOptions } from './options.js';
 import type { Shape } from './shapes.js';
 import type { Stage } from './stages.js';
 
@@ -78,7 +79,7 @@ export class Validator {
 
   constructor(
     readonly module: Module,
-    readonly options: ValidatorOptions,
+    readonly options: ValidateOptions,
     private readonly rules: RulesByOpcode,
   ) {
     this.definitions = Definitions.of(module);
@@ -165,7 +166,7 @@ export class Validator {
 
   /** `advise`, for a rule without which an instruction has no meaning, and so cannot be run. */
   adviseOnTypes(rule: Rule): void {
-    this.enforceIf(this.options.isToRun === true, rule);
+    this.enforceIf(SOUND_TYPES in this.options, rule);
   }
 
   /** Reports a fault of the current instruction, with the id `culprit` underlined, and ends the rule. */
