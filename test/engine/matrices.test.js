@@ -39,6 +39,22 @@ describe('a product', () => {
   const shapes = [[1, 1, 1], [3, 5, 7], [16, 8, 16], [8, 64, 3], [32, 12, 5], [17, 33, 2], [64, 1, 4], [16, 48, 6]];
   test.each(shapes)('of %i by %i, %i deep', (...shape) => checkProduct({ shape }));
 
+  // The first is summed by each invocation apart, as any is in a checked run, and the second by all together.
+  describe.each([5, 16])('of 3 by %i', (columns) => {
+    test.each([{}, { check: true }])('leaves zeros in its spare components, with %j', async (options) => {
+      const length = Math.ceil((3 * columns) / 32);
+      const { c } = await compute(
+        `#define MATRIX(rows, columns, use) coopmat<float, gl_ScopeSubgroup, rows, columns, use>
+        MATRIX(3, ${columns}, C) z = MATRIX(3, ${columns}, C)(5);
+        for (int i = 0; i < n[0]; i++) z = coopMatMulAdd(MATRIX(3, 2, A)(1), MATRIX(2, ${columns}, B)(2), z);
+        for (int i = 0; i < z.length(); i++) c[32 * i + gl_LocalInvocationIndex] = z[i];`,
+        { n: ['int', [2]], c: ['float', list(32 * length, () => 7)] },
+        options,
+      );
+      expect(c).toEqual(list(32 * length, (i) => (i < 3 * columns ? 13 : 0)));
+    });
+  });
+
   // biome-ignore format: a table
   const teams = [[4, 4], [12, 4], [16, 8], [32, 16], [128, 64], [256, 128], [1, 32], [3, 4], [5, 32], [20, 128], [40, 32], [33, 32], [22, 8]];
   describe.each(['Subgroup', 'Workgroup'])('in a %s', (scope) => {

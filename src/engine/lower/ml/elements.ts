@@ -46,7 +46,7 @@ export class Elements {
   at(index: Value): Element {
     const { lane, owners } = this;
     const { b } = this.l;
-    const { rows, columns, length } = this.shape;
+    const { rows, columns } = this.shape;
     const count = owners.isConstant ? owners.literal : Number.NaN;
     const linear = b.add(b.mul(index, owners), lane);
     let [row, column] = [b.divU(linear, columns), b.remU(linear, columns)];
@@ -54,7 +54,12 @@ export class Elements {
       [row, column] = [b.add(b.mul(index, count / columns), b.divU(lane, columns)), b.remU(lane, columns)];
     else if (columns % count === 0)
       [row, column] = [b.divU(index, columns / count), b.add(b.mul(b.remU(index, columns / count), count), lane)];
-    return { index, row, column, exists: length * count === rows * columns ? b.bool(true) : b.ltU(row, rows) };
+    return { index, row, column, exists: this.hasPadding ? b.ltU(row, rows) : b.bool(true) };
+  }
+
+  get hasPadding(): boolean {
+    const { rows, columns, length } = this.shape;
+    return !this.owners.is((rows * columns) / length) || (rows * columns) % length !== 0;
   }
 
   each(visit: (element: Element) => void, unroll = MOST_UNROLLED): void {

@@ -75,7 +75,7 @@ class Multiplication {
     const result = new Elements(l, type);
     const format = formatOf(type);
     const isFinished = !saturates && format.width === 32 && reprOf(format) === sum.repr && !l.floats.isFlushed(format);
-    const slot = isFinished && result.liesInRows ? this.slotForResult() : undefined;
+    const slot = isFinished && result.liesInRows && !result.hasPadding ? this.slotForResult() : undefined;
     const totals = slot ? result.inRows(slot, sum.repr) : result.scratch(sum.repr, rows * columns);
     // A saturating sum takes the addend last.
     if (saturates) result.each((element) => totals.set(result.indexOf(element), l.b.bits(sum.repr, 0)));
@@ -119,9 +119,11 @@ class Multiplication {
         return totals.map((total, i) => b.add(total, b.mul(x.getAt([elements[i].row, depth], [k, 1]), factor)));
       };
       const totals = b.fold(depth, saturates ? addends.map(() => b.bits(sum.repr, 0)) : addends, step);
-      for (const [i, { index }] of elements.entries()) {
+      for (const [i, { index, exists }] of elements.entries()) {
         const total = saturates ? sum.addSaturating(totals[i], addends[i], isSigned) : totals[i];
-        writeNumber(l, l.typeParts.step(slot, type, index), formatOf(type), sum.finish(total, isSigned));
+        const value = sum.finish(total, isSigned);
+        const kept = addend.hasPadding ? b.select(exists, value, b.bits(value.repr, 0)) : value;
+        writeNumber(l, l.typeParts.step(slot, type, index), formatOf(type), kept);
       }
     });
     // No owner may change its part of a factor while another still reads it.
