@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createKernel, run, SpvkitError } from '../../src/index.ts';
 import { moduleOf } from '../support/kernels.js';
 import { assembled, listing } from '../support/modules.js';
-import { shader } from '../support/shaders.js';
+import { MATRICES, shader } from '../support/shaders.js';
 
 const SIZE = 20;
 const times = (count, text) => Array.from({ length: count }, (_, i) => text(i));
@@ -114,6 +114,16 @@ test.each([
   const error = await attempt(name, count).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(SpvkitError);
   expect(error.message).toContain(message);
+});
+
+test('a vast constant is refused by its size, and is not written out', async () => {
+  const source = shader(
+    `coopmat<float, gl_ScopeSubgroup, 1000000, 1000000, gl_MatrixUseAccumulator> ones =
+      coopmat<float, gl_ScopeSubgroup, 1000000, 1000000, gl_MatrixUseAccumulator>(1);
+    coopMatStore(ones, o, 0, 16, gl_CooperativeMatrixLayoutRowMajor);`,
+    { extensions: MATRICES },
+  );
+  await expect(createKernel(moduleOf(source))).rejects.toThrow("a workgroup's variables and matrices need more than");
 });
 
 test('calls that double at each level are refused by their count', async () => {

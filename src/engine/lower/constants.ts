@@ -51,6 +51,9 @@ function appendWords(l: Lowering, id: Id, words: number[]): boolean {
   return true;
 }
 
+/** A larger constant repeats its parts, and is made by code. */
+const MOST_TABLE_WORDS = 2 ** 22;
+
 const tables = (): Map<Id, Pointer | undefined> => new Map();
 
 /** A constant's words in the table. */
@@ -58,7 +61,7 @@ export function constantTable(l: Lowering, id: Id): Pointer | undefined {
   const known = l.memo(tables);
   if (!known.has(id)) {
     const words: number[] = [];
-    const isKnown = appendWords(l, id, words);
+    const isKnown = l.typeParts.words(l.typeOf(id)) <= MOST_TABLE_WORDS && appendWords(l, id, words);
     const at = isKnown ? l.plan.inTable(4 * words.length) : 0;
     if (isKnown) l.plan.constants.push({ at, words });
     known.set(id, isKnown ? new Pointer({ space: Space.Constant, start: at, size: 4 * words.length }) : undefined);
