@@ -7,7 +7,7 @@ import { Decorations } from '../spirv/decorations.js';
 import { isSpecConstant } from '../spirv/definitions.js';
 import { Op } from '../spirv/generated/enums.js';
 import type { Instruction, Module } from '../spirv/module.js';
-import { requireRunnable } from '../spirv/optimize/index.js';
+import { requireValid } from '../spirv/optimize/index.js';
 import { loadUnit } from '../spirv/optimize/ir/load.js';
 import { storeUnit } from '../spirv/optimize/ir/store.js';
 import { reduceDebugInfo } from '../spirv/optimize/passes/debug.js';
@@ -93,7 +93,7 @@ const verifies = (): boolean => Boolean(globalThis.process?.env?.SPVKIT_VERIFY_I
 function prepare(spirv: Uint32Array, variant: Variant): Prepared {
   const { entryPoint, spec, check: checking, isCovered, isDraft, isKnownValid } = variant;
   const original = decodeModule(spirv);
-  if (!isKnownValid || verifies()) requireRunnable(original);
+  if (!isKnownValid || verifies()) requireValid(original, 'vulkan1.4', 'the module is invalid');
   const entry = chooseEntryPoint(original, entryPoint);
   const isKept = ({ opcode, operands }: Instruction): boolean =>
     opcode === Op.EntryPoint

@@ -1,7 +1,7 @@
 // Lets the engine stand for a device: it refuses the kernels and the jobs that the device could not run.
 import { check } from '../base/checks.js';
 import { decodeModule } from '../spirv/binary.js';
-import { requireRunnable } from '../spirv/optimize/index.js';
+import { requireValid } from '../spirv/optimize/index.js';
 import { reflect } from '../spirv/reflect/index.js';
 import type { EntryPointInfo } from '../spirv/reflect/reflection.js';
 import { type Job, readJob } from './job.js';
@@ -58,7 +58,7 @@ export function admitKernel(
 /** The options with which the engine compiles a kernel as its profile's device would. */
 export function admit(profile: Profile, spirv: Uint32Array, options: KernelOptions): KernelOptions {
   const module = decodeModule(spirv);
-  requireRunnable(module);
+  requireValid(module, 'vulkan1.4', 'the module is invalid');
   const { name: entryPoint } = chooseEntryPoint(module, options.entryPoint);
   return { ...options, subgroupSize: admitKernel(profile, spirv, { ...options, entryPoint }) };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { assemble, createBuffer, run, SpvkitError, toWgsl, validate } from '../../src/index.ts';
+import { assemble, createBuffer, run, SpvkitError } from '../../src/index.ts';
 import { moduleOf } from '../support/kernels.js';
 import { shader } from '../support/shaders.js';
 
@@ -91,30 +91,6 @@ describe('a wrong call', () => {
     expect(failure).toBeInstanceOf(SpvkitError);
     expect(failure.message).toContain(message);
     expect([...y]).toEqual([0, 0, 0, 0, 0]);
-  });
-
-  test('an operand of the wrong kind is refused, though spirv-val would let it pass', async () => {
-    const { spirv } = assemble(`OpCapability Shader
-OpCapability SubgroupVoteKHR
-OpExtension "SPV_KHR_subgroup_vote"
-OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main"
-OpExecutionMode %main LocalSize 1 1 1
-%void = OpTypeVoid
-%function = OpTypeFunction %void
-%bool = OpTypeBool
-%pair = OpTypeVector %bool 2
-%flags = OpConstantNull %pair
-%main = OpFunction %void None %function
-%start = OpLabel
-%all = OpSubgroupAllKHR %bool %flags
-OpReturn
-OpFunctionEnd`);
-    expect(validate(spirv, { targetEnv: 'vulkan1.4' }).map(({ severity }) => severity)).toEqual(['warning']);
-    await expect(run(spirv, { groups: ONE })).rejects.toThrow(/the module is invalid: OpSubgroupAllKHR: %\w+ must be/);
-    expect(toWgsl(spirv).diagnostics).toMatchObject([
-      { severity: 'error', message: expect.stringMatching(/OpSubgroupAllKHR: %\w+ must be/) },
-    ]);
   });
 
   test('an invalid module is refused', async () => {

@@ -1,6 +1,6 @@
 // How the WGSL reads, and what is refused.
 import { describe, expect, test } from 'vitest';
-import { assemble, disassemble, SpvkitError, toWgsl } from '../../src/index.ts';
+import { assemble, compile, disassemble, SpvkitError, toWgsl } from '../../src/index.ts';
 import { converted, moduleOf, translated } from '../support/to-wgsl.js';
 
 const fragment = (globals, body) => `#version 460
@@ -96,6 +96,28 @@ test('a specialisation constant is an override, unless it is given a value', asy
 
 describe('refusals', () => {
   const enable = (name) => `#extension GL_${name} : require\n`;
+
+  test('a product of matrices whose default sizes do not match', async () => {
+    const source = `#version 460
+${enable('KHR_cooperative_matrix')}${enable('KHR_memory_scope_semantics')}
+layout(local_size_x = 32) in;
+layout(constant_id = 0) const int ROWS = 16;
+layout(binding = 0) buffer B { float x[]; };
+#define MATRIX(rows, use) coopmat<float, gl_ScopeSubgroup, rows, 16, gl_MatrixUse##use>
+void main() {
+  coopMatStore(coopMatMulAdd(MATRIX(16, A)(1), MATRIX(ROWS, B)(2), MATRIX(16, Accumulator)(3)), x, 0, 16, 0);
+}`;
+    const text = disassemble(compile(source, { stage: 'compute' }).spirv);
+    const { spirv } = assemble(text.replace(/(OpSpecConstant %\w+) 16/, '$1 8'));
+    expect(toWgsl(spirv).diagnostics[0].message).toMatch(/sizes in a product of matrices do not match/);
+  });
+
+  test('an image that is written is writable, whatever its decoration says', () => {
+    const source = `@group(0) @binding(0) var picture: texture_storage_2d<rgba8unorm, write>;
+      @compute @workgroup_size(1) fn main() { textureStore(picture, vec2(0), vec4(1.0)); }`;
+    const text = disassemble(compile(source, { language: 'wgsl' }).spirv).replace('NonReadable', 'NonWritable');
+    expect(toWgsl(assemble(text).spirv).wgsl).toContain('texture_storage_2d<rgba8unorm, write>');
+  });
 
   test('a workgroup with more invocations than Tint can count', () => {
     const { spirv } = assemble(`OpCapability Shader

@@ -6,9 +6,8 @@ import type { SpecValues } from '../constants.js';
 import { Capability, Op } from '../generated/enums.js';
 import type { Module } from '../module.js';
 import { ENVIRONMENTS, type Environment } from '../target.js';
-import { ALL_FEATURES, FOR_TRANSLATION } from '../validate/all-features.js';
+import { FOR_TRANSLATION } from '../validate/all-features.js';
 import { validateModule } from '../validate/index.js';
-import type { ValidateOptions } from '../validate/options.js';
 import { loadUnit } from './ir/load.js';
 import { storeUnit } from './ir/store.js';
 import { reduceDebugInfo, stripDebug } from './passes/debug.js';
@@ -37,22 +36,14 @@ const isLibrary = ({ instructions }: Module): boolean =>
   !instructions.some(({ opcode }) => opcode === Op.EntryPoint);
 
 /** The passes lean on none of the rules that a device feature can lift. */
-export function requireValid(
-  module: Module,
-  targetEnv: Environment | undefined,
-  problem: string,
-  options: ValidateOptions = ALL_FEATURES,
-): void {
-  const error = validateModule(module, { ...options, targetEnv }).find(({ severity }) => severity === 'error');
+export function requireValid(module: Module, targetEnv: Environment | undefined, problem: string): void {
+  const error = validateModule(module, { ...FOR_TRANSLATION, targetEnv }).find(({ severity }) => severity === 'error');
   if (!error) return;
   // Vulkan's complaint about a library's capability would hide the cause.
   if (isLibrary(module) && !targetEnv?.startsWith('spv'))
     throw new SpvkitError(`${problem}: it is a library, and has no entry point`);
   throw new SpvkitError(`${problem}: ${error.message}${error.excerpt ? ` (at '${error.excerpt.text.trim()}')` : ''}`);
 }
-
-export const requireRunnable = (module: Module): void =>
-  requireValid(module, 'vulkan1.4', 'the module is invalid', FOR_TRANSLATION);
 
 /** A smaller module with the same results and the same interface. An invalid module throws `SpvkitError`. */
 export function optimize(spirv: Uint32Array, options: OptimizeOptions = {}): Uint32Array {

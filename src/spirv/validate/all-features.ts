@@ -12,5 +12,5 @@ export const ALL_FEATURES: ValidateOptions = {
 /** A key of the options that is not for users. With it, an operand of the wrong kind is always an error. */
 export const SOUND_TYPES: unique symbol = Symbol.for('spvkit.soundTypes');
 
-/** For a module that is to be run or translated. */
+/** For a module that is to be run, optimised or translated. */
 export const FOR_TRANSLATION: ValidateOptions & { [SOUND_TYPES]: true } = { ...ALL_FEATURES, [SOUND_TYPES]: true };

@@ -12,7 +12,7 @@ import { Decorations } from '../../../spirv/decorations.js';
 import { Definitions } from '../../../spirv/definitions.js';
 import { type Capability, Decoration, ExecutionModel, OperandKind } from '../../../spirv/generated/enums.js';
 import { enumerantName } from '../../../spirv/grammar-names.js';
-import { requireRunnable } from '../../../spirv/optimize/index.js';
+import { requireValid } from '../../../spirv/optimize/index.js';
 import { Outline } from '../../../spirv/outline.js';
 import { Types } from '../../../spirv/types.js';
 import { capabilityProvisions, type Provision } from '../../../spirv/vulkan.js';
@@ -34,7 +34,7 @@ const summaries = new Map<string, Summary>();
 
 function summarise(spirv: Uint32Array, hash: string): Summary {
   const module = decodeModule(spirv);
-  requireRunnable(module);
+  requireValid(module, 'vulkan1.4', 'the module is invalid');
   const { entryPoints, declaredCapabilities } = new Outline(module);
   const types = new Types(module, Definitions.of(module));
   const constants = new Map<number, NumberFormat[]>();

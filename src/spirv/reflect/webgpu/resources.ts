@@ -238,7 +238,9 @@ export class Resources {
 
   /** Few formats can be both read and written, so a storage image gets no more access than it needs. */
   private access(global: Global, { isRead, isWritten }: Use): StorageAccess {
-    if (this.isFromWgsl) return ACCESS[accessOf(this.analysed, global, 'storage-image')];
+    const declared = accessOf(this.analysed, global, 'storage-image');
+    if (this.isFromWgsl && !(declared === 'read' && isWritten) && !(declared === 'write' && isRead))
+      return ACCESS[declared];
     return isWritten ? (isRead ? 'read-write' : 'write-only') : 'read-only';
   }
 

@@ -155,7 +155,9 @@ function checkUse(v: Validator, id: Id, target: Instruction): void {
     return;
   }
   if (target.opcode === Op.Function) {
-    if (!takesFunctions(opcode) && !isRemark(v)) v.fail(`the function ${v.name(id)} is not a value`, id);
+    const refuse = (): never => v.fail(`the function ${v.name(id)} is not a value`, id);
+    if (!takesFunctions(opcode) && !isRemark(v)) refuse();
+    if (opcode === Op.FunctionCall && v.operands.includes(id, 1)) v.adviseOnTypes(refuse);
     return;
   }
   if (target.opcode === Op.SampledImage && !isRemark(v)) checkSampledImageUse(v, id);

@@ -104,6 +104,12 @@ const multiply: Rule = (body, { result, operands: [a, b, c, flags = 0] }, type) 
     types[0].kind !== types[3].kind
   )
     refuse('WGSL multiplies only subgroup matrices that have one type of component, into one of the same kind');
+  // The validator passes over a size that can be specialised.
+  const [left, right, sum] = types.map(({ instruction }) =>
+    instruction.operands.slice(2, 4).map((id) => body.reader.analysed.constants.integer(id)),
+  );
+  if (left[1] !== right[0] || left[0] !== sum[0] || right[1] !== sum[1] || operands[2].type.name !== type.name)
+    refuse('with the default values of its specialisation constants, the sizes in a product of matrices do not match');
   return builtin('subgroupMatrixMultiplyAccumulate', type, operands);
 };
 
