@@ -32,7 +32,7 @@ export const enum Table {
   Heap = 20,
   /** A span whose first word counts the bytes that records have taken after it. */
   Log = 28,
-  /** A kernel sets this word when an access leaves its buffer. */
+  /** A kernel sets this word when an access leaves its buffer. Otherwise it may set the frame's, within its margin. */
   HasStrayed = 36,
   /** Where in the frame the invocations' own words start, and how many bytes each invocation has. */
   Locals = 40,

@@ -43,3 +43,6 @@ export const versionName = (version: Version): string => `${(version >>> 16) & 0
 export function oldestTargetWith(version: Version): TargetEnv {
   return Object.entries(TARGETS).filter(([, newest]) => newest >= version)[0][0] as TargetEnv;
 }
+
+/** Of a version of Vulkan, as its API packs one. */
+export const vulkanMinorOf = (apiVersion: number): number => (apiVersion >>> 12) & 0x3ff;

@@ -3,6 +3,7 @@
 import type { FlexibleMatrixShape, MatrixShape } from '../../job/profiles/matrices.js';
 import type { Profile } from '../../job/profiles/profile.js';
 import { readProfile } from '../../job/profiles/read.js';
+import { vulkanMinorOf } from '../../spirv/target.js';
 import type { DeviceInfo } from '../types.js';
 import { deviceTypeNamed } from './choose.js';
 import { profileFileOf } from './describe.js';
@@ -47,7 +48,7 @@ export class PhysicalDevice {
     this.core = vk.query('vkGetPhysicalDeviceProperties', 'VkPhysicalDeviceProperties', handle);
     const extensions = vk.list('vkEnumerateDeviceExtensionProperties', 'VkExtensionProperties', handle, null);
     this.extensions = new Map(extensions.map((entry) => [entry.text('extensionName'), entry.number('specVersion')]));
-    this.version = `1.${Math.min((this.core.number('apiVersion') >>> 12) & 0x3ff, NEWEST_MINOR)}`;
+    this.version = `1.${Math.min(vulkanMinorOf(this.core.number('apiVersion')), NEWEST_MINOR)}`;
     this.sizeControl = this.findSizeControl();
     this.info = this.describe(index);
   }

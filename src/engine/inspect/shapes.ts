@@ -134,9 +134,8 @@ function floatText(format: NumberFormat, number: number): string {
   if (format.width > 16) return shortestText(format, number);
   if (!narrowTexts.has(format)) narrowTexts.set(format, new Map());
   const texts = narrowTexts.get(format) as Map<number, string>;
-  const text = texts.get(number) ?? shortestText(format, number);
-  texts.set(number, text);
-  return text;
+  if (!texts.has(number)) texts.set(number, shortestText(format, number));
+  return texts.get(number) as string;
 }
 
 function numberText({ name, format }: Shape & { kind: 'number' }, data: TracedData): string {

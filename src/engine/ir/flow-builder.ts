@@ -3,7 +3,7 @@ import { Limit } from '../../base/limits.js';
 import type { Place } from '../../spirv/place.js';
 import { Code } from './codes.js';
 import { digitsOf, isExactProduct } from './digits.js';
-import { Access, assignment, Exit, isExit, Region, Repr, Value } from './nodes.js';
+import { Access, assignment, Exit, hasArgs, isExit, Region, Repr, Value } from './nodes.js';
 import { Operations } from './operations.js';
 import { upperBound } from './simplify.js';
 
@@ -76,7 +76,7 @@ export abstract class FlowBuilder extends Operations {
       same?.code === code &&
       same.repr === repr &&
       (!access || (same.access.offset === access.offset && same.access.bytes === access.bytes));
-    if (isAlike && same.region?.isOpen !== false && args.every((arg, i) => arg === same.args[i])) return same;
+    if (isAlike && same.region?.isOpen !== false && hasArgs(same, args)) return same;
 
     let region = this.current;
     while (region.loop !== loop) region = region.loop?.parent as Region;

@@ -224,6 +224,12 @@ export function assignment(variable: Value, value: Value): Value {
   return set;
 }
 
+/** For the operands of the same operation, which are as many. */
+export function hasArgs({ args }: Value, given: readonly Value[]): boolean {
+  for (let i = 0; i < args.length; i++) if (args[i] !== given[i]) return false;
+  return true;
+}
+
 /** Visits each statement, and a region before its body. */
 export function walk(statements: readonly Statement[], visit: (statement: Statement) => void): void {
   for (let i = 0; i < statements.length; i++) {

@@ -2,7 +2,18 @@
 // the target lacks is expanded or done lane by lane. Equal operations are shared, and leave the loops that do not
 // change them.
 import { Code, has, isShift, Trait } from '../ir/codes.js';
-import { Access, assignment, constant, Exit, isWide, type Parameter, Region, Repr, Value } from '../ir/nodes.js';
+import {
+  Access,
+  assignment,
+  constant,
+  Exit,
+  hasArgs,
+  isWide,
+  type Parameter,
+  Region,
+  Repr,
+  Value,
+} from '../ir/nodes.js';
 import { Operations } from '../ir/operations.js';
 import { areEqual, consecutive } from '../ir/shape.js';
 import { fold, upperBound } from '../ir/simplify.js';
@@ -25,11 +36,6 @@ export interface Machine {
 const depthOf = (loop: Region | null): number => loop?.depth ?? 0;
 const inVectors = ({ isVector }: Value): boolean => isVector;
 const wordAt = ({ pattern, literal }: Value, lane: number): number => (pattern ? pattern[lane] : literal);
-
-function hasArgs({ args }: Value, given: readonly Value[]): boolean {
-  for (let i = 0; i < args.length; i++) if (args[i] !== given[i]) return false;
-  return true;
-}
 
 export class MachineBuilder extends Operations {
   readonly root = new Region(Code.Block, null);

@@ -22,8 +22,9 @@ function keyOf(spirv: Uint32Array, variant: Variant): string {
 }
 
 function areEqual(xs: Uint32Array, ys: Uint32Array): boolean {
+  if (xs.length !== ys.length) return false;
   for (let i = 0; i < xs.length; i++) if (xs[i] !== ys[i]) return false;
-  return xs.length === ys.length;
+  return true;
 }
 
 export class ProgramCache {

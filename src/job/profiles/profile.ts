@@ -3,8 +3,10 @@
 // Vulkan reports one feature or property in several structs: that of its extension, and that of the version which took
 // the extension in. A device's description has whichever its writer asked for. So a profile goes by members' names
 // alone, and the extension or version that a need names tells the few namesakes apart.
+
 import { check } from '../../base/checks.js';
 import type { Need } from '../../spirv/reflect/reflection.js';
+import { vulkanMinorOf } from '../../spirv/target.js';
 import type { Provision } from '../../spirv/vulkan.js';
 import type { FlexibleMatrixShape, MatrixShape } from './matrices.js';
 
@@ -40,7 +42,7 @@ export class Profile implements Description {
   constructor(description: Description) {
     Object.assign(this, description);
     this.name = this.properties.deviceName as string;
-    this.version = `1.${((this.properties.apiVersion as number) >>> 12) & 0x3ff}`;
+    this.version = `1.${vulkanMinorOf(this.properties.apiVersion as number)}`;
     this.subgroupSize = this.properties.subgroupSize as number;
     const canChoose =
       this.features.has('subgroupSizeControl') &&

@@ -59,7 +59,7 @@ export class Elements {
 
   get hasPadding(): boolean {
     const { rows, columns, length } = this.shape;
-    return !this.owners.is((rows * columns) / length) || (rows * columns) % length !== 0;
+    return !this.owners.isConstant || length * this.owners.literal !== rows * columns;
   }
 
   each(visit: (element: Element) => void, unroll = MOST_UNROLLED): void {

@@ -1,5 +1,7 @@
 // A logical device: what the program enabled, its queues, and whoever is waiting for its work.
+
 import { listed } from '../../../base/words.js';
+import { vulkanMinorOf } from '../../../spirv/target.js';
 import { DEVICE_COMMANDS, type Fields, Vk, type VkDeviceCreateInfo } from '../generated/api.js';
 import { LOADER_MAGIC, VulkanObject } from '../wire/handles.js';
 import { rowsOf } from '../wire/layouts.js';
@@ -100,10 +102,8 @@ const PROVIDERS = new Map(rowsOf(DEVICE_COMMANDS).map(([name, ...providers]) => 
 // The loader has this command's extension itself, and passes names on if the program has enabled it.
 PROVIDERS.set('vkSetDebugUtilsObjectNameEXT', ['1.0']);
 
-function versionsUpTo(version: number): string[] {
-  const latestMinor = (version >> 12) & 0x3ff;
-  return Array.from({ length: latestMinor + 1 }, (_, minor) => `1.${minor}`);
-}
+const versionsUpTo = (version: number): string[] =>
+  Array.from({ length: vulkanMinorOf(version) + 1 }, (_, minor) => `1.${minor}`);
 
 const EVERY_PEER_ACCESS = 0xf;
 
